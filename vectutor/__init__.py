@@ -1,0 +1,1 @@
+"""See where every SIMD lane goes."""
