@@ -1,0 +1,1 @@
+"""Readers that turn MLIR, LLVM IR and C into Programs."""

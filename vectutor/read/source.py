@@ -1,0 +1,113 @@
+"""Source text, and errors that point into it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from lark import Lark, Token, UnexpectedInput, UnexpectedToken
+
+from vectutor.core import limits
+from vectutor.core.errors import VectutorError
+
+_DEPTH_CHANGE = dict.fromkeys(["(", "[", "{", "<", "<{"], 1) | dict.fromkeys(
+    [")", "]", "}", ">", "}>"], -1
+)
+_SHOWN_EITHER_SIDE = 100  # characters of a long line that an error keeps around its caret
+
+
+class SourceError(VectutorError):
+    """An error that already shows its place in the source."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """The text of one file or cell, with plain newlines and no byte order mark."""
+
+    text: str
+    name: str = "<text>"
+
+    @classmethod
+    def of(cls, source: str | Path | Source, name: str = "<text>") -> Source:
+        """Take text as it is, and read a Path."""
+        if isinstance(source, Source):
+            return source
+        if isinstance(source, Path):
+            return cls.of(_read(source), str(source))
+        if not isinstance(source, str):
+            raise VectutorError(f"The source must be text or a Path, not {type(source).__name__}.")
+        limits.check("file_size", len(source))
+        return cls(source.removeprefix("\ufeff").replace("\r\n", "\n"), name)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    def error(self, message: str, line: int, column: int = 1) -> SourceError:
+        """An error that shows the file, the line and a caret. Lines and columns count from 1."""
+        text = self.lines[min(max(line, 1), len(self.lines)) - 1]
+        cut = max(column - 1, 0)
+        before = text[max(cut - _SHOWN_EITHER_SIDE, 0) : cut].replace("\t", " ").lstrip()
+        after = text[cut : cut + _SHOWN_EITHER_SIDE].replace("\t", " ").rstrip()
+        shown = "".join(c if c.isprintable() else "?" for c in before + after)
+        caret = " " * len(before) + "^"
+        return SourceError(f"{self.name}:{line}:{column}: {message}\n    {shown}\n    {caret}")
+
+    @contextmanager
+    def blame(self, line: int, column: int = 1) -> Iterator[None]:
+        """Give this place to any error inside that has none yet."""
+        try:
+            yield
+        except SourceError:
+            raise
+        except VectutorError as error:
+            raise self.error(str(error), line, column) from None
+
+    def parse(
+        self, parser: Lark, text: str | None = None, start: str | None = None, first_line: int = 1
+    ) -> Any:
+        """Run an LALR parser over the source, or over a part of it that begins at `first_line`.
+
+        Tokens get the line numbers of the whole source. Nesting is limited here, so that what
+        reads the tree may recurse.
+        """
+        session = parser.parse_interactive(self.text if text is None else text, start)
+        token, depth, deepest = Token("START", "", line=first_line, column=1), 0, 0
+        try:
+            for token in session.lexer_thread.lex(session.parser_state):
+                token.line = (token.line or 1) + first_line - 1
+                depth += _DEPTH_CHANGE.get(token.value, 0)
+                if depth > deepest:
+                    deepest = depth
+                    with self.blame(token.line, token.column or 1):
+                        limits.check("nesting", depth)
+                session.feed_token(token)
+            return session.feed_eof(token)
+        except UnexpectedInput as error:
+            raise self._syntax_error(error, token, first_line) from None
+
+    def _syntax_error(self, error: UnexpectedInput, last: Token, first_line: int) -> SourceError:
+        if not isinstance(error, UnexpectedToken):
+            line = error.line + first_line - 1
+            found = self.lines[line - 1][error.column - 1 : error.column]
+            return self.error(f"unexpected character {found!r}", line, error.column)
+        if error.token.type == "$END":
+            message = "the text ends too soon: is a bracket left open?"
+            return self.error(message, last.line or first_line, last.column or 1)
+        # A token that the lexer refused never reached the loop that renumbers lines.
+        line = error.line if error.token is last else error.line + first_line - 1
+        return self.error(f"unexpected {error.token.value[:40]!r}", line, error.column)
+
+
+def _read(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            return file.read(limits.get("file_size") + 1)
+    except OSError as error:
+        raise VectutorError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise VectutorError(f"Cannot read {path}: it is not UTF-8 text.") from None
