@@ -1,0 +1,95 @@
+"""C that calls an intrinsic on bytes, generated from its prototype."""
+
+import re
+
+from tests.differential.prototypes import layout
+
+# Compilers swap the operands of a float add or multiply at will, and that changes which NaN wins.
+# So in a lane that comes out NaN, the payload is taken from the scalar instruction with its
+# operands in the order written (nan_order.h). Everything else comes from the intrinsic itself.
+IN_WRITTEN_ORDER = {
+    r"_mm\d*_(maskz?_)?add_p[sd]|vaddq?_f(32|64)": "ADD(X[i], Y[i])",
+    r"_mm\d*_(maskz?_)?mul_p[sd]|vmulq?_f(32|64)": "MUL(X[i], Y[i])",
+    r"_mm\d*_f(n?)m(add|sub)_p[sd]": "FMA(a0[i], a1[i], a2[i])",
+    r"_mm\d*_fm(addsub|subadd)_p[sd]": "FMA(a0[i], a1[i], a2[i])",
+    r"_mm512_reduce_add_p[sd]": "SUM_BY_HALVES(a0)",
+    r"vmulq?_(n|laneq?)_f(32|64)": "MUL(a0[i], LAST)",
+    r"vfmaq?_(n_|laneq?_)?f(32|64)": "FMA(a1[i], LAST, a0[i])",
+    r"vfmsq?_(n_|laneq?_)?f(32|64)": "FMA(NEG(a1[i]), LAST, a0[i])",
+    r"vmlaq?_(n_|laneq?_)?f(32|64)": "ADD(a0[i], MUL(a1[i], LAST))",
+    r"vmlsq?_(n_|laneq?_)?f(32|64)": "SUB(a0[i], MUL(a1[i], LAST))",
+}
+
+
+def argument_offsets(prototype):
+    """Where each argument starts when they are laid end to end. A pointer takes no room."""
+    offsets, offset = [], 0
+    for ctype in prototype.parameters:
+        offsets.append(offset)
+        offset += 0 if ctype.endswith("*") else layout(ctype).size
+    return offsets
+
+
+def wrapper(prototype, immediates=None, *, pin_nans=True):
+    """`void call_NAME(const char *in, char *pointer, char *out, int immediate)`.
+
+    It reads the arguments end to end from `in`, and writes the defined bytes of the result to
+    `out`. `immediates` narrows the values that it is compiled for.
+    """
+    lines = []
+    for i, (ctype, at) in enumerate(
+        zip(prototype.parameters, argument_offsets(prototype), strict=True)
+    ):
+        if ctype.endswith("*"):
+            lines.append(f"{ctype}a{i} = ({ctype})pointer;")
+        else:
+            lines.append(f"{ctype} a{i}; __builtin_memcpy(&a{i}, in + {at}, sizeof a{i});")
+
+    passed = [f"a{i}" for i in range(len(prototype.parameters))]
+    call = prototype.name
+    if prototype.result_size:
+        lines.append(f"{prototype.result} r;")
+        call = f"r = {call}"
+    if prototype.immediates:
+        lines.append("switch (immediate) {")
+        lines += [
+            f"case {value}: {call}({', '.join([*passed, str(value)])}); break;"
+            for value in immediates or prototype.immediates
+        ]
+        lines.append("default: __builtin_trap(); }")
+    else:
+        lines.append(f"{call}({', '.join(passed)});")
+
+    if pin_nans:
+        lines += _pin_nans(prototype)
+    if prototype.result_size:
+        lines.append(f"__builtin_memcpy(out, &r, {prototype.defined_size});")
+    head = f"void call_{prototype.name}(const char *in, char *pointer, char *out, int immediate)"
+    return f"{head} {{\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+
+
+def _pin_nans(prototype):
+    name, last = prototype.name, len(prototype.parameters) - 1
+    lane = next((c for names, c in IN_WRITTEN_ORDER.items() if re.fullmatch(names, name)), None)
+    if lane is None:
+        return []
+    factor = "[immediate]" if "_lane" in name else "" if "_n_" in name else "[i]"
+    lane = lane.replace("LAST", f"a{last}{factor}")
+    lane = lane.replace("X[", f"a{last - 1}[").replace("Y[", f"a{last}[")
+    if layout(prototype.result).scalar:
+        return [f"if (r != r) r = {lane};"]
+    lane_is_on = f"a{last - 2} >> i & 1" if "_mask" in name else "1"
+    return [f"EACH(r) if (r[i] != r[i] && ({lane_is_on})) r[i] = {lane};"]
+
+
+def program(prototypes, headers):
+    """A whole program: driver.h reads cases from standard input and numbers them as listed."""
+    table = "".join(f"  call_{each.name},\n" for each in prototypes)
+    return "".join(
+        [
+            *(f'#include "{header}"\n' for header in [*headers, "nan_order.h"]),
+            *map(wrapper, prototypes),
+            f"void (*calls[])(const char *, char *, char *, int) = {{\n{table}}};\n",
+            '#include "driver.h"\n',
+        ]
+    )

@@ -1,0 +1,116 @@
+"""The inputs on which an intrinsic is run, made from its prototype and a seed."""
+
+import re
+import zlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from tests.differential.lanes import FLAVOURS, random_lanes
+from tests.differential.prototypes import element_bits, layout
+
+MEMORY_SIZE = 256
+MIDDLE = 128  # where pointers start, so that gathers can index backwards
+ONLY_COPIES = re.compile(r"^v(ld|st|reinterpret|get|set|dup|mov.?_n|combine)|_(cast|set)")
+ALIGNED = re.compile(r"_(load|store|stream)_(p[sd]|si|epi)")
+
+
+@dataclass(frozen=True)
+class Case:
+    """One call."""
+
+    arguments: tuple[bytes, ...]  # one for each parameter; empty for the pointer
+    immediate: int | None
+    memory: bytes  # empty if there is no pointer
+    offset: int  # of the pointer in the memory, in bytes
+
+
+def make_cases(prototype, seed, effort=1):
+    """Cases that cover every immediate. `effort` multiplies their number."""
+    random = np.random.RandomState(zlib.crc32(f"{seed} {prototype.name}".encode()))
+    immediates = prototype.immediates or (None,)
+    least = 8 if ONLY_COPIES.search(prototype.name) else 32
+    repeats = FLAVOURS if re.search(r"_(cmp|round)_|gather|scatter", prototype.name) else 1
+    count = effort * max(least, repeats * len(immediates))
+    # Each immediate meets every flavour in turn.
+    rows = np.arange(count)
+    flavours = (rows // len(immediates) + rows % len(immediates)) % FLAVOURS
+
+    columns = []
+    for position, ctype in enumerate(prototype.parameters):
+        twin = columns[-1] if prototype.parameters[position - 1 : position] == (ctype,) else None
+        columns.append(_column(random, prototype.name, ctype, flavours, twin))
+    if re.search("gather|scatter", prototype.name):
+        _aim_indices(random, prototype, columns)
+
+    memories = random.randint(0, 256, (count, MEMORY_SIZE if prototype.pointer else 0), np.uint8)
+    offsets = MIDDLE + random.randint(0, 4, count, np.int64) * _alignment(prototype) % 64
+    return [
+        Case(
+            tuple(column[row].tobytes() for column in columns),
+            immediates[row % len(immediates)],
+            memories[row].tobytes(),
+            int(offsets[row]),
+        )
+        for row in range(count)
+    ]
+
+
+def _column(random, name, ctype, flavours, twin):
+    """The bytes of one argument, a row for each case. Some lanes equal those of its twin."""
+    if ctype.endswith("*"):
+        return np.zeros((len(flavours), 0), np.uint8)
+    shape = layout(ctype)
+    element = {None: f"i{_integer_bits(name)}", "i1": "u8"}.get(shape.element, shape.element)
+    size = element_bits(element) // 8
+    lanes = random_lanes(random, element, flavours, shape.size // size).astype(f"<u{size}")
+    if twin is not None:
+        same = random.randint(0, 8, lanes.shape, np.int64) == 0
+        lanes = np.where(same, twin.view(lanes.dtype), lanes)
+    column = lanes.view(np.uint8)
+    if twin is not None and "_test" in name:
+        column[::2] &= ~twin[::2]  # or the whole-register tests would nearly always give 0
+        column[1::4] &= twin[1::4]
+    if shape.element is None and re.search(r"_s[lr][la]_", name) and twin is not None:
+        column[:, 1:8] *= (np.arange(len(column)) % 5 == 0)[:, None]  # a count that is mostly small
+        column[::2, 0] %= 16
+    return column
+
+
+def _integer_bits(name):
+    """The width of the lanes that an x86 intrinsic reads, as far as its name tells."""
+    if "maddubs" in name or "dpbusd" in name:
+        return 8
+    if match := re.search(r"ep[iu](8|16|32|64)", name):
+        return int(match[1])
+    return 64 if name.endswith("_pd") else 32
+
+
+def _aim_indices(random, prototype, columns):
+    """Keep the indices of lanes that are on inside the memory, and leave the rest wild."""
+    parameters, count = prototype.parameters, len(columns[0])
+    after_pointer = range(parameters.index(prototype.pointer), len(parameters))
+    vectors = [i for i in after_pointer if re.fullmatch(r"__m\d+i", parameters[i])]
+    if "_mm512_i" in prototype.name and "gather" in prototype.name:
+        position = 0
+    elif "_mm512_mask" in prototype.name and "gather" in prototype.name:
+        position = 2
+    else:
+        position = vectors[0]
+    indices = columns[position].view("<i8" if "_i64" in prototype.name else "<i4")
+
+    on = np.ones((count, 16), bool)
+    if "_mm512_mask" in prototype.name:
+        on = np.unpackbits(columns[1], axis=1, bitorder="little").astype(bool)
+    elif "_mask" in prototype.name:
+        signs = columns[3].view(f"<i{_integer_bits(prototype.name) // 8}") < 0
+        on[:, : signs.shape[1]] = signs
+    near = random.randint(-12, 12, indices.shape, np.int64)
+    indices[:] = np.where(on[:, : indices.shape[1]], near, indices)
+
+
+def _alignment(prototype):
+    if not prototype.pointer or ALIGNED.search(prototype.name):
+        return 64
+    pointee = layout(prototype.pointer)
+    return pointee.size if pointee.scalar else 1

@@ -1,0 +1,95 @@
+"""Ask the real compilers: gcc for each prototype, and clang for the range of each immediate."""
+
+import re
+import subprocess
+import sys
+from dataclasses import replace
+
+from tests.differential.prototypes import SCALES, Prototype
+
+HEADERS = {"x86": "immintrin.h", "neon": "arm_neon.h"}
+GCC = {
+    "x86": ["gcc", "-march=sapphirerapids"],
+    "neon": ["aarch64-linux-gnu-gcc", "-march=armv8.6-a+bf16"],
+}
+ZIG = [sys.executable, "-m", "ziglang", "cc"]
+CLANG = {
+    "x86": [*ZIG, "-target", "x86_64-linux-gnu", "-mcpu=sapphirerapids"],
+    "neon": [*ZIG, "-target", "aarch64-linux-gnu", "-mcpu=neoverse_n1+bf16+i8mm"],
+}
+# C takes any int for these counts, and the instructions encode eight bits of it.
+SHIFT_BY_COUNT = re.compile(r"_s[lr][la]i_epi(16|32|64)$")
+# clang lets these shift by the wide lane's width; Arm and gcc stop at the narrow lane's.
+WIDENING_SHIFT = re.compile("vshll")
+
+
+def run(command, **options):
+    """The standard output of a command, as bytes. A failure shows what the tool said."""
+    done = subprocess.run(command, capture_output=True, check=False, timeout=1800, **options)
+    if done.returncode:
+        raise RuntimeError(f"{command[0]} gave {done.returncode}:\n{done.stderr.decode()[:4000]}")
+    return done.stdout
+
+
+def version(command):
+    return run([*command, "--version"]).decode().splitlines()[0].strip()
+
+
+def read_prototypes(isa, names, folder):
+    """The prototypes of these names. A name that gcc lacks is a KeyError."""
+    declared = _declarations(isa, folder)
+    prototypes = [declared[name] for name in names]
+    ranges = _immediate_ranges(isa, prototypes, folder)
+    return [
+        replace(each, parameters=each.parameters[:-1], immediates=ranges[each.name])
+        if each.name in ranges
+        else each
+        for each in prototypes
+    ]
+
+
+def _declarations(isa, folder):
+    source, listing = folder / "header.c", folder / "header.aux"
+    source.write_text(f"#include <{HEADERS[isa]}>\n")
+    run([*GCC[isa], "-O1", "-fsyntax-only", "-aux-info", listing, source])
+    found = re.findall(r"\*/ (?:extern|static) (.*?) ?(\w+) \((.*?)\);", listing.read_text())
+    return {
+        name: Prototype(result, name, tuple(map(_type_of, filter(None, listed.split(", ")))))
+        for result, name, listed in ((r, n, p if p != "void" else "") for r, n, p in found)
+    }
+
+
+def _type_of(parameter):
+    ctype = re.sub(r" ?\w+$", "", parameter)
+    plain = ctype.replace("const ", "")
+    if not ctype.endswith("*"):
+        return plain
+    return f"const {plain}" if ctype.startswith("const") else plain
+
+
+def _immediate_ranges(isa, prototypes, folder):
+    """Pass 1000 for every final int, one call to a line, and read the ranges off the errors."""
+    suspects = [each for each in prototypes if each.parameters[-1:] == ("int",)]
+    lines = [f"#include <{HEADERS[isa]}>"]
+    for each in suspects:
+        others = each.parameters[:-1]
+        declared = ", ".join(f"{ctype} a{i}" for i, ctype in enumerate(others)) or "void"
+        passed = "".join(f"a{i}, " for i in range(len(others)))
+        lines.append(f"void probe_{each.name}({declared}) {{ {each.name}({passed}1000); }}")
+    source = folder / "ranges.c"
+    source.write_text("\n".join(lines))
+    command = [*CLANG[isa], "-ferror-limit=0", "-S", "-o", folder / "ranges.s", source]
+    errors = subprocess.run(command, capture_output=True, text=True, check=False).stderr
+
+    ranges = {e.name: tuple(range(256)) for e in suspects if SHIFT_BY_COUNT.search(e.name)}
+    for line, message in re.findall(r"ranges\.c:(\d+):\d+: error: (.*)", errors):
+        name = suspects[int(line) - 2].name
+        if bounds := re.search(r"valid range \[(\d+), (\d+)\]", message):
+            ranges[name] = tuple(range(int(bounds[1]), int(bounds[2]) + 1))
+        elif "1, 2, 4, or 8" in message:
+            ranges[name] = SCALES
+        else:
+            raise RuntimeError(f"clang refuses {name}: {message}")
+    for name in filter(WIDENING_SHIFT.match, ranges):
+        ranges[name] = ranges[name][: len(ranges[name]) // 2 + 1]
+    return ranges

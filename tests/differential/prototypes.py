@@ -1,0 +1,92 @@
+"""C prototypes of intrinsics as the compilers declare them. Nothing here reads the model."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+SCALARS = {
+    "char": "i8", "short int": "i16", "int": "i32", "long long int": "i64", "float": "f32",
+    "double": "f64", "unsigned int": "u32", "void": "u8",
+}  # fmt: skip
+NEON_KINDS = {"int": "i", "uint": "u", "float": "f", "bfloat": "bf"}
+X86_FLOATS = {"": "f32", "d": "f64", "bh": "bf16"}
+SCALES = (1, 2, 4, 8)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How the bytes of a C value divide into registers and lanes."""
+
+    element: str | None  # None for __m128i and its kin, whose lanes have no one type
+    size: int  # in bytes, of all the registers together
+    registers: int = 1
+    scalar: bool = False
+
+
+def element_bits(element):
+    return int(element.lstrip("iubf"))
+
+
+def layout(ctype):
+    """The layout of a value of this C type, or of what it points to."""
+    ctype = ctype.removeprefix("const ").removesuffix(" *")
+    if match := re.fullmatch(r"([a-z]+)(\d+)(?:x(\d+))?(?:x(\d))?_t", ctype):
+        kind, bits, lanes, registers = match.groups(default="1")
+        size = int(bits) // 8 * int(lanes) * int(registers)
+        return Layout(NEON_KINDS[kind] + bits, size, int(registers), scalar=not match[3])
+    if match := re.fullmatch(r"__mmask(\d+)", ctype):
+        return Layout("i1", int(match[1]) // 8)
+    if match := re.fullmatch(r"__m(\d+)(\w*)", ctype):
+        return Layout(X86_FLOATS.get(match[2]), int(match[1]) // 8)
+    return Layout(SCALARS[ctype], element_bits(SCALARS[ctype]) // 8, scalar=True)
+
+
+@dataclass(frozen=True)
+class Prototype:
+    """One intrinsic. An immediate always comes last, and is not among the `parameters`."""
+
+    result: str
+    name: str
+    parameters: tuple[str, ...]
+    immediates: tuple[int, ...] = ()
+
+    @classmethod
+    def parse(cls, text):
+        """The inverse of `str`."""
+        result, name, listed = re.fullmatch(r"(.*) (\w+)\((.*)\)", text).groups()
+        parameters = listed.split(", ") if listed else []
+        immediates = ()
+        if parameters and parameters[-1] == "scale":
+            immediates = SCALES
+        elif parameters and ".." in parameters[-1]:
+            low, high = map(int, parameters[-1].split(".."))
+            immediates = tuple(range(low, high + 1))
+        return cls(result, name, tuple(parameters[:-1] if immediates else parameters), immediates)
+
+    def __str__(self):
+        listed = list(self.parameters)
+        if self.immediates == SCALES:
+            listed.append("scale")
+        elif self.immediates:
+            listed.append(f"{self.immediates[0]}..{self.immediates[-1]}")
+        return f"{self.result} {self.name}({', '.join(listed)})"
+
+    @property
+    def isa(self):
+        return "x86" if self.name.startswith("_mm") else "neon"
+
+    @cached_property
+    def pointer(self):
+        """The C type of the pointer parameter, if there is one."""
+        return next((ctype for ctype in self.parameters if ctype.endswith("*")), None)
+
+    @cached_property
+    def result_size(self):
+        return 0 if self.result == "void" else layout(self.result).size
+
+    @cached_property
+    def defined_size(self):
+        """The bytes of the result that the vendor defines: a widening cast leaves the rest open."""
+        if re.search(r"_cast\w+\d_\w+\d", self.name):
+            return min(self.result_size, layout(self.parameters[0]).size)
+        return self.result_size
