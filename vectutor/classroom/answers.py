@@ -1,0 +1,55 @@
+"""Turning a solved notebook into the one that a student gets.
+
+An answer lies between nbgrader's `### BEGIN SOLUTION` and `### END SOLUTION` lines. Any
+`# stub: CODE` lines among them are what the student starts from, such as a kernel with a bug.
+"""
+
+import copy
+import re
+
+from nbformat import NotebookNode
+
+from vectutor.core.errors import VectutorError
+
+SPOILER = "spoiler"  # the tag of a cell whose output gives away a prediction
+SOLUTION = "solution"  # the tag of a cell that students do not get at all
+
+_ANSWER = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION$", re.M | re.S)
+_MARKER = re.compile(r"(BEGIN|END) SOLUTION")
+_STUB = re.compile(r"^( *)# stub:(?: |$)(.*)$", re.M)
+_BLANK = "...  # your answer"
+
+
+def has_answer(cell: NotebookNode) -> bool:
+    return _MARKER.search(cell.source) is not None
+
+
+def without_answers(source: str) -> str:
+    """`source`, with each answer replaced by its stub."""
+    stubbed = _ANSWER.sub(_stub, source)
+    if any(_MARKER.search(text) for text in [stubbed, *(m[2] for m in _ANSWER.finditer(source))]):
+        raise VectutorError(
+            "Each answer needs one ### BEGIN SOLUTION line, then one ### END SOLUTION line:\n"
+            + source
+        )
+    return stubbed
+
+
+def _stub(answer: re.Match[str]) -> str:
+    lines = [(indent + code).rstrip() for indent, code in _STUB.findall(answer[2])]
+    return "\n".join(lines) or answer[1] + _BLANK
+
+
+def student_copy(solved: NotebookNode) -> NotebookNode:
+    """The notebook with its pictures, but no answers, nor outputs that would give one away."""
+    notebook = copy.deepcopy(solved)
+    notebook.cells = [cell for cell in notebook.cells if SOLUTION not in _tags(cell)]
+    for cell in notebook.cells:
+        if cell.cell_type == "code" and (has_answer(cell) or SPOILER in _tags(cell)):
+            cell.update(outputs=[], execution_count=None)
+        cell.source = without_answers(cell.source)
+    return notebook
+
+
+def _tags(cell: NotebookNode) -> list[str]:
+    return list(cell.metadata.get("tags", []))
