@@ -1,0 +1,1 @@
+"""What maintainers run from a checkout: rebuilding the lessons, and the site."""
