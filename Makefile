@@ -1,0 +1,51 @@
+# Every target runs in VENV, which is made on first use. To use an environment that already has
+# the project installed, name its programs' folder: make test BIN=$CONDA_PREFIX/bin
+PYTHON ?= python3
+VENV ?= .venv
+BIN ?= $(VENV)/bin
+VECTUTOR_SEED ?= $(shell date +%s)
+
+BENCHMARKS = $(basename $(notdir $(shell grep -l __main__ tests/benchmarks/*.py)))
+NBVAL = --nbval --nbval-current-env --nbval-cell-timeout 180
+
+# Jupyter looks for its subcommands and kernels on PATH.
+export PATH := $(abspath $(BIN)):$(PATH)
+
+ifeq ($(origin BIN),file)
+with = $(VENV)/.with-$(1)
+endif
+
+.PHONY: lab test lint differential bench lessons site
+
+lab: $(call with,c)
+	$(BIN)/vectutor lab $(ARGS)
+
+test: $(call with,c+teach+dev)
+	$(BIN)/pytest $(NBVAL) -m "not differential" tests notebooks/solutions $(ARGS)
+
+lint: $(call with,c+teach+dev)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+differential: $(call with,c+teach+dev)
+	VECTUTOR_SEED=$(VECTUTOR_SEED) $(BIN)/pytest -m differential $(ARGS)
+
+bench: $(call with,c+teach+dev)
+	@set -e; for name in $(or $(ONLY),$(BENCHMARKS)); do \
+		printf '\n== %s\n' $$name; $(BIN)/python -m tests.benchmarks.$$name; done
+
+lessons: $(call with,c+teach+dev)
+	$(BIN)/python -m tools.lessons $(ONLY)
+
+site: $(call with,c+teach+dev)
+	$(BIN)/python -m tools.site build/site
+
+$(VENV)/bin/pip:
+	$(PYTHON) -m venv $(VENV)
+
+# A stamp for each set of extras, so that pip runs again only when pyproject.toml changes.
+$(VENV)/.with-%: pyproject.toml | $(VENV)/bin/pip
+	$(VENV)/bin/python -m pip install --editable ".[$$(echo $* | tr + ,)]"
+	touch $@

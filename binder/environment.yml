@@ -1,0 +1,18 @@
+# binder/environment.yml is a copy of this file, because Binder reads only that one.
+name: vectutor
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - ipywidgets>=8.1
+  - jupyterlab>=4.2
+  - lark>=1.2
+  - matplotlib-base>=3.9
+  - ml_dtypes>=0.5
+  - numpy>=2.0
+  - nbval
+  - pip
+  - pip:
+      - z3-solver>=4.13
+      - ziglang>=0.17.1,<0.18

@@ -1,0 +1,44 @@
+"""The conda environment, Binder and CI stay in step with pyproject.toml."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+import yaml
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_binder_has_a_real_copy_of_the_environment():
+    copy = ROOT / "binder" / "environment.yml"
+    assert not copy.is_symlink()
+    assert copy.read_bytes() == (ROOT / "environment.yml").read_bytes()
+
+
+def test_the_environment_holds_every_dependency_and_the_compiler():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    *conda, pip = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
+    listed = {name.replace("matplotlib-base", "matplotlib") for name in conda + pip["pip"]}
+    assert listed >= {*project["dependencies"], *project["optional-dependencies"]["c"]}
+    assert "python=3.12" in listed  # repo2docker does not parse ">="
+
+
+@pytest.mark.parametrize(("ci", "status"), [("", 0), ("true", 1)])
+def test_a_skipped_browser_test_fails_only_in_ci(tmp_path, ci, status):
+    shutil.copy(ROOT / "tests" / "conftest.py", tmp_path)
+    (tmp_path / "test_page.py").write_text(
+        "import pytest\n@pytest.mark.browser\ndef test_page(): pytest.skip('no Chromium')\n"
+    )
+    run = subprocess.run(
+        [sys.executable, "-m", "pytest", "-ra"],
+        cwd=tmp_path,
+        env=os.environ | {"CI": ci, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert run.returncode == status
+    assert "no Chromium" in run.stdout
