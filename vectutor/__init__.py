@@ -1,1 +1,53 @@
-"""See where every SIMD lane goes."""
+"""See where every SIMD lane goes.
+
+    import vectutor as vt
+    from vectutor import neon
+
+    px = vt.buffer(range(48), "u8", fields="RGB")
+    r, g, b = neon.vld3q_u8(px)
+    vt.steps(r, g, b)
+
+The instructions are in `vectutor.neon`, `vectutor.x86` and `vectutor.vector`.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from .core import errors as _errors
+from .core.errors import VectutorError
+from .core.limits import limits
+from .core.memory import buffer
+from .core.program import stage
+from .core.tracer import program
+from .core.value import vec
+
+if TYPE_CHECKING:
+    from . import vector
+
+# Each of these brings in a large library, so it is imported on first use.
+_HOMES: dict[str, str] = {}
+
+__all__ = [
+    "VectutorError",
+    "buffer",
+    "limits",
+    "program",
+    "stage",
+    "vec",
+    "vector",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name in _HOMES:
+            return getattr(importlib.import_module(_HOMES[name], __name__), name)
+        if name in __all__:
+            return importlib.import_module(f".{name}", __name__)
+        raise _errors.UnknownNameError(
+            f"vectutor has no {name}.{_errors.did_you_mean(name, __all__)}"
+        )
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,201 @@
+"""The primitives that touch memory. Gather and scatter own every check on an address."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .arithmetic import convert
+from .errors import AccessError, UndefinedBehaviourError
+from .memory import Buffer, buffer_at, window
+from .moves import broadcast
+from .origin import UNDEFINED, ZERO, Data
+from .recipe import Effects, Node, Primitive
+from .text import lane_name, pointer_text
+from .types import I1, I64, Array, Element, Shape, Type
+from .value import Value, constant, filled
+
+
+class Access(NamedTuple):
+    """The part of one gather or scatter that fell in one buffer."""
+
+    node: Node
+    buffer: Buffer
+    lanes: Array  # the lanes that were on
+    offsets: Array  # where each went, in bytes from the start of the buffer
+    version: int  # how many stores the buffer had had before: see Buffer.at
+
+    @property
+    def writes(self) -> bool:
+        return self.node.primitive is SCATTER
+
+    @property
+    def element(self) -> Element:
+        return self.node.operands[3].element
+
+
+def _check(node: Node, effects: Effects, base: Data, offsets: Data, mask: Data) -> list[Access]:
+    """Where the lanes that are on fall. Raises, before anything is touched, if one is bad."""
+    lanes = mask.bits.nonzero()[0]
+    if any(UNDEFINED in operand.origin for operand in (base, offsets, mask)):
+        unknown = mask.undefined | (base.undefined | offsets.undefined) & (mask.bits != 0)
+        if unknown.any():
+            problem = "has an undefined address or mask"
+            raise _lost(node, effects, int(unknown.argmax()), problem)
+    starts, offsets_on = base.bits.view(np.int64), offsets.bits.view(np.int64)[lanes]
+    if len(starts) == 1:
+        groups = [(lanes, starts[0], offsets_on)] if len(lanes) else []
+    else:
+        windows = window(starts[lanes])
+        parts = [windows == one for one in dict.fromkeys(windows.tolist())]
+        groups = [(lanes[part], starts[lanes][part], offsets_on[part]) for part in parts]
+    accesses = []
+    for group, start, offset in groups:
+        owner = buffer_at(int(start.flat[0]))
+        if owner is None:
+            raise _lost(node, effects, int(group[0]), "has a pointer to no buffer")
+        access = Access(node, owner, group, start - owner.address + offset, owner.now.version)
+        _check_bounds(access, effects)
+        _check_alignment(access, effects, np.broadcast_to(start - owner.address, group.shape))
+        accesses.append(access)
+    effects.accesses += accesses
+    return accesses
+
+
+def _lost(node: Node, effects: Effects, lane: int, problem: str) -> AccessError:
+    which = lane_name(lane, node.operands[3].shape, effects.several_registers)
+    return AccessError(f"{effects.who} {problem} for {which}.", lane, None, 0)
+
+
+def _check_bounds(access: Access, effects: Effects) -> None:
+    owner, offsets, size = access.buffer, access.offsets, access.element.size
+    outside = (offsets < 0) | (offsets > owner.size - size)
+    if not outside.any():
+        return
+    start = int(offsets.min())
+    contiguous = len(offsets) > 1 and bool((np.diff(np.sort(offsets)) == size).all())
+    bad = np.flatnonzero(outside)
+    first = bad[offsets[bad].argmin()] if contiguous else bad[0]
+    lane, offset = int(access.lanes[first]), int(offsets[first])
+    name, verb = owner.name or "the buffer", "writes" if access.writes else "reads"
+    opening = f"{effects.who} {verb} outside {name}"
+    if contiguous and 0 <= start <= owner.size:
+        opening = (
+            f"{effects.who} {verb} {len(offsets) * size} bytes, but "
+            f"{pointer_text(owner.address + start)} has only {owner.size - start} left"
+        )
+    element = (offset if offset < 0 else max(offset, owner.size)) // owner.element.size
+    message = (
+        f"{opening}: {lane_name(lane, access.node.operands[3].shape, effects.several_registers)} "
+        f"would {'go to' if access.writes else 'come from'} {owner.name or 'element '}[{element}], "
+        f"and {name} has {len(owner)} element{'s' * (len(owner) != 1)}."
+    )
+    raise AccessError(message, lane, owner, offset)
+
+
+def _check_alignment(access: Access, effects: Effects, starts: Array) -> None:
+    alignment = access.node.attribute
+    if alignment > 1 and (misses := starts % alignment).any():
+        first = int(misses.nonzero()[0][0])
+        start = int(starts[first])
+        raise AccessError(
+            f"{effects.who} needs an address aligned to {alignment} bytes, and "
+            f"{pointer_text(access.buffer.address + start)} is {misses[first]} past one. Buffers "
+            "start aligned to 64 bytes; for any other address, use the unaligned form.",
+            int(access.lanes[first]),
+            access.buffer,
+            start,
+        )
+
+
+def read(accesses: list[Access], pass_thru: Data) -> Data:
+    """What a gather gave, now or at any later time."""
+    bits, origin = pass_thru.bits.copy(), pass_thru.origin.copy()
+    for access in accesses:
+        contents = access.buffer.at(access.version)
+        bits[access.lanes], origin[access.lanes] = contents.read(access.offsets, access.element)
+    return Data(bits, origin)
+
+
+def _gather(node: Node, effects: Effects, *operands: Data) -> Data:
+    return read(_check(node, effects, *operands[:3]), operands[3])
+
+
+def _scatter(node: Node, effects: Effects, *operands: Data) -> None:
+    for access in _check(node, effects, *operands[:3]):
+        access.buffer.write(access.offsets, operands[3].take(access.lanes))
+
+
+def _advance(_: Node, __: Effects, pointers: Data, offsets: Data) -> Data:
+    moved = pointers.bits + offsets.bits
+    strayed = window(moved) != window(pointers.bits)  # it must never reach another buffer
+    return Data.marked(moved).undefined_at(strayed | pointers.undefined | offsets.undefined)
+
+
+def _allocate(node: Node, effects: Effects, count: Data) -> Data:
+    element, name = node.attribute
+    length = int(count.bits.view(np.int64)[0])
+    if length < 0 or count.undefined.any():
+        raise UndefinedBehaviourError(f"{effects.who} has a negative or undefined size.")
+    effects.allocated.append(Buffer(Type(element, (length,)), None, name))
+    return effects.allocated[-1].pointer.data
+
+
+GATHER = Primitive("gather", _gather, pure=False)
+SCATTER = Primitive("scatter", _scatter, pure=False)
+ADVANCE = Primitive("advance", _advance, lanewise=True)
+ALLOCATE = Primitive("allocate", _allocate, pure=False)
+
+
+def _operands(base: Value, offsets: Any, mask: Any, shape: Shape) -> tuple[Value, Value, Value]:
+    offsets = convert(offsets, I64) if isinstance(offsets, Value) else constant(offsets, I64)
+    mask = mask if isinstance(mask, Value) else constant(mask, I1)
+    assert base.element.pointee and mask.element is I1
+    base = broadcast(base, shape) if base.shape else base
+    return base, broadcast(offsets, shape), broadcast(mask, shape)
+
+
+def gather(base: Value, offsets: Any, mask: Any, pass_thru: Value, align: int = 1) -> Value:
+    """Lane i comes from `offsets[i]` bytes after `base` if its mask is on, else from `pass_thru`.
+
+    `base` is one pointer or one for each lane, and is what `align` applies to. Offsets and mask
+    are values or plain arrays. Give several registers as the rows of one 2-D value, so that an
+    error can name the register and the lane.
+    """
+    operands = _operands(base, offsets, mask, pass_thru.shape)
+    result: Value = GATHER.emit(pass_thru.type, *operands, pass_thru, attribute=align)
+    return result
+
+
+def scatter(base: Value, offsets: Any, mask: Any, value: Value, align: int = 1) -> None:
+    """The reverse of `gather`. Lanes are stored in order; if one is bad, none is."""
+    SCATTER.emit(None, *_operands(base, offsets, mask, value.shape), value, attribute=align)
+
+
+def consecutive(type: Type) -> Array:
+    """The byte offsets of lanes that lie side by side."""
+    return np.arange(type.lanes).reshape(type.shape) * type.element.size
+
+
+def load(base: Value, type: Type, align: int = 1) -> Value:
+    return gather(base, consecutive(type), True, filled(type, ZERO), align)
+
+
+def store(base: Value, value: Value, align: int = 1) -> None:
+    scatter(base, consecutive(value.type), True, value, align)
+
+
+def advance(pointers: Value, offsets: Value) -> Value:
+    """Move pointers by a number of bytes."""
+    shape = np.broadcast_shapes(pointers.shape, offsets.shape)
+    operands = broadcast(pointers, shape), broadcast(convert(offsets, I64), shape)
+    result: Value = ADVANCE.emit(Type(pointers.element, shape), *operands)
+    return result
+
+
+def allocate(element: Element, count: Value, name: str | None = None) -> Value:
+    """A pointer to a new, uninitialised buffer."""
+    operand = convert(count, I64)
+    result: Value = ALLOCATE.emit(Type(element.pointer), operand, attribute=(element, name))
+    return result

@@ -1,0 +1,61 @@
+"""The one kind of exception that users meet."""
+
+from __future__ import annotations
+
+import difflib
+import traceback
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .memory import Buffer
+    from .site import Site
+    from .trace import Step, Trace
+
+_PACKAGE = Path(__file__).parent.parent
+
+
+class VectutorError(Exception):
+    """A mistake in a kernel or its input, with a message that names the cause."""
+
+    site: Site | None = None  # where in pasted source it happened
+    trace: Trace | None = None  # the steps that a program took before it
+    step: Step | None = None  # the step that failed; it has no results
+
+    def __str__(self) -> str:
+        message = super().__str__()
+        return self.site.point_at(message) if self.site else message
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows these lines: the user's own frames, then the message."""
+        frames = traceback.extract_tb(self.__traceback__)[1:]  # the first is IPython's
+        own = [frame for frame in frames if _PACKAGE not in Path(frame.filename).parents]
+        lines = [f"line {frame.lineno}: {frame.line}" for frame in own[-3:]]
+        return [*lines, f"\x1b[31m{type(self).__name__}\x1b[0m: {self}"]
+
+
+class UndefinedBehaviourError(VectutorError):
+    """Something that hardware would trap on, or that the language leaves undefined."""
+
+
+class AccessError(UndefinedBehaviourError):
+    """A memory access out of bounds or misaligned, with the first lane at fault."""
+
+    def __init__(self, message: str, lane: int, buffer: Buffer | None, offset: int) -> None:
+        super().__init__(message)
+        self.lane, self.buffer, self.offset = lane, buffer, offset
+
+
+class LimitError(VectutorError):
+    """Input past one of the `limits`."""
+
+
+class UnknownNameError(VectutorError, AttributeError):
+    """A misspelt name. It is an AttributeError so that `hasattr` works on modules."""
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence to append that offers the nearest known name, or nothing."""
+    nearest = difflib.get_close_matches(name, list(known), n=1)
+    return f" Did you mean {nearest[0]}?" if nearest else ""

@@ -1,0 +1,182 @@
+"""Runs a Program, from whatever source, and records its Trace."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from .errors import UndefinedBehaviourError, VectutorError, did_you_mean
+from .limits import limits
+from .loops import loops
+from .memory import Buffer, buffer, buffer_at
+from .origin import MADE, UNDEFINED, Data
+from .program import Block, Call, Jump, Op, Program, map_values
+from .site import Site
+from .trace import Step, Trace
+from .value import Value, Vec, vec
+
+
+def run(program: Program, positional: Sequence[Any], named: Mapping[str, Any]) -> Trace:
+    trace = Trace([], inputs=bind_inputs(program, positional, named), program=program)
+    machine = _Machine(trace)
+    try:
+        trace.results = machine.run(program)
+    except VectutorError as error:
+        error.trace = trace
+        if machine.site and machine.site.pasted:
+            error.site = error.site or machine.site
+        raise
+    given = [thing for thing in trace.inputs.values() if isinstance(thing, Buffer)]
+    start = trace.steps[0].serial if trace.steps else 0
+    trace.buffers = tuple(b for b in given if b.last_store and b.last_store.serial >= start)
+    return trace
+
+
+def bind_inputs(
+    program: Program, positional: Sequence[Any], named: Mapping[str, Any]
+) -> dict[str, Vec | Buffer]:
+    """An input for each parameter, from what was given or else from the example."""
+    parameters = list(program.examples)
+    if len(positional) > len(parameters):
+        raise VectutorError(
+            f"{program.name} takes ({', '.join(parameters)}), and got {len(positional)} inputs."
+        )
+    given = dict(zip(parameters, positional, strict=False))
+    slots = dict(zip(parameters, program.inputs, strict=True))
+    known = {str(slot.name): key for key, slot in slots.items()} | {key: key for key in parameters}
+    for name, value in named.items():
+        if name not in known:
+            raise VectutorError(f"{program.name} has no input {name}.{did_you_mean(name, known)}")
+        if known[name] in given:
+            raise VectutorError(f"{program.name} got two values for {name}.")
+        given[known[name]] = value
+    return {
+        key: _input(program.name, slots[key], example, given.get(key))
+        for key, example in program.examples.items()
+    }
+
+
+def _input(who: str, slot: Value, example: Vec | Buffer, given: Any) -> Vec | Buffer:
+    if given is None:
+        given = example.copy(slot.name) if isinstance(example, Buffer) else example
+    elif not isinstance(given, Vec | Buffer):
+        make = buffer if isinstance(example, Buffer) else vec
+        given = make(given, example.element, slot.name or "", fields=example.fields)
+    value = given.pointer if isinstance(given, Buffer) else given
+    if value.type != slot.type:
+        raise VectutorError(f"{who} wants {slot.type} for {slot.name}, and got {value.type}.")
+    if isinstance(given, Buffer):
+        return given
+    if value.element.pointee:
+        return value
+    # The run's story starts at its inputs, whatever their past.
+    origin = np.where(value.data.origin == UNDEFINED, UNDEFINED, MADE)
+    fresh = Vec(value.type, Data(value.data.bits, origin), slot.name).claim()
+    fresh.fields = value.fields
+    return fresh
+
+
+@dataclass
+class _Frame:
+    """One call that has not yet returned."""
+
+    loops: Mapping[Block, tuple[Block, ...]]
+    call: Call | None
+    outer: tuple[int, ...]
+    values: dict[Value, Vec] = field(default_factory=dict)
+    trips: dict[Block, int] = field(default_factory=dict)
+
+    def enter(self, block: Block, inputs: Sequence[Vec]) -> None:
+        self.values.update(zip(block.inputs, inputs, strict=True))
+        self.block = block
+        self.remaining: Iterator[Op | Call] = iter(block.ops)
+        self.trips = {
+            header: self.trips.get(header, -1) + (header is block) for header in self.loops[block]
+        }
+        self.iteration = (*self.outer, *self.trips.values())
+
+
+class _Machine:
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self.site: Site | None = None
+        self.stack: list[_Frame] = []
+        self.loops: dict[Program, Mapping[Block, tuple[Block, ...]]] = {}
+        self.copies: dict[Buffer, Buffer] = {}
+        self.pointers: dict[Vec, Vec] = {}
+        self.work = self.weight = 0
+
+    def run(self, program: Program) -> tuple[Vec, ...]:
+        inputs = self.trace.inputs.values()
+        self.push(program, [x.pointer if isinstance(x, Buffer) else x for x in inputs], None)
+        while True:
+            self.work += 1
+            limits.check("steps", self.work, f"{program.name} may never end: its run")
+            frame = self.stack[-1]
+            op = next(frame.remaining, frame.block.end)
+            self.site = getattr(op, "site", None) or self.site
+            if isinstance(op, Op):
+                self.execute(op, frame)
+            elif isinstance(op, Call):
+                self.push(op.callee, [*map(self.value, op.operands)], op)
+            elif isinstance(op, Jump):
+                edge = op.edges[self.choose(op)]
+                frame.enter(edge.block, [*map(self.value, edge.operands)])
+            else:
+                results = tuple(map(self.value, op.operands))
+                self.stack.pop()
+                if frame.call is None:
+                    return results
+                self.stack[-1].values.update(zip(frame.call.results, results, strict=True))
+
+    def push(self, program: Program, inputs: Sequence[Vec], call: Call | None) -> None:
+        limits.check("call_depth", len(self.stack) + 1, f"The recursion in {program.name}")
+        if program not in self.loops:
+            self.loops[program] = loops(program)
+        outer = self.stack[-1].iteration if self.stack else ()
+        self.stack.append(_Frame(self.loops[program], call, outer))
+        self.stack[-1].enter(program.blocks[0], inputs)
+
+    def execute(self, op: Op, frame: _Frame) -> None:
+        step = Step(op.instruction, map_values(self.value, op.arguments), op=op)
+        step.site, step.stage, step.quiet = op.site, op.stage, op.quiet
+        step.label, step.note, step.iteration = op.label, op.note, frame.iteration
+        recipe = step.recipe
+        step.run(recipe, [result.name for result in op.results])
+        frame.values.update(zip(op.results, step.results, strict=True))
+        self.trace.steps.append(step)
+        self.weight += recipe.weight + sum(2 * made.size for made in step.allocated)
+        limits.check("recorded_bytes", self.weight, "The record of this run")
+
+    def choose(self, jump: Jump) -> int:
+        if jump.selector is None:
+            return 0
+        selector = self.value(jump.selector).data
+        if UNDEFINED in selector.origin:
+            raise UndefinedBehaviourError("This branch depends on an undefined value.")
+        bits = int(selector.bits[0])
+        return jump.cases.index(bits) if bits in jump.cases else -1
+
+    def value(self, value: Value) -> Vec:
+        if isinstance(value, Vec):
+            return self.relocated(value) if value.type.element.pointee else value
+        if value not in self.stack[-1].values:
+            raise VectutorError(f"{value.name or 'A value'} is used where it is not defined.")
+        return self.stack[-1].values[value]
+
+    def relocated(self, constant: Vec) -> Vec:
+        """A constant pointer, moved to this run's own copy of its buffer."""
+        if constant not in self.pointers:
+            addresses = constant.data.bits.tolist()
+            for lane, owner in enumerate(map(buffer_at, addresses)):
+                if owner is not None:
+                    if owner not in self.copies:
+                        self.copies[owner] = owner.copy()
+                    addresses[lane] += self.copies[owner].address - owner.address
+            moved = Data(np.array(addresses, np.uint64), constant.data.origin)
+            self.pointers[constant] = Vec(constant.type, moved, constant.name)
+            self.pointers[constant].buffers = tuple(self.copies.values())
+        return self.pointers[constant]

@@ -1,0 +1,82 @@
+"""Ops and programs as text, in the style of Python."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .text import lane_texts, vec_text
+from .types import Element
+from .value import Value, Vec
+
+if TYPE_CHECKING:
+    from .program import Op, Program
+
+
+def call_text(op: Op, name_of: Callable[[Any], str]) -> str:
+    """`r, g, b = vld3q_u8(px + 48)`."""
+
+    def spell(argument: Any) -> str:
+        if isinstance(argument, Vec) and argument.element.pointee and not argument.shape:
+            return vec_text(argument)
+        if isinstance(argument, Vec) and argument.name is None and argument.step is None:
+            lanes = lane_texts(argument.element, argument.data.take(np.arange(1)))
+            if (argument.data.bits == argument.data.bits[0]).all():
+                return lanes[0]
+            if argument.type.lanes <= 8 and len(argument.shape) == 1:
+                return vec_text(argument)
+        if isinstance(argument, Value):
+            return name_of(argument)
+        if type(argument) is tuple:
+            inside = ", ".join(map(spell, argument))
+            return f"({inside})" if argument and isinstance(argument[0], Value) else f"[{inside}]"
+        return f'"{argument}"' if isinstance(argument, str | Element) else str(argument)
+
+    written = op.site.spellings if op.site else {}
+    arguments = list(op.arguments)
+    while arguments and arguments[-1] is op.instruction.parameters[len(arguments) - 1].default:
+        arguments.pop()
+    texts = [
+        written[i] if i in written and isinstance(argument, int) else spell(argument)
+        for i, argument in enumerate(arguments)
+    ]
+    syntax = "" if op.label else op.instruction.syntax
+    call = syntax.format(*texts) if syntax else f"{op.name}({', '.join(texts)})"
+    return f"{', '.join(map(name_of, op.results))} = {call}" if op.results else call
+
+
+def listing(program: Program) -> str:
+    from .program import Op, Return
+
+    numbers: dict[Value, int] = {}
+    labels = {block: f"block{i}" for i, block in enumerate(program.blocks)}
+
+    def name_of(value: Value) -> str:
+        return value.name or f"v{numbers.setdefault(value, len(numbers) + 1)}"
+
+    def names(values: Iterable[Value]) -> str:
+        return ", ".join(map(name_of, values))
+
+    inputs = ", ".join(f"{name_of(value)}: {value.type}" for value in program.inputs)
+    lines = [f"program {program.name}({inputs}):"]
+    for block in program.blocks:
+        if block is not program.blocks[0]:
+            lines.append(f"  {labels[block]}({names(block.inputs)}):")
+        for op in block.ops:
+            if isinstance(op, Op):
+                lines.append(f"    {call_text(op, name_of)}{op.note and '  # ' + op.note}")
+            else:
+                targets = f"{names(op.results)} = " if op.results else ""
+                lines.append(f"    {targets}{op.callee.name}({names(op.operands)})")
+        end = block.end
+        if isinstance(end, Return):
+            lines.append(f"    return {names(end.operands)}".rstrip())
+            continue
+        *chosen, otherwise = (f"goto {labels[e.block]}({names(e.operands)})" for e in end.edges)
+        if end.selector is not None:
+            tests = (f"if {name_of(end.selector)} == {case}" for case in end.cases)
+            lines += [f"    {test}: {goto}" for test, goto in zip(tests, chosen, strict=True)]
+        lines.append(f"    {otherwise}")
+    return "\n".join(lines)

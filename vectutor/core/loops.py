@@ -1,0 +1,40 @@
+"""The shape of a program's control flow, found without recursion."""
+
+from collections import defaultdict
+
+from .program import Block, Program
+
+
+def in_order(program: Program) -> list[Block]:
+    """The reachable blocks in reverse postorder: each before its successors, but for back edges."""
+    entry = program.blocks[0]
+    finished, seen, path = [], {entry}, [(entry, reversed(entry.successors))]
+    while path:
+        successor = next((block for block in path[-1][1] if block not in seen), None)
+        if successor is None:
+            finished.append(path.pop()[0])
+        else:
+            seen.add(successor)
+            path.append((successor, reversed(successor.successors)))
+    return finished[::-1]
+
+
+def loops(program: Program) -> dict[Block, tuple[Block, ...]]:
+    """For each reachable block, the headers of the loops that it is in, outermost first."""
+    position = {block: i for i, block in enumerate(in_order(program))}
+    predecessors = defaultdict(list)
+    for block in position:
+        for successor in block.successors:
+            predecessors[successor].append(block)
+    headers: dict[Block, tuple[Block, ...]] = dict.fromkeys(position, ())
+    for header, first in position.items():
+        waiting = [block for block in predecessors[header] if position[block] >= first]
+        body = {header} if waiting else set()
+        while waiting:
+            block = waiting.pop()
+            if block not in body and position[block] > first:
+                body.add(block)
+                waiting += predecessors[block]
+        for block in body:
+            headers[block] += (header,)
+    return headers

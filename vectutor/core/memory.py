@@ -1,0 +1,178 @@
+"""Buffers, their place in the one address space, and their history."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from . import encoding, origin
+from .errors import VectutorError
+from .limits import limits
+from .origin import MADE, UNDEFINED, Data
+from .site import name_after_target
+from .types import Array, Element, Shape, Type
+from .value import Displayed, Vec
+
+if TYPE_CHECKING:
+    from .trace import Step
+
+# Each buffer starts in the middle of a window of its own, wide enough for any 32-bit index times
+# any scale. So an address, even one out of bounds, tells which buffer the pointer came from.
+WINDOW_BITS = 36
+_windows = itertools.count(1)
+_buffers: WeakValueDictionary[int, Buffer] = WeakValueDictionary()
+
+
+def window(addresses: Any) -> Any:
+    return (addresses + (1 << WINDOW_BITS - 1)) >> WINDOW_BITS
+
+
+def buffer_at(address: int) -> Buffer | None:
+    return _buffers.get(window(address))
+
+
+class Contents:
+    """The bytes of a buffer after some number of stores."""
+
+    def __init__(self, initial: Array, first_tag: int | None) -> None:
+        self.bytes = initial.copy()
+        self.version = 0
+        self._first_tag = first_tag
+        # 0 until a byte is stored to, so that the pages of a large buffer cost nothing.
+        self._stored = np.zeros(len(initial), np.int64)
+
+    def read(self, offsets: Array, element: Element) -> Data:
+        """One lane from each byte offset."""
+        places = offsets[:, None] + np.arange(element.size)
+        own = UNDEFINED if self._first_tag is None else self._first_tag + places
+        stored = self._stored[places]
+        bits = encoding.wrap(element, self.bytes[places].view(element.container).ravel())
+        return Data(bits, np.where(stored, stored + (MADE - 1), own))
+
+    def write(self, offsets: Array, data: Data) -> None:
+        """Lanes go in order, so the last of several at one address stays."""
+        places = (offsets[:, None] + np.arange(data.bits.itemsize)).ravel()
+        self.bytes[places] = data.bits.view(np.uint8)
+        self._stored[places] = data.origin.ravel() - (MADE - 1)
+        self.version += 1
+
+
+class Buffer(Displayed):
+    """Memory. It starts 64-byte aligned, and `buffer + 3` is a pointer to its element 3."""
+
+    __array_ufunc__ = None
+
+    def __init__(self, type: Type, bits: Array | None = None, name: str | None = None) -> None:
+        """With no `bits`, the buffer is uninitialised."""
+        self.type, self.name = type, name
+        self.size = type.lanes * type.element.size
+        limits.check("buffer_bytes", self.size, f"A buffer of {type}")
+        self.fields: tuple[str, ...] = ()
+        self.address = next(_windows) << WINDOW_BITS
+        _buffers[window(self.address)] = self
+        self._initial = np.zeros(self.size, np.uint8) if bits is None else bits.view(np.uint8)
+        self._first_tag = None if bits is None else origin.register(self)
+        self._stores: list[tuple[Array, Data]] = []
+        self._past: Contents | None = None
+        self.now = Contents(self._initial, self._first_tag)
+        self.last_store: Step | None = None
+        address = Data.marked(np.array([self.address], np.uint64))
+        self.pointer = Vec(Type(type.element.pointer), address, name)
+        self.pointer.extent, self.pointer.buffers = type.shape, (self,)
+
+    @property
+    def element(self) -> Element:
+        return self.type.element
+
+    @property
+    def shape(self) -> Shape:
+        return self.type.shape
+
+    @property
+    def extent(self) -> Shape:
+        return self.type.shape
+
+    def write(self, offsets: Array, data: Data) -> None:
+        self._stores.append((offsets, data))
+        self.now.write(offsets, data)
+
+    def at(self, version: int) -> Contents:
+        """The contents after `version` stores; good until the next call."""
+        if version == self.now.version:
+            return self.now
+        if self._past is None or self._past.version > version:
+            self._past = Contents(self._initial, self._first_tag)
+        for offsets, data in self._stores[self._past.version : version]:
+            self._past.write(offsets, data)
+        return self._past
+
+    def copy(self, name: str | None = None) -> Buffer:
+        """A new buffer with the same contents and no history."""
+        blank = self._first_tag is None and not self._stores
+        twin = Buffer(self.type, None if blank else self.now.bytes.copy(), name or self.name)
+        twin.fields = self.fields
+        return twin
+
+    def numpy(self) -> Array:
+        """The contents as a new numpy array."""
+        return encoding.to_numpy(self.type, self.now.bytes.view(self.element.container))
+
+    def view(self, element: str | Element) -> Any:
+        """A pointer to the same bytes, as another type."""
+        return self.pointer.view(element)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.asarray(self.numpy(), dtype)
+
+    def __len__(self) -> int:
+        return self.type.lanes
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.pointer)
+
+    def __add__(self, elements: Any) -> Any:
+        return self.pointer + elements
+
+    __radd__ = __add__
+
+    def __sub__(self, elements: Any) -> Any:
+        return self.pointer - elements
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.pointer[index]
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        self.pointer[index] = value
+
+    def __repr__(self) -> str:
+        from .text import describe_buffer
+
+        return describe_buffer(self)
+
+
+def buffer(
+    values: Any,
+    element: str | Element | None = None,
+    name: str | None = None,
+    *,
+    fields: Sequence[str] = (),
+) -> Buffer:
+    """Memory that holds a copy of `values`. The arguments are those of `vec`."""
+    type, bits = encoding.encode(values, element, "buffer_bytes")
+    made = Buffer(Type(type.element, type.shape or (1,)), bits, name_after_target(name))
+    made.fields = tuple(map(str, fields))
+    return made
+
+
+def contents_from(pointer: Vec) -> Array:
+    address, element = int(pointer.data.bits[0]), pointer.element.pointee
+    owner = buffer_at(address)
+    if owner is None or element is None or not 0 <= address - owner.address <= owner.size:
+        raise VectutorError(f"{pointer!r} is outside every buffer, so it has no contents.")
+    rest = owner.now.bytes[address - owner.address :]
+    bits = rest[: len(rest) - len(rest) % element.size].view(element.container)
+    return encoding.to_numpy(Type(element, bits.shape), bits)

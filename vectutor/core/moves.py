@@ -1,0 +1,137 @@
+"""The primitives that carry bytes, with their origins, and never compute."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .errors import UndefinedBehaviourError
+from .origin import MADE, UNDEFINED, ZERO, Data
+from .recipe import Effects, Node, Primitive
+from .types import I1, Element, Shape, Type
+from .value import Value, filled
+
+
+def _move(node: Node, _: Effects, *sources: Data) -> Data:
+    if len(sources) == 1:
+        return sources[0].take(node.attribute)
+    bits, origins = zip(*sources, strict=True)
+    return Data(np.concatenate(bits), np.concatenate(origins)).take(node.attribute)
+
+
+def _bitcast(node: Node, _: Effects, source: Data) -> Data:
+    old, new = node.operands[0].element, node.type.element
+    if old.bits == new.bits:
+        return source
+    if old.bits == 8 * old.size and new.bits == 8 * new.size:
+        return Data(source.bits.view(new.container), source.origin.reshape(-1, new.size))
+    # Lanes that are not whole bytes pack bit by bit, and no byte survives to keep its origin.
+    bits = (source.bits[:, None] >> np.arange(old.bits, dtype=old.container) & 1).astype(np.uint64)
+    packed = (bits.reshape(-1, new.bits) << np.arange(new.bits, dtype=np.uint64)).sum(axis=1)
+    undefined = source.undefined.repeat(old.bits).reshape(-1, new.bits).any(axis=1)
+    return Data.marked(packed.astype(new.container)).undefined_at(np.asarray(undefined))
+
+
+def _select(_: Node, __: Effects, condition: Data, a: Data, b: Data) -> Data:
+    on = condition.bits != 0
+    chosen = Data(np.where(on, a.bits, b.bits), np.where(on[:, None], a.origin, b.origin))
+    return chosen.undefined_at(condition.undefined)
+
+
+def _lookup(_: Node, __: Effects, table: Data, index: Data) -> Data:
+    wide = index.bits.astype(np.uint64)
+    outside = (wide >= len(table.bits)) | index.undefined
+    return table.take((wide * ~outside).astype(np.intp)).undefined_at(outside)
+
+
+def _freeze(_: Node, __: Effects, source: Data) -> Data:
+    return Data(source.bits, np.where(source.origin == UNDEFINED, MADE, source.origin))
+
+
+def _require(node: Node, effects: Effects, condition: Data) -> None:
+    failed = np.flatnonzero((condition.bits == 0) | condition.undefined)
+    if failed.size:
+        where = f" in lane {failed[0]}" if node.operands[0].shape else ""
+        raise UndefinedBehaviourError(f"{effects.who} {node.attribute}{where}.")
+
+
+MOVE = Primitive("move", _move)
+BITCAST = Primitive("bitcast", _bitcast)
+SELECT = Primitive("select", _select)
+LOOKUP = Primitive("lookup", _lookup)
+FREEZE = Primitive("freeze", _freeze, lanewise=True)
+REQUIRE = Primitive("require", _require, pure=False)
+
+
+def move(route: Callable[..., Any], *sources: Value) -> Value:
+    """Rearrange lanes. `route` gets each source as an array of lane ids, and gives the result's.
+
+    `move(lambda a, b: np.stack([a, b], axis=1).ravel(), a, b)` interleaves. In place of an id,
+    the route may give ZERO or UNDEFINED.
+    """
+    element = sources[0].element
+    assert all(source.element is element for source in sources)
+    ids, count = [], 0
+    for source in sources:
+        ids.append(np.arange(count, count + source.type.lanes).reshape(source.shape))
+        count += source.type.lanes
+    chosen = np.asarray(route(*ids), dtype=np.intp)
+    assert chosen.size and chosen.min() >= UNDEFINED and chosen.max() < count
+    # A marker becomes one more source, so the node's attribute holds plain lane ids.
+    for marker in (ZERO, UNDEFINED):
+        if (chosen == marker).any():
+            sources = (*sources, filled(Type(element), marker))
+            chosen, count = np.where(chosen == marker, count, chosen), count + 1
+    result: Value = MOVE.emit(Type(element, chosen.shape), *sources, attribute=chosen.ravel())
+    return result
+
+
+def bitcast(value: Value, element: str | Element, shape: Shape | None = None) -> Value:
+    """The same bits as another type. By default only the last dimension changes."""
+    element = Element.named(element)
+    if shape is None:
+        last = (value.shape or (1,))[-1] * value.element.bits // element.bits
+        shape = (*value.shape[:-1], last) if value.shape or last != 1 else ()
+    type = Type(element, shape)
+    assert type.bits == value.type.bits
+    return value if type == value.type else BITCAST.emit(type, value)
+
+
+def reshape(value: Value, *shape: int) -> Value:
+    return bitcast(value, value.element, np.empty(value.shape, bool).reshape(shape).shape)
+
+
+def broadcast(value: Value, shape: Shape) -> Value:
+    return value if value.shape == shape else move(lambda ids: np.broadcast_to(ids, shape), value)
+
+
+def concatenate(*values: Value) -> Value:
+    """Join along the first dimension; a scalar counts as one lane."""
+    return move(lambda *ids: np.concatenate([np.atleast_1d(part) for part in ids]), *values)
+
+
+def select(condition: Value, a: Value, b: Value) -> Value:
+    """Lane by lane, a where the i1 condition is on, and b where it is off."""
+    assert condition.element is I1 and a.element is b.element
+    shape = np.broadcast_shapes(condition.shape, a.shape, b.shape)
+    operands = [broadcast(operand, shape) for operand in (condition, a, b)]
+    result: Value = SELECT.emit(Type(a.element, shape), *operands)
+    return result
+
+
+def lookup(table: Value, index: Value) -> Value:
+    """The lanes of the flat table at each unsigned index; undefined past its end."""
+    assert index.element.is_integer
+    result: Value = LOOKUP.emit(Type(table.element, index.shape), table, index)
+    return result
+
+
+def freeze(value: Value) -> Value:
+    """Give undefined bytes a value. Any is allowed; a run gives 0."""
+    result: Value = FREEZE.emit(value.type, value)
+    return result
+
+
+def require(condition: Value, otherwise: str) -> None:
+    """Stop the run unless every lane is on. `otherwise` follows the instruction's name."""
+    REQUIRE.emit(None, condition, attribute=otherwise)

@@ -1,0 +1,228 @@
+"""Loads and stores. Each is a gather or a scatter with its own offsets and mask."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from vectutor.core import access, arithmetic, moves
+from vectutor.core.operators import byte_offsets, unsigned
+from vectutor.core.origin import ZERO
+from vectutor.core.parameters import Address, Operand, Parameter
+from vectutor.core.types import I1, I64, Element, Shape, Type
+from vectutor.core.value import Value, constant, filled
+
+from .declare import Integers, Numbers, Sizes, index, op, want, want_mask, want_type
+from .shapes import coordinates
+
+
+@dataclass(frozen=True)
+class Extent(Integers):
+    """The sizes of the memory, which a buffer brings by itself and a pointer does not."""
+
+    dynamic: bool = True
+
+    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Any:
+        return super().accept(given["base"].extent if value is None else value, who, given)
+
+
+BASE = Address("base")
+SIZES = Extent("sizes", default=None)
+STRIDES = Integers("strides", least=None, dynamic=True, default=None)
+MASK = Operand("mask", I1)
+PASS_THRU = Operand("pass_thru", like=("base",), fills=("mask",))
+VALUE = Operand("value", like=("base",), fills=("mask",))
+# The base of a gather may also be a vector of pointers, as in LLVM.
+GATHERED = Operand("base"), Operand("indices", I64, fills=("base",))
+GATHER_MASK = Operand("mask", I1, fills=("indices",))
+
+
+def _pointee(base: Value) -> Element:
+    want(base.element.pointee, "a buffer or pointers for base", base.type)
+    assert base.element.pointee
+    return base.element.pointee
+
+
+def _strides(sizes: Numbers) -> list[Value]:
+    """How far apart neighbours are along each dimension, when there are no gaps."""
+    strides: list[Value] = [constant(1, I64)]
+    for size in sizes[:0:-1]:
+        strides.insert(0, strides[0] * index(size))
+    return strides
+
+
+def _block(base: Value, shape: Shape, sizes: Numbers | None, strides: Numbers | None) -> Value:
+    """The byte offsets of a block that starts at base. Its rows are the buffer's, if any."""
+    steps = strides or _strides(sizes if sizes and len(sizes) >= len(shape) else shape)
+    want(len(steps) >= len(shape), f"a stride for each dimension of {list(shape)}", strides)
+    elements = constant(0, I64, shape)
+    for along, stride in zip(coordinates(shape)[::-1], steps[::-1], strict=False):
+        elements += along * index(stride)
+    return byte_offsets(base, elements)
+
+
+@op("load", BASE, Sizes("shape"), SIZES, STRIDES)
+def load(base: Value, shape: Shape, sizes: Numbers | None, strides: Numbers | None) -> Value:
+    """Load lanes that lie side by side in memory.
+
+    result[i] = base[i]. In n-D, rows are `strides` elements apart; by default as in the buffer.
+    """
+    nothing = filled(Type(_pointee(base), shape), ZERO)
+    return access.gather(base, _block(base, shape, sizes, strides), True, nothing)
+
+
+@op("store", Operand("value", like=("base",)), BASE, SIZES, STRIDES)
+def store(value: Value, base: Value, sizes: Numbers | None, strides: Numbers | None) -> None:
+    """Store the lanes side by side in memory.
+
+    base[i] = value[i]. In n-D, rows are `strides` elements apart; by default as in the buffer.
+    """
+    want_type(value, Type(_pointee(base), value.shape))
+    access.scatter(base, _block(base, value.shape, sizes, strides), True, value)
+
+
+def _check(base: Value, mask: Value, lanes: Value) -> None:
+    want_mask(mask, mask.shape)
+    want_type(lanes, Type(_pointee(base), mask.shape))
+
+
+@op("load", BASE, MASK, PASS_THRU)
+def maskedload(base: Value, mask: Value, pass_thru: Value) -> Value:
+    """Load the lanes that are on; a lane that is off touches no memory and keeps its fallback.
+
+    result[i] = base[i] if mask[i] else pass_thru[i]
+    """
+    _check(base, mask, pass_thru)
+    return access.gather(base, access.consecutive(pass_thru.type), mask, pass_thru)
+
+
+@op("store", BASE, MASK, VALUE)
+def maskedstore(base: Value, mask: Value, value: Value) -> None:
+    """Store the lanes that are on; a lane that is off touches no memory.
+
+    if mask[i]: base[i] = value[i]
+    """
+    _check(base, mask, value)
+    access.scatter(base, access.consecutive(value.type), mask, value)
+
+
+def _indexed(base: Value, indices: Value, mask: Value, lanes: Value) -> Value:
+    want(indices.element.is_integer, "whole numbers for indices", indices.type)
+    want(
+        base.shape in ((), indices.shape), f"one base, or one for each of {indices.type}", base.type
+    )
+    want_mask(mask, indices.shape)
+    _check(base, mask, lanes)
+    return byte_offsets(base, indices)
+
+
+@op("gather", *GATHERED, GATHER_MASK, PASS_THRU)
+def gather(base: Value, indices: Value, mask: Value, pass_thru: Value) -> Value:
+    """Each lane that is on loads from its own index; a lane that is off keeps its fallback.
+
+    result[i] = base[indices[i]] if mask[i] else pass_thru[i]
+
+    An off lane touches no memory, whatever its index. Index -1 is the element before base.
+    """
+    return access.gather(base, _indexed(base, indices, mask, pass_thru), mask, pass_thru)
+
+
+@op("scatter", *GATHERED, GATHER_MASK, VALUE)
+def scatter(base: Value, indices: Value, mask: Value, value: Value) -> None:
+    """Each lane that is on stores to its own index; where two collide, the higher lane stays.
+
+    for i in order: if mask[i]: base[indices[i]] = value[i]
+    """
+    access.scatter(base, _indexed(base, indices, mask, value), mask, value)
+
+
+def on_before(mask: Value) -> Value:
+    """For each lane, how many of the lanes before it are on."""
+    own = total = moves.reshape(arithmetic.convert(mask, I64), -1)
+    for doubling in range(math.ceil(math.log2(len(own)))):
+        distance = 1 << doubling
+        total += moves.concatenate(filled(Type(I64, (distance,)), ZERO), total[:-distance])
+    return moves.reshape(total - own, *mask.shape)
+
+
+@op("load", BASE, MASK, PASS_THRU)
+def expandload(base: Value, mask: Value, pass_thru: Value) -> Value:
+    """Deal consecutive elements of memory out to the lanes that are on.
+
+    k = 0; for i in order: result[i] = base[k++] if mask[i] else pass_thru[i]
+    """
+    _check(base, mask, pass_thru)
+    return access.gather(base, byte_offsets(base, on_before(mask)), mask, pass_thru)
+
+
+@op("store", BASE, MASK, VALUE)
+def compressstore(base: Value, mask: Value, value: Value) -> None:
+    """Store the lanes that are on, packed together with no gaps.
+
+    k = 0; for i in order: if mask[i]: base[k++] = value[i]
+    """
+    _check(base, mask, value)
+    access.scatter(base, byte_offsets(base, on_before(mask)), mask, value)
+
+
+Permutation = tuple[int | None, ...] | None
+INDICES = Integers("indices", least=None, dynamic=True)
+TRANSFER = Parameter("permutation", default=None), Operand("mask", I1, default=None), SIZES, STRIDES
+
+
+def _transfer(
+    base: Value,
+    indices: Numbers,
+    shape: Shape,
+    permutation: Permutation,
+    mask: Value | None,
+    sizes: Numbers | None,
+    strides: Numbers | None,
+) -> tuple[Value, Value]:
+    """The byte offset of each lane, and whether it is both inside the memory and on."""
+    want(sizes is not None, "a whole buffer, or sizes to go with a pointer", "neither")
+    assert sizes is not None
+    rank = len(sizes)
+    want(len(indices) == rank, f"an index for each of the {rank} dimensions of base", indices)
+    walks = tuple(range(rank - len(shape), rank)) if permutation is None else permutation
+    walked = [dimension for dimension in walks if dimension is not None]
+    valid = len(walks) == len(shape) and len(set(walked) & set(range(rank))) == len(walked)
+    want(valid, f"a different dimension of base, or None, for each of {list(shape)}", walks)
+    along = dict(zip(walks, coordinates(shape), strict=True))
+    elements, on = constant(0, I64, shape), constant(True, I1, shape)
+    for dimension, stride in enumerate(strides or _strides(sizes)):
+        place = index(indices[dimension]) + along.get(dimension, 0)
+        elements += place * index(stride)
+        if dimension in along:
+            on &= unsigned(place) < unsigned(index(sizes[dimension]))
+    if mask is not None:  # which is laid out as the memory is, not as the vector is
+        axes = [walks.index(dimension) for dimension in sorted(walked)]
+        want_mask(mask, tuple(shape[axis] for axis in axes))
+        on &= moves.move(lambda ids: ids[tuple(np.indices(shape)[axes])], mask)
+    return byte_offsets(base, elements), on
+
+
+@op("load", BASE, INDICES, Sizes("shape"), Operand("padding", like=("base",), default=0), *TRANSFER)
+def transfer_read(base: Value, indices: Numbers, shape: Shape, padding: Value, *how: Any) -> Value:
+    """Load a block of an n-D buffer, with padding in the lanes that fall past its edge.
+
+    result[i, j] = base[indices[0] + i, indices[1] + j], or padding if that is outside or masked off
+
+    `permutation` has, for each dimension of the result, the dimension of base that it walks, or
+    None to repeat.
+    """
+    want_type(padding, Type(_pointee(base)))
+    offsets, on = _transfer(base, indices, shape, *how)
+    return access.gather(base, offsets, on, moves.broadcast(padding, shape))
+
+
+@op("store", Operand("value", like=("base",)), BASE, INDICES, *TRANSFER)
+def transfer_write(value: Value, base: Value, indices: Numbers, *how: Any) -> None:
+    """Store a block into an n-D buffer, leaving out the lanes that fall past its edge.
+
+    base[indices[0] + i, indices[1] + j] = value[i, j], unless that is outside or masked off
+    """
+    want_type(value, Type(_pointee(base), value.shape))
+    access.scatter(base, *_transfer(base, indices, value.shape, *how), value)
