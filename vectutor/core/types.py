@@ -70,7 +70,8 @@ class Element:
 
             return np.dtype(ml_dtypes.bfloat16)
         letter = {"signed": "i", "float": "f"}.get(self.kind, "u")
-        return np.dtype("bool" if self.name == "i1" else f"{letter}{self.size}")
+        dtype: np.dtype[Any] = np.dtype("bool" if self.name == "i1" else f"{letter}{self.size}")
+        return dtype
 
     @cached_property
     def pointer(self) -> Element:

@@ -109,6 +109,7 @@ def maskedstore(base: Value, mask: Value, value: Value) -> None:
 
 
 def _indexed(base: Value, indices: Value, mask: Value, lanes: Value) -> Value:
+    _pointee(base)
     want(indices.element.is_integer, "whole numbers for indices", indices.type)
     want(
         base.shape in ((), indices.shape), f"one base, or one for each of {indices.type}", base.type
