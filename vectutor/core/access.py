@@ -10,7 +10,7 @@ from .arithmetic import convert
 from .errors import AccessError, UndefinedBehaviourError
 from .memory import Buffer, buffer_at, window
 from .moves import broadcast
-from .origin import UNDEFINED, ZERO, Data
+from .origin import ZERO, Data
 from .recipe import Effects, Node, Primitive
 from .text import lane_name, pointer_text
 from .types import I1, I64, Array, Element, Shape, Type
@@ -38,7 +38,7 @@ class Access(NamedTuple):
 def _check(node: Node, effects: Effects, base: Data, offsets: Data, mask: Data) -> list[Access]:
     """Where the lanes that are on fall. Raises, before anything is touched, if one is bad."""
     lanes = mask.bits.nonzero()[0]
-    if any(UNDEFINED in operand.origin for operand in (base, offsets, mask)):
+    if not (base.is_defined and offsets.is_defined and mask.is_defined):
         unknown = mask.undefined | (base.undefined | offsets.undefined) & (mask.bits != 0)
         if unknown.any():
             problem = "has an undefined address or mask"
@@ -57,7 +57,7 @@ def _check(node: Node, effects: Effects, base: Data, offsets: Data, mask: Data) 
             raise _lost(node, effects, int(group[0]), "has a pointer to no buffer")
         access = Access(node, owner, group, start - owner.address + offset, owner.now.version)
         _check_bounds(access, effects)
-        _check_alignment(access, effects, np.broadcast_to(start - owner.address, group.shape))
+        _check_alignment(access, effects, start)
         accesses.append(access)
     effects.accesses += accesses
     return accesses
@@ -71,7 +71,7 @@ def _lost(node: Node, effects: Effects, lane: int, problem: str) -> AccessError:
 def _check_bounds(access: Access, effects: Effects) -> None:
     owner, offsets, size = access.buffer, access.offsets, access.element.size
     outside = (offsets < 0) | (offsets > owner.size - size)
-    if not outside.any():
+    if not np.count_nonzero(outside):
         return
     start = int(offsets.min())
     contiguous = len(offsets) > 1 and bool((np.diff(np.sort(offsets)) == size).all())
@@ -96,9 +96,9 @@ def _check_bounds(access: Access, effects: Effects) -> None:
 
 def _check_alignment(access: Access, effects: Effects, starts: Array) -> None:
     alignment = access.node.attribute
-    if alignment > 1 and (misses := starts % alignment).any():
+    if alignment > 1 and np.count_nonzero(misses := np.ravel(starts) % alignment):
         first = int(misses.nonzero()[0][0])
-        start = int(starts[first])
+        start = int(starts.flat[first]) - access.buffer.address
         raise AccessError(
             f"{effects.who} needs an address aligned to {alignment} bytes, and "
             f"{pointer_text(access.buffer.address + start)} is {misses[first]} past one. Buffers "
@@ -130,7 +130,7 @@ def _scatter(node: Node, effects: Effects, *operands: Data) -> None:
 def _advance(_: Node, __: Effects, pointers: Data, offsets: Data) -> Data:
     moved = pointers.bits + offsets.bits
     strayed = window(moved) != window(pointers.bits)  # it must never reach another buffer
-    return Data.marked(moved).undefined_at(strayed | pointers.undefined | offsets.undefined)
+    return Data.marked(moved).undefined_at(strayed).undefined_with(pointers, offsets)
 
 
 def _allocate(node: Node, effects: Effects, count: Data) -> Data:

@@ -9,7 +9,7 @@ from . import floats
 from .encoding import decode, wrap
 from .floats import NanRule
 from .moves import broadcast
-from .origin import UNDEFINED, Data
+from .origin import Data
 from .recipe import Effects, Node, Primitive
 from .types import I1, Array, Element, Type
 from .value import Value
@@ -22,10 +22,7 @@ def lanewise(name: str, compute: Callable[..., Array]) -> Primitive:
 
     def run(node: Node, _: Effects, *operands: Data) -> Data:
         result = Data.marked(compute(node, *[operand.bits for operand in operands]))
-        for operand in operands:
-            if UNDEFINED in operand.origin:
-                result = result.undefined_at(operand.undefined)
-        return result
+        return result.undefined_with(*operands)
 
     return Primitive(name, run, lanewise=True)
 
@@ -69,7 +66,9 @@ def on_floats(name: str, compute: Callable[..., Array]) -> Callable[..., Value]:
 
 def _rounded(element: Element, exact: Array, rule: NanRule, operands: tuple[Array, ...]) -> Array:
     bits, nan = floats.from_float64(element, exact), np.isnan(exact)
-    return np.where(nan, floats.choose_nan(element, rule, operands), bits) if nan.any() else bits
+    if not np.count_nonzero(nan):
+        return bits
+    return np.where(nan, floats.choose_nan(element, rule, operands), bits)
 
 
 def _quotient(a: Array, b: Array) -> Array:

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from .errors import VectutorError
-from .parameters import Parameter
+from .parameters import REQUIRED, Parameter
 from .program import Op, building, current_stage, map_values, operands_of
 from .recipe import Recipe, tracing
 from .site import Caller
@@ -57,6 +57,9 @@ class Instruction:
         return op.results if recipe.returns_tuple else op.results[0] if op.results else None
 
     def bind(self, given: Sequence[Any], named: dict[str, Any]) -> tuple[Any, ...]:
+        omitted = self.parameters[len(given) :]
+        if omitted and not named and omitted[0].default is not REQUIRED:  # Signature.bind is slow
+            given = [*given, *[parameter.default for parameter in omitted]]
         if named or len(given) != len(self.parameters):
             try:
                 bound = self.signature.bind(*given, **named)

@@ -155,7 +155,7 @@ class _Machine:
         if jump.selector is None:
             return 0
         selector = self.value(jump.selector).data
-        if UNDEFINED in selector.origin:
+        if not selector.is_defined:
             raise UndefinedBehaviourError("This branch depends on an undefined value.")
         bits = int(selector.bits[0])
         return jump.cases.index(bits) if bits in jump.cases else -1

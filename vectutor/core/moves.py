@@ -35,7 +35,7 @@ def _bitcast(node: Node, _: Effects, source: Data) -> Data:
 def _select(_: Node, __: Effects, condition: Data, a: Data, b: Data) -> Data:
     on = condition.bits != 0
     chosen = Data(np.where(on, a.bits, b.bits), np.where(on[:, None], a.origin, b.origin))
-    return chosen.undefined_at(condition.undefined)
+    return chosen.undefined_with(condition)
 
 
 def _lookup(_: Node, __: Effects, table: Data, index: Data) -> Data:

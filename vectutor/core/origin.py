@@ -7,6 +7,7 @@ value or buffer that the user made, or the result of arithmetic. Moves copy orig
 from __future__ import annotations
 
 import itertools
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakValueDictionary
 
@@ -36,11 +37,15 @@ class Data(NamedTuple):
 
     @staticmethod
     def marked(bits: Array, marker: int = MADE) -> Data:
-        return Data(bits, np.full((len(bits), bits.itemsize), marker))
+        return Data(bits, _markers(len(bits), bits.itemsize, marker))
 
     @staticmethod
     def filled(type: Type, marker: int) -> Data:
         return Data.marked(np.zeros(type.lanes, type.element.container), marker)
+
+    @property
+    def is_defined(self) -> bool:
+        return not np.count_nonzero(self.origin == UNDEFINED)  # several times faster than any()
 
     @property
     def undefined(self) -> Array:
@@ -52,9 +57,24 @@ class Data(NamedTuple):
 
     def undefined_at(self, lanes: Array) -> Data:
         """The same, but undefined where `lanes` is true."""
-        if not lanes.any():
+        if not np.count_nonzero(lanes):
             return self
         return Data(self.bits * ~lanes, np.where(lanes[:, None], UNDEFINED, self.origin))
+
+    def undefined_with(self, *others: Data) -> Data:
+        """The same, but undefined in each lane in which one of the others is."""
+        result = self
+        for other in others:
+            if not other.is_defined:
+                result = result.undefined_at(other.undefined)
+        return result
+
+
+@lru_cache(maxsize=64)
+def _markers(lanes: int, size: int, marker: int) -> Array:
+    shared = np.full((lanes, size), marker)
+    shared.flags.writeable = False
+    return shared
 
 
 def register(source: Vec | Buffer) -> int:

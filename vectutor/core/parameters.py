@@ -16,6 +16,8 @@ from .memory import Buffer
 from .types import Element, Type
 from .value import Value, constant, vec
 
+REQUIRED = inspect.Parameter.empty
+
 
 @dataclass(frozen=True)
 class Parameter:
@@ -26,7 +28,7 @@ class Parameter:
 
     name: str
     _: KW_ONLY
-    default: Any = inspect.Parameter.empty
+    default: Any = REQUIRED
 
     @property
     def wants(self) -> str:

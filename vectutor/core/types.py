@@ -68,10 +68,9 @@ class Element:
         if self.name == "bf16":
             import ml_dtypes  # slow to import, and only this needs it
 
-            return np.dtype(ml_dtypes.bfloat16)
+            return np.dtype[Any](ml_dtypes.bfloat16)
         letter = {"signed": "i", "float": "f"}.get(self.kind, "u")
-        dtype: np.dtype[Any] = np.dtype("bool" if self.name == "i1" else f"{letter}{self.size}")
-        return dtype
+        return np.dtype("bool" if self.name == "i1" else f"{letter}{self.size}")
 
     @cached_property
     def pointer(self) -> Element:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -149,10 +150,10 @@ class Vec(Value, Displayed):
         """Become the origin of the bytes that have none yet. Only for a Vec being built."""
         bits, tags = self.data
         made = tags == MADE
-        if made.any():
+        if count := np.count_nonzero(made):
             first = origin.register(self)
             own = np.arange(first, first + tags.size).reshape(tags.shape)
-            self.data = Data(bits, np.where(made, own, tags))
+            self.data = Data(bits, own if count == tags.size else np.where(made, own, tags))
         return self
 
     def numpy(self) -> Array:
@@ -190,12 +191,22 @@ def vec(
 
 def constant(values: Any, element: str | Element, shape: Shape | None = None) -> Vec:
     """Lanes with no origin of their own, repeated to fill `shape`."""
+    # A cache takes 0.0 and -0.0 for the same number.
+    if isinstance(values, int) or (isinstance(values, float) and values):
+        return Vec(*_number(values, element, shape))
+    return Vec(*_constant(values, element, shape))
+
+
+def _constant(values: Any, element: str | Element, shape: Shape | None) -> tuple[Type, Data]:
     type, bits = encoding.encode(values, element)
     if shape is not None and shape != type.shape:
         limits.check("lanes", Type(type.element, shape).lanes, str(Type(type.element, shape)))
         bits = np.broadcast_to(bits.reshape(type.shape), shape).flatten()
         type = Type(type.element, shape)
-    return Vec(type, Data.marked(bits, MADE if bits.any() else ZERO))
+    return type, Data.marked(bits, MADE if bits.any() else ZERO)
+
+
+_number = lru_cache(maxsize=256)(_constant)
 
 
 def filled(type: Type, marker: int) -> Vec:
