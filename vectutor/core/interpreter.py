@@ -29,7 +29,9 @@ def run(program: Program, positional: Sequence[Any], named: Mapping[str, Any]) -
         if machine.site and machine.site.pasted:
             error.site = error.site or machine.site
         raise
-    given = [thing for thing in trace.inputs.values() if isinstance(thing, Buffer)]
+    given = [
+        b for x in trace.inputs.values() for b in ([x] if isinstance(x, Buffer) else x.buffers)
+    ]
     start = trace.steps[0].serial if trace.steps else 0
     trace.buffers = tuple(b for b in given if b.last_store and b.last_store.serial >= start)
     return trace
@@ -60,11 +62,14 @@ def bind_inputs(
 
 
 def _input(who: str, slot: Value, example: Vec | Buffer, given: Any) -> Vec | Buffer:
-    if given is None:
-        given = example.copy(slot.name) if isinstance(example, Buffer) else example
+    pointee = slot.element.pointee
+    if given is None and isinstance(example, Buffer):
+        given = example.copy(slot.name)
+    elif given is None:
+        given = _relocated(example, {}) if pointee else example
     elif not isinstance(given, Vec | Buffer):
-        make = buffer if isinstance(example, Buffer) else vec
-        given = make(given, example.element, slot.name or "", fields=example.fields)
+        make = buffer if pointee else vec
+        given = make(given, pointee or slot.element, slot.name or "", fields=example.fields)
     value = given.pointer if isinstance(given, Buffer) else given
     if value.type != slot.type:
         raise VectutorError(f"{who} wants {slot.type} for {slot.name}, and got {value.type}.")
@@ -77,6 +82,19 @@ def _input(who: str, slot: Value, example: Vec | Buffer, given: Any) -> Vec | Bu
     fresh = Vec(value.type, Data(value.data.bits, origin), slot.name).claim()
     fresh.fields = value.fields
     return fresh
+
+
+def _relocated(pointers: Any, copies: dict[Buffer, Buffer]) -> Vec:
+    """The same places in copies of the buffers, which are made as they are needed."""
+    addresses = pointers.data.bits.tolist()
+    for lane, owner in enumerate(map(buffer_at, addresses)):
+        if owner is not None:
+            if owner not in copies:
+                copies[owner] = owner.copy()
+            addresses[lane] += copies[owner].address - owner.address
+    moved = Vec(pointers.type, Data(np.array(addresses, np.uint64), pointers.data.origin))
+    moved.name, moved.buffers = pointers.name, tuple(copies.values())
+    return moved
 
 
 @dataclass
@@ -170,13 +188,5 @@ class _Machine:
     def relocated(self, constant: Vec) -> Vec:
         """A constant pointer, moved to this run's own copy of its buffer."""
         if constant not in self.pointers:
-            addresses = constant.data.bits.tolist()
-            for lane, owner in enumerate(map(buffer_at, addresses)):
-                if owner is not None:
-                    if owner not in self.copies:
-                        self.copies[owner] = owner.copy()
-                    addresses[lane] += self.copies[owner].address - owner.address
-            moved = Data(np.array(addresses, np.uint64), constant.data.origin)
-            self.pointers[constant] = Vec(constant.type, moved, constant.name)
-            self.pointers[constant].buffers = tuple(self.copies.values())
+            self.pointers[constant] = _relocated(constant, self.copies)
         return self.pointers[constant]

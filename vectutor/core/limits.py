@@ -14,6 +14,8 @@ class Limits:
     steps: int = 100_000
     recorded_bytes: int = 512 << 20
     call_depth: int = 1_000
+    source_characters: int = 2_000_000
+    nested_brackets: int = 100
 
     def check(self, name: str, amount: int, what: str) -> None:
         """Refuse `amount` if it is past the limit `name`; `what` starts the message."""

@@ -134,6 +134,8 @@ class Program:
     examples: dict[str, Vec | Buffer] = field(default_factory=dict)  # default inputs, by parameter
     source: str = ""  # for pasted code, all of it
     language: str = "python"
+    # For pasted code, how to read each function of the same source, this one included.
+    functions: Mapping[str, Callable[[], Program]] = field(default_factory=dict)
 
     @property
     def inputs(self) -> list[Value]:
@@ -156,6 +158,12 @@ class Program:
         from .interpreter import run
 
         return run(self, inputs, named)
+
+    def to_mlir(self) -> str:
+        """The program as MLIR text, which mlir-opt accepts and `vt.read_mlir` reads back."""
+        from vectutor.write import to_mlir  # which knows the instructions, as the core does not
+
+        return to_mlir(self)
 
     def __repr__(self) -> str:
         return listing(self)

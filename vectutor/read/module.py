@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from difflib import get_close_matches
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import Any
 
-from vectutor.core.errors import VectutorError
+from vectutor.core.errors import LimitError, VectutorError, did_you_mean
+from vectutor.core.program import Program
+from vectutor.read.inputs import choose_inputs
 from vectutor.read.source import Source
-
-if TYPE_CHECKING:
-    from vectutor.core.program import Program
 
 ENTRY_POINTS = ("main", "entry")
 
@@ -23,24 +22,36 @@ class Module:
     source: Source
     functions: Mapping[str, Callable[[], Program]]
 
-    def program(self, function: str | None = None) -> Program:
-        """The function named; or else `main`; or else the first that can be read."""
+    def program(self, function: str | None = None, /, **inputs: Any) -> Program:
+        """The function named; or else `main`; or else the first that can be read.
+
+        `inputs` replace, by name, the default inputs that would be made for it.
+        """
         if not self.functions:
-            raise VectutorError(f"{self.source.name} has no function with a body.")
-        if function is not None:
-            return self._build(function.removeprefix("@"))
+            raise VectutorError(f"There is no function with a body in {self.source.name}.")
+        entries = [name for name in ENTRY_POINTS if name in self.functions][:1]
+        names = [str(function).removeprefix("@")] if function else entries or self.functions
         errors = []
-        for name in [n for n in ENTRY_POINTS if n in self.functions][:1] or self.functions:
+        for name in names:
             try:
-                return self._build(name)
+                program = self._build(name)
             except VectutorError as error:
                 errors.append(error)
+            else:
+                program.functions = {each: partial(self.program, each) for each in self.functions}
+                choose_inputs(program, inputs)
+                return program
         raise errors[0]
 
     def _build(self, name: str) -> Program:
         if name not in self.functions:
-            nearest = get_close_matches(name, self.functions, n=5, cutoff=0)
-            raise VectutorError(
-                f"{self.source.name} has no function {name}. The nearest: {', '.join(nearest)}."
-            )
-        return self.functions[name]()
+            some = ", ".join(list(self.functions)[:8]) + ", …" * (len(self.functions) > 8)
+            advice = did_you_mean(name, self.functions) or f" It has {some}."
+            raise VectutorError(f"There is no function {name} in {self.source.name}.{advice}")
+        try:
+            return self.functions[name]()
+        except RecursionError:
+            raise LimitError(
+                f"The nesting in {name} is past Python's own limit. To raise it, call "
+                "sys.setrecursionlimit."
+            ) from None

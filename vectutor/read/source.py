@@ -11,17 +11,13 @@ from typing import Any
 
 from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
-from vectutor.core import limits
 from vectutor.core.errors import VectutorError
+from vectutor.core.limits import limits
+from vectutor.core.site import Site
 
 _DEPTH_CHANGE = dict.fromkeys(["(", "[", "{", "<", "<{"], 1) | dict.fromkeys(
     [")", "]", "}", ">", "}>"], -1
 )
-_SHOWN_EITHER_SIDE = 100  # characters of a long line that an error keeps around its caret
-
-
-class SourceError(VectutorError):
-    """An error that already shows its place in the source."""
 
 
 @dataclass(frozen=True)
@@ -40,32 +36,32 @@ class Source:
             return cls.of(_read(source), str(source))
         if not isinstance(source, str):
             raise VectutorError(f"The source must be text or a Path, not {type(source).__name__}.")
-        limits.check("file_size", len(source))
+        limits.check("source_characters", len(source), name)
         return cls(source.removeprefix("\ufeff").replace("\r\n", "\n"), name)
 
     @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
-    def error(self, message: str, line: int, column: int = 1) -> SourceError:
-        """An error that shows the file, the line and a caret. Lines and columns count from 1."""
+    def site(self, line: int, column: int = 0) -> Site:
+        """Lines and columns count from 1."""
         text = self.lines[min(max(line, 1), len(self.lines)) - 1]
-        cut = max(column - 1, 0)
-        before = text[max(cut - _SHOWN_EITHER_SIDE, 0) : cut].replace("\t", " ").lstrip()
-        after = text[cut : cut + _SHOWN_EITHER_SIDE].replace("\t", " ").rstrip()
-        shown = "".join(c if c.isprintable() else "?" for c in before + after)
-        caret = " " * len(before) + "^"
-        return SourceError(f"{self.name}:{line}:{column}: {message}\n    {shown}\n    {caret}")
+        return Site(self.name, line, text, column, pasted=True)
+
+    def error(self, message: str, line: int, column: int = 0) -> VectutorError:
+        """An error that shows the file, the line and a caret."""
+        error = VectutorError(message)
+        error.site = self.site(line, column)
+        return error
 
     @contextmanager
-    def blame(self, line: int, column: int = 1) -> Iterator[None]:
+    def blame(self, line: int, column: int = 0) -> Iterator[None]:
         """Give this place to any error inside that has none yet."""
         try:
             yield
-        except SourceError:
-            raise
         except VectutorError as error:
-            raise self.error(str(error), line, column) from None
+            error.site = error.site or self.site(line, column)
+            raise
 
     def parse(
         self, parser: Lark, text: str | None = None, start: str | None = None, first_line: int = 1
@@ -84,13 +80,13 @@ class Source:
                 if depth > deepest:
                     deepest = depth
                     with self.blame(token.line, token.column or 1):
-                        limits.check("nesting", depth)
+                        limits.check("nested_brackets", depth, "The nesting here")
                 session.feed_token(token)
             return session.feed_eof(token)
         except UnexpectedInput as error:
             raise self._syntax_error(error, token, first_line) from None
 
-    def _syntax_error(self, error: UnexpectedInput, last: Token, first_line: int) -> SourceError:
+    def _syntax_error(self, error: UnexpectedInput, last: Token, first_line: int) -> VectutorError:
         if not isinstance(error, UnexpectedToken):
             line = error.line + first_line - 1
             found = self.lines[line - 1][error.column - 1 : error.column]
@@ -106,7 +102,7 @@ class Source:
 def _read(path: Path) -> str:
     try:
         with path.open(encoding="utf-8-sig") as file:
-            return file.read(limits.get("file_size") + 1)
+            return file.read(limits.source_characters + 1)
     except OSError as error:
         raise VectutorError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:

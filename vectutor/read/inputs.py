@@ -1,0 +1,188 @@
+"""Telling inputs for a function that came with none.
+
+Lanes are distinct, masks are mixed, and indices jump about. A trial run shows how much memory
+each pointer needs, and whether smaller numbers are called for.
+"""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from vectutor.core import encoding
+from vectutor.core.errors import UndefinedBehaviourError, VectutorError, did_you_mean
+from vectutor.core.limits import limits
+from vectutor.core.memory import Buffer, buffer
+from vectutor.core.origin import Data
+from vectutor.core.program import Program
+from vectutor.core.trace import Trace
+from vectutor.core.types import I1, Array, Element, Type
+from vectutor.core.value import Value, Vec, vec
+from vectutor.read.roles import Role, Roles
+
+_MASK = np.array([1, 0, 1, 1, 0, 1, 1, 1, 1, 1, 0, 1, 0, 0, 1, 1, 0], bool)
+_STRIDE = re.compile(r"stride|pitch|^ld[a-z]$", re.IGNORECASE)
+_TRIAL = range(-(1 << 12), 1 << 15)  # the elements around a pointer that a trial run may touch
+_ROW = 8  # a buffer's length is a multiple of this
+# If the usual numbers do not run, each of these caps on indices and counts is tried in turn.
+_CAPS = (None, 8, 2, 1, 0)
+
+
+def parameter_name(value: Value) -> str:
+    return str(value.name).removeprefix("%")
+
+
+def choose_inputs(program: Program, given: Mapping[str, Any]) -> None:
+    """Fill in `program.examples`, keeping those that it has, and taking those `given` by name."""
+    slots = {parameter_name(value): value for value in program.inputs}
+    fixed = dict(program.examples)
+    for name, values in given.items():
+        if (key := name.removeprefix("%")) not in slots:
+            advice = did_you_mean(key, slots) or f" It takes ({', '.join(slots)})."
+            raise VectutorError(f"{program.name} has no input {name}.{advice}")
+        fixed[key] = conform(slots[key], values)
+    if fixed.keys() >= slots.keys():
+        program.examples = {key: fixed[key] for key in slots}
+        return
+    roles = Roles(program)
+    cap, reaches = _try_out(program, roles, fixed)
+    program.examples = _Maker(roles, cap, reaches).examples(program, fixed)
+
+
+def conform(slot: Value, values: Any) -> Vec | Buffer:
+    """A user's numbers as the input `slot`. One number fills every lane."""
+    try:
+        if isinstance(values, Buffer | Vec):
+            made = values
+        elif slot.element.pointee:
+            made = buffer(values, slot.element.pointee, slot.name)
+        else:
+            lanes = [values] * slot.type.lanes if np.isscalar(values) else values
+            made = vec(lanes, slot.element, slot.name)
+            if made.type.lanes == slot.type.lanes:
+                made.type = slot.type
+    except VectutorError as error:
+        raise type(error)(f"For {slot.name}: {error}") from None
+    type_given = made.pointer.type if isinstance(made, Buffer) else made.type
+    if type_given != slot.type:
+        raise VectutorError(f"{slot.name} wants {slot.type}, and got {type_given}.")
+    return made.copy(slot.name) if isinstance(made, Buffer) else made
+
+
+def _try_out(
+    program: Program, roles: Roles, fixed: Mapping[str, Vec | Buffer]
+) -> tuple[int | None, dict[str, range]]:
+    """The first cap under which the program runs, and the elements that each pointer reaches."""
+    if not any(value.element.pointee or roles.of(value) for value in program.inputs):
+        return None, {}
+    for cap in _CAPS:
+        maker = _Maker(roles, cap, None)
+        program.examples = maker.examples(program, fixed)
+        fresh = {key: value for key, value in program.examples.items() if key not in fixed}
+        try:
+            return cap, _reaches(program.run(**fresh), maker.buffers)
+        except UndefinedBehaviourError:
+            continue
+        except VectutorError:  # no choice of numbers will mend this; the real run reports it
+            break
+    return None, {}
+
+
+def _reaches(trace: Trace, buffers: Mapping[Buffer, str]) -> dict[str, range]:
+    reaches: dict[str, range] = {}
+    for access in (access for step in trace.steps for access in step.accesses):
+        if key := buffers.get(access.buffer):
+            size, so_far = access.buffer.element.size, reaches.get(key, range(_ROW))
+            first = int(access.offsets.min()) // size + _TRIAL.start
+            last = (int(access.offsets.max()) + access.element.size - 1) // size + _TRIAL.start
+            ends = first // _ROW * _ROW, (last // _ROW + 1) * _ROW
+            reaches[key] = range(min(so_far.start, ends[0]), max(so_far.stop, ends[1]))
+    return reaches
+
+
+class _Maker:
+    """With no `reaches`, it makes the roomy buffers of a trial run."""
+
+    def __init__(self, roles: Roles, cap: int | None, reaches: Mapping[str, range] | None) -> None:
+        self.roles, self.cap, self.reaches = roles, cap, reaches
+        self.buffers: dict[Buffer, str] = {}
+        self.next_lane = 1
+        self.turns = itertools.count()
+        self.memories = itertools.count()
+        # Two trips of a vector loop, and a tail.
+        self.count = 2 * min(roles.widest_access, 64) + 3
+
+    def examples(
+        self, program: Program, fixed: Mapping[str, Vec | Buffer]
+    ) -> dict[str, Vec | Buffer]:
+        slots = {parameter_name(value): value for value in program.inputs}
+        return {key: fixed[key] if key in fixed else self.make(slot) for key, slot in slots.items()}
+
+    def make(self, slot: Value) -> Vec | Buffer:
+        if slot.element.pointee:
+            return self.memory(slot, slot.element.pointee)
+        numbers = self.lanes(slot) if slot.shape else np.array([self.scalar(slot)])
+        return Vec(slot.type, Data.marked(_bits(slot.element, numbers)), slot.name).claim()
+
+    def scalar(self, slot: Value) -> int:
+        role, turn = self.roles.of(slot), next(self.turns)
+        if slot.element is I1:
+            return 1
+        if slot.element.is_float or not role:
+            return 2 + turn
+        if Role.MASK in role:
+            return int.from_bytes(np.packbits(np.resize(_MASK, 63), bitorder="little"), "little")
+        if _STRIDE.search(parameter_name(slot)):
+            number = -(-self.count // 16) * 16
+        else:
+            number = self.count if Role.COUNT in role else 1
+        return min(number, slot.element.highest, number if self.cap is None else self.cap)
+
+    def lanes(self, slot: Value) -> Array:
+        count, role = slot.type.lanes, self.roles.of(slot)
+        if slot.element is I1 or Role.MASK in role:
+            start = next(self.turns) % 3
+            return np.resize(np.roll(_MASK, -start), count) * (1 if slot.element is I1 else -1)
+        if Role.INDEX in role and slot.element.is_integer:
+            return self.indices(np.arange(count) + next(self.turns), max(count, _ROW))
+        self.next_lane += count
+        return np.arange(self.next_lane - count, self.next_lane)
+
+    def indices(self, places: Array, below: int) -> Array:
+        """Numbers that jump about, and do not repeat within `below` places."""
+        jump = next(prime for prime in (5, 7, 11, 13, 17, 19) if below % prime)
+        return (places * jump + 3) % below % (below if self.cap is None else max(self.cap, 1))
+
+    def memory(self, slot: Value, element: Element) -> Vec | Buffer:
+        key, spread = parameter_name(slot), max(slot.type.lanes, _ROW)
+        if slot.extent is not None:
+            reach = range(Type(element, slot.extent).lanes)
+        else:
+            reach = _TRIAL if self.reaches is None else self.reaches.get(key, range(2 * spread))
+        type = Type(element, slot.extent or (len(reach),))
+        limits.check("buffer_bytes", type.lanes * element.size, f"A buffer of {type}")
+        places = np.arange(reach.start, reach.stop)
+        if Role.INDEX in self.roles.of(slot) and element.is_integer:
+            numbers = self.indices(places + places // _ROW, _ROW)
+        else:
+            numbers = places + 1 + (100 if element.size > 1 else 50) * next(self.memories)
+        owner = Buffer(type, _bits(element, numbers), slot.name)
+        if slot.extent is None:
+            self.buffers[owner] = key
+        if not slot.shape and reach.start == 0:
+            return owner
+        apart = self.indices(np.arange(slot.type.lanes), spread) if slot.shape else np.zeros(1, int)
+        addresses = owner.address + (apart - reach.start) * element.size
+        pointers = Vec(slot.type, Data.marked(addresses.astype(np.uint64)), slot.name)
+        pointers.buffers = (owner,)
+        return pointers
+
+
+def _bits(element: Element, numbers: Array) -> Array:
+    if element.is_float:
+        return encoding.encode(np.fmod(numbers, 60_000), element, "buffer_bytes")[1]
+    return encoding.wrap(element, numbers)
