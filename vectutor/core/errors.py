@@ -47,6 +47,10 @@ class AccessError(UndefinedBehaviourError):
         self.lane, self.buffer, self.offset = lane, buffer, offset
 
 
+class UnknownLanesError(VectutorError):
+    """A traced function asked for lanes, which it cannot see."""
+
+
 class LimitError(VectutorError):
     """Input past one of the `limits`."""
 

@@ -14,6 +14,7 @@ class Limits:
     steps: int = 100_000
     recorded_bytes: int = 512 << 20
     call_depth: int = 1_000
+    answer_seconds: float = 5  # for tracing the answer to an exercise
     source_characters: int = 2_000_000
     nested_brackets: int = 100
 

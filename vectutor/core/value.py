@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import encoding, origin
-from .errors import VectutorError
+from .errors import UnknownLanesError, VectutorError
 from .limits import limits
 from .origin import MADE, ZERO, Data
 from .site import name_after_target
@@ -70,7 +70,7 @@ class Value:
 
     def numpy(self) -> Array:
         """The lanes as a new numpy array."""
-        raise VectutorError(
+        raise UnknownLanesError(
             f"The lanes of {self.name or 'this value'} are not known while a function is traced, "
             "because the program has to work for every input. Compute with instructions, and "
             "choose between lanes with vector.select."
