@@ -1,0 +1,217 @@
+"""The lines of one MLIR function, and the values that they define."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from vectutor.core.errors import VectutorError
+from vectutor.core.memory import Buffer, buffer_at
+from vectutor.core.types import I64, U8, Element, Shape, Type
+from vectutor.core.value import Value, Vec, constant
+
+from .spelling import Names, element_text, listed, literal_text, memref_text, type_text
+
+
+@dataclass(frozen=True)
+class Named:
+    """An MLIR value. Its integers have no sign, and its pointers no pointee, but `type` does."""
+
+    name: str
+    type: Type
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def spelt(self) -> str:
+        return type_text(self.type)
+
+    def read_as(self, element: Element) -> Named:
+        return Named(self.name, Type(element, self.type.shape))
+
+
+@dataclass(frozen=True)
+class Place:
+    """A pointer that is known to be `offset` elements into a memref."""
+
+    memref: str
+    element: Element
+    extent: Shape | None
+    offset: int | Named = 0
+
+    @property
+    def spelt(self) -> str:
+        return memref_text(self.element, self.extent)
+
+
+Written = Named | Place
+
+
+class Body:
+    """Values are numbered as they are made, and get their names in `text`."""
+
+    def __init__(self, global_name: Callable[[Buffer], str], declarations: set[str]) -> None:
+        self.lines: list[str] = []
+        self.declarations = declarations  # of the runtime's functions
+        self.written: dict[Value, Written] = {}
+        self._global_name = global_name
+        self._numbers = itertools.count()
+        self._wishes: dict[str, str] = {}
+        self._constants: dict[str, str] = {}  # these go first, where every block can see them
+        self._in_block: dict[str, str] = {}
+
+    def fresh(self) -> str:
+        return f"%{next(self._numbers)}"
+
+    def bind(self, value: Value, written: Written) -> None:
+        self.written[value] = written
+        self.wish(written.name if isinstance(written, Named) else written.memref, value.name)
+
+    def wish(self, temporary: str, name: str | None) -> None:
+        if name and not name.removeprefix("%").isdigit():
+            self._wishes.setdefault(temporary, name.strip("%@]"))
+
+    def begin_block(self, heading: str) -> None:
+        self.lines.append(heading)
+        self._in_block = {}
+
+    def text(self, heading: str) -> str:
+        names, numbers, final = Names(), itertools.count(), dict[str, str]()
+
+        def rename(match: re.Match[str]) -> str:
+            if match[0] not in final:
+                wish = self._wishes.get(match[0])
+                final[match[0]] = f"%{names.claim(wish) if wish else next(numbers)}"
+            return final[match[0]]
+
+        constants = [f"  {name} = {text}" for text, name in self._constants.items()]
+        return re.sub(r"%\d+", rename, "\n".join([heading + " {", *constants, *self.lines, "}"]))
+
+    def do(self, text: str) -> None:
+        self.lines.append(f"  {text}")
+
+    def emit(self, type: Type, text: str) -> Named:
+        """Add an op with one result. `RESULT` in its text stands for the result's type."""
+        return self.emit_several([type], text.replace("RESULT", type_text(type)))[0]
+
+    def emit_several(self, types: list[Type], text: str) -> list[Named]:
+        results = [Named(self.fresh(), type) for type in types]
+        self.do(f"{listed(results)} = {text}")
+        return results
+
+    def once(self, text: str) -> str:
+        """The result of an op with no effects, which need not be repeated within a block."""
+        if text not in self._in_block:
+            self._in_block[text] = self.fresh()
+            self.do(f"{self._in_block[text]} = {text}")
+        return self._in_block[text]
+
+    def _hoisted(self, text: str, wish: str | None) -> str:
+        if text not in self._constants:
+            self._constants[text] = self.fresh()
+            self.wish(self._constants[text], wish)
+        return self._constants[text]
+
+    def get(self, value: Value) -> Written:
+        if isinstance(value, Vec):
+            return self.constant(value)
+        if value not in self.written:
+            raise VectutorError(f"{value.name or 'A value'} is used where it is not defined.")
+        return self.written[value]
+
+    def named(self, value: Value | Written) -> Named:
+        """As a plain MLIR value; so a place in a memref becomes an `!llvm.ptr`."""
+        found = self.get(value) if isinstance(value, Value) else value
+        if isinstance(found, Named):
+            return found
+        source = f"{found.memref} : {found.spelt}"
+        address = self.once(f"memref.extract_aligned_pointer_as_index {source} -> index")
+        address = self.once(f"arith.index_cast {address} : index to i64")
+        start = self.once(f"llvm.inttoptr {address} : i64 to !llvm.ptr")
+        pointer = Named(start, Type(found.element.pointer))
+        return self._moved(pointer, found.offset, found.element)
+
+    def _moved(self, pointer: Named, steps: int | Named, unit: Element) -> Named:
+        if steps == 0:
+            return pointer
+        offset = self.number(steps, Type(I64)) if isinstance(steps, int) else steps
+        types = f"(!llvm.ptr, i64) -> !llvm.ptr, {element_text(unit)}"
+        return replace(pointer, name=self.once(f"llvm.getelementptr {pointer}[{offset}] : {types}"))
+
+    def number(self, numbers: Any, type: Type) -> Named:
+        return self.named(constant(numbers, type.element, type.shape))
+
+    def index(self, number: int | Value | Named) -> str:
+        if isinstance(number, int | Vec):
+            return self._hoisted(f"arith.constant {int(number)} : index", f"c{int(number)}")
+        value = self.named(number)
+        cast = "index_cast" if value.type.element.signed else "index_castui"
+        return self.once(f"arith.{cast} {value} : {value.spelt} to index")
+
+    def reshaped(self, value: Named, shape: Shape) -> Named:
+        """The same lanes in another shape; one lane and a scalar count as the same."""
+        result = Type(value.type.element, shape)
+        if value.type.shape == shape:
+            return value
+        if not shape:
+            first = [0] * len(value.type.shape)
+            return self.emit(result, f"vector.extract {value}{first} : RESULT from {value.spelt}")
+        op = "shape_cast" if value.type.shape else "broadcast"
+        return self.emit(result, f"vector.{op} {value} : {value.spelt} to RESULT")
+
+    def constant(self, value: Vec) -> Written:
+        type, undefined = value.type, value.data.undefined
+        if undefined.all():
+            return Named(self._hoisted(f"ub.poison : {type_text(type)}", "poison"), type)
+        if type.element.pointee:
+            return self._pointers(value)
+        literal = literal_text(type.element, type.shape, value.data.bits)
+        if type.shape:
+            literal = f"dense<{literal}>"
+        typed = literal if literal in ("true", "false") else f"{literal} : {type_text(type)}"
+        whole = Named(self._hoisted(f"arith.constant {typed}", value.name or "cst"), type)
+        if not undefined.any():
+            return whole
+        flat = self.reshaped(whole, (type.lanes,))
+        mask = np.where(undefined, -1, np.arange(type.lanes)).tolist()
+        text = f"vector.shuffle {flat}, {flat} {mask} : RESULT, RESULT"
+        return self.reshaped(self.emit(flat.type, text), type.shape)
+
+    def _pointers(self, value: Vec) -> Written:
+        lanes = [self._pointer(address, value.element) for address in value.data.bits.tolist()]
+        if not value.shape:
+            return lanes[0]
+        return self.emit(
+            value.type, f"vector.from_elements {listed(map(self.named, lanes))} : RESULT"
+        )
+
+    def _pointer(self, address: int, element: Element) -> Written:
+        owner = buffer_at(address)
+        if owner is None:
+            null = Named(self._hoisted("llvm.mlir.zero : !llvm.ptr", "null"), Type(element))
+            return self._moved(null, (address + 2**63) % 2**64 - 2**63, U8)
+        memref = f"@{self._global_name(owner)} : {memref_text(owner.element, owner.shape)}"
+        start = self._hoisted(f"memref.get_global {memref}", owner.name)
+        place = Place(start, owner.element, owner.shape)
+        steps, spare = divmod(address - owner.address, owner.element.size)
+        if element.pointee is owner.element and not spare:
+            return replace(place, offset=steps)
+        return self._moved(self.named(place), address - owner.address, U8).read_as(element)
+
+    def flat_place(self, place: Place) -> tuple[str, str]:
+        """A place in a 1-D memref, as `%m[%i]`, and the type of that memref."""
+        memref, spelt = place.memref, place.spelt
+        if place.extent is not None and len(place.extent) != 1:
+            lanes = Type(place.element, place.extent).lanes
+            spelt = memref_text(place.element, (lanes,))
+            layout = f"offset: [0], sizes: [{lanes}], strides: [1]"
+            memref = self.once(
+                f"memref.reinterpret_cast {memref} to {layout} : {place.spelt} to {spelt}"
+            )
+        return f"{memref}[{self.index(place.offset)}]", spelt

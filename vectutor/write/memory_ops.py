@@ -1,0 +1,209 @@
+"""The instructions on memory that MLIR has an op for, as long as the pointer is into a memref."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import Any
+
+from vectutor import vector
+from vectutor.core.operators import LOAD, ON_POINTERS, STORE
+from vectutor.core.program import Op
+from vectutor.core.types import I64, Shape, Type
+from vectutor.core.value import Value, Vec
+from vectutor.isa.vector import runtime
+from vectutor.isa.vector.declare import Numbers
+
+from .body import Body, Named, Place
+from .primitives import convert
+from .spelling import dimensions_text, element_text, listed, string_text, type_text
+from .vector_ops import Results, Table, emit
+
+NATIVE = Table()
+writes = NATIVE.writes
+
+
+def _place(body: Body, base: Value, *lanes: Value) -> Place | None:
+    """None also for lanes of less than a byte, which MLIR packs in memory and we do not."""
+    found = body.get(base)
+    packed = any(v.shape and v.element.bits != 8 * v.element.size for v in lanes)
+    return found if isinstance(found, Place) and not packed else None
+
+
+def _moved(body: Body, place: Place, steps: Value, op: str = "addi") -> Place:
+    if isinstance(steps, Vec) and isinstance(place.offset, int):
+        return replace(place, offset=place.offset + int(steps) * (1 if op == "addi" else -1))
+    distance = convert(body, body.named(steps), I64)
+    if place.offset != 0 or op != "addi":
+        start = place.offset
+        start = body.number(start, Type(I64)) if isinstance(start, int) else start
+        distance = body.emit(Type(I64), f"arith.{op} {start}, {distance} : i64")
+    return replace(place, offset=distance)
+
+
+@writes(ON_POINTERS["add"], ON_POINTERS["sub"])
+def _pointer_arithmetic(body: Body, op: Op, base: Value, steps: Value) -> Results:
+    if not (place := _place(body, base)) or steps.shape:
+        return None
+    return [_moved(body, place, steps, "addi" if op.instruction is ON_POINTERS["add"] else "subi")]
+
+
+@writes(LOAD, STORE)
+def _element(body: Body, op: Op, base: Value, index: Value, value: Value | None = None) -> Results:
+    if not (place := _place(body, base)) or index.shape:
+        return None
+    where, memref = body.flat_place(_moved(body, place, index))
+    access = "load" if value is None else f"store {body.named(value)},"
+    return emit(body, op, f"memref.{access} {where} : {memref}")
+
+
+def _view(
+    body: Body, place: Place, sizes: Numbers, strides: Numbers | None
+) -> tuple[str, str] | None:
+    """A memref that starts at the place and has this layout, and its type."""
+    sizes, strides = (tuple(map(_plain, numbers or ())) for numbers in (sizes, strides))
+    if not strides and all(isinstance(size, int) for size in sizes[1:]):
+        strides = tuple(math.prod(sizes[axis + 1 :]) for axis in range(len(sizes)))
+    if not strides or not isinstance(strides[-1], int):
+        return None
+    if all(isinstance(number, int) for number in (*sizes, *strides)) and sizes == place.extent:
+        dense = all(strides[i] == math.prod(sizes[i + 1 :]) for i in range(len(sizes)))
+        if dense and place.offset == 0:
+            return place.memref, place.spelt
+
+    def given(numbers: Any) -> str:
+        return listed(each if isinstance(each, int) else body.index(each) for each in numbers)
+
+    def static(numbers: Any) -> list[int | str]:
+        return [each if isinstance(each, int) else "?" for each in numbers]
+
+    offset = [place.offset if not isinstance(place.offset, int) or place.offset >= 0 else None]
+    if offset == [None]:
+        return None
+    layout = f"strided<[{listed(static(strides))}], offset: {static(offset)[0]}>"
+    type = f"memref<{dimensions_text(static(sizes))}{element_text(place.element)}, {layout}>"
+    how = f"offset: [{given(offset)}], sizes: [{given(sizes)}], strides: [{given(strides)}]"
+    return body.once(
+        f"memref.reinterpret_cast {place.memref} to {how} : {place.spelt} to {type}"
+    ), type
+
+
+def _plain(number: int | Value) -> int | Value:
+    return int(number) if isinstance(number, Vec) else number
+
+
+def _block(body: Body, base: Value, v: Value, sizes: Any, strides: Any) -> tuple[str, str] | None:
+    """Where `vector.load` or `vector.store` of v goes, as `%m[%i, %j]`, and the memref's type."""
+    place, rank = _place(body, base, v), len(v.shape)
+    last_stride = _plain(strides[-1]) if strides else 1
+    if not place or not rank or isinstance(last_stride, Value) or last_stride != 1:
+        return None
+    if rank == 1:
+        return body.flat_place(place)
+    sizes = sizes[-rank:] if sizes and len(sizes) >= rank else v.shape
+    view = _view(body, place, sizes, strides and strides[-rank:])
+    return view and (f"{view[0]}[{listed([body.index(0)] * rank)}]", view[1])
+
+
+@writes(vector.load)
+def _load(body: Body, op: Op, base: Value, _: Shape, *layout: Any) -> Results:
+    block = _block(body, base, op.results[0], *layout)
+    return block and emit(body, op, f"vector.load {block[0]} : {block[1]}, RESULT")
+
+
+@writes(vector.store)
+def _store(body: Body, op: Op, value: Value, base: Value, *layout: Any) -> Results:
+    block, named = _block(body, base, value, *layout), body.named(value)
+    return block and emit(body, op, f"vector.store {named}, {block[0]} : {block[1]}, {named.spelt}")
+
+
+@writes(vector.maskedload, vector.maskedstore, vector.expandload, vector.compressstore)
+@writes(vector.gather, vector.scatter)
+def _masked(body: Body, op: Op, base: Value, *rest: Value) -> Results:
+    if not (place := _place(body, base, rest[-1])) or len(rest[-1].shape) != 1:
+        return None
+    where, memref = body.flat_place(place)
+    *indices, mask, lanes = map(body.named, rest)
+    indices = [v if v.type.element.signed else convert(body, v, I64) for v in indices]
+    operands = f"{where}{''.join(f'[{v}]' for v in indices)}, {mask}, {lanes}"
+    types = listed([memref, *(v.spelt for v in (*indices, mask, lanes))])
+    return emit(
+        body, op, f"{op.instruction.name} {operands} : {types}{' into RESULT' * len(op.results)}"
+    )
+
+
+def _transfer(body: Body, base: Value, indices: Numbers, v: Value, *how: Any) -> list[str] | None:
+    """The place, the mask, the attributes and the memref's type, each as text."""
+    permutation, mask, sizes, strides = how
+    place = _place(body, base, v)
+    if not place or not v.shape or not (view := _view(body, place, sizes, strides)):
+        return None
+    attributes = ""
+    if permutation is not None:
+        results = listed("0" if axis is None else f"d{axis}" for axis in permutation)
+        inputs = listed(f"d{axis}" for axis in range(len(sizes)))
+        inside = listed("true" if axis is None else "false" for axis in permutation)
+        map_text = f"affine_map<({inputs}) -> ({results})>"
+        attributes = f" {{in_bounds = [{inside}], permutation_map = {map_text}}}"
+    where = f"{view[0]}[{listed(map(body.index, indices))}]"
+    return [where, "" if mask is None else f", {body.named(mask)}", attributes, view[1]]
+
+
+@writes(vector.transfer_read)
+def _read(body: Body, op: Op, base: Value, at: Numbers, _: Shape, pad: Value, *how: Any) -> Results:
+    if not (parts := _transfer(body, base, at, op.results[0], *how)):
+        return None
+    where, mask, attributes, memref = parts
+    operands = f"{where}, {body.named(pad)}{mask}{attributes}"
+    return emit(body, op, f"vector.transfer_read {operands} : {memref}, RESULT")
+
+
+@writes(vector.transfer_write)
+def _write(body: Body, op: Op, value: Value, base: Value, at: Numbers, *how: Any) -> Results:
+    if None in (how[0] or ()) or not (parts := _transfer(body, base, at, value, *how)):
+        return None
+    where, mask, attributes, memref = parts
+    operands = f"{body.named(value)}, {where}{mask}{attributes}"
+    return emit(body, op, f"vector.transfer_write {operands} : {type_text(value.type)}, {memref}")
+
+
+@writes(runtime.dim)
+def _dim(body: Body, op: Op, base: Value, shape: tuple[int | None, ...], axis: int) -> Results:
+    if not (place := _place(body, base)) or len(place.extent or "?") != len(shape):
+        return None
+    size = body.once(f"memref.dim {place.memref}, {body.index(axis)} : {place.spelt}")
+    return emit(body, op, f"arith.index_cast {size} : index to i64")
+
+
+@writes(runtime.print_lanes)
+def _print(body: Body, op: Op, v: Value, punctuation: str, is_index: bool) -> Results:
+    named = body.named(v)
+    text, type = named.name, named.spelt
+    if is_index or (v.element.kind == "unsigned" and v.element.bits > 1):
+        wide = convert(body, named, I64)  # an index is the one type that prints as unsigned
+        type = wide.spelt.replace("i64", "index")
+        text = body.once(f"arith.index_cast {wide} : {wide.spelt} to {type}")
+    ending = "" if punctuation == "newline" else f" punctuation <{punctuation}>"
+    return emit(body, op, f"vector.print {text} : {type}{ending}")
+
+
+@writes(runtime.print_text)
+def _print_text(body: Body, op: Op, text: str) -> Results:
+    return emit(body, op, f"vector.print str {string_text(text)}")
+
+
+@writes(runtime.print_memref)
+def _print_memref(body: Body, op: Op, base: Value, _: Numbers, *layout: Numbers) -> Results:
+    if not (place := _place(body, base)) or not (view := _view(body, place, *layout)):
+        return None
+    element = element_text(place.element)
+    function, unranked = f"@printMemref{element.upper()}", f"(memref<*x{element}>)"
+    body.declarations.add(f"func.func private {function}{unranked}")
+    cast = body.once(f"memref.cast {view[0]} : {view[1]} to {unranked[1:-1]}")
+    return emit(body, op, f"func.call {function}({cast}) : {unranked} -> ()")
+
+
+@writes(runtime.check)
+def _assert(body: Body, op: Op, condition: Value, message: str) -> Results:
+    named: Named = body.named(condition)
+    return emit(body, op, f"cf.assert {named}, {string_text(message)}")

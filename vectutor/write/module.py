@@ -1,0 +1,169 @@
+"""A program, the programs that it calls and the buffers that it captures, as one MLIR module."""
+
+from __future__ import annotations
+
+from vectutor.core.errors import VectutorError
+from vectutor.core.loops import in_order
+from vectutor.core.memory import Buffer
+from vectutor.core.origin import UNDEFINED
+from vectutor.core.program import Call, Edge, Jump, Op, Program, Return
+from vectutor.core.types import I1, Element, Type
+from vectutor.core.value import Value, filled
+
+from . import memory_ops, vector_ops
+from .body import Body, Named, Place
+from .primitives import write_recipe
+from .spelling import Names, listed, literal_text, memref_text, type_text
+
+_NATIVE = vector_ops.NATIVE | memory_ops.NATIVE
+
+
+def to_mlir(program: Program) -> str:
+    return _Module(program).text()
+
+
+def _hint(element: Element) -> str:
+    """An attribute for what MLIR's type leaves out: that lanes are unsigned, or a pointee."""
+    lost = element.pointee or (element.kind == "unsigned" and element is not I1 and element)
+    return f' {{vectutor.element = "{lost}"}}' if lost and not lost.pointee else ""
+
+
+class _Module:
+    def __init__(self, entry: Program) -> None:
+        self.symbols = Names()
+        self.functions = {entry: self.symbols.claim(entry.name)}
+        self.globals: dict[Buffer, str] = {}
+        self.declarations: set[str] = set()
+        self.called: set[Program] = set()
+        programs = [entry]
+        for program in programs:  # which grows as calls are found
+            for call in (op for b in program.blocks for op in b.ops if isinstance(op, Call)):
+                self.called.add(call.callee)
+                if call.callee not in self.functions:
+                    self.functions[call.callee] = self.symbols.claim(call.callee.name)
+                    programs.append(call.callee)
+
+    def text(self) -> str:
+        functions = [_Function(self, program).text() for program in self.functions]
+        heading = [*sorted(self.declarations), *map(self._global_text, self.globals)]
+        return "\n\n".join(filter(None, ["\n".join(heading), *functions])) + "\n"
+
+    def global_name(self, owner: Buffer) -> str:
+        if owner not in self.globals:
+            self.globals[owner] = self.symbols.claim((owner.name or "buffer").lstrip("@%"))
+        return self.globals[owner]
+
+    def _global_text(self, owner: Buffer) -> str:
+        if owner.element.pointee:
+            raise VectutorError(f"{owner.name} holds pointers, which a memref.global cannot.")
+        bits = owner.now.bytes.view(owner.element.container)
+        contents = f"dense<{literal_text(owner.element, owner.shape, bits)}>"
+        if UNDEFINED in owner.now.read(bits[:1].astype(int) * 0, owner.element).origin:
+            contents = "uninitialized"
+        type = memref_text(owner.element, owner.shape)
+        return f'memref.global "private" @{self.globals[owner]} : {type} = {contents}'
+
+
+class _Function:
+    def __init__(self, module: _Module, program: Program) -> None:
+        self.module, self.program = module, program
+        self.body = Body(module.global_name, module.declarations)
+        self.labels = {block: f"^bb{i}" for i, block in enumerate(in_order(program))}
+
+    def text(self) -> str:
+        body, program = self.body, self.program
+        examples = dict(zip(program.inputs, program.examples.values(), strict=False))
+        parameters = [
+            self.buffer_parameter(value)
+            if isinstance(examples.get(value), Buffer) and program not in self.module.called
+            else self.parameter(value) + _hint(value.element)
+            for value in program.inputs
+        ]
+        for block, label in self.labels.items():
+            if block is not program.blocks[0]:
+                inputs = listed(map(self.parameter, block.inputs))
+                body.begin_block(f"{label}({inputs}):" if inputs else f"{label}:")
+            stage = ""
+            for op in block.ops:
+                if isinstance(op, Op) and op.stage != stage and (stage := op.stage):
+                    body.do(_comment(stage))
+                self.op(op)
+            self.end(block.end)
+        results = [type_text(type) + _hint(type.element) for type in program.result_types]
+        arrow = f" -> ({listed(results)})" if results else ""
+        if len(results) == 1 and "{" not in arrow:
+            arrow = f" -> {results[0]}"
+        return body.text(
+            f"func.func @{self.module.functions[program]}({listed(parameters)}){arrow}"
+        )
+
+    def parameter(self, value: Value) -> str:
+        named = Named(self.body.fresh(), value.type)
+        self.body.bind(value, named)
+        return f"{named}: {named.spelt}"
+
+    def buffer_parameter(self, value: Value) -> str:
+        assert value.element.pointee
+        if value.element.pointee.pointee:
+            return self.parameter(value)
+        place = Place(self.body.fresh(), value.element.pointee, value.extent)
+        self.body.bind(value, place)
+        return f"{place.memref}: {place.spelt}{_hint(place.element)}"
+
+    def op(self, op: Op | Call) -> None:
+        body, before = self.body, len(self.body.lines)
+        if isinstance(op, Call):
+            return self.call(op)
+        native = _NATIVE.get(op.instruction)
+        results = native and native(body, op, *op.arguments)
+        note = op.note
+        if results is None:
+            results = write_recipe(body, op)
+            note = note or ("" if op.instruction.syntax or op.quiet else op.name)
+        for value, written in zip(op.results, results, strict=True):
+            is_plain = isinstance(written, Named)
+            body.bind(value, Named(str(written), value.type) if is_plain else written)
+        if note and len(body.lines) > before:
+            body.lines[-1] += f"  {_comment(note)}"
+
+    def call(self, call: Call) -> None:
+        operands = [self.body.named(operand) for operand in call.operands]
+        types = [result.type for result in call.results]
+        text = (
+            f"func.call @{self.module.functions[call.callee]}({listed(operands)}) : "
+            f"({listed(operand.spelt for operand in operands)}) -> ({listed(map(type_text, types))})"
+        )
+        if not types:
+            return self.body.do(text)
+        for value, named in zip(call.results, self.body.emit_several(types, text), strict=True):
+            self.body.bind(value, named)
+
+    def typed(self, values: tuple[Value, ...]) -> str:
+        named = [self.body.named(value) for value in values]
+        return f"{listed(named)} : {listed(value.spelt for value in named)}" if values else ""
+
+    def edge(self, edge: Edge) -> str:
+        return self.labels[edge.block] + (f"({self.typed(edge.operands)})" if edge.operands else "")
+
+    def end(self, end: Jump | Return) -> None:
+        body = self.body
+        if isinstance(end, Return):
+            # A block that traps gives nothing back, but MLIR wants every return to look alike.
+            missing = self.program.result_types[len(end.operands) :]
+            values = (*end.operands, *(filled(type, UNDEFINED) for type in missing))
+            return body.do(f"return {self.typed(values)}".rstrip())
+        *chosen, otherwise = map(self.edge, end.edges)
+        if end.selector is None or not chosen:
+            return body.do(f"cf.br {otherwise}")
+        selector = body.named(end.selector)
+        if selector.type == Type(I1) and len(chosen) == 1:
+            targets = [chosen[0], otherwise] if end.cases[0] else [otherwise, chosen[0]]
+            return body.do(f"cf.cond_br {selector}, {listed(targets)}")
+        half = 1 << selector.type.bits - 1
+        signed = [(case + half) % (2 * half) - half for case in end.cases]
+        cases = listed(f"{case}: {edge}" for case, edge in zip(signed, chosen, strict=True))
+        body.do(f"cf.switch {selector} : {selector.spelt}, [default: {otherwise}, {cases}]")
+
+
+def _comment(text: str) -> str:
+    return "// " + " ".join(text.replace("%", "").strip("-").split())

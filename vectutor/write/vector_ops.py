@@ -1,0 +1,300 @@
+"""The instructions on registers that MLIR has an op for.
+
+A writer gets the op and its arguments. It gives the results, or None if these arguments are more
+than MLIR's op can say; the recipe is then written instead.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from vectutor import vector
+from vectutor.core.instruction import Instruction
+from vectutor.core.operators import BY_NAME
+from vectutor.core.program import Op
+from vectutor.core.types import Element, Shape
+from vectutor.core.value import Value, Vec
+from vectutor.isa.vector import signless
+from vectutor.isa.vector.declare import Numbers
+from vectutor.isa.vector.matrix import matrix_transpose
+
+from .body import Body, Named, Written
+from .primitives import convert
+from .spelling import element_text, listed, type_text
+
+Results = Sequence[Written] | None
+Writer = Callable[..., Results]
+
+
+class Table(dict[Instruction, Writer]):
+    def writes(self, *functions: Any) -> Callable[[Writer], Writer]:
+        def enter(writer: Writer) -> Writer:
+            self.update({getattr(each, "instruction", each): writer for each in functions})
+            return writer
+
+        return enter
+
+
+NATIVE = Table()
+writes = NATIVE.writes
+_INTEGER_NAMES = {instruction: name for name, instruction in signless.ON_INTEGERS.items()}
+_FLOAT_NAMES = {instruction: name for name, instruction in signless.ON_FLOATS.items()}
+_BY_SIGN = {  # for signed lanes, and for unsigned
+    BY_NAME["shr"]: ("arith.shrsi", "arith.shrui"),
+    BY_NAME["floordiv"]: ("arith.floordivsi", "arith.divui"),
+    BY_NAME["abs"]: ("math.absi", None),
+    signless.ON_FLOATS["arith.minimumf"]: ("arith.minsi", "arith.minui"),
+    signless.ON_FLOATS["arith.maximumf"]: ("arith.maxsi", "arith.maxui"),
+}
+_COMPARISONS = {BY_NAME[name]: name for name in ("eq", "ne", "lt", "le", "gt", "ge")}
+
+
+def emit(body: Body, op: Op, text: str) -> Results:
+    """Add the line for an op. `RESULT` in it stands for the type of the first result."""
+    if not op.results:
+        body.do(text)
+        return []
+    types = [result.type for result in op.results]
+    return body.emit_several(types, text.replace("RESULT", type_text(types[0])))
+
+
+def _filled(body: Body, shape: Shape, *operands: Value) -> list[Named]:
+    """The operands, with each scalar repeated to fill the shape."""
+    return [
+        body.number(v.numpy(), v.type._replace(shape=shape))
+        if isinstance(v, Vec)
+        and v.shape != shape
+        and not (v.element.pointee or v.data.undefined[0])
+        else body.reshaped(body.named(v), shape)
+        for v in operands
+    ]
+
+
+@writes(*_INTEGER_NAMES, *_FLOAT_NAMES, *_BY_SIGN)
+def _lanewise(body: Body, op: Op, *operands: Value) -> Results:
+    element, shape = operands[0].element, op.results[0].shape
+    name = (_FLOAT_NAMES if element.is_float else _INTEGER_NAMES).get(op.instruction)
+    if element.is_integer and op.instruction in _BY_SIGN:
+        name = _BY_SIGN[op.instruction][not element.signed]
+    if name == "math.fma" and shape:
+        name = "vector.fma"
+    if name is None:
+        return None
+    return emit(body, op, f"{name} {listed(_filled(body, shape, *operands))} : RESULT")
+
+
+@writes(signless.CMPI, signless.CMPF)
+def _compare(body: Body, op: Op, predicate: str, a: Value, b: Value) -> Results:
+    if a.element.pointee:
+        return None
+    operands = _filled(body, op.results[0].shape, a, b)
+    name = "arith.cmpf" if a.element.is_float else "arith.cmpi"
+    return emit(body, op, f"{name} {predicate}, {listed(operands)} : {operands[0].spelt}")
+
+
+@writes(*_COMPARISONS)
+def _operator_compare(body: Body, op: Op, a: Value, b: Value) -> Results:
+    name = _COMPARISONS[op.instruction]
+    if a.element.is_float:
+        return _compare(body, op, "une" if name == "ne" else f"o{name}", a, b)
+    sign = "" if name in ("eq", "ne") else "s" if a.element.signed else "u"
+    return _compare(body, op, sign + name, a, b)
+
+
+@writes(*signless.CASTS.values())
+def _cast(body: Body, op: Op, v: Value, _: Element) -> Results:
+    return emit(body, op, f"{op.instruction.name} {body.named(v)} : {type_text(v.type)} to RESULT")
+
+
+@writes(vector.convert)
+def _convert(body: Body, op: Op, v: Value, _: object) -> Results:
+    return [convert(body, body.named(v), op.results[0].element)]
+
+
+@writes(vector.select)
+def _select(body: Body, op: Op, mask: Value, a: Value, b: Value) -> Results:
+    operands = [body.named(mask), *_filled(body, op.results[0].shape, a, b)]
+    types = f"{operands[0].spelt}, RESULT" if mask.shape else "RESULT"
+    return emit(body, op, f"arith.select {listed(operands)} : {types}")
+
+
+@writes(vector.broadcast, vector.shape_cast, vector.bitcast)
+def _retype(body: Body, op: Op, v: Value, _: object) -> Results:
+    name, result = op.instruction.name, op.results[0]
+    scalar = not result.shape or (not v.shape and name != "vector.broadcast")
+    unchanged = name == "vector.bitcast" and element_text(v.element) == element_text(result.element)
+    if scalar or unchanged or (name == "vector.bitcast" and v.element.pointee):
+        return None
+    return emit(body, op, f"{name} {body.named(v)} : {type_text(v.type)} to RESULT")
+
+
+def _position(body: Body, position: Numbers) -> str:
+    return f"[{listed(at if isinstance(at, int) else body.index(at) for at in position)}]"
+
+
+@writes(vector.extract)
+def _extract(body: Body, op: Op, v: Value, position: Numbers) -> Results:
+    # MLIR cannot lower a computed position along any dimension but the last.
+    if not v.shape or (len(v.shape) > 1 and op.operands[1:]):
+        return None
+    source = f"{body.named(v)}{_position(body, position)}"
+    return emit(body, op, f"vector.extract {source} : RESULT from {type_text(v.type)}")
+
+
+@writes(vector.insert)
+def _insert(body: Body, op: Op, value: Value, dest: Value, position: Numbers) -> Results:
+    if not dest.shape or (len(dest.shape) > 1 and op.operands[2:]):
+        return None
+    operands = f"{body.named(value)}, {body.named(dest)}{_position(body, position)}"
+    return emit(body, op, f"vector.insert {operands} : {type_text(value.type)} into RESULT")
+
+
+@writes(vector.extract_strided_slice)
+def _slice(body: Body, op: Op, v: Value, offsets: Shape, sizes: Shape, strides: Any) -> Results:
+    if max(strides or (1,)) > 1 or not offsets:
+        return None
+    how = f"{{offsets = {list(offsets)}, sizes = {list(sizes)}, strides = {[1] * len(sizes)}}}"
+    types = f"{type_text(v.type)} to RESULT"
+    return emit(body, op, f"vector.extract_strided_slice {body.named(v)} {how} : {types}")
+
+
+@writes(vector.insert_strided_slice)
+def _paste(body: Body, op: Op, value: Value, dest: Value, offsets: Shape, strides: Any) -> Results:
+    if max(strides or (1,)) > 1 or not value.shape:
+        return None
+    how = f"{{offsets = {list(offsets)}, strides = {[1] * len(value.shape)}}}"
+    operands, types = listed(map(body.named, (value, dest))), f"{type_text(value.type)} into RESULT"
+    return emit(body, op, f"vector.insert_strided_slice {operands} {how} : {types}")
+
+
+@writes(vector.shuffle)
+def _shuffle(body: Body, op: Op, a: Value, b: Value, mask: Shape) -> Results:
+    if not (a.shape and b.shape):
+        return None
+    operands, types = listed(map(body.named, (a, b))), f"{type_text(a.type)}, {type_text(b.type)}"
+    return emit(body, op, f"vector.shuffle {operands} {list(mask)} : {types}")
+
+
+@writes(vector.interleave, vector.deinterleave)
+def _interleave(body: Body, op: Op, *operands: Value) -> Results:
+    if not operands[0].shape:
+        return None
+    types = f"{type_text(operands[0].type)} -> RESULT"
+    return emit(body, op, f"{op.instruction.name} {listed(map(body.named, operands))} : {types}")
+
+
+@writes(vector.transpose)
+def _transpose(body: Body, op: Op, v: Value, permutation: Shape) -> Results:
+    if not v.shape:
+        return None
+    types = f"{type_text(v.type)} to RESULT"
+    return emit(body, op, f"vector.transpose {body.named(v)}, {list(permutation)} : {types}")
+
+
+@writes(matrix_transpose)
+def _matrix_transpose(body: Body, op: Op, v: Value, rows: int, columns: int) -> Results:
+    how = f"{{rows = {rows} : i32, columns = {columns} : i32}}"
+    return emit(body, op, f"llvm.intr.matrix.transpose {body.named(v)} {how} : RESULT into RESULT")
+
+
+@writes(vector.from_elements)
+def _from_elements(body: Body, op: Op, elements: tuple[Value, ...], _: object) -> Results:
+    if elements[0].shape or not op.results[0].shape:
+        return None
+    return emit(body, op, f"vector.from_elements {listed(map(body.named, elements))} : RESULT")
+
+
+@writes(vector.to_elements)
+def _to_elements(body: Body, op: Op, v: Value) -> Results:
+    text = f"vector.to_elements {body.named(v)} : {type_text(v.type)}"
+    return emit(body, op, text) if v.shape else None
+
+
+@writes(vector.step)
+def _step(body: Body, op: Op, lanes: Shape) -> Results:
+    type = f"vector<{lanes[0]}xindex>"
+    return emit(
+        body, op, f"arith.index_cast {body.once(f'vector.step : {type}')} : {type} to RESULT"
+    )
+
+
+@writes(vector.create_mask)
+def _create_mask(body: Body, op: Op, sizes: Numbers, shape: Shape) -> Results:
+    if not shape:
+        return None
+    return emit(body, op, f"vector.create_mask {listed(map(body.index, sizes))} : RESULT")
+
+
+@writes(vector.constant_mask)
+def _constant_mask(body: Body, op: Op, sizes: Shape, shape: Shape) -> Results:
+    allowed = list(sizes) if all(sizes) else [0] * len(sizes)
+    return emit(body, op, f"vector.constant_mask {allowed} : RESULT") if shape else None
+
+
+def _kind(kind: str, element: Element) -> str:
+    suffix = "imumf" if element.is_float else "si" if element.signed else "ui"
+    return f"<{kind}{suffix}>" if kind in ("min", "max") else f"<{kind}>"
+
+
+@writes(vector.reduction)
+def _reduction(body: Body, op: Op, kind: str, v: Value, acc: Value | None, order: str) -> Results:
+    if not v.shape or (order != "sequential" and v.element.is_float):
+        return None
+    operands = f"{_kind(kind, v.element)}, {listed(map(body.named, op.operands))}"
+    return emit(body, op, f"vector.reduction {operands} : {type_text(v.type)} into RESULT")
+
+
+@writes(vector.multi_reduction)
+def _multi_reduction(body: Body, op: Op, kind: str, v: Value, along: Shape, acc: Any) -> Results:
+    if acc is None or not along:
+        return None
+    operands = listed(
+        [_kind(kind, v.element), body.named(v), *_filled(body, op.results[0].shape, acc)]
+    )
+    types = f"{type_text(v.type)} to RESULT"
+    return emit(body, op, f"vector.multi_reduction {operands} {sorted(along)} : {types}")
+
+
+@writes(vector.scan)
+def _scan(
+    body: Body, op: Op, kind: str, v: Value, start: Value, along: Shape, own: bool
+) -> Results:
+    rest = op.results[1].type
+    initial = _filled(body, rest.shape, start)[0].name
+    type = type_text(rest) if rest.shape else f"vector<{type_text(rest)}>"
+    if not rest.shape:
+        initial = body.once(f"vector.broadcast {initial} : {type_text(rest)} to {type}")
+    how = f"{{inclusive = {str(own).lower()}, reduction_dim = {along[0]} : i64}}"
+    text = f"vector.scan {_kind(kind, v.element)}, {body.named(v)}, {initial} {how}"
+    totals, last = emit(body, op, f"{text} : RESULT, {type}") or ()
+    if not rest.shape:
+        last = body.emit(rest, f"vector.extract {last}[] : RESULT from {type}")
+    return totals, last
+
+
+@writes(vector.outerproduct)
+def _outerproduct(body: Body, op: Op, a: Value, b: Value, acc: Value | None, kind: str) -> Results:
+    how = "" if acc is None else f" {{kind = #vector.kind{_kind(kind, a.element)}}}"
+    operands, types = listed(map(body.named, op.operands)), listed(map(type_text, (a.type, b.type)))
+    return emit(body, op, f"vector.outerproduct {operands}{how} : {types}")
+
+
+@writes(vector.contract)
+def _contract(
+    body: Body, op: Op, indexing: str, a: Value, b: Value, acc: Any, kind: str
+) -> Results:
+    left, right, kept = indexing.replace(" ", "").replace("->", ",").split(",")
+    letters, element = list(dict.fromkeys(left + right)), op.results[0].element
+    summed = set(letters) - set(kept)
+    regular = summed and summed <= set(left) & set(right) and kind == "add"
+    repeats = any(len(set(own)) < len(own) for own in (left, right))
+    if acc is None or not regular or repeats:
+        return None
+    maps = (f"affine_map<({listed(letters)}) -> ({listed(own)})>" for own in (left, right, kept))
+    iterators = ('"reduction"' if letter in summed else '"parallel"' for letter in letters)
+    how = f"{{indexing_maps = [{listed(maps)}], iterator_types = [{listed(iterators)}]}}"
+    factors = [convert(body, body.named(factor), element) for factor in (a, b)]
+    operands = listed([*factors, *_filled(body, op.results[0].shape, acc)])
+    types = f"{listed(factor.spelt for factor in factors)} into RESULT"
+    return emit(body, op, f"vector.contract {how} {operands} : {types}")
