@@ -23,14 +23,18 @@ from .core.value import vec
 
 if TYPE_CHECKING:
     from . import vector
+    from .lowering import lower
 
 # Each of these brings in a large library, so it is imported on first use.
-_HOMES: dict[str, str] = {}
+_HOMES: dict[str, str] = {
+    "lower": ".lowering",
+}
 
 __all__ = [
     "VectutorError",
     "buffer",
     "limits",
+    "lower",
     "program",
     "stage",
     "vec",

@@ -43,6 +43,8 @@ def _check(node: Node, effects: Effects, base: Data, offsets: Data, mask: Data) 
         if unknown.any():
             problem = "has an undefined address or mask"
             raise _lost(node, effects, int(unknown.argmax()), problem)
+    if len(base.bits) == 1 and base.bits[0] == 0:  # from null, each offset is a whole address
+        base, offsets = offsets, Data.filled(Type(I64, offsets.bits.shape), ZERO)
     starts, offsets_on = base.bits.view(np.int64), offsets.bits.view(np.int64)[lanes]
     if len(starts) == 1:
         groups = [(lanes, starts[0], offsets_on)] if len(lanes) else []

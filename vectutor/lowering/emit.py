@@ -1,0 +1,78 @@
+"""What the built-in rules share when they make ops."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from vectutor import vector
+from vectutor.core.origin import UNDEFINED
+from vectutor.core.program import Builder, Op, building
+from vectutor.core.recipe import Effects
+from vectutor.core.types import Element, Shape, Type
+from vectutor.core.value import Value, Vec, filled
+
+
+def named(name: str, value: Value) -> Value:
+    """Name a value that a rule has just made. Any other keeps the name that it has."""
+    if value.name is None and not isinstance(value, Vec):
+        value.name = name
+    return value
+
+
+@contextmanager
+def noted(note: str) -> Iterator[None]:
+    """Put a remark beside the ops that a rule makes inside this block."""
+    builder().marks = {"note": note}
+    yield
+    builder().marks = {}
+
+
+def builder() -> Builder:
+    """Where the ops of the running rule go."""
+    current = building.get()
+    assert current
+    return current
+
+
+def reshaped(value: Value, shape: Shape) -> Value:
+    return value if value.shape == shape else vector.shape_cast(value, shape)
+
+
+def undefined(type: Type) -> Vec:
+    return filled(type, UNDEFINED)
+
+
+def apply(instruction: Callable[..., Value], value: Value, *arguments: Any) -> Value:
+    """Call an instruction. If its first operand is a constant, work it out now and make no op."""
+    if not isinstance(value, Vec):
+        return instruction(value, *arguments)
+    with Builder("constant") as scratch:
+        instruction(value, *arguments)
+    (op,) = scratch.program.ops
+    (result,) = evaluated(op, op.operands)
+    return result
+
+
+def evaluated(op: Op, operands: Sequence[Vec]) -> list[Vec]:
+    """The results of a pure op, as constants."""
+    lanes = op.recipe.run([operand.data for operand in operands], Effects(op.name))
+    results = [Vec(result.type, data) for result, data in zip(op.results, lanes, strict=True)]
+    for result in results:
+        result.buffers = tuple(buffer for operand in operands for buffer in operand.buffers)
+    return results
+
+
+def converted(value: Value, element: Element) -> Value:
+    return value if value.element is element else apply(vector.convert, value, element)
+
+
+def viewed(value: Value, element: Element) -> Value:
+    """The same bits as another type, be that or this a pointer."""
+    return value if value.element is element else apply(vector.bitcast, value, element)
+
+
+def picked(value: Value, lanes: Sequence[int]) -> Value:
+    """These lanes of a 1-D value; -1 gives an undefined one."""
+    if list(lanes) == list(range(len(value))):
+        return value
+    return apply(lambda v: vector.shuffle(v, v, lanes), value)

@@ -1,0 +1,136 @@
+"""Finds NEON's ld2 to ld4 in a wide load and strided shuffles, and st2 to st4 in the reverse."""
+
+from typing import Any
+
+import numpy as np
+
+from vectutor import vector
+from vectutor.core.access import GATHER, SCATTER, consecutive
+from vectutor.core.types import Element
+from vectutor.core.value import Value, Vec
+
+from .emit import apply, picked, reshaped, viewed
+from .match import Match, Outcome
+from .routes import Lane, earlier_homes, lanes_of, numbers_in, route
+
+_STRIDES = 4, 3, 2  # the largest first, since two rounds of evens and odds are one ld4
+
+
+def for_neon(op: Match) -> Outcome:
+    recipe = op.op.recipe
+    if len(recipe.nodes) != 1 or recipe.nodes[0].primitive not in (GATHER, SCATTER):
+        return None
+    (node,) = recipe.nodes
+    base, offsets, mask, lanes = node.operands
+    is_whole = isinstance(mask, Vec) and mask.numpy().all() and isinstance(offsets, Vec)
+    if not (is_whole and lanes.shape and np.array_equal(offsets.numpy(), consecutive(lanes.type))):
+        return None
+    own = dict(zip(recipe.inputs, op.op.operands, strict=True))
+    if base.shape or base not in own:
+        return None
+    if lanes.element.pointee or lanes.element.bits not in (8, 16, 32, 64):
+        return f"NEON has no lanes of {lanes.element}"
+    if node.primitive is GATHER:
+        return _load(op, own[base])
+    return _store(op, own[base], own.get(lanes, lanes))
+
+
+def _load(op: Match, base: Value) -> Outcome:
+    found = [(stride, fields) for stride in _STRIDES if (fields := _fields_taken(op, stride))]
+    if not found:
+        return "not every use of it picks each 2nd, 3rd or 4th lane"
+    (stride, fields), element = found[0], op.result.element
+    if isinstance(plan := _plan("ld", stride, element, op.result.type.lanes // stride), str):
+        return plan
+    intrinsic, pieces = plan
+    op.explain(
+        f"Every use of the load takes one lane in {stride}, and {intrinsic.__name__} deals the "
+        f"same bytes out to {stride} registers as it loads them, so the shuffles go."
+    )
+    base = viewed(base, element.pointer)
+    loaded = [intrinsic(base + lanes[0] * stride if lanes[0] else base) for lanes in pieces]
+    registers = {k: _joined([piece[k] for piece in loaded]) for k in sorted(set(fields.values()))}
+    return {
+        old: viewed(reshaped(registers[k], old.shape), old.element) for old, k in fields.items()
+    }
+
+
+def _fields_taken(load: Match, stride: int) -> dict[Value, int] | None:
+    """The values that are one field each of the loaded records, if nothing else is made of them."""
+    whole, count = load.result, load.result.type.lanes
+    if count % stride:
+        return None
+    wanted = [list(range(k, count, stride)) for k in range(stride)]
+    homes, fields, waiting = {whole: lanes_of(whole)}, {}, [whole]
+    for value in waiting:  # which grows as it is walked
+        if (numbers := numbers_in(whole, homes[value])) in wanted:
+            fields[value] = wanted.index(numbers)
+            continue
+        for user in load.users(value):
+            routes = route(user) if user else None
+            if routes is None:
+                return None
+            for result, lanes in routes.items():
+                waiting += [] if result in homes else [result]
+                homes[result] = [homes[v][lane] if v in homes else (v, lane) for v, lane in lanes]
+    return fields
+
+
+def _store(op: Match, base: Value, value: Value) -> Outcome:
+    whole = lanes_of(value)
+    for stride in _STRIDES:
+        fields = [whole[k::stride] for k in range(stride)]
+        is_even = len(whole) % stride == 0 and len(whole) > stride
+        if is_even and all(_as_one_run(op, field) for field in fields):
+            break
+    else:
+        return "what it stores is not 2, 3 or 4 vectors, interleaved"
+    if isinstance(plan := _plan("st", stride, value.element, len(whole) // stride), str):
+        return plan
+    intrinsic, pieces = plan
+    op.explain(
+        f"The store takes a lane from each of {stride} vectors in turn, and {intrinsic.__name__} "
+        "does that as it stores them, so the shuffles go."
+    )
+    base = viewed(base, value.element.pointer)
+    for lanes in pieces:
+        runs = [_as_one_run(op, field[lanes.start : lanes.stop]) for field in fields]
+        registers = [_register(run, value.element) for run in runs]
+        intrinsic(base + lanes[0] * stride if lanes[0] else base, registers)
+    return ()
+
+
+def _as_one_run(op: Match, lanes: list[Lane]) -> list[Lane]:
+    """The earliest place in which some lanes lay side by side in one value, if they ever did."""
+    run: list[Lane] = []
+    for homes in earlier_homes(op, lanes):
+        value, first = homes[0]
+        if numbers_in(value, homes) == list(range(first, first + len(homes))):
+            run = homes
+    return run
+
+
+def _register(run: list[Lane], element: Element) -> Value:
+    value = run[0][0]
+    flat = value if len(value.shape) == 1 else apply(vector.shape_cast, value, (value.type.lanes,))
+    return viewed(picked(flat, [lane for _, lane in run]), element)
+
+
+def _joined(pieces: list[Value]) -> Value:
+    whole = pieces[0]
+    for piece in pieces[1:]:
+        whole = vector.shuffle(whole, piece, range(len(whole) + len(piece)))
+    return whole
+
+
+def _plan(verb: str, stride: int, element: Element, count: int) -> tuple[Any, list[range]] | str:
+    """The intrinsic for fields of `count` lanes, and the lanes that each call of it covers."""
+    from vectutor import neon  # slow to import, and only this rule needs it
+
+    bits = count * element.bits
+    if count == 1 or (bits != 64 and bits % 128):
+        return f"each field is {count} × {element}, and NEON's registers hold 64 or 128 bits"
+    suffix = element.name.replace("i", "s")
+    each = min(bits, 128) // element.bits
+    intrinsic = getattr(neon, f"v{verb}{stride}{'q' * (bits > 64)}_{suffix}")
+    return intrinsic, [range(start, start + each) for start in range(0, count, each)]
