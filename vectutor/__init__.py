@@ -24,9 +24,11 @@ from .core.value import vec
 if TYPE_CHECKING:
     from . import vector
     from .lowering import lower
+    from .read.llvm import read_llvm
 
 # Each of these brings in a large library, so it is imported on first use.
 _HOMES: dict[str, str] = {
+    "read_llvm": ".read.llvm",
     "lower": ".lowering",
 }
 
@@ -36,6 +38,7 @@ __all__ = [
     "limits",
     "lower",
     "program",
+    "read_llvm",
     "stage",
     "vec",
     "vector",

@@ -17,6 +17,7 @@ class Limits:
     answer_seconds: float = 5  # for tracing the answer to an exercise
     source_characters: int = 2_000_000
     nested_brackets: int = 100
+    compile_seconds: int = 60
 
     def check(self, name: str, amount: int, what: str) -> None:
         """Refuse `amount` if it is past the limit `name`; `what` starts the message."""

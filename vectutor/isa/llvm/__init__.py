@@ -1,0 +1,1 @@
+"""What LLVM IR needs beyond the vector dialect."""

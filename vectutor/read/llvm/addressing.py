@@ -1,0 +1,192 @@
+"""LLVM's instructions that make addresses, and those that load and store through them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from vectutor.core.errors import VectutorError
+from vectutor.core.limits import limits
+from vectutor.core.program import Edge
+from vectutor.core.types import I64, U8, U64, Element, Type
+from vectutor.core.value import Value, Vec, constant
+from vectutor.isa.llvm import memory
+from vectutor.isa.vector import arith
+from vectutor.isa.vector import memory as vector
+from vectutor.read.llvm.operations import Reading, low_bits, read_as
+from vectutor.read.llvm.scope import Held, Scope, is_like, part_types, with_element
+from vectutor.read.llvm.syntax import Operation
+from vectutor.read.llvm.types import POINTER, VOID, Array, IrType, Register, member, registers
+from vectutor.read.llvm.variables import memory_element
+
+_ALIGN = re.compile(r"align\s+(\d{1,10})")
+_BYTES_A_TRIP = 64  # of a copy whose length is not a constant
+
+
+def moved(pointer: Value, offset: int) -> Any:
+    return memory.getelementptr(pointer, (), (), offset) if offset else pointer
+
+
+def _uniform(index: Value) -> int | None:
+    """The number in every lane of a constant, if there is one."""
+    if not isinstance(index, Vec) or index.data.undefined.any():
+        return None
+    numbers = set(index.numpy().ravel().tolist())
+    return int(numbers.pop()) if len(numbers) == 1 else None
+
+
+def _getelementptr(scope: Scope, operation: Operation) -> Held:
+    if not operation.operands or scope.register(operation.operands[0].type).element != "ptr":
+        raise VectutorError("getelementptr starts from a pointer, or a vector of them")
+    base = scope.value(operation.operands[0])
+    indices = [read_as("signed", low_bits(scope, index))[0] for index in operation.operands[1:]]
+    shapes = {value.shape for value in (base, *indices)} - {()}
+    if len(shapes) > 1:
+        raise VectutorError("the vectors of one getelementptr must have one length")
+    shape = max(shapes, default=())
+    inner: IrType = Array(0, scope.type(operation.type))
+    terms, strides, offset = [], [], 0
+    for index in indices:
+        number = _uniform(index)
+        if isinstance(inner, Register) and inner.lanes:
+            inner = Array(inner.lanes, Register(inner.element))
+        if not isinstance(inner, Array):
+            if number is None:
+                raise VectutorError(f"a member of {inner} is chosen by a constant")
+            start, inner = member(inner, number)
+            offset += start
+            continue
+        inner = inner.item
+        if number is None:
+            terms.append(index)
+            strides.append(inner.size)
+        else:
+            offset += number * inner.size
+    if shape and not any(value.shape for value in (base, *terms)):
+        terms.append(constant(0, I64, shape))
+        strides.append(0)
+    result = memory.getelementptr(base, terms, [*map(_wrapped, strides)], _wrapped(offset))
+    return Held(Register("ptr", *shape), (result,))
+
+
+def _wrapped(number: int) -> int:
+    return (number + (1 << 63)) % (1 << 64) - (1 << 63)
+
+
+def _alloca(scope: Scope, operation: Operation) -> Held:
+    type = scope.type(operation.type)
+    limits.check("buffer_bytes", type.size, f"An alloca of {type}")
+    name, element = scope.describe_alloca(operation.name)
+    element = element or memory_element(type)
+    count: Any = max(type.size // element.size, 1)
+    for operand in operation.operands:
+        count = _length(scope.value(operand)) * count
+    return Held(POINTER, (memory.alloca(element, count, name),))
+
+
+def _length(number: Value) -> Any:
+    if number.shape:
+        raise VectutorError(f"a length is one number, not {number.type}")
+    (number,) = read_as("unsigned", number)
+    return number if number.element is U64 else arith.convert(number, U64)
+
+
+def shown_element(pointer: Value, plain: Element) -> Element:
+    """Lanes take their sign, or what they point to, from the memory that they come from."""
+    own = pointer.element.pointee
+    return own if own and is_like(own, plain) else plain
+
+
+def _alignment(operation: Operation, type: Type) -> int:
+    """Hardware traps on a misaligned vector, so that promise is checked."""
+    stated = _ALIGN.search(operation.notes)
+    return int(stated[1]) if stated and type.shape and int(stated[1]) > type.element.size else 1
+
+
+def _is_plain_vector(type: Type) -> bool:
+    return len(type.shape) == 1 and type.element.bits == 8 * type.element.size
+
+
+def _load(scope: Scope, operation: Operation) -> Held:
+    if len(operation.operands) != 1:
+        raise VectutorError("load takes a type and a pointer")
+    type, base = scope.type(operation.type), scope.pointer(operation.operands[0])
+    parts = []
+    for (offset, _), part in zip(registers(type), part_types(type), strict=True):
+        pointer, element = moved(base, offset), shown_element(base, part.element)
+        align = _alignment(operation, part) if isinstance(type, Register) else 1
+        if _is_plain_vector(part) and align == 1:
+            parts.append(vector.load(with_element(pointer, element.pointer), part.shape))
+        else:
+            parts.append(memory.load(pointer, element, part.shape, align))
+    return Held(type, tuple(parts))
+
+
+def store(held: Held, base: Value, align: int = 1) -> None:
+    for (offset, _), value in zip(registers(held.type), held.parts, strict=True):
+        pointer = moved(base, offset)
+        if _is_plain_vector(value.type) and align == 1:
+            vector.store(value, with_element(pointer, value.element.pointer))
+        else:
+            memory.store(value, pointer, align)
+
+
+def _store(scope: Scope, operation: Operation) -> Held:
+    held, pointer = scope.held(operation.operands[0]), scope.pointer(operation.operands[1])
+    is_register = isinstance(held.type, Register)
+    store(held, pointer, _alignment(operation, part_types(held.type)[0]) if is_register else 1)
+    return Held(VOID, ())
+
+
+def _in_pieces(scope: Scope, target: Value, length: Value, emit: Callable[..., None]) -> None:
+    """Cover `length` bytes with `emit(move, element, lanes, length left)`: once, or in a loop."""
+    element = target.element.pointee or U8
+    size = _uniform(read_as("unsigned", length)[0])
+    if size is not None and size <= limits.lanes:
+        element = U8 if size % element.size or element.bits != 8 * element.size else element
+        if size:
+            emit(lambda pointer: pointer, element, size // element.size, None)
+        return
+    builder, length = scope.builder, _length(length)
+    header, body, after = builder.new_block(Type(U64)), builder.new_block(), builder.new_block()
+    builder.jump(header, constant(0, U64))
+    builder.block, (done,) = header, header.inputs
+    builder.branch(done < length, Edge(body), Edge(after))
+    builder.block = body
+    emit(lambda at: memory.getelementptr(at, [done], [1]), U8, _BYTES_A_TRIP, length - done)
+    builder.jump(header, done + _BYTES_A_TRIP)
+    builder.block = after
+
+
+def copy(scope: Scope, target: Value, source: Value, length: Value) -> None:
+    def emit(move: Callable[[Value], Value], *extent: Any) -> None:
+        memory.memcpy(move(target), move(source), *extent)
+
+    _in_pieces(scope, target, length, emit)
+
+
+def copy_overlapping(scope: Scope, target: Value, source: Value, length: Value) -> None:
+    if not isinstance(length, Vec) or _length_of(length) > limits.lanes:
+        original, source = source, memory.alloca(U8, _length(length), "memmove")
+        copy(scope, source, original, length)
+    copy(scope, target, source, length)
+
+
+def _length_of(length: Value) -> int:
+    return _uniform(read_as("unsigned", length)[0]) or 0
+
+
+def fill(scope: Scope, target: Value, byte: Value, length: Value) -> None:
+    if byte.shape:
+        raise VectutorError(f"memset fills with one byte, not with {byte.type}")
+    byte = with_element(byte, U8)
+    _in_pieces(scope, target, length, lambda move, *rest: memory.memset(move(target), byte, *rest))
+
+
+OPERATIONS: dict[str, Reading] = {
+    "getelementptr": _getelementptr,
+    "alloca": _alloca,
+    "load": _load,
+    "store": _store,
+}

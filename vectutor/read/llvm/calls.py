@@ -1,0 +1,111 @@
+"""Calls: of a function in the file, of an intrinsic, or of one of the few modelled C functions."""
+
+from __future__ import annotations
+
+import inspect
+import re
+
+from lark import Token
+
+from vectutor.core.errors import VectutorError, did_you_mean
+from vectutor.core.origin import ZERO
+from vectutor.core.recipe import as_tuple
+from vectutor.core.types import Type
+from vectutor.core.value import Value, constant, filled
+from vectutor.isa.llvm import memory
+from vectutor.read.llvm import addressing, targets
+from vectutor.read.llvm.entities import unquoted
+from vectutor.read.llvm.intrinsics import C_FUNCTIONS, IGNORED, INTRINSICS, CallSite, Intrinsic
+from vectutor.read.llvm.scope import Held, Scope, part_types
+from vectutor.read.llvm.syntax import Function, Operation, parser
+from vectutor.read.llvm.variables import memory_element
+
+_TYPE_SUFFIXES = re.compile(r"(\.((nx)?v\d+)?(p\d+\w*|b?f\d+|i\d+))+$")
+
+
+def callee_name(operation: Operation) -> str:
+    """As written, but an intrinsic's has no types behind it and no `experimental.` or `v2.`."""
+    callee = operation.callee
+    while isinstance(callee, Operation) and callee.opcode == "bitcast":
+        callee = callee.operands[0].value
+    if isinstance(callee, Token) and callee.type == "ASM":
+        raise VectutorError("inline assembly is not supported: it is never run")
+    if not isinstance(callee, Token) or callee.type != "GLOBAL":
+        raise VectutorError("a call through a function pointer is not supported")
+    name = unquoted(callee)
+    if not name.startswith("llvm."):
+        return name
+    name = name.replace(".experimental.", ".", 1).replace(".reduce.v2.", ".reduce.", 1)
+    return _TYPE_SUFFIXES.sub("", name[:200])
+
+
+def call(scope: Scope, operation: Operation) -> Held:
+    name, type = callee_name(operation), scope.type(operation.type)
+    results, short = part_types(type), name.removeprefix("llvm.")
+    if name in scope.linker.entities.by_kind["function"]:
+        return Held(type, _call_function(scope, name, operation))
+    if name.startswith("llvm.") and short.startswith(IGNORED):
+        return Held(type, tuple(filled(result, ZERO) for result in results))
+    if generic := (INTRINSICS.get(short) if name != short else C_FUNCTIONS.get(name)):
+        operands = [value for operand in operation.operands for value in scope.values(operand)]
+        given = _apply(name, generic, CallSite(scope, results, operation.flags), operands)
+    else:
+        given = _call_target(scope, name, operation, results)
+    if results and [value.type.bits for value in given] != [result.bits for result in results]:
+        raise VectutorError(f"{name} does not give {type} from these operands")
+    return Held(type, given[: len(results)])
+
+
+def _call_target(
+    scope: Scope, name: str, operation: Operation, results: list[Type]
+) -> tuple[Value, ...]:
+    """NEON's and x86's own intrinsics, whose operands keep the lane types that they have."""
+    held = [scope.held(operand) for operand in operation.operands]
+    values = [value for each in held for value in each.parts]
+    if intrinsic := scope.external(name):
+        return targets.apply(intrinsic, values)
+    if not name.startswith("llvm."):
+        raise VectutorError(
+            f"{scope.spelling(name)} is an external function, and none is ever run. Only printf, "
+            "puts and putchar are modelled; paste the body of any other."
+        )
+    written = [type for each in held for type in part_types(each.type)]
+    if found := targets.find(name, list(zip(written, values, strict=True)), results):
+        return targets.apply(*found)
+    hint = did_you_mean(name.removeprefix("llvm."), INTRINSICS)
+    raise VectutorError(f"the intrinsic {scope.spelling(name)} is not supported.{hint}")
+
+
+def _apply(
+    name: str, intrinsic: Intrinsic, site: CallSite, operands: list[Value]
+) -> tuple[Value, ...]:
+    try:
+        inspect.signature(intrinsic).bind(site, *operands)
+    except TypeError:
+        raise VectutorError(f"{name} does not take {len(operands)} operands") from None
+    return as_tuple(intrinsic(site, *operands))
+
+
+def _call_function(scope: Scope, name: str, operation: Operation) -> tuple[Value, ...]:
+    function: Function = scope.linker.entities.parsed("function", name)
+    wanted = [scope.type(parameter.type) for parameter in function.parameters]
+    given = [scope.held(operand) for operand in operation.operands]
+    result = scope.type(function.result)
+    if [held.type for held in given] != wanted or result != scope.type(operation.type):
+        raise VectutorError(f"@{name} takes ({', '.join(map(str, wanted))}) and gives {result}")
+    operands: list[Value] = []
+    for parameter, held in zip(function.parameters, given, strict=True):
+        copied = [text[6:-1] for text in parameter.attributes if text.startswith("byval(")]
+        operands += [_copy(scope, copied[0], *held.parts)] if copied else held.parts
+    types: list[Type] = [operand.type for operand in operands]
+    callee = scope.linker.callee(name, tuple(types))
+    return scope.builder.call(callee, operands, part_types(result)).results
+
+
+def _copy(scope: Scope, written: str, pointer: Value, *_: Value) -> Value:
+    """A `byval` argument is the callee's own copy."""
+    type = scope.type(scope.linker.entities.source.parse(parser(), written, "type"))
+    element = memory_element(type)
+    own: Value = memory.alloca(element, type.size // element.size, pointer.name)
+    addressing.copy(scope, own, pointer, constant(type.size, "u64"))
+    return own

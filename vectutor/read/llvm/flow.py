@@ -1,0 +1,96 @@
+"""A function's body, cut into its basic blocks."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from lark import Token
+
+from vectutor.read.llvm.entities import unquoted
+from vectutor.read.llvm.syntax import Function, Operation, TypeSyntax
+from vectutor.read.source import Source
+
+TERMINATORS = ("br", "switch", "ret", "unreachable")
+_NO_RESULT = (*TERMINATORS, "store")
+
+
+@dataclass(eq=False)
+class BasicBlock:
+    name: str
+    phis: list[Operation] = field(default_factory=list)
+    operations: list[Operation] = field(default_factory=list)
+
+    @cached_property
+    def targets(self) -> list[Token]:
+        return self.operations[-1].labels
+
+
+class _Numbering:
+    """Whatever has no name takes the next number: parameters, blocks and results alike."""
+
+    def __init__(self) -> None:
+        self.next = 0
+
+    def name(self, written: str | None) -> str:
+        name = str(self.next) if written is None else written
+        if name.isascii() and name.isdigit() and len(name) < 20:
+            self.next = int(name) + 1
+        return name
+
+
+def local_name(token: str) -> str:
+    """`x`, from `%x` or from `%x =`."""
+    return unquoted(token.removesuffix("=").rstrip())
+
+
+def cut_into_blocks(function: Function, source: Source) -> tuple[list[str], list[BasicBlock]]:
+    """The parameters' names, and the reachable blocks, each before those that it dominates."""
+    numbering = _Numbering()
+    parameters = [numbering.name(p.name and local_name(p.name)) for p in function.parameters]
+    blocks: dict[str, BasicBlock] = {}
+    current: BasicBlock | None = None
+    last: Token = function.name
+
+    def fail(message: str, token: Token) -> Exception:
+        return source.error(message, token.line or 1, token.column or 1)
+
+    for item in function.body:
+        if isinstance(item, Token) and item.type == "RECORD":
+            continue
+        if isinstance(item, Token) and current is not None:
+            raise fail("the block before this label does not end with br, switch or ret", item)
+        last = item if isinstance(item, Token) else item.opcode
+        if last.type == "UNKNOWN":
+            raise fail(f"the instruction {last} is unknown or not supported", last)
+        if current is None:
+            current = BasicBlock(numbering.name(last[:-1].strip('"') if item is last else None))
+            if blocks.setdefault(current.name, current) is not current:
+                raise fail(f"the label {current.name} is defined twice", last)
+        if isinstance(item, Operation):
+            if item.result or not (last in _NO_RESULT or item.type == TypeSyntax("scalar", "void")):
+                item.name = numbering.name(item.result and local_name(item.result))
+            (current.phis if last == "phi" else current.operations).append(item)
+            if last in TERMINATORS:
+                current = None
+    if current is not None or not blocks:
+        raise fail("the function ends here without br, switch or ret", last)
+    for block in blocks.values():
+        for label in block.targets:
+            if unquoted(label) not in blocks or unquoted(label) == next(iter(blocks)):
+                raise fail(f"the label {label} is undefined, or is the entry", label)
+    return parameters, _reverse_postorder(blocks)
+
+
+def _reverse_postorder(blocks: dict[str, BasicBlock]) -> list[BasicBlock]:
+    entry = next(iter(blocks.values()))
+    finished, seen, path = [], {entry}, [(entry, reversed(entry.targets))]
+    while path:
+        successors = (blocks[unquoted(label)] for label in path[-1][1])
+        successor = next((block for block in successors if block not in seen), None)
+        if successor is None:
+            finished.append(path.pop()[0])
+        else:
+            seen.add(successor)
+            path.append((successor, reversed(successor.targets)))
+    return finished[::-1]

@@ -1,0 +1,222 @@
+"""Reads one function into a Program: its parameters, blocks, phis and branches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from lark import Token
+
+from vectutor.core.errors import VectutorError
+from vectutor.core.program import Block, Builder, Call, Edge, Jump, Op, Program
+from vectutor.core.site import Site
+from vectutor.core.types import Type
+from vectutor.core.value import Value, Vec
+from vectutor.isa.llvm import arithmetic, memory
+from vectutor.read.llvm import addressing, calls, operations
+from vectutor.read.llvm.entities import unquoted
+from vectutor.read.llvm.flow import BasicBlock, cut_into_blocks
+from vectutor.read.llvm.pointees import Pointees
+from vectutor.read.llvm.scope import Held, Scope, known_integer, part_types, viewed
+from vectutor.read.llvm.syntax import Function, Operation, Typed
+from vectutor.read.llvm.types import IrType, Register
+
+if TYPE_CHECKING:
+    from vectutor.read.llvm.linker import Linker
+
+_READINGS = operations.OPERATIONS | addressing.OPERATIONS | {"call": calls.call}
+
+
+class FunctionReader(Scope):
+    """The C reader overrides the methods that give places, names and types for display."""
+
+    def __init__(self, linker: Linker, name: str, program: Program) -> None:
+        super().__init__(linker, Builder(name))
+        self.builder.program, self.builder.block = program, program.blocks[0]
+        self.function: Function = linker.entities.parsed("function", name)
+        self.parameters, self.blocks = cut_into_blocks(self.function, linker.entities.source)
+        self.is_entry = False
+        self._by_name = {block.name: block for block in self.blocks}
+        self._built: dict[BasicBlock, Block] = {self.blocks[0]: program.blocks[0]}
+        self._data: set[Value] = set()  # scalars that are the work, not its bookkeeping
+        self._on_stack: set[Value] = set()
+
+    def site(self, token: Token, notes: str) -> Site | None:
+        return self.linker.entities.source.site(token.line or 1, token.column or 0)
+
+    def names(self, local: str, held: Held) -> Sequence[str | None]:
+        if isinstance(held.type, Register):
+            return [f"%{local}"]
+        return [f"%{local}[{i}]" for i in range(len(held.parts))]
+
+    def label(self, operation: Operation) -> str:
+        if operation.opcode == "call":
+            return calls.callee_name(operation)
+        is_comparison = operation.opcode in ("icmp", "fcmp")
+        return " ".join([operation.opcode, *operation.flags[-1:] * is_comparison])
+
+    @cached_property
+    def pointees(self) -> Pointees:
+        return Pointees(self.linker.entities, self.blocks)
+
+    def parameter_types(self, local: str, type: IrType) -> list[Type]:
+        """For the function that the user asked for, which has no caller to give it types."""
+        pointer = self.pointees.of(local).pointer
+        return [Type(pointer, p.shape) if p.element.pointee else p for p in part_types(type)]
+
+    def returned(self, held: Held) -> list[Value]:
+        return list(map(viewed, held.parts, part_types(held.type)))
+
+    def is_spill(self, op: Op) -> bool:
+        """Whether a load or a store on the stack is only the compiler's own housekeeping."""
+        return not any(value.shape for value in (*op.operands, *op.results))
+
+    def read(self, types: Sequence[Type] | None) -> None:
+        self.is_entry = types is None
+        with self.builder:
+            with self.at(self.function.name, self.function.notes):
+                self._add_inputs(types)
+            for block in self.blocks:
+                self.builder.block = self._built[block]
+                for operation in block.operations[:-1]:
+                    with self.at(operation.opcode, operation.notes):
+                        self._statement(operation)
+                with self.at(block.operations[-1].opcode, block.operations[-1].notes):
+                    self._finish(block)
+
+    @contextmanager
+    def at(self, token: Token, notes: str = "") -> Iterator[None]:
+        """Give a place to the ops and the errors inside."""
+        self.builder.site = site = self.site(token, notes)
+        try:
+            yield
+        except VectutorError as error:
+            error.site = error.site or site
+            raise
+
+    def _add_inputs(self, from_caller: Sequence[Type] | None) -> None:
+        if self.blocks[0].phis:
+            raise VectutorError("the first block of a function cannot have a phi")
+        inputs = self.builder.program.inputs
+        for name, parameter in zip(self.parameters, self.function.parameters, strict=True):
+            type, first = self.type(parameter.type), len(inputs)
+            if from_caller is None:
+                inputs += map(Value, self.parameter_types(name, type))
+            else:
+                inputs += map(Value, from_caller[first : first + len(part_types(type))])
+            self._define(name, Held(type, tuple(inputs[first:])))
+
+    def _define(self, local: str, held: Held) -> None:
+        if local in self.locals:
+            raise VectutorError(f"%{local} is defined twice")
+        self.locals[local] = held
+        for value, name in zip(held.parts, self.names(local, held), strict=True):
+            if value.name is None and not isinstance(value, Vec):
+                value.name = name
+
+    def evaluate(self, operation: Operation) -> Held:
+        return _READINGS[operation.opcode](self, operation)
+
+    def _statement(self, operation: Operation) -> None:
+        blocks, block = self.builder.program.blocks, self.builder.block
+        first_block, first_op = len(blocks), len(block.ops)
+        held = self.evaluate(operation)
+        emitted = block.ops[first_op:] + [op for added in blocks[first_block:] for op in added.ops]
+        for op in emitted:
+            if isinstance(op, Call):
+                self._data.update(op.results if self._data.intersection(op.operands) else ())
+            elif self._is_bookkeeping(op):
+                op.quiet = True
+            elif op.instruction.isa in ("vector", "llvm"):  # a target's intrinsic keeps its C name
+                op.label = self.label(operation)
+        if operation.name:
+            if held.parts and held.parts[-1].name and emitted:
+                self._rename_view(held.parts[-1], emitted[-1])
+            self._define(operation.name, held)
+
+    @staticmethod
+    def _rename_view(value: Value, last: Op | Call) -> None:
+        """A view borrows its operand's name, unless the source gives it one of its own."""
+        if any(result is value for result in last.results):
+            value.name = None
+
+    def _is_bookkeeping(self, op: Op) -> bool:
+        """Counters, addresses and spills. Vectors, floats and what comes from memory are data."""
+        operands, kind = op.operands, op.instruction.kind
+        values = [*operands, *op.results]
+        addresses = [value for value in operands if value.element.pointee]
+        on_stack = not self._on_stack.isdisjoint(addresses[-1:] if kind == "load" else addresses)
+        if op.instruction is memory.alloca or (on_stack and kind in ("address", "cast")):
+            self._on_stack.update(op.results)
+        if kind in ("load", "store") and op.instruction.isa in ("vector", "llvm"):
+            only_addresses = all(v.element.pointee and not v.shape for v in values)
+            is_copy = op.instruction is memory.memcpy or op.instruction is memory.memset
+            is_data = not (self.is_spill(op) if on_stack else only_addresses and not is_copy)
+        elif kind == "address":
+            is_data = bool(op.results[0].shape)
+        else:
+            is_data = any(v.shape or v.element.is_float or v in self._data for v in values)
+        if is_data:
+            self._data.update(op.results)
+        return op.quiet or not is_data
+
+    def _finish(self, block: BasicBlock) -> None:
+        end = block.operations[-1]
+        if end.opcode == "unreachable":
+            arithmetic.stop("has come to code that is marked unreachable")
+        elif end.opcode == "ret":
+            type = self.type(self.function.result)
+            held = self.held(end.operands[0]) if end.operands else Held(self.type(None), ())
+            if held.type != type:
+                raise VectutorError(f"this function returns {type}, not {held.type}")
+            self.builder.finish(*self.returned(held))
+        else:
+            self._jump(block, end)
+
+    def _jump(self, block: BasicBlock, end: Operation) -> None:
+        selector, *cases = [self.value(operand) for operand in end.operands] or [None]
+        if selector is not None and (selector.shape or not selector.element.is_integer):
+            raise VectutorError(f"a branch goes by one integer, not by {selector.type}")
+        edges = [self._edge(block, self._by_name[unquoted(label)]) for label in end.labels]
+        if end.opcode == "switch":
+            numbers = tuple(known_integer(case, signed=False) for case in cases)
+            edges = edges[1:] + edges[:1]
+        else:
+            numbers = (1,) * len(end.operands)
+        self.builder.block.end = Jump(tuple(edges), selector, numbers, self.builder.site)
+
+    def _edge(self, source: BasicBlock, target: BasicBlock) -> Edge:
+        """The phis of a block are its inputs, and take their lane types from the first edge."""
+        incoming = [self._incoming(phi, source) for phi in target.phis]
+        if target not in self._built:
+            block = self._built[target] = self.builder.new_block()
+            for phi, held in zip(target.phis, incoming, strict=True):
+                inputs = tuple(map(Value, self.phi_types(phi.name, held)))
+                block.inputs += inputs
+                with self._place_of(phi):
+                    self._define(phi.name, Held(held.type, inputs))
+        block = self._built[target]
+        values = [value for held in incoming for value in held.parts]
+        self._data.update(i for i, v in zip(block.inputs, values, strict=True) if v in self._data)
+        return Edge(
+            block, tuple(viewed(v, i.type) for v, i in zip(values, block.inputs, strict=True))
+        )
+
+    def phi_types(self, local: str, first: Held) -> list[Type]:
+        return [value.type for value in first.parts]
+
+    def _incoming(self, phi: Operation, source: BasicBlock) -> Held:
+        with self._place_of(phi):
+            operand: Typed | None = phi.incoming.get(source.name)
+            if operand is None:
+                raise VectutorError(f"this phi has no value for %{source.name}")
+            return self.held(operand)
+
+    @contextmanager
+    def _place_of(self, phi: Operation) -> Iterator[None]:
+        site = self.builder.site
+        with self.at(phi.opcode, phi.notes):
+            yield
+        self.builder.site = site

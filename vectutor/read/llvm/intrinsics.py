@@ -1,0 +1,232 @@
+"""The intrinsics that every target has, and the few C functions that are modelled."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from vectutor.core.errors import VectutorError
+from vectutor.core.instruction import Instruction
+from vectutor.core.moves import freeze
+from vectutor.core.types import I1, Element, Type
+from vectutor.core.value import Value, Vec, constant
+from vectutor.isa.llvm import arithmetic, output
+from vectutor.isa.vector import arith, memory, reductions, shapes
+from vectutor.isa.vector.matrix import matrix_transpose
+from vectutor.isa.vector.signless import ON_FLOATS, ON_INTEGERS
+from vectutor.read.llvm import addressing
+from vectutor.read.llvm.operations import element_as, read_as
+from vectutor.read.llvm.scope import Scope, alike, known_integer, viewed, with_element
+
+
+@dataclass(frozen=True)
+class CallSite:
+    """What an intrinsic may need to know beside its operands."""
+
+    scope: Scope
+    results: list[Type]
+    flags: list[str]
+
+    @property
+    def result(self) -> Type:
+        if not self.results:
+            raise VectutorError("this intrinsic gives a result, and is called as void")
+        return self.results[0]
+
+    def note(self, text: str) -> None:
+        self.scope.builder.block.ops[-1].note = text  # type: ignore[union-attr]
+
+
+Intrinsic = Callable[..., Any]  # of a CallSite and the operands
+
+
+def _lanewise(instruction: Instruction, reading: str, _: CallSite, a: Value, *rest: Value) -> Any:
+    """Any further operands are flags that allow poison, of which no use is made."""
+    return instruction(*read_as(reading, a, *rest[: len(instruction.parameters) - 1]))
+
+
+def _by_sign(name: str, instruction: Instruction) -> dict[str, Intrinsic]:
+    return {s[0] + name: partial(_lanewise, instruction, s) for s in ("signed", "unsigned")}
+
+
+def _reduce(kind: str, reading: str, call: CallSite, *operands: Value) -> Any:
+    if not 1 <= len(operands) <= 2:
+        raise VectutorError("a reduction takes a vector, perhaps after a start value")
+    *start, v = read_as(reading, *operands)
+    if not start or not {"reassoc", "fast"} & set(call.flags):
+        return reductions.reduction(kind, v, *start)
+    total = reductions.reduction(kind, v, start[0], "halves")
+    call.note("reassoc lets the lanes combine in any order; by halves is one legal order")
+    return total
+
+
+def _mask(mask: Value) -> Any:
+    """A mask written as undef may be anything, so it is taken as off."""
+    return with_element(freeze(mask) if isinstance(mask, Vec) else mask, I1)
+
+
+def _masked_load(load: Callable[..., Any], _: CallSite, at: Value, *others: Value) -> Any:
+    """Before LLVM 22, an alignment stood in front of the mask."""
+    if len(others) not in (2, 3):
+        raise VectutorError("a masked load takes an address, a mask and a pass-through")
+    mask, pass_thru = others[-2:]
+    pass_thru = with_element(pass_thru, addressing.shown_element(at, pass_thru.element))
+    return load(*_address(at, pass_thru.element), _mask(mask), pass_thru)
+
+
+def _masked_store(store: Callable[..., Any], _: CallSite, v: Value, at: Value, *rest: Value) -> Any:
+    if len(rest) not in (1, 2):
+        raise VectutorError("a masked store takes a value, an address and a mask")
+    return store(*_address(at, v.element), _mask(rest[-1]), v)
+
+
+def _address(at: Value, element: Element) -> list[Any]:
+    """A vector of pointers is a gather's base, and every index is then 0."""
+    if not at.element.pointee:
+        raise VectutorError(f"an address is needed here, not {at.type}")
+    return [with_element(at, element.pointer), *([0] if at.shape else [])]
+
+
+def _vectors(*values: Value) -> list[Any]:
+    if any(len(value.shape) != 1 for value in values) or not values:
+        raise VectutorError("this intrinsic works on vectors")
+    return alike(*values)
+
+
+def _interleave(_: CallSite, *rows: Value) -> Any:
+    if len(rows) == 2:
+        return shapes.interleave(*_vectors(*rows))
+    stacked = shapes.from_elements(_vectors(*rows))
+    return viewed(shapes.transpose(stacked, [1, 0]), Type(stacked.element, (stacked.type.lanes,)))
+
+
+def _deinterleave(count: int, _: CallSite, v: Value) -> Any:
+    (v,) = _vectors(v)
+    return shapes.deinterleave(v) if count == 2 else tuple(v[i::count] for i in range(count))
+
+
+def _matrix_transpose(_: CallSite, v: Value, rows: Value, columns: Value) -> Any:
+    return matrix_transpose(v, known_integer(rows), known_integer(columns))
+
+
+def _splice(_: CallSite, a: Value, b: Value, start: Value) -> Any:
+    a, b = _vectors(a, b)
+    first = known_integer(start) % len(a)
+    return shapes.shuffle(a, b, range(first, first + len(a)))
+
+
+def _active_lanes(call: CallSite, first: Value, end: Value) -> Any:
+    left = arithmetic.sub_sat(*read_as("unsigned", end, first))
+    return constant(np.arange(call.result.lanes), left.element) < left
+
+
+def _convert_sat(reading: str, call: CallSite, v: Value) -> Any:
+    return arithmetic.convert_sat(v, element_as(call.result.element, reading))
+
+
+def _three_way(reading: str, call: CallSite, a: Value, b: Value) -> Any:
+    return arithmetic.cmp(*read_as(reading, a, b), element_as(call.result.element, "signed"))
+
+
+def _round_to_integer(round: Callable[..., Any], call: CallSite, v: Value) -> Any:
+    return arith.convert(round(*read_as("float", v)), element_as(call.result.element, "signed"))
+
+
+def _bytes(do: Callable[..., None], call: CallSite, *operands: Value) -> None:
+    if len(operands) < 3:
+        raise VectutorError("this takes a target, a source or a byte, and a length")
+    do(call.scope, *operands[:3])
+
+
+_SAME_NAME = (
+    "sqrt floor ceil trunc round roundeven copysign fma exp exp2 log log2 log10 sin cos tan"
+)
+_ON_FLOATS = {
+    **{name: ON_FLOATS[f"math.{name}"] for name in _SAME_NAME.split()},
+    **{name: ON_FLOATS[f"arith.{name}f"] for name in ("minnum", "maxnum", "minimum", "maximum")},
+    **{f"{end}imumnum": ON_FLOATS[f"arith.{end}numf"] for end in ("min", "max")},
+    **dict.fromkeys(["rint", "nearbyint"], ON_FLOATS["math.roundeven"]),
+    "fabs": ON_FLOATS["math.absf"],
+    "pow": ON_FLOATS["math.powf"],
+    "fmuladd": ON_FLOATS["math.fma"],  # it may fuse or not, and does on any CPU that can
+}
+_ON_INTEGERS = {
+    **{name: ON_INTEGERS[f"math.{name}"] for name in ("ctpop", "ctlz", "cttz")},
+    **{s + end: ON_INTEGERS[f"arith.{end}{s}i"] for s in "su" for end in ("min", "max")},
+    **{name: getattr(arithmetic, name) for name in ("bswap", "bitreverse", "fshl", "fshr")},
+    "abs": ON_INTEGERS["math.absi"],
+}
+_REDUCTIONS = {
+    **{kind: (kind, "integer") for kind in ("add", "mul", "and", "or", "xor")},
+    **{s[0] + kind: (kind, s) for s in ("signed", "unsigned") for kind in ("min", "max")},
+    **{f"f{kind}": (kind, "float") for kind in ("add", "mul")},
+    **{f"f{kind}": (f"{kind}numf", "float") for kind in ("min", "max")},
+    **{f"f{kind}": (f"{kind}f", "float") for kind in ("minimum", "maximum")},
+}
+
+# By name, without "llvm." in front or the types behind.
+INTRINSICS: dict[str, Intrinsic] = {
+    **{name: partial(_lanewise, each, "float") for name, each in _ON_FLOATS.items()},
+    **{name: partial(_lanewise, each, "integer") for name, each in _ON_INTEGERS.items()},
+    **{f"vector.reduce.{name}": partial(_reduce, *how) for name, how in _REDUCTIONS.items()},
+    **{f"vector.interleave{count}": _interleave for count in range(2, 9)},
+    **{f"vector.deinterleave{count}": partial(_deinterleave, count) for count in range(2, 9)},
+    **_by_sign("add.sat", arithmetic.add_sat),
+    **_by_sign("sub.sat", arithmetic.sub_sat),
+    **_by_sign("add.with.overflow", arithmetic.add_with_overflow),
+    **_by_sign("sub.with.overflow", arithmetic.sub_with_overflow),
+    **_by_sign("mul.with.overflow", arithmetic.mul_with_overflow),
+    "scmp": partial(_three_way, "signed"),
+    "ucmp": partial(_three_way, "unsigned"),
+    "fptosi.sat": partial(_convert_sat, "signed"),
+    "fptoui.sat": partial(_convert_sat, "unsigned"),
+    **dict.fromkeys(["lround", "llround"], partial(_round_to_integer, _ON_FLOATS["round"])),
+    **dict.fromkeys(["lrint", "llrint"], partial(_round_to_integer, _ON_FLOATS["rint"])),
+    "masked.load": partial(_masked_load, memory.maskedload),
+    "masked.gather": partial(_masked_load, memory.gather),
+    "masked.expandload": partial(_masked_load, memory.expandload),
+    "masked.store": partial(_masked_store, memory.maskedstore),
+    "masked.scatter": partial(_masked_store, memory.scatter),
+    "masked.compressstore": partial(_masked_store, memory.compressstore),
+    "matrix.transpose": _matrix_transpose,
+    "vector.reverse": lambda _, v: _vectors(v)[0][::-1],
+    "vector.splice": _splice,
+    "vector.extract": lambda call, v, at: shapes.extract_strided_slice(
+        v, [known_integer(at)], call.result.shape
+    ),
+    "vector.insert": lambda _, v, part, at: shapes.insert_strided_slice(
+        *_vectors(part, v), [known_integer(at)]
+    ),
+    "stepvector": lambda call: constant(np.arange(call.result.lanes), call.result.element),
+    "get.active.lane.mask": _active_lanes,
+    **dict.fromkeys(["memcpy", "memcpy.inline"], partial(_bytes, addressing.copy)),
+    **dict.fromkeys(["memset", "memset.inline"], partial(_bytes, addressing.fill)),
+    "memmove": partial(_bytes, addressing.copy_overlapping),
+    **dict.fromkeys(["expect", "threadlocal.address"], lambda _, first, *__: first),
+    "stacksave": lambda call: viewed(constant(0, "u64"), call.result),
+    "trap": lambda _: arithmetic.stop("stops the program"),
+}
+
+# These change no lane and no byte.
+IGNORED = (
+    "lifetime.",
+    "invariant.end",
+    "invariant.start",
+    "assume",
+    "dbg.",
+    "donothing",
+    "noalias.scope.decl",
+    "prefetch",
+    "sideeffect",
+    "stackrestore",
+)
+
+C_FUNCTIONS: dict[str, Intrinsic] = {
+    "printf": lambda _, template, *values: output.printf(template, values),
+    "puts": lambda _, text: output.puts(text),
+    "putchar": lambda _, code: output.putchar(viewed(code, Type.of("i32"))),
+}

@@ -1,0 +1,94 @@
+"""Puts one function together with the functions and the variables that it uses."""
+
+from __future__ import annotations
+
+from vectutor.core.errors import VectutorError, did_you_mean
+from vectutor.core.memory import Buffer
+from vectutor.core.program import Block, Builder, Program
+from vectutor.core.types import Element, Type
+from vectutor.core.value import Value
+from vectutor.read.llvm import addressing
+from vectutor.read.llvm.entities import Entities, unquoted
+from vectutor.read.llvm.function import FunctionReader
+from vectutor.read.llvm.syntax import Operation, Typed, Variable
+from vectutor.read.llvm.variables import make_variable
+
+_CONSTRUCTORS = "llvm.global_ctors"
+
+
+class Linker:
+    """A callee is read once for each list of lane types that it is called with."""
+
+    language = "llvm"
+
+    def __init__(self, entities: Entities) -> None:
+        self.entities = entities
+        self._callees: dict[tuple[str, tuple[Type, ...]], Program] = {}
+        self._unread: list[tuple[str, tuple[Type, ...]]] = []
+        self._variables: dict[str, Buffer] = {}
+        self._unstored: list[tuple[Variable, Buffer, int, Typed]] = []
+
+    def reader(self, name: str, program: Program) -> FunctionReader:
+        return FunctionReader(self, name, program)
+
+    def new_program(self, name: str) -> Program:
+        return Program(name, source=self.entities.source.text, language=self.language)
+
+    def describe_variable(self, name: str) -> tuple[str, Element | None]:
+        """The name to show, and the lane type if more is known than LLVM says."""
+        return f"@{name}", None
+
+    def link(self, name: str) -> Program:
+        program = self.new_program(name)
+        entry = self.reader(name, program)
+        entry.read(None)
+        constructors = [self.callee(each, ()) for each in self._constructors()]
+        prologue = entry.builder.block = Block()
+        while self._unread or self._unstored:  # each may ask for more of either
+            if self._unread:
+                callee, types = self._unread.pop()
+                self.reader(callee, self._callees[callee, types]).read(types)
+            else:
+                self._store_first_contents(entry, *self._unstored.pop())
+        for constructor in constructors:
+            entry.builder.call(constructor, [], [])
+        program.blocks[0].ops[:0] = prologue.ops
+        return program
+
+    def callee(self, name: str, types: tuple[Type, ...]) -> Program:
+        """Its blocks are filled in later, so that recursion in the source is none here."""
+        if (name, types) not in self._callees:
+            self._callees[name, types] = self.new_program(name)
+            self._unread.append((name, types))
+        return self._callees[name, types]
+
+    def variable(self, name: str) -> Value:
+        if name not in self._variables:
+            known = self.entities.by_kind["variable"]
+            if name in self.entities.by_kind["function"]:
+                raise VectutorError(f"a pointer to the function @{name} is not supported")
+            if name not in known:
+                raise VectutorError(f"@{name} is undefined.{did_you_mean(name, known)}")
+            variable: Variable = self.entities.parsed("variable", name)
+            buffer, later = make_variable(self.entities, variable, *self.describe_variable(name))
+            self._variables[name] = buffer
+            self._unstored += [(variable, buffer, *part) for part in later]
+        return self._variables[name].pointer
+
+    def _store_first_contents(
+        self, entry: FunctionReader, variable: Variable, buffer: Buffer, offset: int, part: Typed
+    ) -> None:
+        builder: Builder = entry.builder
+        builder.marks = {"quiet": True}
+        with builder, entry.at(variable.name):
+            addressing.store(entry.held(part), addressing.moved(buffer.pointer, offset))
+
+    def _constructors(self) -> list[str]:
+        """C++ sets some variables by calling functions before main."""
+        if _CONSTRUCTORS not in self.entities.by_kind["variable"]:
+            return []
+        listed = self.entities.parsed("variable", _CONSTRUCTORS).initial
+        rows = [row.value for row in listed.operands] if isinstance(listed, Operation) else []
+        cells = [cell.value for row in rows if isinstance(row, Operation) for cell in row.operands]
+        names = [unquoted(cell) for cell in cells if isinstance(cell, str)]
+        return [name for name in names if name in self.entities.by_kind["function"]]

@@ -1,0 +1,83 @@
+"""What a pointer parameter points to. LLVM does not say, so its first use tells."""
+
+from __future__ import annotations
+
+from lark import Token
+
+from vectutor.core.errors import VectutorError
+from vectutor.core.types import F32, Element
+from vectutor.read.llvm.entities import Entities, unquoted
+from vectutor.read.llvm.flow import BasicBlock, cut_into_blocks
+from vectutor.read.llvm.syntax import Operation, Typed, TypeSyntax
+from vectutor.read.llvm.types import IrType, Register, registers
+from vectutor.read.llvm.variables import memory_element
+
+_DEEPEST = 4  # calls followed, and pointers to pointers
+
+
+class Pointees:
+    """Follows pointers back to where they came from: a parameter, or a load through one."""
+
+    def __init__(self, entities: Entities, blocks: list[BasicBlock], depth: int = 0) -> None:
+        self.entities, self.depth = entities, depth
+        self.roots: dict[str, str] = {}  # "*p" is whatever pointer is stored at p
+        self.elements: dict[str, Element] = {}
+        self.callees: set[str] = set()
+        for operation in (each for block in blocks for each in (*block.phis, *block.operations)):
+            try:
+                self._visit(operation)
+            except VectutorError:  # which reading the operation will raise in its place
+                continue
+
+    def of(self, name: str) -> Element:
+        element = self.elements.get(name, F32)
+        if element.pointee and name.count("*") < _DEEPEST:
+            return self.of(f"*{name}").pointer
+        return element
+
+    def _root(self, operand: Typed) -> str | None:
+        type, value = self.entities.resolve(operand.type), operand.value
+        if not (isinstance(type, Register) and type.element == "ptr"):
+            return None
+        if not isinstance(value, Token) or value.type != "LOCAL":
+            return None
+        return self.roots.get(unquoted(value), unquoted(value))
+
+    def _visit(self, operation: Operation) -> None:
+        roots = [self._root(operand) for operand in operation.operands]
+        root = next(filter(None, reversed(roots) if operation.opcode == "store" else roots), None)
+        if root is None:
+            return
+        if operation.opcode == "call" and self._follow(operation, roots):
+            return
+        if operation.opcode not in ("load", "store", "call"):
+            self.roots[operation.name] = root
+            return
+        if operation.opcode == "store" and roots[0]:
+            self.roots[f"*{root}"] = roots[0]
+        self.roots[operation.name] = self.roots.get(f"*{root}", f"*{root}")
+        if (moved := self._moved(operation)) is not None:
+            self.elements.setdefault(root, memory_element(moved))
+
+    def _moved(self, operation: Operation) -> IrType | None:
+        """The type of what a load, a store or an intrinsic moves: its result, or else its data."""
+        written: list[TypeSyntax | None] = [operation.type, *(o.type for o in operation.operands)]
+        for type in (self.entities.resolve(each) for each in written if each):
+            first = next((register for _, register in registers(type)), None)
+            if first and (operation.opcode != "call" or (first.lanes and first.element != "i1")):
+                return first
+        return None
+
+    def _follow(self, operation: Operation, roots: list[str | None]) -> bool:
+        name = unquoted(operation.callee) if isinstance(operation.callee, Token) else ""
+        if name not in self.entities.by_kind["function"]:
+            return False
+        if self.depth < _DEEPEST and name not in self.callees:
+            self.callees.add(name)
+            function = self.entities.parsed("function", name)
+            parameters, blocks = cut_into_blocks(function, self.entities.source)
+            inner = Pointees(self.entities, blocks, self.depth + 1)
+            for root, parameter in zip(roots, parameters, strict=False):
+                if root and parameter in inner.elements:
+                    self.elements.setdefault(root, inner.elements[parameter])
+        return True

@@ -1,0 +1,211 @@
+"""The values of one function, and how an operand as written becomes a value of the model.
+
+LLVM's integers have no sign and its pointers no lane type, while the model's have both. A value
+keeps whichever it came with, for display, and is viewed as another where an instruction needs it.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from lark import Token
+
+from vectutor.core.errors import VectutorError, did_you_mean
+from vectutor.core.limits import limits
+from vectutor.core.moves import bitcast
+from vectutor.core.origin import UNDEFINED, ZERO
+from vectutor.core.program import Builder
+from vectutor.core.types import Element, Type
+from vectutor.core.value import Value, Vec, filled
+from vectutor.isa.family import Intrinsic
+from vectutor.isa.llvm.arithmetic import view
+from vectutor.isa.vector import shapes
+from vectutor.read.llvm.entities import unquoted
+from vectutor.read.llvm.literals import UNKNOWN, literal_lanes, model_type, string_bytes
+from vectutor.read.llvm.syntax import Operation, Typed, TypeSyntax
+from vectutor.read.llvm.types import POINTER, VOID, Array, IrType, Register, registers
+from vectutor.read.llvm.variables import members
+
+if TYPE_CHECKING:
+    from vectutor.read.llvm.linker import Linker
+
+
+class Held(NamedTuple):
+    """An LLVM value. An aggregate is held as its scalars and vectors, and takes no steps."""
+
+    type: IrType
+    parts: tuple[Value, ...]
+
+
+def part_types(type: IrType) -> list[Type]:
+    if isinstance(type, Register):
+        return [model_type(type)]
+    limits.check("lanes", type.size // type.alignment, f"A value of type {type}")
+    return [model_type(register) for _, register in registers(type)]
+
+
+def viewed(value: Value, type: Type) -> Any:
+    """The same bits as exactly this type."""
+    if value.type == type:
+        return value
+    if value.type.bits != type.bits:
+        raise VectutorError(f"{type} is needed here, not {value.type}")
+    if isinstance(value, Vec) and not value.element.pointee:
+        return bitcast(value, *type)
+    result = view(value, *type)
+    result.name = value.name
+    return result
+
+
+def with_element(value: Value, element: Element) -> Any:
+    return viewed(value, Type(element, value.shape))
+
+
+def with_sign(value: Value, signed: bool) -> Any:
+    if value.element.is_float:
+        raise VectutorError(f"integers are needed here, not {value.type}")
+    return with_element(value, Element.integer(value.element.bits, signed))
+
+
+def is_like(own: Element, plain: Element) -> bool:
+    """Whether LLVM would call these one type."""
+    if own.is_integer and plain.is_integer:
+        return own.bits == plain.bits
+    return own is plain or own.kind == plain.kind == "pointer"
+
+
+def alike(*values: Value) -> list[Any]:
+    """Operands in one lane type: that of the first which is not a constant."""
+    model = next((value for value in values if not isinstance(value, Vec)), values[0])
+    if not all(is_like(value.element, model.element) for value in values):
+        raise VectutorError(f"the operands differ: {', '.join(str(v.type) for v in values)}")
+    return [with_element(value, model.element) for value in values]
+
+
+def known_integer(value: Value, signed: bool = True) -> int:
+    if not isinstance(value, Vec) or value.shape or not value.element.is_integer:
+        raise VectutorError(f"{value.name or 'this operand'} must be a constant integer")
+    return int(with_sign(value, signed and value.element.bits > 1))
+
+
+class Scope(ABC):
+    shows_bitcasts = True
+
+    def __init__(self, linker: Linker, builder: Builder) -> None:
+        self.linker, self.builder = linker, builder
+        self.locals: dict[str, Held] = {}
+        self._literals: dict[tuple[Register, tuple[str, ...]], Vec] = {}
+
+    @abstractmethod
+    def evaluate(self, operation: Operation) -> Held:
+        """Emit an instruction, or a constant expression."""
+
+    def external(self, name: str) -> Intrinsic | None:
+        """The model of a function that has no body in the file, if there is one."""
+        return None
+
+    def spelling(self, callee: str) -> str:
+        """How the user wrote the call that is being read."""
+        return callee
+
+    def describe_alloca(self, local: str) -> tuple[str, Element | None]:
+        """The name to show, and the lane type if more is known than LLVM says."""
+        return f"%{local}", None
+
+    def type(self, written: TypeSyntax | None) -> IrType:
+        return VOID if written is None else self.linker.entities.resolve(written)
+
+    def register(self, written: TypeSyntax | None) -> Register:
+        type = self.type(written)
+        if not isinstance(type, Register):
+            raise VectutorError(f"a scalar or a vector is needed here, not {type}")
+        return type
+
+    def value(self, operand: Typed) -> Any:
+        """A scalar or a vector, with the lanes that its written type has."""
+        register = self.register(operand.type)
+        if register.element_bits > 64:
+            raise VectutorError(f"{register.element} is not supported: a lane has at most 64 bits")
+        (value,), plain = self.held(operand).parts, model_type(register)
+        fits = value.shape == plain.shape and is_like(value.element, plain.element)
+        return value if fits else viewed(value, plain)
+
+    def values(self, operand: Typed) -> Sequence[Value]:
+        """The one value of a scalar or a vector, or the parts of an aggregate."""
+        is_register = isinstance(self.type(operand.type), Register)
+        return [self.value(operand)] if is_register else self.held(operand).parts
+
+    def pointer(self, operand: Typed) -> Any:
+        if self.type(operand.type) != POINTER:
+            raise VectutorError(f"a pointer is needed here, not {self.type(operand.type)}")
+        return self.value(operand)
+
+    def held(self, operand: Typed) -> Held:
+        type, written = self.type(operand.type), operand.value
+        if isinstance(written, Token):
+            held = self._named(written) or Held(type, self._literal(written, type))
+        elif written.opcode.type == "CONSTANT":
+            held = Held(type, self._composite(written, type))
+        else:
+            held = self._quietly(written)
+        if held.type != type:
+            name = written if isinstance(written, Token) else "this constant"
+            raise VectutorError(f"{name} is {held.type}, and is used as {type}")
+        return held
+
+    def _named(self, token: Token) -> Held | None:
+        if token.type == "GLOBAL":
+            return Held(POINTER, (self.linker.variable(unquoted(token)),))
+        if token.type != "LOCAL":
+            return None
+        if (held := self.locals.get(unquoted(token))) is None:
+            hint = did_you_mean(token, (f"%{name}" for name in self.locals))
+            raise VectutorError(f"{token} is undefined here.{hint}")
+        return held
+
+    def _literal(self, token: Token, type: IrType) -> tuple[Value, ...]:
+        if token in ("zeroinitializer", *UNKNOWN):
+            marker = UNDEFINED if token in UNKNOWN else ZERO
+            return tuple(filled(part, marker) for part in part_types(type))
+        if token.type == "BYTES" and type == Array(len(string_bytes(token)), Register("i8")):
+            return tuple(self._lanes(Register("i8"), str(byte)) for byte in string_bytes(token))
+        if not isinstance(type, Register) or type.lanes:
+            raise VectutorError(f"{token[:40]} is not a constant of type {type}")
+        return (self._lanes(type, token.value),)
+
+    def _lanes(self, register: Register, *texts: str) -> Vec:
+        if register.element_bits > 64:
+            raise VectutorError(f"{register.element} is not supported: a lane has at most 64 bits")
+        if (register, texts) not in self._literals:
+            self._literals[register, texts] = literal_lanes(texts, model_type(register))
+        return self._literals[register, texts]
+
+    def _composite(self, constant: Operation, type: IrType) -> tuple[Value, ...]:
+        if not isinstance(type, Register):
+            parts = map(self.held, members(self.linker.entities, type, constant))
+            values = tuple(value for held in parts for value in held.parts)
+            if [value.type.bits for value in values] != [part.bits for part in part_types(type)]:
+                raise VectutorError(f"this constant does not have the members of {type}")
+            return values
+        lanes, lane_type = constant.operands, Register(type.element)
+        count = 1 if constant.opcode == "splat" else type.lanes
+        if (
+            not type.lanes
+            or len(lanes) != count
+            or {self.type(x.type) for x in lanes} != {lane_type}
+        ):
+            raise VectutorError(f"this constant does not have the lanes of {type}")
+        texts = [lane.value for lane in lanes]
+        if all(isinstance(text, Token) and text.type in ("NUMBER", "LITERAL") for text in texts):
+            return (self._lanes(type, *map(str, texts)),)
+        stacked = shapes.from_elements(alike(*map(self.value, lanes)) * (type.lanes // count))
+        self.builder.block.ops[-1].quiet = True  # type: ignore[union-attr]
+        return (stacked,)
+
+    def _quietly(self, expression: Operation) -> Held:
+        marks, self.builder.marks = self.builder.marks, {"quiet": True}
+        held = self.evaluate(expression)
+        self.builder.marks = marks
+        return held

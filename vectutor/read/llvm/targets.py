@@ -1,0 +1,66 @@
+"""Calls of NEON and x86 intrinsics, which run the very definitions that Python kernels use."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from vectutor.core.errors import VectutorError
+from vectutor.core.recipe import as_tuple
+from vectutor.core.types import Type
+from vectutor.core.value import Value, Vec
+from vectutor.isa.c_types import CType
+from vectutor.isa.family import Intrinsic
+from vectutor.read.llvm.scope import known_integer, viewed, with_element
+
+Written = tuple[Type, Value]  # an operand, with the type that LLVM gives it
+
+
+def flattened(ctype: CType) -> list[Type]:
+    """The registers of a C type: three for uint8x16x3_t, and none for void."""
+    if ctype.type is None or len(ctype.type.shape) < 2:
+        return [ctype.type] if ctype.type else []
+    return [Type(ctype.type.element, ctype.type.shape[1:])] * ctype.type.shape[0]
+
+
+def _operand_count(ctype: CType) -> int:
+    return 1 if ctype.is_pointer or ctype.allowed else len(flattened(ctype))
+
+
+def apply(intrinsic: Intrinsic, operands: Sequence[Value]) -> tuple[Value, ...]:
+    """Call an intrinsic on flat operands, in the order of its C prototype."""
+    ctypes = [ctype for ctype, _ in intrinsic.prototype.parameters]
+    if sum(map(_operand_count, ctypes)) != len(operands):
+        raise VectutorError(f"{intrinsic.name} is {intrinsic.prototype}")
+    remaining = iter(operands)
+    return as_tuple(intrinsic.instruction(*(_argument(ctype, remaining) for ctype in ctypes)))
+
+
+def _argument(ctype: CType, remaining: Iterator[Value]) -> Any:
+    value, type = next(remaining), ctype.type
+    if ctype.allowed:
+        if isinstance(value, Vec):
+            return known_integer(value, signed=value.element.bits > 8)
+        if not ctype.marks:
+            raise VectutorError("the immediate of this intrinsic must be a constant")
+        return value
+    if ctype.is_pointer or type is None:
+        return with_element(value, type.element.pointer) if type else value
+    if len(type.shape) == 2:
+        first, *others = flattened(ctype)
+        return (viewed(value, first), *(viewed(next(remaining), each) for each in others))
+    if ctype.is_untyped and _has_own_lanes(value, ctype):
+        return value
+    return value if value.type.bits != type.bits and not value.shape else viewed(value, type)
+
+
+def _has_own_lanes(value: Value, ctype: CType) -> bool:
+    """<2 x i64> is only how C spells __m128i, so it gives way to what the instruction reads."""
+    is_register = len(value.shape) == 1 and value.element.is_integer and value.element.bits >= 8
+    return is_register and (value.element.bits < 64 or ctype.marks in ("*", "="))
+
+
+def find(
+    name: str, operands: list[Written], results: list[Type]
+) -> tuple[Intrinsic, list[Value]] | None:
+    return None

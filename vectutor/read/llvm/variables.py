@@ -1,0 +1,87 @@
+"""Global variables, as buffers with their first contents."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+from lark import Token
+
+from vectutor.core.errors import VectutorError
+from vectutor.core.limits import limits
+from vectutor.core.memory import Buffer
+from vectutor.core.types import U8, Element, Type
+from vectutor.core.value import constant
+from vectutor.read.llvm.entities import Entities
+from vectutor.read.llvm.literals import UNKNOWN, literal_bits, model_type, string_bytes
+from vectutor.read.llvm.syntax import Operation, Typed, Variable
+from vectutor.read.llvm.types import Array, IrType, Register, Struct, member, member_count
+
+_UNSIZED_BYTES = 1024  # for `external global [0 x i32]`
+
+
+def memory_element(type: IrType) -> Element:
+    """The lane type in which memory of this type is shown: its own if it has only one, or bytes."""
+    if isinstance(type, Array):
+        return memory_element(type.item)
+    if isinstance(type, Register):
+        element = model_type(type).element
+        return element if element.bits == 8 * element.size else U8
+    elements = {memory_element(field) for field in {id(f): f for f in type.fields}.values()}
+    return elements.pop() if len(elements) == 1 else U8
+
+
+def members(entities: Entities, type: Array | Struct, constant: Operation) -> list[Typed]:
+    """The members of an aggregate constant, checked against its type."""
+    if constant.opcode != "elements" or len(constant.operands) != member_count(type):
+        raise VectutorError(f"this constant does not have the members of {type}")
+    for index, part in enumerate(constant.operands):
+        if entities.resolve(part.type).size != member(type, index)[1].size:
+            raise VectutorError(f"member {index} of this constant does not fit {type}")
+    return constant.operands
+
+
+def make_variable(
+    entities: Entities, variable: Variable, name: str, element: Element | None = None
+) -> tuple[Buffer, list[tuple[int, Typed]]]:
+    """The buffer, and the parts of it that must be stored when a run starts, with their offsets.
+
+    Those are addresses, for the most part: each run has its own copy of every variable.
+    """
+    type = entities.resolve(variable.type)
+    element, size = element or memory_element(type), type.size or _UNSIZED_BYTES
+    limits.check("buffer_bytes", size, f"The variable {name}")
+    contents = np.zeros(size, np.uint8)
+    whole = Type(element, (size // element.size,))
+    if variable.initial is None:  # defined elsewhere, so any telling contents will do
+        if not element.pointee:
+            contents = constant(np.arange(whole.lanes) % 128, element).data.bits
+        return Buffer(whole, contents, name), []
+    later = list(_fill(entities, contents, 0, Typed(variable.type, variable.initial)))
+    return Buffer(whole, contents, name), later
+
+
+def _fill(
+    entities: Entities, contents: np.ndarray, start: int, part: Typed
+) -> Iterator[tuple[int, Typed]]:
+    type, value = entities.resolve(part.type), part.value
+    if isinstance(value, Token) and value in ("zeroinitializer", *UNKNOWN):
+        return
+    if isinstance(value, Token) and value.type == "BYTES":
+        text = string_bytes(value)
+        if len(text) != type.size:
+            raise VectutorError(f"this string has {len(text)} bytes, and its type is {type}")
+        contents[start : start + len(text)] = np.frombuffer(text, np.uint8)
+    elif isinstance(value, Operation) and not isinstance(type, Register):
+        for index, inner in enumerate(members(entities, type, value)):
+            yield from _fill(entities, contents, start + member(type, index)[0], inner)
+    elif isinstance(value, Token) and value.type == "NUMBER" and _is_one_lane(type):
+        assert isinstance(type, Register)
+        bits = literal_bits(value, model_type(type).element)
+        contents[start : start + type.size] = list(bits.to_bytes(type.size, "little"))
+    else:
+        yield start, part
+
+
+def _is_one_lane(type: IrType) -> bool:
+    return isinstance(type, Register) and not model_type(type).shape
