@@ -19,9 +19,16 @@ from .trace import Step, Trace
 from .value import Value, Vec, vec
 
 
-def run(program: Program, positional: Sequence[Any], named: Mapping[str, Any]) -> Trace:
+def run(
+    program: Program,
+    positional: Sequence[Any],
+    named: Mapping[str, Any],
+    copies: Mapping[Buffer, Buffer] | None = None,
+) -> Trace:
+    """`copies` has the buffers to use in place of some that the program captured."""
     trace = Trace([], inputs=bind_inputs(program, positional, named), program=program)
     machine = _Machine(trace)
+    machine.copies.update(copies or {})
     try:
         trace.results = machine.run(program)
     except VectutorError as error:
