@@ -22,26 +22,34 @@ from .core.tracer import program
 from .core.value import vec
 
 if TYPE_CHECKING:
-    from . import vector
+    from . import neon, vector, x86
     from .lowering import lower
     from .read.llvm import read_llvm
+    from .read.mlir import read_mlir
+    from .verify import compare
 
 # Each of these brings in a large library, so it is imported on first use.
 _HOMES: dict[str, str] = {
+    "compare": ".verify",
     "read_llvm": ".read.llvm",
+    "read_mlir": ".read.mlir",
     "lower": ".lowering",
 }
 
 __all__ = [
     "VectutorError",
     "buffer",
+    "compare",
     "limits",
+    "neon",
     "lower",
     "program",
     "read_llvm",
+    "read_mlir",
     "stage",
     "vec",
     "vector",
+    "x86",
 ]
 
 if not TYPE_CHECKING:

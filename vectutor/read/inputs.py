@@ -159,11 +159,14 @@ class _Maker:
 
     def memory(self, slot: Value, element: Element) -> Vec | Buffer:
         key, spread = parameter_name(slot), max(slot.type.lanes, _ROW)
-        if slot.extent is not None:
-            reach = range(Type(element, slot.extent).lanes)
+        extent = slot.extent
+        if asked := self.roles.shapes.get(slot):
+            extent = tuple(size or (self.count if len(asked) == 1 else _ROW) for size in asked)
+        if extent is not None:
+            reach = range(Type(element, extent).lanes)
         else:
             reach = _TRIAL if self.reaches is None else self.reaches.get(key, range(2 * spread))
-        type = Type(element, slot.extent or (len(reach),))
+        type = Type(element, extent or (len(reach),))
         limits.check("buffer_bytes", type.lanes * element.size, f"A buffer of {type}")
         places = np.arange(reach.start, reach.stop)
         if Role.INDEX in self.roles.of(slot) and element.is_integer:
@@ -171,7 +174,7 @@ class _Maker:
         else:
             numbers = places + 1 + (100 if element.size > 1 else 50) * next(self.memories)
         owner = Buffer(type, _bits(element, numbers), slot.name)
-        if slot.extent is None:
+        if extent is None:
             self.buffers[owner] = key
         if not slot.shape and reach.start == 0:
             return owner

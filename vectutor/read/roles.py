@@ -27,6 +27,7 @@ _INDEX_OPERAND = {"gather": 1, "scatter": 1, "advance": 1, "lookup": 1, "shl": 1
 class Roles:
     def __init__(self, program: Program) -> None:
         self.widest_access = 1  # in lanes
+        self.shapes: dict[Hashable, tuple[int | None, ...]] = {}  # of buffers whose size is asked
         self._sources: dict[Hashable, list[Hashable]] = defaultdict(list)
         self._seeds: list[tuple[Hashable, Role]] = []
         self._programs = [program]
@@ -85,7 +86,9 @@ class Roles:
             operands = operands[:1] + operands[3:]
         if name in ("gather", "scatter"):
             self.widest_access = max(self.widest_access, node.operands[3].type.lanes)
-        if name == "scatter":
+        if name == "dim":
+            self.shapes[operands[0]] = node.attribute[0]
+        elif name == "scatter":
             self._link(operands[:1], operands[1:])
         elif name == "bitcast" and node.type.element is I1:
             self._seeds.append((operands[0], Role.MASK))

@@ -90,13 +90,13 @@ class Source:
         if not isinstance(error, UnexpectedToken):
             line = error.line + first_line - 1
             found = self.lines[line - 1][error.column - 1 : error.column]
-            return self.error(f"unexpected character {found!r}", line, error.column)
+            return self.error(f"Unexpected character {found!r}.", line, error.column)
         if error.token.type == "$END":
-            message = "the text ends too soon: is a bracket left open?"
+            message = "The text ends too soon: is a bracket left open?"
             return self.error(message, last.line or first_line, last.column or 1)
         # A token that the lexer refused never reached the loop that renumbers lines.
         line = error.line if error.token is last else error.line + first_line - 1
-        return self.error(f"unexpected {error.token.value[:40]!r}", line, error.column)
+        return self.error(f"Unexpected {error.token.value[:40]!r}.", line, error.column)
 
 
 def _read(path: Path) -> str:

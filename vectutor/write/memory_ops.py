@@ -134,15 +134,17 @@ def _masked(body: Body, op: Op, base: Value, *rest: Value) -> Results:
 
 def _transfer(body: Body, base: Value, indices: Numbers, v: Value, *how: Any) -> list[str] | None:
     """The place, the mask, the attributes and the memref's type, each as text."""
-    permutation, mask, sizes, strides = how
+    permutation, mask, sizes, strides, in_bounds = how
     place = _place(body, base, v)
     if not place or not v.shape or not (view := _view(body, place, sizes, strides)):
         return None
     attributes = ""
-    if permutation is not None:
+    if permutation is not None or in_bounds:
+        permutation = permutation or range(len(sizes))[-len(v.shape) :]
+        promised = zip(permutation, (*(in_bounds or ()), *[False] * len(v.shape)), strict=False)
         results = listed("0" if axis is None else f"d{axis}" for axis in permutation)
         inputs = listed(f"d{axis}" for axis in range(len(sizes)))
-        inside = listed("true" if axis is None else "false" for axis in permutation)
+        inside = listed("true" if axis is None or sure else "false" for axis, sure in promised)
         map_text = f"affine_map<({inputs}) -> ({results})>"
         attributes = f" {{in_bounds = [{inside}], permutation_map = {map_text}}}"
     where = f"{view[0]}[{listed(map(body.index, indices))}]"

@@ -7,7 +7,7 @@ from vectutor.core.loops import in_order
 from vectutor.core.memory import Buffer
 from vectutor.core.origin import UNDEFINED
 from vectutor.core.program import Call, Edge, Jump, Op, Program, Return
-from vectutor.core.types import I1, Element, Type
+from vectutor.core.types import I1, Element, Shape, Type
 from vectutor.core.value import Value, filled
 
 from . import memory_ops, vector_ops
@@ -74,7 +74,7 @@ class _Function:
         body, program = self.body, self.program
         examples = dict(zip(program.inputs, program.examples.values(), strict=False))
         parameters = [
-            self.buffer_parameter(value)
+            self.buffer_parameter(value, examples[value].extent)
             if isinstance(examples.get(value), Buffer) and program not in self.module.called
             else self.parameter(value) + _hint(value.element)
             for value in program.inputs
@@ -102,11 +102,12 @@ class _Function:
         self.body.bind(value, named)
         return f"{named}: {named.spelt}"
 
-    def buffer_parameter(self, value: Value) -> str:
+    def buffer_parameter(self, value: Value, example: Shape | None) -> str:
         assert value.element.pointee
         if value.element.pointee.pointee:
             return self.parameter(value)
-        place = Place(self.body.fresh(), value.element.pointee, value.extent)
+        extent = value.extent or (example if len(example or ()) > 1 else None)
+        place = Place(self.body.fresh(), value.element.pointee, extent)
         self.body.bind(value, place)
         return f"{place.memref}: {place.spelt}{_hint(place.element)}"
 

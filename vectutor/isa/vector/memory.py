@@ -170,7 +170,13 @@ def compressstore(base: Value, mask: Value, value: Value) -> None:
 
 Permutation = tuple[int | None, ...] | None
 INDICES = Integers("indices", least=None, dynamic=True)
-TRANSFER = Parameter("permutation", default=None), Operand("mask", I1, default=None), SIZES, STRIDES
+TRANSFER = (
+    Parameter("permutation", default=None),
+    Operand("mask", I1, default=None),
+    SIZES,
+    STRIDES,
+    Integers("in_bounds", default=None),
+)
 
 
 def _transfer(
@@ -181,6 +187,7 @@ def _transfer(
     mask: Value | None,
     sizes: Numbers | None,
     strides: Numbers | None,
+    in_bounds: Shape | None,
 ) -> tuple[Value, Value]:
     """The byte offset of each lane, and whether it is both inside the memory and on."""
     want(sizes is not None, "a whole buffer, or sizes to go with a pointer", "neither")
@@ -192,11 +199,12 @@ def _transfer(
     valid = len(walks) == len(shape) and len(set(walked) & set(range(rank))) == len(walked)
     want(valid, f"a different dimension of base, or None, for each of {list(shape)}", walks)
     along = dict(zip(walks, coordinates(shape), strict=True))
+    promised = dict(zip(walks, in_bounds or (), strict=False))
     elements, on = constant(0, I64, shape), constant(True, I1, shape)
     for dimension, stride in enumerate(strides or _strides(sizes)):
         place = index(indices[dimension]) + along.get(dimension, 0)
         elements += place * index(stride)
-        if dimension in along:
+        if dimension in along and not promised.get(dimension):
             on &= unsigned(place) < unsigned(index(sizes[dimension]))
     if mask is not None:  # which is laid out as the memory is, not as the vector is
         axes = [walks.index(dimension) for dimension in sorted(walked)]
@@ -212,7 +220,7 @@ def transfer_read(base: Value, indices: Numbers, shape: Shape, padding: Value, *
     result[i, j] = base[indices[0] + i, indices[1] + j], or padding if that is outside or masked off
 
     `permutation` has, for each dimension of the result, the dimension of base that it walks, or
-    None to repeat.
+    None to repeat. `in_bounds` has, for each, True to promise that no padding is needed.
     """
     want_type(padding, Type(_pointee(base)))
     offsets, on = _transfer(base, indices, shape, *how)

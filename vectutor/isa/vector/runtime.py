@@ -134,6 +134,14 @@ dim = Instruction(
     kind="address",
     quiet=True,
 )
+retype = Instruction(
+    "ptr.cast",
+    (Operand("v"), Parameter("element")),
+    moves.bitcast,
+    "Read a pointer as its address, or an address as a pointer.",
+    kind="address",
+    quiet=True,
+)
 check = Instruction(
     "cf.assert",
     (Operand("condition", I1), Parameter("message")),

@@ -31,12 +31,12 @@ scaled_gather = Instruction(
     (*_WHERE, Operand("pass_thru")),
     _gather,
     "Each lane that is on loads one element from base + index × scale bytes, extended to fill it.",
-    kind="load",
+    kind="gather",
 )
 scaled_scatter = Instruction(
     "scaled_scatter",
     (*_WHERE, Operand("value")),
     _scatter,
     "Each lane that is on stores at base + index × scale bytes, cut down to one element.",
-    kind="store",
+    kind="scatter",
 )

@@ -1,0 +1,61 @@
+"""Reads MLIR into Programs."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from vectutor.core.errors import VectutorError
+from vectutor.core.program import Program
+from vectutor.read.module import Module
+from vectutor.read.source import Source
+
+from . import affine_ops, arith_ops, control_ops, llvm_ops, memory_ops, syntax, vector_ops
+from .syntax import Aliases, Operation
+from .unit import Unit, has_body, symbol_tables
+
+_DIALECTS = affine_ops, arith_ops, control_ops, llvm_ops, memory_ops, vector_ops  # fill READERS
+_FUNCTION_NAME = re.compile(r"\bfunc[ \t]+(?:\w+[ \t]+)?@([\w$.]+)")
+
+
+def read_mlir(source: str | Path, function: str | None = None, **inputs: Any) -> Program:
+    """Read MLIR, from text or a Path, into a Program.
+
+    `function` defaults to main, or else to the first that can be read. Each parameter gets a
+    telling input, unless it is given one here by name: `read_mlir(text, mask=[1, 0, 1, 1])`.
+    """
+    return read_module(Source.of(source)).program(function, **inputs)
+
+
+def read_module(source: Source) -> Module:
+    """A name that comes again, after a `// -----` or in another module, becomes `name#2`."""
+    functions, seen = {}, Counter[str]()
+    for name, build in _functions(source):
+        seen[name] += 1
+        functions[name if seen[name] == 1 else f"{name}#{seen[name]}"] = build
+    return Module(source, functions)
+
+
+def _functions(source: Source) -> Iterator[tuple[str, Callable[[], Program]]]:
+    for text, first_line in syntax.splits(source):
+        try:
+            operations, aliases = syntax.parse(source, text, first_line)
+        except VectutorError as error:
+            names = _FUNCTION_NAME.findall(text) or [f"line {first_line}"]
+            yield from ((name, partial(_refuse, error)) for name in names)
+            continue
+        for symbols in symbol_tables(operations):
+            for name in (name for name, op in symbols.items() if has_body(op)):
+                yield name, partial(_build, source, aliases, symbols, name)
+
+
+def _build(source: Source, aliases: Aliases, symbols: dict[str, Operation], name: str) -> Program:
+    return Unit(source, aliases, symbols).program(name)
+
+
+def _refuse(error: VectutorError) -> Program:
+    raise error

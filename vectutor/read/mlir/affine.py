@@ -9,7 +9,8 @@ from typing import TypeAlias, TypeVar
 from lark import Token
 
 from vectutor.core.errors import VectutorError
-from vectutor.read.mlir.syntax import Group, Item, cut, separated, spell
+
+from .syntax import Group, Item, cut, separated, spell
 
 T = TypeVar("T")
 
@@ -29,7 +30,7 @@ class AffineMap:
         choices: dict[Expression, int | None] = {(name,): i for i, name in enumerate(self.inputs)}
         choices[(0,)] = None
         if not all(result in choices for result in self.results):
-            raise VectutorError("each result of this affine map must be one dimension, or 0")
+            raise VectutorError("Each result of this affine map must be one dimension, or 0.")
         return [choices[result] for result in self.results]
 
 
@@ -40,7 +41,7 @@ def affine_map(items: Sequence[Item]) -> AffineMap:
         case [Group("(", inner)] if all(isinstance(group, Group) for group in inputs):
             names = [spell(n) for g in inputs if isinstance(g, Group) for n in separated(g.items)]
             return AffineMap(tuple(names), tuple(map(expression, separated(inner))))
-    raise VectutorError(f"cannot read the affine map {spell(items)}")
+    raise VectutorError(f"Cannot read the affine map {spell(items)}.")
 
 
 def expression(items: Sequence[Item]) -> Expression:
@@ -60,9 +61,9 @@ def expression(items: Sequence[Item]) -> Expression:
             waiting.append(str(item))
             wants_operand = True
         elif item != "symbol":
-            raise VectutorError(f"unexpected {spell([item])} in an affine expression")
+            raise VectutorError(f"Unexpected {spell([item])} in an affine expression.")
     if wants_operand:
-        raise VectutorError("an affine expression ends too soon")
+        raise VectutorError("An affine expression ends too soon.")
     return (*done, *reversed(waiting))
 
 
@@ -73,7 +74,7 @@ def _operand(item: Item) -> Expression:
         return (int(item),)
     if isinstance(item, Token) and item.type in ("WORD", "VALUE") and item not in _PRECEDENCE:
         return (item,)
-    raise VectutorError(f"unexpected {spell([item])} in an affine expression")
+    raise VectutorError(f"Unexpected {spell([item])} in an affine expression.")
 
 
 def evaluate(

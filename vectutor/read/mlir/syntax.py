@@ -10,9 +10,11 @@ from typing import Any, TypeAlias
 
 from lark import Lark, Token, Transformer
 
+from vectutor.core.errors import VectutorError
 from vectutor.read.source import Source
 
 _STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*"?)|//.*')
+_ESCAPES = {b"n": b"\n", b"t": b"\t"}
 _SPLIT = re.compile(r"^[ \t]*// -----[ \t]*$", re.MULTILINE)
 
 
@@ -30,6 +32,10 @@ class Operation:
     results: list[str]  # "%r:2" is here as "%r" and "%r#1"
     items: list[Item]
 
+    @property
+    def line(self) -> int:
+        return self.name.line or 1
+
 
 @dataclass
 class Block:
@@ -38,7 +44,7 @@ class Block:
     operations: list[Operation] = field(default_factory=list)
 
 
-@dataclass
+@dataclass(eq=False)
 class Region:
     blocks: list[Block]
 
@@ -86,10 +92,27 @@ def separated(items: Sequence[Item], *separators: str) -> list[list[Item]]:
     return parts if items else []
 
 
-def cut(items: Sequence[Item], mark: str) -> tuple[list[Item], list[Item]]:
+def cut(items: Sequence[Item], mark: str | Item) -> tuple[list[Item], list[Item]]:
     """What comes before the first `mark`, and what comes after."""
     at = items.index(mark) if mark in items else len(items)
     return list(items[:at]), list(items[at + 1 :])
+
+
+def integer(text: str) -> int:
+    """A whole number that fits 64 bits, with or without a sign."""
+    found = re.fullmatch(r"(-? ?)(0x[0-9a-fA-F]{1,16}|[0-9]{1,20})", text)
+    if not found:
+        raise VectutorError(f"Expected a whole number of up to 64 bits, and found `{text}`.")
+    return int(found[2], 16 if "x" in text else 10) * (-1 if found[1] else 1)
+
+
+def string(quoted: str) -> str:
+    def unescape(match: re.Match[bytes]) -> bytes:
+        code = match[1]
+        return bytes.fromhex(code.decode()) if len(code) == 2 else _ESCAPES.get(code, code)
+
+    raw = quoted[1:-1].encode(errors="replace")
+    return re.sub(rb"\\([0-9a-fA-F]{2}|.)", unescape, raw).decode(errors="replace")
 
 
 def spell(items: Sequence[Item]) -> str:

@@ -1,0 +1,88 @@
+"""The arith, math and ub dialects."""
+
+from typing import Any
+
+from vectutor import vector
+from vectutor.core.errors import VectutorError
+from vectutor.core.origin import MADE, UNDEFINED, ZERO, Data
+from vectutor.core.types import I1, Type
+from vectutor.core.value import Value, Vec, filled
+from vectutor.isa.vector.signless import CASTS, CMPF, CMPI, ON_FLOATS, ON_INTEGERS
+
+from .literals import literal_bits
+from .statement import Statement, reads
+from .syntax import spell
+from .types import without_braces
+
+
+def _want_lanes(s: Statement, type: Type, floats: bool) -> None:
+    if not (type.element.is_float if floats else type.element.is_integer):
+        raise VectutorError(f"{s.name} wants {'floats' if floats else 'integers'}, not {type}.")
+
+
+def _alike(s: Statement, count: int, floats: bool) -> list[Value]:
+    operands = s.operands("v" * count)
+    for operand in operands:
+        _want_lanes(s, operand.type, floats)
+        if operand.type != s.result:
+            raise VectutorError(f"{s.name} says {s.result}, but {operand.name} is {operand.type}.")
+    return operands
+
+
+@reads("arith.constant")
+def _constant(s: Statement) -> Vec:
+    is_truth = not s.signature and spell(without_braces(s.head)) in ("true", "false")
+    type = Type(I1) if is_truth else s.result
+    bits = literal_bits(without_braces(s.head), type, s.aliases)
+    made = Vec(type, Data.marked(bits, MADE if bits.any() else ZERO))
+    # A table of different numbers is the program's data, so its lanes get colours to follow.
+    return made if (bits == bits[0]).all() else made.claim()
+
+
+@reads("ub.poison", "llvm.mlir.poison", "llvm.mlir.undef")
+def _poison(s: Statement) -> Vec:
+    return Vec(s.result, filled(s.result, UNDEFINED).data)
+
+
+@reads(*ON_INTEGERS, *ON_FLOATS)
+def _lanewise(s: Statement) -> Any:
+    instruction = ON_FLOATS.get(s.name) or ON_INTEGERS[s.name]
+    return instruction(*_alike(s, len(instruction.parameters), floats=s.name in ON_FLOATS))
+
+
+@reads("arith.maxf", "arith.minf")
+def _old_extreme(s: Statement) -> Any:
+    return ON_FLOATS[s.name.removesuffix("f") + "imumf"](*_alike(s, 2, floats=True))
+
+
+@reads("arith.cmpi", "arith.cmpf")
+def _compare(s: Statement) -> Any:
+    instruction = CMPF if s.name == "arith.cmpf" else CMPI
+    return instruction(spell(s.head[:1]).strip('"'), *_alike(s, 2, floats=instruction is CMPF))
+
+
+@reads("arith.select")
+def _select(s: Statement) -> Any:
+    return vector.select(*s.operands("vvv"))
+
+
+@reads(*CASTS)
+def _cast(s: Statement) -> Any:
+    (v,), name = s.operands("v"), s.name.removeprefix("arith.")
+    _want_lanes(s, v.type, floats=name.endswith("f") or name.startswith("fp"))
+    _want_lanes(s, s.result, floats=name.endswith(("f", "fp")))
+    growth = s.result.element.bits - v.element.bits
+    if (name.startswith("ext") and growth <= 0) or (name.startswith("trunc") and growth >= 0):
+        raise VectutorError(f"{s.name} cannot go from {v.element} to {s.result.element}.")
+    return CASTS[s.name](v, s.result.element)
+
+
+@reads("arith.index_cast", "arith.index_castui")
+def _index_cast(s: Statement) -> Any:
+    (v,), element = s.operands("v"), s.result.element
+    for type in (v.type, s.result):
+        _want_lanes(s, type, floats=False)
+    if v.element is element:
+        return v
+    wider = "arith.extui" if s.name.endswith("ui") else "arith.extsi"
+    return CASTS[wider if element.bits > v.element.bits else "arith.trunci"](v, element)

@@ -1,0 +1,85 @@
+"""The few ops of the LLVM dialect that `to_mlir` writes, for pointers that no memref can be."""
+
+from typing import Any
+
+from vectutor import vector
+from vectutor.core.errors import VectutorError
+from vectutor.core.operators import LOAD, STORE
+from vectutor.core.origin import ZERO
+from vectutor.core.types import I64, U8, Element
+from vectutor.core.value import Value, filled
+from vectutor.isa.llvm.arithmetic import freeze
+from vectutor.isa.vector import runtime
+
+from .memory_ops import address_of
+from .statement import Statement, reads
+from .syntax import separated
+from .types import POINTER, Lanes, read_type
+
+
+def _pointing_at(s: Statement, pointer: Value, element: Element) -> Value:
+    if not pointer.element.pointee:
+        raise VectutorError(f"{s.name} wants an !llvm.ptr, not {pointer.type}.")
+    return s.function.builder.view(pointer, element.pointer)
+
+
+@reads("llvm.mlir.zero")
+def _zero(s: Statement) -> Value:
+    return filled(s.result, ZERO)
+
+
+@reads("llvm.freeze")
+def _freeze(s: Statement) -> Any:
+    return freeze(*s.operands("v"))
+
+
+@reads("llvm.ptrtoint")
+def _to_integer(s: Statement) -> Any:
+    return address_of(s, _pointing_at(s, *s.operands("v"), U8))
+
+
+@reads("llvm.inttoptr")
+def _to_pointer(s: Statement) -> Any:
+    (address,) = s.operands("v")
+    if address.element is not I64:
+        raise VectutorError(f"{s.name} is supported from i64, not from {address.element}.")
+    if address in s.function.addresses:  # so that a proof can tell which buffer this is
+        return s.function.builder.view(s.function.addresses[address], POINTER)
+    return runtime.retype(address, POINTER)
+
+
+@reads("llvm.getelementptr")
+def _getelementptr(s: Statement) -> Any:
+    *others, last = separated(s.signature) or [[]]
+    unit, steps = read_type(last, s.aliases), separated(s.bracketed())
+    s.signature = s.signature[: -len(last) - 1]
+    if not isinstance(unit, Lanes) or unit.is_vector or len(steps) != 1 or not others:
+        raise VectutorError(f"{s.name} is supported with one index, over scalars.")
+    base = _pointing_at(s, *s.operands("v"), unit.type.element)
+    (distance,) = s.values(steps[0][:1]) or [s.index(steps[0])]
+    return s.function.builder.view(base + distance, POINTER)
+
+
+@reads("llvm.load")
+def _load(s: Statement) -> Any:
+    pointer = _pointing_at(s, *s.operands("v"), s.result.element)
+    return vector.load(pointer, s.result.shape) if s.result.shape else LOAD(pointer, 0)
+
+
+@reads("llvm.store")
+def _store(s: Statement) -> Any:
+    value, opaque = s.operands("vv")
+    pointer = _pointing_at(s, opaque, value.element)
+    return vector.store(value, pointer) if value.shape else STORE(pointer, 0, value)
+
+
+@reads("llvm.intr.masked.gather")
+def _gather(s: Statement) -> Any:
+    pointers, mask, pass_thru = s.operands("vvv")
+    return vector.gather(_pointing_at(s, pointers, pass_thru.element), 0, mask, pass_thru)
+
+
+@reads("llvm.intr.masked.scatter")
+def _scatter(s: Statement) -> None:
+    value, pointers, mask = s.operands("vvv")
+    vector.scatter(_pointing_at(s, pointers, value.element), 0, mask, value)

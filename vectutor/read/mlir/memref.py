@@ -1,0 +1,137 @@
+"""A memref, as a pointer and the numbers that lay it out.
+
+The model knows only pointers. So the reader keeps the layout, as plain numbers where it can, and
+turns each access into arithmetic on the pointer.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from vectutor.core.errors import VectutorError
+from vectutor.core.types import I64, Type
+from vectutor.core.value import Value, Vec, constant
+
+from .types import Declared, Lanes, MemrefType, Static
+
+Index: TypeAlias = int | Value
+
+
+def as_index(value: Thing) -> Index:
+    if not isinstance(value, Value) or value.type != Type(I64):
+        raise VectutorError(f"Expected an index, and found {value.type}.")
+    return int(value) if isinstance(value, Vec) and not value.data.undefined[0] else value
+
+
+def as_value(index: Index) -> Value:
+    return index if isinstance(index, Value) else constant(_wrapped(index), I64)
+
+
+def _wrapped(number: int) -> int:
+    return (number + 2**63) % 2**64 - 2**63
+
+
+def _combine(compute: Callable[[Any, Any], Any], neutral: int, a: Index, b: Index) -> Index:
+    if isinstance(a, int) and isinstance(b, int):
+        return _wrapped(compute(a, b))
+    for one, other in ((a, b), (b, a)):
+        if isinstance(one, int) and one == neutral:
+            return other
+    result: Value = compute(as_value(a), as_value(b))
+    return result
+
+
+add = functools.partial(_combine, operator.add, 0)
+multiply = functools.partial(_combine, operator.mul, 1)
+
+
+def dense_strides(sizes: Sequence[Index]) -> tuple[Index, ...]:
+    strides: list[Index] = [1]
+    for size in sizes[:0:-1]:
+        strides.insert(0, multiply(strides[0], size))
+    return tuple(strides[: len(sizes)])
+
+
+@dataclass(frozen=True, eq=False)
+class Memref:
+    type: MemrefType
+    pointer: Value  # to the first element, so the offset is already in it
+    sizes: tuple[Index, ...]
+    strides: tuple[Index, ...]
+    offset: Index = 0
+
+    def distance(self, indices: Sequence[Index]) -> Index:
+        """From the first element to this one, in elements."""
+        if len(indices) != len(self.sizes):
+            raise VectutorError(f"{self.type} takes {len(self.sizes)} indices, not {len(indices)}.")
+        return functools.reduce(add, map(multiply, indices, self.strides), 0)
+
+    def in_lanes(self, elements: Index) -> Index:
+        return multiply(elements, math.prod(self.type.padded))
+
+    def moved(self, elements: Index) -> Value:
+        lanes = self.in_lanes(elements)
+        return self.pointer if isinstance(lanes, int) and not lanes else self.pointer + lanes
+
+    def at(self, indices: Sequence[Index]) -> Value:
+        return self.moved(self.distance(indices))
+
+
+Thing: TypeAlias = Value | Memref  # what a name in the source stands for
+
+
+def matches(thing: Thing, declared: Declared) -> bool:
+    return thing.type == (declared.type if isinstance(declared, Lanes) else declared)
+
+
+def _layout(type: MemrefType) -> tuple[Static, ...]:
+    if type.shape is None:
+        raise VectutorError("A memref with no rank can only be cast or printed, not passed on.")
+    return type.offset, *type.shape, *(type.strides or ())
+
+
+def part_types(declared: Sequence[Declared]) -> list[Type]:
+    """Across a jump or a call, a memref travels as its pointer and each "?" of its type."""
+    types = []
+    for each in declared:
+        if isinstance(each, Lanes):
+            types.append(each.type)
+        else:
+            types.append(Type(each.element.type.element.pointer))
+            types += [Type(I64)] * _layout(each).count(None)
+    return types
+
+
+def to_parts(things: Sequence[Thing], declared: Sequence[Declared]) -> tuple[Value, ...]:
+    if len(things) != len(declared) or not all(map(matches, things, declared)):
+        wanted, got = ", ".join(map(str, declared)), ", ".join(str(each.type) for each in things)
+        raise VectutorError(f"Expected values of ({wanted}), and got ({got}).")
+    parts = []
+    for thing in things:
+        if isinstance(thing, Value):
+            parts.append(thing)
+        else:
+            numbers = thing.offset, *thing.sizes, *thing.strides
+            known = zip(numbers, _layout(thing.type), strict=False)
+            parts += [thing.pointer, *(as_value(n) for n, static in known if static is None)]
+    return tuple(parts)
+
+
+def from_parts(parts: Sequence[Value], declared: Sequence[Declared]) -> list[Thing]:
+    remaining = iter(parts)
+    return [
+        next(remaining) if isinstance(each, Lanes) else _from_parts(each, remaining)
+        for each in declared
+    ]
+
+
+def _from_parts(type: MemrefType, parts: Iterator[Value]) -> Memref:
+    pointer, rank = next(parts), len(type.shape or ())
+    offset, *rest = (next(parts) if static is None else static for static in _layout(type))
+    sizes = tuple(rest[:rank])
+    return Memref(type, pointer, sizes, tuple(rest[rank:]) or dense_strides(sizes), offset)

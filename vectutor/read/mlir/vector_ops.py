@@ -1,0 +1,195 @@
+"""The ops of the vector dialect that stay in registers, in old spellings and new."""
+
+import string
+from typing import Any
+
+from vectutor import vector
+from vectutor.core.errors import VectutorError
+from vectutor.core.origin import UNDEFINED
+from vectutor.core.value import Value, filled
+from vectutor.isa.vector import runtime
+from vectutor.isa.vector.matrix import matrix_transpose
+from vectutor.isa.vector.signless import ON_FLOATS
+
+from . import syntax
+from .memref import Index, as_index
+from .statement import Statement, reads
+from .syntax import cut, groups, spell, tokens
+
+_OLD_KINDS = {"minf": "minimumf", "maxf": "maximumf"}
+
+
+def _kind(s: Statement) -> str:
+    """The `add` of `<add>`, of `#vector.kind<add>` or of `"add"`."""
+    if "kind" in s.attributes:
+        kind = s.attributes.word("kind")
+    else:
+        kind = spell(cut(s.head, ",")[0][-1:]).strip('"<>')
+    return _OLD_KINDS.get(kind, kind)
+
+
+def _numbers(s: Statement, v: Value) -> Value:
+    if v.element.pointee:
+        raise VectutorError(f"{s.name} does not work on pointers.")
+    return v
+
+
+@reads("vector.broadcast", "vector.splat")
+def _broadcast(s: Statement) -> Any:
+    return vector.broadcast(*s.operands("v"), s.result.shape)
+
+
+@reads("vector.shape_cast")
+def _shape_cast(s: Statement) -> Any:
+    return vector.shape_cast(*s.operands("v"), s.result.shape)
+
+
+@reads("vector.bitcast", "arith.bitcast")
+def _bitcast(s: Statement) -> Any:
+    cast = vector.bitcast(_numbers(s, *s.operands("v")), s.result.element)
+    is_one_lane = cast.type.lanes == s.result.lanes == 1 and cast.shape != s.result.shape
+    return vector.shape_cast(cast, s.result.shape) if is_one_lane else cast
+
+
+def _position(s: Statement) -> list[Index] | None:
+    """None if an index is poison."""
+    if s.name.endswith("element"):  # whose index may be of any integer type: `[%i : i32]`
+        return [*s.values(s.bracketed())]
+    written = [cut(part, ":")[0] for part in syntax.separated(s.bracketed())]
+    if any(spell(part) == "- 1" for part in written):
+        return None
+    # A named constant stays a value, since out of range it gives poison rather than an error.
+    names = [tokens(part, "VALUE") for part in written]
+    return [s.values(n)[0] if n else s.index(part) for n, part in zip(names, written, strict=True)]
+
+
+@reads("vector.extract", "vector.extractelement")
+def _extract(s: Statement) -> Any:
+    (v,), position = s.operands("v"), _position(s)
+    return filled(s.lanes(0).type, UNDEFINED) if position is None else vector.extract(v, position)
+
+
+@reads("vector.insert", "vector.insertelement")
+def _insert(s: Statement) -> Any:
+    (value, dest), position = s.operands("vv"), _position(s)
+    return (
+        filled(dest.type, UNDEFINED) if position is None else vector.insert(value, dest, position)
+    )
+
+
+@reads("vector.extract_strided_slice")
+def _extract_slice(s: Statement) -> Any:
+    how = map(s.attributes.integers, ("offsets", "sizes", "strides"))
+    return vector.extract_strided_slice(*s.operands("v"), *how)
+
+
+@reads("vector.insert_strided_slice")
+def _insert_slice(s: Statement) -> Any:
+    how = map(s.attributes.integers, ("offsets", "strides"))
+    return vector.insert_strided_slice(*s.operands("vv"), *how)
+
+
+@reads("vector.shuffle")
+def _shuffle(s: Statement) -> Any:
+    return vector.shuffle(*s.operands("vv"), s.integers())
+
+
+@reads("vector.transpose")
+def _transpose(s: Statement) -> Any:
+    return vector.transpose(*s.operands("v"), s.integers())
+
+
+@reads("vector.flat_transpose", "llvm.intr.matrix.transpose")
+def _flat_transpose(s: Statement) -> Any:
+    return matrix_transpose(*s.operands("v"), *map(s.attributes.integer, ("rows", "columns")))
+
+
+@reads("vector.interleave")
+def _interleave(s: Statement) -> Any:
+    return vector.interleave(*s.operands("vv"))
+
+
+@reads("vector.deinterleave", "vector.to_elements")
+def _take_apart(s: Statement) -> Any:
+    return getattr(vector, s.name.removeprefix("vector."))(*s.operands("v"))
+
+
+@reads("vector.from_elements")
+def _from_elements(s: Statement) -> Any:
+    return vector.from_elements(s.values(s.head), s.result.shape)
+
+
+@reads("vector.step")
+def _step(s: Statement) -> Any:
+    return vector.step(s.result.shape)
+
+
+@reads("vector.create_mask")
+def _create_mask(s: Statement) -> Any:
+    sizes = s.values(s.head)
+    for size in sizes:
+        as_index(size)
+    return vector.create_mask(sizes, s.result.shape)
+
+
+@reads("vector.constant_mask")
+def _constant_mask(s: Statement) -> Any:
+    return vector.constant_mask(s.integers(), s.result.shape)
+
+
+@reads("vector.fma")
+def _fma(s: Statement) -> Any:
+    return ON_FLOATS["math.fma"](*s.operands("vvv"))
+
+
+@reads("vector.reduction")
+def _reduction(s: Statement) -> Any:
+    v, acc = s.operands("v?")
+    flags = {spell([flag]) for group in groups(s.head, "<")[1:] for flag in group.items}
+    order = "halves" if flags & {"reassoc", "fast"} else "sequential"
+    return vector.reduction(_kind(s), _numbers(s, v), acc, order)
+
+
+@reads("vector.multi_reduction")
+def _multi_reduction(s: Statement) -> Any:
+    v, acc = s.operands("v?")
+    return vector.multi_reduction(_kind(s), _numbers(s, v), s.integers(), acc)
+
+
+@reads("vector.scan")
+def _scan(s: Statement) -> Any:
+    v, initial = s.operands("vv")
+    along, inclusive = s.attributes.integer("reduction_dim"), s.attributes.word("inclusive")
+    return vector.scan(_kind(s), _numbers(s, v), initial, along, inclusive == "true")
+
+
+@reads("vector.outerproduct")
+def _outerproduct(s: Statement) -> Any:
+    return vector.outerproduct(*s.operands("vv?"), _kind(s) if "kind" in s.attributes else "add")
+
+
+@reads("vector.contract")
+def _contract(s: Statement) -> Any:
+    picks = [each.picks() for each in s.attributes.maps("indexing_maps")]
+    if len(picks) != 3 or any(axis is None or axis > 25 for each in picks for axis in each):
+        raise VectutorError("vector.contract needs three indexing maps that only pick dimensions.")
+    a, b, kept = ("".join(string.ascii_lowercase[axis or 0] for axis in each) for each in picks)
+    kind = _kind(s) if "kind" in s.attributes else "add"
+    return vector.contract(f"{a},{b}->{kept}", *s.operands("vvv"), kind)
+
+
+@reads("vector.print")
+def _print(s: Statement) -> None:
+    s.signature = cut(s.signature, "punctuation")[0]
+    mark = spell(cut(s.items, "punctuation")[1][:1]).strip("<>") or "newline"
+    if mark not in runtime.PUNCTUATION:
+        raise VectutorError(f"The punctuation is one of {', '.join(runtime.PUNCTUATION)}.")
+    (v,), texts = s.operands("?"), tokens(s.head, "STRING")
+    if v is not None:
+        if s.lanes().is_vector and not v.shape:  # vector<f32> prints in brackets
+            v = vector.broadcast(v, 1)
+        runtime.print_lanes(_numbers(s, v), mark, s.lanes().is_index)
+    elif not texts and s.head and "punctuation" not in s.head:
+        raise VectutorError(f"vector.print cannot print `{spell(s.head)}`.")
+    else:
+        runtime.print_text(syntax.string(texts[0]) if texts else runtime.PUNCTUATION[mark])
