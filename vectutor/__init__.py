@@ -11,6 +11,7 @@ The instructions are in `vectutor.neon`, `vectutor.x86` and `vectutor.vector`.
 """
 
 import importlib
+import sys
 from typing import TYPE_CHECKING, Any
 
 from .core import errors as _errors
@@ -23,6 +24,7 @@ from .core.value import vec
 
 if TYPE_CHECKING:
     from . import neon, vector, x86
+    from .course.registry import exercise, exercises
     from .lowering import lower
     from .read.llvm import read_llvm
     from .read.mlir import read_mlir
@@ -30,6 +32,8 @@ if TYPE_CHECKING:
 
 # Each of these brings in a large library, so it is imported on first use.
 _HOMES: dict[str, str] = {
+    "exercise": ".course.registry",
+    "exercises": ".course.registry",
     "compare": ".verify",
     "read_llvm": ".read.llvm",
     "read_mlir": ".read.mlir",
@@ -40,9 +44,11 @@ __all__ = [
     "VectutorError",
     "buffer",
     "compare",
+    "exercise",
+    "exercises",
     "limits",
-    "neon",
     "lower",
+    "neon",
     "program",
     "read_llvm",
     "read_mlir",
@@ -66,3 +72,23 @@ if not TYPE_CHECKING:
 
 def __dir__() -> list[str]:
     return list(__all__)
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """Add `%%lanes` to a notebook. Importing vectutor there does this by itself."""
+    from IPython.core.magic import no_var_expand
+
+    def lanes(line: str, cell: str) -> Any:
+        """Step through a cell of MLIR, LLVM IR or C.
+
+        %%lanes [mlir | llvm | c | c++] [--function NAME] [--set NAME=NUMBERS] [--as VARIABLE] [-O2]
+
+        --set also takes the name of a variable. --as keeps the Program, for vt.lower and vt.compare.
+        """
+        return importlib.import_module(".magic", __name__).lanes(line, cell, shell.user_ns)
+
+    shell.register_magic_function(no_var_expand(lanes), "cell", "lanes")
+
+
+if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
+    load_ipython_extension(_shell)

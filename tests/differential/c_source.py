@@ -8,16 +8,19 @@ from tests.differential.prototypes import layout
 # So in a lane that comes out NaN, the payload is taken from the scalar instruction with its
 # operands in the order written (nan_order.h). Everything else comes from the intrinsic itself.
 IN_WRITTEN_ORDER = {
-    r"_mm\d*_(maskz?_)?add_p[sd]|vaddq?_f(32|64)": "ADD(X[i], Y[i])",
-    r"_mm\d*_(maskz?_)?mul_p[sd]|vmulq?_f(32|64)": "MUL(X[i], Y[i])",
+    r"_mm\d*_(maskz?_)?add_p[sd]|vaddq?_f\d+": "ADD(X[i], Y[i])",
+    r"_mm\d*_(maskz?_)?mul_p[sd]|vmulq?_f\d+": "MUL(X[i], Y[i])",
     r"_mm\d*_f(n?)m(add|sub)_p[sd]": "FMA(a0[i], a1[i], a2[i])",
     r"_mm\d*_fm(addsub|subadd)_p[sd]": "FMA(a0[i], a1[i], a2[i])",
+    r"_mm_add_s[sd]": "i ? r[i] : ADD(a0[0], a1[0])",
+    r"_mm_mul_s[sd]": "i ? r[i] : MUL(a0[0], a1[0])",
+    r"_mm\d*_addsub_p[sd]": "ADD(a0[i], a1[i])",
     r"_mm512_reduce_add_p[sd]": "SUM_BY_HALVES(a0)",
-    r"vmulq?_(n|laneq?)_f(32|64)": "MUL(a0[i], LAST)",
-    r"vfmaq?_(n_|laneq?_)?f(32|64)": "FMA(a1[i], LAST, a0[i])",
-    r"vfmsq?_(n_|laneq?_)?f(32|64)": "FMA(NEG(a1[i]), LAST, a0[i])",
-    r"vmlaq?_(n_|laneq?_)?f(32|64)": "ADD(a0[i], MUL(a1[i], LAST))",
-    r"vmlsq?_(n_|laneq?_)?f(32|64)": "SUB(a0[i], MUL(a1[i], LAST))",
+    r"vmulq?_(n|laneq?)_f\d+": "MUL(a0[i], LAST)",
+    r"vfmaq?_(n_|laneq?_)?f\d+": "FMA(a1[i], LAST, a0[i])",
+    r"vfmsq?_(n_|laneq?_)?f\d+": "FMA(NEG(a1[i]), LAST, a0[i])",
+    r"vmlaq?_(n_|laneq?_)?f\d+": "ADD(a0[i], MUL(a1[i], LAST))",
+    r"vmlsq?_(n_|laneq?_)?f\d+": "SUB(a0[i], MUL(a1[i], LAST))",
 }
 
 
@@ -77,9 +80,9 @@ def _pin_nans(prototype):
     lane = lane.replace("LAST", f"a{last}{factor}")
     lane = lane.replace("X[", f"a{last - 1}[").replace("Y[", f"a{last}[")
     if layout(prototype.result).scalar:
-        return [f"if (r != r) r = {lane};"]
+        return [f"TAKE_NAN(r, {lane});"]
     lane_is_on = f"a{last - 2} >> i & 1" if "_mask" in name else "1"
-    return [f"EACH(r) if (r[i] != r[i] && ({lane_is_on})) r[i] = {lane};"]
+    return [f"EACH(r) if ({lane_is_on}) TAKE_NAN(r[i], {lane});"]
 
 
 def program(prototypes, headers):

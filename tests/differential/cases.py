@@ -40,6 +40,11 @@ def make_cases(prototype, seed, effort=1):
     for position, ctype in enumerate(prototype.parameters):
         twin = columns[-1] if prototype.parameters[position - 1 : position] == (ctype,) else None
         columns.append(_column(random, prototype.name, ctype, flavours, twin))
+    if re.search(r"_s[lr][la]_epi", prototype.name):  # or the count would always be past the width
+        columns[1].view("<u8")[rows % 4 > 0, 0] %= _integer_bits(prototype.name) + 2
+    if "_dp_" in prototype.name:  # Intel leaves open which NaN operand wins, so give it none
+        for column in columns:
+            column.view("<f4")[np.isnan(column.view("<f4"))] = np.inf
     if re.search("gather|scatter", prototype.name):
         _aim_indices(random, prototype, columns)
 
@@ -71,15 +76,12 @@ def _column(random, name, ctype, flavours, twin):
     if twin is not None and "_test" in name:
         column[::2] &= ~twin[::2]  # or the whole-register tests would nearly always give 0
         column[1::4] &= twin[1::4]
-    if shape.element is None and re.search(r"_s[lr][la]_", name) and twin is not None:
-        column[:, 1:8] *= (np.arange(len(column)) % 5 == 0)[:, None]  # a count that is mostly small
-        column[::2, 0] %= 16
     return column
 
 
 def _integer_bits(name):
     """The width of the lanes that an x86 intrinsic reads, as far as its name tells."""
-    if "maddubs" in name or "dpbusd" in name:
+    if "maddubs" in name:
         return 8
     if match := re.search(r"ep[iu](8|16|32|64)", name):
         return int(match[1])

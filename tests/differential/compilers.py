@@ -10,15 +10,15 @@ from tests.differential.prototypes import SCALES, Prototype
 HEADERS = {"x86": "immintrin.h", "neon": "arm_neon.h"}
 GCC = {
     "x86": ["gcc", "-march=sapphirerapids"],
-    "neon": ["aarch64-linux-gnu-gcc", "-march=armv8.6-a+bf16"],
+    "neon": ["aarch64-linux-gnu-gcc", "-march=armv8.6-a+bf16+fp16"],
 }
 ZIG = [sys.executable, "-m", "ziglang", "cc"]
 CLANG = {
     "x86": [*ZIG, "-target", "x86_64-linux-gnu", "-mcpu=sapphirerapids"],
     "neon": [*ZIG, "-target", "aarch64-linux-gnu", "-mcpu=neoverse_n1+bf16+i8mm"],
 }
-# C takes any int for these counts, and the instructions encode eight bits of it.
-SHIFT_BY_COUNT = re.compile(r"_s[lr][la]i_epi(16|32|64)$")
+# clang takes any int for these, and the instructions encode eight bits of it.
+ANY_BYTE = re.compile(r"_s[lr][la]i_epi(16|32|64)$|_dp_")
 # clang lets these shift by the wide lane's width; Arm and gcc stop at the narrow lane's.
 WIDENING_SHIFT = re.compile("vshll")
 
@@ -38,7 +38,7 @@ def version(command):
 def read_prototypes(isa, names, folder):
     """The prototypes of these names. A name that gcc lacks is a KeyError."""
     declared = _declarations(isa, folder)
-    prototypes = [declared[name] for name in names]
+    prototypes = [declared.get(name) or _rounding_macro(name, declared) for name in names]
     ranges = _immediate_ranges(isa, prototypes, folder)
     return [
         replace(each, parameters=each.parameters[:-1], immediates=ranges[each.name])
@@ -59,9 +59,15 @@ def _declarations(isa, folder):
     }
 
 
+def _rounding_macro(name, declared):
+    """_mm_floor_ps and its kin are macros, which fill in the immediate of _mm_round_ps."""
+    rounding = declared[re.sub("floor|ceil", "round", name)]
+    return Prototype(rounding.result, name, rounding.parameters[:-1])
+
+
 def _type_of(parameter):
     ctype = re.sub(r" ?\w+$", "", parameter)
-    plain = ctype.replace("const ", "")
+    plain = ctype.replace("const ", "").replace("_MM_PERM_ENUM", "int")
     if not ctype.endswith("*"):
         return plain
     return f"const {plain}" if ctype.startswith("const") else plain
@@ -69,7 +75,9 @@ def _type_of(parameter):
 
 def _immediate_ranges(isa, prototypes, folder):
     """Pass 1000 for every final int, one call to a line, and read the ranges off the errors."""
-    suspects = [each for each in prototypes if each.parameters[-1:] == ("int",)]
+    suspects = [
+        each for each in prototypes if each.parameters[-1:] in [("int",), ("unsigned int",)]
+    ]
     lines = [f"#include <{HEADERS[isa]}>"]
     for each in suspects:
         others = each.parameters[:-1]
@@ -81,7 +89,7 @@ def _immediate_ranges(isa, prototypes, folder):
     command = [*CLANG[isa], "-ferror-limit=0", "-S", "-o", folder / "ranges.s", source]
     errors = subprocess.run(command, capture_output=True, text=True, check=False).stderr
 
-    ranges = {e.name: tuple(range(256)) for e in suspects if SHIFT_BY_COUNT.search(e.name)}
+    ranges = {e.name: tuple(range(256)) for e in suspects if ANY_BYTE.search(e.name)}
     for line, message in re.findall(r"ranges\.c:(\d+):\d+: error: (.*)", errors):
         name = suspects[int(line) - 2].name
         if bounds := re.search(r"valid range \[(\d+), (\d+)\]", message):

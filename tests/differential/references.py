@@ -2,7 +2,7 @@
 
 import re
 import struct
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from tests.differential import c_source
@@ -14,10 +14,15 @@ OPTIONS = ["-O1", "-ffp-contract=off", "-fno-strict-aliasing", f"-I{C_FOLDER}"]
 CALL = struct.Struct(f"<iii256s{MEMORY_SIZE}s")  # as driver.h reads it
 OUTCOME = struct.Struct(f"64s{MEMORY_SIZE}s")
 
-CPU, QEMU, GENERIC_IR, SCALAR_LOOP = "CPU", "QEMU", "clang IR", "scalar C"
+CPU, QEMU = "CPU", "QEMU"
+GENERIC_IR, SCALAR_LOOP, TWO_HALVES = "clang IR", "scalar C", "AVX2 halves"
 AVX512_FLAGS = {"avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512_bf16"}
 NO_GENERIC_IR = re.compile(
     r"_(maskz?_)?(?:i(32|64))?(gather|scatter|compress|expand|permutex2?var|cvtneps|shuffle(?=_epi8))"
+)
+# Nor do these, but each does to both 256-bit halves just what its AVX2 namesake does.
+SAME_IN_EACH_HALF = re.compile(
+    r"_(avg|madd|mulh|pack|sad|s[lr][la][iv]?_epi|(max|min)_p|permutevar|cvtt?ps_epi32|fm.*(addsub|subadd))"
 )
 
 
@@ -36,7 +41,9 @@ def needs_avx512(name):
 
 def stand_in(name):
     """The reference of an AVX-512 name on a CPU without it."""
-    return SCALAR_LOOP if NO_GENERIC_IR.search(name) else GENERIC_IR
+    if NO_GENERIC_IR.search(name):
+        return SCALAR_LOOP
+    return TWO_HALVES if SAME_IN_EACH_HALF.search(name) else GENERIC_IR
 
 
 def best_reference(name):
@@ -99,24 +106,34 @@ def _as_generic_ir(prototypes, folder):
     return ["lli-22", "-mcpu=haswell", "-mattr=-avx512f", ir]
 
 
-def _as_scalar_loops(prototypes, folder):
-    header = folder / "renames.h"
-    header.write_text("".join(map(_scalar_macro, prototypes)))
-    source = _write(prototypes, folder, "avx512_scalar.h", header.name)
+def _by_macros(macro, prototypes, folder):
+    header = folder / "macros.h"
+    header.write_text("".join(map(macro, prototypes)))
+    source = _write(prototypes, folder, "avx512_stand_ins.h", header.name)
     return _with_gcc(source, "gcc", "-march=haswell")
 
 
 def _scalar_macro(prototype):
     mask, index_bits, family = NO_GENERIC_IR.search(prototype.name).groups(default="")
-    sizes = [8 if prototype.name.endswith(("pd", "64")) else 4]
+    sizes = [{"pd": 8, "64": 8, "16": 2}.get(prototype.name[-2:], 4)]
     sizes += [int(index_bits) // 8] if index_bits else []
     arguments = ", ".join([*map(str, sizes), "__VA_ARGS__"])
     return f"#define {prototype.name}(...) {(mask + family).upper()}({arguments})\n"
+
+
+def _halves_macro(prototype):
+    wide = [ctype.startswith("__m512") for ctype in prototype.parameters]
+    wide += [False] * bool(prototype.immediates)
+    names = [f"x{i}" for i in range(len(wide))]
+    halves = [f"HALF({name})" if split else name for name, split in zip(names, wide, strict=True)]
+    call = f"{prototype.name.replace('512', '256')}({', '.join(halves)})"
+    return f"#define {prototype.name}({', '.join(names)}) IN_EACH_HALF({call})\n"
 
 
 BUILDERS = {
     CPU: _for_cpu,
     QEMU: _for_qemu,
     GENERIC_IR: _as_generic_ir,
-    SCALAR_LOOP: _as_scalar_loops,
+    SCALAR_LOOP: partial(_by_macros, _scalar_macro),
+    TWO_HALVES: partial(_by_macros, _halves_macro),
 }

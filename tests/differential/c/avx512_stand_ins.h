@@ -56,3 +56,8 @@ static unsigned short to_bf16(unsigned bits) {
 #define CVTNEPS(size, a) ({ memset(&r, 0, sizeof r);                              \
   FOR_LANES(sizeof a / 4) { short lane = to_bf16(lane_of(&a, 4, i)); memcpy(AT(r, 2, i), &lane, 2); } \
   r; })
+
+/* Other intrinsics are just their AVX2 namesakes, once for each 256-bit half. */
+#define HALF(v) \
+  ((__typeof__(_Generic(v, __m512: (__m256 *)0, __m512d: (__m256d *)0, __m512i: (__m256i *)0)))AT(v, 32, i))[0]
+#define IN_EACH_HALF(call) ({ FOR_LANES(2) HALF(r) = call; r; })

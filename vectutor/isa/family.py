@@ -1,0 +1,214 @@
+"""One definition, many names: an intrinsic is a family × a lane type × a width.
+
+A family is a C prototype with blanks, some tables that fill them in, and one body:
+
+    @NEON.family("{V} vqadd{q}_{t}({V} a, {V} b)", "{s}qadd", forms(INTEGERS))
+    def add_saturating(a, b): ...
+
+Each way of taking one row from every table is a form, and gives one name. The body's docstring has
+blanks too: its first paragraph is the sentence that pictures show, and the rest is the per-lane
+formula. The body's keyword-only parameters are filled from the form, and `result` with the
+result's type. Importing only spells the names; an intrinsic is built when it is first used.
+"""
+
+from __future__ import annotations
+
+import inspect
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from vectutor.core.errors import UnknownNameError, did_you_mean
+from vectutor.core.instruction import Instruction
+from vectutor.core.types import Element
+
+from .c_types import Cast, CType
+
+Form = Mapping[str, Any]
+Table = list[dict[str, Any]]
+Body = Callable[..., Any]
+
+
+def table(columns: str, *rows: Any) -> Table:
+    """`table("op sign", ("add", "+"), ("sub", "-"))`; with one column, a row is just its value."""
+    names = columns.split()
+    return [dict(zip(names, row if len(names) > 1 else [row], strict=True)) for row in rows]
+
+
+@dataclass(frozen=True)
+class Family:
+    name: str
+    prototype: str
+    machine: str  # the instruction that it usually becomes
+    tables: Sequence[Table]
+    body: Body
+    settings: Sequence[str]  # the body's keyword-only parameters
+    meaning: str
+    formula: str
+    kind: str
+    detail: Callable[[int], str] | None = None  # a sentence on what the immediate asks for
+
+
+class Prototype(NamedTuple):
+    result: CType
+    name: str
+    parameters: tuple[tuple[CType, str], ...]
+
+    @staticmethod
+    def parse(text: str) -> Prototype:
+        head, _, listed = text.removesuffix(")").partition("(")
+        result, name = head.rsplit(" ", 1)
+        declared = [each.rpartition(" ") for each in listed.split(", ") if each]
+        parameters = tuple((CType.parse(ctype), name) for ctype, _, name in declared)
+        return Prototype(CType.parse(result), name, parameters)
+
+    def __str__(self) -> str:
+        listed = ", ".join(f"{ctype.spelling} {name}" for ctype, name in self.parameters)
+        return f"{self.result.spelling} {self.name}({listed or 'void'})".replace("* ", "*")
+
+
+@dataclass(eq=False, repr=False)
+class Intrinsic:
+    """An entry of the catalogue. All but `instruction` and `function` is cheap to read."""
+
+    name: str
+    isa: InstructionSet
+    family: Family
+    form: Form
+
+    @property
+    def element(self) -> Element:
+        """The lane type in its name."""
+        element: Element = self.form["element"]
+        return element
+
+    @property
+    def width(self) -> int:
+        """The bits of a register."""
+        return int(self.form["width"])
+
+    @property
+    def meaning(self) -> str:
+        return " ".join(self._fill(self.family.meaning).split())
+
+    @property
+    def formula(self) -> str:
+        return self._fill(self.family.formula)
+
+    @property
+    def machine(self) -> str:
+        return self._fill(self.family.machine)
+
+    @cached_property
+    def prototype(self) -> Prototype:
+        return Prototype.parse(self._fill(self.family.prototype))
+
+    @cached_property
+    def instruction(self) -> Instruction:
+        declared, detail = self.prototype.parameters, self.family.detail
+        return Instruction(
+            self.name,
+            tuple(ctype.parameter(name, self.isa.cast) for ctype, name in declared),
+            self._body,
+            (lambda *given: f"{self.meaning} {detail(given[-1])}") if detail else self.meaning,
+            doc=self._help(),
+            isa=self.isa.name,
+            kind=self.family.kind,
+        )
+
+    @cached_property
+    def function(self) -> Callable[..., Any]:
+        function = self.instruction.function(f"vectutor.{self.isa.name}")
+        function.__doc__ = f"{self.meaning}\n\n{self.instruction.doc}"
+        return function
+
+    def _body(self, *arguments: Any) -> Any:
+        """Give the family's body the lanes as it reads them, and its result the C type."""
+        result, _, declared = self.prototype
+        pairs = list(zip(declared, arguments, strict=True))
+        known = {**self.form, "result": result.type}
+        returned = self.family.body(
+            *(ctype.read(argument) for (ctype, _), argument in pairs),
+            **{name: known[name] for name in self.family.settings},
+        )
+        return result.give(returned, [value for (ctype, _), value in pairs if ctype.lends_type])
+
+    def _help(self) -> str:
+        formula = "\n".join(f"    {line}" for line in self.formula.splitlines())
+        lines = [formula, "", f"C: {self.prototype}", f"Machine instruction: {self.machine}"]
+        for ctype, name in self.prototype.parameters:
+            if ctype.allowed:
+                lines.append(f"{name} is {ctype.parameter(name, self.isa.cast).wants}.")
+        return "\n".join(lines)
+
+    def _fill(self, template: str) -> str:
+        while "{" in template:  # a table's entries may have blanks of their own
+            template = template.format_map(self.form)
+        return template
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+@dataclass(eq=False)
+class InstructionSet:
+    name: str
+    cast: Cast  # names the intrinsic that reinterprets one type as another, for error messages
+    intrinsics: dict[str, Intrinsic] = field(default_factory=dict, repr=False)
+
+    def family(
+        self,
+        prototype: str,
+        machine: str,
+        *tables: Table,
+        kind: str = "arithmetic",
+        detail: Callable[[int], str] | None = None,
+    ) -> Callable[[Body | Family], Family]:
+        """A decorator for a body. Stack it to give one body several prototypes."""
+
+        def declare(target: Body | Family) -> Family:
+            body = target.body if isinstance(target, Family) else target
+            meaning, _, formula = inspect.cleandoc(body.__doc__ or "").partition("\n\n")
+            code = body.__code__
+            settings = code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]
+            name = body.__name__.replace("_", " ").strip()
+            return self.add(
+                Family(
+                    name, prototype, machine, tables, body, settings, meaning, formula, kind, detail
+                )
+            )
+
+        return declare
+
+    def add(self, family: Family) -> Family:
+        pattern = family.prototype.partition("(")[0].split()[-1]
+        for rows in itertools.product(*family.tables):
+            form = {key: value for row in rows for key, value in row.items()}
+            name = pattern.format_map(form).format_map(form)
+            assert name not in self.intrinsics, name
+            self.intrinsics[name] = Intrinsic(name, self, family, form)
+        return family
+
+    def exports(
+        self, module: dict[str, Any], **extras: Any
+    ) -> tuple[list[str], Callable[[str], Any], Callable[[], list[str]]]:
+        """The `__all__`, `__getattr__` and `__dir__` of the public module."""
+        names = [*self.intrinsics, *extras]
+        module.update(extras)
+
+        def get(name: str) -> Any:
+            if name not in self.intrinsics:
+                advice = "" if name.startswith("__") else self._advice(name, names)
+                raise UnknownNameError(f"vectutor.{self.name} has no {name}.{advice}")
+            return module.setdefault(name, self.intrinsics[name].function)
+
+        return names, get, lambda: names
+
+    def _advice(self, name: str, names: list[str]) -> str:
+        if self.name == "neon" and name.startswith("_mm"):
+            return " Names that start with _mm are in vectutor.x86."
+        if self.name == "x86" and name.startswith("v"):
+            return " Names that start with v are in vectutor.neon."
+        return did_you_mean(name, names)

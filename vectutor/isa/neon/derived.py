@@ -1,0 +1,90 @@
+"""The _n, _lane and _high intrinsics, each made from the plain family that it extends."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from vectutor.core.moves import broadcast, concatenate
+from vectutor.core.value import Value
+from vectutor.isa.family import Family, Table
+
+from .forms import NEON
+
+
+def by_element(family: Family, forms: Table, scalar_forms: Table | None = None) -> None:
+    """Add the forms whose last operand is one number: a scalar, or a lane of a register."""
+    start, name = re.findall(r"(.*), \S+ (\w+)\)", family.prototype)[0]
+    tables = family.tables[1:]
+
+    def with_scalar(*operands: Value, **settings: Any) -> Any:
+        *others, scalar = operands
+        return family.body(*others, broadcast(scalar, others[-1].shape), **settings)
+
+    def with_lane(*arguments: Any, **settings: Any) -> Any:
+        *others, register, lane = arguments
+        return with_scalar(*others, register[lane], **settings)
+
+    for infix, parameters, body, rows, lane, words in [
+        ("n", f"{{T}} {name}", with_scalar, scalar_forms, "", "the one number"),
+        ("lane", f"{{D}} {name}, 0..{{last_d}} lane", with_lane, None, "[lane]", "one lane of"),
+        ("laneq", f"{{Q}} {name}, 0..{{last_q}} lane", with_lane, None, "[lane]", "one lane of"),
+    ]:
+        NEON.add(
+            replace(
+                family,
+                name=f"{family.name} by element",
+                prototype=f"{start.replace('_{t}(', f'_{infix}_{{t}}(')}, {parameters})",
+                tables=[forms if rows is None else rows, *tables],
+                body=body,
+                meaning=f"{family.meaning} Every lane uses {words} {name}.",
+                formula=family.formula.replace(f"{name}[i]", f"{name}{lane}"),
+            )
+        )
+
+
+def from_high_half(family: Family) -> Family:
+    """Add the form of a widening family that reads the high halves of 128-bit registers."""
+    narrow = re.findall(r"\{D\} (\w+)[,)]", family.prototype)
+
+    def body(*arguments: Any, **settings: Any) -> Any:
+        names = re.findall(r"(\w+)[,)]", family.prototype)
+        halves = [
+            argument[len(argument) // 2 :] if name in narrow else argument
+            for name, argument in zip(names, arguments, strict=True)
+        ]
+        return family.body(*halves, **settings)
+
+    return _add_high(
+        replace(
+            family,
+            prototype=family.prototype.replace("{D}", "{Q}"),
+            body=body,
+            meaning=f"{family.meaning} Only the high half of {' and '.join(narrow)} is read.",
+            formula=re.sub(rf"\b({'|'.join(narrow)})\[i\]", r"\1[{lanes} + i]", family.formula),
+        )
+    )
+
+
+def into_high_half(family: Family) -> Family:
+    """Add the form of a narrowing family that fills the high half of a 128-bit register."""
+    half, _, rest = family.prototype.partition(" ")
+
+    def body(low: Value, *arguments: Any, **settings: Any) -> Value:
+        settings = {key: low.type if key == "result" else v for key, v in settings.items()}
+        return concatenate(low, family.body(*arguments, **settings))
+
+    return _add_high(
+        replace(
+            family,
+            prototype=f"{half.replace('}', 'Q}')} {rest.replace('(', f'({half} low, ')}",
+            body=body,
+            meaning=f"{family.meaning} They fill the high half, above the lanes of low.",
+            formula="r[i] = low[i]\n" + family.formula.replace("r[i]", "r[{lanes} + i]"),
+        )
+    )
+
+
+def _add_high(family: Family) -> Family:
+    prototype = re.sub(r"((_n)?_\{t\}\()", r"_high\1", family.prototype, count=1)
+    name, machine = f"{family.name} high", f"{family.machine}2"
+    return NEON.add(replace(family, name=name, prototype=prototype, machine=machine))

@@ -1,0 +1,103 @@
+"""Single lanes, halves of registers, and the same bits under another type."""
+
+from functools import partial
+from typing import Any
+
+from vectutor.core.moves import broadcast, concatenate
+from vectutor.core.value import Value
+from vectutor.isa.lane_math import with_lane
+
+from .forms import EVERY_TYPE, NEON, NUMBERS, forms
+
+family = partial(NEON.family, kind="shuffle")
+
+EVERY_FORM = forms(EVERY_TYPE)
+REINTERPRETATIONS = [
+    {**source, "target": target["t"], "R": target["V"], "into": target["element"]}
+    for source in EVERY_FORM
+    for target in forms(EVERY_TYPE, source["width"])
+    if target is not source
+]
+
+
+@family("{V} vdup{q}_n_{t}({T} value)", "dup", EVERY_FORM, kind="set")
+@family("{V} vmov{q}_n_{t}({T} value)", "dup", forms(NUMBERS), kind="set")
+def broadcast_number(value: Value, *, lanes: int) -> Value:
+    """Broadcast one number to every lane.
+
+    r[i] = value
+    """
+    return broadcast(value, (lanes,))
+
+
+@family("{V} vdup{q}_lane_{t}({D} a, 0..{last_d} lane)", "dup", EVERY_FORM)
+@family("{V} vdup{q}_laneq_{t}({Q} a, 0..{last_q} lane)", "dup", EVERY_FORM)
+def broadcast_lane(a: Value, lane: int, *, lanes: int) -> Value:
+    """Broadcast one lane to every lane.
+
+    r[i] = a[lane]
+    """
+    return broadcast(a[lane], (lanes,))
+
+
+@family("{T} vget{q}_lane_{t}({V} a, 0..{last} lane)", "mov", EVERY_FORM)
+def get_lane(a: Value, lane: int) -> Any:
+    """Extract one lane as a scalar.
+
+    r = a[lane]
+    """
+    return a[lane]
+
+
+@family("{V} vset{q}_lane_{t}({T} value, {V} a, 0..{last} lane)", "ins", EVERY_FORM)
+def set_lane(value: Value, a: Value, lane: int) -> Value:
+    """Insert a scalar into one lane; the other lanes keep their values.
+
+    r[i] = value if i == lane else a[i]
+    """
+    return with_lane(a, lane, value)
+
+
+@family("{D} vget_low_{t}({Q} a)", "none", forms(EVERY_TYPE, 128), kind="cast")
+def get_low_half(a: Value, *, half: int) -> Any:
+    """Take the low half of the lanes, as a 64-bit register.
+
+    r[i] = a[i]
+    """
+    return a[:half]
+
+
+@family("{D} vget_high_{t}({Q} a)", "dup", forms(EVERY_TYPE, 128))
+def get_high_half(a: Value, *, half: int) -> Any:
+    """Take the high half of the lanes, as a 64-bit register.
+
+    r[i] = a[{half} + i]
+    """
+    return a[half:]
+
+
+@family("{Q} vcombine_{t}({D} low, {D} high)", "ins", forms(EVERY_TYPE, 128))
+def combine(low: Value, high: Value) -> Value:
+    """Join two 64-bit registers into one of 128 bits, the first in the low lanes.
+
+    r[i] = low[i],  r[{half} + i] = high[i]
+    """
+    return concatenate(low, high)
+
+
+@family("{V} vcreate_{t}(uint64_t bits)", "fmov", forms(EVERY_TYPE, 64), kind="set")
+def create(bits: Value) -> Value:
+    """Cut a 64-bit number into lanes, with its lowest bits in lane 0.
+
+    the bytes of r = the bytes of bits
+    """
+    return bits
+
+
+@family("{R} vreinterpret{q}_{target}_{t}({V} a)", "none", REINTERPRETATIONS, kind="cast")
+def reinterpret(a: Value) -> Value:
+    """Read the same {width} bits as {into} lanes; nothing moves and nothing is converted.
+
+    the bytes of r = the bytes of a
+    """
+    return a

@@ -1,0 +1,129 @@
+"""Bitwise logic, compares, and the select that uses their masks."""
+
+import operator
+from functools import partial
+from typing import Any
+
+from vectutor.core.moves import bitcast, select
+from vectutor.core.operators import unsigned
+from vectutor.core.types import U8, Element
+from vectutor.core.value import Value, constant
+from vectutor.isa.family import table
+from vectutor.isa.lane_math import Binary, all_ones_where, shift_right
+
+from .forms import FLOATS, INTEGERS, NEON, NUMBERS, SIGNED, UP_TO_32, forms
+
+family = partial(NEON.family, kind="logic")
+comparison = partial(NEON.family, kind="compare")
+
+EQUAL = table("op test symbol words", ("eq", operator.eq, "==", "equal to"))
+ORDERS = table(
+    "op test symbol words",
+    ("ge", operator.ge, ">=", "at least"),
+    ("gt", operator.gt, ">", "greater than"),
+    ("le", operator.le, "<=", "at most"),
+    ("lt", operator.lt, "<", "less than"),
+)
+
+
+def _condition(op: str, element: Element) -> str:
+    """The machine makes "less" by swapping operands, and has its own names for unsigned orders."""
+    greater = op.replace("l", "g")
+    return {"ge": "hs", "gt": "hi"}.get(greater, op) if element.kind == "unsigned" else greater
+
+
+COMPARES = [
+    {**form, **row, "condition": _condition(row["op"], form["element"])}
+    for form in forms(NUMBERS)
+    for row in EQUAL + ORDERS
+]
+
+
+@family(
+    "{V} v{op}{q}_{t}({V} a, {V} b)",
+    "{op}",
+    forms(INTEGERS),
+    table(
+        "op compute symbol which",
+        ("and", operator.and_, "& ", "set in both registers"),
+        ("orr", operator.or_, "| ", "set in either register"),
+        ("eor", operator.xor, "^ ", "set in exactly one register"),
+        ("bic", lambda a, b: a & ~b, "& ~", "set in the first register and clear in the second"),
+        ("orn", lambda a, b: a | ~b, "| ~", "set in the first register or clear in the second"),
+    ),
+)
+def bitwise(a: Value, b: Value, *, compute: Binary) -> Value:
+    """Set each bit that is {which}.
+
+    r[i] = a[i] {symbol}b[i]
+    """
+    return compute(a, b)
+
+
+@family("{V} vmvn{q}_{t}({V} a)", "mvn", forms(UP_TO_32))
+def invert(a: Value) -> Any:
+    """Flip every bit.
+
+    r[i] = ~a[i]
+    """
+    return ~a
+
+
+@family("{V} vcnt{q}_{t}({V} a)", "cnt", forms("i8 u8"))
+def count_bits(a: Value) -> Any:
+    """Count the bits that are set in each byte.
+
+    r[i] = popcount(a[i])
+    """
+    return sum(shift_right(a, bit) & 1 for bit in range(8))
+
+
+@family("{V} vclz{q}_{t}({V} a)", "clz", forms(UP_TO_32))
+def count_leading_zeros(a: Value, *, bits: int) -> Value:
+    """Count the zeros above the highest set bit of each lane.
+
+    r[i] = {bits} - bit_length(a[i])
+    """
+    count: Value = constant(bits, a.element)
+    for bit in range(bits):
+        count = select(unsigned(a) > (1 << bit) - 1, constant(bits - 1 - bit, a.element), count)
+    return count
+
+
+@family("{V} vbsl{q}_{t}({U} mask, {V} a, {V} b)", "bsl", forms(NUMBERS), kind="select")
+def bitwise_select(mask: Value, a: Value, b: Value) -> Value:
+    """Select bit by bit: from the first register where the mask is 1, from the second where 0.
+
+    r[i] = (mask[i] & a[i]) | (~mask[i] & b[i])
+    """
+    mask, a, b = (bitcast(each, U8) for each in (mask, a, b))
+    mixed = (mask & a) | (~mask & b)
+    return select(mask == 0xFF, a, select(mask == 0, b, mixed))  # whole bytes keep their origins
+
+
+@comparison("{U} vc{op}{q}_{t}({V} a, {V} b)", "{f}cm{condition}", COMPARES)
+def compare(a: Value, b: Value, *, test: Binary) -> Value:
+    """Make a mask: all ones where the first lane is {words} the second, and zero elsewhere.
+
+    r[i] = all ones if a[i] {symbol} b[i] else 0
+    """
+    return all_ones_where(test(a, b), a.element)
+
+
+@comparison("{U} vc{op}z{q}_{t}({V} a)", "{f}cm{op}", forms(NUMBERS), EQUAL)
+@comparison("{U} vc{op}z{q}_{t}({V} a)", "{f}cm{op}", forms(f"{SIGNED} {FLOATS}"), ORDERS)
+def compare_with_zero(a: Value, *, test: Binary) -> Value:
+    """Make a mask: all ones where the lane is {words} zero, and zero elsewhere.
+
+    r[i] = all ones if a[i] {symbol} 0 else 0
+    """
+    return all_ones_where(test(a, constant(0, a.element)), a.element)
+
+
+@comparison("{U} vtst{q}_{t}({V} a, {V} b)", "cmtst", forms(INTEGERS))
+def share_a_bit(a: Value, b: Value) -> Value:
+    """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere.
+
+    r[i] = all ones if a[i] & b[i] else 0
+    """
+    return all_ones_where((a & b) != 0, a.element)

@@ -1,0 +1,53 @@
+"""Arm's arithmetic on one pair of lanes, integer or float, for the families to share."""
+
+from vectutor.core import arithmetic
+from vectutor.core.moves import select
+from vectutor.core.value import Value
+from vectutor.isa.family import table
+from vectutor.isa.lane_math import (
+    Binary,
+    is_nan,
+    larger,
+    on_any_lanes,
+    shift_right,
+    shift_right_rounding,
+    signed,
+    smaller,
+)
+
+add = on_any_lanes(arithmetic.add, arithmetic.fadd, "arm")
+subtract = on_any_lanes(arithmetic.sub, arithmetic.fsub, "arm")
+multiply = on_any_lanes(arithmetic.mul, arithmetic.fmul, "arm")
+
+
+def _extreme(of_integers: Binary, sign: int) -> Binary:
+    def pick(a: Value, b: Value) -> Value:
+        if not a.element.is_float:
+            return of_integers(a, b)
+        high, low = (a, b)[::sign]
+        wins = select(a == b, signed(high) > signed(low), high > low)  # +0 is above -0
+        return select(is_nan(a) | is_nan(b), add(a, b), select(wins, a, b))  # add picks the NaN
+
+    return pick
+
+
+maximum, minimum = _extreme(larger, 1), _extreme(smaller, -1)
+
+ADD_OR_SUBTRACT = table(
+    "op compute symbol Verb", ("add", add, "+", "Add"), ("sub", subtract, "-", "Subtract")
+)
+ACCUMULATE = table(
+    "op compute symbol verb to",
+    ("a", add, "+", "add", "to"),
+    ("s", subtract, "-", "subtract", "from"),
+)
+EXTREMES = table(
+    "op compute more most",
+    ("max", maximum, "larger", "largest"),
+    ("min", minimum, "smaller", "smallest"),
+)
+ROUNDINGS = table(
+    "r shift rounded plus",
+    ("", shift_right, "rounded down", ""),
+    ("r", shift_right_rounding, "rounded to nearest", " + 1/2"),
+)

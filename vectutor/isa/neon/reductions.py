@@ -1,0 +1,122 @@
+"""Arithmetic across the lanes of a register: by neighbouring pairs, or all the way down."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from vectutor.core.arithmetic import convert
+from vectutor.core.moves import concatenate, move, reshape
+from vectutor.core.value import Value
+from vectutor.isa.lane_math import Binary, by_pairs, fold_pairs, widen
+
+from .forms import NEON, NUMBERS, UP_TO_32, forms, with_several_lanes
+from .operations import EXTREMES, add
+
+family = partial(NEON.family, kind="reduce")
+
+ORDERED = f"{UP_TO_32} f32 f64"
+
+
+@family("{V} vpadd{q}_{t}({V} a, {V} b)", "{f}addp", with_several_lanes(NUMBERS))
+def add_pairs(a: Value, b: Value) -> Value:
+    """Add neighbouring lanes, pairwise: the first register's sums, then the second's.
+
+    r[i] = a[2*i] + a[2*i + 1],  r[{half} + i] = b[2*i] + b[2*i + 1]
+    """
+    return by_pairs(add, concatenate(a, b))
+
+
+@family(
+    "{V} vp{op}{q}_{t}({V} a, {V} b)", "{s}{op}p", with_several_lanes(f"{ORDERED} f16"), EXTREMES
+)
+def extreme_of_pairs(a: Value, b: Value, *, compute: Binary) -> Value:
+    """Keep the {more} of neighbouring lanes, pairwise: the first register's, then the second's.
+
+    r[i] = {op}(a[2*i], a[2*i + 1]),  r[{half} + i] = {op}(b[2*i], b[2*i + 1])
+    """
+    return by_pairs(compute, concatenate(a, b))
+
+
+@family("{WV} vpaddl{q}_{t}({V} a)", "{s}addlp", forms(UP_TO_32))
+def add_pairs_long(a: Value) -> Value:
+    """Add neighbouring lanes, pairwise, and widen: each sum gets {wide_bits} bits.
+
+    r[i] = widen(a[2*i]) + widen(a[2*i + 1])
+    """
+    return by_pairs(add, widen(a))
+
+
+@family("{WV} vpadal{q}_{t}({WV} a, {V} b)", "{s}adalp", forms(UP_TO_32))
+def accumulate_pairs_long(a: Value, b: Value) -> Any:
+    """Widen and add the second register's neighbouring lanes, pairwise, onto the first.
+
+    r[i] = a[i] + widen(b[2*i]) + widen(b[2*i + 1])
+    """
+    return a + by_pairs(add, widen(b))
+
+
+@family(
+    "{T} vaddv{q}_{t}({V} a)",
+    "addv; addp or faddp for floats and for two lanes",
+    with_several_lanes(f"{ORDERED} i64 u64"),
+)
+def sum_across(a: Value) -> Any:
+    """Sum all the lanes, by a tree of neighbouring pairs{wraps}.
+
+    r = (a[0] + a[1]) + (a[2] + a[3]), and so on
+    """
+    return fold_pairs(add, a)
+
+
+@family("{WT} vaddlv{q}_{t}({V} a)", "{s}addlv", forms(UP_TO_32))
+def sum_across_long(a: Value) -> Any:
+    """Widen the lanes and sum them all; in {wide_bits} bits the total always fits.
+
+    r = widen(a[0]) + widen(a[1]) + ...
+    """
+    return fold_pairs(add, widen(a))
+
+
+@family(
+    "{T} v{op}v{q}_{t}({V} a)",
+    "{s}{op}v; {s}{op}p for two lanes",
+    with_several_lanes(ORDERED),
+    EXTREMES,
+)
+def extreme_across(a: Value, *, compute: Binary) -> Any:
+    """Find the {most} of all the lanes.
+
+    r = {op}({op}(a[0], a[1]), {op}(a[2], a[3])), and so on
+    """
+    return fold_pairs(compute, a)
+
+
+DOTS = [
+    {**words, "B": bytes_["V"], "BD": bytes_["D"], "BQ": bytes_["Q"]}
+    for words, bytes_ in zip(forms("i32 u32"), forms("i8 u8"), strict=True)
+]
+
+
+def _dot(a: Value, b: Value, c: Value) -> Any:
+    products = convert(b, a.element) * convert(c, a.element)
+    return a + fold_pairs(add, reshape(products, -1, 4))
+
+
+@family("{V} vdot{q}_{t}({V} a, {B} b, {B} c)", "{s}dot", DOTS)
+def dot_product(a: Value, b: Value, c: Value) -> Any:
+    """Add to each 32-bit lane the dot product of the matching four bytes of two registers.
+
+    r[i] = a[i] + sum(b[4*i + k] * c[4*i + k] for k in range(4))
+    """
+    return _dot(a, b, c)
+
+
+@family("{V} vdot{q}_lane_{t}({V} a, {B} b, {BD} c, 0..{last_d} lane)", "{s}dot", DOTS)
+@family("{V} vdot{q}_laneq_{t}({V} a, {B} b, {BQ} c, 0..{last_q} lane)", "{s}dot", DOTS)
+def dot_product_by_element(a: Value, b: Value, c: Value, lane: int) -> Any:
+    """Add to each 32-bit lane the dot product of its four bytes with one chosen group of four.
+
+    r[i] = a[i] + sum(b[4*i + k] * c[4*lane + k] for k in range(4))
+    """
+    return _dot(a, b, move(lambda c: np.tile(c[4 * lane : 4 * lane + 4], len(a)), c))

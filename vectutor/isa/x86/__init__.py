@@ -1,0 +1,31 @@
+"""x86 intrinsics from SSE to AVX-512. Importing a topic declares its families."""
+
+from . import (
+    floats,
+    gathers,
+    integers,
+    lanes,
+    logic,
+    lookups,
+    masks,
+    memory,
+    reductions,
+    shuffles,
+    widths,
+)
+from .forms import X86
+
+__all__ = [
+    "X86",
+    "floats",
+    "gathers",
+    "integers",
+    "lanes",
+    "logic",
+    "lookups",
+    "masks",
+    "memory",
+    "reductions",
+    "shuffles",
+    "widths",
+]

@@ -1,0 +1,148 @@
+"""Float arithmetic, lane by lane."""
+
+from typing import Any
+
+import numpy as np
+
+from vectutor.core import arithmetic
+from vectutor.core.moves import move, select
+from vectutor.core.value import Value
+from vectutor.isa.family import table
+from vectutor.isa.lane_math import Binary, is_nan, larger, smaller, with_lane
+
+from .forms import AVX, FLOATS, X86, forms
+from .operations import ADD_OR_SUBTRACT, add, multiply, subtract
+
+family = X86.family
+
+EVERY_FLOAT = forms(FLOATS)
+BASIC = ADD_OR_SUBTRACT + table(
+    "op compute symbol Verb",
+    ("mul", multiply, "*", "Multiply"),
+    ("div", lambda a, b: arithmetic.fdiv(a, b, nan="x86"), "/", "Divide"),
+)
+# In the order of _MM_FROUND_TO_NEAREST_INT, _TO_NEG_INF, _TO_POS_INF and _TO_ZERO.
+MODES: tuple[arithmetic.Rounding, ...] = ("nearest", "down", "up", "zero")
+
+
+@family("{V} {mm}_{op}_{t}({V} a, {V} b)", "{v}{op}{x}", EVERY_FLOAT, BASIC)
+def basic(a: Value, b: Value, *, compute: Binary) -> Value:
+    """{Verb}, lane by lane.
+
+    r[i] = a[i] {symbol} b[i]
+    """
+    return compute(a, b)
+
+
+@family("{V} _mm_{op}_{single}({V} a, {V} b)", "{op}{single}", forms(FLOATS, 128), BASIC)
+def in_lane_zero(a: Value, b: Value, *, compute: Binary) -> Value:
+    """{Verb} in lane 0 only; the other lanes come from the first register.
+
+    r[i] = a[0] {symbol} b[0] if i == 0 else a[i]
+    """
+    return with_lane(a, 0, compute(a[0], b[0]))
+
+
+@family(
+    "{V} {mm}_{op}_{t}({V} a, {V} b)",
+    "{v}{op}{x}",
+    EVERY_FLOAT,
+    table(
+        "op compute symbol more", ("max", larger, ">", "larger"), ("min", smaller, "<", "smaller")
+    ),
+)
+def extreme(a: Value, b: Value, *, compute: Binary) -> Value:
+    """Keep the {more} of each pair of lanes; with a NaN or two zeros, keep the second.
+
+    r[i] = a[i] if a[i] {symbol} b[i] else b[i]
+    """
+    return compute(a, b)
+
+
+@family("{V} {mm}_sqrt_{t}({V} a)", "{v}sqrt{x}", EVERY_FLOAT)
+def square_root(a: Value) -> Value:
+    """Take the square root of each lane.
+
+    r[i] = sqrt(a[i])
+    """
+    return arithmetic.fsqrt(a, nan="x86")
+
+
+def _signed(a: Value, sign: str) -> Value:
+    """A fused instruction's minus leaves the sign of a NaN alone."""
+    return select(is_nan(a), a, -a) if sign == "-" else a
+
+
+def _alternate(even: Value, odd: Value) -> Value:
+    return move(lambda even, odd: np.where(even % 2, odd, even), even, odd)
+
+
+@family(
+    "{V} {mm}_f{n}m{op}_{t}({V} a, {V} b, {V} c)",
+    "vf{n}m{op}231{x}",
+    EVERY_FLOAT,
+    table("n minus negate", ("", "", ""), ("n", "-", ", negate the product")),
+    table("op symbol verb", ("add", "+", "add"), ("sub", "-", "subtract")),
+)
+def fused_multiply_add(a: Value, b: Value, c: Value, *, minus: str, symbol: str) -> Value:
+    """Multiply the first two registers{negate}, then {verb} the third, fused: rounded only once.
+
+    r[i] = {minus}a[i] * b[i] {symbol} c[i]
+    """
+    return arithmetic.fma(_signed(a, minus), b, _signed(c, symbol), nan="x86")
+
+
+@family(
+    "{V} {mm}_fm{op}_{t}({V} a, {V} b, {V} c)",
+    "vfm{op}231{x}",
+    EVERY_FLOAT,
+    table("op even odd adding", ("addsub", "-", "+", "odd"), ("subadd", "+", "-", "even")),
+)
+def fused_alternating(a: Value, b: Value, c: Value, *, even: str, odd: str) -> Value:
+    """Multiply, then add the third register in {adding} lanes and subtract it in the rest, fused.
+
+    r[i] = a[i] * b[i] {odd} c[i] if i % 2 else a[i] * b[i] {even} c[i]
+    """
+    return arithmetic.fma(a, b, _alternate(_signed(c, even), _signed(c, odd)), nan="x86")
+
+
+@family("{V} {mm}_addsub_{t}({V} a, {V} b)", "{v}addsub{x}", forms(FLOATS, *AVX))
+def alternating(a: Value, b: Value) -> Value:
+    """Subtract in the even lanes and add in the odd ones, as a complex multiply needs.
+
+    r[i] = a[i] + b[i] if i % 2 else a[i] - b[i]
+    """
+    return _alternate(subtract(a, b), add(a, b))
+
+
+def _mode(rounding: int) -> arithmetic.Rounding:
+    return MODES[0 if rounding & 4 else rounding & 3]  # bit 2 asks for the default
+
+
+@family(
+    "{V} {mm}_round_{t}({V} a, 0..15 rounding)",
+    "{v}round{x}",
+    forms(FLOATS, *AVX),
+    detail=lambda rounding: f"The direction is: {_mode(rounding)}.",
+)
+def round_(a: Value, rounding: int) -> Value:
+    """Round each lane to a whole number that is still a float.
+
+    r[i] = round(a[i])
+    rounding & 3 is 0 for nearest (ties to even), 1 down, 2 up, 3 towards zero; 4 means nearest.
+    """
+    return arithmetic.fround(a, _mode(rounding), nan="x86")
+
+
+@family(
+    "{V} {mm}_{op}_{t}({V} a)",
+    "{v}round{x}",
+    forms(FLOATS, *AVX),
+    table("op mode", ("floor", "down"), ("ceil", "up")),
+)
+def round_one_way(a: Value, *, mode: Any) -> Value:
+    """Round each lane {mode}, to a whole number that is still a float.
+
+    r[i] = {op}(a[i])
+    """
+    return arithmetic.fround(a, mode, nan="x86")

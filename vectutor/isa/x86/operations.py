@@ -1,0 +1,42 @@
+"""What the x86 families share: arithmetic with x86's choice of NaN, and 128-bit blocks."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from vectutor.core import arithmetic
+from vectutor.core.moves import move
+from vectutor.core.origin import ZERO
+from vectutor.core.value import Value
+from vectutor.isa.family import table
+from vectutor.isa.lane_math import on_any_lanes
+
+add = on_any_lanes(arithmetic.add, arithmetic.fadd, "x86")
+subtract = on_any_lanes(arithmetic.sub, arithmetic.fsub, "x86")
+multiply = on_any_lanes(arithmetic.mul, arithmetic.fmul, "x86")
+
+ADD_OR_SUBTRACT = table(
+    "op compute symbol Verb", ("add", add, "+", "Add"), ("sub", subtract, "-", "Subtract")
+)
+
+
+def in_blocks(route: Callable[..., Any], *sources: Value) -> Value:
+    """A move that treats each 128-bit block as a register of its own, as most of AVX does."""
+    per_block = 128 // sources[0].element.bits
+
+    def whole(*ids: Any) -> Any:
+        blocks = zip(*(each.reshape(-1, per_block) for each in ids), strict=True)
+        return np.concatenate([route(*block) for block in blocks])
+
+    return move(whole, *sources)
+
+
+def padded(a: Value, lanes: int, marker: int = ZERO) -> Value:
+    """The same lanes, and then zeros or undefined lanes to fill a register."""
+    return move(lambda ids: np.append(ids, np.full(lanes - ids.size, marker)), a)
+
+
+def fields(immediate: int, bits: int, count: int) -> list[int]:
+    """The selectors packed in an immediate, from its low bits up."""
+    return [immediate >> bits * k & (1 << bits) - 1 for k in range(count)]

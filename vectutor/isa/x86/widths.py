@@ -1,0 +1,143 @@
+"""Widening, narrowing and conversion."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from vectutor.core import floats
+from vectutor.core.arithmetic import convert, fround
+from vectutor.core.moves import bitcast, select
+from vectutor.core.operators import unsigned
+from vectutor.core.types import F32, I32, Type
+from vectutor.core.value import Value, constant
+from vectutor.isa.family import Table, table
+from vectutor.isa.lane_math import saturate
+
+from .forms import AVX, X86, blanks, forms, register
+from .operations import in_blocks, padded
+
+family = partial(X86.family, kind="convert")
+
+
+def _conversions(sources: str, targets: str, *widths: int) -> Table:
+    """The wider lanes fill the named width; the narrower take less of a register."""
+    rows = []
+    for source in forms(sources, *widths):
+        for target in forms(targets, source["width"]):
+            n = min(source["lanes"], target["lanes"])
+            have, want = source["element"], target["element"]
+            rows.append(
+                {
+                    **source,
+                    "n": n,
+                    "to": target["t"],
+                    "to_x": target["x"],
+                    "into": want,
+                    "V": register(have.name, n * have.bits),
+                    "R": register(want.name, n * want.bits),
+                    "which": f"the low {n}" if n * have.bits < 128 else "the",
+                }
+            )
+    return rows
+
+
+EXTENSIONS = [
+    {**form, "how": "sx" if form["s"] == "s" else "zx"}
+    for form in _conversions("i8 i16 i32 u8 u16 u32", "i16 i32 i64")
+    if form["bits"] < form["into"].bits
+]
+
+
+@family("{R} {mm}_cvt{t}_{to}({V} a)", "{v}pmov{how}{x}{to_x}", EXTENSIONS)
+def widen(a: Value, *, n: int, result: Type) -> Value:
+    """Widen {which} {element} lanes to {into}; {fill} fill the new top bits.
+
+    r[i] = a[i]
+    """
+    return convert(a[:n], result.element)
+
+
+@family(
+    "{R} {mm}_pack{u}s_{t}({V} a, {V} b)",
+    "{v}pack{sign}s{x}{narrow}",
+    [
+        {
+            **form,
+            "u": "u" * (sign == "u"),
+            "sign": sign,
+            "narrow": "b" if form["bits"] == 16 else "w",
+            "R": register(into, form["width"]),
+            "range": blanks(into, 128)["range"],
+        }
+        for form in forms("i16 i32")
+        for sign, into in [("s", f"i{form['half_bits']}"), ("u", f"u{form['half_bits']}")]
+    ],
+)
+def pack(a: Value, b: Value, *, result: Type) -> Value:
+    """Narrow the first register and then the second{in_blocks}, and saturate to {range}.
+
+    r[i] = saturate(a[i]),  r[{per_block} + i] = saturate(b[i]){by_block}
+    """
+    return saturate(in_blocks(np.append, a, b), result.element)
+
+
+@family("{R} {mm}_cvtepi32_{to}({V} a)", "{v}cvtdq2{to}", _conversions("i32", "f32 f64"))
+@family(
+    "{R} {mm}_cvt{t}_{to}({V} a)",
+    "{v}cvt{t}2{to}",
+    _conversions("f32", "f64") + _conversions("f64", "f32"),
+)
+def to_float(a: Value, *, n: int, result: Type) -> Value:
+    """Convert {which} {element} lanes to the nearest {into}.
+
+    r[i] = {into}(a[i]) if i < {n} else 0
+    """
+    return padded(convert(a[:n], result.element), result.lanes)
+
+
+@family(
+    "{R} {mm}_cvt{truncating}{t}_epi32({V} a)",
+    "{v}cvt{truncating}{t}2dq",
+    _conversions("f32 f64", "i32"),
+    table(
+        "truncating mode how",
+        ("", "nearest", "to nearest, ties to even"),
+        ("t", "zero", "towards zero"),
+    ),
+)
+def to_integer(a: Value, *, mode: Any, result: Type) -> Value:
+    """Convert each float to i32, rounding {how}; too large, or NaN, gives -2147483648.
+
+    r[i] = round(a[i]) if that fits, else -2**31
+    """
+    whole = fround(a, mode)
+    integers = select(whole < 2.0**31, convert(whole, I32), constant(I32.lowest, I32))
+    return padded(integers, result.lanes)
+
+
+@family(
+    "{R} {mm}_cvtneps_pbh({V} a)",
+    "vcvtneps2bf16",
+    [{**form, "R": f"__m{max(128, form['half_width'])}bh"} for form in forms("f32")],
+)
+def to_bf16(a: Value, *, result: Type) -> Value:
+    """Convert each f32 to the nearest bf16, with ties to even; a subnormal becomes zero.
+
+    r[i] = bf16(a[i]) if i < {lanes} else 0
+    """
+    subnormal = unsigned(a) & floats.infinity(F32) == 0
+    flushed = select(subnormal, bitcast(unsigned(a) & floats.sign_bit(F32), F32), a)
+    return padded(convert(flushed, result.element), result.lanes)
+
+
+HALVES = [{**form, "H": register("u16", form["half_width"])} for form in forms("f32", *AVX)]
+
+
+@family("{V} {mm}_cvtph_ps({H} a)", "vcvtph2ps", HALVES)
+def from_f16(a: Value, *, lanes: int) -> Value:
+    """Read {lanes} lanes of 16 bits as f16, and widen each to f32, exactly.
+
+    r[i] = f32(the f16 whose bits are a[i])
+    """
+    return convert(bitcast(a, "f16")[:lanes], F32)
