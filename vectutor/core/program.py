@@ -134,8 +134,9 @@ class Program:
     examples: dict[str, Vec | Buffer] = field(default_factory=dict)  # default inputs, by parameter
     source: str = ""  # for pasted code, all of it
     language: str = "python"
-    # For pasted code, how to read each function of the same source, this one included.
-    functions: Mapping[str, Callable[[], Program]] = field(default_factory=dict)
+    # For pasted code, how to read each function of the same source again, with inputs by name.
+    # A rewritten copy is no longer what the source says, so it does not inherit this.
+    functions: Mapping[str, Callable[..., Program]] | None = field(default=None, init=False)
 
     @property
     def inputs(self) -> list[Value]:
@@ -150,7 +151,7 @@ class Program:
         ends = [block.end.operands for block in self.blocks if isinstance(block.end, Return)]
         return tuple(value.type for value in max(ends, key=len, default=()))
 
-    def run(self, *inputs: Any, **named: Any) -> Trace:
+    def run(self, /, *inputs: Any, **named: Any) -> Trace:
         """Run on new inputs, by position or name; any left out is a copy of its example.
 
         A buffer that is passed in is stored to. `.results` of the Trace is a tuple of Vec.
