@@ -48,6 +48,11 @@ def call_text(op: Op, name_of: Callable[[Any], str]) -> str:
 
 
 def listing(program: Program) -> str:
+    return "\n".join(text for text, _ in listed_lines(program))
+
+
+def listed_lines(program: Program) -> list[tuple[str, Op | None]]:
+    """Each line of the listing, with its op if it has one."""
     from .program import Op, Return
 
     numbers: dict[Value, int] = {}
@@ -61,11 +66,13 @@ def listing(program: Program) -> str:
 
     inputs = ", ".join(f"{name_of(value)}: {value.type}" for value in program.inputs)
     lines = [f"program {program.name}({inputs}):"]
+    ops: dict[int, Op] = {}
     for block in program.blocks:
         if block is not program.blocks[0]:
             lines.append(f"  {labels[block]}({names(block.inputs)}):")
         for op in block.ops:
             if isinstance(op, Op):
+                ops[len(lines)] = op
                 lines.append(f"    {call_text(op, name_of)}{op.note and '  # ' + op.note}")
             else:
                 targets = f"{names(op.results)} = " if op.results else ""
@@ -79,4 +86,4 @@ def listing(program: Program) -> str:
             tests = (f"if {name_of(end.selector)} == {case}" for case in end.cases)
             lines += [f"    {test}: {goto}" for test, goto in zip(tests, chosen, strict=True)]
         lines.append(f"    {otherwise}")
-    return "\n".join(lines)
+    return [(text, ops.get(number)) for number, text in enumerate(lines)]

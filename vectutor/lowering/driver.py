@@ -103,13 +103,9 @@ class _Driver:
             return "the rule computed something, but did not return it" if new_ops else ""
         new_for = _replacements(rule.name, op, outcome, new_ops)
         sentence = match.sentence or _summary(rule.pattern) or f"Replace {_title(op)}."
-        frozen = dict(editor.frozen)
-        removed = frozenset(frozen[each] for each in editor.replace(op, built, new_for))
-        added = frozenset(editor.frozen[each] for each in new_ops)
+        editor.replace(op, built, new_for)
         before, self.latest = self.latest, editor.snapshot()
-        self.lowering.rewrites += [
-            Rewrite(rule.name, sentence, before, self.latest, removed, added)
-        ]
+        self.lowering.rewrites.append(Rewrite(rule.name, sentence, before, self.latest))
         return ""
 
 

@@ -92,10 +92,10 @@ class Editor:
     def snapshot(self) -> Program:
         return _copy(self.functions, self.frozen.__getitem__)[0]
 
-    def replace(self, op: Op, built: Builder, new_for: Mapping[Value, Value]) -> list[Op]:
+    def replace(self, op: Op, built: Builder, new_for: Mapping[Value, Value]) -> None:
         """Put what was built where `op` is, and use the new values in place of the old.
 
-        Gives the ops that went: `op`, and those that only the old values needed.
+        The ops that only the old values needed go too.
         """
         self._name_new_values(built.program, new_for)
         self._insert_before(op, built)
@@ -105,15 +105,13 @@ class Editor:
                 _substitute(user, new_for)
                 if isinstance(user, Op):
                     self.frozen[user] = replace(user)
-        removed, waiting = [], [self.definitions[old] for old in new_for] or [op]
+        waiting = [self.definitions[old] for old in new_for] or [op]
         while waiting:
             candidate = waiting.pop()
             if candidate in self.homes and self._is_needless(candidate, candidate is op):
-                removed.append(candidate)
                 self.homes.pop(candidate).ops.remove(candidate)
                 self._forget_uses(candidate)
                 waiting += filter(None, map(self.definitions.get, candidate.operands))
-        return removed
 
     def _is_needless(self, op: Op, was_replaced: bool) -> bool:
         primitives = {node.primitive for node in op.recipe.nodes} - {GATHER}

@@ -20,9 +20,9 @@ def named(name: str, value: Value) -> Value:
 
 
 @contextmanager
-def noted(note: str) -> Iterator[None]:
-    """Put a remark beside the ops that a rule makes inside this block."""
-    builder().marks = {"note": note}
+def marked(**marks: Any) -> Iterator[None]:
+    """Give the ops made inside this block a `note`, or make them `quiet`."""
+    builder().marks = marks
     yield
     builder().marks = {}
 
@@ -68,7 +68,10 @@ def converted(value: Value, element: Element) -> Value:
 
 def viewed(value: Value, element: Element) -> Value:
     """The same bits as another type, be that or this a pointer."""
-    return value if value.element is element else apply(vector.bitcast, value, element)
+    if value.element is element:
+        return value
+    with marked(quiet=True):
+        return apply(vector.bitcast, value, element)
 
 
 def picked(value: Value, lanes: Sequence[int]) -> Value:

@@ -14,6 +14,7 @@ from vectutor.isa.vector.scaled import scaled_gather, scaled_scatter
 from .emit import apply, named, reshaped
 from .match import Match, Outcome, Pattern
 
+_PLAIN, _SCALED = (vector.gather, vector.scatter), (scaled_gather, scaled_scatter)
 _LOADS = {
     "vector.gather": True,
     "vector.scatter": False,
@@ -47,12 +48,12 @@ class Gather:
         assert self.base.element.pointee
         return self.base.element.pointee
 
-    def map(self, change: Callable[[Value], Value], suffix: str) -> Gather:
+    def map(self, change: Callable[[Value], Value], prefix: str) -> Gather:
         """The same, with each operand that has lanes changed."""
         roles = ["base"] * bool(self.base.shape) + ["indices", "mask", "value"]
         new = {role: change(getattr(self, role)) for role in roles}
         for role, value in new.items():
-            named(f"{getattr(self, role).name or role}_{suffix}", value)
+            named(f"{prefix}_{role.replace('value', 'fallback') if self.loads else role}", value)
         return replace(self, **new)  # type: ignore[arg-type]
 
     def flat(self) -> Gather:
@@ -61,13 +62,10 @@ class Gather:
         return self.map(lambda value: apply(vector.shape_cast, value, (self.lanes,)), "flat")
 
     def emit(self) -> Value | None:
-        result: Value | None
-        if self.scale == self.stored.size and self.value.element is self.stored:
-            plain = vector.gather if self.loads else vector.scatter
-            result = plain(self.base, self.indices, self.mask, self.value)
-        else:
-            scaled = scaled_gather if self.loads else scaled_scatter
-            result = scaled(self.base, self.indices, self.scale, self.mask, self.value)
+        plain = self.scale == self.stored.size and self.value.element is self.stored
+        gather, scatter = _PLAIN if plain else _SCALED
+        where = (self.base, self.indices) if plain else (self.base, self.indices, self.scale)
+        result: Value | None = (gather if self.loads else scatter)(*where, self.mask, self.value)
         return result
 
 

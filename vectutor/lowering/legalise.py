@@ -71,7 +71,7 @@ def extend_indices(gather: Gather) -> Value:
     if element.bits == 64:
         return gather.indices
     wide = I32 if element.highest <= I32.highest else I64
-    return named("wide_indices", converted(gather.indices, wide))
+    return named("extended", converted(gather.indices, wide))
 
 
 def extension_sentence(gather: Gather, indices: Value) -> str:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
-from vectutor.core.program import Op, Program
+from vectutor.core.program import Program
 from vectutor.core.value import Displayed
 
 from .editor import functions
@@ -15,14 +16,12 @@ _FREE = ("cast", "constant")  # these cost no instruction
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Rewrite:
-    """One use of one rule. `removed` are ops of `before`, and `added` are ops of `after`."""
+    """One use of one rule, with a sentence on what changed and why that is legal."""
 
     rule: str
     sentence: str
     before: Program
     after: Program
-    removed: frozenset[Op]
-    added: frozenset[Op]
 
     def __repr__(self) -> str:
         return f"{self.rule}: {self.sentence}"
@@ -45,6 +44,16 @@ class Lowering(Displayed):
     def program(self) -> Program:
         """The last program, which is the original if no rule applied."""
         return self.programs[-1]
+
+    def _draw_(self, *others: Lowering, **options: Any) -> Any:
+        from vectutor.walkthrough import draw  # which draws and proves, as this package does not
+
+        return draw(self, *others, **options)
+
+    def _steps_(self, **options: Any) -> Any:
+        from vectutor.walkthrough.stepper import LoweringStepper
+
+        return LoweringStepper(self, **options)
 
     def __repr__(self) -> str:
         steps = [f"{number}. {rewrite}" for number, rewrite in enumerate(self.rewrites, 1)]

@@ -14,7 +14,7 @@ from vectutor.core.types import F32, Shape, Type
 from vectutor.core.value import Value, vec
 from vectutor.isa.vector.matrix import matrix_transpose
 
-from .emit import named, noted, reshaped, undefined
+from .emit import marked, named, reshaped, undefined
 from .match import Match, Outcome, only
 
 Rows = Sequence[Value]
@@ -80,6 +80,8 @@ def by_one_shuffle(op: Match) -> Outcome:
 def by_intrinsic(op: Match) -> Outcome:
     if op.permutation != (1, 0):
         return f"it swaps the dimensions of a 2-D vector, not {list(op.permutation)} of {op.v.type}"
+    if op.v.type.lanes == 1:
+        return _without_moving(op)
     rows, columns = op.result.shape
     op.explain(
         f"Flatten the matrix and leave it to LLVM, which reads column by column: {columns} rows of "
@@ -205,7 +207,7 @@ def _x86(intrinsic: str, a: Value, b: Value, *immediate: int) -> Value:
     """The vector.shuffle that an x86 intrinsic is, labelled with it if the lanes are its size."""
     label = " ".join([intrinsic, *(f"{number:#x}" for number in immediate)])
     mask = Context().run(_mask, intrinsic, len(a), *immediate)  # outside the program being built
-    with noted(label if a.element.bits == 32 else ""):
+    with marked(note=label if a.element.bits == 32 else ""):
         shuffled: Value = vector.shuffle(a, b, mask)
     return shuffled
 
