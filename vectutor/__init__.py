@@ -83,7 +83,7 @@ def load_ipython_extension(shell: Any) -> None:
 
         %%lanes [mlir | llvm | c | c++] [--function NAME] [--set NAME=NUMBERS] [--as VARIABLE] [-O2]
 
-        --set also takes the name of a variable. --as keeps the Program, for vt.lower and vt.compare.
+        --set also takes the name of a variable. --as keeps the Program, to lower or compare.
         """
         return importlib.import_module(".magic", __name__).lanes(line, cell, shell.user_ns)
 

@@ -12,7 +12,7 @@ from importlib.metadata import version
 
 from vectutor.core.errors import VectutorError
 
-COMMANDS = ("lab", "lessons")
+COMMANDS = ("lab", "lessons", "run", "draw", "lower", "compare")
 
 FAILED = 2  # as argparse's own errors; 1 is left for a command's "no"
 INTERRUPTED = 130

@@ -39,6 +39,7 @@ def run(
     given = [
         b for x in trace.inputs.values() for b in ([x] if isinstance(x, Buffer) else x.buffers)
     ]
+    given += [each.rows for each in given if each.rows is not None]
     start = trace.steps[0].serial if trace.steps else 0
     trace.buffers = tuple(b for b in given if b.last_store and b.last_store.serial >= start)
     return trace

@@ -72,6 +72,7 @@ class Buffer(Displayed):
         self.size = type.lanes * type.element.size
         limits.check("buffer_bytes", self.size, f"A buffer of {type}")
         self.fields: tuple[str, ...] = ()
+        self.rows: Buffer | None = None  # for a buffer of pointers, the buffer that they point into
         self.address = next(_windows) << WINDOW_BITS
         _buffers[window(self.address)] = self
         self._initial = np.zeros(self.size, np.uint8) if bits is None else bits.view(np.uint8)
@@ -115,6 +116,11 @@ class Buffer(Displayed):
         blank = self._first_tag is None and not self._stores
         twin = Buffer(self.type, None if blank else self.now.bytes.copy(), name or self.name)
         twin.fields = self.fields
+        if self.rows is not None:  # the twin points into a copy of its own
+            rows = self.rows.copy()
+            addresses = self.now.bytes.view(np.uint64) + np.uint64(rows.address - self.rows.address)
+            twin = Buffer(self.type, addresses, twin.name)
+            twin.rows = rows
         return twin
 
     def numpy(self) -> Array:

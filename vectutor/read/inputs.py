@@ -9,6 +9,8 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,7 +30,7 @@ _MASK = np.array([1, 0, 1, 1, 0, 1, 1, 1, 1, 1, 0, 1, 0, 0, 1, 1, 0], bool)
 _STRIDE = re.compile(r"stride|pitch|^ld[a-z]$", re.IGNORECASE)
 _TRIAL = range(-(1 << 12), 1 << 15)  # the elements around a pointer that a trial run may touch
 _ROW = 8  # a buffer's length is a multiple of this
-# If the usual numbers do not run, each of these caps on indices and counts is tried in turn.
+# If the usual numbers do not run, each of these caps on indices, counts and masks is tried in turn.
 _CAPS = (None, 8, 2, 1, 0)
 
 
@@ -54,12 +56,17 @@ def choose_inputs(program: Program, given: Mapping[str, Any]) -> None:
 
 
 def conform(slot: Value, values: Any) -> Vec | Buffer:
-    """A user's numbers as the input `slot`. One number fills every lane."""
+    """A user's numbers, or text of numbers, as the input `slot`. One number fills every lane."""
     try:
+        if isinstance(values, str):
+            values = [*map(_number, re.findall(r"[^\s,\[\]()]+", values))]
+            values = values[0] if len(values) == 1 else values
         if isinstance(values, Buffer | Vec):
             made = values
         elif slot.element.pointee:
             made = buffer(values, slot.element.pointee, slot.name)
+            if slot.extent and len(made) == len(slot):
+                made = buffer(made.numpy().reshape(slot.extent), name=slot.name)
         else:
             lanes = [values] * slot.type.lanes if np.isscalar(values) else values
             made = vec(lanes, slot.element, slot.name)
@@ -71,6 +78,13 @@ def conform(slot: Value, values: Any) -> Vec | Buffer:
     if type_given != slot.type:
         raise VectutorError(f"{slot.name} wants {slot.type}, and got {type_given}.")
     return made.copy(slot.name) if isinstance(made, Buffer) else made
+
+
+def _number(text: str) -> float:
+    for read in (int, partial(int, base=0), float, ["false", "true"].index):
+        with suppress(ValueError):
+            return read(text)
+    raise VectutorError(f"{text[:40]!r} is not a number.")
 
 
 def _try_out(
@@ -115,6 +129,7 @@ class _Maker:
         self.memories = itertools.count()
         # Two trips of a vector loop, and a tail.
         self.count = 2 * min(roles.widest_access, 64) + 3
+        self.stride = -(-self.count // 16) * 16
 
     def examples(
         self, program: Program, fixed: Mapping[str, Vec | Buffer]
@@ -135,9 +150,9 @@ class _Maker:
         if slot.element.is_float or not role:
             return 2 + turn
         if Role.MASK in role:
-            return int.from_bytes(np.packbits(np.resize(_MASK, 63), bitorder="little"), "little")
+            return int.from_bytes(np.packbits(self.mask(63, 0), bitorder="little"), "little")
         if _STRIDE.search(parameter_name(slot)):
-            number = -(-self.count // 16) * 16
+            number = self.stride
         else:
             number = self.count if Role.COUNT in role else 1
         return min(number, slot.element.highest, number if self.cap is None else self.cap)
@@ -145,17 +160,36 @@ class _Maker:
     def lanes(self, slot: Value) -> Array:
         count, role = slot.type.lanes, self.roles.of(slot)
         if slot.element is I1 or Role.MASK in role:
-            start = next(self.turns) % 3
-            return np.resize(np.roll(_MASK, -start), count) * (1 if slot.element is I1 else -1)
+            return self.mask(count, next(self.turns)) * (1 if slot.element is I1 else -1)
         if Role.INDEX in role and slot.element.is_integer:
             return self.indices(np.arange(count) + next(self.turns), max(count, _ROW))
         self.next_lane += count
         return np.arange(self.next_lane - count, self.next_lane)
 
+    def mask(self, count: int, turn: int) -> Array:
+        on = np.resize(np.roll(_MASK, -(turn % 3)), count)
+        on[count if self.cap is None or self.cap > 2 else self.cap :] = False
+        return on
+
     def indices(self, places: Array, below: int) -> Array:
         """Numbers that jump about, and do not repeat within `below` places."""
         jump = next(prime for prime in (5, 7, 11, 13, 17, 19) if below % prime)
-        return (places * jump + 3) % below % (below if self.cap is None else max(self.cap, 1))
+        most = below if self.cap is None else max(self.cap, 1)
+        return np.asarray((places * jump + 3) % below % most)
+
+    def filled(self, slot: Value, type: Type, places: Array, name: str) -> Buffer:
+        element, rows = type.element, None
+        if element.pointee:  # as C's `float **rows`: each points at a row of one matrix
+            matrix = Type(element.pointee, (_ROW, self.stride))
+            rows = self.filled(slot, matrix, np.arange(matrix.lanes), f"*{name}")
+            numbers = rows.address + places % _ROW * self.stride * element.pointee.size
+        elif Role.INDEX in self.roles.of(slot) and element.is_integer:
+            numbers = self.indices(places + places // _ROW, _ROW)
+        else:
+            numbers = places + 1 + (100 if element.size > 1 else 50) * next(self.memories)
+        made = Buffer(type, _bits(element, numbers), name)
+        made.rows = rows
+        return made
 
     def memory(self, slot: Value, element: Element) -> Vec | Buffer:
         key, spread = parameter_name(slot), max(slot.type.lanes, _ROW)
@@ -168,12 +202,7 @@ class _Maker:
             reach = _TRIAL if self.reaches is None else self.reaches.get(key, range(2 * spread))
         type = Type(element, extent or (len(reach),))
         limits.check("buffer_bytes", type.lanes * element.size, f"A buffer of {type}")
-        places = np.arange(reach.start, reach.stop)
-        if Role.INDEX in self.roles.of(slot) and element.is_integer:
-            numbers = self.indices(places + places // _ROW, _ROW)
-        else:
-            numbers = places + 1 + (100 if element.size > 1 else 50) * next(self.memories)
-        owner = Buffer(type, _bits(element, numbers), slot.name)
+        owner = self.filled(slot, type, np.arange(reach.start, reach.stop), str(slot.name))
         if extent is None:
             self.buffers[owner] = key
         if not slot.shape and reach.start == 0:

@@ -38,7 +38,9 @@ class Module:
             except VectutorError as error:
                 errors.append(error)
             else:
-                program.functions = {each: partial(self.program, each) for each in self.functions}
+                readers = {each: partial(self.program, each) for each in self.functions}
+                program.name = name
+                program.functions = readers | {name: partial(self.program, name, **inputs)}
                 choose_inputs(program, inputs)
                 return program
         raise errors[0]

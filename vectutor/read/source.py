@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
@@ -33,11 +34,24 @@ class Source:
         if isinstance(source, Source):
             return source
         if isinstance(source, Path):
-            return cls.of(_read(source), str(source))
+            try:
+                with source.open("rb") as file:
+                    return cls.read(file, str(source))
+            except OSError as error:
+                raise VectutorError(f"Cannot read {source}: {error.strerror}.") from None
         if not isinstance(source, str):
             raise VectutorError(f"The source must be text or a Path, not {type(source).__name__}.")
         limits.check("source_characters", len(source), name)
         return cls(source.removeprefix("\ufeff").replace("\r\n", "\n"), name)
+
+    @classmethod
+    def read(cls, file: BinaryIO, name: str) -> Source:
+        """No more is read than it takes to see that a file is past the limit."""
+        try:
+            text = codecs.getreader("utf-8")(file).read(limits.source_characters + 1)
+        except UnicodeDecodeError:
+            raise VectutorError(f"Cannot read {name}: it is not UTF-8 text.") from None
+        return cls.of(text, name)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -71,7 +85,7 @@ class Source:
         Tokens get the line numbers of the whole source. Nesting is limited here, so that what
         reads the tree may recurse.
         """
-        session = parser.parse_interactive(self.text if text is None else text, start)
+        session: Any = parser.parse_interactive(self.text if text is None else text, start)
         token, depth, deepest = Token("START", "", line=first_line, column=1), 0, 0
         try:
             for token in session.lexer_thread.lex(session.parser_state):
@@ -97,13 +111,3 @@ class Source:
         # A token that the lexer refused never reached the loop that renumbers lines.
         line = error.line if error.token is last else error.line + first_line - 1
         return self.error(f"Unexpected {error.token.value[:40]!r}.", line, error.column)
-
-
-def _read(path: Path) -> str:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            return file.read(limits.source_characters + 1)
-    except OSError as error:
-        raise VectutorError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise VectutorError(f"Cannot read {path}: it is not UTF-8 text.") from None

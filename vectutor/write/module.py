@@ -130,10 +130,8 @@ class _Function:
     def call(self, call: Call) -> None:
         operands = [self.body.named(operand) for operand in call.operands]
         types = [result.type for result in call.results]
-        text = (
-            f"func.call @{self.module.functions[call.callee]}({listed(operands)}) : "
-            f"({listed(operand.spelt for operand in operands)}) -> ({listed(map(type_text, types))})"
-        )
+        signature = f"({listed(v.spelt for v in operands)}) -> ({listed(map(type_text, types))})"
+        text = f"func.call @{self.module.functions[call.callee]}({listed(operands)}) : {signature}"
         if not types:
             return self.body.do(text)
         for value, named in zip(call.results, self.body.emit_several(types, text), strict=True):

@@ -184,9 +184,9 @@ class _Writer:
 
     def write_bitcast(self, node: Node, a: Value) -> Written:
         body, new, found = self.body, _flat(node.type), self.get(a)
-        if isinstance(found, Place) and new.element.pointee and not new.shape:
-            if element_text(new.element.pointee) == element_text(found.element):
-                return replace(found, element=new.element.pointee)
+        pointee = new.element.pointee or new.element.pointer
+        if isinstance(found, Place) and element_text(pointee) == element_text(found.element):
+            return replace(found, element=pointee)
         if element_text(a.element) == element_text(new.element):
             return body.reshaped(self.named(a), new.shape)
         value = self.integers(a)
@@ -275,7 +275,7 @@ class _Writer:
         return self.body.emit(Type(base.type.element, offsets.type.shape), text)
 
     def block(self, base: Value, offsets: Value, mask: Value, lanes: Value) -> Array | None:
-        """Where each lane lies, if all are on and together they fill a block that starts at base."""
+        """Where each lane lies, if all are on and together they fill a block from base on."""
         known, on = self.known(offsets), self.known(mask)
         if base.shape or known is None or on is None or not on.all():
             return None

@@ -28,8 +28,16 @@ class Extent(Integers):
         return super().accept(given["base"].extent if value is None else value, who, given)
 
 
+class RowExtent(Extent):
+    """The same, but left out for a single row, which has no use for it."""
+
+    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Any:
+        shape = given["shape"] if "shape" in given else given["value"].shape
+        return super().accept(value, who, given) if len(shape) > 1 else None
+
+
 BASE = Address("base")
-SIZES = Extent("sizes", default=None)
+SIZES, ROW_SIZES = Extent("sizes", default=None), RowExtent("sizes", default=None)
 STRIDES = Integers("strides", least=None, dynamic=True, default=None)
 MASK = Operand("mask", I1)
 PASS_THRU = Operand("pass_thru", like=("base",), fills=("mask",))
@@ -63,7 +71,7 @@ def _block(base: Value, shape: Shape, sizes: Numbers | None, strides: Numbers | 
     return byte_offsets(base, elements)
 
 
-@op("load", BASE, Sizes("shape"), SIZES, STRIDES)
+@op("load", BASE, Sizes("shape"), ROW_SIZES, STRIDES)
 def load(base: Value, shape: Shape, sizes: Numbers | None, strides: Numbers | None) -> Value:
     """Load lanes that lie side by side in memory.
 
@@ -73,7 +81,7 @@ def load(base: Value, shape: Shape, sizes: Numbers | None, strides: Numbers | No
     return access.gather(base, _block(base, shape, sizes, strides), True, nothing)
 
 
-@op("store", Operand("value", like=("base",)), BASE, SIZES, STRIDES)
+@op("store", Operand("value", like=("base",)), BASE, ROW_SIZES, STRIDES)
 def store(value: Value, base: Value, sizes: Numbers | None, strides: Numbers | None) -> None:
     """Store the lanes side by side in memory.
 

@@ -48,7 +48,7 @@ def _divide_up(a: Value, b: Value) -> Value:
 
 
 def _ones(a: Value) -> Value:
-    total = a & 1
+    total: Value = a & 1
     for place in range(1, a.element.bits):
         total += a >> place & 1
     return total

@@ -25,7 +25,7 @@ def _computed(instruction: Instruction) -> Callable[[Index, Index], Index]:
     return lambda a, b: instruction(as_value(a), as_value(b))
 
 
-_OPERATORS = {
+_OPERATORS: dict[str, Callable[[Index, Index], Index]] = {
     "+": add,
     "-": lambda a, b: add(a, multiply(b, -1)),
     "*": multiply,

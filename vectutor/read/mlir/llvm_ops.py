@@ -12,6 +12,7 @@ from vectutor.isa.llvm.arithmetic import freeze
 from vectutor.isa.vector import runtime
 
 from .memory_ops import address_of
+from .memref import as_value
 from .statement import Statement, reads
 from .syntax import separated
 from .types import POINTER, Lanes, read_type
@@ -35,7 +36,7 @@ def _freeze(s: Statement) -> Any:
 
 @reads("llvm.ptrtoint")
 def _to_integer(s: Statement) -> Any:
-    return address_of(s, _pointing_at(s, *s.operands("v"), U8))
+    return address_of(s, _pointing_at(s, s.operands("v")[0], U8))
 
 
 @reads("llvm.inttoptr")
@@ -55,14 +56,14 @@ def _getelementptr(s: Statement) -> Any:
     s.signature = s.signature[: -len(last) - 1]
     if not isinstance(unit, Lanes) or unit.is_vector or len(steps) != 1 or not others:
         raise VectutorError(f"{s.name} is supported with one index, over scalars.")
-    base = _pointing_at(s, *s.operands("v"), unit.type.element)
-    (distance,) = s.values(steps[0][:1]) or [s.index(steps[0])]
+    base = _pointing_at(s, s.operands("v")[0], unit.type.element)
+    (distance,) = s.values(steps[0][:1]) or [as_value(s.index(steps[0]))]
     return s.function.builder.view(base + distance, POINTER)
 
 
 @reads("llvm.load")
 def _load(s: Statement) -> Any:
-    pointer = _pointing_at(s, *s.operands("v"), s.result.element)
+    pointer = _pointing_at(s, s.operands("v")[0], s.result.element)
     return vector.load(pointer, s.result.shape) if s.result.shape else LOAD(pointer, 0)
 
 

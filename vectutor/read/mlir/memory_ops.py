@@ -1,7 +1,5 @@
 """The memref dialect, and the vector ops that touch memory."""
 
-import functools
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,7 +11,7 @@ from vectutor.core.types import I64, Shape
 from vectutor.core.value import Value
 from vectutor.isa.vector import runtime
 
-from .memref import Index, Memref, add, as_index, as_value, dense_strides, multiply
+from .memref import Index, Memref, add, as_index, as_value, dense_strides, multiply, product, total
 from .statement import Statement, reads
 from .unit import symbol
 
@@ -21,7 +19,7 @@ from .unit import symbol
 def _walk(memref: Memref, shape: Shape) -> dict[str, Any]:
     """The layout that an n-D load or store needs. A row is side by side, whatever the memref."""
     if len(shape) < 2:
-        return {"sizes": ()}
+        return {}
     strides = dense_strides(memref.type.padded) or (*memref.strides[:-1], 1)
     return {"sizes": (), "strides": strides[-len(shape) :]}
 
@@ -108,7 +106,7 @@ def _alloc(s: Statement) -> Memref:
     type, sizes = s.memref_type(), _sizes(s, s.indices(kind="("))
     if type.strides is not None:
         raise VectutorError(f"{s.name} is not supported with a strided layout.")
-    count = functools.reduce(multiply, sizes, math.prod(type.padded))
+    count = product([*type.padded, *sizes])
     pointer = runtime.alloc(type.element.type.element, as_value(count), "".join(s.results))
     return Memref(type, pointer, sizes, dense_strides(sizes))
 
@@ -158,7 +156,7 @@ def _type_cast(s: Statement) -> Memref:
 @reads("memref.reinterpret_cast")
 def _reinterpret_cast(s: Statement) -> Memref:
     (memref,), (offsets, sizes, strides) = s.operands("m"), map(s.indices, range(3))
-    offset = functools.reduce(add, offsets, 0)
+    offset = total(offsets)
     pointer = memref.moved(add(offset, multiply(memref.offset, -1)))
     layout = {"sizes": tuple(sizes), "strides": tuple(strides), "offset": offset}
     return _retyped(s, memref, pointer=pointer, **layout)
@@ -193,7 +191,7 @@ def _reshape(s: Statement) -> Memref:
     if "output_shape" in s.head:
         sizes = tuple(s.indices(which=1))
     elif s.memref_type().shape == (None,):
-        sizes = (functools.reduce(multiply, memref.sizes, 1),)
+        sizes = (product(memref.sizes),)
     else:
         sizes = _sizes(s, ())
     return _retyped(s, memref, sizes=sizes, strides=dense_strides(sizes))

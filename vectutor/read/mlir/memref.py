@@ -9,7 +9,7 @@ from __future__ import annotations
 import functools
 import math
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -50,6 +50,14 @@ add = functools.partial(_combine, operator.add, 0)
 multiply = functools.partial(_combine, operator.mul, 1)
 
 
+def total(terms: Iterable[Index]) -> Index:
+    return functools.reduce(add, [0, *terms])
+
+
+def product(factors: Iterable[Index]) -> Index:
+    return functools.reduce(multiply, [1, *factors])
+
+
 def dense_strides(sizes: Sequence[Index]) -> tuple[Index, ...]:
     strides: list[Index] = [1]
     for size in sizes[:0:-1]:
@@ -69,7 +77,7 @@ class Memref:
         """From the first element to this one, in elements."""
         if len(indices) != len(self.sizes):
             raise VectutorError(f"{self.type} takes {len(self.sizes)} indices, not {len(indices)}.")
-        return functools.reduce(add, map(multiply, indices, self.strides), 0)
+        return total(map(multiply, indices, self.strides))
 
     def in_lanes(self, elements: Index) -> Index:
         return multiply(elements, math.prod(self.type.padded))

@@ -14,7 +14,7 @@ from vectutor.core.value import Value
 
 from .literals import Attributes
 from .memref import Index, Memref, Thing, as_index
-from .syntax import Item, Operation, Region, cut, groups, integer, separated, spell, tokens
+from .syntax import Item, Operation, Region, groups, integer, separated, spell, tokens
 from .types import Declared, Lanes, MemrefType, read_types
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ class Statement:
         return list(map(self.thing, tokens(items, "VALUE")))
 
     def operands(self, pattern: str) -> list[Any]:
-        """Those outside brackets. In the pattern v is a value, m a memref, and ? a value or None."""
+        """Those outside brackets. In the pattern, v is a value, m a memref, and ? may be None."""
         things = self.things(self.head)
         if not len(pattern.rstrip("?")) <= len(things) <= len(pattern):
             count = f"{len(pattern) - 1} or " * ("?" in pattern) + str(len(pattern))

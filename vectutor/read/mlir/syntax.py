@@ -14,6 +14,7 @@ from vectutor.core.errors import VectutorError
 from vectutor.read.source import Source
 
 _STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*"?)|//.*')
+_CLOSING = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _ESCAPES = {b"n": b"\n", b"t": b"\t"}
 _SPLIT = re.compile(r"^[ \t]*// -----[ \t]*$", re.MULTILINE)
 
@@ -125,10 +126,8 @@ def _spell(item: Item) -> str:
         return str(item)
     if isinstance(item, Region):
         return "{…}"
-    opening, closing = {"(": "()", "[": "[]", "{": "{}", "<": "<>"}.get(
-        item.kind, (item.kind + "<", ">")
-    )
-    return opening + "".join(map(_spell, item.items)) + closing
+    opening = item.kind if item.kind in _CLOSING else item.kind + "<"
+    return opening + "".join(map(_spell, item.items)) + _CLOSING[opening[-1]]
 
 
 def _without_locations(items: list[Item]) -> list[Item]:

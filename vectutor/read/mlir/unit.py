@@ -141,7 +141,7 @@ class Unit:
         )
 
     def _input(self, builder: QuietBuilder, name: str, type: Declared, items: list[Item]) -> Thing:
-        """The user gives a memref as one buffer, so its layout comes from its type and its shape."""
+        """The user gives a memref as one buffer; its type and shape tell its layout."""
         lanes = (type if isinstance(type, Lanes) else type.element).type
         element = self._hinted(lanes.element, items)
         if isinstance(type, Lanes):
