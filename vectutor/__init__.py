@@ -25,6 +25,7 @@ from .core.value import vec
 if TYPE_CHECKING:
     from . import neon, vector, x86
     from .course.registry import exercise, exercises
+    from .drawing import draw, steps
     from .lowering import lower
     from .read.llvm import read_llvm
     from .read.mlir import read_mlir
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
 
 # Each of these brings in a large library, so it is imported on first use.
 _HOMES: dict[str, str] = {
+    "draw": ".drawing",
+    "steps": ".drawing",
     "exercise": ".course.registry",
     "exercises": ".course.registry",
     "compare": ".verify",
@@ -44,6 +47,7 @@ __all__ = [
     "VectutorError",
     "buffer",
     "compare",
+    "draw",
     "exercise",
     "exercises",
     "limits",
@@ -53,6 +57,7 @@ __all__ = [
     "read_llvm",
     "read_mlir",
     "stage",
+    "steps",
     "vec",
     "vector",
     "x86",

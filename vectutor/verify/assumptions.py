@@ -1,0 +1,63 @@
+"""What a verdict takes for granted, in words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from vectutor.core import moves
+from vectutor.core.origin import Data
+from vectutor.core.program import Program
+from vectutor.core.recipe import Node
+from vectutor.core.text import vec_text
+from vectutor.core.value import Vec
+
+from .lanes import FLOAT_OPERATIONS
+from .signature import Signature, functions
+
+
+def nodes(program: Program) -> Iterator[Node]:
+    recipes = {op.recipe: None for function in functions(program) for op in function.ops}
+    return (node for recipe in recipes for node in recipe.nodes)
+
+
+def nan_rules(signature: Signature) -> set[str]:
+    every = (node for program in signature.programs for node in nodes(program))
+    return {node.attribute for node in every if node.primitive in FLOAT_OPERATIONS}
+
+
+def assumptions(signature: Signature, any_nan: bool) -> tuple[str, ...]:
+    return tuple(_sentences(signature, any_nan))
+
+
+def _sentences(signature: Signature, any_nan: bool) -> Iterator[str]:
+    shared = [slot for slot in signature.slots if not slot.captured]
+    for slot in shared:
+        if slot.fixed and not slot.element.pointee:
+            yield f"{slot.name} = {vec_text(Vec(slot.type, Data.marked(slot.example)))}"
+    buffers = [slot for slot in shared if slot.address is not None]
+    if buffers:
+        sizes = _listed(f"{slot.name} holds {slot.type}" for slot in buffers)
+        start = "they do not overlap, and each starts" if len(buffers) > 1 else "it starts"
+        yield f"{sizes}; {start} 64-byte aligned"
+    if len(buffers) > 1 and any(map(_reads_addresses, signature.programs)):
+        yield "the buffers lie far apart, at rising addresses"
+    captured = [slot for slot in signature.slots if slot.captured]
+    if known := {slot.name: None for slot in captured if slot.fixed}:
+        yield f"{_listed(known)} start{'s' * (len(known) == 1)} with the contents given"
+    if own := {slot.name: None for slot in captured if not slot.is_outcome}:
+        yield f"nothing else reads {_listed(own)}, which the programs do not share"
+    if any_nan and nan_rules(signature):
+        yield "it does not matter which NaN an operation gives"
+
+
+def _reads_addresses(program: Program) -> bool:
+    return any(
+        node.operands[0].element.pointee and not node.type.element.pointee
+        for node in nodes(program)
+        if node.primitive is moves.BITCAST or (node.primitive.lanewise and node.operands)
+    )
+
+
+def _listed(words: Iterable[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last

@@ -1,0 +1,159 @@
+"""Inputs to try, the plainest first, and how to make a counterexample plainer."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from vectutor.core import encoding, floats
+from vectutor.core.types import Array, Element
+
+from .budget import Deadline
+from .replay import Counterexample, Referee
+from .signature import Inputs, Signature, Slot
+
+_SHRINK_RUNS = 150
+
+
+def numbers(element: Element, values: Array | list[float]) -> Array:
+    """The bits of each number, wrapped or rounded to fit."""
+    with np.errstate(all="ignore"):
+        if element.is_float:
+            return floats.from_float64(element, np.asarray(values, np.float64))
+        return encoding.wrap(element, np.asarray(values, np.int64))
+
+
+def edges(element: Element) -> Array:
+    """The values on which arithmetic most often goes wrong."""
+    sign = 1 << element.bits - 1
+    if not element.is_float:
+        near = [0, 1, 2, element.bits - 1, element.bits, sign - 1, sign, sign >> 1, 127, 128, 255]
+        both = [(n * x) % (2 * sign) for x in near for n in (1, -1)]
+        return np.array(both, element.container)
+    infinity, quiet = floats.infinity(element), floats.quiet_bit(element)
+    plain = numbers(element, [0.1, 0.5, 1, 1.5, 2.5, 3, 255, 2.0**31, 2.0**63]).tolist()
+    special = [0, 1, 2 * quiet - 1, 2 * quiet, infinity - 1, infinity]
+    nans = [infinity | quiet, infinity | quiet | 1, infinity | 2]
+    signed = [x | s for x in (*plain, *special, *nans) for s in (0, sign)]
+    return np.array(signed, element.container)
+
+
+class Sampler:
+    def __init__(self, signature: Signature) -> None:
+        self.slots = signature.slots
+        self.random = np.random.default_rng(0)
+        self.memory = [slot for slot in self.slots if slot.address and not slot.captured]
+
+    def __iter__(self) -> Iterator[Inputs]:
+        yield self._each(lambda slot: slot.example)
+        yield self._each(self.counting)
+        for _ in range(3):
+            yield self._each(self.cancelling)
+        gentle = [lambda slot: slot.example, self.counting, self.cancelling, self.small]
+        rough = [self.small, self.spotted, self.fractions, self.edgy, self.uniform, self.noise]
+        for turn in itertools.count():
+            # Half of the inputs keep most slots tame, so that indices stay in bounds.
+            kinds = gentle if turn < 4 else rough if turn % 2 else gentle + rough
+            if turn % 4 == 3:
+                kinds = [kinds[self.random.integers(len(kinds))]]
+            yield self._each(lambda slot: kinds[self.random.integers(len(kinds))](slot))  # noqa: B023
+
+    def _each(self, make: Callable[[Slot], Array]) -> Inputs:
+        return tuple(
+            slot.example
+            if slot.fixed
+            else self.pointers(slot, make)
+            if slot.element.pointee
+            else make(slot)
+            for slot in self.slots
+        )
+
+    def pointers(self, slot: Slot, make: Callable[[Slot], Array]) -> Array:
+        if not self.memory or make(slot) is slot.example:
+            return slot.example
+        return slot.example[self.random.integers(slot.type.lanes, size=slot.type.lanes)]
+
+    def counting(self, slot: Slot) -> Array:
+        """Numbers that no other slot has."""
+        before = sum(other.type.lanes for other in self.slots[: self.slots.index(slot)])
+        return numbers(slot.element, before + 1 + np.arange(slot.type.lanes))
+
+    def cancelling(self, slot: Slot) -> Array:
+        """Floats so far apart that a sum forgets the small ones."""
+        if not slot.element.is_float:
+            return slot.example
+        large = {"f16": 1e4, "bf16": 1024, "f32": 1e8, "f64": 1e17}[slot.element.name]
+        return numbers(slot.element, self.random.choice([large, -large, 1, 1], slot.type.lanes))
+
+    def small(self, slot: Slot) -> Array:
+        lengths = [2, 4, *(each.type.lanes for each in self.memory)]
+        below = self.random.choice(lengths)
+        return numbers(slot.element, self.random.integers(below, size=slot.type.lanes))
+
+    def spotted(self, slot: Slot) -> Array:
+        spots = self.random.random(slot.type.lanes) < 1.5 / slot.type.lanes
+        return np.where(spots, self.edgy(slot), slot.example)
+
+    def fractions(self, slot: Slot) -> Array:
+        return numbers(slot.element, self.random.integers(-200, 200, slot.type.lanes) / 10)
+
+    def edgy(self, slot: Slot) -> Array:
+        return self.random.choice(edges(slot.element), slot.type.lanes)
+
+    def uniform(self, slot: Slot) -> Array:
+        return np.full_like(slot.example, self.random.choice(edges(slot.element)))
+
+    def noise(self, slot: Slot) -> Array:
+        bits = np.frombuffer(self.random.bytes(slot.size), slot.element.container)
+        return encoding.wrap(slot.element, bits)
+
+
+def every_input(signature: Signature, most_bits: int) -> list[Inputs] | None:
+    """All the inputs that there are, if no more than this many bits vary."""
+    if sum(slot.type.bits for slot in signature.slots if not slot.fixed) > most_bits:
+        return None
+
+    def values(slot: Slot) -> list[Array]:
+        if slot.fixed:
+            return [slot.example]
+        rows = itertools.product(range(1 << slot.element.bits), repeat=slot.type.lanes)
+        return [np.array(row, slot.element.container) for row in rows]
+
+    return list(itertools.product(*map(values, signature.slots)))
+
+
+def shrink(
+    referee: Referee, inputs: Inputs, found: Counterexample, deadline: Deadline
+) -> Counterexample:
+    """Put lanes back to the example, or to small numbers, for as long as the programs differ."""
+    slots, runs = referee.signature.slots, 0
+    settled = [bits == slot.example for bits, slot in zip(inputs, slots, strict=True)]
+    # Whole slots first, then halves of those that resisted, and so on down to single lanes.
+    spans = [(number, 0, slot.type.lanes) for number, slot in enumerate(slots)]
+    for number, start, stop in spans:  # which grows as it is walked
+        slot = slots[number]
+        for plainer in _plainer(slot, inputs[number], start, stop):
+            if settled[number][start:stop].all() or runs >= _SHRINK_RUNS or deadline.left <= 0:
+                break
+            bits = inputs[number].copy()
+            bits[start:stop] = plainer
+            if np.array_equal(bits, inputs[number]):
+                break
+            candidate, runs = (*inputs[:number], bits, *inputs[number + 1 :]), runs + 1
+            if still := referee.judge(candidate):
+                inputs, found = candidate, still
+                break
+        else:
+            middle = (start + stop) // 2
+            spans += [(number, start, middle), (number, middle, stop)] if middle > start else []
+    return found
+
+
+def _plainer(slot: Slot, bits: Array, start: int, stop: int) -> Iterator[Array]:
+    yield slot.example[start:stop]
+    if stop - start == 1 and not slot.element.pointee:
+        yield from numbers(slot.element, [0, 1, -1, 2])
+        if not slot.element.is_float:
+            yield from numbers(slot.element, [100, 1000])

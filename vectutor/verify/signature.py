@@ -1,0 +1,228 @@
+"""The inputs that two programs share: what may vary, and what is held still."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from vectutor.core import encoding
+from vectutor.core.errors import VectutorError, did_you_mean
+from vectutor.core.memory import WINDOW_BITS, Buffer, buffer_at
+from vectutor.core.program import Jump, Op, Program
+from vectutor.core.types import Array, Element, Type
+from vectutor.core.value import Value, Vec
+
+# Proofs and counterexamples have addresses of their own, which are the same on every run. An input
+# pointer has POINTER_BITS bits, so it cannot reach what a program captures or allocates.
+POINTER_BITS = 56
+_SHARED, _CAPTURED, ALLOCATED = (1 << bits for bits in (POINTER_BITS - 1, POINTER_BITS + 1, 60))
+
+Inputs = tuple[Array, ...]  # the bits of each slot, flat
+
+
+@dataclass(frozen=True, eq=False)
+class Slot:
+    """A vector or a buffer that the programs start with."""
+
+    name: str
+    type: Type
+    example: Array
+    address: int | None = None  # of a buffer
+    fixed: bool = False  # it always holds the example
+    fields: tuple[str, ...] = ()
+    captured: tuple[Buffer | None, ...] = ()  # as p and as q know it, if it is not an argument
+
+    @property
+    def element(self) -> Element:
+        return self.type.element
+
+    @property
+    def size(self) -> int:
+        return self.type.lanes * self.element.size
+
+    @property
+    def is_outcome(self) -> bool:
+        """Whether the programs must leave the same contents here."""
+        return self.address is not None and None not in self.captured
+
+
+class Signature:
+    """There is a slot for each parameter, in order, and then one for any other memory."""
+
+    def __init__(self, p: Program, q: Program, fixed: Mapping[str, Any]) -> None:
+        self.programs = p, q
+        self.names = (p.name, q.name) if p.name != q.name else ("p", "q")
+        self._check_types()
+        self.addresses: dict[Buffer, int] = {}
+        self._pointees: list[Buffer] = []
+        given = self._by_position(fixed)
+        self.slots = [self._parameter(i, given.get(i)) for i in range(len(p.inputs))]
+        for owner in self._pointees:  # which grows as it is walked
+            self.slots.append(self._memory(owner, self.addresses[owner]))
+        self._capture()
+
+    @property
+    def examples(self) -> Inputs:
+        return tuple(slot.example for slot in self.slots)
+
+    @property
+    def is_pasted(self) -> bool:
+        return any(program.language != "python" for program in self.programs)
+
+    def fix(self, number: int) -> None:
+        self.slots[number] = replace(self.slots[number], fixed=True)
+
+    def _check_types(self) -> None:
+        inputs = [[value.type for value in program.inputs] for program in self.programs]
+        self._require_alike("takes", "inputs", inputs, recut=self.is_pasted)
+        results = [list(program.result_types) for program in self.programs]
+        self._require_alike("returns", "results", results, recut=True)
+
+    def _require_alike(self, verb: str, what: str, types: list[list[Type]], recut: bool) -> None:
+        if len(types[0]) == len(types[1]) and all(
+            a == b or (recut and _same_bits(a, b)) for a, b in zip(*types, strict=True)
+        ):
+            return
+        p, q = (
+            f"{name} {verb} " + (f"({', '.join(map(str, own))})" if own else "nothing")
+            for name, own in zip(self.names, types, strict=True)
+        )
+        raise VectutorError(f"The programs' {what} do not match: {p}, and {q}.")
+
+    def _by_position(self, fixed: Mapping[str, Any]) -> dict[int, Any]:
+        positions: dict[str, int] = {}
+        for program in reversed(self.programs):
+            for i, (key, value) in enumerate(zip(program.examples, program.inputs, strict=True)):
+                positions |= {str(value.name): i, key: i}
+        for name in fixed.keys() - positions.keys():
+            raise VectutorError(
+                f"Neither program has an input {name}.{did_you_mean(name, positions)}"
+            )
+        return {positions[name]: values for name, values in fixed.items()}
+
+    def _parameter(self, number: int, given: Any) -> Slot:
+        ours, theirs = (list(program.examples.values())[number] for program in self.programs)
+        value = self.programs[0].inputs[number]
+        name = value.name or list(self.programs[0].examples)[number]
+        if isinstance(ours, Buffer):
+            slot = self._memory(self._sized(name, ours, theirs), _SHARED + (number << WINDOW_BITS))
+            self.addresses[ours] = slot.address or 0
+            slot = replace(slot, name=name)
+        else:
+            one_pointer = ours.element.pointee is not None and not ours.shape
+            bits = self._placed(ours.element, ours.data.bits)
+            slot = Slot(name, ours.type, bits, fixed=one_pointer, fields=ours.fields)
+        return slot if given is None else _pinned(slot, given)
+
+    def _sized(self, name: str, ours: Buffer, theirs: Vec | Buffer) -> Buffer:
+        """A traced function may have built its buffer's length in; pasted code takes any."""
+        traced = [program.language == "python" for program in self.programs]
+        if not isinstance(theirs, Buffer) or ours.size == theirs.size or not traced[1]:
+            return ours
+        if traced[0]:
+            p, q = self.names
+            raise VectutorError(
+                f"The programs' inputs do not match: {name} is a buffer of {ours.type} for {p}, "
+                f"and of {theirs.type} for {q}."
+            )
+        return theirs
+
+    def _memory(self, owner: Buffer, address: int) -> Slot:
+        bits = self._placed(owner.element, owner.now.bytes.view(owner.element.container))
+        return Slot(owner.name or "memory", owner.type, bits, address, fields=owner.fields)
+
+    def _placed(self, element: Element, bits: Array) -> Array:
+        """The bits, with any pointers moved to the addresses that proofs use."""
+        if element.pointee is None:
+            return bits.copy()
+        for owner in map(buffer_at, bits.tolist()):
+            if owner is not None and owner not in self.addresses:
+                number = len(self.programs[0].inputs) + len(self._pointees)
+                self.addresses[owner] = _SHARED + (number << WINDOW_BITS)
+                self._pointees.append(owner)
+        return relocated(bits, self.addresses)
+
+    def _capture(self) -> None:
+        ours, theirs = map(_captured, self.programs)
+        pairs: list[tuple[Buffer | None, Buffer | None]] = []
+        for owner in ours:
+            twin = next((other for other in theirs if self._are_one(owner, other)), None)
+            theirs = [other for other in theirs if other is not twin]
+            pairs.append((owner, twin))
+        for pair in pairs + [(None, other) for other in theirs]:
+            owner = next(each for each in pair if each is not None)
+            bits = owner.now.bytes.view(owner.element.container).copy()
+            address = _CAPTURED + (len(self.slots) << WINDOW_BITS)
+            # A global with no initialiser is there to be filled in, so it is an input.
+            is_input = self.is_pasted and None not in pair and not bits.any()
+            name = owner.name or "a captured buffer"
+            self.slots.append(Slot(name, owner.type, bits, address, not is_input, captured=pair))
+
+    def _are_one(self, a: Buffer, b: Buffer) -> bool:
+        alike = a.name == b.name and np.array_equal(a.now.bytes, b.now.bytes)
+        return a is b or (self.is_pasted and alike)
+
+
+def _same_bits(a: Type, b: Type) -> bool:
+    """C and LLVM give integers no sign, pointers no type, and `__m128i` no lanes."""
+    if a.element.pointee or b.element.pointee:
+        return a.shape == b.shape and a.element.kind == b.element.kind
+    if not (a.element.is_integer and b.element.is_integer and a.bits == b.bits):
+        return False
+    whole_bytes = all(each.element.bits == 8 * each.element.size for each in (a, b))
+    return a.shape == b.shape or (len(a.shape) == len(b.shape) == 1 and whole_bytes)
+
+
+def _pinned(slot: Slot, given: Any) -> Slot:
+    if slot.element.pointee:
+        raise VectutorError(f"{slot.name} holds pointers, and cannot be given a value.")
+    try:
+        type, bits = encoding.encode(given, slot.element, "buffer_bytes")
+    except VectutorError as error:
+        raise VectutorError(f"For {slot.name}: {error}") from None
+    if slot.address is not None and type.shape:
+        return replace(slot, type=type, example=bits, fixed=True)
+    if type.shape and type.lanes != slot.type.lanes:
+        raise VectutorError(f"{slot.name} is {slot.type}, and got {type.lanes} values.")
+    return replace(slot, example=np.resize(bits, slot.type.lanes), fixed=True)
+
+
+def relocated(pointers: Array, addresses: Mapping[Buffer, int]) -> Array:
+    """Pointers into these buffers, as pointers to the same places at these addresses."""
+    moved = [
+        pointer - owner.address + addresses[owner] if owner in addresses and owner else pointer
+        for pointer in pointers.tolist()
+        for owner in [buffer_at(pointer)]
+    ]
+    return np.array(moved, np.uint64)
+
+
+def functions(program: Program) -> list[Program]:
+    """The program, and all that it calls."""
+    found = [program]
+    for each in found:  # which grows as it is walked
+        calls = [op for block in each.blocks for op in block.ops if not isinstance(op, Op)]
+        found += {call.callee: None for call in calls if call.callee not in found}
+    return found
+
+
+def _operands(program: Program) -> Iterator[Value]:
+    for block in program.blocks:
+        for op in block.ops:
+            yield from op.operands
+        for way_out in block.end.edges if isinstance(block.end, Jump) else [block.end]:
+            yield from way_out.operands
+
+
+def _captured(program: Program) -> list[Buffer]:
+    owners = {
+        buffer_at(address): None
+        for function in functions(program)
+        for operand in _operands(function)
+        if isinstance(operand, Vec) and operand.element.pointee
+        for address in operand.data.bits.tolist()
+    }
+    return [owner for owner in owners if owner is not None]
