@@ -14,7 +14,8 @@ class Limits:
     steps: int = 100_000
     recorded_bytes: int = 512 << 20
     call_depth: int = 1_000
-    answer_seconds: float = 5  # for tracing the answer to an exercise
+    exported_steps: int = 1_000  # in one .html, .gif or .pdf file
+    answer_seconds: float = 5  # to run the answer to an exercise, and again to prove it
     source_characters: int = 2_000_000
     nested_brackets: int = 100
     compile_seconds: int = 60

@@ -1,0 +1,1 @@
+"""The exercises and their checker, and the data and plots that the lessons use."""

@@ -1,0 +1,113 @@
+"""How an exercise, a result and a solution look in a notebook. None of them needs a widget."""
+
+import ast
+import inspect
+import textwrap
+
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.display import display
+
+from vectutor.core.types import Type
+
+from .exercise import KINDS, Exercise, Function
+from .goal import goal_picture
+from .markup import BLUE, COLOURS, MARKS, code, folded, inline, panel, paragraphs
+from .result import Result
+
+
+def show_exercise(exercise: Exercise) -> None:
+    title = f"<p><b>{KINDS[exercise.kind]}</b> · <code>{exercise.name}</code></p>"
+    question = _body(exercise.solution) if exercise.kind == "predict" else ""
+    terms = _terms(exercise)
+    parts = [title, paragraphs(exercise.statement), question and code(question)]
+    if exercise.kind == "rule":
+        parts.append(folded("The programs", code("\n\n".join(map(repr, exercise.goals)))))
+    parts.append(f"<p>{'<br>'.join(map(inline, terms))}</p>")
+    text = "\n".join(filter(None, [repr(exercise), exercise.statement, question, *terms]))
+    _show(text.replace("`", ""), panel(BLUE, "".join(parts)))
+    _show_picture(goal_picture(exercise))
+    if hints := _hints(exercise):
+        _show(f"Hints: {len(exercise.hints)}", panel(BLUE, hints))
+
+
+def _terms(exercise: Exercise) -> list[str]:
+    """What an answer takes and returns, what it may use, and par."""
+    goal = exercise.goals[0]
+    returns = _types(goal.result_types)
+    if exercise.kind == "predict":
+        return [f"Return plain numbers, lane 0 first, for {returns}."]
+    takes = [
+        f"`{name}`, {'a buffer of ' * bool(value.element.pointee)}{example.type}"
+        for value, (name, example) in zip(goal.inputs, goal.examples.items(), strict=True)
+    ]
+    signature = [f"Takes {'; '.join(takes)}. Returns {returns}."] * (exercise.kind != "rule")
+    allowed = ", ".join(f"`{pattern}`" for pattern in exercise.allowed) or "any instruction"
+    return [*signature, f"Allowed: {allowed}. Par: {exercise.par}."]
+
+
+def _types(types: tuple[Type, ...]) -> str:
+    return f"({', '.join(map(str, types))})" if types[1:] else str(types[0]) if types else "nothing"
+
+
+def _hints(exercise: Exercise) -> str:
+    """Each hint is folded inside the one before, so that they open one at a time."""
+    html = ""
+    if exercise.reason:
+        how = f'Run `vt.exercises["{exercise.name}"].reveal()` in a new cell for the solution.'
+        html = folded("Still stuck?", paragraphs(how))
+    for number, hint in reversed(list(enumerate(exercise.hints, 1))):
+        html = folded(f"Hint {number} of {len(exercise.hints)}", paragraphs(hint) + html)
+    return html
+
+
+def show_result(result: Result) -> None:
+    exercise = result.exercise
+    heading = f"{MARKS[result.status]} {result.status.capitalize()}."
+    html = f"<p><b>{heading}</b> {inline(result.reason)}</p>"
+    if result.passed and exercise.reason:
+        title = "Why" if exercise.kind == "predict" else "Compare with our solution"
+        html += folded(title, _solution(exercise)[1])
+    _show(repr(result), panel(COLOURS[result.status], html))
+    if result.picture is not None:
+        _show_picture(result.picture)
+
+
+def show_solution(exercise: Exercise) -> None:
+    text, html = _solution(exercise)
+    _show(text, panel(BLUE, html))
+
+
+def _solution(exercise: Exercise) -> tuple[str, str]:
+    """As text, and as HTML."""
+    if not exercise.reason:
+        text = f"{exercise.name} comes with no solution."
+        return text, paragraphs(text)
+    if exercise.kind == "predict":
+        answer = "\n".join(map(repr, exercise.goals[0].run().results))
+    else:
+        answer = _body(exercise.solution)
+    return f"{answer}\n\n{exercise.reason}", code(answer) + paragraphs(exercise.reason)
+
+
+def _body(function: Function) -> str:
+    """The source of a function, after its docstring."""
+    try:
+        source = textwrap.dedent(inspect.getsource(function))
+    except OSError:  # it was typed at a prompt that keeps no source
+        return ""
+    [definition] = ast.parse(source).body
+    first = getattr(definition, "body", [definition])[0]
+    start = first.end_lineno if function.__doc__ else first.lineno - 1
+    return textwrap.dedent("\n".join(source.splitlines()[start:])).strip("\n")
+
+
+def _show(text: str, html: str) -> None:
+    if InteractiveShell.initialized():
+        display({"text/plain": text, "text/html": html}, raw=True)
+    else:
+        print(text)
+
+
+def _show_picture(picture: object) -> None:
+    if InteractiveShell.initialized():
+        display(picture)

@@ -1,0 +1,211 @@
+"""An exercise, and how an answer to it is checked."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from vectutor.core import tracer
+from vectutor.core.errors import VectutorError
+from vectutor.core.limits import limits
+from vectutor.core.program import Program
+from vectutor.core.recipe import as_tuple
+from vectutor.core.types import Type
+from vectutor.core.value import Value
+
+from .guard import guarded
+from .instructions import counted, fingerprint, is_allowed, returned, spelling
+from .result import Rejected, Result, not_attempted
+
+if TYPE_CHECKING:
+    from vectutor.verify import Verdict
+
+Function = Callable[..., Any]
+KINDS = {
+    "write": "Write the kernel",
+    "bug": "Find the bug",
+    "par": "Beat par",
+    "predict": "Predict the lanes",
+    "rule": "Write a rewrite rule",
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Exercise:
+    """A kernel to write, mend or shorten. Any answer that does what `solution` does passes."""
+
+    name: str
+    solution: Function  # its docstring is the statement
+    examples: tuple[Any, ...]
+    _: KW_ONLY
+    kind: str = "write"
+    allowed: Sequence[str] = ()  # patterns, as `is_allowed` reads them; none allows everything
+    hints: Sequence[str] = ()
+    reason: str = ""  # why the solution works; with none, the solution is never shown
+    stub: Function | None = None  # the code that the student is given, if it is not blank
+    reorder: bool = False  # whether floats may be summed in any order
+    stated_par: int | None = None
+
+    @property
+    def statement(self) -> str:
+        return inspect.cleandoc(self.solution.__doc__ or "")
+
+    @property
+    def lesson(self) -> str:
+        """After the file that defines it: `lesson_01_lanes.py` gives "01-lanes"."""
+        file = self.solution.__module__.rpartition(".")[2]
+        return file.removeprefix("lesson_").strip("_").replace("_", "-")
+
+    @cached_property
+    def goals(self) -> list[Program]:
+        """What an answer has to equal. The first is the one that is drawn."""
+        return [tracer.program(self.solution, *self.examples)]
+
+    @property
+    def par(self) -> int:
+        """How many instructions a good answer takes."""
+        return self.stated_par or sum(len(counted(goal)) for goal in self.goals)
+
+    def check(self, answer: Function) -> Result:
+        """Judge an answer. Whatever is wrong with it, the result says so and nothing is raised."""
+        _ = self.goals  # a fault in the exercise itself is not the student's, so let it out
+        try:
+            if not callable(answer):
+                raise Rejected("An answer is a function, written with def.")
+            return self._judge(answer)
+        except Rejected as rejection:
+            return Result(self, rejection.status, rejection.reason, picture=rejection.picture)
+
+    def reveal(self) -> None:
+        """Show the solution, and why it works."""
+        from .cards import show_solution
+
+        show_solution(self)
+
+    def _judge(self, answer: Function) -> Result:
+        [goal], program = self.goals, self._trace(answer)
+        if self.stub and fingerprint(program) == fingerprint(self._trace(self.stub)):
+            verdict = self._compare(goal, program)
+            if verdict.kind == "different":
+                raise not_attempted(f"This is the code as given. {verdict.summary}", verdict)
+            count = len(counted(program))
+            raise not_attempted(f"This is the code as given: {_against_par(count, self.par)}.")
+        self._require_allowed(program)
+        return self._passed([self._require_equal(goal, program)], len(counted(program)))
+
+    def _trace(self, answer: Function) -> Program:
+        parameters = list(self.goals[0].examples)
+        results: list[Any] = []
+
+        @functools.wraps(answer)
+        def adapted(*inputs: Value) -> Any:
+            results.extend(as_tuple(answer(*inputs)))
+            wanted = self.goals[0].result_types
+            if len(results) == len(wanted):
+                results[:] = map(self._viewed, results, wanted)
+            return [each for each in results if isinstance(each, Value)]
+
+        require_parameters(answer, parameters)
+        program = guarded(lambda: tracer.program(adapted, *self.examples))
+        if not program.ops and all(each is ... for each in results):
+            raise not_attempted("Put your answer in place of the dots, and run the cell again.")
+        wanted, got = _list_of(self.goals[0].result_types), _list_of(results)
+        if wanted != got:
+            plain = not any(isinstance(each, Value) for each in results) and results
+            advice = " Lanes have to come from instructions, not be typed in." if plain else ""
+            raise Rejected(f"Your function should return {wanted}, and returns {got}.{advice}")
+        return program
+
+    def _viewed(self, value: Any, wanted: Type) -> Any:
+        """To x86, all integer registers of one width are one type."""
+        on_x86 = any(op.instruction.isa == "x86" for op in self.goals[0].ops)
+        if not (on_x86 and isinstance(value, Value) and wanted.shape and value.type != wanted):
+            return value
+        alike = value.element.is_integer and wanted.element.is_integer
+        return value.view(wanted.element) if alike and value.type.bits == wanted.bits else value
+
+    def _require_allowed(self, program: Program) -> None:
+        for op in counted(program):
+            if not is_allowed(op, self.allowed):
+                raise Rejected(
+                    f"`{spelling(op)}` is not allowed here. Allowed: {', '.join(self.allowed)}."
+                )
+
+    def _compare(self, goal: Program, program: Program) -> Verdict:
+        from vectutor.verify import compare
+
+        named = replace(goal, name="the goal"), replace(program, name="your answer")
+        try:
+            # Which of two NaNs survives `a + b` depends on their order, which is no one's mistake.
+            return compare(*named, seconds=limits.answer_seconds, any_nan=True)
+        except VectutorError as error:
+            raise Rejected(str(error)) from None
+
+    def _require_equal(self, goal: Program, program: Program) -> Verdict:
+        verdict = self._compare(goal, program)
+        if verdict.kind == "different":
+            raise Rejected(_hard_coded(goal, program) + verdict.summary, verdict)
+        if verdict.kind == "reordered" and not self.reorder:
+            raise Rejected(f"Here the order of the arithmetic matters. {verdict.summary}", verdict)
+        return verdict
+
+    def _passed(self, verdicts: Sequence[Verdict], count: int) -> Result:
+        kinds = {verdict.kind for verdict in verdicts}
+        how = "Proved right for every input"
+        if "tested" in kinds:
+            tests = min(verdict.tests for verdict in verdicts if verdict.kind == "tested")
+            how = f"Tested, not proved: right on {tests:,} inputs"
+        elif "reordered" in kinds:
+            how += ", but for the rounding that another order of float arithmetic brings"
+        return Result(self, "passed", f"{how}. It takes {_against_par(count, self.par)}.", count)
+
+    def __repr__(self) -> str:
+        return f"{self.name}: {KINDS[self.kind]}"
+
+    def _ipython_display_(self) -> None:
+        from .cards import show_exercise
+
+        show_exercise(self)
+
+
+def require_parameters(answer: Function, parameters: Sequence[str]) -> None:
+    try:
+        inspect.signature(answer).bind(*parameters)
+    except (TypeError, ValueError):
+        raise Rejected(f"Your function should take ({', '.join(parameters)}).") from None
+
+
+def _against_par(count: int, par: int) -> str:
+    margin = f"{abs(count - par)} {'over' if count > par else 'under'} the par of {par}"
+    return f"{count} instruction{'s' * (count != 1)}, {'which is par' if count == par else margin}"
+
+
+def _list_of(things: Sequence[Any]) -> str:
+    """Types or returned objects in words, such as "a tuple of 2 (4 × f32, 4 × f32)"."""
+    types = [thing.type if isinstance(thing, Value) else thing for thing in things]
+    words = [str(t) if isinstance(t, Type) else f"Python's {type(t).__name__}" for t in types]
+    if len(words) < 2:
+        return words[0] if words else "nothing"
+    if len(set(words)) == 1:
+        return f"{len(words)} values, each {words[0]}"
+    return f"{len(words)} values ({', '.join(words)})"
+
+
+def _hard_coded(goal: Program, program: Program) -> str:
+    """A sentence to put first, if the answer ignores an input that the goal needs."""
+
+    def reads(reader: Program) -> list[bool]:
+        used = {operand for op in reader.ops for operand in op.operands} | set(returned(reader))
+        return [value in used for value in reader.inputs]
+
+    uses = zip(program.examples, reads(goal), reads(program), strict=True)
+    ignored = [f"`{name}`" for name, needed, used in uses if needed and not used]
+    if not ignored:
+        return ""
+    return (
+        f"Your answer never uses {' or '.join(ignored)}, and hard-coded lanes suit one input only. "
+    )

@@ -1,0 +1,73 @@
+"""Runs a student's code, and turns whatever goes wrong in it into a reason."""
+
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from types import FrameType
+from typing import Any, TypeVar
+
+from vectutor.core.errors import UnknownLanesError, VectutorError
+from vectutor.core.limits import limits
+
+from .result import Rejected, not_attempted
+
+T = TypeVar("T")
+_PACKAGE = Path(__file__).parent.parent
+
+
+class _OutOfTime(BaseException):
+    """Not an Exception, so that `except Exception` in the endless loop cannot swallow it."""
+
+
+def guarded(work: Callable[[], T]) -> T:
+    """What `work` returns. If it fails or never ends, `Rejected` says why and where."""
+    try:
+        return _in_time(work)
+    except _OutOfTime:
+        raise Rejected(
+            f"Your function was stopped after {limits.answer_seconds} s (vt.limits.answer_seconds)."
+            " It seems to be in an endless loop."
+        ) from None
+    except RecursionError:
+        raise Rejected("Your function calls itself without end.") from None
+    except NotImplementedError:
+        raise not_attempted("Your function raises NotImplementedError.") from None
+    except UnknownLanesError as error:
+        raise Rejected(
+            f"Your function reads lanes as Python or numpy numbers{_where(error)}. A kernel has "
+            "to work on lanes that it cannot see, so use instructions alone."
+        ) from None
+    except VectutorError as error:
+        raise Rejected(f"Your function stopped{_where(error)}: {error}") from None
+    except (Exception, SystemExit) as error:
+        what = f"{type(error).__name__}{_where(error)}: {error}".removesuffix(": ")
+        raise Rejected(f"Your function raised {what}") from None
+
+
+def _in_time(work: Callable[[], T]) -> T:
+    """A trace function can stop a loop on any system and in any thread, which a signal cannot."""
+    deadline = time.monotonic() + limits.answer_seconds
+
+    def watch(frame: FrameType, event: str, _: Any) -> Any:
+        if frame.f_globals.get("__name__", "").startswith(("vectutor.", "importlib.")):
+            return None  # never stop halfway through our own bookkeeping
+        if time.monotonic() > deadline:
+            raise _OutOfTime
+        return watch
+
+    before = sys.gettrace()
+    sys.settrace(watch)
+    try:
+        return work()
+    finally:
+        sys.settrace(before)
+
+
+def _where(error: BaseException) -> str:
+    """The line at which the student's own function stood."""
+    frames = traceback.extract_tb(error.__traceback__)
+    outside = [frame for frame in frames if _PACKAGE not in Path(frame.filename).parents]
+    own = [frame.line for frame in outside if frame.filename == outside[0].filename]
+    return f" at `{own[-1]}`" if own and own[-1] else ""

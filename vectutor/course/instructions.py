@@ -1,0 +1,60 @@
+"""Which of a program's instructions count, and which of those an exercise allows."""
+
+from collections.abc import Hashable, Sequence
+from fnmatch import fnmatchcase
+
+from vectutor.core.program import Op, Program, Return, map_values
+from vectutor.core.value import Value, Vec
+
+
+def counted(program: Program) -> list[Op]:
+    """The ops that a compiler would leave in the loop: no casts, addresses or constants."""
+    constants: set[Value] = set()
+    ops = []
+    for op in program.ops:
+        known = [isinstance(v, Vec) or v in constants for v in op.operands]
+        if all(known) and not any(v.element.pointee for v in op.operands):
+            constants.update(op.results)
+        elif not op.quiet and op.instruction.kind not in ("cast", "address"):
+            ops.append(op)
+    return ops
+
+
+def is_allowed(op: Op, allowed: Sequence[str]) -> bool:
+    """Each pattern is a glob over the name, the isa, or "isa kind"; "not ..." rules some out."""
+    instruction = op.instruction
+    labels = [instruction.name, instruction.isa, f"{instruction.isa} {instruction.kind}"]
+    labels += ["operators"] * bool(instruction.syntax)
+
+    def matches(patterns: Sequence[str]) -> bool:
+        return any(fnmatchcase(label, pattern) for label in labels for pattern in patterns)
+
+    banned = [each.removeprefix("not ") for each in allowed if each.startswith("not ")]
+    wanted = [each for each in allowed if not each.startswith("not ")]
+    return matches(wanted or ["*"]) and not matches(banned)
+
+
+def spelling(op: Op) -> str:
+    """`vld3q_u8`, or for an operator, `a + b`."""
+    return op.instruction.syntax.format(*"abc") or op.name
+
+
+def returned(program: Program) -> tuple[Value, ...]:
+    ends = [block.end for block in program.blocks if isinstance(block.end, Return)]
+    return tuple(value for end in ends for value in end.operands)
+
+
+def fingerprint(program: Program) -> list[Hashable]:
+    """Equal for two traced functions that differ only in their names and layout."""
+    numbers = {value: number for number, value in enumerate(program.inputs)}
+
+    def identify(value: Value) -> Hashable:
+        if isinstance(value, Vec):
+            return value.type, value.data.bits.tobytes()
+        return numbers.setdefault(value, len(numbers))
+
+    lines: list[Hashable] = [
+        (op.instruction, map_values(identify, op.arguments), map_values(identify, op.results))
+        for op in program.ops
+    ]
+    return [*lines, map_values(identify, returned(program))]

@@ -1,0 +1,52 @@
+"""An exercise whose answer is the lanes that some code will give."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from vectutor.core import tracer
+from vectutor.core.errors import VectutorError
+from vectutor.core.recipe import as_tuple
+from vectutor.core.types import Type
+from vectutor.core.value import Value, Vec, vec
+
+from .exercise import Exercise, Function, require_parameters
+from .guard import guarded
+from .result import Rejected, Result, not_attempted
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Prediction(Exercise):
+    """`solution` is the code in question, and an answer returns plain numbers."""
+
+    @property
+    def par(self) -> int:
+        return 0
+
+    def _judge(self, answer: Function) -> Result:
+        require_parameters(answer, ())
+        returned: list[Any] = []
+        program = guarded(lambda: tracer.program(lambda: returned.append(answer())))
+        [guess], [goal] = returned, self.goals
+        if program.ops:
+            raise Rejected("That runs the code. A prediction is plain numbers, such as [1, 2].")
+        if guess is None or guess is ...:
+            raise not_attempted("Return the lanes that you expect, lane 0 first.")
+        types = goal.result_types
+        parts = as_tuple(guess) if len(types) > 1 else (guess,)
+        if len(parts) != len(types):
+            raise Rejected(f"The code gives {len(types)} results, so return {len(types)}.")
+        lanes = list(map(_as_lanes, parts, types))
+        verdict = self._compare(goal, tracer.program(lambda: lanes))
+        if verdict.kind == "different":
+            raise Rejected(verdict.summary, verdict)
+        return Result(self, "passed", "Every lane is as you predicted.", 0)
+
+
+def _as_lanes(numbers: Any, type: Type) -> Vec:
+    try:
+        lanes = vec(numbers.numpy() if isinstance(numbers, Value) else numbers, type.element, "")
+    except VectutorError as error:
+        raise Rejected(f"The result is {type}. {error}") from None
+    if lanes.type.lanes != type.lanes:
+        raise Rejected(f"The result is {type}, and you gave {lanes.type.lanes} numbers for it.")
+    return vec(lanes.numpy().reshape(type.shape), name="prediction")

@@ -1,0 +1,62 @@
+"""Which exercises are done. The notebooks are the record, so it goes wherever they go."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from html import escape
+from pathlib import Path
+
+from .exercise import Exercise
+from .markup import MARKS, badge
+
+_RESULT = re.compile(r"([\w-]+): (passed|failed|not attempted)\. ")
+_RANKS = ["not attempted", "failed", "passed"]
+
+
+def saved_results(folder: Path) -> dict[str, str]:
+    """The best result that each exercise has in the outputs of the notebooks in `folder`."""
+    found = [match for path in folder.glob("*.ipynb") for match in _results_in(path)]
+    return dict(sorted(found, key=lambda pair: _RANKS.index(pair[1])))
+
+
+def _results_in(path: Path) -> list[tuple[str, str]]:
+    try:
+        cells = json.loads(path.read_text(encoding="utf-8-sig"))["cells"]
+        shown = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
+        matches = [_RESULT.match("".join(data.get("text/plain", ""))) for data in shown]
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return []  # a damaged or half-saved notebook has no results, and spoils no other's
+    return [(match[1], match[2]) for match in matches if match]
+
+
+class Progress:
+    """`lessons` has, for each lesson, the status of each of its exercises."""
+
+    def __init__(self, exercises: Sequence[Exercise], statuses: Mapping[str, str]) -> None:
+        self.lessons: dict[str, dict[str, str]] = {}
+        for exercise in exercises:
+            status = statuses.get(exercise.name, "not attempted")
+            self.lessons.setdefault(exercise.lesson, {})[exercise.name] = status
+
+    @property
+    def passed(self) -> list[str]:
+        every = [pair for lesson in self.lessons.values() for pair in lesson.items()]
+        return [name for name, status in every if status == "passed"]
+
+    def _heading(self) -> str:
+        return f"{len(self.passed)} of {sum(map(len, self.lessons.values()))} exercises passed"
+
+    def __repr__(self) -> str:
+        lines = [
+            f"{lesson}: " + ", ".join(f"{MARKS[status]} {name}" for name, status in own.items())
+            for lesson, own in self.lessons.items()
+        ]
+        return "\n".join([self._heading(), *lines])
+
+    def _repr_html_(self) -> str:
+        rows = [
+            f'<p style="line-height:2"><b>{escape(lesson)}</b><br>'
+            f"{' '.join(badge(status, name) for name, status in own.items())}</p>"
+            for lesson, own in self.lessons.items()
+        ]
+        return f"<p>{self._heading()}.</p>{''.join(rows)}"

@@ -1,0 +1,160 @@
+"""`vt.exercises`, which maps names to exercises, and the decorator `vt.exercise`."""
+
+import importlib
+import pkgutil
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from vectutor.core.errors import VectutorError, did_you_mean
+from vectutor.core.program import Program
+
+from . import catalogue
+from .exercise import Exercise, Function
+from .prediction import Prediction
+from .progress import Progress, saved_results
+from .rule import RuleExercise
+
+F = TypeVar("F", bound=Function)
+
+
+class UnknownExerciseError(VectutorError, KeyError):
+    """A KeyError too, so that `in` and `get` work on the mapping."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class Exercises(Mapping[str, Exercise]):
+    """Every exercise by name: the course's, and any that a teacher adds."""
+
+    def __init__(self) -> None:
+        self._by_name: dict[str, Exercise] = {}
+        self._latest: dict[str, str] = {}  # how each answer in this kernel was last judged
+
+    def add(
+        self,
+        name: str,
+        *examples: Any,
+        allowed: Sequence[str] = (),
+        hints: Sequence[str] = (),
+        reason: str = "",
+        par: int | None = None,
+        reorder: bool = False,
+        kind: str = "write",
+        stub: Function | None = None,
+    ) -> Callable[[F], F]:
+        """Make an exercise of a reference function, whose docstring is the statement.
+
+        There is an example for each of its arguments. `allowed` has patterns for instructions,
+        such as "neon", "x86 shuffle", "vzip*" or "not vld3*". `reason` says why the reference
+        works, and lets students see it. `reorder` lets them sum floats in any order. A `kind` of
+        "bug" or "par" needs the `stub` that students start from.
+        """
+        if kind not in (("bug", "par", "write") if stub else ("write",)):
+            raise VectutorError('kind is "write", or with a stub, "bug" or "par".')
+        details = {"reorder": reorder, "stub": stub, "stated_par": par, "reason": reason}
+        return self._adder(Exercise, name, examples, kind, allowed, hints, **details)
+
+    def add_prediction(
+        self, name: str, *, hints: Sequence[str] = (), reason: str = ""
+    ) -> Callable[[F], F]:
+        """Ask what a function of no arguments returns. Its body is shown as the question."""
+        return self._adder(Prediction, name, (), "predict", (), hints, reason=reason)
+
+    def add_rule(
+        self,
+        name: str,
+        *programs: Program,
+        allowed: Sequence[str] = (),
+        hints: Sequence[str] = (),
+        reason: str = "",
+        reorder: bool = False,
+    ) -> Callable[[F], F]:
+        """Ask for a rule that rewrites the same programs as this one, and breaks none of them."""
+        details = {"reorder": reorder, "reason": reason}
+        return self._adder(RuleExercise, name, programs, "rule", allowed, hints, **details)
+
+    def _adder(
+        self,
+        make: type[Exercise],
+        name: str,
+        examples: tuple[Any, ...],
+        kind: str,
+        allowed: Sequence[str],
+        hints: Sequence[str],
+        **details: Any,
+    ) -> Callable[[F], F]:
+        if not isinstance(name, str) or not re.fullmatch(r"[\w-]+", name):
+            raise VectutorError("An exercise's name comes first: letters, digits and hyphens.")
+        for key, texts in {"allowed": allowed, "hints": hints}.items():
+            details[key] = (texts,) if isinstance(texts, str) else tuple(texts)
+
+        def add(solution: F) -> F:
+            file = solution.__module__
+            # A teacher's names must not hide the course's, which are not loaded until needed.
+            known = self._by_name if file.startswith(catalogue.__name__) else self
+            if name in known and known[name].solution.__module__ != file:
+                raise VectutorError(f"{known[name].lesson} already has an exercise {name!r}.")
+            self._by_name[name] = make(name, solution, examples, kind=kind, **details)
+            return solution
+
+        return add
+
+    def progress(self, lesson: str | None = None, folder: str | Path = ".") -> Progress:
+        """What you have passed, in one lesson or in the whole course.
+
+        It counts the answers run in this notebook, and those saved in the notebooks in `folder`.
+        """
+        lessons = {each.lesson for each in self.values()}
+        if lesson is not None and lesson not in lessons:
+            raise VectutorError(
+                f"No lesson {lesson!r} has exercises.{did_you_mean(lesson, lessons)}"
+            )
+        chosen = [each for each in self.values() if lesson in (None, each.lesson)]
+        return Progress(chosen, saved_results(Path(folder)) | self._latest)
+
+    def _everything(self) -> dict[str, Exercise]:
+        for module in pkgutil.iter_modules(catalogue.__path__):
+            importlib.import_module(f"{catalogue.__name__}.{module.name}")
+        return dict(sorted(self._by_name.items(), key=lambda item: item[1].lesson))
+
+    def __getitem__(self, name: str) -> Exercise:
+        known = self._by_name if name in self._by_name else self._everything()
+        if name not in known:
+            advice = did_you_mean(str(name), known) or " If it is your own, import its file first."
+            raise UnknownExerciseError(f"There is no exercise {name!r}.{advice}")
+        return known[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._everything())
+
+    def __len__(self) -> int:
+        return len(self._everything())
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{each.lesson}  {each!r}" for each in self.values())
+
+
+exercises = Exercises()
+
+
+def exercise(name: str) -> Callable[[F], F]:
+    """Check the function below as an answer to the exercise `name`, and show the result.
+
+    A wrong answer raises nothing, and the function stays as it is.
+    """
+    if not isinstance(name, str):
+        raise VectutorError('Say which exercise it is, as in @vt.exercise("reverse-4").')
+    chosen = exercises[name]
+
+    def check(answer: F) -> F:
+        from .cards import show_result
+
+        result = chosen.check(answer)
+        exercises._latest[name] = result.status
+        show_result(result)
+        return answer
+
+    return check

@@ -1,0 +1,57 @@
+"""An exercise whose answer is a rule for `vt.lower`."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from vectutor.core.program import Program
+
+from .exercise import Exercise, Function, require_parameters
+from .guard import guarded
+from .instructions import counted, fingerprint
+from .result import Rejected, Result, not_attempted
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RuleExercise(Exercise):
+    """`examples` are programs. A rule must break none, and rewrite those that `solution` does."""
+
+    @cached_property
+    def goals(self) -> list[Program]:
+        return list(self.examples)
+
+    @cached_property
+    def _solved(self) -> list[Program]:
+        return self._rewritten(self.solution)
+
+    @property
+    def par(self) -> int:
+        return self.stated_par or sum(len(counted(program)) for program in self._solved)
+
+    def _rewritten(self, rule: Function) -> list[Program]:
+        from vectutor.lowering import lower
+
+        return [lower(program, rule).program for program in self.goals]
+
+    def _judge(self, answer: Function) -> Result:
+        require_parameters(answer, ["op"])
+        solved, programs = self._solved, guarded(lambda: self._rewritten(answer))
+        if not any(map(_changed, self.goals, programs)):
+            raise not_attempted("Your rule changes none of the programs.")
+        verdicts = []
+        for before, after, model in zip(self.goals, programs, solved, strict=True):
+            try:
+                verdicts.append(self._require_equal(before, after))
+                if _changed(before, model):
+                    if not _changed(before, after):
+                        raise Rejected("Your rule leaves it alone, though it can be rewritten.")
+                    self._require_allowed(after)
+            except Rejected as rejection:
+                rejection.reason = f"On the program `{before.name}`: {rejection.reason}"
+                raise
+        result = self._passed(verdicts, sum(len(counted(program)) for program in programs))
+        scope = f"On these {len(programs)} programs: {result.reason[0].lower()}{result.reason[1:]}"
+        return Result(self, "passed", scope, result.count)
+
+
+def _changed(before: Program, after: Program) -> bool:
+    return fingerprint(before) != fingerprint(after)

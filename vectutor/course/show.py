@@ -1,0 +1,149 @@
+"""The plotting that lessons keep out of sight. Arguments are arrays, vectors or buffers."""
+
+import io
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from vectutor.core.errors import VectutorError
+from vectutor.core.types import Array
+
+from .control import control
+
+__all__ = ["bars", "control", "images", "pattern", "plot", "tail"]
+
+_COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
+_DPI = 96  # on the page; the PNG has twice as many, for sharp screens
+
+
+class Picture:
+    """A figure, and the same facts as text for screen readers and for nbval."""
+
+    def __init__(self, figure: Figure, text: str) -> None:
+        self.figure, self.text = figure, text
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, Any], dict[str, Any]]:
+        png = io.BytesIO()
+        self.figure.savefig(png, format="png", dpi=2 * _DPI, facecolor="white")
+        size = {"width": round(self.figure.get_figwidth() * _DPI), "alt": self.text}
+        return {"image/png": png.getvalue(), "text/plain": self.text}, {"image/png": size}
+
+
+def images(**named: Any) -> Picture:
+    """Images side by side, under their names. 0 is black and 255 is white."""
+    figure = Figure((2.1 * len(named), 2.3), layout="constrained")
+    arrays = _arrays(named)
+    for axes, (name, pixels) in zip(_row(figure, len(named)), arrays.items(), strict=True):
+        if pixels.shape[2:] not in ((), (3,), (4,)):
+            raise VectutorError(f"An image is rows × columns, or × 3 for colour: {name} is not.")
+        shown = np.atleast_2d(pixels).clip(0, 255).astype(np.uint8)
+        axes.imshow(shown, cmap="gray", vmin=0, vmax=255, interpolation="nearest")
+        axes.set(xticks=[], yticks=[])
+        axes.set_title(name, fontsize=11, parse_math=False)
+    return Picture(figure, _summary(arrays))
+
+
+def plot(**named: Any) -> Picture:
+    """A line for each sequence of numbers."""
+    arrays, (figure, axes) = _arrays(named), _chart()
+    for i, (name, numbers) in enumerate(arrays.items()):
+        style = "." * (numbers.size <= 64) + ("-", "--", ":", "-.")[i % 4]
+        axes.plot(numbers.ravel(), style, label=name, color=_COLOURS[i % 4])
+    figure.legend(loc="outside right upper", frameon=False)
+    return Picture(figure, _summary(arrays))
+
+
+def bars(**named: Any) -> Picture:
+    """A bar for each number, with several sequences side by side."""
+    arrays, (figure, axes) = _arrays(named), _chart()
+    width = 0.8 / len(arrays)
+    for i, (name, numbers) in enumerate(arrays.items()):
+        places = np.arange(numbers.size) - 0.4 + width * (i + 0.5)
+        style: dict[str, Any] = {
+            "color": _COLOURS[i % 4],
+            "hatch": ("", "///", "...", "xxx")[i % 4],
+        }
+        drawn = axes.bar(places, numbers.ravel(), width, label=name, edgecolor="white", **style)
+        if numbers.size * len(arrays) <= 32:
+            axes.bar_label(drawn, fmt="%.3g", fontsize=8)
+    figure.legend(loc="outside right upper", frameon=False)
+    return Picture(figure, _summary(arrays))
+
+
+def pattern(matrix: Any) -> Picture:
+    """Where a matrix is not zero. In a small one, each entry shows its value."""
+    entries = np.atleast_2d(_arrays({"matrix": matrix})["matrix"])
+    filled = entries != 0
+    title = f"{filled.sum()} of {filled.size} entries are not zero"
+    figure = Figure((3.4, 3.5), layout="constrained")
+    axes = _grid(figure, filled, title, "column", "row")
+    if max(entries.shape) <= 16:
+        for row, column in np.argwhere(filled):
+            axes.text(column, row, f"{entries[row, column]:.3g}", ha="center", va="center")
+    return Picture(figure, f"{title}\n{_summary({'matrix': entries})}")
+
+
+def tail(elements: int, lanes: int) -> Picture:
+    """Which lanes have work, in each trip of a loop over so many elements."""
+    trips = -(-elements // lanes)
+    busy = (np.arange(trips * lanes) < elements).reshape(trips, lanes)
+    title = f"{elements} of {busy.size} lanes are busy: {busy.mean():.0%}"
+    figure = Figure((6.4, 2.6), layout="constrained")
+    axes = _grid(figure, busy, title, "lane", "trip")
+    for element in range(elements):
+        axes.text(element % lanes, element // lanes, str(element), ha="center", va="center", size=8)
+    return Picture(figure, title)
+
+
+def _arrays(named: dict[str, Any]) -> dict[str, Array]:
+    arrays = {name.replace("_", " "): np.asarray(thing, float) for name, thing in named.items()}
+    if not arrays or not all(array.size for array in arrays.values()):
+        raise VectutorError("There is nothing to show. Name each thing, as in before=pixels.")
+    return arrays
+
+
+def _row(figure: Figure, count: int) -> Sequence[Axes]:
+    return [figure.add_subplot(1, count, i + 1) for i in range(count)]
+
+
+def _chart() -> tuple[Figure, Axes]:
+    figure = Figure((7.2, 2.4), layout="constrained")
+    axes = figure.add_subplot()
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.xaxis.set_major_locator(MaxNLocator(16, integer=True))
+    axes.margins(x=0.02, y=0.12)
+    return figure, axes
+
+
+def _grid(figure: Figure, on: Array, title: str, across: str, down: str) -> Axes:
+    axes = figure.add_subplot()
+    axes.imshow(np.where(on[..., None], (0.67, 0.82, 0.9), (0.95, 0.95, 0.95)))
+    for axis, count in ((axes.yaxis, on.shape[0]), (axes.xaxis, on.shape[1])):
+        axis.set_ticks(range(0, count, -(-count // 16)))
+        axis.set_ticks(np.arange(count + 1) - 0.5 if count <= 32 else [], minor=True)
+    axes.grid(which="minor", color="white", linewidth=2)
+    axes.tick_params(which="both", length=0, labelsize=8)
+    axes.spines[:].set_visible(False)
+    axes.set(xlabel=across, ylabel=down)
+    axes.set_title(title, fontsize=11)
+    return axes
+
+
+def _summary(arrays: dict[str, Array]) -> str:
+    def describe(array: Array) -> str:
+        if array.size <= 16:
+            return ", ".join(f"{number:.4g}" for number in array.flat)
+        # Rounded, so that the last bit of a sine, which differs between machines, changes nothing.
+        checksum = zlib.crc32(" ".join(f"{number + 0:.3f}" for number in array.flat).encode())
+        shape = " × ".join(map(str, array.shape))
+        return f"{shape} values from {array.min():.4g} to {array.max():.4g} (CRC {checksum:08x})"
+
+    return "\n".join(f"{name}: {describe(array)}" for name, array in arrays.items())
