@@ -1,0 +1,179 @@
+"""The rows of one step, and how they stack: which stand over which, with no geometry yet."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from vectutor.core.errors import AccessError
+from vectutor.core.trace import Step
+from vectutor.core.types import I1
+from vectutor.core.value import Vec
+
+from .flow import How, Link, Memory, Part, Register
+from .labels import Style, lanes_of
+from .palette import GREY
+from .rows import MOST_CELLS, Row, window
+from .scene import Lane
+from .tones import Tones
+
+
+class Cast:
+    """`sources` are stacks of rows whose lanes line up, and go above the wires.
+
+    `targets` go below. A target may have `controls` over it and a `fallback` under it, lane by lane.
+    """
+
+    def __init__(self, step: Step, tones: Tones, style: Style) -> None:
+        self.flow = flow = tones.story.flow(step)
+        self._tones, self._style = tones, style
+        self._from: dict[Part, list[Link]] = defaultdict(list)
+        for link in flow.links:
+            self._from[link.source].append(link)
+        roles = dict(zip(flow.operands, flow.roles.of_operands, strict=True))
+        shown = [part for part in flow.operands if not self._is_implied(part, roles[part])]
+        self.rows = {
+            part: self._row(part, i)
+            for i, part in enumerate(
+                [*flow.read.values(), *shown, *flow.results, *flow.written.values()]
+            )
+        }
+        self.links = [link for link in flow.links if self.lane(link.source, link.source_lane)]
+        self.targets = [self.rows[part] for part in (*flow.results, *flow.written.values())]
+        self.controls: dict[Row, list[Row]] = defaultdict(list)
+        self.fallback: dict[Row, Row] = {}
+        self.steering = {self.rows[part] for part in shown if roles[part] == "control"}
+        stacks: dict[object, list[Row]] = {m: [self.rows[m]] for m in flow.read.values()}
+        for part in shown:
+            if roles[part] != "control" and not self._falls_back(part, roles[part]):
+                stacks.setdefault(self._pattern(part), []).append(self.rows[part])
+        self.sources = list(stacks.values())
+        for part in shown:
+            if roles[part] == "control":
+                self._place_control(part)
+        self._shade()
+        if step is tones.story.failed:
+            self._blame(tones.story.error)
+
+    def lane(self, part: Part, index: int) -> Lane | None:
+        return self.rows[part].by_index.get(index) if part in self.rows else None
+
+    def _is_implied(self, part: Register, role: str) -> bool:
+        """An address, or a literal that only steers: the call and the memory say it already."""
+        value = part.value
+        literal = isinstance(value, Vec) and value.step is None and value.name is None
+        return role == "control" and not value.shape and bool(literal or value.element.pointee)
+
+    def _row(self, part: Part, position: int) -> Row:
+        name = self._tones.story.name_of(part.buffer if isinstance(part, Memory) else part.value)
+        if isinstance(part, Memory):
+            indices = window(part, 24)
+        else:
+            indices = range(min(part.type.lanes, MOST_CELLS))
+        lanes = lanes_of(part, name, indices, self._tones, self._style)
+        for lane in lanes:
+            lane.id = f"{position}.{lane.index}"
+        return Row(part, name, lanes, self._style)
+
+    def _in_place(self, part: Part) -> bool:
+        return all(
+            link.source_lane == link.target_lane and link.target.type.lanes == part.type.lanes
+            for link in self._from[part]
+        )
+
+    def _falls_back(self, part: Register, role: str) -> bool:
+        """Put an operand under the result that keeps its lanes, if there is one."""
+        links = self._from[part]
+        kept = self._in_place(part) and all(link.how is How.MOVED for link in links)
+        if not kept or not (role == "fallback" or self.flow.read):
+            return False
+        for result in [links[0].target] if links else self.flow.results:
+            if result.type.lanes == part.type.lanes and self.rows[result] not in self.fallback:
+                self.fallback[self.rows[result]] = self.rows[part]
+                return True
+        return False
+
+    def _pattern(self, part: Register) -> object:
+        """Operands with the same pattern share their wires, like the lines of a written sum."""
+        if all(link.how is How.MOVED for link in self.flow.links) or self.flow.written:
+            return part
+        routes = frozenset(
+            (link.source_lane, link.target, link.target_lane) for link in self._from[part]
+        )
+        if self._in_place(part) and len(self.flow.results) == 1:
+            routes = frozenset()
+        return routes, part.type.shape, part.type.element.size
+
+    def _place_control(self, part: Register) -> None:
+        """Over the result whose lanes it picks, under the data whose lanes it sends, or apart."""
+        row, lanes = self.rows[part], part.type.lanes
+        last: dict[int, int] = {}
+        for link in self._from[part]:
+            last[link.target_lane] = max(link.source_lane, last.get(link.target_lane, 0))
+        result = self.targets[0] if len(self.flow.results) == 1 else None
+        stack = next((s for s in self.sources if s[0].part.type.lanes == lanes), None)
+        if stack and stack[0].is_memory:
+            stack = None
+        picks = all(target == source for target, source in last.items())
+        if (
+            result
+            and lanes >= result.part.type.lanes
+            and (picks or (not stack and lanes == result.part.type.lanes))
+        ):
+            self.controls[result].append(row)
+        elif stack:
+            stack.append(row)
+        else:
+            self.sources.append([row])
+
+    def is_fed(self, target: Row, index: int) -> bool:
+        """Whether anything but the fallback reached a lane."""
+        aside = [*self.controls.get(target, ()), self.fallback.get(target)]
+        links = self.flow.into.get((target.part, index), ())
+        return any(
+            link.source in self.rows and self.rows[link.source] not in aside for link in links
+        )
+
+    def _shade(self) -> None:
+        """Grey the controls, dim what played no part, and tell each lane where it came from."""
+        used = {(link.source, link.source_lane) for link in self.links}
+        for link in self.links:
+            target, source = self.lane(link.target, link.target_lane), self.lane(*link[:2])
+            if target and source:
+                target.sources += (source.id,)
+        for target, controls in self.controls.items():
+            idle = [lane.index for lane in target.lanes if not self.is_fed(target, lane.index)]
+            used -= {(row.part, index) for row in controls for index in idle}
+        for part, row in self.rows.items():
+            for lane in row.lanes:
+                if row in self.steering and part.type.element is not I1:
+                    lane.tone, lane.origin = GREY, ""
+                    lane.look = lane.look if lane.look == "undefined" else "plain"
+                if isinstance(part, Memory):
+                    idle_lane = lane.index not in part.touched
+                else:
+                    judged = self.flow.traced and self.targets and row not in self.targets
+                    idle_lane = bool(judged) and (part, lane.index) not in used
+                if idle_lane and lane.look != "undefined":
+                    lane.look = "unused"
+
+    def _blame(self, error: Exception | None) -> None:
+        """Mark the places that may not be touched, and the lanes that went there."""
+        if not isinstance(error, AccessError):
+            return
+        for part, row in self.rows.items():
+            if isinstance(part, Memory):
+                first = (
+                    error.offset // part.type.element.size if part.buffer is error.buffer else None
+                )
+                for lane in row.lanes:
+                    if not 0 <= lane.index < part.type.lanes:
+                        lane.text, lane.tip = "✗", f"{row.name}[{lane.index}] is out of bounds"
+                    lane.wrong = lane.text == "✗" or lane.index == first
+            elif error.buffer is None and row in self.steering and error.lane in row.by_index:
+                row.by_index[error.lane].wrong = True
+        for link in self.links:
+            ends = self.lane(*link[:2]), self.lane(link.target, link.target_lane)
+            memory = ends[isinstance(link.target, Memory)]
+            if link.how is not How.CONTROLS and memory and memory.wrong:
+                for lane in filter(None, ends):
+                    lane.wrong = True

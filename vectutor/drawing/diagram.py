@@ -1,0 +1,167 @@
+"""The layout of one step: operands above, results below, and wires only in the gaps."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from vectutor.core.types import I1
+
+from .cast import Cast
+from .rows import HEIGHT, NARROWEST, TICKS, Row, grid, strip
+from .scene import Scene, Text
+from .wires import NODE, draw_stubs, draw_wires
+
+Stack = Sequence[Row]
+_BETWEEN = 16  # stacks, side by side
+_LINE = HEIGHT + 2
+_STUB = 16  # the gap that a short, straight wire crosses
+_FLATTENED = 16  # a matrix of up to this many lanes is drawn as one strip, so that it can be wired
+_OVERHANG = 1.2  # a picture may be this much wider than its room before it loses its wires
+
+
+def diagram(cast: Cast, room: float) -> Scene:
+    rows = cast.rows.values()
+    matrices = any(
+        row.columns and len(row.lanes) > _FLATTENED and not row.is_memory for row in rows
+    )
+    if not matrices and cast.flow.traced:
+        bottom = [_column(cast, target) for target in cast.targets]
+        if _fit(cast, [cast.sources, bottom], room):
+            return _wired(cast, cast.sources, [])
+        # Two long operands go one above the result and one below.
+        sandwich = len(cast.sources) == 2 and not (cast.fallback or cast.controls)
+        if sandwich and _fit(cast, [cast.sources[:1], bottom, cast.sources[1:]], room):
+            return _wired(cast, cast.sources[:1], cast.sources[1:])
+    return _grids(cast, room)
+
+
+def _column(cast: Cast, target: Row) -> list[Row]:
+    fallback = [cast.fallback[target]] if target in cast.fallback else []
+    return [*cast.controls.get(target, ()), target, *fallback]
+
+
+def _fit(cast: Cast, bands: Sequence[Sequence[Stack]], room: float) -> bool:
+    """Give each row its pitch, wider for wider lanes, so that every band fits. False if none can."""
+    stacks = [stack for band in bands for stack in band]
+    leaders = [next((row for row in s if row not in cast.steering), s[0]) for s in stacks]
+    sized = [row for row in leaders if row.part.type.element is not I1 and row not in cast.steering]
+    smallest = min((row.part.type.element.size for row in sized), default=1)
+    for most in (8, 2, 1):  # how many times wider than the narrowest a lane is drawn
+        scale = {
+            row: min(leader.part.type.element.size // smallest, most) if leader in sized else 1
+            for stack, leader in zip(stacks, leaders, strict=True)
+            for row in stack
+        }
+        unit = max((row.wanted_pitch() / scale[row] for row in scale), default=0)
+        unit = max(unit, 30)
+        widest = math.inf
+        for band in filter(None, bands):
+            fixed = sum(_gutter(stack) + sum(stack[0].gaps) + _BETWEEN for stack in band) - _BETWEEN
+            cells = sum(max(len(row.lanes) * scale[row] for row in stack) for stack in band) or 1
+            unit = min(unit, max((room - fixed) / cells, NARROWEST))
+            widest = min(widest, (room * _OVERHANG - fixed) / cells)
+        if unit <= widest:
+            for row in scale:
+                row.pitch = unit * scale[row]
+            return True
+    return False
+
+
+def _gutter(stack: Stack) -> float:
+    return max(row.gutter for row in stack)
+
+
+def _width(stack: Stack) -> float:
+    return max(row.width for row in stack)
+
+
+def _lefts(bands: Sequence[Sequence[Stack]], mirrored: bool) -> tuple[dict[Row, float], float]:
+    """Where the cells of each row start, with the bands centred on one another; and the width."""
+    lefts: dict[Row, float] = {}
+    for band in filter(None, bands):
+        stacks = list(reversed(band) if mirrored else band)
+        span = sum(_gutter(stack) + _width(stack) + _BETWEEN for stack in stacks) - _BETWEEN
+        x = -(span + _gutter(stacks[0])) / 2
+        for stack in stacks:
+            x += _gutter(stack)
+            lefts |= {row: x + mirrored * (_width(stack) - row.width) for row in stack}
+            x += _width(stack) + _BETWEEN
+    shift = -min((x - row.gutter for row, x in lefts.items()), default=0)
+    lefts = {row: x + shift for row, x in lefts.items()}
+    return lefts, max((x + row.width for row, x in lefts.items()), default=0)
+
+
+def _wired(cast: Cast, above: Sequence[Stack], below: Sequence[Stack]) -> Scene:
+    columns = [_column(cast, target) for target in cast.targets]
+    mirrored = any(row.style.mirrored for row in cast.rows.values())
+    lefts, width = _lefts([above, columns, below], mirrored)
+    scene = Scene(width)
+    y = TICKS + _LINE * max(map(len, above), default=0)
+    for stack in above:
+        for i, row in enumerate(stack):
+            strip(scene, row, lefts[row], y - _LINE * (len(stack) - i), ticks=-(i == 0))
+    if not columns:
+        scene.height = y
+        return scene
+    start, gap = y - 2, _gap(cast, above, lefts)
+    y = start + gap if above else 0
+    steered = max(len(cast.controls.get(target, ())) for target in cast.targets)
+    level = y + (steered * _LINE + _STUB if steered else 0)
+    for target in cast.targets:
+        for i, row in enumerate(cast.controls.get(target, ())):
+            strip(scene, row, lefts[row], y + i * _LINE)
+        fallback = cast.fallback.get(target)
+        strip(scene, target, lefts[target], level, ticks=not (fallback or below))
+        if fallback:
+            strip(scene, fallback, lefts[fallback], level + HEIGHT + _STUB, ticks=1)
+        draw_stubs(scene, cast, target, level, _STUB)
+    draw_wires(scene, cast, above, start, y)
+    y = level + HEIGHT + bool(cast.fallback) * (HEIGHT + _STUB)
+    for stack in below:
+        for i, row in enumerate(stack):
+            strip(scene, row, lefts[row], y + gap + i * _LINE, ticks=row is stack[-1])
+        draw_wires(scene, cast, below, y + gap, y)
+        y += gap + len(stack) * _LINE
+    scene.height = y + TICKS + 2
+    return scene
+
+
+def _gap(cast: Cast, above: Sequence[Stack], lefts: dict[Row, float]) -> float:
+    """Wires that travel further get more height to do it in."""
+    rows = {row.part: row for stack in above for row in stack}
+    links = [link for link in cast.links if link.source in rows]
+    straight = len(above) == 1 and all(
+        link.source_lane == link.target_lane
+        and rows[link.source].width == cast.rows[link.target].width
+        for link in links
+    )
+    if straight:
+        return 30 + NODE
+    span = max(x + row.width for row, x in lefts.items())
+    return round(min(max(span / 7, 70), 130))
+
+
+def _grids(cast: Cast, room: float) -> Scene:
+    """Matrices and very long rows. Wires across them could not be read, so colour tells the tale."""
+    rows = [row for row in cast.rows.values() if row not in cast.targets] + cast.targets
+    columns = {row: row.columns if 0 < row.columns <= 32 else 16 for row in rows}
+    columns |= {row: 32 for row in rows if not row.columns and len(row.lanes) > 64}
+    small = any(len(row.lanes) > 64 for row in rows)
+    widest = max(min(columns[row], len(row.lanes)) for row in rows) or 1
+    share = room / 2 - 30 if widest <= 16 else room
+    scene, x, y = Scene(), 0.0, 0.0
+    for row in rows:
+        row.pitch = max(
+            min(row.wanted_pitch(9.5 if small else 12), (share - row.gutter - 36) / widest),
+            NARROWEST,
+        )
+        part = grid(row, columns[row], 19 if small else HEIGHT, row.gutter)
+        arrow = 36 if row in cast.targets[:1] and row is not rows[0] else 0
+        if x and x + arrow + part.width > room:
+            x, y = 0, scene.height + 14
+        if arrow:
+            scene.marks.append(Text(x + 10, y + (part.height + TICKS) / 2, "→", 26, ink="soft"))
+        scene.place(part, x + arrow, y)
+        x += arrow + part.width + _BETWEEN
+    return scene

@@ -1,0 +1,254 @@
+"""Which lanes of a step went where, read from its recipe. Nothing here knows any instruction."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from vectutor.core.access import GATHER, SCATTER, Access
+from vectutor.core.memory import Buffer
+from vectutor.core.moves import BITCAST, FREEZE, LOOKUP, MOVE, SELECT
+from vectutor.core.origin import UNDEFINED, Data
+from vectutor.core.recipe import Node
+from vectutor.core.trace import Step
+from vectutor.core.types import Array, Type
+from vectutor.core.value import Value, Vec
+
+from .roles import Roles, roles_of
+
+MOST_LANES = 2048  # in one operand or result; a larger step is drawn with no links
+
+
+class How(IntEnum):
+    MOVED = 0
+    COMPUTED = 1
+    CONTROLS = 2
+    OVERWRITTEN = 3  # stored, but a later lane went to the same place
+
+
+@dataclass(eq=False)
+class Register:
+    """An operand or a result, in the lane type that the instruction reads it as."""
+
+    value: Value
+    type: Type
+    data: Data
+
+    def lanes(self, lanes: Sequence[int]) -> Data:
+        return self.data.take(np.array(lanes, np.intp))
+
+
+@dataclass(eq=False)
+class Memory:
+    """A buffer that the step read, as it was; or one that it wrote, as it became."""
+
+    buffer: Buffer
+    version: int
+    touched: set[int] = field(default_factory=set)  # elements, which here are its lanes
+
+    @property
+    def type(self) -> Type:
+        return self.buffer.type
+
+    def lanes(self, elements: Sequence[int]) -> Data:
+        """Those outside the buffer are undefined."""
+        wanted, element = np.array(elements, np.int64), self.buffer.element
+        outside = (wanted < 0) | (wanted >= len(self.buffer))
+        if outside.all():
+            return Data.filled(Type(element, wanted.shape), UNDEFINED)
+        offsets = wanted * ~outside * element.size
+        return self.buffer.at(self.version).read(offsets, element).undefined_at(outside)
+
+
+Part = Register | Memory
+End = tuple[Part, int]
+
+
+class Link(NamedTuple):
+    source: Part
+    source_lane: int
+    target: Part
+    target_lane: int
+    how: How
+
+
+class Flow:
+    """The parts of a step, and the links between their lanes.
+
+    The recipe is run once more, on sets in place of numbers. Each byte has three: the lanes that
+    were moved to it, computed into it, and controlled it. A set is an int with a bit for each lane.
+    """
+
+    def __init__(
+        self,
+        step: Step,
+        values: Mapping[Value, Data],
+        accesses: Sequence[Access],
+        failed: bool = False,
+    ) -> None:
+        recipe = step.recipe
+        self.roles: Roles = roles_of(recipe)
+        self.operands = [
+            _register(operand, self.roles.read_as.get(slot, slot.type))
+            for operand, slot in zip(step.operands, recipe.inputs, strict=True)
+        ]
+        named = step.results or (step.op.results if step.op else recipe.results)
+        self.results = [
+            Register(value, value.type, value.data if step.results else values[slot])
+            for value, slot in zip(named, recipe.results, strict=True)
+        ]
+        self.read: dict[Buffer, Memory] = {}
+        self.written: dict[Buffer, Memory] = {}
+        for access in accesses:
+            stored = access.writes and not failed
+            memory = (self.written if access.writes else self.read).setdefault(
+                access.buffer, Memory(access.buffer, access.version + stored)
+            )
+            memory.touched.update(_elements(access).ravel().tolist())
+        self.links: list[Link] = []
+        self.into: dict[End, list[Link]] = defaultdict(list)
+        self.traced = all(v.type.lanes <= MOST_LANES for v in (*recipe.inputs, *recipe.results))
+        self._values, self._accesses = values, accesses
+        self._ends: list[End] = []
+        if self.traced:
+            self._follow(step)
+
+    def _follow(self, step: Step) -> None:
+        recipe = step.recipe
+        inputs = [
+            self._seed(part, np.arange(part.type.lanes).repeat(part.type.element.size)).reshape(
+                slot.type.lanes, -1, 3
+            )
+            for part, slot in zip(self.operands, recipe.inputs, strict=True)
+        ]
+        sets = recipe.evaluate(inputs, lambda constant: _empty(constant.type), self._apply)
+        for part, slot in zip(self.results, recipe.results, strict=True):
+            for lane, three in enumerate(_by_lane(sets[slot])):
+                self._link(three, part, lane)
+
+    def _seed(self, part: Part, lanes: Array) -> Array:
+        """Sets for bytes that are these lanes of a source."""
+        distinct, position = np.unique(lanes, return_inverse=True)
+        sets = np.zeros((len(distinct), 3), object)
+        sets[:, How.MOVED] = [1 << len(self._ends) + i for i in range(len(distinct))]
+        self._ends += [(part, lane) for lane in distinct.tolist()]
+        return np.asarray(sets[position.reshape(lanes.shape)])
+
+    def _link(self, three: Sequence[int], target: Part, lane: int, lost: bool = False) -> None:
+        moved, computed, controls = three
+        apart = moved & ~computed, computed, controls & ~(moved | computed)
+        for how, members in zip(How, apart, strict=False):
+            for member in _members(members):
+                kind = How.OVERWRITTEN if lost and how is not How.CONTROLS else how
+                self.links.append(Link(*self._ends[member], target, lane, kind))
+                self.into[target, lane].append(self.links[-1])
+
+    def _apply(self, node: Node, operands: list[Array]) -> Array | None:
+        primitive = node.primitive
+        if primitive is SCATTER:
+            return self._scatter(node, *operands)
+        if node.result is None:
+            return None
+        if primitive is MOVE:
+            return np.asarray(np.concatenate(operands)[node.attribute])
+        if primitive is BITCAST:
+            return _bitcast(node, operands[0])
+        if primitive is FREEZE:
+            return operands[0]
+        if primitive is SELECT:
+            on = self._values[node.operands[0]].bits != 0
+            return _steered(np.where(on[:, None, None], *operands[1:]), operands[0])
+        if primitive is LOOKUP:
+            table = np.concatenate([operands[0], np.zeros_like(operands[0][:1])])
+            index = self._values[node.operands[1]].bits.astype(np.uint64)
+            return _steered(table[np.minimum(index, len(table) - 1).astype(np.intp)], operands[1])
+        if primitive is GATHER:
+            return self._gather(node, *operands)
+        if not primitive.lanewise:
+            operands = [np.bitwise_or.reduce(sets, axis=0, keepdims=True) for sets in operands]
+        return _computed(node.type, [_by_lane(sets) for sets in operands])
+
+    def _gather(self, node: Node, base: Array, offsets: Array, mask: Array, kept: Array) -> Array:
+        result = _steered(kept, mask)
+        for access in self._accesses:
+            if access.node is node:
+                result[access.lanes] = _addressed(
+                    self._seed(self.read[access.buffer], _elements(access)),
+                    access.lanes,
+                    (base, offsets, mask),
+                )
+        return result
+
+    def _scatter(self, node: Node, base: Array, offsets: Array, mask: Array, value: Array) -> None:
+        for access in self._accesses:
+            if access.node is not node:
+                continue
+            stored = _addressed(value[access.lanes], access.lanes, (base, offsets, mask))
+            last = {offset: i for i, offset in enumerate(access.offsets.tolist())}
+            arrivals: dict[tuple[int, bool], Array] = {}
+            for (i, byte), element in np.ndenumerate(_elements(access)):
+                key = int(element), last[access.offsets[i]] != i
+                arrivals[key] = arrivals.get(key, 0) | stored[i, byte]
+            for (element, lost), three in arrivals.items():
+                self._link(three.tolist(), self.written[access.buffer], element, lost)
+
+
+def _register(operand: Vec, type: Type) -> Register:
+    bits, origin = operand.data
+    if type != operand.type:
+        bits, origin = bits.view(type.element.container), origin.reshape(type.lanes, -1)
+    return Register(operand, type, Data(bits, origin))
+
+
+def _elements(access: Access) -> Array:
+    """For each byte of each lane of an access, the element of the buffer that it is in."""
+    places = access.offsets[:, None] + np.arange(access.element.size)
+    return np.asarray(places // access.buffer.element.size)
+
+
+def _members(members: int) -> Iterator[int]:
+    while members:
+        lowest = members & -members
+        yield lowest.bit_length() - 1
+        members ^= lowest
+
+
+def _empty(type: Type) -> Array:
+    return np.zeros((type.lanes, type.element.size, 3), object)
+
+
+def _by_lane(sets: Array) -> Array:
+    return np.asarray(np.bitwise_or.reduce(sets, axis=1))
+
+
+def _computed(type: Type, operands: Sequence[Array]) -> Array:
+    result = _empty(type)
+    for lanes in operands:
+        result[:, :, How.COMPUTED] |= (lanes[:, How.MOVED] | lanes[:, How.COMPUTED])[:, None]
+        result[:, :, How.CONTROLS] |= lanes[:, How.CONTROLS, None]
+    return result
+
+
+def _steered(sets: Array, control: Array) -> Array:
+    result = sets.copy()
+    result[:, :, How.CONTROLS] |= np.bitwise_or.reduce(_by_lane(control), axis=1)[:, None]
+    return result
+
+
+def _addressed(sets: Array, lanes: Array, controls: Sequence[Array]) -> Array:
+    for control in controls:
+        sets = _steered(sets, control if len(control) == 1 else control[lanes])
+    return sets
+
+
+def _bitcast(node: Node, sets: Array) -> Array:
+    old, new = node.operands[0].element, node.type.element
+    if old.bits == new.bits or (old.bits == 8 * old.size and new.bits == 8 * new.size):
+        return sets.reshape(-1, new.size, 3)
+    by_bit = _by_lane(sets).repeat(old.bits, axis=0).reshape(-1, new.bits, 3)
+    return _computed(node.type, [_by_lane(by_bit)])

@@ -1,0 +1,108 @@
+"""What a lane says, and how that is fitted into its cell."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from vectutor.core.errors import VectutorError, did_you_mean
+from vectutor.core.origin import UNDEFINED, ZERO
+from vectutor.core.text import lane_texts
+from vectutor.core.types import I1
+
+from .flow import Memory, Part
+from .palette import GREY, HUES
+from .scene import Lane, elide, ems
+from .tones import Tones
+
+LABELS = ("values", "origins", "hex")
+SIDES = ("left", "right")
+SMALLEST = 7.5  # type
+
+
+@dataclass(frozen=True)
+class Style:
+    labels: str = "values"
+    lane0: str = "left"
+
+    def __post_init__(self) -> None:
+        for name, given, known in ("labels", self.labels, LABELS), ("lane0", self.lane0, SIDES):
+            if given not in known:
+                raise VectutorError(
+                    f"{name} is one of {', '.join(map(repr, known))}; got {given!r}."
+                    + did_you_mean(str(given), known)
+                )
+
+    @property
+    def mirrored(self) -> bool:
+        return self.lane0 == "right"
+
+
+def lanes_of(
+    part: Part, name: str, indices: Sequence[int], tones: Tones, style: Style
+) -> list[Lane]:
+    """Some lanes of a register or of memory, labelled and coloured."""
+    element, data = part.type.element, part.lanes(indices)
+    own = part.buffer if isinstance(part, Memory) else part.value
+    values = [text.replace(" ", "") for text in lane_texts(element, data)]
+    lanes = []
+    rows = zip(indices, values, data.bits.tolist(), data.origin.tolist(), strict=True)
+    for index, value, bits, tags in rows:
+        if UNDEFINED in tags:
+            tip = f"{name}[{index}] is undefined"
+            lanes.append(Lane(index, "?", "", GREY, "undefined", tip))
+            continue
+        tag = next((tag for tag in tags if tag > 0), ZERO)
+        origin = tones.origin(tag)
+        label = origin.label
+        if origin.source is not None and origin.source.element.size > element.size:
+            label += f".{(tag - origin.path) // element.size}"
+        elif (last := tones.origin(tags[-1])).path not in (0, origin.path):
+            label += f"…{last.label}"
+        at_home = origin.source is own and not getattr(own, "fields", ())
+        digits = f"{bits:0{-(-element.bits // 4)}x}"
+        tip = f"{name}[{index}] = {value}" + ("" if element.pointee else f" (0x{digits})")
+        tip += f", from {label}" if label and not at_home else ""
+        if element is I1:
+            text, label = "on" if bits else "off", ""
+        elif style.labels == "origins":
+            text, label = label or value, ""
+        else:
+            text = digits if style.labels == "hex" and not element.pointee else value
+        look = "deep" if len(HUES) <= origin.tone < GREY else "plain"
+        look = "computed" if origin.computed or origin.source is None else look
+        if element is I1:
+            look = "plain" if bits else "unused"
+        tone = GREY if element is I1 else origin.tone
+        caption = "" if at_home else label
+        lanes.append(Lane(index, text, caption, tone, look, tip, origin.path, origin.root))
+    return lanes
+
+
+@lru_cache(maxsize=8192)
+def fitted(
+    text: str, width: float, size: float, numeric: bool, tall: bool
+) -> tuple[float, list[str]]:
+    """The size and lines of a label: smaller, then rounded or on two lines, and last cut short."""
+    for lines in _spellings(text, numeric, tall):
+        fits = width / max(map(ems, lines), default=1) if text else size
+        if fits >= SMALLEST:
+            return min(size if len(lines) == 1 else 10, int(fits * 2) / 2), lines
+    return SMALLEST, [elide(text, width, SMALLEST)]
+
+
+def _spellings(text: str, numeric: bool, tall: bool) -> Iterator[list[str]]:
+    yield [text]
+    is_number = numeric and re.fullmatch(r"-?[\d.]+(e-?\d+)?", text)
+    if tall and not is_number:
+        split = (
+            re.fullmatch(r"(.*[:…+]|[^\d]+)(.+)", text) if not text.isalnum() or numeric else None
+        )
+        split = split or re.fullmatch(r"(.*[g-zA-Z])(\d+)", text)
+        half = (len(text) + 1) // 2
+        yield list(split.groups()) if split else [text[:half], text[half:]]
+    if is_number:
+        for digits in range(7, 0, -1):
+            yield ["~" + re.sub(r"e\+?(-?)0*", r"e\1", f"{float(text):.{digits}g}")]

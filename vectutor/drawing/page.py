@@ -1,0 +1,155 @@
+"""A whole picture of a step: the call, its meaning, the source, the diagram and the live registers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from vectutor.core.listing import call_text
+from vectutor.core.text import describe
+from vectutor.core.trace import Step
+
+from .cast import Cast
+from .diagram import diagram
+from .labels import Style
+from .palette import GREY
+from .scene import Box, Scene, Text, elide, paragraph
+from .sheet import ROOM, Section, framed, registers, sheet_scene
+from .story import LOOK_AHEAD, Story, group_name
+from .tones import Tones
+
+_SAMPLES = 8  # steps of different shapes, measured to fix a layout
+_SOURCE_LINES = 7
+_MOST_LIVE = 18
+_APART = 30  # the diagram and the live registers
+
+
+class Layout(NamedTuple):
+    """The places that stay the same from step to step."""
+
+    width: float
+    heading: float  # heights
+    diagram: float
+    room: float  # the diagram's width
+    beside: bool  # whether the live registers are to the right of the diagram, or under it
+    live: float
+
+
+class Pages:
+    """The pictures of one story in one style, all with the layout that suits the steps `like`."""
+
+    def __init__(self, tones: Tones, style: Style, like: Sequence[int] | None = None) -> None:
+        self.story, self.tones, self.style = tones.story, tones, style
+        program = self.story.trace.program
+        self._source = program.source.split("\n") if program and program.source else []
+        self.layout = self._measure(_samples(self.story) if like is None else like)
+
+    def _measure(self, numbers: Sequence[int]) -> Layout:
+        steps = [self.story.steps[number - 1] for number in numbers]
+        casts = [Cast(step, self.tones, self.style) for step in steps]
+        diagrams = [diagram(cast, ROOM) for cast in casts]
+        panels = [self._live(number) for number in numbers]
+        room, panel = _widest(diagrams), _widest(panels)
+        beside = bool(panel) and 0.8 * room + _APART + panel <= ROOM
+        if beside:
+            room = min(room, ROOM - _APART - panel)
+            diagrams = [diagram(cast, room) for cast in casts]
+            room = _widest(diagrams)
+        width = max(room + _APART + panel if beside else max(room, panel), 640)
+        width = max(width, _widest([self._heading(number, ROOM) for number in numbers]))
+        return Layout(
+            width,
+            max((self._heading(number, width).height for number in numbers), default=0),
+            max((each.height for each in diagrams), default=0),
+            width - _APART - panel if beside else width,
+            beside,
+            max((each.height for each in panels), default=0),
+        )
+
+    def page(self, number: int) -> Scene:
+        """Step 0, and a story with no steps, show values and no call."""
+        if number == 0:
+            things = self.story.inputs if self.story.steps else self.story.outcome
+            title = "Before the first step" if self.story.steps else ""
+            caption = str(self.story.error or self.story.trace.output) if not title else ""
+            return sheet_scene([Section("", things)], self.tones, self.style, title, caption)
+        step, layout = self.story.steps[number - 1], self.layout
+        scene = Scene(layout.width, description=self.description(number))
+        scene.place(self._heading(number, layout.width), 0, 0)
+        top = max(scene.height, layout.heading) + 14
+        wide = layout.room if layout.beside else max(layout.room, ROOM)
+        picture = diagram(Cast(step, self.tones, self.style), wide)
+        scene.place(picture, 0, top)
+        bottom = top + max(picture.height, layout.diagram)
+        if layout.beside:
+            scene.place(self._live(number), max(layout.room, picture.width) + _APART, top)
+            bottom = max(bottom, top + layout.live)
+        elif (panel := self._live(number)).height or layout.live:
+            scene.place(panel, 0, bottom + 14)
+            bottom += 14 + layout.live
+        scene.height = max(scene.height, bottom)
+        return framed(scene)
+
+    def description(self, number: int) -> str:
+        """The picture in words."""
+        step = self.story.steps[number - 1]
+        results = [describe(result) for result in step.results[:8]]
+        count = f"Step {number} of {len(self.story.steps)}"
+        return "\n".join([f"{count}: {self._call(step)}", self._sentence(step), *results])
+
+    def _call(self, step: Step) -> str:
+        return call_text(step, self.story.name_of)
+
+    def _sentence(self, step: Step) -> str:
+        if step is self.story.failed and self.story.error:
+            return str(self.story.error.args[0])
+        return f"{step.meaning} It prints {step.printed!r}." if step.printed else step.meaning
+
+    def _heading(self, number: int, width: float) -> Scene:
+        step, count = self.story.steps[number - 1], len(self.story.steps)
+        place = [f"Step {number} of {count}" if count > 1 else "", group_name(step), step.note]
+        ink = "wrong" if step is self.story.failed else "soft"
+        scene = Scene()
+        scene.append(paragraph("  ·  ".join(filter(None, place)), width, 11, ink="soft", most=1))
+        scene.append(paragraph(self._call(step), width, 14, "bold", most=2), 3)
+        scene.append(paragraph(self._sentence(step), width, 13, ink=ink, most=4), 3)
+        if self._source:
+            scene.append(self._listing(step, width), 8)
+        return scene
+
+    def _listing(self, step: Step, width: float) -> Scene:
+        """The pasted source around the step's line."""
+        current = step.site.line if step.site and step.site.pasted else 0
+        count = min(_SOURCE_LINES, len(self._source))
+        first = max(min(current - count // 2, len(self._source) - count + 1), 1)
+        lines = [line.expandtabs(4) for line in self._source[first - 1 : first - 1 + count]]
+        scene = Scene(0, 16 * count + 8, [Box(0, 0, width, 16 * count + 8, GREY, 0.08)])
+        for number, line in enumerate(lines, first):
+            y, here = 12 + 16 * (number - first), number == current
+            if here:
+                scene.marks += [Box(0, y - 8, width, 16, 1, 0.28, radius=0), Text(8, y, "▶", 8)]
+            text = elide(line.rstrip(), width - 62, 11, "mono")
+            scene.marks.append(Text(44, y, str(number), 10, "mono", "soft", "end"))
+            scene.marks.append(Text(54, y, text, 11, "mono", "ink" if here else "soft", "start"))
+            scene.width = max(scene.width, min(62 + 6.63 * len(text), width))
+        return scene
+
+    def _live(self, number: int) -> Scene:
+        step = self.story.steps[number - 1]
+        live = self.story.live(number) if len(self.story.steps) > 1 else []
+        return registers(live, set(step.results), self.tones, self.style, _MOST_LIVE)
+
+
+def _widest(scenes: Sequence[Scene]) -> float:
+    return max((scene.width for scene in scenes), default=0)
+
+
+def _samples(story: Story) -> list[int]:
+    """A few steps that stand for all: one of each shape among the first, and some further on."""
+    count = len(story.steps)
+    shapes: dict[object, int] = {}
+    for number, step in enumerate(story.steps[:LOOK_AHEAD], 1):
+        types = tuple(value.type for value in (*step.operands, *step.results))
+        shapes.setdefault((types, step.instruction.kind), number)
+    by_size = sorted(shapes.values(), key=lambda number: -story.steps[number - 1].recipe.weight)
+    return sorted({*by_size[:_SAMPLES], (count + 1) // 2, count} - {0})

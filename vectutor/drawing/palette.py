@@ -1,0 +1,30 @@
+"""The colours. The first seven are Okabe and Ito's, which colour-blind readers can tell apart."""
+
+from typing import NamedTuple
+
+HUES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#a89c13", "#7a5cc6")
+BLUE, GREEN, RED = 0, 2, 5
+CYCLE = 2 * len(HUES)  # the hues come round again in a deeper shade
+GREY, WRONG = CYCLE, CYCLE + 1
+TONES = (*HUES, *HUES, "#80868b", "#d1172f")
+
+PAPER = "#ffffff"
+INKS = {"ink": "#1b1f24", "soft": "#59626c", "rule": "#d3d8de", "wrong": TONES[WRONG]}
+
+
+class Look(NamedTuple):
+    """How a lane is painted: the strength of its tone in each part, from 0 to 1."""
+
+    fill: float
+    edge: float
+    text: float = 1
+    dashed: bool = False
+
+
+LOOKS = {
+    "plain": Look(0.3, 1),
+    "deep": Look(0.56, 1),
+    "computed": Look(0.11, 1),
+    "unused": Look(0.07, 0.28, text=0.5),
+    "undefined": Look(0, 0.8, text=0.7, dashed=True),
+}

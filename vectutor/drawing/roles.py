@@ -1,0 +1,93 @@
+"""What each operand of a recipe is for, whatever its lanes hold."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from vectutor.core.access import GATHER, SCATTER
+from vectutor.core.arithmetic import CONVERT
+from vectutor.core.moves import BITCAST, FREEZE, LOOKUP, MOVE, SELECT
+from vectutor.core.recipe import Node, Recipe
+from vectutor.core.types import Type
+from vectutor.core.value import Value
+
+# Data can end up in a result. A control only chooses: a mask, an index or an address. A fallback
+# is data that stays in its own lane wherever nothing else arrives.
+Role = Literal["data", "control", "fallback"]
+
+_SIGNS = {"add": "+", "sub": "−", "mul": "×", "div": "÷", "and": "&", "or": "|", "xor": "^"}
+_SIGNS |= {f"f{name}": _SIGNS[name] for name in ("add", "sub", "mul", "div")}
+_MEMORY = -1
+
+
+class Roles(NamedTuple):
+    of_operands: tuple[Role, ...]
+    read_as: dict[Value, Type]  # inputs that the instruction cuts into lanes of its own
+    sign: str  # such as +, if that is the only arithmetic done on the data
+
+
+class _Reach(NamedTuple):
+    """The operands, by position, whose data can be in a value."""
+
+    in_place: frozenset[int] = frozenset()
+    changed: frozenset[int] = frozenset()  # moved to another lane, or computed with
+    arithmetic: frozenset[str] = frozenset()
+
+
+@lru_cache(maxsize=1024)
+def roles_of(recipe: Recipe) -> Roles:
+    stored: list[_Reach] = []
+
+    def apply(node: Node, operands: list[_Reach]) -> _Reach:
+        primitive = node.primitive
+        if primitive is SCATTER:
+            stored.append(_changed(operands[3:]))
+        if primitive is GATHER:
+            return _joined([operands[3], _Reach(changed=frozenset([_MEMORY]))])
+        if primitive is SELECT:
+            return _joined(operands[1:])
+        if primitive in (BITCAST, FREEZE):
+            return operands[0]
+        if primitive in (MOVE, LOOKUP, CONVERT):
+            return _changed(operands[:1] if primitive is LOOKUP else operands)
+        return _changed([*operands, _Reach(arithmetic=frozenset([primitive.name]))])
+
+    inputs = [_Reach(frozenset([i])) for i in range(len(recipe.inputs))]
+    reaches = recipe.evaluate(inputs, lambda _: _Reach(), apply)
+    end = _joined([*stored, *(reaches[result] for result in recipe.results)])
+
+    def role(position: int) -> Role:
+        if position in end.in_place - end.changed:
+            return "fallback" if end.changed else "data"
+        # A comparison chooses between constants, and then its operands are all the data there is.
+        return "data" if position in end.changed or not end.in_place | end.changed else "control"
+
+    sign = _SIGNS.get(min(end.arithmetic), "") if len(end.arithmetic) == 1 else ""
+    return Roles(tuple(map(role, range(len(inputs)))), _read_as(recipe), sign)
+
+
+def _joined(reaches: list[_Reach]) -> _Reach:
+    return _Reach(*(frozenset().union(*sets) for sets in zip(*reaches, strict=True)))
+
+
+def _changed(reaches: list[_Reach]) -> _Reach:
+    whole = _joined(reaches)
+    return _Reach(changed=whole.in_place | whole.changed, arithmetic=whole.arithmetic)
+
+
+def _read_as(recipe: Recipe) -> dict[Value, Type]:
+    """An integer register, such as __m128i, whose only use is to be cut into other lanes."""
+    found = {}
+    for slot in recipe.inputs:
+        uses = [node for node in recipe.nodes if any(slot is each for each in node.operands)]
+        if not uses or any(use.primitive is not BITCAST for use in uses):
+            continue
+        type = uses[0].type
+        whole_bytes = all(
+            e.is_integer and e.bits == 8 * e.size for e in (slot.element, type.element)
+        )
+        is_result = any(uses[0].result is result for result in recipe.results)
+        if whole_bytes and not is_result and len(slot.shape) == len(type.shape) == 1:
+            found[slot] = type
+    return found

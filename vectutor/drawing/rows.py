@@ -1,0 +1,201 @@
+"""A register or a stretch of memory, as a strip or a grid of cells."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from .flow import Memory, Part
+from .labels import SMALLEST, Style, fitted
+from .scene import Cell, Lane, Rule, Scene, Text, elide, ems
+
+HEIGHT = 32  # of a cell
+TICKS = 15  # the height of a line of lane numbers
+NARROWEST, WIDEST = 15.0, 100.0  # from one cell to the next
+MOST_CELLS = 256
+_SPACE = 1  # on each side of a cell
+_NAME = 12.5
+_ELLIPSIS = 16
+
+
+@dataclass(eq=False)
+class Row:
+    part: Part
+    name: str
+    lanes: list[Lane]
+    style: Style
+    pitch: float = 36  # from one cell to the next
+    bold: bool = False
+    centres: dict[int, float] = field(default_factory=dict)  # of each lane, once it is in a strip
+
+    def __post_init__(self) -> None:
+        self.name = elide(self.name, 130, _NAME, "mono")
+
+    @cached_property
+    def by_index(self) -> dict[int, Lane]:
+        return {lane.index: lane for lane in self.lanes}
+
+    @property
+    def is_memory(self) -> bool:
+        return isinstance(self.part, Memory)
+
+    @property
+    def columns(self) -> int:
+        """The length of a row if this is a matrix, and otherwise 0."""
+        type = self.part.type
+        return type.shape[-1] if type.shape and type.lanes > type.shape[-1] > 1 else 0
+
+    @property
+    def kind(self) -> str:
+        element = self.part.type.element
+        return f"{element} memory" if self.is_memory else "ptr" if element.pointee else element.name
+
+    @cached_property
+    def gutter(self) -> float:
+        """The room that the name takes."""
+        return max(ems(self.name, "mono") * _NAME, ems(self.kind) * 8.5) + 8
+
+    @cached_property
+    def origin_width(self) -> float:
+        return max((ems(lane.origin) for lane in self.lanes), default=0) * SMALLEST
+
+    def wanted_pitch(self, size: float = 12) -> float:
+        """The pitch at which the labels fit."""
+        text = max((ems(lane.text) for lane in self.lanes), default=0) * size
+        origin = self.origin_width if size > 10 and self.origin_width < 56 else 0
+        return min(max(text + 9, origin + 7, 2.6 * size + 3), WIDEST)
+
+    @cached_property
+    def gaps(self) -> list[float]:
+        """The extra room before each lane and after the last: for lanes left out, or a new row."""
+        indices = [-1, *(lane.index for lane in self.lanes), self.part.type.lanes]
+        return [
+            _ELLIPSIS
+            if after - before > 1
+            else 6 * bool(self.columns and 0 < i < len(self.lanes) and after % self.columns == 0)
+            for i, (before, after) in enumerate(zip(indices, indices[1:], strict=False))
+        ]
+
+    @property
+    def width(self) -> float:
+        return len(self.lanes) * self.pitch + sum(self.gaps)
+
+    def starts_block(self, index: int) -> bool:
+        """Whether a lane is the first of a 128-bit block of a register, other than the first."""
+        type = self.part.type
+        is_register = not self.is_memory and len(type.shape) == 1 and type.bits in (256, 512)
+        return is_register and index > 0 and index * type.element.bits % 128 == 0
+
+
+def strip(scene: Scene, row: Row, x: float, y: float, ticks: int = 0) -> None:
+    """Draw a row with its first cell's corner at (x, y), and lane numbers above (-1) or below (1)."""
+    sign, cursor = (-1, x + row.width) if row.style.mirrored else (1, x)
+    _name(scene, row, x, y + HEIGHT / 2)
+    numbered = ticks and (row.is_memory or row.part.type.shape)
+    every = _tick_interval(row)
+    for gap, lane in zip(row.gaps, [*row.lanes, None], strict=True):
+        if gap == _ELLIPSIS:
+            scene.marks.append(Text(cursor + sign * gap / 2, y + HEIGHT / 2, "…", 11, ink="soft"))
+        cursor += sign * gap
+        if lane is None:
+            break
+        if row.starts_block(lane.index):
+            scene.marks.append(Rule(cursor, y - 3, cursor, y + HEIGHT + 3, "ink", dashed=True))
+        row.centres[lane.index] = centre = cursor + sign * row.pitch / 2
+        scene.marks.append(cell(row, lane, centre, y, HEIGHT))
+        if numbered and (lane.index % every == 0 or lane.wrong):
+            level = y - 8 if ticks < 0 else y + HEIGHT + 9
+            ink = "wrong" if lane.wrong else "soft"
+            scene.marks.append(Text(centre, level, _tick(row, lane.index), 8.5, ink=ink))
+        cursor += sign * row.pitch
+
+
+def grid(row: Row, columns: int, height: float, gutter: float, ticks: bool = True) -> Scene:
+    """A row wrapped into lines of `columns` cells, each line numbered if there are several."""
+    lines = [row.lanes[i : i + columns] for i in range(0, len(row.lanes), columns)] or [[]]
+    numbers = [_line_number(row, line[0].index, columns) for line in lines if len(lines) > 1]
+    width = len(lines[0]) * row.pitch
+    ticks = ticks and bool(row.part.type.shape)
+    top = TICKS if ticks else 0
+    scene = Scene(gutter + width, top + len(lines) * (height + 2) - 2)
+    _name(scene, row, gutter, top + height / 2, with_kind=height >= 24)
+    sign, start = (-1, gutter + width) if row.style.mirrored else (1, gutter)
+    every = _tick_interval(row)
+    for i, line in enumerate(lines):
+        y = top + i * (height + 2)
+        for column, lane in enumerate(line):
+            edge = start + sign * column * row.pitch
+            centre = edge + sign * row.pitch / 2
+            scene.marks.append(cell(row, lane, centre, y, height))
+            if column and row.starts_block(lane.index):
+                scene.marks.append(Rule(edge, y - 1, edge, y + height + 1, "ink", dashed=True))
+            if ticks and not i and column % every == 0:
+                number = column if numbers else lane.index
+                scene.marks.append(Text(centre, y - 8, str(number), 8.5, ink="soft"))
+        if numbers:
+            x = gutter + width + 5
+            scene.marks.append(Text(x, y + height / 2, numbers[i], 8.5, "sans", "soft", "start"))
+    scene.width += max((ems(number) * 8.5 + 6 for number in numbers), default=0)
+    if missing := row.part.type.lanes - sum(
+        0 <= each.index < row.part.type.lanes for each in row.lanes
+    ):
+        note = f"and {missing:,} more"
+        scene.marks.append(Text(gutter + 1, scene.height + 9, note, 9.5, "sans", "soft", "start"))
+        scene.height += 16
+    return scene
+
+
+def cell(row: Row, lane: Lane, centre: float, y: float, height: float) -> Cell:
+    room = round(row.pitch - 2 * _SPACE - (1 if row.pitch < 24 else 4))
+    tall, middle = height >= 24, y + height / 2
+    numeric = row.style.labels == "values"
+    size, lines = fitted(lane.text, room, 12 if tall else 9.5, numeric, tall)
+    if len(lines) == 2:
+        texts = [
+            Text(centre, middle + dy, line, size)
+            for dy, line in zip((-5.5, 5.5), lines, strict=True)
+        ]
+    elif height >= HEIGHT and lane.origin and row.origin_width <= room + 1:
+        texts = [
+            Text(centre, middle - 4.5, lines[0], size),
+            Text(centre, middle + 8.5, lane.origin, SMALLEST, ink="soft"),
+        ]
+    else:
+        texts = [Text(centre, middle, lines[0], size)]
+    width = row.pitch - 2 * _SPACE
+    return Cell(centre - width / 2, y, width, height, lane, tuple(texts))
+
+
+def window(memory: Memory, most: int) -> Sequence[int]:
+    """The elements to show: all of a small buffer, or else those touched and their neighbours."""
+    length, touched = len(memory.buffer), sorted(memory.touched)[:MOST_CELLS]
+    if length <= most:
+        return sorted({*range(length), *touched})
+    for reach in (4, 2, 1):
+        near = {i + d for i in touched for d in range(-reach, reach + 1) if 0 <= i + d < length}
+        if len(near) <= max(most, len(touched) + 2):
+            return sorted({*near, *touched})
+    return touched
+
+
+def _name(scene: Scene, row: Row, x: float, y: float, with_kind: bool = True) -> None:
+    font = "bold" if row.bold else "mono"
+    size = _NAME if with_kind else 10.5
+    scene.marks.append(Text(x - 6, y - 5 * with_kind, row.name, size, font, anchor="end"))
+    if with_kind:
+        scene.marks.append(Text(x - 6, y + 8, row.kind, 8.5, ink="soft", anchor="end"))
+
+
+def _tick(row: Row, index: int) -> str:
+    inside = row.columns and 0 <= index < row.part.type.lanes
+    return "{},{}".format(*divmod(index, row.columns)) if inside else str(index)
+
+
+def _tick_interval(row: Row) -> int:
+    widest = max((ems(_tick(row, lane.index)) for lane in row.lanes[-1:]), default=0) * 8.5
+    return int((widest + 2) // row.pitch) + 1
+
+
+def _line_number(row: Row, index: int, columns: int) -> str:
+    return f"row {index // columns}" if columns == row.columns else f"+{index}"

@@ -1,0 +1,164 @@
+"""Colour by origin. A computed lane takes the colour of what it was mainly computed from."""
+
+from __future__ import annotations
+
+import zlib
+from functools import lru_cache
+from typing import NamedTuple
+
+from vectutor.core.memory import Buffer
+from vectutor.core.origin import locate
+from vectutor.core.types import I1
+from vectutor.core.value import Vec
+
+from .flow import How, Link, Register
+from .palette import BLUE, CYCLE, GREEN, GREY, HUES, RED
+from .roles import roles_of
+from .story import LOOK_AHEAD, Story
+
+_NAMED_FIELDS = {"R": RED, "G": GREEN, "B": BLUE, "A": GREY}
+_ANCESTORS = 24  # how many lanes are visited in search of a computed lane's colour
+
+
+class Origin(NamedTuple):
+    label: str = ""  # a3, R0
+    tone: int = GREY
+    source: Vec | Buffer | None = None
+    path: int = 0  # the tag of the first byte of the source's lane
+    root: int = 0  # the same for the input that gave it its colour
+
+    @property
+    def computed(self) -> bool:
+        return self.root != self.path
+
+
+class _Scheme(NamedTuple):
+    """A source takes `count` tones in turn from `first`, one for each `run` of lanes."""
+
+    first: int
+    count: int = 1
+    run: int = 1
+
+
+class Tones:
+    def __init__(self, story: Story) -> None:
+        self.story = story
+        self.origin = lru_cache(maxsize=1 << 14)(self._origin)
+        self._schemes: dict[Vec | Buffer, _Scheme] = {}
+        sources = [each for each in self._sources() if each.element is not I1]
+        # Sources whose fields name their own colours keep those to themselves.
+        taken = {_NAMED_FIELDS[f] for each in sources if _names_colours(each) for f in each.fields}
+        self._free = [tone for tone in range(CYCLE) if tone not in taken]
+        first = 0
+        for source in sources:
+            self._schemes[source] = scheme = self._scheme(source, first, len(sources) == 1)
+            first += 0 if _names_colours(source) else scheme.count
+
+    def _sources(self) -> list[Vec | Buffer]:
+        """The inputs: first those that are data, and so have their colour shown."""
+        steps = self.story.steps[:LOOK_AHEAD]
+        controls = {
+            operand
+            for step in steps
+            for operand, role in zip(step.operands, roles_of(step.recipe).of_operands, strict=True)
+            if role == "control"
+        }
+        return sorted(self.story.inputs, key=lambda source: source in controls)
+
+    def _scheme(self, source: Vec | Buffer, first: int, alone: bool) -> _Scheme:
+        if source.fields:
+            return _Scheme(first, len(source.fields))
+        if source.shape and source.type.lanes > source.shape[-1] > 1:
+            return _Scheme(first, source.type.lanes // source.shape[-1], source.shape[-1])
+        if isinstance(source, Vec):
+            return _Scheme(first)
+        # A plain buffer has the structure that its loads give it.
+        loads = [
+            step.results
+            for step in self.story.steps[:LOOK_AHEAD]
+            if step.results and any(each.buffer is source for each in step.accesses)
+        ]
+        registers = [result for results in loads for result in results if result.shape]
+        if len(registers) < 2:
+            return _Scheme(first)
+        one, two = (int(register.data.origin[0, 0]) for register in registers[:2])
+        size = source.element.size
+        if len(loads[0]) > 1 and two - one == size:
+            return _Scheme(first, len(loads[0]))
+        if alone and two - one >= registers[0].type.bits // 8:
+            return _Scheme(first, CYCLE, (two - one) // size)
+        return _Scheme(first)
+
+    def _origin(self, tag: int) -> Origin:
+        found = locate(tag)
+        if found is None:
+            return Origin()
+        source, offset = found
+        lane, byte = divmod(offset, source.element.size)
+        label = _label(self.story.name_of(source), source, lane)
+        if isinstance(source, Vec) and source.step:
+            root = self._root(source, lane)
+            return Origin(label, root.tone, source, tag - byte, root.path)
+        return Origin(label, self._tone(source, lane), source, tag - byte, tag - byte)
+
+    def _tone(self, source: Vec | Buffer, lane: int) -> int:
+        if source.element is I1:
+            return GREY
+        if _names_colours(source):
+            return _NAMED_FIELDS[source.fields[lane % len(source.fields)]]
+        if source not in self._schemes:  # by name, so that the order of viewing changes nothing
+            first = zlib.crc32(self.story.name_of(source).encode(errors="replace")) % len(HUES)
+            self._schemes[source] = self._scheme(source, first, alone=False)
+        first, count, run = self._schemes[source]
+        return self._free[(first + lane // run % count) % len(self._free)]
+
+    def _root(self, value: Vec, lane: int) -> Origin:
+        """The first input found behind a computed lane."""
+        waiting = self._parents(value, lane)
+        for _ in range(_ANCESTORS):
+            if not waiting:
+                break
+            tag = waiting.pop()
+            if (found := locate(tag)) is None or found[0].element is I1:
+                continue
+            source, offset = found
+            if isinstance(source, Buffer) or source.step is None:
+                return self.origin(tag)
+            waiting += self._parents(source, offset // source.element.size)
+        return Origin()
+
+    def _parents(self, value: Vec, lane: int) -> list[int]:
+        """The origins of a few lanes that went into this one, with the main one last."""
+        assert value.step is not None
+        flow = self.story.flow(value.step)
+        result = next(part for part in flow.results if part.value is value)
+        links = sorted(flow.into.get((result, lane), ()), key=_remoteness)
+        return [_tag(link) for link in reversed(links[:3])]
+
+
+def _remoteness(link: Link) -> tuple[bool, int]:
+    """Data comes before controls, and fresh data before a long-running accumulator."""
+    step = getattr(link.source.value, "step", None) if isinstance(link.source, Register) else None
+    return link.how is How.CONTROLS, step.depth // 12 if step else 0
+
+
+def _tag(link: Link) -> int:
+    return int(link.source.lanes([link.source_lane]).origin[0, 0])
+
+
+def _names_colours(source: Vec | Buffer) -> bool:
+    return bool(source.fields) and all(field in _NAMED_FIELDS for field in source.fields)
+
+
+def _label(name: str, source: Vec | Buffer, lane: int) -> str:
+    """a3; R0 for a field; m1,2 in a matrix; t0:3 where the name ends in a digit."""
+    if source.fields:
+        record, field = divmod(lane, len(source.fields))
+        return f"{source.fields[field]}{record}"
+    if not source.shape or source.type.lanes == 1:
+        return name
+    place = str(lane)
+    if source.type.lanes > source.shape[-1] > 1:
+        place = "{},{}".format(*divmod(lane, source.shape[-1]))
+    name = name.replace("[", "").replace("]", "")
+    return f"{name}:{place}" if name[-1:].isdigit() else f"{name}{place}"
