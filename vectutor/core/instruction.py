@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from .errors import VectutorError
-from .parameters import REQUIRED, Parameter
+from .parameters import REQUIRED, Parameter, Registers
 from .program import Op, building, current_stage, map_values, operands_of
 from .recipe import Recipe, tracing
 from .site import Caller
@@ -77,6 +77,10 @@ class Instruction:
     def recipe(self, arguments: tuple[Any, ...]) -> Recipe:
         """The primitives for these immediates and these types of operand."""
         return _recipe(self, map_values(lambda value: _Slot(value.type), arguments))
+
+    @cached_property
+    def takes_registers(self) -> bool:
+        return any(isinstance(parameter, Registers) for parameter in self.parameters)
 
     @cached_property
     def signature(self) -> inspect.Signature:

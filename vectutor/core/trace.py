@@ -46,7 +46,7 @@ class Step(Op):
         operands, self.ran = self.operands, recipe
         if not all(isinstance(operand, Vec) for operand in operands):
             raise VectutorError(f"{self.name} got a value from inside a traced function.")
-        several = recipe.returns_tuple or len(operands) > len(self.arguments)
+        several = recipe.returns_tuple or self.instruction.takes_registers
         effects = Effects(self.name, several)
         parents = [operand.step for operand in operands if operand.step]
         buffers = [buffer for operand in operands for buffer in _pointees(operand)]
