@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from .course.registry import exercise, exercises
     from .drawing import draw, steps
     from .lowering import lower
+    from .read.c import read_c
     from .read.llvm import read_llvm
     from .read.mlir import read_mlir
     from .verify import compare
@@ -38,6 +39,7 @@ _HOMES: dict[str, str] = {
     "exercise": ".course.registry",
     "exercises": ".course.registry",
     "compare": ".verify",
+    "read_c": ".read.c",
     "read_llvm": ".read.llvm",
     "read_mlir": ".read.mlir",
     "lower": ".lowering",
@@ -54,6 +56,7 @@ __all__ = [
     "lower",
     "neon",
     "program",
+    "read_c",
     "read_llvm",
     "read_mlir",
     "stage",

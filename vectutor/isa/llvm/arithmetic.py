@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from vectutor.core import arithmetic, moves
+from vectutor.core import arithmetic, floats, moves
 from vectutor.core.errors import VectutorError
 from vectutor.core.instruction import Instruction
 from vectutor.core.moves import bitcast, select
@@ -145,6 +145,22 @@ def cmp(a: Value, b: Value, element: Element) -> Value:
 def convert_sat(v: Value, element: Element) -> Value:
     """Make integers of floats, towards zero, stopping at the end of the range; a NaN gives 0."""
     return arithmetic.convert(v, element)
+
+
+@_lanewise("float", "classes")
+def is_fpclass(v: Value, classes: int) -> Value:
+    """Turn on the lanes that are in one of some classes: NaN, infinite, normal, subnormal, zero."""
+    size, quiet = unsigned(abs(v)), floats.quiet_bit(v.element)
+    infinity, smallest = floats.infinity(v.element), 2 * quiet
+    negative = unsigned(v) != size
+    by_size = [size == 0, (size != 0) & (size < smallest), (size >= smallest) & (size < infinity)]
+    by_size.append(size == infinity)
+    tests = [(size > infinity) & (size < infinity + quiet), size >= infinity + quiet]
+    tests += [test & negative for test in by_size[::-1]] + [test & ~negative for test in by_size]
+    found: Value = constant(False, I1, v.shape)
+    for bit, test in enumerate(tests):
+        found = found | test if classes >> bit & 1 else found
+    return found
 
 
 def _stop(why: str) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import re
+from typing import Any
 
 from lark import Token
 
@@ -13,14 +14,15 @@ from vectutor.core.recipe import as_tuple
 from vectutor.core.types import Type
 from vectutor.core.value import Value, constant, filled
 from vectutor.isa.llvm import memory
-from vectutor.read.llvm import addressing, targets
+from vectutor.isa.vector import arith
+from vectutor.read.llvm import addressing, mnemonics, targets
 from vectutor.read.llvm.entities import unquoted
 from vectutor.read.llvm.intrinsics import C_FUNCTIONS, IGNORED, INTRINSICS, CallSite, Intrinsic
 from vectutor.read.llvm.scope import Held, Scope, part_types
 from vectutor.read.llvm.syntax import Function, Operation, parser
 from vectutor.read.llvm.variables import memory_element
 
-_TYPE_SUFFIXES = re.compile(r"(\.((nx)?v\d+)?(p\d+\w*|b?f\d+|i\d+))+$")
+_TYPE_SUFFIXES = re.compile(r"(\.((nx)?v\d+[a-z]\w*|p\d+\w*|b?f\d+|i\d+))+$")
 
 
 def callee_name(operation: Operation) -> str:
@@ -70,10 +72,16 @@ def _call_target(
             "puts and putchar are modelled; paste the body of any other."
         )
     written = [type for each in held for type in part_types(each.type)]
-    if found := targets.find(name, list(zip(written, values, strict=True)), results):
-        return targets.apply(*found)
+    if found := mnemonics.find(name, list(zip(written, values, strict=True)), results):
+        return tuple(map(_widened, targets.apply(*found), results))
     hint = did_you_mean(name.removeprefix("llvm."), INTRINSICS)
     raise VectutorError(f"the intrinsic {scope.spelling(name)} is not supported.{hint}")
+
+
+def _widened(value: Value, type: Type) -> Any:
+    """Some reductions give an i32 in IR, and something narrower in C."""
+    is_narrow = not value.shape and value.element.is_integer and value.type.bits < type.bits
+    return arith.convert(value, type.element) if is_narrow else value
 
 
 def _apply(

@@ -52,10 +52,7 @@ class FunctionReader(Scope):
         return [f"%{local}[{i}]" for i in range(len(held.parts))]
 
     def label(self, operation: Operation) -> str:
-        if operation.opcode == "call":
-            return calls.callee_name(operation)
-        is_comparison = operation.opcode in ("icmp", "fcmp")
-        return " ".join([operation.opcode, *operation.flags[-1:] * is_comparison])
+        return calls.callee_name(operation) if operation.opcode == "call" else str(operation.opcode)
 
     @cached_property
     def pointees(self) -> Pointees:
@@ -79,12 +76,15 @@ class FunctionReader(Scope):
             with self.at(self.function.name, self.function.notes):
                 self._add_inputs(types)
             for block in self.blocks:
-                self.builder.block = self._built[block]
-                for operation in block.operations[:-1]:
-                    with self.at(operation.opcode, operation.notes):
-                        self._statement(operation)
-                with self.at(block.operations[-1].opcode, block.operations[-1].notes):
-                    self._finish(block)
+                self.read_block(block)
+
+    def read_block(self, block: BasicBlock) -> None:
+        self.builder.block = self._built[block]
+        for operation in block.operations[:-1]:
+            with self.at(operation.opcode, operation.notes):
+                self._statement(operation)
+        with self.at(block.operations[-1].opcode, block.operations[-1].notes):
+            self._finish(block)
 
     @contextmanager
     def at(self, token: Token, notes: str = "") -> Iterator[None]:
@@ -127,9 +127,10 @@ class FunctionReader(Scope):
         for op in emitted:
             if isinstance(op, Call):
                 self._data.update(op.results if self._data.intersection(op.operands) else ())
-            elif self._is_bookkeeping(op):
-                op.quiet = True
-            elif op.instruction.isa in ("vector", "llvm"):  # a target's intrinsic keeps its C name
+                continue
+            op.quiet = self._is_bookkeeping(op)
+            # A target's intrinsic keeps its C name, and a view is no part of the source.
+            if op.instruction.isa in ("vector", "llvm") and op.instruction is not arithmetic.view:
                 op.label = self.label(operation)
         if operation.name:
             if held.parts and held.parts[-1].name and emitted:
@@ -150,6 +151,8 @@ class FunctionReader(Scope):
         on_stack = not self._on_stack.isdisjoint(addresses[-1:] if kind == "load" else addresses)
         if op.instruction is memory.alloca or (on_stack and kind in ("address", "cast")):
             self._on_stack.update(op.results)
+        if kind == "trap":
+            return False
         if kind in ("load", "store") and op.instruction.isa in ("vector", "llvm"):
             only_addresses = all(v.element.pointee and not v.shape for v in values)
             is_copy = op.instruction is memory.memcpy or op.instruction is memory.memset
@@ -165,7 +168,8 @@ class FunctionReader(Scope):
     def _finish(self, block: BasicBlock) -> None:
         end = block.operations[-1]
         if end.opcode == "unreachable":
-            arithmetic.stop("has come to code that is marked unreachable")
+            arithmetic.stop("was reached, so the run has gone wrong")
+            self.builder.block.ops[-1].label = "unreachable"  # type: ignore[union-attr]
         elif end.opcode == "ret":
             type = self.type(self.function.result)
             held = self.held(end.operands[0]) if end.operands else Held(self.type(None), ())

@@ -12,8 +12,9 @@ import numpy as np
 from vectutor.core.errors import VectutorError
 from vectutor.core.instruction import Instruction
 from vectutor.core.moves import freeze
+from vectutor.core.origin import ZERO
 from vectutor.core.types import I1, Element, Type
-from vectutor.core.value import Value, Vec, constant
+from vectutor.core.value import Value, Vec, constant, filled
 from vectutor.isa.llvm import arithmetic, output
 from vectutor.isa.vector import arith, memory, reductions, shapes
 from vectutor.isa.vector.matrix import matrix_transpose
@@ -124,6 +125,19 @@ def _active_lanes(call: CallSite, first: Value, end: Value) -> Any:
     return constant(np.arange(call.result.lanes), left.element) < left
 
 
+def _partial_sum(call: CallSite, acc: Value, v: Value) -> Any:
+    acc, v = read_as("integer", *_vectors(acc, v))
+    groups = viewed(v, Type(v.element, (len(acc), len(v) // len(acc))))
+    total = reductions.multi_reduction("add", groups, [1], acc)
+    call.note("any lanes may be summed together; neighbours, as in udot, is one legal choice")
+    return total
+
+
+def _lanes_before_first(call: CallSite, mask: Value, _: Value) -> Any:
+    bits = viewed(mask, Type(Element.integer(mask.type.lanes, signed=False)))
+    return arith.convert(_ON_INTEGERS["cttz"](bits), element_as(call.result.element, "integer"))
+
+
 def _convert_sat(reading: str, call: CallSite, v: Value) -> Any:
     return arithmetic.convert_sat(v, element_as(call.result.element, reading))
 
@@ -134,6 +148,14 @@ def _three_way(reading: str, call: CallSite, a: Value, b: Value) -> Any:
 
 def _round_to_integer(round: Callable[..., Any], call: CallSite, v: Value) -> Any:
     return arith.convert(round(*read_as("float", v)), element_as(call.result.element, "signed"))
+
+
+def _first_operand(_: CallSite, first: Value, *__: Value) -> Value:
+    return first
+
+
+def _null(call: CallSite) -> Value:
+    return filled(call.result, ZERO)
 
 
 def _bytes(do: Callable[..., None], call: CallSite, *operands: Value) -> None:
@@ -206,9 +228,12 @@ INTRINSICS: dict[str, Intrinsic] = {
     **dict.fromkeys(["memcpy", "memcpy.inline"], partial(_bytes, addressing.copy)),
     **dict.fromkeys(["memset", "memset.inline"], partial(_bytes, addressing.fill)),
     "memmove": partial(_bytes, addressing.copy_overlapping),
-    **dict.fromkeys(["expect", "threadlocal.address"], lambda _, first, *__: first),
-    "stacksave": lambda call: viewed(constant(0, "u64"), call.result),
+    **dict.fromkeys(["expect", "threadlocal.address"], _first_operand),
+    "stacksave": _null,
     "trap": lambda _: arithmetic.stop("stops the program"),
+    "is.fpclass": lambda _, v, classes: arithmetic.is_fpclass(v, known_integer(classes)),
+    "vector.partial.reduce.add": _partial_sum,
+    "cttz.elts": _lanes_before_first,
 }
 
 # These change no lane and no byte.
@@ -223,10 +248,12 @@ IGNORED = (
     "prefetch",
     "sideeffect",
     "stackrestore",
+    "x86.sse.sfence",
 )
 
 C_FUNCTIONS: dict[str, Intrinsic] = {
     "printf": lambda _, template, *values: output.printf(template, values),
+    "__assert_fail": lambda *_: arithmetic.stop("fails"),
     "puts": lambda _, text: output.puts(text),
     "putchar": lambda _, code: output.putchar(viewed(code, Type.of("i32"))),
 }

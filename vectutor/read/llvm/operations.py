@@ -90,8 +90,10 @@ def _compare(scope: Scope, operation: Operation) -> Held:
     if operation.opcode == "fcmp":
         result = CMPF(predicate, *read_as("float", *operands))
     else:
-        numbers = [with_element(v, U64) if v.element.pointee else v for v in operands]
-        result = CMPI(predicate, *read_as("integer", *numbers))
+        on_pointers = operands[0].element.pointee
+        result = CMPI(
+            predicate, *(alike(*operands) if on_pointers else read_as("integer", *operands))
+        )
     return Held(Register("i1", scope.register(operation.operands[0].type).lanes), (result,))
 
 
@@ -115,9 +117,19 @@ def _cast(scope: Scope, operation: Operation) -> Held:
         return Held(target, (with_element(_convert("zext", value, U64), new),))
     if opcode not in _CASTS:
         raise VectutorError(f"{opcode} does not go from {value.type} to {target}")
-    if opcode == "trunc" and new.is_integer and not value.element.signed:
-        new = Element.integer(new.bits, signed=False)
+    if opcode in ("trunc", "zext") and new.is_integer:
+        new = _likely_integer(scope, value.element, new)
     return Held(target, (_convert(opcode, value, new),))
+
+
+def _likely_integer(scope: Scope, old: Element, new: Element) -> Element:
+    """Whether to show a result with a sign: as an input of its width is, or else as its operand."""
+    inputs = [value.element.pointee or value.element for value in scope.builder.program.inputs]
+    if new.bits >= 32 and new.bits > old.bits:
+        return new
+    unsigned = Element.integer(new.bits, signed=False)
+    usual = new if old.signed or old is I1 else unsigned
+    return next((element for element in inputs if is_like(element, new)), usual)
 
 
 def _convert(opcode: str, value: Value, element: Element) -> Any:

@@ -13,8 +13,6 @@ from vectutor.isa.c_types import CType
 from vectutor.isa.family import Intrinsic
 from vectutor.read.llvm.scope import known_integer, viewed, with_element
 
-Written = tuple[Type, Value]  # an operand, with the type that LLVM gives it
-
 
 def flattened(ctype: CType) -> list[Type]:
     """The registers of a C type: three for uint8x16x3_t, and none for void."""
@@ -23,14 +21,14 @@ def flattened(ctype: CType) -> list[Type]:
     return [Type(ctype.type.element, ctype.type.shape[1:])] * ctype.type.shape[0]
 
 
-def _operand_count(ctype: CType) -> int:
+def operand_count(ctype: CType) -> int:
     return 1 if ctype.is_pointer or ctype.allowed else len(flattened(ctype))
 
 
 def apply(intrinsic: Intrinsic, operands: Sequence[Value]) -> tuple[Value, ...]:
     """Call an intrinsic on flat operands, in the order of its C prototype."""
     ctypes = [ctype for ctype, _ in intrinsic.prototype.parameters]
-    if sum(map(_operand_count, ctypes)) != len(operands):
+    if sum(map(operand_count, ctypes)) != len(operands):
         raise VectutorError(f"{intrinsic.name} is {intrinsic.prototype}")
     remaining = iter(operands)
     return as_tuple(intrinsic.instruction(*(_argument(ctype, remaining) for ctype in ctypes)))
@@ -58,9 +56,3 @@ def _has_own_lanes(value: Value, ctype: CType) -> bool:
     """<2 x i64> is only how C spells __m128i, so it gives way to what the instruction reads."""
     is_register = len(value.shape) == 1 and value.element.is_integer and value.element.bits >= 8
     return is_register and (value.element.bits < 64 or ctype.marks in ("*", "="))
-
-
-def find(
-    name: str, operands: list[Written], results: list[Type]
-) -> tuple[Intrinsic, list[Value]] | None:
-    return None

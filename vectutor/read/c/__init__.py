@@ -1,0 +1,115 @@
+"""Reads C and C++ into Programs: clang makes LLVM IR of it, and the LLVM reader reads that."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vectutor.core.errors import VectutorError
+from vectutor.core.memory import Buffer
+from vectutor.core.program import Program
+from vectutor.core.types import Element
+from vectutor.core.value import Vec
+from vectutor.read.c.clang import compile_source
+from vectutor.read.c.debug import DebugInfo
+from vectutor.read.c.options import Options
+from vectutor.read.c.prelude import without_comments
+from vectutor.read.c.program import CompiledProgram, remarks_of
+from vectutor.read.c.reader import CLinker
+from vectutor.read.llvm.entities import Entities
+from vectutor.read.module import Module
+from vectutor.read.source import Source
+
+_CPP_WORDS = re.compile(
+    r"\b(template\s*<|namespace\s+\w|constexpr\b|\w+_cast\s*<|nullptr\b|auto\s+\w+\s*=|class\s+\w)"
+    r'|\w::\w|extern\s*"C"|#\s*include\s*<\w+>'
+)
+
+
+@dataclass(frozen=True)
+class _CompiledModule(Module):
+    def program(self, function: str | None = None, /, **inputs: Any) -> Program:
+        """A helper never stands in for a kernel that cannot be read: the first is always meant."""
+        given = {name: _element_of(value) for name, value in inputs.items()}
+        builders = {name: partial(link, given) for name, link in self.functions.items()}  # type: ignore[call-arg]
+        return Module(self.source, builders).program(
+            function or next(iter(builders), None), **inputs
+        )
+
+
+def _element_of(value: Any) -> Element | None:
+    if isinstance(value, np.ndarray):
+        return Element.of_dtype(value.dtype)
+    return (value.element.pointee or value.element) if isinstance(value, Vec | Buffer) else None
+
+
+def read_module(source: Source, options: Sequence[str] = (), language: str = "c") -> Module:
+    """`options` are clang-like words, such as -O2, -DN=4, -Iinclude or --target=neon."""
+    is_cpp = language == "c" and _CPP_WORDS.search(without_comments(source.text))
+    return compiled_module(source, Options.parse(options, "c++" if is_cpp else language))
+
+
+def compiled_module(source: Source, options: Options) -> Module:
+    compiled = compile_source(source, options)
+    entities = Entities(Source(compiled.text, f"the IR of {source.name}"))
+    remarks = remarks_of(compiled, source)
+
+    def link(symbol: str, given: Mapping[str, Element | None] = {}) -> Program:
+        linked = CLinker(entities, source, compiled.options, given).link(symbol)
+        program = CompiledProgram(**vars(linked))
+        program.pasted, program.options = source, compiled.options
+        program.symbol, program.remarks = symbol, remarks
+        program.choose_trip_count(compiled.messages)
+        return program
+
+    symbols = _pasted_functions(entities, DebugInfo(entities))
+    if not symbols and "template" in source.text:
+        raise VectutorError(
+            f"There is no function with a body in {source.name}. A template has none until it is "
+            "used: call it, or instantiate it, as in `template void f<4>(float *);`."
+        )
+    return _CompiledModule(
+        source, {name: partial(link, symbol) for name, symbol in symbols.items()}
+    )
+
+
+def _pasted_functions(entities: Entities, debug: DebugInfo) -> dict[str, str]:
+    """Symbols by name: main, then the public functions, then the static ones from the last up."""
+    ranked = []
+    for symbol, entity in entities.by_kind["function"].items():
+        described = debug.attached(entity.text)
+        if debug.is_pasted(described) and "DIFlagArtificial" not in described.get("flags", ""):
+            is_helper = entity.text.startswith(("define internal", "define linkonce"))
+            line, name = int(described.get("line", 0)), described.get("name", symbol)
+            ranked.append((name != "main", is_helper, -line if is_helper else line, name, symbol))
+    symbols: dict[str, str] = {}
+    for *_, line, name, symbol in sorted(ranked):
+        symbols[f"{name}:{abs(line)}" if name in symbols else name] = symbol  # an overload
+    return symbols
+
+
+def read_c(
+    source: str | Path,
+    function: str | None = None,
+    *,
+    options: str | Sequence[str] = (),
+    **inputs: Any,
+) -> Program:
+    """Read a function of C or C++, from text or a Path: the one named, or main, or the kernel.
+
+    `options` are clang's: "-O2" shows what the optimiser makes of it, and there are -ffast-math,
+    -DNAME=VALUE, -IFOLDER and --target=neon, avx2 or avx512. Arguments get telling inputs; give
+    your own by name, as numbers or numpy arrays.
+    """
+    is_cpp = isinstance(source, Path) and source.suffix in (".cc", ".cpp", ".cxx", ".hpp")
+    words = shlex.split(options) if isinstance(options, str) else options
+    return read_module(Source.of(source), words, "c++" if is_cpp else "c").program(
+        function, **inputs
+    )

@@ -1,0 +1,132 @@
+"""clang's debug information: where each instruction stands in the C, and its names and types."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from math import prod
+
+from vectutor.core.types import U8, Element
+from vectutor.read.c.clang import FILE
+from vectutor.read.llvm.entities import Entities
+
+Node = Mapping[str, str]
+
+_FIELD = re.compile(r'(\w+): ("[^"]*"|[^,)]*)')
+_REFERENCE = re.compile(r"!\d+|null")
+_UNTYPED = re.compile(r"__m(128|256|512)i(_u)?")
+_FLOATS = {"__bf16": "bf16", "16": "f16", "32": "f32", "64": "f64"}
+_POINTERS = ("DW_TAG_pointer_type", "DW_TAG_reference_type", "DW_TAG_rvalue_reference_type")
+
+
+class DebugInfo:
+    """Metadata nodes are read only as they are asked for; most of them never are."""
+
+    def __init__(self, entities: Entities) -> None:
+        self._entities = entities.by_kind["metadata"]
+        self._nodes: dict[str | None, Node] = {None: {}}
+
+    def _text(self, reference: str | None) -> str:
+        entity = self._entities.get((reference or "")[1:])
+        return entity.text.partition("=")[2] if entity else ""
+
+    def node(self, reference: str | None) -> Node:
+        if reference not in self._nodes:
+            fields = _FIELD.findall(self._text(reference))
+            self._nodes[reference] = {key: value.strip('"') for key, value in fields}
+        return self._nodes[reference]
+
+    def items(self, reference: str | None) -> list[Node]:
+        return [self.node(each) for each in _REFERENCE.findall(self._text(reference))]
+
+    def attached(self, text: str) -> Node:
+        """The node that `!dbg` names in the text of an instruction, a function or a variable."""
+        match = re.search(r"!dbg (!\d+)", text)
+        return self.node(match[1] if match else None)
+
+    def is_pasted(self, scope: Node) -> bool:
+        return self.node(scope.get("file")).get("filename", "").endswith(FILE)
+
+    def place(self, location: Node) -> tuple[int, int] | None:
+        """The line and column in the pasted source. A header's code is placed at its call."""
+        while location:
+            scope = self.node(location["scope"]) if "file" not in location else location
+            if self.is_pasted(scope) and int(location.get("line", 0)):
+                return int(location["line"]), int(location.get("column", 0))
+            location = self.node(location.get("inlinedAt"))
+        return None
+
+    def _aliases(self, type: Node) -> Iterator[Node]:
+        """A type, and then what it stands for, through typedefs and qualifiers."""
+        yield type
+        while "baseType" in type and type.get("tag") not in (*_POINTERS, "DW_TAG_array_type"):
+            yield (type := self.node(type["baseType"]))
+
+    def _plain(self, type: Node) -> Node:
+        return list(self._aliases(type))[-1]
+
+    def _bits(self, type: Node) -> int:
+        return int(self._plain(type).get("size", 0))
+
+    def _members(self, record: Node) -> list[Node]:
+        listed = self.items(record.get("elements"))
+        parts = [
+            each for each in listed if each.get("tag") in ("DW_TAG_member", "DW_TAG_inheritance")
+        ]
+        return [part for part in parts if "StaticMember" not in part.get("flags", "")]
+
+    def is_untyped(self, type: Node) -> bool:
+        """Whether it is __m128i or a wider twin, for which C does not say what the lanes are."""
+        return any(_UNTYPED.fullmatch(each.get("name", "")) for each in self._aliases(type))
+
+    def is_opaque_pointer(self, type: Node) -> bool:
+        """Whether it points to void, or to a struct of mixed types."""
+        pointer = self._plain(type)
+        pointee = self.node(pointer.get("baseType"))
+        return pointer.get("tag") in _POINTERS and self.element(pointee, U8) is None
+
+    def element(self, type: Node, untyped: Element, depth: int = 0) -> Element | None:
+        """The lane type of a value, or of an array's items. `untyped` is that of __m128i."""
+        if self.is_untyped(type):
+            return untyped
+        type = self._plain(type)
+        inner, size = self.node(type.get("baseType")), type.get("size", "")
+        if depth > 4:  # a list points to itself
+            return None
+        if type.get("tag") in _POINTERS:
+            return (self.element(inner, untyped, depth + 1) or U8).pointer
+        if type.get("tag") == "DW_TAG_array_type":
+            return self.element(inner, untyped, depth)
+        if "elements" in type:
+            members = self._members(type)
+            if type.get("tag") == "DW_TAG_union_type":
+                members = members[:1]
+            elements = {self.element(member, untyped, depth + 1) for member in members}
+            return elements.pop() if len(elements) == 1 else None
+        if type.get("encoding") == "DW_ATE_float":
+            name = _FLOATS.get(type.get("name", "")) or _FLOATS.get(size)
+            return Element.named(name) if name else None
+        if "encoding" in type and size in ("8", "16", "32", "64"):
+            return Element.integer(int(size), type["encoding"].startswith("DW_ATE_signed"))
+        return None
+
+    def part(self, variable: Node, start: int, bits: int) -> tuple[str, Node]:
+        """The name and the type of some bits of a variable, such as px.val[1]."""
+        name, type = variable.get("name", ""), self.node(variable.get("type"))
+        while self._bits(type) > bits or start:
+            whole = self._plain(type)
+            if whole.get("tag") == "DW_TAG_array_type":
+                type = self.node(whole["baseType"])
+                counts = [each.get("count", "1") for each in self.items(whole.get("elements"))]
+                lengths = [int(count) if count.isdigit() else 1 for count in counts]
+                for axis in range(len(lengths)):
+                    index, start = divmod(start, self._bits(type) * prod(lengths[axis + 1 :]) or 1)
+                    name += f"[{index}]"
+                continue
+            before = [each for each in self._members(whole) if int(each.get("offset", 0)) <= start]
+            if not before:
+                break
+            type = max(before, key=lambda member: int(member.get("offset", 0)))
+            name += f".{type['name']}" if "name" in type else ""
+            start -= int(type.get("offset", 0))
+        return name, type

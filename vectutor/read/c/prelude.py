@@ -1,0 +1,70 @@
+"""What is put in front of pasted C, and the little that is changed in it."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from vectutor.isa.catalogue import INTRINSICS
+from vectutor.read.c.options import NEON_WORDS, X86_WORDS
+
+# Each intrinsic that we model is declared again as an external function with this prefix. Its
+# call then reaches the IR whole and by name, where the header's own would be inlined away.
+PREFIX = "vectutor_"
+
+_HEADERS = {
+    "stddef.h": r"size_t|ptrdiff_t|NULL|offsetof",
+    "stdint.h": r"u?int(\d+|ptr|max)_t|U?INT\d+_(MIN|MAX|C)",
+    "stdbool.h": r"bool|true|false",
+    "stdalign.h": r"alignas|alignof",
+    "limits.h": r"(S?CHAR|UCHAR|U?SHRT|U?INT|U?LONG)_(MIN|MAX)",
+    "float.h": r"(FLT|DBL)_(MIN|MAX|EPSILON)",
+    "math.h": r"(sqrt|fabs|fmin|fmax|fma|floor|ceil|trunc|l?round|l?rint|copysign|exp|log|pow"
+    r"|sin|cos)f? *\(|INFINITY|NAN|M_PI|isnan",
+    "string.h": r"mem(cpy|set|move) *\(",
+    "stdlib.h": r"(l*abs|malloc|calloc|free|rand|exit) *\(",
+    "stdio.h": r"(f?printf|puts|putchar) *\(",
+    "assert.h": r"assert *\(",
+}
+_COMMENT_OR_STRING = r"""//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+_OF_A_FUNCTION = r"\b(static|inline)\b(?!\s+namespace)(?=[^;={}\[\]]{0,400}\()"
+# As long as the words that they replace, so that columns stay as they were pasted.
+_KEPT = {"static": "_KEEP_", "inline": "_KEPT_"}
+
+
+def without_comments(text: str) -> str:
+    return re.sub(r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)", " ", text)
+
+
+def includes(code: str, target: str) -> str:
+    """The headers that a bare function needs, going by the names that it uses."""
+    words, header = (NEON_WORDS, "arm_neon.h") if target == "neon" else (X86_WORDS, "immintrin.h")
+    wanted = [header] if words.search(code) else []
+    for header, names in _HEADERS.items():
+        defined_here = re.search(rf"(typedef [^;]*|#\s*define\s+)\b({names})\s*[;\s]", code)
+        if re.search(rf"\b({names})(?<![\w](?=\w))", code) and not defined_here:
+            wanted.append(header)
+    return "".join(f"#include <{header}>\n" for header in wanted)
+
+
+@cache
+def declarations(isa: str) -> str:
+    """These do nothing unless the intrinsics' own header has come first."""
+    guard = "__ARM_NEON_H" if isa == "neon" else "__IMMINTRIN_H"
+    lines = [f"#ifdef {guard}", "#ifdef __cplusplus", 'extern "C" {', "#endif"]
+    for name, intrinsic in INTRINSICS.items():
+        if intrinsic.isa.name == isa:
+            prototype = str(intrinsic.prototype)
+            if "gather" in name:  # the header's macros cast any pointer
+                prototype = re.sub(r"const [\w ]+\*", "const void *", prototype)
+            lines += [f"#undef {name}", f"#define {name} {PREFIX}{name}", f"{prototype};"]
+    return "\n".join([*lines, "#ifdef __cplusplus", "}", "#endif", "#endif", ""])
+
+
+def keeping_functions(text: str) -> str:
+    """clang drops a static or inline function that nothing calls, unless it is marked as used."""
+    pattern = f"{_COMMENT_OR_STRING}|{_OF_A_FUNCTION}"
+    return re.sub(pattern, lambda match: _KEPT[match[1]] if match[1] else match[0], text)
+
+
+KEEPING = "".join(f"#define {macro} __attribute__((used)) {w}\n" for w, macro in _KEPT.items())

@@ -1,0 +1,88 @@
+"""A Program that clang made, with what else clang had to say about it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from vectutor.core.program import Program
+from vectutor.core.value import Value, vec
+from vectutor.read.c.clang import FILE, Compiled, compile_source
+from vectutor.read.c.options import Options
+from vectutor.read.roles import Role, Roles
+from vectutor.read.source import Source
+
+_REMARK = re.compile(r"(?m)^(?P<file>.+?):(?P<line>\d+):\d+: remark: (?P<text>(?s:.*?)) \[-Rpass")
+_WIDTH = re.compile(r"vectorization width: (\d+), interleaved count: (\d+)")
+_COUNT_NAMES = re.compile(r"n|len|length|count|size|w|width|cols|num\w*", re.IGNORECASE)
+
+
+class Remark(NamedTuple):
+    line: int
+    text: str
+
+
+class AssemblyLine(NamedTuple):
+    line: int  # of the C that it came from; 0 for a label, or if there is none
+    text: str
+
+
+@dataclass(eq=False, repr=False)
+class CompiledProgram(Program):
+    pasted: Source = field(default_factory=lambda: Source(""))
+    options: Options = field(default_factory=Options)
+    symbol: str = ""  # the function's name in the IR and the assembly
+    remarks: tuple[Remark, ...] = ()  # why each loop was vectorised, or was not
+
+    @cached_property
+    def assembly(self) -> tuple[AssemblyLine, ...]:
+        """The machine code of this function. It takes a second compile."""
+        return assembly_of(
+            compile_source(self.pasted, self.options, assembly=True).text, self.symbol
+        )
+
+    @cached_property
+    def trip_count(self) -> Value | None:
+        """The input that says how long the innermost loop runs, going by its use and its name."""
+        roles = Roles(self)
+        integers = [value for value in self.inputs if value.element.is_integer and not value.shape]
+        counts = [value for value in integers if Role.COUNT in roles.of(value)]
+        named = [value for value in counts if _COUNT_NAMES.fullmatch(str(value.name))]
+        return next(iter(named or counts[::-1]), None)
+
+    def choose_trip_count(self, messages: str) -> None:
+        """Enough for one trip of the widest vector loop, half as much again, and a scalar tail."""
+        widths = [int(lanes) * int(copies) for lanes, copies in _WIDTH.findall(messages)]
+        if widths and (count := self.trip_count) is not None:
+            number = min(max(widths) * 3 // 2 + 3, count.element.highest)
+            self.examples[str(count.name)] = vec(number, count.element, count.name)
+
+    def _steps_(self, **options: Any) -> Any:
+        from vectutor.walkthrough.compiler import CompilerBench
+
+        return CompilerBench(self, **options)
+
+
+def remarks_of(compiled: Compiled, source: Source) -> tuple[Remark, ...]:
+    found = [match for match in _REMARK.finditer(compiled.messages) if match["file"] == source.name]
+    remarks = {Remark(int(match["line"]), " ".join(match["text"].split())): None for match in found}
+    return tuple(sorted(remarks, key=lambda remark: remark.line))
+
+
+def assembly_of(text: str, symbol: str) -> tuple[AssemblyLine, ...]:
+    """One function's instructions and the labels that they jump to, without the directives."""
+    files = re.findall(rf'(?m)^\s*\.file\s+(\d+) .*{FILE}"', text)
+    body = re.search(rf'(?ms)^"?{re.escape(symbol)}"?:(.*?)^\.Lfunc_end', text)
+    lines, line = [], 0
+    for row in (body[1] if body else "").split("\n"):
+        row = re.sub(r"(//|#(?![-\w])).*", "", row).rstrip()
+        if place := re.match(r"\s*\.loc\s+(\d+) (\d+)", row):
+            line = int(place[2]) if place[1] in files else 0
+        elif row.startswith(".LBB"):
+            lines.append(AssemblyLine(0, row))
+        elif re.match(r"\s+[a-z]", row) and "DEBUG_VALUE" not in row:
+            mnemonic, _, operands = row.strip().partition("\t")
+            lines.append(AssemblyLine(line, f"  {mnemonic:<7} {operands}".rstrip()))
+    return tuple(lines)

@@ -1,0 +1,231 @@
+"""Reads clang's IR as the C that it came from: with its lines, names and lane types."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from lark import Token
+
+from vectutor.core.program import Op, Program, stage
+from vectutor.core.site import Site
+from vectutor.core.types import I1, I32, U8, Element, Type
+from vectutor.core.value import Value, Vec
+from vectutor.isa.catalogue import INTRINSICS
+from vectutor.isa.family import Intrinsic
+from vectutor.read.c.debug import DebugInfo, Node
+from vectutor.read.c.options import Options
+from vectutor.read.c.prelude import PREFIX
+from vectutor.read.llvm.entities import Entities, unquoted
+from vectutor.read.llvm.flow import BasicBlock
+from vectutor.read.llvm.function import FunctionReader
+from vectutor.read.llvm.linker import Linker
+from vectutor.read.llvm.scope import Held, is_like, part_types, viewed
+from vectutor.read.llvm.syntax import Operation
+from vectutor.read.llvm.types import IrType, Register, registers
+from vectutor.read.source import Source
+
+# #dbg_value(<4 x float> %sum, !12, !DIExpression(), !13): %sum is now the variable !12.
+_RECORD = re.compile(
+    r"#dbg_(?P<kind>value|declare)\([^!]* (?P<local>%[-\w$.]+), (?P<variable>!\d+), "
+    r"!DIExpression\((DW_OP_LLVM_fragment, (?P<start>\d+), (?P<bits>\d+))?\)"
+)
+_PLACE = r"[A-Za-z_]\w*(?:\[[^][]*\]|\.\w+|->\w+)*"  # rows[i + 1].low
+_BALANCED = r"(?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*"
+_IMMEDIATE = re.compile(r",\s*(0[xb]\w+|_[A-Z_]+(\([\d, ]*\))?)\s*\)$")
+_STAGES = {  # by how the name of a block begins
+    r"vector\.memcheck": "alias checks",
+    r"vector\.ph": "before the vector body",
+    r"vector\.body|pred\.": "vector body",
+    r"middle\.block": "after the vector body",
+    r"vec\.epilog\.": "vector tail",
+    r"(for|while|do)\.(body|inc)|if\.": "scalar loop",
+}
+_ALIAS_CHECK = "if the buffers overlap, the vector body is skipped"
+
+
+class CLinker(Linker):
+    """`given` has the lane types of the inputs that the user gave, by name."""
+
+    def __init__(
+        self,
+        entities: Entities,
+        source: Source,
+        options: Options,
+        given: Mapping[str, Element | None],
+    ) -> None:
+        super().__init__(entities)
+        self.debug, self.source, self.options, self.given = (
+            DebugInfo(entities),
+            source,
+            options,
+            given,
+        )
+
+    def reader(self, name: str, program: Program) -> FunctionReader:
+        return CReader(self, name, program)
+
+    def new_program(self, name: str) -> Program:
+        shown = self.debug.attached(self.entities.by_kind["function"][name].text).get("name", name)
+        return Program(shown, source=self.source.text, language=self.options.language)
+
+    def describe_variable(self, name: str) -> tuple[str, Element | None]:
+        expression = self.debug.attached(self.entities.by_kind["variable"][name].text)
+        variable = self.debug.node(expression.get("var"))
+        element = self.debug.element(self.debug.node(variable.get("type")), I32)
+        return variable.get(
+            "name", name.rpartition(".")[2] if "__const." in name else name
+        ), element
+
+
+class CReader(FunctionReader):
+    shows_bitcasts = False  # C needs them at every turn, and they cost nothing
+    linker: CLinker
+
+    def __init__(self, linker: CLinker, name: str, program: Program) -> None:
+        super().__init__(linker, name, program)
+        self.debug = linker.debug
+        self._in_registers: dict[str, tuple[Node, int]] = {}
+        self._in_memory: dict[str, Node] = {}
+        self._result_types: list[Type] = []
+        for record in self.function.body:
+            if isinstance(record, Token) and (match := _RECORD.match(record)):
+                local, variable = unquoted(match["local"]), self.debug.node(match["variable"])
+                if match["kind"] == "declare":
+                    self._in_memory.setdefault(local, variable)
+                else:
+                    self._in_registers.setdefault(local, (variable, int(match["start"] or 0)))
+
+    @cached_property
+    def untyped_lanes(self) -> Element:
+        """What an __m128i holds when nothing else says: the lanes of the first intrinsic."""
+        for item in self.function.body:
+            callee = item.callee if isinstance(item, Operation) else None
+            intrinsic = isinstance(callee, Token) and self.external(unquoted(callee))
+            for ctype, _ in intrinsic.prototype.parameters if intrinsic else ():
+                if ctype.is_untyped and ctype.type and ctype.marks not in ("*", "="):
+                    return ctype.type.element
+        return I32
+
+    def site(self, token: Token, notes: str) -> Site | None:
+        place = self.debug.place(self.debug.attached(notes))
+        return self.linker.source.site(*place) if place else self.builder.site
+
+    def external(self, name: str) -> Intrinsic | None:
+        return INTRINSICS.get(name.removeprefix(PREFIX)) if name.startswith(PREFIX) else None
+
+    def spelling(self, callee: str) -> str:
+        written = self._written(r"([\w:]+)\s*[(<]")
+        return (
+            f"{written} ({callee})" if written and callee.startswith("llvm.") else written or callee
+        )
+
+    def _written(self, pattern: str) -> str | None:
+        """The text that starts where the current instruction stands."""
+        site = self.builder.site
+        match = re.match(pattern, site.text[max(site.column - 1, 0) :]) if site else None
+        return match[1] if match else None
+
+    def _described(
+        self, local: str, types: Sequence[tuple[int, Register]]
+    ) -> list[tuple[str, Node]]:
+        if local not in self._in_registers:
+            return []
+        variable, start = self._in_registers[local]
+        return [self.debug.part(variable, start + 8 * at, 8 * part.size) for at, part in types]
+
+    def names(self, local: str, held: Held) -> Sequence[str | None]:
+        if described := self._described(local, list(registers(held.type))):
+            return [name or None for name, _ in described]
+        if local in self.parameters:
+            name = self._in_memory.get(local, {}).get("name") or re.sub(r"\W", "_", local)
+            name = name.replace("_coerce", "").replace("agg_result", "result")
+            return [f"{name}[{i}]" for i in range(len(held.parts))] if held.parts[1:] else [name]
+        # The optimiser's own names, such as wide.load, say what it had in mind.
+        is_telling = not self.linker.options.as_written and not local.isdigit()
+        return [local if is_telling and len(held.parts) == 1 else None] * len(held.parts)
+
+    def label(self, operation: Operation) -> str:
+        return super().label(operation).replace("__assert_fail", "assert")
+
+    def read_block(self, block: BasicBlock) -> None:
+        """The vectoriser's names for its blocks tell the stages of a loop."""
+        stages = [name for start, name in _STAGES.items() if re.match(start, block.name)]
+        with stage(stages[0] if stages and self._is_vectorised else ""):
+            super().read_block(block)
+        if block.name.startswith("vector.memcheck"):
+            for op in self.builder.block.ops:
+                if isinstance(op, Op) and op.results and op.results[0].element is I1:
+                    op.quiet, op.note = False, _ALIAS_CHECK
+
+    @cached_property
+    def _is_vectorised(self) -> bool:
+        return any(block.name.startswith("vector.body") for block in self.blocks)
+
+    def evaluate(self, operation: Operation) -> Held:
+        if isinstance(operation.callee, Token):
+            self._spell_immediate(self.external(unquoted(operation.callee)))
+        held = super().evaluate(operation)
+        # A value that passes through an array is named after its place there.
+        if operation.opcode == "load" and operation.name not in self._in_registers:
+            for value in held.parts[:1]:
+                value.name = self._written(f"({_PLACE})")
+        return held
+
+    def _spell_immediate(self, intrinsic: Intrinsic | None) -> None:
+        """Show _MM_SHUFFLE(1, 0, 3, 2) as it was written, not as 78."""
+        call = intrinsic and self._written(rf"({intrinsic.name}\s*\({_BALANCED}\))")
+        if intrinsic and call and self.builder.site and (match := _IMMEDIATE.search(call)):
+            spellings = {len(intrinsic.prototype.parameters) - 1: match[1]}
+            self.builder.site = replace(self.builder.site, spellings=spellings)
+
+    def describe_alloca(self, local: str) -> tuple[str, Element | None]:
+        variable = self._in_memory.get(local, {})
+        element = self.debug.element(self.debug.node(variable.get("type")), self.untyped_lanes)
+        return variable.get("name", local.partition(".")[0]), element
+
+    def _as_declared(self, plain: Type, declared: Node, untyped: Element | None = None) -> Type:
+        element = self.debug.element(declared, untyped or self.untyped_lanes)
+        if element and is_like(element, plain.element):
+            return Type(element, plain.shape)
+        lanes, rest = divmod(plain.bits, element.bits) if element else (0, 0)
+        is_register = lanes > 1 and not rest and not plain.element.pointee
+        return Type(element, (lanes,)) if element and is_register else plain
+
+    def _declared_types(
+        self, local: str, type: IrType, plain: Sequence[Type], untyped: Element | None = None
+    ) -> list[Type]:
+        described = [node for _, node in self._described(local, list(registers(type)))]
+        return [self._as_declared(*pair, untyped) for pair in zip(plain, described, strict=False)]
+
+    def parameter_types(self, local: str, type: IrType) -> list[Type]:
+        """Where C leaves the lanes open, the user's own array decides, or else the first use."""
+        guessed, given = super().parameter_types(local, type), self.linker.given.get(local)
+        variable = self._in_registers.get(local, ({}, 0))[0]
+        if self.debug.is_opaque_pointer(self.debug.node(variable.get("type"))):
+            used = self.pointees.elements.get(local)
+            return [Type((given or used or U8).pointer)]
+        return self._declared_types(local, type, guessed, given) or guessed
+
+    def phi_types(self, local: str, first: Held) -> list[Type]:
+        own = super().phi_types(local, first)
+        if not all(isinstance(value, Vec) for value in first.parts):
+            return own
+        return self._declared_types(local, first.type, own) or own
+
+    def returned(self, held: Held) -> list[Value]:
+        """The function that the user asked for gives its results as C declares them."""
+        if not self.is_entry:
+            return super().returned(held)
+        signature = self.debug.node(self.debug.attached(self.function.notes).get("type"))
+        declared = next(iter(self.debug.items(signature.get("types"))), {})
+        self._result_types = self._result_types or [
+            value.type if self.debug.is_untyped(declared) else self._as_declared(plain, declared)
+            for value, plain in zip(held.parts, part_types(held.type), strict=True)
+        ]
+        return list(map(viewed, held.parts, self._result_types))
+
+    def is_spill(self, op: Op) -> bool:
+        return self.linker.options.as_written or super().is_spill(op)

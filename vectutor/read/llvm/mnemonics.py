@@ -1,0 +1,156 @@
+"""Finds the C intrinsic that an llvm.x86.* or llvm.aarch64.neon.* call is.
+
+LLVM names most of them after the machine instruction, and so does our catalogue. The types of
+the call then choose among the intrinsics of that mnemonic. A table has the rest.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from functools import cache, lru_cache
+
+from vectutor.core.types import U8, Type
+from vectutor.core.value import Value, Vec
+from vectutor.isa.c_types import CType
+from vectutor.isa.family import Intrinsic
+from vectutor.read.llvm.scope import is_like, known_integer
+from vectutor.read.llvm.targets import flattened
+
+Written = tuple[Type, Value]  # an operand, with the type that LLVM gives it
+
+_TARGET = re.compile(
+    r"llvm\.(?:aarch64\.(?P<neon>neon)\.|x86\.(\w+\.)?)(?P<name>.+?)\.?(128|256|512)?"
+)
+
+# LLVM's name; a pattern for the C name, filled from that; and LLVM's operands, if they differ
+# from C's. Each is its position in C, or "=" and the only value that C can give it, or "_".
+_IRREGULAR = [
+    (r"(ld|st)1x(\d)", r"v{0}1q?_\w+_x{1}", ""),
+    (r"(ld|st)(\d)lane", r"v{0}{1}q?_lane_\w+", ""),
+    (r"(tb[lx])(\d)", r"vq{0}{1}q?_\w+", ""),
+    (r"s(qr?dmulh)\.laneq?", r"v{0}q?_laneq?_\w+", ""),
+    (r"faddv", r"vaddvq?_f\d+", ""),
+    (r"vcvtfp2hf", r"vcvt_f16_f32", ""),
+    (r"vcvthf2fp", r"vcvt_f32_f16", ""),
+    (r"p(s[lr][la]i)\.([wdq])", r"_mm\d*_{0}_{lanes}", ""),
+    (r"ldu\.dq", r"_mm\d*_lddqu_si\d+", ""),
+    (r"ptest([zc])", r"_mm\d*_test{0}_si\d+", ""),
+    (r"vpermilvar\.(p[sd])", r"_mm\d*_permutevar_{0}", ""),
+    (r"perm(d|ps)", r"_mm256_permutevar8x32_{lanes}", ""),
+    (r"permvar\.(\w+)", r"_mm\d*_permutexvar_{lanes}", "1 0"),
+    (r"vpermi2var\.(\w+)", r"_mm\d*_permutex2var_{lanes}", ""),
+    (r"mask(load|store)\.(\w+)", r"_mm\d*_mask{0}_{lanes}", ""),
+    (r"gather\.d\.(\w+)", r"_mm\d*_mask_i32gather_{lanes}", ""),
+    (r"gather\.q\.(\w+)", r"_mm\d*_mask_i64gather_{lanes}", ""),
+    (r"mask\.gather\.d(\w+)", r"_mm512_mask_i32gather_{lanes}", "0 3 2 1 4"),
+    (r"mask\.gather\.q(\w+)", r"_mm512_mask_i64gather_{lanes}", "0 3 2 1 4"),
+    (r"mask\.scatter\.d(\w+)", r"_mm512_mask_i32scatter_{lanes}", ""),
+    (r"mask\.scatter\.q(\w+)", r"_mm512_mask_i64scatter_{lanes}", ""),
+    (r"mask\.(compress|expand)", r"_mm\d*_mask_{0}_\w+", "2 0 1"),
+    (r"mask\.(cvtt?p[sd])2(dq|ps)", r"_mm512_{0}_{lanes}", "0 _ =-1 =4"),
+    (r"(max|min)\.(p[sd])", r"_mm\d*_{0}_{1}", "0 1 =4"),
+    (r"vfmaddsub\.(p[sd])", r"_mm\d*_fmaddsub_{0}", "0 1 2 =4"),
+    (r"v?cvtneps2bf16", r"_mm\d*_cvtneps_pbh", ""),
+]
+_LANES = {
+    spelling: lanes
+    for lanes, spellings in {
+        "epi8": "qi",
+        "epi16": "w hi",
+        "epi32": "d dq pi si",
+        "epi64": "q di pq",
+        "ps": "ps sf",
+        "pd": "pd df",
+    }.items()
+    for spelling in spellings.split()
+}
+
+
+@cache
+def _by_mnemonic(isa: str) -> dict[str, list[Intrinsic]]:
+    index = defaultdict(list)
+    for intrinsic in _catalogue(isa):
+        index[re.split(r"\W", intrinsic.machine)[0].removeprefix("v")].append(intrinsic)
+    return index
+
+
+def _catalogue(isa: str) -> list[Intrinsic]:
+    from vectutor.isa.catalogue import INTRINSICS  # most IR never needs it
+
+    return [intrinsic for intrinsic in INTRINSICS.values() if intrinsic.isa.name == isa]
+
+
+@lru_cache(maxsize=1024)
+def _candidates(callee: str) -> tuple[list[Intrinsic], str]:
+    target = _TARGET.fullmatch(callee)
+    if target is None:
+        return [], ""
+    isa, name = target["neon"] or "x86", target["name"]
+    for pattern, c_name, order in _IRREGULAR:
+        if match := re.fullmatch(pattern, name):
+            lanes = _LANES.get(match[match.lastindex or 0])
+            wanted = re.compile(c_name.format(*match.groups(), lanes=lanes))
+            return [each for each in _catalogue(isa) if wanted.fullmatch(each.name)], order
+    return _by_mnemonic(isa).get(name.replace(".", "").removeprefix("v"), []), ""
+
+
+def _in_c_order(operands: list[Written], order: str) -> list[Written] | None:
+    if not order:  # but NEON's loads and stores have their pointer last
+        is_last = bool(operands and operands[-1][0].element.pointee)
+        return [operands[-1], *operands[:-1]] if is_last else operands
+    placed = {}
+    for place, (type, value) in zip(order.split(), operands, strict=False):
+        if place.isdigit():
+            placed[place] = type, value
+        elif place != "_" and not (
+            isinstance(value, Vec) and known_integer(value) == int(place[1:])
+        ):
+            return None
+    return [placed[place] for place in sorted(placed)]
+
+
+def _fits(written: Type, ctype: CType, register: Type | None) -> bool:
+    if ctype.is_pointer or register is None:
+        return not written.shape and ctype.is_pointer == bool(written.element.pointee)
+    if ctype.is_untyped or register.element.bits == 1:
+        return written.bits == register.bits
+    if not register.shape and register.element.is_integer:
+        return not written.shape and written.element.is_integer
+    return written.shape == register.shape and written.bits == register.bits
+
+
+def _slots(ctypes: list[CType]) -> list[tuple[CType, Type | None]]:
+    return [
+        (ctype, register)
+        for ctype in ctypes
+        for register in ([ctype.type] if ctype.is_pointer or ctype.allowed else flattened(ctype))
+    ]
+
+
+def find(
+    callee: str, operands: list[Written], results: list[Type]
+) -> tuple[Intrinsic, list[Value]] | None:
+    """The intrinsic, and the operands in its order."""
+    candidates, order = _candidates(callee)
+    ordered = _in_c_order(operands, order)
+    if ordered is None:
+        return None
+    operands = ordered
+    written, values = [*(type for type, _ in operands), *results], [v for _, v in operands]
+    own = [value.element.pointee or value.element for value in values]
+    scores = {}
+    for intrinsic in candidates:
+        result, _, parameters = intrinsic.prototype
+        slots = _slots([ctype for ctype, _ in parameters])
+        every = slots + _slots([result])
+        if (len(slots), len(every)) == (len(values), len(written)) and all(
+            _fits(type, *slot) for type, slot in zip(written, every, strict=True)
+        ):
+            # LLVM does not tell vld2_u8 from vld2_s8, so then the operands' own lanes decide.
+            wanted = [register.element if register else U8 for _, register in every]
+            scores[intrinsic] = (
+                sum(is_like(type.element, b) for type, b in zip(written, wanted, strict=True)),
+                sum(a is b for a, b in zip(own, wanted, strict=False)),
+            )
+    return (max(scores, key=scores.__getitem__), values) if scores else None

@@ -1,0 +1,111 @@
+"""The stepper for C: clang's remarks and assembly beside the lanes, and controls over clang."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from html import escape
+from typing import Any
+
+import ipywidgets as widgets
+
+from vectutor.core.errors import VectutorError
+from vectutor.drawing.workbench import Workbench
+from vectutor.read.c import compiled_module
+from vectutor.read.c.options import LEVELS
+from vectutor.read.c.program import CompiledProgram
+
+_TARGETS = [("NEON", "neon"), ("AVX2", "avx2"), ("AVX-512", "avx512")]
+_MOST_TRIPS = 256
+_FITTED = {"layout": {"width": "max-content"}, "style": {"description_width": "initial"}}
+_PANE = "flex: 1 1 320px; min-width: 0; margin: 4px; max-height: 22em; overflow: auto"
+_HERE = "background: color-mix(in srgb, #e69f00 28%, transparent)"
+_REMARK = "color: var(--jp-info-color0, #0b5394); font-style: italic; white-space: pre-wrap"
+
+
+class CompilerBench(Workbench):
+    """The controls are `level`, `target`, `fast_math` and `trips`; `listings` has the two panes."""
+
+    program: CompiledProgram
+
+    def __init__(self, program: CompiledProgram, **options: Any) -> None:
+        levels = [("as written" if level == "-O0" else level, level) for level in LEVELS]
+        asked = program.options
+        self.level = widgets.Dropdown(
+            options=levels, value=asked.level, description="clang", **_FITTED
+        )
+        self.target = widgets.Dropdown(
+            options=_TARGETS, value=asked.target, description="target", **_FITTED
+        )
+        self.fast_math = widgets.Checkbox(
+            asked.fast_math, description="-ffast-math", indent=False, **_FITTED
+        )
+        self.trips = widgets.IntSlider(continuous_update=False, style=_FITTED["style"])
+        self.listings = widgets.HTML().add_class("vt-listings")
+        self._settling = False
+        super().__init__(program, **options)
+        controls = widgets.Box([self.level, self.target, self.fast_math, self.trips])
+        self.children = [controls.add_class("vt-controls"), *self.children, self.listings]
+        for name in ("level", "target", "fast_math"):
+            getattr(self, name).add_class(f"vt-{name}").observe(lambda _: self._compile(), "value")
+        self.trips.add_class("vt-trips").observe(lambda _: self._set_trips(), "value")
+        self.slider.observe(lambda _: self._list(), "value")
+
+    def _compile(self) -> None:
+        chosen = {name: getattr(self, name).value for name in ("level", "target", "fast_math")}
+        self.message.value = "Compiling…"
+        try:
+            module = compiled_module(self.program.pasted, replace(self.program.options, **chosen))
+            program = module.program(self.program.name)
+        except VectutorError as error:
+            self.message.value = f"<pre>{escape(str(error))}</pre>"
+            self.listings.value = ""
+            self._set_visible(False)
+            return
+        self._functions = program.functions or {}
+        self._read(self._edits)
+
+    def _set_trips(self) -> None:
+        if not self._settling:
+            self._read(self._edited(self.trips.description, str(self.trips.value)))
+
+    def _refresh(self) -> None:
+        super()._refresh()
+        count, self._settling = self.program.trip_count, True
+        self.trips.layout.display = "none" if count is None else None
+        if count is not None:
+            number = int(self.program.examples[str(count.name)].numpy())
+            self.trips.max = max(min(_MOST_TRIPS, count.element.highest), number)
+            self.trips.description, self.trips.value = str(count.name), number
+        self._settling = False
+        self._list()
+
+    def _list(self) -> None:
+        """The whole source with its remarks, and the assembly, each marked at the current line."""
+        if self.program.options.as_written:
+            self.listings.value = ""
+            return
+        steps = self.story.steps
+        site = steps[self.slider.value - 1].site if steps else None
+        here = site.line if site else -1
+        panes = _pane(self._source_rows(here)), _pane(self._assembly_rows(here))
+        self.listings.value = f'<div style="display: flex; flex-wrap: wrap">{"".join(panes)}</div>'
+
+    def _source_rows(self, here: int) -> Iterable[tuple[str, str]]:
+        for line, text in enumerate(self.program.pasted.text.rstrip().split("\n"), 1):
+            yield f"{'▶' if line == here else ' '}{line:>3}  {text}", _HERE * (line == here)
+            remarks = [remark.text for remark in self.program.remarks if remark.line == line]
+            yield from ((f"      ↳ {remark}", _REMARK) for remark in remarks)
+
+    def _assembly_rows(self, here: int) -> Iterable[tuple[str, str]]:
+        for line, text in self.program.assembly:
+            yield f"{'▶' if line == here else ' '}{line or '':>3} {text}", _HERE * (line == here)
+
+    def __repr__(self) -> str:
+        remarks = [f"line {remark.line}: {remark.text}" for remark in self.program.remarks]
+        return "\n".join([*remarks, super().__repr__()])
+
+
+def _pane(rows: Iterable[tuple[str, str]]) -> str:
+    lines = "".join(f'<div style="{style}">{escape(text)}</div>' for text, style in rows)
+    return f'<pre style="{_PANE}; line-height: 1.35; font-size: 11px">{lines}</pre>'
