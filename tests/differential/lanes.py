@@ -51,9 +51,9 @@ def _float_kinds(element, noise):
     payload = (noise >> np.uint64(1)) & np.uint64(2**fraction - 1)
     exponent = (noise >> np.uint64(61) << np.uint64(fraction)) + np.uint64(one)
     nan = np.uint64(infinity | 1) | payload  # quiet and signalling alike
-    edges, ties = (_pick(pool, noise) for pool in pools)
+    edges, ties, ends = (_pick(pool, noise) for pool in pools)
     often_nan = np.where(noise >> np.uint64(62), nan, edges)
-    return [noise, sign | edges, sign | often_nan, sign | ties, sign | exponent | payload]
+    return [noise, *(sign | kind for kind in (edges, often_nan, ties, ends, exponent | payload))]
 
 
 @cache
@@ -71,4 +71,5 @@ def _float_pools(bits, fraction):
     half = (fraction + 1) // 2
     tiny = max(one - 3 * fraction * unit, 1)
     ties = [one + (unit >> half), one + (unit >> (fraction + 1 - half)), tiny]
-    return one, infinity, np.array(edges, np.uint64), np.array(ties, np.uint64)
+    ends = [0, 0, 0, 0, infinity, infinity, infinity | unit // 2]  # so that these meet each other
+    return one, infinity, *(np.array(pool, np.uint64) for pool in (edges, ties, ends))

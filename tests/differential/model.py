@@ -3,6 +3,8 @@
 import numpy as np
 
 import vectutor as vt
+from tests.differential import recorded
+from tests.differential.cases import make_cases
 from tests.differential.prototypes import element_bits, layout
 from vectutor.core.types import Element
 
@@ -45,7 +47,7 @@ def call(prototype, case, number=0):
 def outcome(prototype, case, number=0):
     """The defined bytes of the result, then the memory. Any other undefined byte is an error."""
     results, memory, _ = call(prototype, case, number)
-    data = b"".join(map(_bytes, results))
+    data = b"".join(map(result_bytes, results))
     assert len(data) == prototype.result_size, prototype
     for result in results:
         defined = result.type.lanes * prototype.defined_size // prototype.result_size
@@ -55,9 +57,18 @@ def outcome(prototype, case, number=0):
     )
 
 
-def _bytes(result):
+def result_bytes(result):
     lanes = result.numpy()
     return (np.packbits(lanes, bitorder="little") if lanes.dtype == bool else lanes).tobytes()
+
+
+def first_mismatch(record):
+    """The first case on which the model differs from a recorded result, in words; or None."""
+    cases = make_cases(record.prototype, recorded.SEED)
+    for number, (case, wanted) in enumerate(zip(cases, record.checksums, strict=True)):
+        if recorded.checksum(outcome(record.prototype, case, number)) != wanted:
+            return describe(record.prototype, case, number)
+    return None
 
 
 def describe(prototype, case, number=0):

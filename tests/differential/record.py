@@ -22,6 +22,8 @@ def real_outcomes(isa, seed, folder, effort=1, choose=references.best_reference)
 
 
 def main():
+    if not references.cpu_has_avx512():
+        raise SystemExit("Record on a CPU with AVX-512 and bf16: the stand-ins are checked by it.")
     for isa in ("neon", "x86"):
         with tempfile.TemporaryDirectory() as folder:
             records = [

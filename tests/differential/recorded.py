@@ -46,6 +46,12 @@ def read(isa):
     return records
 
 
+def tools(isa):
+    """The versions of the tools that made the records."""
+    lines = path(isa).read_text(encoding="utf-8").splitlines()
+    return [line.removeprefix("#   ") for line in lines if line.startswith("#   ")]
+
+
 def write(isa, records, tools):
     lines = [
         "# Written by `python -m tests.differential.record`, with these tools:",

@@ -92,13 +92,14 @@ class CType:
         if self.is_pointer or type is None:
             return (SignlessAddress if signless else Address)(name, type.element if type else None)
         if len(type.shape) == 2:
-            each = Register(name, Type(type.element, type.shape[1:]), cast)
+            each = Vector(name, Type(type.element, type.shape[1:]), cast)
             return Registers(name, each, type.shape[0])
         if type.element is I1:
             return Mask(name, type)
-        if not type.shape and type.element.is_integer:
-            return Integer(name, type, signless=signless)
-        return (IntegerRegister if self.is_untyped else Register)(name, type, cast)
+        if not type.shape:
+            is_integer = type.element.is_integer
+            return Integer(name, type, signless=signless) if is_integer else Register(name, type)
+        return (IntegerRegister if self.is_untyped else Vector)(name, type, cast)
 
     def read(self, argument: Any) -> Any:
         """An argument as the body sees it."""
@@ -160,7 +161,19 @@ class Integer(Register):
 
 
 @dataclass(frozen=True)
-class IntegerRegister(Register):
+class Vector(Register):
+    """A vector register. `cast` also names the broadcast, as the cast from a scalar."""
+
+    def advice(self, value: Any) -> str:
+        scalar = Type(self.type.element)
+        is_scalar = isinstance(value, numbers.Real) or getattr(value, "type", None) == scalar
+        if is_scalar and self.cast and (broadcast := self.cast(scalar, self.type)):
+            return f"To put one number in every lane, use {broadcast}."
+        return super().advice(value)
+
+
+@dataclass(frozen=True)
+class IntegerRegister(Vector):
     """__m128i and its kin take any integer lanes. `type` is how the instruction reads them."""
 
     @property

@@ -1,5 +1,5 @@
 /* Scalar loops for the AVX-512 intrinsics that clang does not turn into generic IR, after Intel's
-   definitions. They stand in for a CPU that lacks them, and are checked on one that has them. */
+   definitions. They stand in for a CPU that lacks them. `r` is the caller's result variable. */
 #include <string.h>
 
 #define ON(k, i) ((k) >> (i) & 1)
@@ -31,6 +31,9 @@ static long long lane_of(const void *vector, int size, int i) {
   src; })
 #define MASKZ_COMPRESS(size, k, a) (memset(&r, 0, 64), MASK_COMPRESS(size, r, k, a))
 
+#define MASK_COMPRESSSTOREU(size, base, k, a) ({ int next = 0; \
+  FOR_LANES(64 / size) if (ON(k, i)) memcpy((char *)base + size * next++, AT(a, size, i), size); })
+
 #define MASK_EXPAND(size, src, k, a) ({ int next = 0;                                  \
   FOR_LANES(64 / size) if (ON(k, i)) memcpy(AT(src, size, i), AT(a, size, next++), size); \
   src; })
@@ -58,6 +61,8 @@ static unsigned short to_bf16(unsigned bits) {
   r; })
 
 /* Other intrinsics are just their AVX2 namesakes, once for each 256-bit half. */
-#define HALF(v) \
-  ((__typeof__(_Generic(v, __m512: (__m256 *)0, __m512d: (__m256d *)0, __m512i: (__m256i *)0)))AT(v, 32, i))[0]
+#define HALF_TYPE(v) __typeof__(_Generic(v,                               \
+  __m512: (__m256){0}, __m512d: (__m256d){0}, __m512i: (__m256i){0},      \
+  __m256: (__m128){0}, __m256i: (__m128i){0}))
+#define HALF(v) ((HALF_TYPE(v) *)&(v))[i]
 #define IN_EACH_HALF(call) ({ FOR_LANES(2) HALF(r) = call; r; })

@@ -1,17 +1,17 @@
 """Arm's NEON intrinsics, as AArch64 runs them. Importing a topic declares its families."""
 
-from . import arithmetic, floats, lanes, logic, memory, permutes, reductions, shifts, widths
+from . import (  # noqa: F401
+    arithmetic,
+    estimates,
+    floats,
+    lanes,
+    logic,
+    memory,
+    permutes,
+    reductions,
+    shifts,
+    widths,
+)
 from .forms import NEON
 
-__all__ = [
-    "NEON",
-    "arithmetic",
-    "floats",
-    "lanes",
-    "logic",
-    "memory",
-    "permutes",
-    "reductions",
-    "shifts",
-    "widths",
-]
+__all__ = ["NEON"]

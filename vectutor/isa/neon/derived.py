@@ -24,20 +24,21 @@ def by_element(family: Family, forms: Table, scalar_forms: Table | None = None) 
         *others, register, lane = arguments
         return with_scalar(*others, register[lane], **settings)
 
-    for infix, parameters, body, rows, lane, words in [
-        ("n", f"{{T}} {name}", with_scalar, scalar_forms, "", "the one number"),
-        ("lane", f"{{D}} {name}, 0..{{last_d}} lane", with_lane, None, "[lane]", "one lane of"),
-        ("laneq", f"{{Q}} {name}, 0..{{last_q}} lane", with_lane, None, "[lane]", "one lane of"),
+    for infix, parameters, body, rows in [
+        ("n", f"{{T}} {name}", with_scalar, scalar_forms or forms),
+        ("lane", f"{{D}} {name}, 0..{{last_d}} lane", with_lane, forms),
+        ("laneq", f"{{Q}} {name}, 0..{{last_q}} lane", with_lane, forms),
     ]:
+        lane, words = ("", "a scalar") if infix == "n" else ("[lane]", "one chosen lane")
         NEON.add(
             replace(
                 family,
                 name=f"{family.name} by element",
                 prototype=f"{start.replace('_{t}(', f'_{infix}_{{t}}(')}, {parameters})",
-                tables=[forms if rows is None else rows, *tables],
+                tables=[rows, *tables],
                 body=body,
-                meaning=f"{family.meaning} Every lane uses {words} {name}.",
-                formula=family.formula.replace(f"{name}[i]", f"{name}{lane}"),
+                meaning=f"{family.meaning} The last factor is {words}, the same for every lane.",
+                formula=re.sub(rf"\b{name}\[.*?i\]", f"{name}{lane}", family.formula),
             )
         )
 
@@ -59,7 +60,7 @@ def from_high_half(family: Family) -> Family:
             family,
             prototype=family.prototype.replace("{D}", "{Q}"),
             body=body,
-            meaning=f"{family.meaning} Only the high half of {' and '.join(narrow)} is read.",
+            meaning=f"{family.meaning} Narrow operands give only their high halves.",
             formula=re.sub(rf"\b({'|'.join(narrow)})\[i\]", r"\1[{lanes} + i]", family.formula),
         )
     )
@@ -78,7 +79,7 @@ def into_high_half(family: Family) -> Family:
             family,
             prototype=f"{half.replace('}', 'Q}')} {rest.replace('(', f'({half} low, ')}",
             body=body,
-            meaning=f"{family.meaning} They fill the high half, above the lanes of low.",
+            meaning=f"{family.meaning} The results go above the lanes of the first register.",
             formula="r[i] = low[i]\n" + family.formula.replace("r[i]", "r[{lanes} + i]"),
         )
     )

@@ -22,7 +22,8 @@ def suffix(element: Element) -> str:
 
 
 def _cast(have: Type, want: Type) -> str | None:
-    name = f"vreinterpret{'q' * (want.bits == 128)}_{suffix(want.element)}_{suffix(have.element)}"
+    q, target, source = "q" * (want.bits == 128), suffix(want.element), suffix(have.element)
+    name = f"vreinterpret{q}_{target}_{source}" if have.shape else f"vdup{q}_n_{target}"
     return name if name in NEON.intrinsics else None
 
 

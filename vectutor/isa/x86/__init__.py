@@ -1,6 +1,6 @@
 """x86 intrinsics from SSE to AVX-512. Importing a topic declares its families."""
 
-from . import (
+from . import (  # noqa: F401
     floats,
     gathers,
     integers,
@@ -15,17 +15,4 @@ from . import (
 )
 from .forms import X86
 
-__all__ = [
-    "X86",
-    "floats",
-    "gathers",
-    "integers",
-    "lanes",
-    "logic",
-    "lookups",
-    "masks",
-    "memory",
-    "reductions",
-    "shuffles",
-    "widths",
-]
+__all__ = ["X86"]

@@ -11,7 +11,7 @@ from vectutor.isa.family import table
 from vectutor.isa.lane_math import Binary, is_nan, larger, smaller, with_lane
 
 from .forms import AVX, FLOATS, X86, forms
-from .operations import ADD_OR_SUBTRACT, add, multiply, subtract
+from .operations import ADD_OR_SUBTRACT, add, describe_rounding, multiply, rounding_mode, subtract
 
 family = X86.family
 
@@ -21,8 +21,6 @@ BASIC = ADD_OR_SUBTRACT + table(
     ("mul", multiply, "*", "Multiply"),
     ("div", lambda a, b: arithmetic.fdiv(a, b, nan="x86"), "/", "Divide"),
 )
-# In the order of _MM_FROUND_TO_NEAREST_INT, _TO_NEG_INF, _TO_POS_INF and _TO_ZERO.
-MODES: tuple[arithmetic.Rounding, ...] = ("nearest", "down", "up", "zero")
 
 
 @family("{V} {mm}_{op}_{t}({V} a, {V} b)", "{v}{op}{x}", EVERY_FLOAT, BASIC)
@@ -115,15 +113,11 @@ def alternating(a: Value, b: Value) -> Value:
     return _alternate(subtract(a, b), add(a, b))
 
 
-def _mode(rounding: int) -> arithmetic.Rounding:
-    return MODES[0 if rounding & 4 else rounding & 3]  # bit 2 asks for the default
-
-
 @family(
     "{V} {mm}_round_{t}({V} a, 0..15 rounding)",
     "{v}round{x}",
     forms(FLOATS, *AVX),
-    detail=lambda rounding: f"The direction is: {_mode(rounding)}.",
+    detail=describe_rounding,
 )
 def round_(a: Value, rounding: int) -> Value:
     """Round each lane to a whole number that is still a float.
@@ -131,7 +125,7 @@ def round_(a: Value, rounding: int) -> Value:
     r[i] = round(a[i])
     rounding & 3 is 0 for nearest (ties to even), 1 down, 2 up, 3 towards zero; 4 means nearest.
     """
-    return arithmetic.fround(a, _mode(rounding), nan="x86")
+    return arithmetic.fround(a, rounding_mode(rounding), nan="x86")
 
 
 @family(

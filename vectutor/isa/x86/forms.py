@@ -7,6 +7,7 @@ from vectutor.core.types import Element, Type
 from vectutor.isa.family import InstructionSet, Table
 
 INTEGERS = "i8 i16 i32 i64"
+UNSIGNED = "u8 u16 u32 u64"
 FLOATS = "f32 f64"
 WHOLE = "i32 f32 f64"  # for names that end in si128, ps and pd: one form for each C type
 WORDS = "i32 i64 f32 f64"
@@ -17,11 +18,15 @@ _LETTERS = {8: "b", 16: "w", 32: "d", 64: "q"}
 
 
 def _cast(have: Type, want: Type) -> str | None:
-    if not (have.element.is_integer or have.element.name in FLOATS.split()):
-        return None
-    source, target = blanks(have.element.name, have.bits), blanks(want.element.name, want.bits)
-    name = f"{source['mm']}_cast{source['whole']}_{target['whole']}"
-    return name if name in X86.intrinsics else None
+    target = blanks(want.element.name, want.bits)
+    if not have.shape:
+        name = "{mm}_set1_{t}".format_map(target).replace("epu", "epi")
+        return name if name in X86.intrinsics else f"{name}x"
+    if have.element.name in f"{INTEGERS} {UNSIGNED} {FLOATS}".split():
+        source = blanks(have.element.name, have.bits)
+        name = f"{source['mm']}_cast{source['whole']}_{target['whole']}"
+        return name if name in X86.intrinsics else None
+    return None
 
 
 X86 = InstructionSet("x86", _cast)
@@ -69,6 +74,8 @@ def blanks(name: str, width: int) -> dict[str, Any]:
         "x": f"p{precision}" if is_float else _LETTERS.get(bits),
         "s": "s" if element.signed else "u",
         "u": "u" * (element.kind == "unsigned"),
+        "unit": f"s{precision}" if is_float else _LETTERS[bits],
+        "ending": f"p{precision}" if is_float else "",
         "unaligned": f"vmovup{precision}" if is_float else f"vmovdqu{bits}",
         "fi": "f" if is_float else "i",
         # Numbers
@@ -82,7 +89,7 @@ def blanks(name: str, width: int) -> dict[str, Any]:
         "per_block": 128 // bits,
         "every_lane": (1 << width // bits) - 1,
         # Words
-        "in_blocks": f", in each {block} on its own" if block else "",
+        "in_blocks": f", within each {block}" if block else "",
         "by_block": f"\nEach {block} works alone, with its lanes numbered from 0." if block else "",
         "wraps": "" if is_float else "; a result that does not fit wraps around",
         "range": f"{element.lowest} to {element.highest}",

@@ -13,8 +13,8 @@ from vectutor.isa.lane_math import top_bit, zeros
 from .forms import AVX, WORDS, X86, forms, register
 from .operations import padded
 
-load = partial(X86.family, kind="load")
-store = partial(X86.family, kind="store")
+load = partial(X86.family, kind="gather")
+store = partial(X86.family, kind="scatter")
 
 
 def _indexed(*widths: int) -> Table:

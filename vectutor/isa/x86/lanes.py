@@ -37,7 +37,7 @@ SEQUENCE = "several, or a load of a constant"
 def set_highest_first(*numbers: Value) -> Value:
     """Make a register from numbers, highest lane first: the last argument is lane 0.
 
-    r[i] = e<i>
+    r = e0, e1, ...
     """
     return concatenate(*reversed(numbers))
 
@@ -50,13 +50,13 @@ def set_highest_first(*numbers: Value) -> Value:
 def set_lowest_first(*numbers: Value) -> Value:
     """Make a register from numbers in memory order: the first argument is lane 0.
 
-    r[i] = e<i>
+    r = e0, e1, ...
     """
     return concatenate(*numbers)
 
 
-@setter("{S} {mm}_set1_{t}({T} a)", "v{p}broadcast, or several", SETS)
-@setter("{V} _mm_set_{t}1({T} a)", "v{p}broadcast, or several", forms(FLOATS, 128))
+@setter("{S} {mm}_set1_{t}({T} a)", "v{p}broadcast{unit}", SETS)
+@setter("{V} _mm_set_{t}1({T} a)", "v{p}broadcast{unit}", forms(FLOATS, 128))
 def broadcast_number(a: Value, *, lanes: int) -> Value:
     """Broadcast one number to every lane.
 
@@ -65,7 +65,7 @@ def broadcast_number(a: Value, *, lanes: int) -> Value:
     return broadcast(a, (lanes,))
 
 
-@setter("{V} {mm}_setzero_{whole}()", "{v}{p}xor", forms(WHOLE))
+@setter("{V} {mm}_setzero_{whole}()", "{v}{p}xor{ending}", forms(WHOLE))
 def set_zero(*, result: Type) -> Value:
     """Make a register of zeros.
 

@@ -17,7 +17,6 @@ from .predicates import describe, holds
 family = partial(X86.family, kind="logic")
 comparison = partial(X86.family, kind="compare")
 
-BYTES_OR_FLOATS = f"u8 {FLOATS}"
 ORDERS = table(
     "op test symbol words",
     ("eq", operator.eq, "==", "equal to"),
@@ -32,7 +31,7 @@ ORDERS = table(
 @family(
     "{M} {mm}_{op}_{whole}({M} a, {M} b)",
     "{v}{p}{machine}{ending}",
-    [{**form, "ending": "" if form["p"] else "{x}"} for form in forms(BYTES_OR_FLOATS)],
+    forms(f"u8 {FLOATS}"),
     table(
         "op machine compute written which",
         ("and", "and", operator.and_, "a & b", "set in both registers"),

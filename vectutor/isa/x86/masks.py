@@ -16,7 +16,7 @@ from vectutor.isa.family import Body, Table, table
 from vectutor.isa.lane_math import Binary, fold_halves, zeros
 
 from .floats import BASIC
-from .forms import FLOATS, INTEGERS, WORDS, X86, forms
+from .forms import FLOATS, INTEGERS, UNSIGNED, WORDS, X86, forms
 from .logic import ORDERS
 from .operations import ADD_OR_SUBTRACT, add
 from .predicates import describe, holds
@@ -56,7 +56,7 @@ def masked(
 @comparison(
     "{K} _mm512_cmp{op}_{t}_mask({V} a, {V} b)",
     "vpcmp{u}{x}",
-    forms(f"{INTEGERS} u8 u16 u32 u64", 512),
+    forms(f"{INTEGERS} {UNSIGNED}", 512),
     ORDERS,
 )
 def compare_into_mask(a: Value, b: Value, *, test: Binary) -> Value:
@@ -155,6 +155,20 @@ def compress(src: Value, k: Value, a: Value, *, lanes: int) -> Value:
     # The lane that goes to place i is the last with at most i lanes on below it.
     before, place = (broadcast(each, (lanes, lanes)) for each in (_on_before(k), places[:, None]))
     return select(places < _count(k), lookup(a, _count(before <= place) - 1), src)
+
+
+@X86.family(
+    "void _mm512_mask_compressstoreu_{t}(void * base_addr, {K} k, {V} a)",
+    "v{p}compress{x}",
+    WORD_FORMS,
+    kind="store",
+)
+def compress_and_store(base_addr: Value, k: Value, a: Value) -> None:
+    """Compress: store just the lanes whose mask bit is on, side by side.
+
+    if k[i]: base_addr[the number of lanes on below i] = a[i]
+    """
+    access.scatter(base_addr, _on_before(k) * a.element.size, k, a)
 
 
 @masked("{M}", "expand_{t}({M} a)", "v{p}expand{x}", WORD_FORMS, kind="shuffle")

@@ -40,3 +40,14 @@ def padded(a: Value, lanes: int, marker: int = ZERO) -> Value:
 def fields(immediate: int, bits: int, count: int) -> list[int]:
     """The selectors packed in an immediate, from its low bits up."""
     return [immediate >> bits * k & (1 << bits) - 1 for k in range(count)]
+
+
+def rounding_mode(rounding: int) -> arithmetic.Rounding:
+    """What an _MM_FROUND immediate asks for. Bit 2 asks for the default, which is nearest."""
+    modes: list[arithmetic.Rounding] = ["nearest", "down", "up", "zero"]
+    return modes[0 if rounding & 4 else rounding & 3]
+
+
+def describe_rounding(rounding: int) -> str:
+    mode = rounding_mode(rounding)
+    return f"Here it rounds {'to ' * (mode in ('nearest', 'zero'))}{mode}."

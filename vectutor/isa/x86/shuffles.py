@@ -38,15 +38,20 @@ FOURS = table("selectors", SELECTORS)
     "{M} {mm}_unpack{side}_{t}({M} a, {M} b)",
     "{v}{p}unpck{letter}{pair}",
     [
-        {**form, "pair": {"b": "bw", "w": "wd", "d": "dq", "q": "qdq"}.get(form["x"], "{x}")}
+        {
+            **form,
+            "pair": {"b": "bw", "w": "wd", "d": "dq", "q": "qdq"}.get(form["x"], "{x}"),
+            "taken": "{n} lanes of {bits} bits" if form["bits"] < 64 else "64 bits",
+            "n": 64 // form["bits"],
+        }
         for form in forms(f"{INTEGERS} {FLOATS}")
     ],
-    table("side letter k which", ("lo", "l", 0, "low"), ("hi", "h", 1, "high")),
+    table("side letter k which start", ("lo", "l", 0, "low", ""), ("hi", "h", 1, "high", "{n} + ")),
 )
 def unpack(a: Value, b: Value, *, k: int) -> Value:
-    """Interleave the {bits}-bit lanes in the {which} 64 bits of the two registers{in_blocks}.
+    """Interleave the {which} {taken} of the two registers{in_blocks}.
 
-    r[2*i] = a[j],  r[2*i + 1] = b[j],  where j = i + {k} * {per_block} // 2{by_block}
+    r[2*i] = a[{start}i],  r[2*i + 1] = b[{start}i]{by_block}
     """
     return in_blocks(lambda a, b: interleave(a, b).reshape(2, -1)[k], a, b)
 
@@ -181,6 +186,15 @@ def duplicate(a: Value, *, k: int) -> Value:
     r[2*i] = r[2*i + 1] = a[2*i + {k}]
     """
     return move(lambda a: a[k::2].repeat(2), a)
+
+
+@family("{V} _mm_move_{single}({V} a, {V} b)", "mov{single}", forms(FLOATS, 128))
+def replace_lane_zero(a: Value, b: Value) -> Value:
+    """Take lane 0 from the second register, and the other lanes from the first.
+
+    r[i] = b[0] if i == 0 else a[i]
+    """
+    return concatenate(b[0], a[1:])
 
 
 @family("{V} _mm_movelh_ps({V} a, {V} b)", "movlhps", forms("f32", 128))

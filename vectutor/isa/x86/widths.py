@@ -9,13 +9,13 @@ from vectutor.core import floats
 from vectutor.core.arithmetic import convert, fround
 from vectutor.core.moves import bitcast, select
 from vectutor.core.operators import unsigned
-from vectutor.core.types import F32, I32, Type
+from vectutor.core.types import F32, I32, Element, Type
 from vectutor.core.value import Value, constant
 from vectutor.isa.family import Table, table
 from vectutor.isa.lane_math import saturate
 
-from .forms import AVX, X86, blanks, forms, register
-from .operations import in_blocks, padded
+from .forms import AVX, X86, forms, register
+from .operations import describe_rounding, in_blocks, padded, rounding_mode
 
 family = partial(X86.family, kind="convert")
 
@@ -68,14 +68,16 @@ def widen(a: Value, *, n: int, result: Type) -> Value:
             "sign": sign,
             "narrow": "b" if form["bits"] == 16 else "w",
             "R": register(into, form["width"]),
-            "range": blanks(into, 128)["range"],
+            "lowest": Element.named(into).lowest,
+            "highest": Element.named(into).highest,
         }
         for form in forms("i16 i32")
         for sign, into in [("s", f"i{form['half_bits']}"), ("u", f"u{form['half_bits']}")]
     ],
 )
 def pack(a: Value, b: Value, *, result: Type) -> Value:
-    """Narrow the first register and then the second{in_blocks}, and saturate to {range}.
+    """Narrow the first register and then the second{in_blocks}, and saturate: the
+    limits are {lowest} and {highest}.
 
     r[i] = saturate(a[i]),  r[{per_block} + i] = saturate(b[i]){by_block}
     """
@@ -141,3 +143,17 @@ def from_f16(a: Value, *, lanes: int) -> Value:
     r[i] = f32(the f16 whose bits are a[i])
     """
     return convert(bitcast(a, "f16")[:lanes], F32)
+
+
+@family("{H} {mm}_cvtps_ph({V} a, 0..255 rounding)", "vcvtps2ph", HALVES, detail=describe_rounding)
+def to_f16(a: Value, rounding: int, *, result: Type) -> Value:
+    """Narrow each f32 to an f16, whose bits go in a 16-bit lane.
+
+    r[i] = the bits of f16(a[i]) if i < {lanes} else 0
+    """
+    nearest, mode = convert(a, "f16"), rounding_mode(rounding)
+    bits, exact = unsigned(nearest), convert(nearest, F32)
+    if mode != "nearest":  # where the nearest lies on the wrong side, take its neighbour
+        wrong = {"down": exact > a, "up": exact < a, "zero": abs(exact) > abs(a)}[mode]
+        bits = select(wrong, select(abs(exact) > abs(a), bits - 1, bits + 1), bits)
+    return padded(bits, result.lanes)
