@@ -132,6 +132,7 @@ class Program:
     name: str
     blocks: list[Block] = field(default_factory=lambda: [Block()])
     examples: dict[str, Vec | Buffer] = field(default_factory=dict)  # default inputs, by parameter
+    guessed: frozenset[str] = field(default=frozenset(), kw_only=True)  # examples that we made up
     source: str = ""  # for pasted code, all of it
     language: str = "python"
     # For pasted code, how to read each function of the same source again, with inputs by name.

@@ -47,6 +47,7 @@ def choose_inputs(program: Program, given: Mapping[str, Any]) -> None:
             advice = did_you_mean(key, slots) or f" It takes ({', '.join(slots)})."
             raise VectutorError(f"{program.name} has no input {name}.{advice}")
         fixed[key] = conform(slots[key], values)
+    program.guessed = frozenset(slots.keys() - fixed.keys())
     if fixed.keys() >= slots.keys():
         program.examples = {key: fixed[key] for key in slots}
         return

@@ -11,7 +11,7 @@ from vectutor.core.recipe import Node
 from vectutor.core.text import vec_text
 from vectutor.core.value import Vec
 
-from .lanes import FLOAT_OPERATIONS
+from .meanings import FLOAT_OPERATIONS
 from .signature import Signature, functions
 
 
@@ -42,8 +42,8 @@ def _sentences(signature: Signature, any_nan: bool) -> Iterator[str]:
     if len(buffers) > 1 and any(map(_reads_addresses, signature.programs)):
         yield "the buffers lie far apart, at rising addresses"
     captured = [slot for slot in signature.slots if slot.captured]
-    if known := {slot.name: None for slot in captured if slot.fixed}:
-        yield f"{_listed(known)} start{'s' * (len(known) == 1)} with the contents given"
+    if known := {slot.name: None for slot in captured if slot.fixed and not slot.blank}:
+        yield f"{_listed(known)} start{'s' * (len(known) == 1)} as initialised"
     if own := {slot.name: None for slot in captured if not slot.is_outcome}:
         yield f"nothing else reads {_listed(own)}, which the programs do not share"
     if any_nan and nan_rules(signature):

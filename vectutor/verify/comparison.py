@@ -7,19 +7,22 @@ import numbers
 from collections.abc import Iterable
 from typing import Any
 
-from vectutor.core.errors import VectutorError
+from vectutor.core.errors import LimitError, VectutorError
+from vectutor.core.moves import FREEZE
 from vectutor.core.program import Program
 
-from . import samples, terms
-from .assumptions import assumptions, nan_rules
+from .assumptions import assumptions, nan_rules, nodes
 from .budget import Deadline, NoProofError
-from .proof import Problem
-from .replay import Counterexample, Referee, result_name
+from .formula import FALSE, TRUE
+from .proof import Problem, Question
+from .reorder import Reordering
+from .replay import Counterexample, Referee
+from .samples import Sampler, every_input, shrink
 from .signature import Inputs, Signature
-from .trees import tree_text
 from .verdict import Kind, Verdict
 
-_FIRST_TESTS, _TESTS = 16, 200
+_FIRST_TESTS, _TESTS = 24, 200  # the inputs tried before the solver, and after it has given up
+_LEAST_SECONDS = 3  # for testing or shrinking, however short the time for a proof
 _FEW_BITS = 8  # with no more input than this, every input is simply run
 
 
@@ -39,8 +42,8 @@ def compare(
     for given in (p, q):
         if not isinstance(given, Program):
             raise VectutorError(
-                f"vt.compare wants two Programs, and got a {type(given).__name__}. Trace a function "
-                "with vt.program(function, *examples); of a Lowering, take .program."
+                f"vt.compare wants two Programs, and got a {type(given).__name__}. Trace a "
+                "function with vt.program(function, *examples); of a Lowering, take .program."
             )
     if not isinstance(seconds, numbers.Real) or not 0 <= seconds <= 1e6:
         raise VectutorError(f"vt.compare wants a time limit in seconds, and got {seconds!r}.")
@@ -50,55 +53,82 @@ def compare(
 class _Comparison:
     def __init__(self, signature: Signature, any_nan: bool, seconds: float) -> None:
         self.signature, self.seconds = signature, seconds
+        self.deadline = Deadline(seconds)
         # C, LLVM and MLIR leave open which NaN comes out, so hardware's is as right as ours.
         rules = nan_rules(signature)
         self.any_nan = any_nan or ("any" in rules and len(rules) > 1)
         self.referee = Referee(signature, self.any_nan)
-        self.samples = iter(samples.Sampler(signature))
-        self.problem: Problem | None = None
+        self.sampler = Sampler(signature)
+        self.samples = iter(self.sampler)
+        self.reordering: Reordering | None = None
 
     def decide(self) -> Verdict:
         try:
             return self._prove()
         except NoProofError as error:
             reason = str(error)
-        except RecursionError:
-            reason = "the formulas nest too deep"
-        every = samples.every_input(self.signature, _FEW_BITS)
-        return self._test(reason) if every is None else self._exhaust(every, reason)
+        return self._run_every_input() or self._test(reason)
 
     def _prove(self) -> Verdict:
-        deadline = self.deadline = Deadline(self.seconds)
-        problem = self.problem = Problem(self.signature, self.any_nan, deadline)
-        question = problem.question()
+        deadline = self.deadline
+        problem = Problem(self.signature, self.any_nan, deadline)
+        question = problem.question(deadline)
         if not question.is_settled:
-            question = problem.question(regrouped=True)
+            question = problem.question(deadline, regrouped=True)
         if question.is_settled:
-            return self._proved("every lane has the same formula in both")
-        if refuted := self._try(itertools.islice(self.samples, _FIRST_TESTS), deadline):
-            return refuted
-        if question.solve(False, deadline) is None:
-            return self._proved("Z3 finds no input on which they differ")
-        inputs = question.solve(True, deadline)
-        if inputs is None:
-            return self._proved("Z3 finds no input on which they differ")
-        if refuted := self._try([inputs], Deadline(1)):
-            return refuted
-        raise NoProofError("it would depend on more than the formulas say")
+            return self._proved(question, "both work out each lane by the same formula")
+        self.reordering = Reordering(problem, Deadline(deadline.left / 4))
+        for inputs in self.sampler.cancelling(_FIRST_TESTS if self.reordering.explains else 0):
+            if found := self.referee.judge(inputs):
+                return self._refuted(found)  # it is as plain as can be
+            deadline.check()
+        first = itertools.islice(self.samples, _FIRST_TESTS)
+        if verdict := self._try(first, Deadline(deadline.left / 4)) or self._run_every_input():
+            return verdict
+        for exact in (False, True):
+            inputs = question.solve(exact, deadline)
+            if inputs is None:
+                return self._proved(question, "the Z3 solver shows that no input tells them apart")
+            if refuted := self._try([inputs], deadline):
+                return refuted
+        if problem.p.unfinished is not FALSE or problem.q.unfinished is not FALSE:
+            raise NoProofError("the data can keep a loop going for longer than it was followed")
+        raise NoProofError("it would depend on a function or a value that has no formula")
 
     def _try(self, candidates: Iterable[Inputs], deadline: Deadline) -> Verdict | None:
+        """The verdict, if one of these is a counterexample. At least one is tried."""
         for inputs in candidates:
             if found := self.referee.judge(inputs):
-                patience = Deadline(max(self.seconds / 2, 2))
-                return self._refuted(samples.shrink(self.referee, inputs, found, patience))
+                patience = Deadline(max(self.seconds / 2, _LEAST_SECONDS))
+                return self._refuted(shrink(self.referee, inputs, found, patience))
             if deadline.left <= 0:
                 break
         return None
 
+    def _run_every_input(self) -> Verdict | None:
+        every = every_input(self.signature, _FEW_BITS)
+        # A run shows just one of the values that a freeze may pick.
+        if every is None or any(
+            node.primitive is FREEZE for node in nodes(self.signature.programs[1])
+        ):
+            return None
+        left = iter(every)
+        if refuted := self._try(left, Deadline(max(self.seconds / 2, _LEAST_SECONDS))):
+            return refuted
+        if next(left, None) is not None or self.referee.gave_up:
+            return None
+        if not self.referee.agreed:
+            raise self._undefined("any input")
+        how = (
+            f"all {len(every)} were run" if len(every) > 1 else "there is just one, and it was run"
+        )
+        return self._verdict("proved", self._sameness(self.referee.objection is None, how))
+
     def _test(self, reason: str) -> Verdict:
         referee = self.referee
         more = itertools.takewhile(lambda _: referee.agreed < _TESTS, self.samples)
-        if refuted := self._try(itertools.islice(more, 5 * _TESTS), Deadline(max(self.seconds, 2))):
+        deadline = Deadline(max(self.seconds / 2, _LEAST_SECONDS))
+        if refuted := self._try(itertools.islice(more, 5 * _TESTS), deadline):
             return refuted
         if not referee.agreed:
             raise self._undefined("any input that was tried")
@@ -106,67 +136,46 @@ class _Comparison:
         summary = f"{self._both} agree on {count}. There is no proof, because {reason}."
         return self._verdict("tested", summary, tests=referee.agreed)
 
-    def _exhaust(self, every: list[Inputs], reason: str) -> Verdict:
-        return self._test(reason)
-
-    def _proved(self, how: str) -> Verdict:
-        assert self.problem is not None
-        if self.problem.p.faults:
-            self._require_defined()
-        p, q = self.signature.names
-        where = f"every input on which {p} is defined" if self.problem.p.faults else "every input"
-        return self._verdict("proved", f"{q} gives the same bits as {p} for {where}: {how}.")
-
-    def _require_defined(self) -> None:
-        """A program that is never defined would equal anything."""
-        assert self.problem is not None
-        for inputs in itertools.islice(self.samples, _FIRST_TESTS):
-            if self.referee.agreed or self.referee.judge(inputs):
-                return
-        question = self.problem.question()
-        if question.defined is terms.FALSE or not question.satisfy(
-            question.defined, True, self.deadline
-        ):
+    def _proved(self, question: Question, how: str) -> Verdict:
+        """A program that is never defined would equal anything, so p has to run at least once."""
+        referee = self.referee
+        untried = itertools.takewhile(lambda _: not referee.agreed, self.samples)
+        refuted = self._try(itertools.islice(untried, _FIRST_TESTS), self.deadline)
+        if not refuted and not referee.agreed and question.defined is not TRUE:
+            inputs = question.satisfy(question.defined, True, self.deadline)
+            refuted = self._try([] if inputs is None else [inputs], self.deadline)
+        if refuted:
+            return refuted
+        if not referee.agreed:
             raise self._undefined("any input")
+        return self._verdict("proved", self._sameness(question.defined is TRUE, how))
+
+    def _sameness(self, always_defined: bool, how: str) -> str:
+        p, q = self.signature.names
+        where = "every input" if always_defined else f"every input on which {p} is defined"
+        return f"{q} gives the same bits as {p} for {where}: {how}."
 
     def _undefined(self, where: str) -> VectutorError:
+        objection = self.referee.objection
+        if isinstance(objection, LimitError):
+            return objection
         return VectutorError(
             f"{self.signature.names[0]} is not defined on {where}, so there is nothing to compare. "
-            f"For one: {self.referee.objection}"
+            f"For one: {objection}"
         )
 
     def _refuted(self, found: Counterexample) -> Verdict:
-        trees = self._trees(found)
-        if trees:
+        names = self.signature.names
+        if self.reordering and (trees := self.reordering.trees(found)):
             summary = f"{self._both} are equal only if float arithmetic may be regrouped."
-            return self._verdict("reordered", summary, counterexample=found, trees=trees)
-        return self._verdict("different", found.message, counterexample=found)
-
-    def _trees(self, found: Counterexample) -> tuple[str, ...]:
-        problem = self.problem
-        if problem is None or found.expected is None:
-            return ()
-        try:
-            if not problem.question(regrouped=True, with_floats=True).is_settled:
-                return ()
-        except NoProofError:
-            return ()
-        count = len(self.signature.programs[0].result_types)
-        for pair in problem.pairs:
-            kind, number = pair.place
-            name = (
-                result_name(number, count)
-                if kind == "result"
-                else self.signature.slots[number].name
-            )
-            if (name, pair.lane) == (found.place, found.lane):
-                return tuple(tree_text(x.value, pair.element, self.signature) for x in pair[-2:])
-        return ()
+            assumed = (*assumptions(self.signature, self.any_nan), *self.reordering.liberties())
+            return Verdict("reordered", summary, assumed, found, trees, names=names)
+        return Verdict("different", found.message, (), found, names=names)
 
     @property
     def _both(self) -> str:
         return " and ".join(self.signature.names)
 
-    def _verdict(self, kind: Kind, summary: str, **details: Any) -> Verdict:
-        assumed = () if kind == "different" else assumptions(self.signature, self.any_nan)
-        return Verdict(kind, summary, assumed, names=self.signature.names, **details)
+    def _verdict(self, kind: Kind, summary: str, tests: int = 0) -> Verdict:
+        assumed = assumptions(self.signature, self.any_nan)
+        return Verdict(kind, summary, assumed, tests=tests, names=self.signature.names)

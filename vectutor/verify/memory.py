@@ -10,9 +10,10 @@ from vectutor.core.types import Element
 
 from . import terms
 from .budget import Deadline
+from .formula import TRUE, Term, const, make
 from .lanes import Lane, address_of, either, joined, window
 from .signature import POINTER_BITS, Slot
-from .terms import FALSE, TRUE, Term, choose, const, equal, extract, make
+from .terms import choose, equal, extract
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +30,14 @@ class Region:
     def size(self) -> int:
         return self.length * self.element.size
 
+    @property
+    def window(self) -> int:
+        return self.address >> WINDOW_BITS
+
     def initial(self, offset: Term, deadline: Deadline) -> Lane:
         """The element that holds the byte at an offset."""
         bits, index = 8 * self.element.size, _index(offset, self.element.size, self.size)
-        if self.slot is None:
+        if self.slot is None or self.slot.blank:
             return Lane.of(const(0, bits), TRUE)
         if not self.slot.fixed:
             free = POINTER_BITS if self.element.pointee else self.element.bits
@@ -166,7 +171,7 @@ class Memory:
             self.stored[place.region].write(here, place.offset, lane)
 
     def locate(self, base: Term, distance: Term, size: int) -> list[Place]:
-        """Where an access may fall. A pointer belongs to the buffer whose window it is in."""
+        """Each buffer that an access may be aimed at: one whose window `base` may be in."""
         start, windows = address_of(base), _windows(base)
         regions: Iterable[Region] = self.regions.values()
         if windows is not None:
@@ -176,10 +181,9 @@ class Memory:
             offset = terms.add(terms.sub(start, const(region.address, 64)), distance)
             inside = terms.less(offset, const(max(region.size - size + 1, 0), 64))
             if windows is None or len(windows) > 1:
-                home = window(const(region.address, 64))
+                home = const(region.window, 64 - WINDOW_BITS)
                 inside = terms.bit_and(equal(window(start), home), inside)
-            if inside is not FALSE:
-                places.append(Place(region, offset, inside))
+            places.append(Place(region, offset, inside))
         return places
 
 
@@ -192,7 +196,8 @@ class Place:
 
 def _windows(pointer: Term) -> list[int] | None:
     """The windows that a pointer may be in, if it is defined; None if it could be in any."""
-    found, parts, seen = {}, [pointer], {pointer}
+    found: dict[int, None] = {}
+    parts, seen = [pointer], {pointer}
     for part in parts:  # which grows as it is walked
         if part.value is not None:
             found[window(part).value or 0] = None
@@ -203,7 +208,3 @@ def _windows(pointer: Term) -> list[int] | None:
         else:
             return None
     return list(found)
-
-
-def window_of(region: Region) -> int:
-    return region.address >> WINDOW_BITS

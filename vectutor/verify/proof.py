@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from vectutor.core.types import Element
 
 from . import lanes, terms
 from .budget import Deadline
-from .execute import Machine, SizeNeededError, recut
+from .effects import SignatureChangedError
+from .execute import Machine, recut
+from .formula import FALSE, TRUE, Term, const, walk
 from .lanes import Lane
 from .memory import Region
 from .regroup import Regrouping, expand
 from .signature import Inputs, Signature
-from .terms import FALSE, Term
 
 
 class Pair(NamedTuple):
@@ -28,18 +30,15 @@ class Pair(NamedTuple):
 
 
 class Problem:
-    """Both programs, run on formulas. It fixes any loop bound of pasted code in the signature."""
+    """Both programs, run on formulas. That settles the loop bounds and sizes in the signature."""
 
     def __init__(self, signature: Signature, any_nan: bool, deadline: Deadline) -> None:
         self.signature, self.any_nan, self.deadline = signature, any_nan, deadline
         while True:
-            machine = Machine(signature, any_nan, deadline)
-            try:
+            with suppress(SignatureChangedError):
+                machine = Machine(signature, any_nan, deadline)
                 self.p, self.q = machine.run(0), machine.run(1)
                 break
-            except SizeNeededError as needed:
-                for number in needed.slots:
-                    signature.fix(number)
         self.pairs = [
             pair
             for pair in (*self._results(), *self._memory(machine.regions))
@@ -61,15 +60,17 @@ class Problem:
                 both = [outcome.memory.contents(region) for outcome in (self.p, self.q)]
                 for lane in sorted({place // size for each in both for place in each.cells}):
                     self.deadline.check()
-                    held = (each.read(terms.const(lane * size, 64), size) for each in both)
+                    held = (each.read(const(lane * size, 64), size) for each in both)
                     yield Pair(("memory", region.number), lane, region.element, *held)
 
-    def question(self, regrouped: bool = False, with_floats: bool = False) -> Question:
+    def question(
+        self, deadline: Deadline, regrouped: bool = False, with_floats: bool = False
+    ) -> Question:
         """With floats regrouped, it asks whether the programs differ but for rounding."""
         p, q = self.p, self.q
         roots = [*p.faults, *q.faults, p.unfinished, q.unfinished]
         roots += [part for pair in self.pairs for part in (*pair.expected, *pair.actual)]
-        new = Regrouping(roots, with_floats, self.deadline) if regrouped else _unchanged
+        new = Regrouping(roots, with_floats, deadline) if regrouped else _unchanged
         excused = {new(fault): None for fault in p.faults}
         failures = [new(failure) for failure in (*q.faults, q.unfinished)]
         for pair in self.pairs:
@@ -116,13 +117,16 @@ class Question(NamedTuple):
         """Such an input, or None if there is none. Only an exact one is sure to be real."""
         if self.is_settled:
             return None
-        failure = terms.bit_and(self.defined, terms.any_of(self.failures))
+        failures = self.failures
+        if self.defined is TRUE:  # the solver need not do the same work for every lane
+            failures = list({_pattern(each, deadline): each for each in failures[::-1]}.values())
+        failure = terms.bit_and(self.defined, terms.any_of(failures))
         return self.satisfy(terms.bit_or(failure, self.unfinished), exact, deadline)
 
     def satisfy(self, condition: Term, exact: bool, deadline: Deadline) -> Inputs | None:
         from . import solver  # Z3 is slow to import, and most verdicts do without it
 
-        found = solver.find(expand([condition], deadline), exact, deadline)
+        found = solver.find(expand(condition, deadline), exact, deadline)
         if found is None:
             return None
         inputs = [bits.copy() for bits in self.signature.examples]
@@ -130,3 +134,17 @@ class Question(NamedTuple):
             if lane < len(inputs[slot]):
                 inputs[slot][lane] = bits
         return tuple(inputs)
+
+
+def _pattern(root: Term, deadline: Deadline) -> object:
+    """The same for two terms that differ only in which lanes of the inputs they use."""
+    deadline.check()
+    numbers: dict[Term, int] = {}
+    pattern: list[object] = []
+    for term in walk([root], into=lambda term: term.op != "input"):
+        if term.op == "input" and term.args[0].value is None:
+            return root
+        numbers[term] = len(numbers)
+        inside = () if term.op == "input" else (term.detail, *map(numbers.get, term.args))
+        pattern.append((term.op, term.bits, *inside))
+    return tuple(pattern)

@@ -13,9 +13,10 @@ from typing import Any
 from vectutor.core import floats
 from vectutor.core.types import Element
 
-from . import lanes, terms
+from . import terms
 from .budget import Deadline
-from .terms import Term, const, make
+from .formula import Term, const, make, ones, ordered, walk
+from .meanings import float_term
 
 Parts = dict[Term, int]  # the operands of a long sum or product, and how often each comes
 Kind = tuple[str, Any]  # the operation, and its signedness or its float type
@@ -39,7 +40,7 @@ class Regrouping:
     def __init__(self, roots: Iterable[Term], with_floats: bool, deadline: Deadline) -> None:
         self.with_floats = with_floats
         self.done: dict[Term, Term] = {}
-        for term in terms.walk(roots):
+        for term in walk(roots):
             deadline.check()
             self.done[term] = self._regroup(term, *[self.done[arg] for arg in term.args])
 
@@ -113,7 +114,7 @@ def _group(kind: Kind, bits: int, *operands: tuple[Term, int]) -> Term:
         return _unit(kind, bits)
     if list(parts.values()) == [1]:
         return next(iter(parts))
-    args = terms.ordered(*parts)
+    args = ordered(*parts)
     return make("group", bits, args, (kind, tuple(parts[arg] for arg in args)))
 
 
@@ -122,12 +123,11 @@ def _tidied(kind: Kind, bits: int, parts: Parts) -> Parts:
     op = kind[0]
     if op == "add":
         known = sum(x.value * n for x, n in parts.items() if x.value is not None)
-        parts = {x: n & terms.ones(bits) for x, n in parts.items() if x.value is None}
+        parts = {x: n & ones(bits) for x, n in parts.items() if x.value is None}
         parts[const(known, bits)] = 1
     elif op in ("and", "or", "xor", "min", "max"):
         parts = {x: n % 2 if op == "xor" else 1 for x, n in parts.items()}
-    units = {_unit(kind, bits), const(1 << bits - 1 if op == "fadd" else 0, bits)}
-    units = units if op == "fadd" else {_unit(kind, bits)}
+    units = {_unit(kind, bits), const(1 << bits - 1, bits)} if op == "fadd" else {_unit(kind, bits)}
     return {x: n for x, n in parts.items() if n and x not in units}
 
 
@@ -143,10 +143,10 @@ def _unit(kind: Kind, bits: int) -> Term:
     return const({"mul": 1, "and": -1}.get(op, 0), bits)
 
 
-def expand(roots: list[Term], deadline: Deadline) -> list[Term]:
-    """The same terms with each group written out, two operands at a time."""
+def expand(root: Term, deadline: Deadline) -> Term:
+    """The same term with each group written out, two operands at a time."""
     done: dict[Term, Term] = {}
-    for term in terms.walk(roots):
+    for term in walk([root]):
         deadline.check()
         args = tuple(done[arg] for arg in term.args)
         if term.op == "group":
@@ -157,7 +157,7 @@ def expand(roots: list[Term], deadline: Deadline) -> list[Term]:
             done[term] = total
         else:
             done[term] = make(term.op, term.bits, args, term.detail)
-    return [done[root] for root in roots]
+    return done[root]
 
 
 def _repeated(kind: Kind, term: Term, times: int) -> Term:
@@ -174,4 +174,4 @@ def _pair(kind: Kind, a: Term, b: Term) -> Term:
     op, detail = kind
     if op in ("min", "max"):
         return terms.choose(terms.less(a, b, detail), *((a, b) if op == "min" else (b, a)))
-    return _BUILDERS[op](a, b) if op in _BUILDERS else lanes.float_term(op, detail, "any", a, b)
+    return _BUILDERS[op](a, b) if op in _BUILDERS else float_term(op, detail, "any", a, b)

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 
 import numpy as np
 
-from vectutor.core import floats, interpreter
+from vectutor.core import floats
 from vectutor.core.errors import LimitError, VectutorError
-from vectutor.core.memory import WINDOW_BITS, Buffer, buffer_at, window
+from vectutor.core.memory import Buffer
 from vectutor.core.origin import UNDEFINED, Data
 from vectutor.core.text import lane_name, lane_texts
 from vectutor.core.trace import Trace
-from vectutor.core.types import Array, Element, Type
+from vectutor.core.types import Array, Element
 from vectutor.core.value import Vec
 
-from .signature import Inputs, Signature, Slot, relocated
+from .signature import Inputs, Signature
+from .world import World, recut
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,79 +35,14 @@ class Counterexample:
     actual: Vec | None = None  # and from q
     wrong: tuple[int, ...] = ()  # every lane there that is wrong
 
+    @property
+    def heading(self) -> str:
+        """A title for `expected` and `actual`."""
+        is_result = self.place.startswith(("the result", "result "))
+        return self.place.capitalize() if is_result else f"Afterwards, {self.place}"
+
     def __repr__(self) -> str:
         return self.message
-
-
-class World:
-    """Fresh vectors and buffers that hold some inputs, in the types that one program wants."""
-
-    def __init__(self, signature: Signature, inputs: Inputs, side: int) -> None:
-        self.signature, self.side = signature, side
-        self.program = signature.programs[side]
-        self.buffers = {
-            slot: Buffer(self._type(number), inputs[number].copy(), slot.name)
-            for number, slot in enumerate(signature.slots)
-            if slot.address is not None
-        }
-        self.things: list[Vec | Buffer] = []
-        for number, (slot, bits) in enumerate(zip(signature.slots, inputs, strict=True)):
-            bits = self._real(bits) if slot.element.pointee else bits
-            if slot not in self.buffers:
-                type = self._type(number)
-                thing = Vec(type, Data.marked(bits.view(type.element.container)), slot.name).claim()
-                thing.buffers = tuple(self.buffers.values()) if slot.element.pointee else ()
-            elif slot.element.pointee:
-                self.buffers[slot].write(8 * np.arange(len(bits)), Data.marked(bits))
-            self.things.append(self.buffers[slot] if slot in self.buffers else thing)
-            self.things[-1].fields = slot.fields
-
-    def _type(self, number: int) -> Type:
-        slot = self.signature.slots[number]
-        if number >= len(self.program.inputs):
-            return slot.type
-        wanted = self.program.inputs[number].type
-        element = wanted.element.pointee
-        if slot.address is None or element is None:
-            return wanted
-        if slot.size % element.size or (element.bits == 1) != (slot.element.bits == 1):
-            raise VectutorError(
-                f"{slot.name} holds {slot.type}, which cannot be read as {element}."
-            )
-        same_size = element.size == slot.element.size
-        return Type(element, slot.type.shape if same_size else (slot.size // element.size,))
-
-    def _real(self, pointers: Array) -> Array:
-        """Pointers at the addresses of a proof, moved into this world. Any other is wild."""
-        starts = {window(slot.address): owner.address for slot, owner in self.buffers.items()}
-        moved = [
-            pointer - (window(pointer) << WINDOW_BITS) + starts[window(pointer)]
-            if window(pointer) in starts
-            else pointer % (1 << WINDOW_BITS - 1)
-            for pointer in pointers.tolist()
-        ]
-        return np.array(moved, np.uint64)
-
-    def run(self) -> Trace:
-        copies = {
-            original: owner
-            for slot, owner in self.buffers.items()
-            if slot.captured and (original := slot.captured[self.side]) is not None
-        }
-        return interpreter.run(self.program, self.things[: len(self.program.inputs)], {}, copies)
-
-    def contents(self, slot: Slot) -> Vec:
-        offsets = np.arange(slot.type.lanes) * slot.element.size
-        return Vec(slot.type, self.buffers[slot].now.read(offsets, slot.element))
-
-    def comparable(self, value: Vec) -> Array:
-        """The bits of a value, with each pointer as it would be in any world."""
-        if not value.element.pointee:
-            return value.data.bits
-        owners = filter(None, map(buffer_at, value.data.bits.tolist()))
-        addresses = {owner: zlib.crc32(str(owner.name).encode()) << 31 for owner in owners}
-        addresses |= {owner: slot.address or 0 for slot, owner in self.buffers.items()}
-        return relocated(value.data.bits, addresses)
 
 
 class Referee:
@@ -116,6 +51,7 @@ class Referee:
     def __init__(self, signature: Signature, any_nan: bool) -> None:
         self.signature, self.any_nan = signature, any_nan
         self.agreed = 0
+        self.gave_up = False  # a run of p met a limit, so nobody knows what it would have done
         self.objection: VectutorError | None = None  # why p was first undefined
 
     def judge(self, inputs: Inputs) -> Counterexample | None:
@@ -124,12 +60,14 @@ class Referee:
             expected = ours.run()
         except VectutorError as error:
             self.objection = self.objection or error
+            self.gave_up = self.gave_up or isinstance(error, LimitError)
             return None
         try:
             actual = theirs.run()
         except VectutorError as error:
-            verb = "does not end" if isinstance(error, LimitError) else "fails"
-            message = f"{self.signature.names[1]} {verb}: {error}"
+            verb = "meets a limit" if isinstance(error, LimitError) else "fails"
+            p, q = self.signature.names
+            message = f"Where {p} runs to its end, {q} {verb}: {error}"
             traces = expected, error.trace or Trace([])
             lane = getattr(error, "lane", None)
             return Counterexample(self._shown(inputs), traces, message, error, lane=lane)
@@ -164,10 +102,9 @@ class Referee:
         self, ours: World, expected: Trace, theirs: World, actual: Trace
     ) -> Iterator[tuple[str, Vec, Vec]]:
         for number, (wanted, got) in enumerate(zip(expected.results, actual.results, strict=False)):
-            size, data = wanted.element.size, got.data
-            recut = Data(data.bits.view(wanted.element.container), data.origin.reshape(-1, size))
+            data = recut(got.data, wanted.element)
             place = result_name(number, len(expected.results))
-            yield place, Vec(wanted.type, wanted.data), Vec(wanted.type, recut)
+            yield place, Vec(wanted.type, wanted.data), Vec(wanted.type, data)
         for slot in self.signature.slots:
             if slot.is_outcome and any(world.buffers[slot].now.version for world in (ours, theirs)):
                 yield slot.name, ours.contents(slot), theirs.contents(slot)
@@ -189,7 +126,9 @@ class Referee:
         if any(slot.is_outcome and slot.name == place for slot in self.signature.slots):
             index = ", ".join(map(str, np.unravel_index(lane, wanted.shape)))
             return f"In {place}[{index}], {p} leaves {ours} and {q} leaves {theirs}."
-        where = f"In {lane_name(lane, wanted.shape)} of {place}" if wanted.shape else f"As {place}"
+        if not wanted.shape and place == result_name(0, 1):
+            return f"Where {p} gives {ours}, {q} gives {theirs}."
+        where = f"In {lane_name(lane, wanted.shape)} of {place}" if wanted.shape else f"In {place}"
         return f"{where}, {p} gives {ours} and {q} gives {theirs}."
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from .replay import Counterexample, Referee
 from .signature import Inputs, Signature, Slot
 
 _SHRINK_RUNS = 150
+_LARGE = {"f16": 1e4, "bf16": 1024, "f32": 1e8, "f64": 1e17}  # adding 1 changes none of these
 
 
 def numbers(element: Element, values: Array | list[float]) -> Array:
@@ -44,51 +46,57 @@ class Sampler:
     def __init__(self, signature: Signature) -> None:
         self.slots = signature.slots
         self.random = np.random.default_rng(0)
-        self.memory = [slot for slot in self.slots if slot.address and not slot.captured]
 
     def __iter__(self) -> Iterator[Inputs]:
-        yield self._each(lambda slot: slot.example)
-        yield self._each(self.counting)
-        for _ in range(3):
-            yield self._each(self.cancelling)
-        gentle = [lambda slot: slot.example, self.counting, self.cancelling, self.small]
-        rough = [self.small, self.spotted, self.fractions, self.edgy, self.uniform, self.noise]
-        for turn in itertools.count():
-            # Half of the inputs keep most slots tame, so that indices stay in bounds.
-            kinds = gentle if turn < 4 else rough if turn % 2 else gentle + rough
-            if turn % 4 == 3:
-                kinds = [kinds[self.random.integers(len(kinds))]]
-            yield self._each(lambda slot: kinds[self.random.integers(len(kinds))](slot))  # noqa: B023
+        tame = [self.example, self.counting, self.small]
+        yield from map(self._each, [*tame, self.negative_zeros, self.fractions])
+        wild = [self.small, self.spotted, self.fractions, self.edgy, self.uniform, self.noise]
+        while True:
+            # Some slots have to stay tame, or an index is hardly ever in bounds.
+            for kinds in (tame, tame + wild, wild):
+                yield self._each(partial(self._any_of, kinds))
+            yield self._each(wild[self.random.integers(len(wild))])
+
+    def cancelling(self, count: int) -> Iterator[Inputs]:
+        """Ones, with two floats so large that a sum forgets the ones until they have cancelled."""
+        free = [n for n, slot in enumerate(self.slots) if slot.element.is_float and not slot.fixed]
+        lanes = [(n, lane) for n in free for lane in range(min(self.slots[n].type.lanes, 64))]
+        for turn in range(count if len(lanes) > 1 else 0):
+            inputs = [slot.example for slot in self.slots]
+            for n in free:
+                inputs[n] = numbers(self.slots[n].element, np.ones(self.slots[n].type.lanes))
+            picked = np.sort(self.random.choice(len(lanes), 2, replace=False)) if turn else (0, 1)
+            for sign, (n, lane) in zip((1, -1), (lanes[i] for i in picked), strict=True):
+                element = self.slots[n].element
+                inputs[n][lane] = numbers(element, [sign * _LARGE[element.name]])[0]
+            yield tuple(inputs)
+
+    def _any_of(self, kinds: list[Callable[[Slot], Array]], slot: Slot) -> Array:
+        return kinds[self.random.integers(len(kinds))](slot)
+
+    def example(self, slot: Slot) -> Array:
+        return slot.example
+
+    def negative_zeros(self, slot: Slot) -> Array:
+        is_float = slot.element.is_float
+        return numbers(slot.element, [-0.0] * slot.type.lanes) if is_float else slot.example
 
     def _each(self, make: Callable[[Slot], Array]) -> Inputs:
-        return tuple(
-            slot.example
-            if slot.fixed
-            else self.pointers(slot, make)
-            if slot.element.pointee
-            else make(slot)
-            for slot in self.slots
-        )
+        return tuple(self._one(slot, make) for slot in self.slots)
 
-    def pointers(self, slot: Slot, make: Callable[[Slot], Array]) -> Array:
-        if not self.memory or make(slot) is slot.example:
-            return slot.example
-        return slot.example[self.random.integers(slot.type.lanes, size=slot.type.lanes)]
+    def _one(self, slot: Slot, make: Callable[[Slot], Array]) -> Array:
+        bits = slot.example if slot.fixed else make(slot)
+        if slot.element.pointee and bits is not slot.example:  # stir the example's, which are valid
+            return self.random.choice(slot.example, slot.type.lanes)
+        return bits
 
     def counting(self, slot: Slot) -> Array:
         """Numbers that no other slot has."""
         before = sum(other.type.lanes for other in self.slots[: self.slots.index(slot)])
         return numbers(slot.element, before + 1 + np.arange(slot.type.lanes))
 
-    def cancelling(self, slot: Slot) -> Array:
-        """Floats so far apart that a sum forgets the small ones."""
-        if not slot.element.is_float:
-            return slot.example
-        large = {"f16": 1e4, "bf16": 1024, "f32": 1e8, "f64": 1e17}[slot.element.name]
-        return numbers(slot.element, self.random.choice([large, -large, 1, 1], slot.type.lanes))
-
     def small(self, slot: Slot) -> Array:
-        lengths = [2, 4, *(each.type.lanes for each in self.memory)]
+        lengths = [2, 4, *(each.type.lanes for each in self.slots if each.address)]
         below = self.random.choice(lengths)
         return numbers(slot.element, self.random.integers(below, size=slot.type.lanes))
 
@@ -97,6 +105,8 @@ class Sampler:
         return np.where(spots, self.edgy(slot), slot.example)
 
     def fractions(self, slot: Slot) -> Array:
+        if not slot.element.is_float:
+            return slot.example
         return numbers(slot.element, self.random.integers(-200, 200, slot.type.lanes) / 10)
 
     def edgy(self, slot: Slot) -> Array:
@@ -134,7 +144,7 @@ def shrink(
     spans = [(number, 0, slot.type.lanes) for number, slot in enumerate(slots)]
     for number, start, stop in spans:  # which grows as it is walked
         slot = slots[number]
-        for plainer in _plainer(slot, inputs[number], start, stop):
+        for plainer in _plainer(slot, start, stop):
             if settled[number][start:stop].all() or runs >= _SHRINK_RUNS or deadline.left <= 0:
                 break
             bits = inputs[number].copy()
@@ -151,7 +161,7 @@ def shrink(
     return found
 
 
-def _plainer(slot: Slot, bits: Array, start: int, stop: int) -> Iterator[Array]:
+def _plainer(slot: Slot, start: int, stop: int) -> Iterator[Array]:
     yield slot.example[start:stop]
     if stop - start == 1 and not slot.element.pointee:
         yield from numbers(slot.element, [0, 1, -1, 2])

@@ -12,7 +12,7 @@ from vectutor.core import encoding
 from vectutor.core.errors import VectutorError, did_you_mean
 from vectutor.core.memory import WINDOW_BITS, Buffer, buffer_at
 from vectutor.core.program import Jump, Op, Program
-from vectutor.core.types import Array, Element, Type
+from vectutor.core.types import U8, Array, Element, Type
 from vectutor.core.value import Value, Vec
 
 # Proofs and counterexamples have addresses of their own, which are the same on every run. An input
@@ -33,6 +33,8 @@ class Slot:
     address: int | None = None  # of a buffer
     fixed: bool = False  # it always holds the example
     fields: tuple[str, ...] = ()
+    elastic: bool = False  # nobody stated the size of this buffer, so it is as large as p needs
+    blank: bool = False  # it starts undefined
     captured: tuple[Buffer | None, ...] = ()  # as p and as q know it, if it is not an argument
 
     @property
@@ -60,9 +62,9 @@ class Signature:
         self._pointees: list[Buffer] = []
         given = self._by_position(fixed)
         self.slots = [self._parameter(i, given.get(i)) for i in range(len(p.inputs))]
+        self._capture()
         for owner in self._pointees:  # which grows as it is walked
             self.slots.append(self._memory(owner, self.addresses[owner]))
-        self._capture()
 
     @property
     def examples(self) -> Inputs:
@@ -74,6 +76,10 @@ class Signature:
 
     def fix(self, number: int) -> None:
         self.slots[number] = replace(self.slots[number], fixed=True)
+
+    def resize(self, number: int, size: int) -> None:
+        """Give a buffer room for this many bytes, and no more."""
+        self.slots[number] = _resized(self.slots[number], size)
 
     def _check_types(self) -> None:
         inputs = [[value.type for value in program.inputs] for program in self.programs]
@@ -105,34 +111,45 @@ class Signature:
 
     def _parameter(self, number: int, given: Any) -> Slot:
         ours, theirs = (list(program.examples.values())[number] for program in self.programs)
-        value = self.programs[0].inputs[number]
-        name = value.name or list(self.programs[0].examples)[number]
+        name = self.programs[0].inputs[number].name or list(self.programs[0].examples)[number]
+        guessed = [_is_guessed(program, number) for program in self.programs]
         if isinstance(ours, Buffer):
-            slot = self._memory(self._sized(name, ours, theirs), _SHARED + (number << WINDOW_BITS))
-            self.addresses[ours] = slot.address or 0
-            slot = replace(slot, name=name)
+            self.addresses[ours] = address = _SHARED + (number << WINDOW_BITS)
+            slot = replace(self._memory(ours, address), name=name)
+            if isinstance(theirs, Buffer):
+                slot = self._sized(slot, theirs, guessed)
         else:
-            one_pointer = ours.element.pointee is not None and not ours.shape
             bits = self._placed(ours.element, ours.data.bits)
+            if (
+                guessed[0]
+                and not ours.shape
+                and ours.element.is_integer
+                and isinstance(theirs, Vec)
+            ):
+                # A count that was chosen for a scalar loop may never get a vector loop started.
+                bits = np.maximum(bits * guessed[1], theirs.data.bits)
+            one_pointer = ours.element.pointee is not None and not ours.shape
             slot = Slot(name, ours.type, bits, fixed=one_pointer, fields=ours.fields)
         return slot if given is None else _pinned(slot, given)
 
-    def _sized(self, name: str, ours: Buffer, theirs: Vec | Buffer) -> Buffer:
-        """A traced function may have built its buffer's length in; pasted code takes any."""
-        traced = [program.language == "python" for program in self.programs]
-        if not isinstance(theirs, Buffer) or ours.size == theirs.size or not traced[1]:
-            return ours
-        if traced[0]:
+    def _sized(self, ours: Slot, other: Buffer, guessed: list[bool]) -> Slot:
+        """A size that someone stated wins over one that a reader made up."""
+        if not any(guessed) and ours.size != other.size:
             p, q = self.names
             raise VectutorError(
-                f"The programs' inputs do not match: {name} is a buffer of {ours.type} for {p}, "
-                f"and of {theirs.type} for {q}."
+                f"The programs' inputs do not match: {ours.name} is a buffer of {ours.type} for "
+                f"{p}, and of {other.type} for {q}."
             )
-        return theirs
+        if ours.element.pointee or not guessed[0]:
+            return ours
+        size = max(ours.size, other.size) if guessed[1] else other.size
+        if size % ours.element.size:
+            return replace(self._memory(other, ours.address or 0), name=ours.name)
+        return replace(_resized(ours, size), elastic=guessed[1])
 
     def _memory(self, owner: Buffer, address: int) -> Slot:
         bits = self._placed(owner.element, owner.now.bytes.view(owner.element.container))
-        return Slot(owner.name or "memory", owner.type, bits, address, fields=owner.fields)
+        return Slot(owner.name or "the buffer", owner.type, bits, address, fields=owner.fields)
 
     def _placed(self, element: Element, bits: Array) -> Array:
         """The bits, with any pointers moved to the addresses that proofs use."""
@@ -154,12 +171,12 @@ class Signature:
             pairs.append((owner, twin))
         for pair in pairs + [(None, other) for other in theirs]:
             owner = next(each for each in pair if each is not None)
-            bits = owner.now.bytes.view(owner.element.container).copy()
-            address = _CAPTURED + (len(self.slots) << WINDOW_BITS)
+            slot = self._memory(owner, _CAPTURED + (len(self.slots) << WINDOW_BITS))
             # A global with no initialiser is there to be filled in, so it is an input.
-            is_input = self.is_pasted and None not in pair and not bits.any()
-            name = owner.name or "a captured buffer"
-            self.slots.append(Slot(name, owner.type, bits, address, not is_input, captured=pair))
+            is_input = self.is_pasted and None not in pair and not slot.example.any()
+            is_input = is_input and not slot.element.pointee
+            blank = not is_input and not owner.copy().now.read(np.zeros(1, int), U8).is_defined
+            self.slots.append(replace(slot, fixed=not is_input, captured=pair, blank=blank))
 
     def _are_one(self, a: Buffer, b: Buffer) -> bool:
         alike = a.name == b.name and np.array_equal(a.now.bytes, b.now.bytes)
@@ -176,6 +193,17 @@ def _same_bits(a: Type, b: Type) -> bool:
     return a.shape == b.shape or (len(a.shape) == len(b.shape) == 1 and whole_bytes)
 
 
+def _is_guessed(program: Program, number: int) -> bool:
+    """Whether a reader made up an input, and its size too."""
+    has_extent = program.inputs[number].extent is not None
+    return list(program.examples)[number] in program.guessed and not has_extent
+
+
+def _resized(slot: Slot, size: int) -> Slot:
+    type = Type(slot.element, (-(-size // slot.element.size),))
+    return replace(slot, type=type, example=np.resize(slot.example, type.lanes))
+
+
 def _pinned(slot: Slot, given: Any) -> Slot:
     if slot.element.pointee:
         raise VectutorError(f"{slot.name} holds pointers, and cannot be given a value.")
@@ -184,7 +212,7 @@ def _pinned(slot: Slot, given: Any) -> Slot:
     except VectutorError as error:
         raise VectutorError(f"For {slot.name}: {error}") from None
     if slot.address is not None and type.shape:
-        return replace(slot, type=type, example=bits, fixed=True)
+        return replace(slot, type=type, example=bits, fixed=True, elastic=False)
     if type.shape and type.lanes != slot.type.lanes:
         raise VectutorError(f"{slot.name} is {slot.type}, and got {type.lanes} values.")
     return replace(slot, example=np.resize(bits, slot.type.lanes), fixed=True)

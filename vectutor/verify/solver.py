@@ -11,9 +11,8 @@ import z3
 from vectutor.core import floats
 from vectutor.core.types import Element
 
-from . import terms
 from .budget import Deadline, NoProofError
-from .terms import Term
+from .formula import Term, walk
 
 Expression = Any
 Found = dict[tuple[int, int], int]  # the bits of some inputs, by slot and lane
@@ -58,7 +57,7 @@ class Translation:
         self.exact = exact
         self.done: dict[Term, Expression] = {}
         self._names: dict[Any, str] = {}
-        order = list(terms.walk(roots))
+        order = list(walk(roots))
         self.inputs = [term for term in order if term.op == "input"]
         self._indexed = {term.detail for term in self.inputs if term.args[0].value is None}
         for term in order:
@@ -189,12 +188,12 @@ def _double_bits(number: int) -> int:
     return int.from_bytes(struct.pack("<d", number), "little")
 
 
-def find(conditions: list[Term], exact: bool, deadline: Deadline) -> Found | None:
-    """Inputs on which all the conditions hold, or None if there are none."""
-    translation = Translation(conditions, exact, deadline)
+def find(condition: Term, exact: bool, deadline: Deadline) -> Found | None:
+    """Inputs on which the condition holds, or None if there are none."""
+    translation = Translation([condition], exact, deadline)
     solver = z3.Solver(ctx=translation.context)
     solver.set(timeout=max(int(1000 * deadline.left), 1), max_memory=1024)
-    solver.add(*map(translation.holds, conditions))
+    solver.add(translation.holds(condition))
     answer = solver.check()
     if answer == z3.unsat:
         return None

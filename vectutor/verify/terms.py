@@ -1,121 +1,16 @@
-"""Formulas over bits. Equal formulas are one object, so `is` compares them.
+"""Operations on terms. Each simplifies as it builds.
 
-Each function here simplifies as it builds. That alone proves most programs that only move lanes: a
-lane that arrives by any route is still the very term that it set out as.
+That alone proves most programs that only move lanes: a lane that arrives by any route is still the
+very term that it set out as.
 """
 
 from __future__ import annotations
 
 import operator
-import zlib
-from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache, reduce
-from typing import Any
-from weakref import WeakValueDictionary
+from collections.abc import Callable, Iterable
+from functools import reduce
 
-
-class Term:
-    """`op` applied to `args`, giving `bits` bits. A truth value has one bit."""
-
-    __slots__ = ("__weakref__", "args", "bits", "detail", "highest", "op", "rank", "value", "zeros")
-
-    def __init__(self, op: str, bits: int, args: tuple[Term, ...], detail: Any) -> None:
-        self.op, self.bits, self.args, self.detail = op, bits, args, detail
-        self.value: int | None = detail if op == "const" else None
-        # Orders the operands of what commutes, in the same way on every run.
-        self.rank: int = hash((_checksum(op, detail), bits, *[arg.rank for arg in args]))
-        self.highest: int = min(_highest(self), ones(bits))  # it is never more than this
-        self.zeros: int = min(_zeros(self), bits)  # this many low bits are always 0
-
-
-_terms: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
-
-
-def make(op: str, bits: int, args: tuple[Term, ...] = (), detail: Any = None) -> Term:
-    """A term exactly as given, with no simplifying."""
-    key = (op, bits, detail, *map(id, args))
-    term = _terms.get(key)
-    if term is None:
-        term = _terms[key] = Term(op, bits, args, detail)
-    return term
-
-
-@lru_cache(maxsize=4096)
-def _checksum(op: str, detail: Any) -> int:
-    return zlib.crc32(f"{op} {detail}".encode())
-
-
-def _highest(term: Term) -> int:
-    highs = [arg.highest for arg in term.args]
-    match term.op:
-        case "const":
-            return int(term.detail)
-        case "add":
-            return highs[0] + highs[1]
-        case "mul":
-            return highs[0] * highs[1]
-        case "and":
-            return min(highs)
-        case "or" | "xor":
-            return ones(max(highs).bit_length())
-        case "choose":
-            return max(highs[1:])
-        case "extract":
-            return highs[0] >> int(term.detail)
-        case "join":
-            return highs[1] << term.args[0].bits | highs[0]
-    return ones(term.bits)
-
-
-def _zeros(term: Term) -> int:
-    zeros = [arg.zeros for arg in term.args]
-    match term.op:
-        case "const":
-            return (term.detail & -term.detail).bit_length() - 1 if term.detail else term.bits
-        case "add" | "sub" | "advance":
-            return min(zeros)
-        case "mul":
-            return sum(zeros)
-        case "choose":
-            return min(zeros[1:])
-        case "join":
-            return zeros[0] + (zeros[1] if term.args[0].value == 0 else 0)
-    return 0
-
-
-def ones(bits: int) -> int:
-    return (1 << bits) - 1
-
-
-def as_signed(value: int, bits: int) -> int:
-    return value - (value >> bits - 1 << bits)
-
-
-@lru_cache(maxsize=4096)
-def const(value: int, bits: int) -> Term:
-    return make("const", bits, (), value & ones(bits))
-
-
-FALSE, TRUE = const(0, 1), const(1, 1)
-
-
-def walk(roots: Iterable[Term], known: Iterable[Term] = ()) -> Iterator[Term]:
-    """Every term under the roots that is not `known`, once, and after its operands."""
-    seen = set(known)
-    stack = [(root, False) for root in reversed(list(roots))]
-    while stack:
-        term, ready = stack.pop()
-        if ready:
-            yield term
-        elif term not in seen:
-            seen.add(term)
-            stack += [(term, True), *((arg, False) for arg in reversed(term.args))]
-
-
-def ordered(*args: Term) -> tuple[Term, ...]:
-    """The operands of something that commutes, in a fixed order, with a constant last."""
-    return tuple(sorted(args, key=lambda term: (term.value is not None, term.rank)))
-
+from .formula import FALSE, TRUE, Term, as_signed, const, make, ones, ordered
 
 # Cutting and joining
 
@@ -150,9 +45,9 @@ def join(low: Term, high: Term) -> Term:
     bits = low.bits + head.bits
     if low.value is not None and head.value is not None:
         return concat([const(head.value << low.bits | low.value, bits), *rest])
-    if low.op == head.op == "extract" and low.args[0] is head.args[0]:
-        if head.detail == low.detail + low.bits:
-            return concat([extract(low.args[0], low.detail, bits), *rest])
+    one_source = low.op == head.op == "extract" and low.args[0] is head.args[0]
+    if one_source and head.detail == low.detail + low.bits:
+        return concat([extract(low.args[0], low.detail, bits), *rest])
     return make("join", low.bits + high.bits, (low, high))
 
 
@@ -199,8 +94,8 @@ def _commuting(op: str, fold: Callable[[int, int], int], a: Term, b: Term, unit:
     if a.value is not None and b.value is not None:
         return const(fold(a.value, b.value), a.bits)
     a, b = ordered(a, b)
-    if b.value is not None and a.op == op and a.args[1].value is not None:
-        a, b = a.args[0], const(fold(a.args[1].value, b.value), a.bits)
+    if b.value is not None and a.op == op and (inner := a.args[1].value) is not None:
+        a, b = a.args[0], const(fold(inner, b.value), a.bits)
     return a if b.value == unit else make(op, a.bits, (a, b))
 
 

@@ -1,0 +1,74 @@
+"""Tells a regrouped sum or product from a difference of any other kind."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from .budget import Deadline, NoProofError
+from .formula import Term, walk
+from .proof import Pair, Problem
+from .regroup import Regrouping
+from .replay import Counterexample, result_name
+from .trees import Tree, tree_of
+
+
+class Reordering:
+    def __init__(self, problem: Problem, deadline: Deadline) -> None:
+        self.problem, self.deadline = problem, deadline
+
+    @cached_property
+    def explains(self) -> bool:
+        """Whether the programs are equal once floats may be regrouped, and some can be."""
+        values = [pair.expected.value for pair in self.problem.pairs]
+        try:
+            regrouped = Regrouping(values, True, self.deadline)
+            if not any(map(_is_long, regrouped.done.values())):
+                return False  # x + 0 is not x, and fma(a, b, c) is not a × b + c, in any order
+            question = self.problem.question(self.deadline, regrouped=True, with_floats=True)
+            return question.solve(False, self.deadline) is None
+        except NoProofError:
+            return False
+
+    def trees(self, found: Counterexample) -> tuple[Tree, ...]:
+        """How each program works out the wrong lane, if regrouping is all that tells them apart."""
+        pair = self._pair(found)
+        if pair is None or not self.explains:
+            return ()
+        lanes = pair.expected, pair.actual
+        return tuple(tree_of(lane.value, pair.element, self.problem.signature) for lane in lanes)
+
+    def liberties(self) -> list[str]:
+        """What else regrouping took for granted, as fast-math does."""
+        sides = [
+            list(walk(lane.value for lane in side))
+            for side in zip(
+                *((pair.expected, pair.actual) for pair in self.problem.pairs), strict=True
+            )
+        ]
+        fused = [sum(term.op == "fma" for term in side) for side in sides]
+        zeros = [
+            sum(term.op == "fadd" and 0 in [x.value for x in term.args] for term in side)
+            for side in sides
+        ]
+        return [
+            sentence
+            for counts, sentence in (
+                (fused, "a multiply and an add may be fused"),
+                (zeros, "adding zero changes nothing, though -0 + 0 is 0"),
+            )
+            if counts[0] != counts[1]
+        ]
+
+    def _pair(self, found: Counterexample) -> Pair | None:
+        signature = self.problem.signature
+        count = len(signature.programs[0].result_types)
+        for pair in self.problem.pairs:
+            kind, number = pair.place
+            name = result_name(number, count) if kind == "result" else signature.slots[number].name
+            if (name, pair.lane) == (found.place, found.lane):
+                return pair
+        return None
+
+
+def _is_long(term: Term) -> bool:
+    return term.op == "group" and term.detail[0][0] in ("fadd", "fmul") and sum(term.detail[1]) > 2
