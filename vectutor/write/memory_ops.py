@@ -10,7 +10,7 @@ from vectutor import vector
 from vectutor.core.operators import LOAD, ON_POINTERS, STORE
 from vectutor.core.program import Op
 from vectutor.core.types import I64, Shape, Type
-from vectutor.core.value import Value, Vec
+from vectutor.core.value import Value, Vec, constant
 from vectutor.isa.vector import runtime
 from vectutor.isa.vector.declare import Numbers
 
@@ -92,29 +92,38 @@ def _plain(number: int | Value) -> int | Value:
     return int(number) if isinstance(number, Vec) else number
 
 
-def _block(body: Body, base: Value, v: Value, sizes: Any, strides: Any) -> tuple[str, str] | None:
-    """Where `vector.load` or `vector.store` of v goes, as `%m[%i, %j]`, and the memref's type."""
-    place, rank = _place(body, base, v), len(v.shape)
-    last_stride = _plain(strides[-1]) if strides else 1
-    if not place or not rank or isinstance(last_stride, Value) or last_stride != 1:
-        return None
-    if rank == 1:
-        return body.flat_place(place)
-    sizes = sizes[-rank:] if sizes and len(sizes) >= rank else v.shape
-    view = _view(body, place, sizes, strides and strides[-rank:])
-    return view and (f"{view[0]}[{listed([body.index(0)] * rank)}]", view[1])
+def _is_unit(strides: Numbers | None) -> bool:
+    last = _plain(strides[-1]) if strides else 1
+    return isinstance(last, int) and last == 1
+
+
+def _as_transfer(shape: Shape, sizes: Any, strides: Any) -> tuple[Any, ...]:
+    """MLIR cannot lower an n-D load or store, but a transfer that stays in bounds is the same."""
+    rank = len(shape)
+    sizes = sizes[-rank:] if sizes and len(sizes) >= rank else shape
+    return None, None, sizes, strides and strides[-rank:], (True,) * rank
 
 
 @writes(vector.load)
-def _load(body: Body, op: Op, base: Value, _: Shape, *layout: Any) -> Results:
-    block = _block(body, base, op.results[0], *layout)
-    return block and emit(body, op, f"vector.load {block[0]} : {block[1]}, RESULT")
+def _load(body: Body, op: Op, base: Value, shape: Shape, sizes: Any, strides: Any) -> Results:
+    if not (place := _place(body, base, *op.results)) or not shape or not _is_unit(strides):
+        return None
+    if len(shape) > 1:
+        how, unused = _as_transfer(shape, sizes, strides), constant(0, place.element)
+        return _read(body, op, base, (0,) * len(shape), shape, unused, *how)
+    where, memref = body.flat_place(place)
+    return emit(body, op, f"vector.load {where} : {memref}, RESULT")
 
 
 @writes(vector.store)
-def _store(body: Body, op: Op, value: Value, base: Value, *layout: Any) -> Results:
-    block, named = _block(body, base, value, *layout), body.named(value)
-    return block and emit(body, op, f"vector.store {named}, {block[0]} : {block[1]}, {named.spelt}")
+def _store(body: Body, op: Op, value: Value, base: Value, sizes: Any, strides: Any) -> Results:
+    if not (place := _place(body, base, value)) or not value.shape or not _is_unit(strides):
+        return None
+    if len(value.shape) > 1:
+        how = _as_transfer(value.shape, sizes, strides)
+        return _write(body, op, value, base, (0,) * len(value.shape), *how)
+    (where, memref), named = body.flat_place(place), body.named(value)
+    return emit(body, op, f"vector.store {named}, {where} : {memref}, {named.spelt}")
 
 
 @writes(vector.maskedload, vector.maskedstore, vector.expandload, vector.compressstore)

@@ -47,6 +47,7 @@ _BY_SIGN = {  # for signed lanes, and for unsigned
     signless.ON_FLOATS["arith.minimumf"]: ("arith.minsi", "arith.minui"),
     signless.ON_FLOATS["arith.maximumf"]: ("arith.maxsi", "arith.maxui"),
 }
+_ONLY_IN_1D = ("math.absi", "math.ctlz", "math.cttz")  # MLIR cannot lower these in n-D
 _COMPARISONS = {BY_NAME[name]: name for name in ("eq", "ne", "lt", "le", "gt", "ge")}
 
 
@@ -79,7 +80,7 @@ def _lanewise(body: Body, op: Op, *operands: Value) -> Results:
         name = _BY_SIGN[op.instruction][not element.signed]
     if name == "math.fma" and shape:
         name = "vector.fma"
-    if name is None:
+    if name is None or (name in _ONLY_IN_1D and len(shape) > 1):
         return None
     return emit(body, op, f"{name} {listed(_filled(body, shape, *operands))} : RESULT")
 
@@ -285,7 +286,7 @@ def _contract(
     body: Body, op: Op, indexing: str, a: Value, b: Value, acc: Any, kind: str
 ) -> Results:
     left, right, kept = indexing.replace(" ", "").replace("->", ",").split(",")
-    letters, element = list(dict.fromkeys(left + right)), op.results[0].element
+    letters, element = list(dict.fromkeys(kept + left + right)), op.results[0].element
     summed = set(letters) - set(kept)
     regular = summed and summed <= set(left) & set(right) and kind == "add"
     repeats = any(len(set(own)) < len(own) for own in (left, right))

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 SEED = int(os.environ.get("VECTUTOR_SEED", "0"))
+NO_AVX512 = "-mattr=-avx512f"  # with it, LLVM 22 crashes on some masks
 TO_LLVM = [
     "-lower-affine",
     "-lower-vector-mask",
@@ -29,7 +30,15 @@ def mlir_runner(text, entry="main", result="void"):
     """What the program prints when LLVM compiles it and this CPU runs it."""
     folder = Path(shutil.which("mlir-runner-22")).resolve().parents[1] / "lib"
     libraries = ",".join(str(path) for path in sorted(folder.glob("libmlir_*runner_utils.so.22*")))
-    options = ["-e", entry, f"-entry-point-result={result}", f"-shared-libs={libraries}"]
+    options = [
+        "-O0",
+        "-enable-matrix",
+        NO_AVX512,
+        "-e",
+        entry,
+        f"-entry-point-result={result}",
+        f"-shared-libs={libraries}",
+    ]
     return _pipe(["mlir-runner-22", *options], mlir_opt(text, *TO_LLVM))
 
 

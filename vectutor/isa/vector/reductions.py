@@ -179,7 +179,8 @@ def contract(indexing: str, a: Value, b: Value, acc: Value | None, kind: str) ->
     `indexing` is written as for numpy's einsum. With "ik,kj->ij":
     result[i, j] = (a[i, 0] * b[0, j] + a[i, 1] * b[1, j] + ...) + acc[i, j]
 
-    Operands narrower than acc are widened first.
+    Operands narrower than acc are widened first. The order of the sum is that of MLIR's default
+    lowering: a matrix product adds acc last, and a dot product or a sum over several letters first.
     """
     parts = re.fullmatch(r"([a-z]*),([a-z]*)->([a-z]*)", str(indexing).replace(" ", ""))
     want(parts, 'indexing such as "ik,kj->ij"', repr(indexing))
@@ -206,5 +207,10 @@ def contract(indexing: str, a: Value, b: Value, acc: Value | None, kind: str) ->
 
     want(order, "at least one dimension", repr(indexing))
     products = spread(a, letters[0]) * spread(b, letters[1])
-    total = _fold(combiner(kind, products), products, None)
-    return total if acc is None else combiner(kind, total)(total, _start(acc, products))
+    combine = combiner(kind, products)
+    if acc is None:
+        return _fold(combine, products, None)
+    is_matrix_product = len(order) == len(kept) + 1 and set(letters[0]) != set(letters[1])
+    if not is_matrix_product or kind != "add":
+        return _fold(combine, products, _start(acc, products))
+    return _fold(combine, products, constant(0, acc.element)) + _start(acc, products)
