@@ -2,22 +2,23 @@
 
 import ast
 import inspect
+import re
 import textwrap
 
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 
-from vectutor.core.types import Type
-
-from .exercise import KINDS, Exercise, Function
-from .goal import goal_picture
+from .exercise import KINDS, Exercise, Function, in_words
 from .markup import BLUE, COLOURS, MARKS, code, folded, inline, panel, paragraphs
 from .result import Result
 
 
 def show_exercise(exercise: Exercise) -> None:
+    from .goal import goal_picture  # matplotlib is slow to import, and a passing answer needs none
+
     title = f"<p><b>{KINDS[exercise.kind]}</b> · <code>{exercise.name}</code></p>"
-    question = _body(exercise.solution) if exercise.kind == "predict" else ""
+    # Shown as a notebook's cell would be, which ends on its value.
+    question = re.sub("(?m)^return ", "", _body(exercise.solution)) * (exercise.kind == "predict")
     terms = _terms(exercise)
     parts = [title, paragraphs(exercise.statement), question and code(question)]
     if exercise.kind == "rule":
@@ -33,20 +34,16 @@ def show_exercise(exercise: Exercise) -> None:
 def _terms(exercise: Exercise) -> list[str]:
     """What an answer takes and returns, what it may use, and par."""
     goal = exercise.goals[0]
-    returns = _types(goal.result_types)
+    returns = in_words(goal.result_types)
     if exercise.kind == "predict":
-        return [f"Return plain numbers, lane 0 first, for {returns}."]
+        return [f"It gives {returns}. Return the lanes as plain numbers, lane 0 first."]
     takes = [
-        f"`{name}`, {'a buffer of ' * bool(value.element.pointee)}{example.type}"
+        f"`{name}` ({'a buffer of ' * bool(value.element.pointee)}{example.type})"
         for value, (name, example) in zip(goal.inputs, goal.examples.items(), strict=True)
     ]
-    signature = [f"Takes {'; '.join(takes)}. Returns {returns}."] * (exercise.kind != "rule")
+    signature = [f"Takes {', '.join(takes)}. Returns {returns}."] * (exercise.kind != "rule")
     allowed = ", ".join(f"`{pattern}`" for pattern in exercise.allowed) or "any instruction"
     return [*signature, f"Allowed: {allowed}. Par: {exercise.par}."]
-
-
-def _types(types: tuple[Type, ...]) -> str:
-    return f"({', '.join(map(str, types))})" if types[1:] else str(types[0]) if types else "nothing"
 
 
 def _hints(exercise: Exercise) -> str:
@@ -60,16 +57,19 @@ def _hints(exercise: Exercise) -> str:
     return html
 
 
-def show_result(result: Result) -> None:
+def show_result(result: Result, function: str = "your_function") -> None:
     exercise = result.exercise
     heading = f"{MARKS[result.status]} {result.status.capitalize()}."
     html = f"<p><b>{heading}</b> {inline(result.reason)}</p>"
     if result.passed and exercise.reason:
         title = "Why" if exercise.kind == "predict" else "Compare with our solution"
         html += folded(title, _solution(exercise)[1])
+    if result.verdict and exercise.kind not in ("predict", "rule"):
+        call = f'vt.exercises["{exercise.name}"].steps({function})'
+        html += paragraphs(f"To watch it go wrong, run `{call}` in a new cell.")
     _show(repr(result), panel(COLOURS[result.status], html))
-    if result.picture is not None:
-        _show_picture(result.picture)
+    if result.verdict:
+        _show_picture(result.verdict)
 
 
 def show_solution(exercise: Exercise) -> None:

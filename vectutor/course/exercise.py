@@ -63,7 +63,7 @@ class Exercise:
     @cached_property
     def goals(self) -> list[Program]:
         """What an answer has to equal. The first is the one that is drawn."""
-        return [tracer.program(self.solution, *self.examples)]
+        return [self._program(self.solution)]
 
     @property
     def par(self) -> int:
@@ -78,7 +78,18 @@ class Exercise:
                 raise Rejected("An answer is a function, written with def.")
             return self._judge(answer)
         except Rejected as rejection:
-            return Result(self, rejection.status, rejection.reason, picture=rejection.picture)
+            return Result(self, rejection.status, rejection.reason, verdict=rejection.verdict)
+
+    def steps(self, answer: Function) -> Any:
+        """Step through an answer: on an input that it gets wrong, or else on the example."""
+        from vectutor.drawing import steps
+
+        if self.kind in ("predict", "rule"):
+            raise VectutorError(f"The answer to {self.name} is not a kernel, so it has no steps.")
+        verdict = self.check(answer).verdict
+        if verdict and (found := verdict.counterexample):
+            return steps(found.error or found.traces[1])
+        return steps(self._program(answer))
 
     def reveal(self) -> None:
         """Show the solution, and why it works."""
@@ -97,6 +108,13 @@ class Exercise:
         self._require_allowed(program)
         return self._passed([self._require_equal(goal, program)], len(counted(program)))
 
+    def _program(self, function: Function) -> Program:
+        """Traced with its inputs named after its parameters, whatever the examples are called."""
+        program = tracer.program(function, *self.examples)
+        for value, parameter in zip(program.inputs, program.examples, strict=True):
+            value.name = parameter
+        return program
+
     def _trace(self, answer: Function) -> Program:
         parameters = list(self.goals[0].examples)
         results: list[Any] = []
@@ -110,10 +128,10 @@ class Exercise:
             return [each for each in results if isinstance(each, Value)]
 
         require_parameters(answer, parameters)
-        program = guarded(lambda: tracer.program(adapted, *self.examples))
+        program = guarded(lambda: self._program(adapted))
         if not program.ops and all(each is ... for each in results):
             raise not_attempted("Put your answer in place of the dots, and run the cell again.")
-        wanted, got = _list_of(self.goals[0].result_types), _list_of(results)
+        wanted, got = in_words(self.goals[0].result_types), in_words(results)
         if wanted != got:
             plain = not any(isinstance(each, Value) for each in results) and results
             advice = " Lanes have to come from instructions, not be typed in." if plain else ""
@@ -184,8 +202,8 @@ def _against_par(count: int, par: int) -> str:
     return f"{count} instruction{'s' * (count != 1)}, {'which is par' if count == par else margin}"
 
 
-def _list_of(things: Sequence[Any]) -> str:
-    """Types or returned objects in words, such as "a tuple of 2 (4 × f32, 4 × f32)"."""
+def in_words(things: Sequence[Any]) -> str:
+    """Types or returned objects in words, such as "2 values, each 4 × f32"."""
     types = [thing.type if isinstance(thing, Value) else thing for thing in things]
     words = [str(t) if isinstance(t, Type) else f"Python's {type(t).__name__}" for t in types]
     if len(words) < 2:

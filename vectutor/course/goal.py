@@ -1,52 +1,53 @@
-"""The picture of what an exercise asks for, which must not give away how."""
+"""The picture of what an exercise asks for, which does not give away how."""
 
-from typing import Any
+from collections.abc import Collection
 
-from vectutor.core.instruction import Instruction
-from vectutor.core.origin import UNDEFINED
-from vectutor.core.parameters import Operand
-from vectutor.core.program import Builder, Program, map_values
-from vectutor.core.recipe import as_tuple
-from vectutor.core.trace import Trace
-from vectutor.core.value import Value, filled
+import numpy as np
+
+from vectutor.core.access import consecutive
+from vectutor.core.interpreter import bind_inputs
+from vectutor.core.memory import Buffer
+from vectutor.core.origin import MADE, UNDEFINED, Data, locate
+from vectutor.core.value import Vec, filled
+from vectutor.drawing import Picture, Section, sheet
 
 from .exercise import Exercise
-from .instructions import returned
 
 
-def goal_picture(exercise: Exercise) -> Trace:
+def goal_picture(exercise: Exercise) -> Picture:
     goal = exercise.goals[0]
-    if exercise.kind == "predict":
-        blanks = tuple(filled(type, UNDEFINED) for type in goal.result_types)
-        for blank, name in zip(blanks, _result_names(goal), strict=True):
-            blank.name = name
-        return Trace([], blanks)
-    return _as_one_step(goal).run()
-
-
-def _as_one_step(goal: Program) -> Program:
-    """The whole of a traced function as one instruction, so that only its effect is drawn."""
-
-    def body(*inputs: Value) -> Any:
-        values = dict(zip(goal.inputs, inputs, strict=True))
-
-        def known(value: Value) -> Value:
-            return values.get(value, value)
-
-        for op in goal.ops:
-            results = as_tuple(op.instruction.body(*map_values(known, op.arguments)))
-            values.update(zip(op.results, results, strict=True))
-        return tuple(map(known, returned(goal)))
-
-    parameters = tuple(map(Operand, goal.examples))
-    whole = Instruction("goal", parameters, body, "What your function should do, on one example.")
-    with Builder("goal") as builder:
-        results = whole(*(builder.input(*example) for example in goal.examples.items()))
-    for result, name in zip(results, _result_names(goal), strict=True):
-        result.name = name
-    return builder.finish(*results)
-
-
-def _result_names(goal: Program) -> list[str]:
     count = len(goal.result_types)
-    return [f"result[{i}]" for i in range(count)] if count > 1 else ["result"] * count
+    names = [f"result {i}" for i in range(count)] if count > 1 else ["result"] * count
+    if exercise.kind == "predict":
+        blanks = [filled(type, UNDEFINED) for type in goal.result_types]
+        return sheet([Section("", blanks, names=names)])
+    # The run stores to copies, so that the originals can be drawn as they were.
+    originals = bind_inputs(goal, (), {}).values()
+    trace = goal.run(*(_copy(each, {each}) for each in originals))
+    read = {access.buffer for step in trace.steps for access in step.accesses if not access.writes}
+    given = [
+        used if isinstance(used, Vec) else original
+        for original, used in zip(originals, trace.inputs.values(), strict=True)
+        if isinstance(used, Vec) or used in read
+    ]
+    wanted = [_copy(each, set(given)) for each in (*trace.results, *trace.buffers)]
+    return sheet([Section("Given", given), Section("The goal", wanted, names=names)])
+
+
+def _copy(thing: Vec | Buffer, sources: Collection[Vec | Buffer]) -> Vec | Buffer:
+    """The same lanes with no history, in which only the bytes from `sources` keep their origins."""
+
+    def kept(tag: int) -> int:
+        found = locate(tag)
+        return tag if tag == UNDEFINED or (found and found[0] in sources) else MADE
+
+    offsets = consecutive(thing.type).ravel()
+    bits, tags = thing.data if isinstance(thing, Vec) else thing.now.read(offsets, thing.element)
+    data = Data(bits, np.vectorize(kept, otypes=[np.int64])(tags))
+    if isinstance(thing, Vec):
+        copy: Vec | Buffer = Vec(thing.type, data)
+    else:
+        copy = Buffer(thing.type, None, thing.name)
+        copy.write(offsets, data)
+    copy.fields = thing.fields
+    return copy

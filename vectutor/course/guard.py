@@ -51,7 +51,7 @@ def _in_time(work: Callable[[], T]) -> T:
     deadline = time.monotonic() + limits.answer_seconds
 
     def watch(frame: FrameType, event: str, _: Any) -> Any:
-        if frame.f_globals.get("__name__", "").startswith(("vectutor.", "importlib.")):
+        if str(frame.f_globals.get("__name__")).startswith(("vectutor.", "importlib.")):
             return None  # never stop halfway through our own bookkeeping
         if time.monotonic() > deadline:
             raise _OutOfTime

@@ -154,7 +154,7 @@ def exercise(name: str) -> Callable[[F], F]:
 
         result = chosen.check(answer)
         exercises._latest[name] = result.status
-        show_result(result)
+        show_result(result, getattr(answer, "__name__", "answer"))
         return answer
 
     return check

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
+    from vectutor.verify import Verdict
+
     from .exercise import Exercise
 
 Status = Literal["passed", "failed", "not attempted"]
@@ -17,7 +19,7 @@ class Result:
     status: Status
     reason: str
     count: int | None = None  # the instructions in an answer that passed
-    picture: object = None  # the counterexample
+    verdict: Verdict | None = None  # with the counterexample, if there is one
 
     @property
     def passed(self) -> bool:
@@ -38,9 +40,11 @@ class Result:
 class Rejected(Exception):
     """Ends a check early, with the reason."""
 
-    def __init__(self, reason: str, picture: object = None, status: Status = "failed") -> None:
-        self.reason, self.picture, self.status = reason, picture, status
+    def __init__(
+        self, reason: str, verdict: Verdict | None = None, status: Status = "failed"
+    ) -> None:
+        self.reason, self.verdict, self.status = reason, verdict, status
 
 
-def not_attempted(reason: str, picture: object = None) -> Rejected:
-    return Rejected(reason, picture, "not attempted")
+def not_attempted(reason: str, verdict: Verdict | None = None) -> Rejected:
+    return Rejected(reason, verdict, "not attempted")

@@ -109,7 +109,7 @@ def distance(a: Value, b: Value) -> Value:
 
 @exercises.add(
     "widen-bf16",
-    vt.vec([1, -2.5, 3.140625, 1000], "bf16"),
+    vt.vec([1, -2.5, 0.125, 1000], "bf16"),
     allowed=["neon", "not vcvt*"],
     hints=[
         'A bf16 is the top half of an f32. Start from `v.view("u16")`, and end with a view too.',

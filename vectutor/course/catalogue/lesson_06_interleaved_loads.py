@@ -50,7 +50,7 @@ def green(pixels: Value) -> Value:
 @exercises.add(
     "rgb-to-bgr",
     _PIXELS,
-    vt.buffer([0] * 48, "u8"),
+    vt.buffer([0] * 48, "u8", fields="BGR"),
     allowed=["neon"],
     hints=[
         "Once the channels are in separate registers, no lane needs to move.",

@@ -1,0 +1,58 @@
+"""The lessons' data, plots and controls."""
+
+import matplotlib
+import numpy as np
+import pytest
+
+import vectutor as vt
+from vectutor import neon
+from vectutor.course import samples, show
+
+
+def test_the_sparse_matrix_gives_the_product_that_mlir_prints():
+    assert (samples.sparse_matrix() @ np.arange(1, 9)).tolist() == [21, 39, 73, 24, 20, 36, 37, 29]
+
+
+def test_jagged_diagonals_pad_short_rows():
+    values, columns = samples.jagged_diagonals([[0, 5, 6], [0, 0, 0], [7, 0, 0]])
+    assert values.tolist() == [[5, 0, 7], [6, 0, 0]]
+    assert columns.tolist() == [[1, -1, 0], [2, -1, -1]]
+
+
+def test_the_dark_photo_has_room_to_be_brightened_and_the_other_has_not():
+    assert samples.dark_photo().max() <= 127 and samples.photo().max() > 200
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [lambda a: show.images(a=a), lambda a: show.plot(a=a), lambda a: show.bars(a=a), show.pattern],
+)
+def test_the_text_of_a_picture_repeats_and_notices_one_wrong_value(draw):
+    settings, numbers = dict(matplotlib.rcParams), np.arange(36).reshape(6, 6)
+    data, _ = draw(numbers)._repr_mimebundle_()
+    assert data["image/png"].startswith(b"\x89PNG")
+    assert data["text/plain"] == repr(draw(vt.buffer(numbers)))
+    numbers[3, 3] += 1
+    assert data["text/plain"] != repr(draw(numbers))
+    assert dict(matplotlib.rcParams) == settings
+
+
+def test_utilisation():
+    assert repr(show.tail(17, 16)) == "17 of 32 lanes are busy: 53%"
+
+
+def test_what_is_no_image_is_refused():
+    with pytest.raises(vt.VectutorError, match="rows × columns"):
+        show.images(cube=np.zeros((2, 2, 2)))
+
+
+def test_a_control_redraws_and_explains_a_mistake():
+    line = vt.buffer(range(100, 110), "u8")
+    control = show.control(lambda start: neon.vld1_u8(line + start), start=range(4))
+    data, _ = control._repr_mimebundle_()
+    assert {"image/png", "application/vnd.jupyter.widget-view+json"} < set(data)
+    assert "[100, 101," in data["text/plain"]
+    control.inputs["start"].value = 2
+    assert "[102, 103," in control.picture.value and "<img" in control.picture.value
+    control.inputs["start"].value = 3
+    assert "has only 7 left" in control.picture.value
