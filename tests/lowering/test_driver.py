@@ -42,6 +42,15 @@ def test_the_original_never_changes(rule):
         assert repr(program) == before
 
 
+def test_a_users_rule_does_not_name_the_originals_constants():
+    def swap(op):
+        return op.b + op.a
+
+    program = vt.program(lambda v: v + 1, V)
+    vt.lower(program, swap)
+    assert "V + 1" in repr(program)
+
+
 def test_rules_go_in_turn_as_arguments_or_as_a_list():
     program, rules = indexed("gather", 3), ["gather-widen", "gather-split"]
     assert [rewrite.rule for rewrite in vt.lower(program, rules).rewrites] == rules

@@ -69,6 +69,7 @@ class _Driver:
         self.editor = Editor(program)
         self.lowering = Lowering(program)
         self.latest = self.editor.snapshot()
+        self.literals = {value for value in self.editor.users if value.name is None}
 
     def apply(self, rule: Rule) -> None:
         rewrites, first_ops = self.lowering.rewrites, self.editor.ops
@@ -77,7 +78,7 @@ class _Driver:
             count = len(rewrites)
             for op in self.editor.ops:
                 if op in self.editor.homes:
-                    declined[op] = self.attempt(rule, op)
+                    declined.setdefault(op, self.attempt(rule, op))
             if not rule.repeats or len(rewrites) == count:
                 break
         reasons = [
@@ -92,11 +93,14 @@ class _Driver:
     def attempt(self, rule: Rule, op: Op) -> str:
         """Rewrite one op if the rule will. Gives its reason, if it declines."""
         match, editor = Match(op, self.editor), self.editor
-        with Builder(rule.name, reads_python=rule.name not in RULES) as built, stage(op.stage):
-            # Pasted code keeps its line; a Python line would spell the old op's arguments.
-            built.site = op.site if op.site and op.site.pasted else None
+        with Builder(rule.name, reads_python=rule not in RULES.values()) as built, stage(op.stage):
             outcome = rule.pattern(match)
         new_ops = built.program.ops
+        for value in self.literals.intersection(v for each in new_ops for v in each.operands):
+            value.name = None  # a call names its arguments, but these belong to the original
+        if op.site and op.site.pasted:
+            for each in new_ops:
+                each.site = op.site
         if isinstance(outcome, str):
             return outcome
         if outcome is None and (op.results or not new_ops):

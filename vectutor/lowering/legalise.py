@@ -135,7 +135,7 @@ def _if_on(gather: Gather, lane: int, so_far: Value) -> Value:
     built.block = taken
     built.jump(joined, *[_one_lane(gather, lane, so_far)] * carried)
     built.block = joined
-    return joined.inputs[0] if carried else so_far
+    return named(f"so_far{lane}", joined.inputs[0]) if carried else so_far
 
 
 def _one_lane(gather: Gather, lane: int, so_far: Value) -> Value:
@@ -151,5 +151,4 @@ def _one_lane(gather: Gather, lane: int, so_far: Value) -> Value:
         pointer[index] = converted(own(gather.value, "value"), gather.stored)
         return so_far
     loaded = converted(named(f"loaded{lane}", pointer[index]), so_far.element)
-    inserted: Value = vector.insert(loaded, so_far, lane)
-    return inserted
+    return named(f"after{lane}", vector.insert(loaded, so_far, lane))

@@ -42,7 +42,7 @@ def _merge(op: Match, first: Match, second: Match, acc: Value | None) -> Outcome
     kept = f" {first.result.name} has another use, and stays." * (len(op.users(first.result)) > 1)
     pair = " and ".join(each.v.name or "a constant" for each in (first, second))
     op.explain(f"Add {pair} lane by lane, and reduce once. {why}{kept}")
-    folded: Value = vector.reduction("add", named("both", first.v + second.v), acc, second.order)
+    folded: Value = vector.reduction("add", named("sums", first.v + second.v), acc, second.order)
     return folded
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from vectutor.core.listing import listed_lines
 from vectutor.core.program import Op, Program
+from vectutor.core.trace import Trace
 from vectutor.drawing.labels import Style
 from vectutor.drawing.palette import BLUE, GREEN, GREY, RED, WRONG
 from vectutor.drawing.scene import Box, Scene, Text, elide, ems, paragraph
@@ -37,7 +38,8 @@ def side_by_side(change: Change, style: Style, running: Op | None = None, side: 
     """`running` is the op that the stepper is on, in the listing `side`."""
     listings = _compared(*change.programs)
     needed = [max(ems(line.text, "mono") for line in lines[1:]) * _TYPE + 40 for lines in listings]
-    left = min(max(needed[0], ROOM * 0.36), ROOM * (0.5 if needed[1] > ROOM * 0.5 else 0.6))
+    half = (ROOM - _APART) / 2
+    left = half if needed[1] <= half else min(max(needed[0], 0.7 * half), half)
     widths = left, ROOM - left - _APART
     height = min(max(map(len, listings)), _MOST_LINES)
     columns = Scene()
@@ -102,13 +104,13 @@ def _listing(lines: list[Line], side: int, running: Op | None, width: float, hei
     sign, tone = _MARKS[side]
     for row, line in enumerate(shown):
         y = 4 + _PITCH * (row + 0.5)
-        if line.changed:
-            scene.marks += [Box(0, y - _PITCH / 2, width, _PITCH, tone, 0.16, radius=0)]
-            scene.marks += [Text(21, y, sign, _TYPE, "mono")]
-        if running and line.op is running:
-            scene.marks += [Box(0, y - _PITCH / 2, width, _PITCH, _AMBER, 0.36, radius=0)]
-            scene.marks += [Text(8, y, "▶", 8), Text(21, y, sign * line.changed, _TYPE, "mono")]
-        text = _fitted(line.text.replace("    ", "  ", 1), width - _GUTTER - 4)
+        is_running = running is not None and line.op is running
+        if is_running or line.changed:
+            paint = (_AMBER, 0.36) if is_running else (tone, 0.16)
+            scene.marks.append(Box(0, y - _PITCH / 2, width, _PITCH, *paint, radius=0))
+        scene.marks += [Text(8, y, "▶", 8)] * is_running
+        scene.marks += [Text(21, y, sign, _TYPE, "mono")] * line.changed
+        text = _fitted(line.text.removeprefix("  "), width - _GUTTER - 4)
         scene.marks.append(
             Text(_GUTTER, y, text, _TYPE, "mono", "ink" if line.changed else "soft", "start")
         )
@@ -148,17 +150,25 @@ def _outcomes(change: Change, style: Style) -> list[Scene]:
         sections = [Section("On these inputs:", list(found.inputs.values()))]
         if found.expected is not None:
             pair, wrong = [found.expected, found.actual], {found.actual: found.wrong}
-            sections.append(Section(f"{found.place} is:", pair, wrong, SIDES))
+            sections.append(Section(_capitalised(f"{found.place} ends as:"), pair, wrong, SIDES))
         sections = [section for section in sections if section.things]
-        story = Story(found.traces[0])
-        return [sheet_scene([section], Tones(story), style) for section in sections]
+        traces = Trace([], inputs=found.inputs), found.traces[0]
+        return [
+            sheet_scene([part], _tones(trace), style)
+            for part, trace in zip(sections, traces, strict=False)
+        ]
     sizes = [sum(each.type.lanes for each in story.outcome) for story in change.stories]
     if not 0 < min(sizes) <= max(sizes) <= _MOST_LANES:
         return []
     return [
-        sheet_scene([Section(f"{name} gives:", story.outcome)], Tones(story), style)
+        sheet_scene([Section(f"{name} gives:", story.outcome)], _tones(story.trace), style)
         for name, story in zip(SIDES, change.stories, strict=True)
     ]
+
+
+def _tones(trace: Trace) -> Tones:
+    """Colours by the order of the inputs alone, so that both sides have the same."""
+    return Tones(Story(Trace([], inputs=trace.inputs)))
 
 
 def _in_two_columns(sheets: list[Scene], right: float) -> Scene:
