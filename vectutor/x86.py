@@ -7,10 +7,14 @@ __m128i takes any integer lanes of that width. __mmask16 is sixteen i1 lanes, or
 `vt.explore()` searches these by name or by meaning.
 """
 
-from .isa.x86 import X86 as _X86
-from .isa.x86.macros import _MM_SHUFFLE, _MM_TRANSPOSE4_PS
-from .isa.x86.macros import CONSTANTS as _CONSTANTS
+from typing import Any
 
-__all__, __getattr__, __dir__ = _X86.exports(
-    globals(), _MM_SHUFFLE=_MM_SHUFFLE, _MM_TRANSPOSE4_PS=_MM_TRANSPOSE4_PS, **_CONSTANTS
-)
+
+def __getattr__(name: str) -> Any:
+    from .isa.x86 import X86  # on first use, which keeps importing cheap
+
+    return globals().setdefault(name, X86.export(name))
+
+
+def __dir__() -> list[str]:
+    return list(__getattr__("__all__"))

@@ -1,7 +1,9 @@
 """Importing and calling the intrinsics, beside numpy doing the same."""
 
+import os
 import subprocess
 import sys
+import tempfile
 import time
 import timeit
 
@@ -14,17 +16,26 @@ RUNS = 15
 KERNEL_STEPS = 10_000
 
 
-def import_seconds(statement):
+def import_seconds(statement, environment):
     """The processor time of an import in a new interpreter, which a busy machine barely alters."""
     script = f"import time; t = time.thread_time(); {statement}; print(time.thread_time() - t)"
-    return float(subprocess.check_output([sys.executable, "-c", script]))
+    return float(subprocess.check_output([sys.executable, "-c", script], env=environment))
 
 
 def imports():
-    statements = "import numpy", "import vectutor, vectutor.neon, vectutor.x86"
-    times = np.array([[import_seconds(each) for each in statements] for _ in range(RUNS)])
-    alone, ours = times.min(axis=0)
-    print(f"import: {ours * 1e3:.0f} ms, numpy alone {alone * 1e3:.0f} ms, {ours / alone:.2f}×")
+    statements = {
+        "import numpy": "import numpy",
+        "import vectutor with neon and x86": "from vectutor import neon, x86",
+        "and take a name from each": "from vectutor import neon, x86; neon.vadd_u8; x86._mm_or_ps",
+    }
+    with tempfile.TemporaryDirectory() as cache:  # bytecode for both, as an installed copy has
+        environment = {**os.environ, "PYTHONPYCACHEPREFIX": cache, "PYTHONDONTWRITEBYTECODE": ""}
+        runs = [
+            [import_seconds(each, environment) for each in statements.values()] for _ in range(RUNS)
+        ]
+    times = np.min(runs, axis=0)
+    for label, seconds in zip(statements, times, strict=True):
+        print(f"{label}: {seconds * 1e3:.0f} ms, {seconds / times[0]:.2f}×")
 
 
 def microseconds(call):

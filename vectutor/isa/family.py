@@ -8,16 +8,17 @@ A family is a C prototype with blanks, some tables that fill them in, and one bo
 Each way of taking one row from every table is a form, and gives one name. The body's docstring has
 blanks too: its first paragraph is the sentence that pictures show, and the rest is the per-lane
 formula. The body's keyword-only parameters are filled from the form, and `result` with the
-result's type. Importing only spells the names; an intrinsic is built when it is first used.
+result's type. Declaring only spells the names; an intrinsic is built when it is first used.
 """
 
 from __future__ import annotations
 
 import inspect
 import itertools
+import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 from vectutor.core.errors import UnknownNameError, did_you_mean
@@ -157,6 +158,7 @@ class InstructionSet:
     name: str
     cast: Cast  # names the intrinsic that reinterprets one type as another, for error messages
     intrinsics: dict[str, Intrinsic] = field(default_factory=dict, repr=False)
+    macros: dict[str, Any] = field(default_factory=dict, repr=False)
 
     def family(
         self,
@@ -185,30 +187,23 @@ class InstructionSet:
     def add(self, family: Family) -> Family:
         pattern = family.prototype.partition("(")[0].split()[-1]
         for rows in itertools.product(*family.tables):
-            form = {key: value for row in rows for key, value in row.items()}
+            form = reduce(operator.or_, rows)
             name = pattern.format_map(form).format_map(form)
             assert name not in self.intrinsics, name
             self.intrinsics[name] = Intrinsic(name, self, family, form)
         return family
 
-    def exports(
-        self, module: dict[str, Any], **extras: Any
-    ) -> tuple[list[str], Callable[[str], Any], Callable[[], list[str]]]:
-        """The `__all__`, `__getattr__` and `__dir__` of the public module."""
-        names = [*self.intrinsics, *extras]
-        module.update(extras)
-
-        def get(name: str) -> Any:
-            if name not in self.intrinsics:
-                advice = "" if name.startswith("__") else self._advice(name, names)
-                raise UnknownNameError(f"vectutor.{self.name} has no {name}.{advice}")
-            return module.setdefault(name, self.intrinsics[name].function)
-
-        return names, get, lambda: names
-
-    def _advice(self, name: str, names: list[str]) -> str:
-        if self.name == "neon" and name.startswith("_mm"):
-            return " Names that start with _mm are in vectutor.x86."
-        if self.name == "x86" and name.startswith("v"):
-            return " Names that start with v are in vectutor.neon."
-        return did_you_mean(name, names)
+    def export(self, name: str) -> Any:
+        """An attribute of the public module."""
+        if name in self.intrinsics:
+            return self.intrinsics[name].function
+        if name in self.macros:
+            return self.macros[name]
+        names = [*self.intrinsics, *self.macros]
+        if name == "__all__":
+            return names
+        advice = "" if name.startswith("__") else did_you_mean(name, names)
+        for other, prefix in {"neon": "v", "x86": "_mm"}.items():
+            if other != self.name and name.startswith(prefix):
+                advice = f" Names that start with {prefix} are in vectutor.{other}."
+        raise UnknownNameError(f"vectutor.{self.name} has no {name}.{advice}")

@@ -134,11 +134,15 @@ def narrow_float(a: Value, *, result: Type) -> Value:
 
 
 WHOLE_OR_HIGH = table(
-    "high R which start", ("", "{D}", "", ""), ("_high", "{Q}", " of the high half", "{lanes} + ")
+    "high two R which start",
+    ("", "", "{D}", "", ""),
+    ("_high", 2, "{Q}", " of the high half", "{lanes} + "),
 )
 
 
-@conversion("{W} vcvt{high}_f{wide_bits}_{t}({R} a)", "fcvtl", forms("f16 f32", 64), WHOLE_OR_HIGH)
+@conversion(
+    "{W} vcvt{high}_f{wide_bits}_{t}({R} a)", "fcvtl{two}", forms("f16 f32", 64), WHOLE_OR_HIGH
+)
 def widen_float(a: Value, *, result: Type) -> Value:
     """Widen each float{which} to {wide_bits} bits, exactly.
 
@@ -149,13 +153,13 @@ def widen_float(a: Value, *, result: Type) -> Value:
 
 @conversion(
     "float32x4_t vcvt{part}_f32_bf16({R} a)",
-    "shll",
+    "shll{two}",
     forms("bf16", 64),
     table(
-        "part R first which",
-        ("", "{D}", 0, ""),
-        ("q_low", "{Q}", 0, " of the low half"),
-        ("q_high", "{Q}", 4, " of the high half"),
+        "part two R first which",
+        ("", "", "{D}", 0, ""),
+        ("q_low", "", "{Q}", 0, " of the low half"),
+        ("q_high", 2, "{Q}", 4, " of the high half"),
     ),
 )
 def widen_bf16(a: Value, *, first: int) -> Any:

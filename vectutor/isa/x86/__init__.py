@@ -7,6 +7,7 @@ from . import (  # noqa: F401
     lanes,
     logic,
     lookups,
+    macros,
     masks,
     memory,
     reductions,

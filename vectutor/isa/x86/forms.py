@@ -49,6 +49,8 @@ def blanks(name: str, width: int) -> dict[str, Any]:
     bits, is_float = element.bits, element.is_float
     precision = "s" if bits == 32 else "d"
     block = {256: "128-bit half", 512: "128-bit block"}.get(width)
+    splat = f"vbroadcasts{precision}" if is_float else f"vpbroadcast{_LETTERS[bits]}"
+    splat = "movddup" if (name, width) == ("f64", 128) else splat
     return {
         "element": element,
         "width": width,
@@ -74,8 +76,8 @@ def blanks(name: str, width: int) -> dict[str, Any]:
         "x": f"p{precision}" if is_float else _LETTERS.get(bits),
         "s": "s" if element.signed else "u",
         "u": "u" * (element.kind == "unsigned"),
-        "unit": f"s{precision}" if is_float else _LETTERS[bits],
-        "ending": f"p{precision}" if is_float else "",
+        "splat": splat,
+        "ending": f"p{precision}" if is_float else "d" * (width == 512),
         "unaligned": f"vmovup{precision}" if is_float else f"vmovdqu{bits}",
         "fi": "f" if is_float else "i",
         # Numbers

@@ -55,8 +55,8 @@ def set_lowest_first(*numbers: Value) -> Value:
     return concatenate(*numbers)
 
 
-@setter("{S} {mm}_set1_{t}({T} a)", "v{p}broadcast{unit}", SETS)
-@setter("{V} _mm_set_{t}1({T} a)", "v{p}broadcast{unit}", forms(FLOATS, 128))
+@setter("{S} {mm}_set1_{t}({T} a)", "{splat}", SETS)
+@setter("{V} _mm_set_{t}1({T} a)", "{splat}", forms(FLOATS, 128))
 def broadcast_number(a: Value, *, lanes: int) -> Value:
     """Broadcast one number to every lane.
 
@@ -102,10 +102,10 @@ def get_lane_zero(a: Value) -> Any:
     return a[0]
 
 
-@family("{M} {mm}_broadcast{x}_{t}({X} a)", "vpbroadcast{x}", forms(INTEGERS))
+@family("{M} {mm}_broadcast{x}_{t}({X} a)", "{splat}", forms(INTEGERS))
 @family(
     "{V} {mm}_broadcast{single}_{t}({X} a)",
-    "vbroadcast{single}",
+    "{splat}",
     forms("f32") + forms("f64", 256, 512),
 )
 def broadcast_lane_zero(a: Value, *, lanes: int) -> Value:

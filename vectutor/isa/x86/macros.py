@@ -6,7 +6,7 @@ from vectutor.core.value import Value
 from .forms import X86
 from .predicates import PREDICATES
 
-CONSTANTS = {
+_CONSTANTS = {
     **PREDICATES,
     "_MM_FROUND_TO_NEAREST_INT": 0,
     "_MM_FROUND_TO_NEG_INF": 1,
@@ -39,3 +39,6 @@ def _MM_TRANSPOSE4_PS(row0: Value, row1: Value, row2: Value, row3: Value) -> tup
     )
     t0, t1, t2, t3 = low(row0, row1), low(row2, row3), high(row0, row1), high(row2, row3)
     return join_low(t0, t1), join_high(t1, t0), join_low(t2, t3), join_high(t3, t2)
+
+
+X86.macros.update(_MM_SHUFFLE=_MM_SHUFFLE, _MM_TRANSPOSE4_PS=_MM_TRANSPOSE4_PS, **_CONSTANTS)

@@ -1,37 +1,39 @@
 """Loads and stores of consecutive elements."""
 
 from functools import partial
+from typing import Any
 
 from vectutor.core import access
 from vectutor.core.moves import bitcast
 from vectutor.core.types import U8, Element, Type
 from vectutor.core.value import Value
-from vectutor.isa.family import table
+from vectutor.isa.family import Form, table
 from vectutor.isa.lane_math import top_bit, zeros
 
-from .forms import AVX, FLOATS, INTEGERS, WHOLE, WORDS, X86, forms
+from .forms import AVX, FLOATS, INTEGERS, WHOLE, WORDS, X86, blanks, forms
 from .operations import padded
 
 load = partial(X86.family, kind="load")
 store = partial(X86.family, kind="store")
 
-# R is a register whose integer lanes, if it has them, are whatever the memory or the value holds.
-REGISTERS = [
-    {
-        **form,
-        "R": form["V"].partition(":")[0],
-        "P": "void"
-        if form["width"] == 512
-        else form["T" if form["p"] == "" else "V"].partition(":")[0],
-        "move": "movdq{alignment}" if form["p"] else "mov{alignment}{x}",
-    }
-    for form in forms(WHOLE)
-]
+
+def _with_pointer_types(form: Form) -> dict[str, Any]:
+    """R is the register, with whatever lanes it holds; P and Q are what its pointers point to."""
+    register, is_512 = form["V"].partition(":")[0], form["width"] == 512
+    if form["element"].is_float:
+        own = {"Q": "{T}", "move": "mov{alignment}{x}", "data": "{x}"}
+    else:
+        own = {"Q": register, "move": "movdq{alignment}" + "32" * is_512, "data": "dq"}
+    return {**form, **own, "R": register, "P": "void" if is_512 else "{Q}"}
+
+
+REGISTERS = [_with_pointer_types(form) for form in forms(WHOLE)]
 ALIGNMENTS = table(
     "u alignment aligned rule",
     ("", "a", True, "; the address must be aligned to {bytes} bytes"),
     ("u", "u", False, "; the address need not be aligned"),
 )
+AVX_INTEGERS = [_with_pointer_types(form) for form in forms("i32", *AVX)]
 UNALIGNED = ALIGNMENTS[1:]
 WIDE_INTEGERS = forms(INTEGERS, 512)
 
@@ -44,7 +46,7 @@ def _as_in_memory(pointer: Value, type: Type) -> Type:
 
 
 @load("{R} {mm}_load{u}_{whole}(const {P} * mem_addr)", "{v}{move}", REGISTERS, ALIGNMENTS)
-@load("{R} {mm}_lddqu_{whole}(const {P} * mem_addr)", "{v}lddqu", REGISTERS[:2], UNALIGNED)
+@load("{R} {mm}_lddqu_{whole}(const {P} * mem_addr)", "{v}lddqu", AVX_INTEGERS, UNALIGNED)
 @load("{S} {mm}_loadu_{t}(const void * mem_addr)", "vmovdqu{bits}", WIDE_INTEGERS, UNALIGNED)
 def load_register(mem_addr: Value, *, aligned: bool, bytes: int, result: Type) -> Value:
     """Load {bytes} consecutive bytes, the first into lane 0{rule}.
@@ -64,14 +66,7 @@ def store_register(mem_addr: Value, a: Value, *, aligned: bool, bytes: int) -> N
     access.store(mem_addr, a, bytes if aligned else 1)
 
 
-@store(
-    "void {mm}_stream_{whole}({Q} * mem_addr, {R} a)",
-    "{v}movnt{data}",
-    [
-        {**form, "Q": form["R" if form["p"] else "T"], "data": "dq" if form["p"] else "{x}"}
-        for form in REGISTERS
-    ],
-)
+@store("void {mm}_stream_{whole}({Q} * mem_addr, {R} a)", "{v}movnt{data}", REGISTERS)
 def stream(mem_addr: Value, a: Value, *, bytes: int) -> None:
     """Store the register, bypassing the cache; the address must be aligned to {bytes} bytes.
 
@@ -98,11 +93,18 @@ def store_one(mem_addr: Value, a: Value) -> None:
     access.store(mem_addr, a[0])
 
 
-PARTS = [{**form, "size": form["bits"] // 8} for form in forms("i16 i32 i64", 128)]
+PARTS = [
+    {**blanks(element, 128), "size": size, "loads": loads, "stores": stores}
+    for element, size, loads, stores in [
+        ("i16", 2, "pinsrw", "pextrw"),
+        ("i32", 4, "movd", "movd"),
+        ("i64", 8, "movq", "movq"),
+    ]
+]
 
 
 @load("{M} _mm_loadl_epi64(const __m128i * mem_addr)", "movq", PARTS[2:])
-@load("{M} _mm_loadu_si{bits}(const void * mem_addr)", "mov{x}", PARTS)
+@load("{M} _mm_loadu_si{bits}(const void * mem_addr)", "{loads}", PARTS)
 def load_low_bytes(mem_addr: Value, *, size: int) -> Value:
     """Load {size} bytes into the low end of a register, and zero the rest.
 
@@ -112,7 +114,7 @@ def load_low_bytes(mem_addr: Value, *, size: int) -> Value:
 
 
 @store("void _mm_storel_epi64(__m128i * mem_addr, __m128i a)", "movq", PARTS[2:])
-@store("void _mm_storeu_si{bits}(void * mem_addr, __m128i a)", "mov{x}", PARTS)
+@store("void _mm_storeu_si{bits}(void * mem_addr, __m128i a)", "{stores}", PARTS)
 def store_low_bytes(mem_addr: Value, a: Value, *, size: int) -> None:
     """Store just the low {size} bytes of the register.
 
@@ -123,11 +125,11 @@ def store_low_bytes(mem_addr: Value, a: Value, *, size: int) -> None:
 
 @load(
     "{V} {mm}_broadcast_{single}(const {T} * mem_addr)",
-    "vbroadcast{single}",
+    "{splat}",
     forms("f32", *AVX) + forms("f64", 256),
 )
-@load("{V} _mm_load1_{t}(const {T} * mem_addr)", "vbroadcast{single}", forms(FLOATS, 128))
-@load("{V} _mm_load_{t}1(const {T} * mem_addr)", "vbroadcast{single}", forms(FLOATS, 128))
+@load("{V} _mm_load1_{t}(const {T} * mem_addr)", "{splat}", forms(FLOATS, 128))
+@load("{V} _mm_load_{t}1(const {T} * mem_addr)", "{splat}", forms(FLOATS, 128))
 def load_and_broadcast(mem_addr: Value, *, result: Type) -> Value:
     """Load one element, and broadcast it to every lane.
 

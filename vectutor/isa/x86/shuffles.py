@@ -248,8 +248,9 @@ def shift_bytes(a: Value, imm8: int, *, step: int) -> Value:
 @family(
     "{M} {mm}_blend_{t}({M} a, {M} b, 0..{limit} imm8)",
     "{v}{p}blend{x}",
-    [{**form, "limit": min(form["every_lane"], 255)} for form in forms(f"i16 i32 {FLOATS}", *AVX)],
+    [{**form, "limit": min(form["every_lane"], 255)} for form in forms(f"i16 {FLOATS}", *AVX)],
 )
+@family("{M} {mm}_blend_epi32({M} a, {M} b, 0..{every_lane} imm8)", "vpblendd", forms("i32", *AVX))
 def blend(a: Value, b: Value, imm8: int, *, lanes: int) -> Value:
     """Blend: take a lane from the second register where its bit of imm8 is 1, else from the first.
 
