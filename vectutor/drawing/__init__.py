@@ -1,7 +1,7 @@
 """Pictures of values and steps.
 
-Anything else can be drawn by having a method `_draw_(*others, **options)` that gives a Figure, and stepped
-through by having `_steps_(**options)` that gives a widget.
+Anything else is drawn by its method `_draw_(*others, **options)`, which gives a Figure, and
+stepped through by its method `_steps_(**options)`, which gives a widget.
 """
 
 from __future__ import annotations
@@ -67,7 +67,7 @@ def steps(*things: Any, **options: Any) -> Stepper:
 def sheet(
     sections: Sequence[Section], title: str = "", caption: str = "", **options: Any
 ) -> Picture:
-    """A Figure of titled sections of values and buffers, in which some lanes may be marked wrong."""
+    """A Figure of titled sections of values and buffers, with some lanes marked wrong."""
     story = Story.of([section.things for section in sections if section.things])
     return Picture(sheet_scene(sections, Tones(story), Style(**options), title, caption))
 

@@ -20,7 +20,7 @@ from .tones import Tones
 class Cast:
     """`sources` are stacks of rows whose lanes line up, and go above the wires.
 
-    `targets` go below. A target may have `controls` over it and a `fallback` under it, lane by lane.
+    `targets` go below, each perhaps with `controls` over it and a `fallback` under it.
     """
 
     def __init__(self, step: Step, tones: Tones, style: Style) -> None:
@@ -58,15 +58,16 @@ class Cast:
         return self.rows[part].by_index.get(index) if part in self.rows else None
 
     def _is_implied(self, part: Register, role: str) -> bool:
-        """An address, or a literal that only steers: the call and the memory say it already."""
-        value = part.value
+        """An address, or one literal for every lane: the call says all that there is to say."""
+        value, bits = part.value, part.data.bits
         literal = isinstance(value, Vec) and value.step is None and value.name is None
-        return role == "control" and not value.shape and bool(literal or value.element.pointee)
+        is_address = bool(value.element.pointee) and not value.shape
+        return role == "control" and (is_address or (literal and bool((bits == bits[0]).all())))
 
     def _row(self, part: Part, position: int) -> Row:
         name = self._tones.story.name_of(part.buffer if isinstance(part, Memory) else part.value)
         if isinstance(part, Memory):
-            indices = window(part, 24)
+            indices = window(part)
         else:
             indices = range(min(part.type.lanes, MOST_CELLS))
         lanes = lanes_of(part, name, indices, self._tones, self._style)

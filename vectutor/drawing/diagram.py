@@ -9,7 +9,8 @@ from vectutor.core.types import I1
 
 from .cast import Cast
 from .rows import HEIGHT, NARROWEST, TICKS, Row, grid, strip
-from .scene import Scene, Text
+from .scene import Scene, Text, Wire
+from .tree import Branch, draw_tree, tree_of, widest_label
 from .wires import NODE, draw_stubs, draw_wires
 
 Stack = Sequence[Row]
@@ -28,6 +29,8 @@ def diagram(cast: Cast, room: float) -> Scene:
     if not matrices and cast.flow.traced:
         bottom = [_column(cast, target) for target in cast.targets]
         if _fit(cast, [cast.sources, bottom], room):
+            if root := tree_of(cast):
+                return _reduced(cast, root, room)
             return _wired(cast, cast.sources, [])
         # Two long operands go one above the result and one below.
         sandwich = len(cast.sources) == 2 and not (cast.fallback or cast.controls)
@@ -42,7 +45,7 @@ def _column(cast: Cast, target: Row) -> list[Row]:
 
 
 def _fit(cast: Cast, bands: Sequence[Sequence[Stack]], room: float) -> bool:
-    """Give each row its pitch, wider for wider lanes, so that every band fits. False if none can."""
+    """Give each row a pitch, wider for wider lanes, at which every band fits; or give False."""
     stacks = [stack for band in bands for stack in band]
     leaders = [next((row for row in s if row not in cast.steering), s[0]) for s in stacks]
     sized = [row for row in leaders if row.part.type.element is not I1 and row not in cast.steering]
@@ -127,6 +130,27 @@ def _wired(cast: Cast, above: Sequence[Stack], below: Sequence[Stack]) -> Scene:
     return scene
 
 
+def _reduced(cast: Cast, root: Branch, room: float) -> Scene:
+    rows, result = [row for stack in cast.sources for row in stack], cast.targets[0]
+    spare = room - sum(row.gutter + _BETWEEN for row in rows)
+    pitch = min(widest_label(root), spare / sum(len(row.lanes) for row in rows))
+    for row in (*rows, result):
+        row.pitch = max(row.pitch, pitch)
+    lefts, width = _lefts([[[row] for row in rows]], result.style.mirrored)
+    scene = Scene(width)
+    for row in rows:
+        strip(scene, row, lefts[row], TICKS, ticks=-1)
+    x, y = draw_tree(scene, root, cast.flow.roles.sign, TICKS + HEIGHT, rows[0].pitch - 2)
+    lane = result.lanes[0]
+    lane.sources += (root.lane.id,)
+    strip(scene, result, x - result.width / 2, y + _STUB)
+    scene.marks.append(Wire(x, y, x, y + _STUB, lane.tone, sources=lane.sources, target=lane.id))
+    whole = Scene()
+    scene.width, scene.height = max(scene.width, x + result.width / 2), y + _STUB + _LINE
+    whole.place(scene, max(result.gutter + result.width / 2 - x, 0), 0)
+    return whole
+
+
 def _gap(cast: Cast, above: Sequence[Stack], lefts: dict[Row, float]) -> float:
     """Wires that travel further get more height to do it in."""
     rows = {row.part: row for stack in above for row in stack}
@@ -143,7 +167,7 @@ def _gap(cast: Cast, above: Sequence[Stack], lefts: dict[Row, float]) -> float:
 
 
 def _grids(cast: Cast, room: float) -> Scene:
-    """Matrices and very long rows. Wires across them could not be read, so colour tells the tale."""
+    """Matrices and very long rows. Wires across them could not be read, so there are none."""
     rows = [row for row in cast.rows.values() if row not in cast.targets] + cast.targets
     columns = {row: row.columns if 0 < row.columns <= 32 else 16 for row in rows}
     columns |= {row: 32 for row in rows if not row.columns and len(row.lanes) > 64}

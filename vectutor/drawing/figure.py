@@ -6,7 +6,7 @@ import base64
 import io
 import warnings
 from collections import defaultdict
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path as FilePath
 from typing import Any
 
@@ -46,16 +46,13 @@ class Picture(Figure):
         _Painter(self).paint(scene)
 
     def image(self) -> Image.Image:
-        """The pixels, in at most 256 colours: a third of the size, and it looks the same."""
+        """The pixels, in a small palette: a third of the size, and it looks the same."""
         canvas = FigureCanvasAgg(self)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
             pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
-        return (
-            Image.frombytes("RGBA", size, pixels)
-            .convert("RGB")
-            .quantize(256, Image.Quantize.FASTOCTREE)
-        )
+        image = Image.frombytes("RGBA", size, pixels).convert("RGB")
+        return image.quantize(palette=_palette(), dither=Image.Dither.NONE)
 
     def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, Any], dict[str, Any]]:
         file = io.BytesIO()
@@ -157,12 +154,32 @@ class _Painter:
 
     def glyphs(self, text: Text, colour: Colour) -> None:
         if text.text.strip():
-            self.add(_TEXTS, _outline(text.text, text.font, text.size), (text.x, text.y), colour)
+            self.add(
+                _TEXTS,
+                _outline(text.text, text.font, text.size, text.turned),
+                (text.x, text.y),
+                colour,
+            )
 
 
 @lru_cache(maxsize=1024)
 def _tint(colour: str, strength: float) -> Colour:
     return tuple(1 - strength * (1 - part) for part in to_rgb(colour))
+
+
+@cache
+def _palette() -> Image.Image:
+    """Each tone at the strengths that are painted, and the blends at edges and around text."""
+    ink, hues = np.array(to_rgb(INKS["ink"])), dict.fromkeys(TONES)
+    strengths = {0.42, 0.78, *(s for look in LOOKS.values() for s in (look.fill, look.edge) if s)}
+    colours = [_tint(hue, strength) for hue in hues for strength in sorted(strengths)]
+    colours += [_tint(INKS["ink"], i / 10) for i in range(11)] + [to_rgb(INKS["soft"])]
+    for hue in hues:
+        fill = np.array(_tint(hue, LOOKS["plain"].fill))
+        colours += [tuple(fill + (ink - fill) * share) for share in (0.25, 0.5)]
+    image = Image.new("P", (1, 1))
+    image.putpalette((np.array(colours) * 255).round().astype(np.uint8).tobytes())
+    return image
 
 
 @lru_cache(maxsize=256)
@@ -188,7 +205,7 @@ def _glyph(character: str, font: Font) -> Path:
 
 
 @lru_cache(maxsize=4096)
-def _outline(text: str, font: Font, size: float) -> Path:
+def _outline(text: str, font: Font, size: float, turned: bool) -> Path:
     """A line of text, centred on (0, 0)."""
     glyphs, x = [], -ems(text, font) / 2
     for character in text:
@@ -196,4 +213,4 @@ def _outline(text: str, font: Font, size: float) -> Path:
             glyph = _glyph(character, font)
             glyphs.append(Path(np.add(glyph.vertices, (x, BASELINE)) * size, glyph.codes))
         x += ems(character, font)
-    return Path.make_compound_path(*glyphs)
+    return Path.make_compound_path(*glyphs).transformed(Affine2D().rotate_deg(-90 * turned))

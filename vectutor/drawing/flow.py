@@ -14,7 +14,7 @@ from vectutor.core.access import GATHER, SCATTER, Access
 from vectutor.core.memory import Buffer
 from vectutor.core.moves import BITCAST, FREEZE, LOOKUP, MOVE, SELECT
 from vectutor.core.origin import UNDEFINED, Data
-from vectutor.core.recipe import Node
+from vectutor.core.recipe import Node, Recipe
 from vectutor.core.trace import Step
 from vectutor.core.types import Array, Type
 from vectutor.core.value import Value, Vec
@@ -91,7 +91,7 @@ class Flow:
         accesses: Sequence[Access],
         failed: bool = False,
     ) -> None:
-        recipe = step.recipe
+        self.recipe = recipe = step.recipe
         self.roles: Roles = roles_of(recipe)
         self.operands = [
             _register(operand, self.roles.read_as.get(slot, slot.type))
@@ -105,21 +105,20 @@ class Flow:
         self.read: dict[Buffer, Memory] = {}
         self.written: dict[Buffer, Memory] = {}
         for access in accesses:
-            stored = access.writes and not failed
-            memory = (self.written if access.writes else self.read).setdefault(
-                access.buffer, Memory(access.buffer, access.version + stored)
-            )
+            memories = self.written if access.writes else self.read
+            memory = memories.setdefault(access.buffer, Memory(access.buffer, access.version))
+            if access.writes and not failed:
+                memory.version = access.version + 1
             memory.touched.update(_elements(access).ravel().tolist())
         self.links: list[Link] = []
         self.into: dict[End, list[Link]] = defaultdict(list)
         self.traced = all(v.type.lanes <= MOST_LANES for v in (*recipe.inputs, *recipe.results))
-        self._values, self._accesses = values, accesses
+        self.values, self.accesses = values, accesses
         self._ends: list[End] = []
         if self.traced:
-            self._follow(step)
+            self._follow(recipe)
 
-    def _follow(self, step: Step) -> None:
-        recipe = step.recipe
+    def _follow(self, recipe: Recipe) -> None:
         inputs = [
             self._seed(part, np.arange(part.type.lanes).repeat(part.type.element.size)).reshape(
                 slot.type.lanes, -1, 3
@@ -161,11 +160,11 @@ class Flow:
         if primitive is FREEZE:
             return operands[0]
         if primitive is SELECT:
-            on = self._values[node.operands[0]].bits != 0
+            on = self.values[node.operands[0]].bits != 0
             return _steered(np.where(on[:, None, None], *operands[1:]), operands[0])
         if primitive is LOOKUP:
             table = np.concatenate([operands[0], np.zeros_like(operands[0][:1])])
-            index = self._values[node.operands[1]].bits.astype(np.uint64)
+            index = self.values[node.operands[1]].bits.astype(np.uint64)
             return _steered(table[np.minimum(index, len(table) - 1).astype(np.intp)], operands[1])
         if primitive is GATHER:
             return self._gather(node, *operands)
@@ -175,7 +174,7 @@ class Flow:
 
     def _gather(self, node: Node, base: Array, offsets: Array, mask: Array, kept: Array) -> Array:
         result = _steered(kept, mask)
-        for access in self._accesses:
+        for access in self.accesses:
             if access.node is node:
                 result[access.lanes] = _addressed(
                     self._seed(self.read[access.buffer], _elements(access)),
@@ -185,7 +184,7 @@ class Flow:
         return result
 
     def _scatter(self, node: Node, base: Array, offsets: Array, mask: Array, value: Array) -> None:
-        for access in self._accesses:
+        for access in self.accesses:
             if access.node is not node:
                 continue
             stored = _addressed(value[access.lanes], access.lanes, (base, offsets, mask))

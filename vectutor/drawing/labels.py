@@ -1,11 +1,9 @@
-"""What a lane says, and how that is fitted into its cell."""
+"""What a lane says, and its colour."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from vectutor.core.errors import VectutorError, did_you_mean
 from vectutor.core.origin import UNDEFINED, ZERO
@@ -14,12 +12,11 @@ from vectutor.core.types import I1
 
 from .flow import Memory, Part
 from .palette import GREY, HUES
-from .scene import Lane, elide, ems
+from .scene import Lane
 from .tones import Tones
 
 LABELS = ("values", "origins", "hex")
 SIDES = ("left", "right")
-SMALLEST = 7.5  # type
 
 
 @dataclass(frozen=True)
@@ -79,30 +76,3 @@ def lanes_of(
         caption = "" if at_home else label
         lanes.append(Lane(index, text, caption, tone, look, tip, origin.path, origin.root))
     return lanes
-
-
-@lru_cache(maxsize=8192)
-def fitted(
-    text: str, width: float, size: float, numeric: bool, tall: bool
-) -> tuple[float, list[str]]:
-    """The size and lines of a label: smaller, then rounded or on two lines, and last cut short."""
-    for lines in _spellings(text, numeric, tall):
-        fits = width / max(map(ems, lines), default=1) if text else size
-        if fits >= SMALLEST:
-            return min(size if len(lines) == 1 else 10, int(fits * 2) / 2), lines
-    return SMALLEST, [elide(text, width, SMALLEST)]
-
-
-def _spellings(text: str, numeric: bool, tall: bool) -> Iterator[list[str]]:
-    yield [text]
-    is_number = numeric and re.fullmatch(r"-?[\d.]+(e-?\d+)?", text)
-    if tall and not is_number:
-        split = (
-            re.fullmatch(r"(.*[:…+]|[^\d]+)(.+)", text) if not text.isalnum() or numeric else None
-        )
-        split = split or re.fullmatch(r"(.*[g-zA-Z])(\d+)", text)
-        half = (len(text) + 1) // 2
-        yield list(split.groups()) if split else [text[:half], text[half:]]
-    if is_number:
-        for digits in range(7, 0, -1):
-            yield ["~" + re.sub(r"e\+?(-?)0*", r"e\1", f"{float(text):.{digits}g}")]

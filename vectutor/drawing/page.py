@@ -1,4 +1,4 @@
-"""A whole picture of a step: the call, its meaning, the source, the diagram and the live registers."""
+"""The whole picture of a step: its call, meaning, source, diagram and live registers."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ from .tones import Tones
 _SAMPLES = 8  # steps of different shapes, measured to fix a layout
 _SOURCE_LINES = 7
 _MOST_LIVE = 18
+_MEASURE = 800  # the longest line of a single figure's heading
 _APART = 30  # the diagram and the live registers
 
 
@@ -42,6 +43,7 @@ class Pages:
         self.story, self.tones, self.style = tones.story, tones, style
         program = self.story.trace.program
         self._source = program.source.split("\n") if program and program.source else []
+        self._is_single = like is not None and len(like) == 1
         self.layout = self._measure(_samples(self.story) if like is None else like)
 
     def _measure(self, numbers: Sequence[int]) -> Layout:
@@ -49,14 +51,24 @@ class Pages:
         casts = [Cast(step, self.tones, self.style) for step in steps]
         diagrams = [diagram(cast, ROOM) for cast in casts]
         panels = [self._live(number) for number in numbers]
+        least = 640 if len(numbers) > 1 else 0  # steps not measured may have long headings
         room, panel = _widest(diagrams), _widest(panels)
         beside = bool(panel) and 0.8 * room + _APART + panel <= ROOM
         if beside:
             room = min(room, ROOM - _APART - panel)
             diagrams = [diagram(cast, room) for cast in casts]
             room = _widest(diagrams)
-        width = max(room + _APART + panel if beside else max(room, panel), 640)
-        width = max(width, _widest([self._heading(number, ROOM) for number in numbers]))
+        width = max(room + _APART + panel if beside else max(room, panel), least)
+        width = max(
+            width,
+            1
+            + _widest(
+                [
+                    self._heading(number, _MEASURE if len(numbers) == 1 else ROOM)
+                    for number in numbers
+                ]
+            ),
+        )
         return Layout(
             width,
             max((self._heading(number, width).height for number in numbers), default=0),
@@ -137,6 +149,8 @@ class Pages:
     def _live(self, number: int) -> Scene:
         step = self.story.steps[number - 1]
         live = self.story.live(number) if len(self.story.steps) > 1 else []
+        if self._is_single and set(live) <= set(step.results):  # the diagram shows them all
+            return Scene()
         return registers(live, set(step.results), self.tones, self.style, _MOST_LIVE)
 
 

@@ -24,7 +24,7 @@ class Look(NamedTuple):
 LOOKS = {
     "plain": Look(0.3, 1),
     "deep": Look(0.56, 1),
-    "computed": Look(0.11, 1),
-    "unused": Look(0.07, 0.28, text=0.5),
+    "computed": Look(0.14, 1),
+    "unused": Look(0.07, 0.3, text=0.55),
     "undefined": Look(0, 0.8, text=0.7, dashed=True),
 }

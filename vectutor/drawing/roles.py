@@ -18,6 +18,7 @@ Role = Literal["data", "control", "fallback"]
 
 _SIGNS = {"add": "+", "sub": "−", "mul": "×", "div": "÷", "and": "&", "or": "|", "xor": "^"}
 _SIGNS |= {f"f{name}": _SIGNS[name] for name in ("add", "sub", "mul", "div")}
+_MIND_SIGN = ("lt", "convert", "shr", "div")
 _MEMORY = -1
 
 
@@ -78,16 +79,24 @@ def _changed(reaches: list[_Reach]) -> _Reach:
 
 def _read_as(recipe: Recipe) -> dict[Value, Type]:
     """An integer register, such as __m128i, whose only use is to be cut into other lanes."""
-    found = {}
-    for slot in recipe.inputs:
-        uses = [node for node in recipe.nodes if any(slot is each for each in node.operands)]
-        if not uses or any(use.primitive is not BITCAST for use in uses):
-            continue
-        type = uses[0].type
-        whole_bytes = all(
-            e.is_integer and e.bits == 8 * e.size for e in (slot.element, type.element)
-        )
-        is_result = any(uses[0].result is result for result in recipe.results)
-        if whole_bytes and not is_result and len(slot.shape) == len(type.shape) == 1:
-            found[slot] = type
-    return found
+    minds_sign = any(node.primitive.name in _MIND_SIGN for node in recipe.nodes)
+    minds_sign = minds_sign and not any(node.primitive is LOOKUP for node in recipe.nodes)
+    uses: dict[Value, list[Node]] = {slot: [] for slot in recipe.inputs if len(slot.shape) == 1}
+    for node in recipe.nodes:
+        for operand in uses.keys() & node.operands:
+            uses[operand].append(node)
+    return {
+        slot: nodes[0].type
+        for slot, nodes in uses.items()
+        if nodes
+        and all(_recuts(node) and node.result not in set(recipe.results) for node in nodes)
+        and (minds_sign or nodes[0].type.lanes != slot.type.lanes)
+    }
+
+
+def _recuts(node: Node) -> bool:
+    """Whether this is a bitcast from one row of whole-byte integers to another."""
+    return node.primitive is BITCAST and all(
+        len(type.shape) == 1 and type.element.is_integer and type.element.bits % 8 == 0
+        for type in (node.operands[0].type, node.type)
+    )

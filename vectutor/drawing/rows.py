@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 from .flow import Memory, Part
-from .labels import SMALLEST, Style, fitted
+from .labels import Style
+from .lettering import SMALLEST, Lettering
 from .scene import Cell, Lane, Rule, Scene, Text, elide, ems
 
 HEIGHT = 32  # of a cell
@@ -56,14 +58,11 @@ class Row:
         """The room that the name takes."""
         return max(ems(self.name, "mono") * _NAME, ems(self.kind) * 8.5) + 8
 
-    @cached_property
-    def origin_width(self) -> float:
-        return max((ems(lane.origin) for lane in self.lanes), default=0) * SMALLEST
-
     def wanted_pitch(self, size: float = 12) -> float:
         """The pitch at which the labels fit."""
         text = max((ems(lane.text) for lane in self.lanes), default=0) * size
-        origin = self.origin_width if size > 10 and self.origin_width < 56 else 0
+        origin = max((ems(lane.origin) for lane in self.lanes), default=0) * SMALLEST
+        origin = origin if size > 10 and origin < 56 else 0  # a long one is left to the tooltip
         return min(max(text + 9, origin + 7, 2.6 * size + 3), WIDEST)
 
     @cached_property
@@ -74,7 +73,7 @@ class Row:
             _ELLIPSIS
             if after - before > 1
             else 6 * bool(self.columns and 0 < i < len(self.lanes) and after % self.columns == 0)
-            for i, (before, after) in enumerate(zip(indices, indices[1:], strict=False))
+            for i, (before, after) in enumerate(pairwise(indices))
         ]
 
     @property
@@ -85,15 +84,17 @@ class Row:
         """Whether a lane is the first of a 128-bit block of a register, other than the first."""
         type = self.part.type
         is_register = not self.is_memory and len(type.shape) == 1 and type.bits in (256, 512)
+        is_register = is_register and not type.element.pointee
         return is_register and index > 0 and index * type.element.bits % 128 == 0
 
 
 def strip(scene: Scene, row: Row, x: float, y: float, ticks: int = 0) -> None:
-    """Draw a row with its first cell's corner at (x, y), and lane numbers above (-1) or below (1)."""
+    """Draw a row with its cells from (x, y), and lane numbers above (-1) or below (1)."""
     sign, cursor = (-1, x + row.width) if row.style.mirrored else (1, x)
     _name(scene, row, x, y + HEIGHT / 2)
     numbered = ticks and (row.is_memory or row.part.type.shape)
-    every = _tick_interval(row)
+    cell = _cells(row, HEIGHT)
+    every = _tick_interval(row, _tick(row, row.lanes[-1].index) if row.lanes else "")
     for gap, lane in zip(row.gaps, [*row.lanes, None], strict=True):
         if gap == _ELLIPSIS:
             scene.marks.append(Text(cursor + sign * gap / 2, y + HEIGHT / 2, "…", 11, ink="soft"))
@@ -103,7 +104,7 @@ def strip(scene: Scene, row: Row, x: float, y: float, ticks: int = 0) -> None:
         if row.starts_block(lane.index):
             scene.marks.append(Rule(cursor, y - 3, cursor, y + HEIGHT + 3, "ink", dashed=True))
         row.centres[lane.index] = centre = cursor + sign * row.pitch / 2
-        scene.marks.append(cell(row, lane, centre, y, HEIGHT))
+        scene.marks.append(cell(lane, centre, y))
         if numbered and (lane.index % every == 0 or lane.wrong):
             level = y - 8 if ticks < 0 else y + HEIGHT + 9
             ink = "wrong" if lane.wrong else "soft"
@@ -121,13 +122,13 @@ def grid(row: Row, columns: int, height: float, gutter: float, ticks: bool = Tru
     scene = Scene(gutter + width, top + len(lines) * (height + 2) - 2)
     _name(scene, row, gutter, top + height / 2, with_kind=height >= 24)
     sign, start = (-1, gutter + width) if row.style.mirrored else (1, gutter)
-    every = _tick_interval(row)
+    cell, every = _cells(row, height), _tick_interval(row, str(columns))
     for i, line in enumerate(lines):
         y = top + i * (height + 2)
         for column, lane in enumerate(line):
             edge = start + sign * column * row.pitch
             centre = edge + sign * row.pitch / 2
-            scene.marks.append(cell(row, lane, centre, y, height))
+            scene.marks.append(cell(lane, centre, y))
             if column and row.starts_block(lane.index):
                 scene.marks.append(Rule(edge, y - 1, edge, y + height + 1, "ink", dashed=True))
             if ticks and not i and column % every == 0:
@@ -137,44 +138,31 @@ def grid(row: Row, columns: int, height: float, gutter: float, ticks: bool = Tru
             x = gutter + width + 5
             scene.marks.append(Text(x, y + height / 2, numbers[i], 8.5, "sans", "soft", "start"))
     scene.width += max((ems(number) * 8.5 + 6 for number in numbers), default=0)
-    if missing := row.part.type.lanes - sum(
-        0 <= each.index < row.part.type.lanes for each in row.lanes
-    ):
+    if (missing := row.part.type.lanes - len(row.lanes)) > 0:
         note = f"and {missing:,} more"
         scene.marks.append(Text(gutter + 1, scene.height + 9, note, 9.5, "sans", "soft", "start"))
         scene.height += 16
     return scene
 
 
-def cell(row: Row, lane: Lane, centre: float, y: float, height: float) -> Cell:
-    room = round(row.pitch - 2 * _SPACE - (1 if row.pitch < 24 else 4))
-    tall, middle = height >= 24, y + height / 2
-    numeric = row.style.labels == "values"
-    size, lines = fitted(lane.text, room, 12 if tall else 9.5, numeric, tall)
-    if len(lines) == 2:
-        texts = [
-            Text(centre, middle + dy, line, size)
-            for dy, line in zip((-5.5, 5.5), lines, strict=True)
-        ]
-    elif height >= HEIGHT and lane.origin and row.origin_width <= room + 1:
-        texts = [
-            Text(centre, middle - 4.5, lines[0], size),
-            Text(centre, middle + 8.5, lane.origin, SMALLEST, ink="soft"),
-        ]
-    else:
-        texts = [Text(centre, middle, lines[0], size)]
+def _cells(row: Row, height: float) -> Callable[[Lane, float, float], Cell]:
+    """A function that gives a lane's cell, from the middle of its top edge."""
     width = row.pitch - 2 * _SPACE
-    return Cell(centre - width / 2, y, width, height, lane, tuple(texts))
+    lettering = Lettering(row.lanes, width, height, row.style.labels == "values")
+    return lambda lane, x, y: Cell(
+        x - width / 2, y, width, height, lane, lettering.texts(lane, x, y + height / 2)
+    )
 
 
-def window(memory: Memory, most: int) -> Sequence[int]:
+def window(memory: Memory) -> Sequence[int]:
     """The elements to show: all of a small buffer, or else those touched and their neighbours."""
     length, touched = len(memory.buffer), sorted(memory.touched)[:MOST_CELLS]
-    if length <= most:
+    most = max(24, len(touched) + 4)
+    if length <= most + 4:
         return sorted({*range(length), *touched})
     for reach in (4, 2, 1):
         near = {i + d for i in touched for d in range(-reach, reach + 1) if 0 <= i + d < length}
-        if len(near) <= max(most, len(touched) + 2):
+        if len(near) <= most:
             return sorted({*near, *touched})
     return touched
 
@@ -192,9 +180,8 @@ def _tick(row: Row, index: int) -> str:
     return "{},{}".format(*divmod(index, row.columns)) if inside else str(index)
 
 
-def _tick_interval(row: Row) -> int:
-    widest = max((ems(_tick(row, lane.index)) for lane in row.lanes[-1:]), default=0) * 8.5
-    return int((widest + 2) // row.pitch) + 1
+def _tick_interval(row: Row, widest: str) -> int:
+    return int((ems(widest) * 8.5 + 2) // row.pitch) + 1
 
 
 def _line_number(row: Row, index: int, columns: int) -> str:

@@ -16,6 +16,7 @@ from .tones import Tones
 
 ROOM = 960  # the width that a picture keeps within if it can
 _MARGIN = 14
+_LONGEST = 32  # cells in a line
 _PANEL = 400  # the width that the live registers keep within if they can
 
 
@@ -55,11 +56,11 @@ def sheet_scene(
 
 
 def registers(live: Sequence[Vec], new: set[Vec], tones: Tones, style: Style, most: int) -> Scene:
-    """The live registers, small, in at most `most` lines. Those just made come first if not all fit."""
+    """The live registers, small, in at most `most` lines. The `new` are the last left out."""
     kept, lines = set(), 0
     for value in sorted(live, key=lambda value: value not in new):
-        height = value.type.lanes // value.shape[-1] if value.shape else 1
-        if value.type.lanes <= 64 * height and lines + height <= most:
+        height = -(-value.type.lanes // min(value.shape[-1], _LONGEST)) if value.shape else 1
+        if lines + height <= most:
             kept.add(value)
             lines += height
     rows = _rows(Section("", [value for value in live if value in kept]), tones, style)
@@ -67,13 +68,13 @@ def registers(live: Sequence[Vec], new: set[Vec], tones: Tones, style: Style, mo
     if not rows:
         return scene
     gutter = max(row.gutter for row in rows) * 10.5 / 12.5 + 2
-    longest = max(row.columns or len(row.lanes) for row in rows)
+    longest = min(max(row.columns or len(row.lanes) for row in rows), _LONGEST)
     room = (_PANEL if longest <= 8 else ROOM) - gutter
     pitch = max(min(max(row.wanted_pitch(9.5) for row in rows), room / longest), NARROWEST)
     scene.append(paragraph("live registers", ROOM, 10, ink="soft"))
     for row in rows:
         row.pitch, row.bold = pitch, isinstance(row.part, Register) and row.part.value in new
-        scene.append(grid(row, row.columns or 64, 17, gutter, ticks=False), 2)
+        scene.append(grid(row, min(row.columns or _LONGEST, _LONGEST), 17, gutter, ticks=False), 2)
     if len(live) > len(rows):
         scene.append(paragraph(f"and {len(live) - len(rows)} more", ROOM, 9.5, ink="soft"), 2)
     return scene

@@ -68,9 +68,10 @@ class Story:
         """What the story starts from, as far as its first steps show."""
         found = dict.fromkeys(self.trace.inputs.values())
         for step in self.steps[:LOOK_AHEAD]:
-            found |= {access.buffer: None for access in step.accesses}
+            accesses = self.flow(step).accesses if step is self.failed else step.accesses
+            found |= {access.buffer: None for access in accesses}
             found |= {each: None for each in step.operands if each.step is None and each.name}
-        found |= {each: None for each in self.trace.results if each.step is None}
+        found |= {each: None for each in self.outcome if not getattr(each, "step", None)}
         return [each for each in found if isinstance(each, Buffer) or not each.element.pointee]
 
     @property

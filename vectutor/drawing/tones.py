@@ -52,7 +52,9 @@ class Tones:
         first = 0
         for source in sources:
             self._schemes[source] = scheme = self._scheme(source, first, len(sources) == 1)
-            first += 0 if _names_colours(source) else scheme.count
+            first += 0 if _names_colours(source) else min(scheme.count, CYCLE)
+            if scheme == _Scheme(0, 3) and not taken:  # three fields are most often R, G and B
+                self._free.sort(key=lambda tone: [RED, GREEN, BLUE, tone].index(tone))
 
     def _sources(self) -> list[Vec | Buffer]:
         """The inputs: first those that are data, and so have their colour shown."""

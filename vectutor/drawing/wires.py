@@ -9,7 +9,7 @@ from .cast import Cast
 from .flow import How, Link
 from .palette import GREY, WRONG
 from .rows import HEIGHT, Row
-from .scene import ARROW, Box, Lane, Scene, Text, Wire
+from .scene import ARROW, Box, Lane, Mark, Scene, Text, Wire
 
 NODE = 14  # the size of the circle in which computed lanes meet
 _SOLID = (How.MOVED, How.COMPUTED)
@@ -68,12 +68,14 @@ def _node(scene: Scene, cast: Cast, target: Row, lane: Lane, y0: float, y1: floa
     size = min(NODE, target.pitch - 3) if sign else 6
     y = y1 - down * (ARROW + 4 + size / 2)
     scene.marks.append(Wire(x, y, x, y1, lane.tone, 1.4, sources=lane.sources, target=lane.id))
-    scene.marks.append(
-        Box(x - size / 2, y - size / 2, size, size, lane.tone, not sign, 1, size / 2)
-    )
-    if sign:
-        scene.marks.append(Text(x, y - 0.4, sign, size * 0.78))
+    scene.marks += junction(x, y, size, lane.tone, sign)
     return y
+
+
+def junction(x: float, y: float, size: float, tone: int, sign: str) -> list[Mark]:
+    """A circle with a sign in it, or else a dot."""
+    circle = Box(x - size / 2, y - size / 2, size, size, tone, not sign, 1, size / 2)
+    return [circle, Text(x, y - 0.4, sign, size * 0.78)] if sign else [circle]
 
 
 def draw_stubs(scene: Scene, cast: Cast, target: Row, y: float, length: float) -> None:
