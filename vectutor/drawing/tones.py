@@ -108,6 +108,9 @@ class Tones:
             return GREY
         if _names_colours(source):
             return _NAMED_FIELDS[source.fields[lane % len(source.fields)]]
+        if source not in self._schemes and source.name:  # another run's copy of an input
+            twins = [each for each in self.story.inputs if each.name == source.name]
+            source = next((each for each in twins if each.type == source.type), source)
         if source not in self._schemes:  # by name, so that the order of viewing changes nothing
             first = zlib.crc32(self.story.name_of(source).encode(errors="replace")) % len(HUES)
             self._schemes[source] = self._scheme(source, first, alone=False)

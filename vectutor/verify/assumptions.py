@@ -37,8 +37,10 @@ def _sentences(signature: Signature, any_nan: bool) -> Iterator[str]:
     buffers = [slot for slot in shared if slot.address is not None]
     if buffers:
         sizes = _listed(f"{slot.name} holds {slot.type}" for slot in buffers)
-        start = "they do not overlap, and each starts" if len(buffers) > 1 else "it starts"
-        yield f"{sizes}; {start} 64-byte aligned"
+        apart = "each" if len(buffers) > 1 else "and is"
+        yield f"{sizes}, {apart} 64-byte aligned"
+    if len(buffers) > 1:
+        yield f"{_listed(slot.name for slot in buffers)} do not overlap"
     if len(buffers) > 1 and any(map(_reads_addresses, signature.programs)):
         yield "the buffers lie far apart, at rising addresses"
     captured = [slot for slot in signature.slots if slot.captured]

@@ -85,11 +85,15 @@ class _Comparison:
         first = itertools.islice(self.samples, _FIRST_TESTS)
         if verdict := self._try(first, Deadline(deadline.left / 4)) or self._run_every_input():
             return verdict
-        for exact in (False, True):
-            inputs = question.solve(exact, deadline)
-            if inputs is None:
+        # Only the last stage is exact: the others are quicker, and can see a difference wrongly.
+        stages = [(question, False), (question, True)]
+        if (rough := question.term_by_term(deadline)).failures != question.failures:
+            stages.insert(0, (rough, False))
+        for asked, exact in stages:
+            suspect = asked.solve(exact, deadline)
+            if suspect is None:
                 return self._proved(question, "the Z3 solver shows that no input tells them apart")
-            if refuted := self._try([inputs], deadline):
+            if refuted := self._try([suspect], deadline):
                 return refuted
         if problem.p.unfinished is not FALSE or problem.q.unfinished is not FALSE:
             raise NoProofError("the data can keep a loop going for longer than it was followed")

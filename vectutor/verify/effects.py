@@ -129,14 +129,18 @@ class Effects:
         return located
 
     def _make_room(self, place: Place, size: int) -> None:
-        """Grow an elastic buffer that p runs off the end of, unless it would do so for ever."""
+        """Grow an elastic buffer that p runs off the end of, but not for ever, if p searches it."""
         region = place.region
         if self.side or not region.slot or not region.slot.elastic:
             return
         end = region.size if place.offset.value is None else place.offset.value + size
-        if region.size < end <= limits.buffer_bytes // 2 and not any(
-            self.path.chosen_trips.values()
-        ):
+        searching = any(self.path.chosen_trips.values())
+        most = (
+            self.signature.largest_count * region.element.size
+            if searching
+            else limits.buffer_bytes // 2
+        )
+        if region.size < end <= most:
             self.signature.resize(region.number, 2 * end)
             raise SignatureChangedError
         self.reach[region] = max(self.reach.get(region, 0), min(end, region.size))

@@ -52,8 +52,8 @@ def step_through(verdict: Verdict, **options: Any) -> Any:
 def _lanes(found: Counterexample, names: tuple[str, str], style: Style) -> Scene:
     sections = [Section("The inputs", list(found.inputs.values()))] if found.inputs else []
     if found.expected is not None and found.actual is not None:
-        pair, wrong = [found.expected, found.actual], {found.actual: found.wrong[:1]}
-        sections.append(Section(found.heading, pair, wrong, names))
+        pair = [found.expected, found.actual]
+        sections.append(Section(found.heading, pair, {found.actual: found.wrong[:1]}, names))
     story = Story.of([section.things for section in sections]) if sections else None
     return sheet_scene(sections, Tones(story), style) if story else Scene()
 

@@ -15,7 +15,7 @@ from .execute import Machine, recut
 from .formula import FALSE, TRUE, Term, const, walk
 from .lanes import Lane
 from .memory import Region
-from .regroup import Regrouping, expand
+from .regroup import Regrouping, expand, matching_terms
 from .signature import Inputs, Signature
 
 
@@ -112,6 +112,22 @@ class Question(NamedTuple):
     def is_settled(self) -> bool:
         """Whether the answer is plainly no."""
         return not self.failures and self.unfinished is FALSE
+
+    def term_by_term(self, deadline: Deadline) -> Question:
+        """Ask instead whether two long sums differ in any of their terms, which is far easier."""
+        failures: dict[Term, None] = {}
+        for failure in self.failures:
+            compares = failure.op == "not" and failure.args[0].op == "equal"
+            pairs = (
+                matching_terms(*failure.args[0].args, self._is_lane, deadline) if compares else []
+            )
+            failures |= {terms.invert(terms.equal(*pair)): None for pair in pairs} or {
+                failure: None
+            }
+        return self._replace(failures=list(failures))
+
+    def _is_lane(self, term: Term) -> bool:
+        return term.op == "input" and bool(self.signature.slots[term.detail].type.shape)
 
     def solve(self, exact: bool, deadline: Deadline) -> Inputs | None:
         """Such an input, or None if there is none. Only an exact one is sure to be real."""

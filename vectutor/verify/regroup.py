@@ -6,7 +6,7 @@ the rounding, so programs that agree only after it are `reordered`.
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -21,6 +21,7 @@ from .meanings import float_term
 Parts = dict[Term, int]  # the operands of a long sum or product, and how often each comes
 Kind = tuple[str, Any]  # the operation, and its signedness or its float type
 
+_ADD: Kind = ("add", None)
 _BUILDERS: dict[str, Callable[..., Term]] = {
     "add": terms.add,
     "mul": terms.mul,
@@ -50,16 +51,15 @@ class Regrouping:
     def _regroup(self, term: Term, *args: Term) -> Term:
         op, bits = term.op, term.bits
         if op == "mul" and args[1].value is not None:
-            return _group(("add", None), bits, (args[0], args[1].value))
+            return _group(_ADD, bits, (args[0], args[1].value))
         if op in ("add", "sub", "advance"):
-            return _group(("add", None), bits, (args[0], 1), (args[1], -1 if op == "sub" else 1))
+            return _group(_ADD, bits, (args[0], 1), (args[1], -1 if op == "sub" else 1))
         if op in ("mul", "and", "or", "xor"):
             return _group((op, None), bits, (args[0], 1), (args[1], 1))
         if op == "choose":
             return self._choice(*args)
-        if op == "join" and args[1].value == 0 and _never_wraps(args[0]):
-            parts = _parts(("add", None), args[0]).items()
-            return _group(("add", None), bits, *((terms.zext(x, bits), n) for x, n in parts))
+        if (op == "join" and args[1].value == 0) or (op == "extract" and term.detail == 0):
+            return _resized(args[0], bits)
         if self.with_floats and op in ("fadd", "fsub", "fmul", "fma"):
             return _floats(op, term.detail[0], *args)
         if op == "extract":
@@ -99,9 +99,13 @@ def _parts(kind: Kind, term: Term) -> Parts:
     return {term: 1}
 
 
-def _never_wraps(term: Term) -> bool:
-    parts = _parts(("add", None), term)
-    return term not in parts and sum(x.highest * n for x, n in parts.items()) < 1 << term.bits
+def _resized(term: Term, bits: int) -> Term:
+    """A sum is cut short one operand at a time, and extended so too unless it can wrap round."""
+    parts = _parts(_ADD, term)
+    wraps = sum(x.highest * n for x, n in parts.items()) > ones(term.bits)
+    if term in parts or (wraps and bits > term.bits):
+        return terms.zext(term, bits)
+    return _group(_ADD, bits, *((terms.zext(x, bits), n) for x, n in parts.items()))
 
 
 def _group(kind: Kind, bits: int, *operands: tuple[Term, int]) -> Term:
@@ -141,6 +145,26 @@ def _unit(kind: Kind, bits: int) -> Term:
         lowest = 1 << bits - 1 if detail else 0
         return const(lowest - (op == "min"), bits)
     return const({"mul": 1, "and": -1}.get(op, 0), bits)
+
+
+def matching_terms(
+    a: Term, b: Term, is_lane: Callable[[Term], bool], deadline: Deadline
+) -> list[tuple[Term, Term]]:
+    """If a and b are groups of one kind, their operands, paired by the lanes that they use.
+
+    However they are paired, a and b are equal if every pair is.
+    """
+    if not (a.op == b.op == "group" and a.detail[0] == b.detail[0]):
+        return []
+    kind, shares = a.detail[0], defaultdict[frozenset[Term], tuple[Parts, Parts]](lambda: ({}, {}))
+    for side, whole in enumerate((a, b)):
+        for part, count in _parts(kind, whole).items():
+            deadline.check()
+            shares[frozenset(filter(is_lane, walk([part])))][side][part] = count
+    return [
+        (_group(kind, a.bits, *ours.items()), _group(kind, a.bits, *theirs.items()))
+        for ours, theirs in shares.values()
+    ]
 
 
 def expand(root: Term, deadline: Deadline) -> Term:

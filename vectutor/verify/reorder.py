@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
 
 from .budget import Deadline, NoProofError
@@ -25,7 +26,7 @@ class Reordering:
             if not any(map(_is_long, regrouped.done.values())):
                 return False  # x + 0 is not x, and fma(a, b, c) is not a × b + c, in any order
             question = self.problem.question(self.deadline, regrouped=True, with_floats=True)
-            return question.solve(False, self.deadline) is None
+            return question.term_by_term(self.deadline).solve(False, self.deadline) is None
         except NoProofError:
             return False
 
@@ -37,27 +38,15 @@ class Reordering:
         lanes = pair.expected, pair.actual
         return tuple(tree_of(lane.value, pair.element, self.problem.signature) for lane in lanes)
 
-    def liberties(self) -> list[str]:
-        """What else regrouping took for granted, as fast-math does."""
-        sides = [
-            list(walk(lane.value for lane in side))
-            for side in zip(
-                *((pair.expected, pair.actual) for pair in self.problem.pairs), strict=True
-            )
-        ]
-        fused = [sum(term.op == "fma" for term in side) for side in sides]
-        zeros = [
-            sum(term.op == "fadd" and 0 in [x.value for x in term.args] for term in side)
-            for side in sides
-        ]
-        return [
-            sentence
-            for counts, sentence in (
-                (fused, "a multiply and an add may be fused"),
-                (zeros, "adding zero changes nothing, though -0 + 0 is 0"),
-            )
-            if counts[0] != counts[1]
-        ]
+    def liberties(self) -> Iterator[str]:
+        """What else regrouping took for granted, as -ffast-math does."""
+        pairs = self.problem.pairs
+        ours = list(walk(pair.expected.value for pair in pairs))
+        theirs = list(walk(pair.actual.value for pair in pairs))
+        if sum(term.op == "fma" for term in ours) != sum(term.op == "fma" for term in theirs):
+            yield "a multiply and an add may be fused"
+        if any(map(_adds_zero, ours)) != any(map(_adds_zero, theirs)):
+            yield "adding zero changes nothing, though -0 + 0 is 0"
 
     def _pair(self, found: Counterexample) -> Pair | None:
         signature = self.problem.signature
@@ -68,6 +57,10 @@ class Reordering:
             if (name, pair.lane) == (found.place, found.lane):
                 return pair
         return None
+
+
+def _adds_zero(term: Term) -> bool:
+    return term.op in ("fadd", "fma") and any(arg.value == 0 for arg in term.args)
 
 
 def _is_long(term: Term) -> bool:

@@ -67,7 +67,8 @@ class Referee:
         except VectutorError as error:
             verb = "meets a limit" if isinstance(error, LimitError) else "fails"
             p, q = self.signature.names
-            message = f"Where {p} runs to its end, {q} {verb}: {error}"
+            line = f" at line {error.site.line}" if error.site else ""
+            message = f"Where {p} runs to its end, {q} {verb}{line}: {error.args[0]}"
             traces = expected, error.trace or Trace([])
             lane = getattr(error, "lane", None)
             return Counterexample(self._shown(inputs), traces, message, error, lane=lane)

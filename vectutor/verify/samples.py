@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -71,7 +71,7 @@ class Sampler:
                 inputs[n][lane] = numbers(element, [sign * _LARGE[element.name]])[0]
             yield tuple(inputs)
 
-    def _any_of(self, kinds: list[Callable[[Slot], Array]], slot: Slot) -> Array:
+    def _any_of(self, kinds: Sequence[Callable[[Slot], Array]], slot: Slot) -> Array:
         return kinds[self.random.integers(len(kinds))](slot)
 
     def example(self, slot: Slot) -> Array:

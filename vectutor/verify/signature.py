@@ -74,6 +74,12 @@ class Signature:
     def is_pasted(self) -> bool:
         return any(program.language != "python" for program in self.programs)
 
+    @property
+    def largest_count(self) -> int:
+        """The largest of the scalar integers that are held still."""
+        held = [slot for slot in self.slots if slot.fixed and slot.element.is_integer]
+        return max((int(slot.example[0]) for slot in held if not slot.type.shape), default=0)
+
     def fix(self, number: int) -> None:
         self.slots[number] = replace(self.slots[number], fixed=True)
 
@@ -143,9 +149,9 @@ class Signature:
         if ours.element.pointee or not guessed[0]:
             return ours
         size = max(ours.size, other.size) if guessed[1] else other.size
-        if size % ours.element.size:
-            return replace(self._memory(other, ours.address or 0), name=ours.name)
-        return replace(_resized(ours, size), elastic=guessed[1])
+        if size % ours.element.size or (size == other.size and other.element is ours.element):
+            ours = replace(self._memory(other, ours.address or 0), name=ours.name)
+        return replace(ours if ours.size == size else _resized(ours, size), elastic=guessed[1])
 
     def _memory(self, owner: Buffer, address: int) -> Slot:
         bits = self._placed(owner.element, owner.now.bytes.view(owner.element.container))
