@@ -305,21 +305,21 @@ def _mm256_madd_epi16(a: Value, b: Value) -> Vec:
 def _mm256_maddubs_epi16(a: Value, b: Value) -> Vec:
     """Multiply unsigned bytes by signed bytes, add neighbouring products, and saturate to i16."""
 def _mm256_mask_i32gather_epi32(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
-    """Gather the lanes whose mask has its top bit set; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm256_mask_i32gather_epi64(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
-    """Gather the lanes whose mask has its top bit set; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm256_mask_i32gather_pd(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
-    """Gather the lanes whose mask has its top bit set; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm256_mask_i32gather_ps(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
-    """Gather the lanes whose mask has its top bit set; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm256_mask_i64gather_epi32(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
-    """Gather the lanes whose mask has its top bit set; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm256_mask_i64gather_epi64(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
-    """Gather the lanes whose mask has its top bit set; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm256_mask_i64gather_pd(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
-    """Gather the lanes whose mask has its top bit set; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm256_mask_i64gather_ps(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
-    """Gather the lanes whose mask has its top bit set; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm256_maskload_epi32(mem_addr: Buffer | Value, mask: Value) -> Vec:
     """Load the lanes whose mask has its top bit set; the others are 0, and touch no memory."""
 def _mm256_maskload_epi64(mem_addr: Buffer | Value, mask: Value) -> Vec:
@@ -601,29 +601,29 @@ def _mm256_testc_si256(a: Value, b: Value) -> Vec:
 def _mm256_testz_si256(a: Value, b: Value) -> Vec:
     """Test: give 1 if the registers have no set bit in common, else 0."""
 def _mm256_unpackhi_epi16(a: Value, b: Value) -> Vec:
-    """Interleave the high 4 lanes of 16 bits of the two registers, within each 128-bit half."""
+    """Interleave the high four 16-bit lanes of the two registers, within each 128-bit half."""
 def _mm256_unpackhi_epi32(a: Value, b: Value) -> Vec:
-    """Interleave the high 2 lanes of 32 bits of the two registers, within each 128-bit half."""
+    """Interleave the high two 32-bit lanes of the two registers, within each 128-bit half."""
 def _mm256_unpackhi_epi64(a: Value, b: Value) -> Vec:
-    """Interleave the high 64 bits of the two registers, within each 128-bit half."""
+    """Interleave the high 64-bit lanes of the two registers, within each 128-bit half."""
 def _mm256_unpackhi_epi8(a: Value, b: Value) -> Vec:
-    """Interleave the high 8 lanes of 8 bits of the two registers, within each 128-bit half."""
+    """Interleave the high eight 8-bit lanes of the two registers, within each 128-bit half."""
 def _mm256_unpackhi_pd(a: Value, b: Value) -> Vec:
-    """Interleave the high 64 bits of the two registers, within each 128-bit half."""
+    """Interleave the high 64-bit lanes of the two registers, within each 128-bit half."""
 def _mm256_unpackhi_ps(a: Value, b: Value) -> Vec:
-    """Interleave the high 2 lanes of 32 bits of the two registers, within each 128-bit half."""
+    """Interleave the high two 32-bit lanes of the two registers, within each 128-bit half."""
 def _mm256_unpacklo_epi16(a: Value, b: Value) -> Vec:
-    """Interleave the low 4 lanes of 16 bits of the two registers, within each 128-bit half."""
+    """Interleave the low four 16-bit lanes of the two registers, within each 128-bit half."""
 def _mm256_unpacklo_epi32(a: Value, b: Value) -> Vec:
-    """Interleave the low 2 lanes of 32 bits of the two registers, within each 128-bit half."""
+    """Interleave the low two 32-bit lanes of the two registers, within each 128-bit half."""
 def _mm256_unpacklo_epi64(a: Value, b: Value) -> Vec:
-    """Interleave the low 64 bits of the two registers, within each 128-bit half."""
+    """Interleave the low 64-bit lanes of the two registers, within each 128-bit half."""
 def _mm256_unpacklo_epi8(a: Value, b: Value) -> Vec:
-    """Interleave the low 8 lanes of 8 bits of the two registers, within each 128-bit half."""
+    """Interleave the low eight 8-bit lanes of the two registers, within each 128-bit half."""
 def _mm256_unpacklo_pd(a: Value, b: Value) -> Vec:
-    """Interleave the low 64 bits of the two registers, within each 128-bit half."""
+    """Interleave the low 64-bit lanes of the two registers, within each 128-bit half."""
 def _mm256_unpacklo_ps(a: Value, b: Value) -> Vec:
-    """Interleave the low 2 lanes of 32 bits of the two registers, within each 128-bit half."""
+    """Interleave the low two 32-bit lanes of the two registers, within each 128-bit half."""
 def _mm256_xor_pd(a: Value, b: Value) -> Vec:
     """Set each bit that is set in exactly one register."""
 def _mm256_xor_ps(a: Value, b: Value) -> Vec:
@@ -985,17 +985,17 @@ def _mm512_madd_epi16(a: Value, b: Value) -> Vec:
 def _mm512_maddubs_epi16(a: Value, b: Value) -> Vec:
     """Multiply unsigned bytes by signed bytes, add neighbouring products, and saturate to i16."""
 def _mm512_mask_add_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Add in the lanes whose mask bit is on; the others keep src."""
+    """Add in the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_add_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Add in the lanes whose mask bit is on; the others keep src."""
+    """Add in the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_add_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Add in the lanes whose mask bit is on; the others keep src."""
+    """Add in the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_add_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Add in the lanes whose mask bit is on; the others keep src."""
+    """Add in the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_add_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Add in the lanes whose mask bit is on; the others keep src."""
+    """Add in the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_add_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Add in the lanes whose mask bit is on; the others keep src."""
+    """Add in the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_blend_epi16(k: Value | int, a: Value, b: Value) -> Vec:
     """Blend: select the second register's lane where the mask bit is on, else the first's."""
 def _mm512_mask_blend_epi32(k: Value | int, a: Value, b: Value) -> Vec:
@@ -1009,13 +1009,13 @@ def _mm512_mask_blend_pd(k: Value | int, a: Value, b: Value) -> Vec:
 def _mm512_mask_blend_ps(k: Value | int, a: Value, b: Value) -> Vec:
     """Blend: select the second register's lane where the mask bit is on, else the first's."""
 def _mm512_mask_compress_epi32(src: Value, k: Value | int, a: Value) -> Vec:
-    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above keep src."""
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above come from the first register."""
 def _mm512_mask_compress_epi64(src: Value, k: Value | int, a: Value) -> Vec:
-    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above keep src."""
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above come from the first register."""
 def _mm512_mask_compress_pd(src: Value, k: Value | int, a: Value) -> Vec:
-    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above keep src."""
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above come from the first register."""
 def _mm512_mask_compress_ps(src: Value, k: Value | int, a: Value) -> Vec:
-    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above keep src."""
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above come from the first register."""
 def _mm512_mask_compressstoreu_epi32(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
     """Compress: store just the lanes whose mask bit is on, side by side."""
 def _mm512_mask_compressstoreu_epi64(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
@@ -1025,25 +1025,25 @@ def _mm512_mask_compressstoreu_pd(base_addr: Buffer | Value, k: Value | int, a: 
 def _mm512_mask_compressstoreu_ps(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
     """Compress: store just the lanes whose mask bit is on, side by side."""
 def _mm512_mask_div_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Divide in the lanes whose mask bit is on; the others keep src."""
+    """Divide in the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_div_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Divide in the lanes whose mask bit is on; the others keep src."""
+    """Divide in the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_expand_epi32(src: Value, k: Value | int, a: Value) -> Vec:
-    """Expand: spread the low lanes out to where the mask bit is on; the others keep src."""
+    """Expand: spread the low lanes out to where the mask bit is on; the others come from the first register."""
 def _mm512_mask_expand_epi64(src: Value, k: Value | int, a: Value) -> Vec:
-    """Expand: spread the low lanes out to where the mask bit is on; the others keep src."""
+    """Expand: spread the low lanes out to where the mask bit is on; the others come from the first register."""
 def _mm512_mask_expand_pd(src: Value, k: Value | int, a: Value) -> Vec:
-    """Expand: spread the low lanes out to where the mask bit is on; the others keep src."""
+    """Expand: spread the low lanes out to where the mask bit is on; the others come from the first register."""
 def _mm512_mask_expand_ps(src: Value, k: Value | int, a: Value) -> Vec:
-    """Expand: spread the low lanes out to where the mask bit is on; the others keep src."""
+    """Expand: spread the low lanes out to where the mask bit is on; the others come from the first register."""
 def _mm512_mask_i32gather_epi32(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
-    """Gather the lanes whose mask bit is on; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
 def _mm512_mask_i32gather_epi64(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
-    """Gather the lanes whose mask bit is on; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
 def _mm512_mask_i32gather_pd(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
-    """Gather the lanes whose mask bit is on; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
 def _mm512_mask_i32gather_ps(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
-    """Gather the lanes whose mask bit is on; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
 def _mm512_mask_i32scatter_epi32(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
     """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays."""
 def _mm512_mask_i32scatter_epi64(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
@@ -1053,13 +1053,13 @@ def _mm512_mask_i32scatter_pd(base_addr: Buffer | Value, k: Value | int, vindex:
 def _mm512_mask_i32scatter_ps(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
     """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays."""
 def _mm512_mask_i64gather_epi32(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
-    """Gather the lanes whose mask bit is on; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
 def _mm512_mask_i64gather_epi64(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
-    """Gather the lanes whose mask bit is on; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
 def _mm512_mask_i64gather_pd(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
-    """Gather the lanes whose mask bit is on; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
 def _mm512_mask_i64gather_ps(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
-    """Gather the lanes whose mask bit is on; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
 def _mm512_mask_i64scatter_epi32(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
     """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays."""
 def _mm512_mask_i64scatter_epi64(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
@@ -1069,33 +1069,33 @@ def _mm512_mask_i64scatter_pd(base_addr: Buffer | Value, k: Value | int, vindex:
 def _mm512_mask_i64scatter_ps(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
     """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays."""
 def _mm512_mask_loadu_epi16(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
-    """Load the lanes whose mask bit is on; the others keep src, and touch no memory."""
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
 def _mm512_mask_loadu_epi32(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
-    """Load the lanes whose mask bit is on; the others keep src, and touch no memory."""
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
 def _mm512_mask_loadu_epi64(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
-    """Load the lanes whose mask bit is on; the others keep src, and touch no memory."""
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
 def _mm512_mask_loadu_epi8(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
-    """Load the lanes whose mask bit is on; the others keep src, and touch no memory."""
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
 def _mm512_mask_loadu_pd(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
-    """Load the lanes whose mask bit is on; the others keep src, and touch no memory."""
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
 def _mm512_mask_loadu_ps(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
-    """Load the lanes whose mask bit is on; the others keep src, and touch no memory."""
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
 def _mm512_mask_mov_epi16(src: Value, k: Value | int, a: Value) -> Vec:
-    """Copy the lanes whose mask bit is on; the others keep src."""
+    """Copy the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_mov_epi32(src: Value, k: Value | int, a: Value) -> Vec:
-    """Copy the lanes whose mask bit is on; the others keep src."""
+    """Copy the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_mov_epi64(src: Value, k: Value | int, a: Value) -> Vec:
-    """Copy the lanes whose mask bit is on; the others keep src."""
+    """Copy the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_mov_epi8(src: Value, k: Value | int, a: Value) -> Vec:
-    """Copy the lanes whose mask bit is on; the others keep src."""
+    """Copy the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_mov_pd(src: Value, k: Value | int, a: Value) -> Vec:
-    """Copy the lanes whose mask bit is on; the others keep src."""
+    """Copy the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_mov_ps(src: Value, k: Value | int, a: Value) -> Vec:
-    """Copy the lanes whose mask bit is on; the others keep src."""
+    """Copy the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_mul_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Multiply in the lanes whose mask bit is on; the others keep src."""
+    """Multiply in the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_mul_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Multiply in the lanes whose mask bit is on; the others keep src."""
+    """Multiply in the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_storeu_epi16(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
     """Store the lanes whose mask bit is on; the others touch no memory."""
 def _mm512_mask_storeu_epi32(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
@@ -1109,17 +1109,17 @@ def _mm512_mask_storeu_pd(mem_addr: Buffer | Value, k: Value | int, a: Value) ->
 def _mm512_mask_storeu_ps(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
     """Store the lanes whose mask bit is on; the others touch no memory."""
 def _mm512_mask_sub_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Subtract in the lanes whose mask bit is on; the others keep src."""
+    """Subtract in the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_sub_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Subtract in the lanes whose mask bit is on; the others keep src."""
+    """Subtract in the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_sub_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Subtract in the lanes whose mask bit is on; the others keep src."""
+    """Subtract in the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_sub_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Subtract in the lanes whose mask bit is on; the others keep src."""
+    """Subtract in the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_sub_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Subtract in the lanes whose mask bit is on; the others keep src."""
+    """Subtract in the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_sub_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Subtract in the lanes whose mask bit is on; the others keep src."""
+    """Subtract in the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_maskz_add_epi16(k: Value | int, a: Value, b: Value) -> Vec:
     """Add in the lanes whose mask bit is on; the others are 0."""
 def _mm512_maskz_add_epi32(k: Value | int, a: Value, b: Value) -> Vec:
@@ -1457,29 +1457,29 @@ def _mm512_subs_epu16(a: Value, b: Value) -> Vec:
 def _mm512_subs_epu8(a: Value, b: Value) -> Vec:
     """Subtract, lane by lane, and saturate: a result outside 0 to 255 stops at the limit."""
 def _mm512_unpackhi_epi16(a: Value, b: Value) -> Vec:
-    """Interleave the high 4 lanes of 16 bits of the two registers, within each 128-bit block."""
+    """Interleave the high four 16-bit lanes of the two registers, within each 128-bit block."""
 def _mm512_unpackhi_epi32(a: Value, b: Value) -> Vec:
-    """Interleave the high 2 lanes of 32 bits of the two registers, within each 128-bit block."""
+    """Interleave the high two 32-bit lanes of the two registers, within each 128-bit block."""
 def _mm512_unpackhi_epi64(a: Value, b: Value) -> Vec:
-    """Interleave the high 64 bits of the two registers, within each 128-bit block."""
+    """Interleave the high 64-bit lanes of the two registers, within each 128-bit block."""
 def _mm512_unpackhi_epi8(a: Value, b: Value) -> Vec:
-    """Interleave the high 8 lanes of 8 bits of the two registers, within each 128-bit block."""
+    """Interleave the high eight 8-bit lanes of the two registers, within each 128-bit block."""
 def _mm512_unpackhi_pd(a: Value, b: Value) -> Vec:
-    """Interleave the high 64 bits of the two registers, within each 128-bit block."""
+    """Interleave the high 64-bit lanes of the two registers, within each 128-bit block."""
 def _mm512_unpackhi_ps(a: Value, b: Value) -> Vec:
-    """Interleave the high 2 lanes of 32 bits of the two registers, within each 128-bit block."""
+    """Interleave the high two 32-bit lanes of the two registers, within each 128-bit block."""
 def _mm512_unpacklo_epi16(a: Value, b: Value) -> Vec:
-    """Interleave the low 4 lanes of 16 bits of the two registers, within each 128-bit block."""
+    """Interleave the low four 16-bit lanes of the two registers, within each 128-bit block."""
 def _mm512_unpacklo_epi32(a: Value, b: Value) -> Vec:
-    """Interleave the low 2 lanes of 32 bits of the two registers, within each 128-bit block."""
+    """Interleave the low two 32-bit lanes of the two registers, within each 128-bit block."""
 def _mm512_unpacklo_epi64(a: Value, b: Value) -> Vec:
-    """Interleave the low 64 bits of the two registers, within each 128-bit block."""
+    """Interleave the low 64-bit lanes of the two registers, within each 128-bit block."""
 def _mm512_unpacklo_epi8(a: Value, b: Value) -> Vec:
-    """Interleave the low 8 lanes of 8 bits of the two registers, within each 128-bit block."""
+    """Interleave the low eight 8-bit lanes of the two registers, within each 128-bit block."""
 def _mm512_unpacklo_pd(a: Value, b: Value) -> Vec:
-    """Interleave the low 64 bits of the two registers, within each 128-bit block."""
+    """Interleave the low 64-bit lanes of the two registers, within each 128-bit block."""
 def _mm512_unpacklo_ps(a: Value, b: Value) -> Vec:
-    """Interleave the low 2 lanes of 32 bits of the two registers, within each 128-bit block."""
+    """Interleave the low two 32-bit lanes of the two registers, within each 128-bit block."""
 def _mm512_xor_pd(a: Value, b: Value) -> Vec:
     """Set each bit that is set in exactly one register."""
 def _mm512_xor_ps(a: Value, b: Value) -> Vec:
@@ -1817,21 +1817,21 @@ def _mm_madd_epi16(a: Value, b: Value) -> Vec:
 def _mm_maddubs_epi16(a: Value, b: Value) -> Vec:
     """Multiply unsigned bytes by signed bytes, add neighbouring products, and saturate to i16."""
 def _mm_mask_i32gather_epi32(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
-    """Gather the lanes whose mask has its top bit set; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm_mask_i32gather_epi64(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
-    """Gather the lanes whose mask has its top bit set; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm_mask_i32gather_pd(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
-    """Gather the lanes whose mask has its top bit set; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm_mask_i32gather_ps(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
-    """Gather the lanes whose mask has its top bit set; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm_mask_i64gather_epi32(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
-    """Gather the lanes whose mask has its top bit set; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm_mask_i64gather_epi64(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
-    """Gather the lanes whose mask has its top bit set; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm_mask_i64gather_pd(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
-    """Gather the lanes whose mask has its top bit set; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm_mask_i64gather_ps(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
-    """Gather the lanes whose mask has its top bit set; the others keep src, and touch no memory."""
+    """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm_maskload_epi32(mem_addr: Buffer | Value, mask: Value) -> Vec:
     """Load the lanes whose mask has its top bit set; the others are 0, and touch no memory."""
 def _mm_maskload_epi64(mem_addr: Buffer | Value, mask: Value) -> Vec:
@@ -2125,29 +2125,29 @@ def _mm_testc_si128(a: Value, b: Value) -> Vec:
 def _mm_testz_si128(a: Value, b: Value) -> Vec:
     """Test: give 1 if the registers have no set bit in common, else 0."""
 def _mm_unpackhi_epi16(a: Value, b: Value) -> Vec:
-    """Interleave the high 4 lanes of 16 bits of the two registers."""
+    """Interleave the high four 16-bit lanes of the two registers."""
 def _mm_unpackhi_epi32(a: Value, b: Value) -> Vec:
-    """Interleave the high 2 lanes of 32 bits of the two registers."""
+    """Interleave the high two 32-bit lanes of the two registers."""
 def _mm_unpackhi_epi64(a: Value, b: Value) -> Vec:
-    """Interleave the high 64 bits of the two registers."""
+    """Interleave the high 64-bit lanes of the two registers."""
 def _mm_unpackhi_epi8(a: Value, b: Value) -> Vec:
-    """Interleave the high 8 lanes of 8 bits of the two registers."""
+    """Interleave the high eight 8-bit lanes of the two registers."""
 def _mm_unpackhi_pd(a: Value, b: Value) -> Vec:
-    """Interleave the high 64 bits of the two registers."""
+    """Interleave the high 64-bit lanes of the two registers."""
 def _mm_unpackhi_ps(a: Value, b: Value) -> Vec:
-    """Interleave the high 2 lanes of 32 bits of the two registers."""
+    """Interleave the high two 32-bit lanes of the two registers."""
 def _mm_unpacklo_epi16(a: Value, b: Value) -> Vec:
-    """Interleave the low 4 lanes of 16 bits of the two registers."""
+    """Interleave the low four 16-bit lanes of the two registers."""
 def _mm_unpacklo_epi32(a: Value, b: Value) -> Vec:
-    """Interleave the low 2 lanes of 32 bits of the two registers."""
+    """Interleave the low two 32-bit lanes of the two registers."""
 def _mm_unpacklo_epi64(a: Value, b: Value) -> Vec:
-    """Interleave the low 64 bits of the two registers."""
+    """Interleave the low 64-bit lanes of the two registers."""
 def _mm_unpacklo_epi8(a: Value, b: Value) -> Vec:
-    """Interleave the low 8 lanes of 8 bits of the two registers."""
+    """Interleave the low eight 8-bit lanes of the two registers."""
 def _mm_unpacklo_pd(a: Value, b: Value) -> Vec:
-    """Interleave the low 64 bits of the two registers."""
+    """Interleave the low 64-bit lanes of the two registers."""
 def _mm_unpacklo_ps(a: Value, b: Value) -> Vec:
-    """Interleave the low 2 lanes of 32 bits of the two registers."""
+    """Interleave the low two 32-bit lanes of the two registers."""
 def _mm_xor_pd(a: Value, b: Value) -> Vec:
     """Set each bit that is set in exactly one register."""
 def _mm_xor_ps(a: Value, b: Value) -> Vec:

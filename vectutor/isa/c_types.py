@@ -198,7 +198,9 @@ class Mask(Register):
     def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Any:
         lanes = self.type.lanes
         if isinstance(value, numbers.Integral) and int(value) >> lanes in (0, -1):
-            return constant([int(value) >> lane & 1 for lane in range(lanes)], I1)
+            mask = constant([int(value) >> lane & 1 for lane in range(lanes)], I1)
+            mask.name = hex(int(value) % 2**lanes)
+            return mask
         if _is_integer(value) and not value.shape:
             return value
         return super().accept(value, who, given)

@@ -77,13 +77,13 @@ def add_saturating(a: Value, b: Value) -> Value:
     total = a + b
     if a.element.signed:
         return select((a ^ total) & (b ^ total) < 0, _limit(a), total)
-    return a + smaller(b, ~a)
+    return select(total < a, constant(a.element.highest, a.element), total)
 
 
 def subtract_saturating(a: Value, b: Value) -> Value:
-    if not a.element.signed:
-        return a - smaller(a, b)  # type: ignore[no-any-return]
     difference = a - b
+    if not a.element.signed:
+        return select(a < b, constant(0, a.element), difference)
     return select((a ^ b) & (a ^ difference) < 0, _limit(a), difference)
 
 

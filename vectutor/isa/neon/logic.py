@@ -4,9 +4,9 @@ import operator
 from functools import partial
 from typing import Any
 
-from vectutor.core.moves import bitcast, select
+from vectutor.core.moves import select
 from vectutor.core.operators import unsigned
-from vectutor.core.types import U8, Element
+from vectutor.core.types import Element
 from vectutor.core.value import Value, constant
 from vectutor.isa.family import table
 from vectutor.isa.lane_math import Binary, all_ones_where, shift_right
@@ -96,9 +96,10 @@ def bitwise_select(mask: Value, a: Value, b: Value) -> Value:
 
     r[i] = (mask[i] & a[i]) | (~mask[i] & b[i])
     """
-    mask, a, b = (bitcast(each, U8) for each in (mask, a, b))
+    a, b = unsigned(a), unsigned(b)
     mixed = (mask & a) | (~mask & b)
-    return select(mask == 0xFF, a, select(mask == 0, b, mixed))  # whole bytes keep their origins
+    whole = mask == mask.element.highest  # a lane taken whole keeps its origin
+    return select(whole, a, select(mask == 0, b, mixed))
 
 
 @comparison("{U} vc{op}{q}_{t}({V} a, {V} b)", "{f}cm{condition}", COMPARES)

@@ -82,7 +82,8 @@ def gather_index_first(
 def gather_by_vector_mask(
     src: Value, base_addr: Value, vindex: Value, mask: Value, scale: int, *, n: int
 ) -> Value:
-    """Gather the lanes whose mask has its top bit set; the others keep src, and touch no memory.
+    """Gather the lanes whose mask has its top bit set; the others come from the first
+    register, and touch no memory.
 
     r[i] = the {element} at byte vindex[i] * scale of base_addr if mask[i] has its top bit set,
            else src[i]; lanes from {n} up, if there are any, are 0
@@ -99,7 +100,8 @@ def gather_by_vector_mask(
 def gather_by_mask(
     src: Value, k: Value, vindex: Value, base_addr: Value, scale: int, *, n: int
 ) -> Value:
-    """Gather the lanes whose mask bit is on; the others keep src, and touch no memory.
+    """Gather the lanes whose mask bit is on; the others come from the first
+    register, and touch no memory.
 
     r[i] = the {element} at byte vindex[i] * scale of base_addr if k[i] else src[i]
     """

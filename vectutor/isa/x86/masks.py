@@ -30,7 +30,9 @@ MASKED_ARITHMETIC = [
     for form in EVERY_FORM
     for row in (BASIC if form["element"].is_float else ADD_OR_SUBTRACT)
 ]
-MERGING, ZEROING = table("kept otherwise", ("keep src", "src[i]"), ("are 0", "0"))
+MERGING, ZEROING = table(
+    "kept otherwise", ("come from the first register", "src[i]"), ("are 0", "0")
+)
 
 
 def masked(

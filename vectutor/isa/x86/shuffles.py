@@ -41,7 +41,7 @@ FOURS = table("selectors", SELECTORS)
         {
             **form,
             "pair": {"b": "bw", "w": "wd", "d": "dq", "q": "qdq"}.get(form["x"], "{x}"),
-            "taken": "{n} lanes of {bits} bits" if form["bits"] < 64 else "64 bits",
+            "taken": {8: "eight ", 16: "four ", 32: "two ", 64: ""}[form["bits"]],
             "n": 64 // form["bits"],
         }
         for form in forms(f"{INTEGERS} {FLOATS}")
@@ -49,7 +49,7 @@ FOURS = table("selectors", SELECTORS)
     table("side letter k which start", ("lo", "l", 0, "low", ""), ("hi", "h", 1, "high", "{n} + ")),
 )
 def unpack(a: Value, b: Value, *, k: int) -> Value:
-    """Interleave the {which} {taken} of the two registers{in_blocks}.
+    """Interleave the {which} {taken}{bits}-bit lanes of the two registers{in_blocks}.
 
     r[2*i] = a[{start}i],  r[2*i + 1] = b[{start}i]{by_block}
     """
