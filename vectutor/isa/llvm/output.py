@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from vectutor.core.encoding import decode
-from vectutor.core.errors import UndefinedBehaviourError
+from vectutor.core.errors import UndefinedBehaviourError, VectutorError
 from vectutor.core.instruction import Instruction
 from vectutor.core.memory import buffer_at
 from vectutor.core.origin import Data
@@ -60,6 +60,8 @@ WRITE = Primitive("write", _write, pure=False)
 
 def _output(name: str, meaning: str, *parameters: Parameter) -> Instruction:
     def body(first: Value, others: tuple[Value, ...] = ()) -> Value:
+        if vectors := [value for value in (first, *others) if value.shape]:
+            raise VectutorError(f"{name} prints scalars, and got {vectors[0].type}.")
         result: Value = WRITE.emit(Type(I32), first, *others, attribute=name)
         return result
 

@@ -38,12 +38,12 @@ def _uniform(index: Value) -> int | None:
 
 def _getelementptr(scope: Scope, operation: Operation) -> Held:
     if not operation.operands or scope.register(operation.operands[0].type).element != "ptr":
-        raise VectutorError("getelementptr starts from a pointer, or a vector of them")
+        raise VectutorError("getelementptr starts from a pointer, or a vector of them.")
     base = scope.value(operation.operands[0])
     indices = [read_as("signed", low_bits(scope, index))[0] for index in operation.operands[1:]]
     shapes = {value.shape for value in (base, *indices)} - {()}
     if len(shapes) > 1:
-        raise VectutorError("the vectors of one getelementptr must have one length")
+        raise VectutorError("The vectors of one getelementptr must have one length.")
     shape = max(shapes, default=())
     inner: IrType = Array(0, scope.type(operation.type))
     terms, strides, offset = [], [], 0
@@ -53,7 +53,7 @@ def _getelementptr(scope: Scope, operation: Operation) -> Held:
             inner = Array(inner.lanes, Register(inner.element))
         if not isinstance(inner, Array):
             if number is None:
-                raise VectutorError(f"a member of {inner} is chosen by a constant")
+                raise VectutorError(f"A member of {inner} is chosen by a constant.")
             start, inner = member(inner, number)
             offset += start
             continue
@@ -87,7 +87,7 @@ def _alloca(scope: Scope, operation: Operation) -> Held:
 
 def _length(number: Value) -> Any:
     if number.shape:
-        raise VectutorError(f"a length is one number, not {number.type}")
+        raise VectutorError(f"A length is one number, not {number.type}.")
     (number,) = read_as("unsigned", number)
     return number if number.element is U64 else arith.convert(number, U64)
 
@@ -110,7 +110,7 @@ def _is_plain_vector(type: Type) -> bool:
 
 def _load(scope: Scope, operation: Operation) -> Held:
     if len(operation.operands) != 1:
-        raise VectutorError("load takes a type and a pointer")
+        raise VectutorError("load takes a type and a pointer.")
     type, base = scope.type(operation.type), scope.pointer(operation.operands[0])
     parts = []
     for (offset, _), part in zip(registers(type), part_types(type), strict=True):
@@ -179,7 +179,7 @@ def _length_of(length: Value) -> int:
 
 def fill(scope: Scope, target: Value, byte: Value, length: Value) -> None:
     if byte.shape:
-        raise VectutorError(f"memset fills with one byte, not with {byte.type}")
+        raise VectutorError(f"memset fills with one byte, not with {byte.type}.")
     byte = with_element(byte, U8)
     _in_pieces(scope, target, length, lambda move, *rest: memory.memset(move(target), byte, *rest))
 

@@ -31,9 +31,9 @@ def callee_name(operation: Operation) -> str:
     while isinstance(callee, Operation) and callee.opcode == "bitcast":
         callee = callee.operands[0].value
     if isinstance(callee, Token) and callee.type == "ASM":
-        raise VectutorError("inline assembly is not supported: it is never run")
+        raise VectutorError("Inline assembly is not supported: it is never run.")
     if not isinstance(callee, Token) or callee.type != "GLOBAL":
-        raise VectutorError("a call through a function pointer is not supported")
+        raise VectutorError("A call through a function pointer is not supported.")
     name = unquoted(callee)
     if not name.startswith("llvm."):
         return name
@@ -54,7 +54,7 @@ def call(scope: Scope, operation: Operation) -> Held:
     else:
         given = _call_target(scope, name, operation, results)
     if results and [value.type.bits for value in given] != [result.bits for result in results]:
-        raise VectutorError(f"{name} does not give {type} from these operands")
+        raise VectutorError(f"{name} does not give {type} from these operands.")
     return Held(type, given[: len(results)])
 
 
@@ -75,7 +75,7 @@ def _call_target(
     if found := mnemonics.find(name, list(zip(written, values, strict=True)), results):
         return tuple(map(_widened, targets.apply(*found), results))
     hint = did_you_mean(name.removeprefix("llvm."), INTRINSICS)
-    raise VectutorError(f"the intrinsic {scope.spelling(name)} is not supported.{hint}")
+    raise VectutorError(f"The intrinsic {scope.spelling(name)} is not supported.{hint}")
 
 
 def _widened(value: Value, type: Type) -> Any:
@@ -90,7 +90,7 @@ def _apply(
     try:
         inspect.signature(intrinsic).bind(site, *operands)
     except TypeError:
-        raise VectutorError(f"{name} does not take {len(operands)} operands") from None
+        raise VectutorError(f"{name} does not take {len(operands)} operands.") from None
     return as_tuple(intrinsic(site, *operands))
 
 
@@ -100,7 +100,7 @@ def _call_function(scope: Scope, name: str, operation: Operation) -> tuple[Value
     given = [scope.held(operand) for operand in operation.operands]
     result = scope.type(function.result)
     if [held.type for held in given] != wanted or result != scope.type(operation.type):
-        raise VectutorError(f"@{name} takes ({', '.join(map(str, wanted))}) and gives {result}")
+        raise VectutorError(f"@{name} takes ({', '.join(map(str, wanted))}) and gives {result}.")
     operands: list[Value] = []
     for parameter, held in zip(function.parameters, given, strict=True):
         copied = [text[6:-1] for text in parameter.attributes if text.startswith("byval(")]

@@ -14,7 +14,7 @@ from vectutor.read.source import Source
 _NAME = r'(?:[-\w$.]+|"[^"\n]*")'
 _ENTITY_START = re.compile(
     rf"""^[ \t]*(?:
-        define\b[^@;]{{0,4000}}(?P<function>@{_NAME})
+        define\b[^@;]{{0,1000}}+(?P<function>@{_NAME})
       | (?P<variable>@{_NAME})[ \t]*=
       | (?P<type_definition>%{_NAME})[ \t]*=[ \t]*type\b
       | (?P<metadata>!{_NAME})[ \t]*=
@@ -57,7 +57,7 @@ class Entities:
         positions = [start.start() for start in starts] + [len(text)]
         if stray := _STRAY_TEXT.search(text, 0, positions[0]):
             line = text.count("\n", 0, stray.start()) + 1
-            message = "this is in no function: LLVM IR begins one with `define`"
+            message = "This is in no function: LLVM IR begins one with `define`."
             raise self.source.error(message, line, len(stray[0]))
         line = text.count("\n", 0, positions[0]) + 1
         for start, end in zip(starts, positions[1:], strict=True):
@@ -65,7 +65,7 @@ class Entities:
             if kind := start.lastgroup:
                 name = unquoted(start[kind])
                 if name in self.by_kind[kind] and kind != "metadata":
-                    raise self.source.error(f"{start[kind]} is defined twice", line)
+                    raise self.source.error(f"{start[kind]} is defined twice.", line)
                 self.by_kind[kind][name] = entity
             line += entity.text.count("\n")
 
@@ -82,10 +82,10 @@ class Entities:
             if text == "void":
                 return VOID
             if not _ELEMENT.fullmatch(text):
-                raise VectutorError(f"the type {text} is not supported")
+                raise VectutorError(f"The type {text} is not supported.")
             return Register(text)
         if kind == "scalable":
-            raise VectutorError("scalable vectors (vscale) are not supported: use a fixed length")
+            raise VectutorError("Scalable vectors (vscale) are not supported: use a fixed length.")
         limits.check("nested_brackets", depth, "The nesting of this type")  # or it holds itself
         if kind == "named":
             return self._named_type(unquoted(text), depth + 1)
@@ -93,17 +93,17 @@ class Entities:
         if kind in ("struct", "packed_struct"):
             return Struct(members, packed=kind == "packed_struct")
         if not re.fullmatch(r"[0-9]{1,20}", text):
-            raise VectutorError(f"{text[:40]} is not a length")
+            raise VectutorError(f"{text[:40]} is not a length.")
         if kind == "array":
             return Array(int(text), members[0])
         if not isinstance(members[0], Register) or members[0].lanes or not int(text):
-            raise VectutorError("a vector has one lane or more, of integers, floats or pointers")
+            raise VectutorError("A vector has one lane or more, of integers, floats or pointers.")
         limits.check("lanes", int(text), f"<{text} x {members[0]}>")
         return Register(members[0].element, int(text))
 
     def _named_type(self, name: str, depth: int) -> IrType:
         if name not in self._named_types:
             if name not in self.by_kind["type_definition"]:
-                raise VectutorError(f"the type %{name} is undefined")
+                raise VectutorError(f"The type %{name} is undefined.")
             self._named_types[name] = self.resolve(self.parsed("type_definition", name), depth)
         return self._named_types[name]

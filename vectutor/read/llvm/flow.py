@@ -59,14 +59,14 @@ def cut_into_blocks(function: Function, source: Source) -> tuple[list[str], list
         if isinstance(item, Token) and item.type == "RECORD":
             continue
         if isinstance(item, Token) and current is not None:
-            raise fail("the block before this label does not end with br, switch or ret", item)
+            raise fail("The block before this label does not end with br, switch or ret.", item)
         last = item if isinstance(item, Token) else item.opcode
         if last.type == "UNKNOWN":
-            raise fail(f"the instruction {last} is unknown or not supported", last)
+            raise fail(f"The instruction {last} is unknown or not supported.", last)
         if current is None:
             current = BasicBlock(numbering.name(last[:-1].strip('"') if item is last else None))
             if blocks.setdefault(current.name, current) is not current:
-                raise fail(f"the label {current.name} is defined twice", last)
+                raise fail(f"The label {current.name} is defined twice.", last)
         if isinstance(item, Operation):
             if item.result or not (last in _NO_RESULT or item.type == TypeSyntax("scalar", "void")):
                 item.name = numbering.name(item.result and local_name(item.result))
@@ -74,11 +74,11 @@ def cut_into_blocks(function: Function, source: Source) -> tuple[list[str], list
             if last in TERMINATORS:
                 current = None
     if current is not None or not blocks:
-        raise fail("the function ends here without br, switch or ret", last)
+        raise fail("The function ends here without br, switch or ret.", last)
     for block in blocks.values():
         for label in block.targets:
             if unquoted(label) not in blocks or unquoted(label) == next(iter(blocks)):
-                raise fail(f"the label {label} is undefined, or is the entry", label)
+                raise fail(f"The label {label} is undefined, or is the entry.", label)
     return parameters, _reverse_postorder(blocks)
 
 

@@ -98,7 +98,7 @@ class FunctionReader(Scope):
 
     def _add_inputs(self, from_caller: Sequence[Type] | None) -> None:
         if self.blocks[0].phis:
-            raise VectutorError("the first block of a function cannot have a phi")
+            raise VectutorError("The first block of a function cannot have a phi.")
         inputs = self.builder.program.inputs
         for name, parameter in zip(self.parameters, self.function.parameters, strict=True):
             type, first = self.type(parameter.type), len(inputs)
@@ -110,7 +110,7 @@ class FunctionReader(Scope):
 
     def _define(self, local: str, held: Held) -> None:
         if local in self.locals:
-            raise VectutorError(f"%{local} is defined twice")
+            raise VectutorError(f"%{local} is defined twice.")
         self.locals[local] = held
         for value, name in zip(held.parts, self.names(local, held), strict=True):
             if value.name is None and not isinstance(value, Vec):
@@ -174,7 +174,7 @@ class FunctionReader(Scope):
             type = self.type(self.function.result)
             held = self.held(end.operands[0]) if end.operands else Held(self.type(None), ())
             if held.type != type:
-                raise VectutorError(f"this function returns {type}, not {held.type}")
+                raise VectutorError(f"This function returns {type}, not {held.type}.")
             self.builder.finish(*self.returned(held))
         else:
             self._jump(block, end)
@@ -182,7 +182,7 @@ class FunctionReader(Scope):
     def _jump(self, block: BasicBlock, end: Operation) -> None:
         selector, *cases = [self.value(operand) for operand in end.operands] or [None]
         if selector is not None and (selector.shape or not selector.element.is_integer):
-            raise VectutorError(f"a branch goes by one integer, not by {selector.type}")
+            raise VectutorError(f"A branch goes by one integer, not by {selector.type}.")
         edges = [self._edge(block, self._by_name[unquoted(label)]) for label in end.labels]
         if end.opcode == "switch":
             numbers = tuple(known_integer(case, signed=False) for case in cases)
@@ -215,7 +215,7 @@ class FunctionReader(Scope):
         with self._place_of(phi):
             operand: Typed | None = phi.incoming.get(source.name)
             if operand is None:
-                raise VectutorError(f"this phi has no value for %{source.name}")
+                raise VectutorError(f"This phi has no value for %{source.name}.")
             return self.held(operand)
 
     @contextmanager

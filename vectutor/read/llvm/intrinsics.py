@@ -35,7 +35,7 @@ class CallSite:
     @property
     def result(self) -> Type:
         if not self.results:
-            raise VectutorError("this intrinsic gives a result, and is called as void")
+            raise VectutorError("This intrinsic gives a result, and is called as void.")
         return self.results[0]
 
     def note(self, text: str) -> None:
@@ -56,7 +56,7 @@ def _by_sign(name: str, instruction: Instruction) -> dict[str, Intrinsic]:
 
 def _reduce(kind: str, reading: str, call: CallSite, *operands: Value) -> Any:
     if not 1 <= len(operands) <= 2:
-        raise VectutorError("a reduction takes a vector, perhaps after a start value")
+        raise VectutorError("A reduction takes a vector, perhaps after a start value.")
     *start, v = read_as(reading, *operands)
     if not start or not {"reassoc", "fast"} & set(call.flags):
         return reductions.reduction(kind, v, *start)
@@ -73,7 +73,7 @@ def _mask(mask: Value) -> Any:
 def _masked_load(load: Callable[..., Any], _: CallSite, at: Value, *others: Value) -> Any:
     """Before LLVM 22, an alignment stood in front of the mask."""
     if len(others) not in (2, 3):
-        raise VectutorError("a masked load takes an address, a mask and a pass-through")
+        raise VectutorError("A masked load takes an address, a mask and a pass-through.")
     mask, pass_thru = others[-2:]
     pass_thru = with_element(pass_thru, addressing.shown_element(at, pass_thru.element))
     return load(*_address(at, pass_thru.element), _mask(mask), pass_thru)
@@ -81,20 +81,20 @@ def _masked_load(load: Callable[..., Any], _: CallSite, at: Value, *others: Valu
 
 def _masked_store(store: Callable[..., Any], _: CallSite, v: Value, at: Value, *rest: Value) -> Any:
     if len(rest) not in (1, 2):
-        raise VectutorError("a masked store takes a value, an address and a mask")
+        raise VectutorError("A masked store takes a value, an address and a mask.")
     return store(*_address(at, v.element), _mask(rest[-1]), v)
 
 
 def _address(at: Value, element: Element) -> list[Any]:
     """A vector of pointers is a gather's base, and every index is then 0."""
     if not at.element.pointee:
-        raise VectutorError(f"an address is needed here, not {at.type}")
+        raise VectutorError(f"An address is needed here, not {at.type}.")
     return [with_element(at, element.pointer), *([0] if at.shape else [])]
 
 
 def _vectors(*values: Value) -> list[Any]:
     if any(len(value.shape) != 1 for value in values) or not values:
-        raise VectutorError("this intrinsic works on vectors")
+        raise VectutorError("This intrinsic works on vectors.")
     return alike(*values)
 
 
@@ -154,13 +154,17 @@ def _first_operand(_: CallSite, first: Value, *__: Value) -> Value:
     return first
 
 
+def _fail(*_: object) -> None:
+    arithmetic.stop("fails")
+
+
 def _null(call: CallSite) -> Value:
     return filled(call.result, ZERO)
 
 
 def _bytes(do: Callable[..., None], call: CallSite, *operands: Value) -> None:
     if len(operands) < 3:
-        raise VectutorError("this takes a target, a source or a byte, and a length")
+        raise VectutorError("This takes a target, a source or a byte, and a length.")
     do(call.scope, *operands[:3])
 
 
@@ -253,7 +257,7 @@ IGNORED = (
 
 C_FUNCTIONS: dict[str, Intrinsic] = {
     "printf": lambda _, template, *values: output.printf(template, values),
-    "__assert_fail": lambda *_: arithmetic.stop("fails"),
     "puts": lambda _, text: output.puts(text),
     "putchar": lambda _, code: output.putchar(viewed(code, Type.of("i32"))),
+    "__assert_fail": _fail,
 }

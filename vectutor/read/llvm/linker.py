@@ -66,7 +66,7 @@ class Linker:
         if name not in self._variables:
             known = self.entities.by_kind["variable"]
             if name in self.entities.by_kind["function"]:
-                raise VectutorError(f"a pointer to the function @{name} is not supported")
+                raise VectutorError(f"A pointer to the function @{name} is not supported.")
             if name not in known:
                 raise VectutorError(f"@{name} is undefined.{did_you_mean(name, known)}")
             variable: Variable = self.entities.parsed("variable", name)

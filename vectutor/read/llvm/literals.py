@@ -33,7 +33,7 @@ def model_type(register: Register) -> Type:
     if register.element_bits <= 64:
         return Type(Element.named(_ELEMENTS.get(register.element, register.element)), shape)
     if register.element_bits % 64:
-        raise VectutorError(f"{register.element} is not supported: a lane has at most 64 bits")
+        raise VectutorError(f"{register.element} is not supported: a lane has at most 64 bits.")
     return Type(I64, (*shape, register.element_bits // 64))
 
 
@@ -51,7 +51,7 @@ def literal_bits(text: str, element: Element) -> int:
         return _narrowed(int.from_bytes(struct.pack(">d", float(text))), element)
     if element.is_float and _DOUBLE_BITS.fullmatch(text):
         return _narrowed(int(text, 16), element)
-    raise VectutorError(f"{text[:40]} is not a constant of type {element}")
+    raise VectutorError(f"{text[:40]} is not a constant of type {element}.")
 
 
 @lru_cache(maxsize=4096)

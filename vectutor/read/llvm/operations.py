@@ -59,7 +59,7 @@ _CASTS = {
 def element_as(element: Element, reading: str) -> Element:
     if not (element.is_float if reading == "float" else element.is_integer):
         wanted = "floats" if reading == "float" else "integers"
-        raise VectutorError(f"this works on {wanted}, not on {element}")
+        raise VectutorError(f"This works on {wanted}, not on {element}.")
     if reading in ("signed", "unsigned"):
         return Element.integer(element.bits, reading == "signed")
     return element
@@ -82,7 +82,7 @@ def _values(scope: Scope, operation: Operation, count: int) -> list[Any]:
 
 def _count(operation: Operation, count: int) -> None:
     if len(operation.operands) != count:
-        raise VectutorError(f"{operation.opcode} takes {count} operand{'s' * (count > 1)}")
+        raise VectutorError(f"{operation.opcode} takes {count} operand{'s' * (count > 1)}.")
 
 
 def _compare(scope: Scope, operation: Operation) -> Held:
@@ -108,7 +108,7 @@ def low_bits(scope: Scope, operand: Any) -> Any:
 def _cast(scope: Scope, operation: Operation) -> Held:
     (operand,), target = operation.operands, scope.register(operation.type)
     if scope.register(operand.type).lanes != target.lanes or target.element_bits > 64:
-        raise VectutorError(f"{operation.opcode} to {target} is not supported from this type")
+        raise VectutorError(f"{operation.opcode} to {target} is not supported from this type.")
     opcode, new = str(operation.opcode), model_type(target).element
     value = low_bits(scope, operand) if opcode == "trunc" else scope.value(operand)
     if opcode in ("ptrtoint", "ptrtoaddr") and value.element.pointee:
@@ -116,7 +116,7 @@ def _cast(scope: Scope, operation: Operation) -> Held:
     if opcode == "inttoptr" and new.pointee:
         return Held(target, (with_element(_convert("zext", value, U64), new),))
     if opcode not in _CASTS:
-        raise VectutorError(f"{opcode} does not go from {value.type} to {target}")
+        raise VectutorError(f"{opcode} does not go from {value.type} to {target}.")
     if opcode in ("trunc", "zext") and new.is_integer:
         new = _likely_integer(scope, value.element, new)
     return Held(target, (_convert(opcode, value, new),))
@@ -143,7 +143,7 @@ def _bitcast(scope: Scope, operation: Operation) -> Held:
     (operand,), target = operation.operands, scope.register(operation.type)
     old, new = model_type(scope.register(operand.type)), model_type(target)
     if old.bits != new.bits or bool(old.element.pointee) != bool(new.element.pointee):
-        raise VectutorError(f"a bitcast does not go from {scope.type(operand.type)} to {target}")
+        raise VectutorError(f"A bitcast does not go from {scope.type(operand.type)} to {target}.")
     (value,) = scope.held(operand).parts
     if old == new or new.element.pointee or not scope.shows_bitcasts:
         return Held(target, (value,))
@@ -156,7 +156,7 @@ def _select(scope: Scope, operation: Operation) -> Held:
     condition = scope.value(operation.operands[0])
     if_on, if_off = map(scope.held, operation.operands[1:])
     if if_on.type != if_off.type:
-        raise VectutorError(f"select chooses between {if_on.type} and {if_off.type}")
+        raise VectutorError(f"select chooses between {if_on.type} and {if_off.type}.")
     condition = with_element(condition, I1)
     if isinstance(if_on.type, Register) and if_on.type.lanes:
         pairs = [alike(*map(scope.value, operation.operands[1:]))]
@@ -174,7 +174,7 @@ def _freeze(scope: Scope, operation: Operation) -> Held:
 def _position(vector: Value, index: Value) -> list[Any]:
     """A constant position outside the vector gives poison, as a computed one does."""
     if len(vector.shape) != 1 or index.shape:
-        raise VectutorError(f"a vector and one index are needed, not {vector.type}, {index.type}")
+        raise VectutorError(f"A vector and one index are needed, not {vector.type}, {index.type}.")
     (index,) = read_as("unsigned", index)
     if isinstance(index, Vec) and not index.data.undefined.any() and int(index) < len(vector):
         return [known_integer(index, signed=False)]
@@ -197,9 +197,9 @@ def _insertelement(scope: Scope, operation: Operation) -> Held:
 def _shufflevector(scope: Scope, operation: Operation) -> Held:
     a, b, mask = _values(scope, operation, 3)
     if not (isinstance(mask, Vec) and mask.element.name == "i32" and mask.shape):
-        raise VectutorError("the mask of shufflevector is a constant vector of i32")
+        raise VectutorError("The mask of shufflevector is a constant vector of i32.")
     if a.shape != b.shape or not a.shape:
-        raise VectutorError(f"shufflevector takes two vectors alike, not {a.type} and {b.type}")
+        raise VectutorError(f"shufflevector takes two vectors alike, not {a.type} and {b.type}.")
     lanes = np.where(mask.data.undefined, -1, mask.data.bits.astype(np.int64)).tolist()
     element = scope.register(operation.operands[0].type).element
     return Held(Register(element, len(lanes)), (shapes.shuffle(*alike(a, b), lanes),))
@@ -217,7 +217,7 @@ def _member(scope: Scope, operation: Operation, operands: int) -> Held:
         return Held(inner, whole.parts[chosen])
     new = scope.held(operation.operands[1])
     if new.type != inner:
-        raise VectutorError(f"this member is {inner}, not {new.type}")
+        raise VectutorError(f"This member is {inner}, not {new.type}.")
     return Held(whole.type, whole.parts[: chosen.start] + new.parts + whole.parts[chosen.stop :])
 
 

@@ -12,17 +12,22 @@ from vectutor.read.llvm.syntax import Operation, Typed, TypeSyntax
 from vectutor.read.llvm.types import IrType, Register, registers
 from vectutor.read.llvm.variables import memory_element
 
-_DEEPEST = 4  # calls followed, and pointers to pointers
+_DEEPEST = 4  # of pointers to pointers
+_MOST_CALLEES = 50
+
+Callees = dict[str, list[Element | None]]  # what each parameter of each function points to
 
 
 class Pointees:
     """Follows pointers back to where they came from: a parameter, or a load through one."""
 
-    def __init__(self, entities: Entities, blocks: list[BasicBlock], depth: int = 0) -> None:
-        self.entities, self.depth = entities, depth
+    def __init__(
+        self, entities: Entities, blocks: list[BasicBlock], callees: Callees | None = None
+    ) -> None:
+        self.entities = entities
         self.roots: dict[str, str] = {}  # "*p" is whatever pointer is stored at p
         self.elements: dict[str, Element] = {}
-        self.callees: set[str] = set()
+        self.callees = {} if callees is None else callees
         for operation in (each for block in blocks for each in (*block.phis, *block.operations)):
             try:
                 self._visit(operation)
@@ -72,12 +77,13 @@ class Pointees:
         name = unquoted(operation.callee) if isinstance(operation.callee, Token) else ""
         if name not in self.entities.by_kind["function"]:
             return False
-        if self.depth < _DEEPEST and name not in self.callees:
-            self.callees.add(name)
+        if name not in self.callees and len(self.callees) < _MOST_CALLEES:
+            self.callees[name] = []  # for now, in case it calls itself
             function = self.entities.parsed("function", name)
             parameters, blocks = cut_into_blocks(function, self.entities.source)
-            inner = Pointees(self.entities, blocks, self.depth + 1)
-            for root, parameter in zip(roots, parameters, strict=False):
-                if root and parameter in inner.elements:
-                    self.elements.setdefault(root, inner.elements[parameter])
+            inner = Pointees(self.entities, blocks, self.callees)
+            self.callees[name] = [inner.elements.get(parameter) for parameter in parameters]
+        for root, element in zip(roots, self.callees.get(name, []), strict=False):
+            if root and element:
+                self.elements.setdefault(root, element)
         return True

@@ -51,7 +51,7 @@ def viewed(value: Value, type: Type) -> Any:
     if value.type == type:
         return value
     if value.type.bits != type.bits:
-        raise VectutorError(f"{type} is needed here, not {value.type}")
+        raise VectutorError(f"{type} is needed here, not {value.type}.")
     if isinstance(value, Vec) and not value.element.pointee:
         return bitcast(value, *type)
     result = view(value, *type)
@@ -65,7 +65,7 @@ def with_element(value: Value, element: Element) -> Any:
 
 def with_sign(value: Value, signed: bool) -> Any:
     if value.element.is_float:
-        raise VectutorError(f"integers are needed here, not {value.type}")
+        raise VectutorError(f"Integers are needed here, not {value.type}.")
     return with_element(value, Element.integer(value.element.bits, signed))
 
 
@@ -80,13 +80,13 @@ def alike(*values: Value) -> list[Any]:
     """Operands in one lane type: that of the first which is not a constant."""
     model = next((value for value in values if not isinstance(value, Vec)), values[0])
     if not all(is_like(value.element, model.element) for value in values):
-        raise VectutorError(f"the operands differ: {', '.join(str(v.type) for v in values)}")
+        raise VectutorError(f"The operands differ: {', '.join(str(v.type) for v in values)}.")
     return [with_element(value, model.element) for value in values]
 
 
 def known_integer(value: Value, signed: bool = True) -> int:
     if not isinstance(value, Vec) or value.shape or not value.element.is_integer:
-        raise VectutorError(f"{value.name or 'this operand'} must be a constant integer")
+        raise VectutorError(f"{value.name or 'this operand'} must be a constant integer.")
     return int(with_sign(value, signed and value.element.bits > 1))
 
 
@@ -120,14 +120,14 @@ class Scope(ABC):
     def register(self, written: TypeSyntax | None) -> Register:
         type = self.type(written)
         if not isinstance(type, Register):
-            raise VectutorError(f"a scalar or a vector is needed here, not {type}")
+            raise VectutorError(f"A scalar or a vector is needed here, not {type}.")
         return type
 
     def value(self, operand: Typed) -> Any:
         """A scalar or a vector, with the lanes that its written type has."""
         register = self.register(operand.type)
         if register.element_bits > 64:
-            raise VectutorError(f"{register.element} is not supported: a lane has at most 64 bits")
+            raise VectutorError(f"{register.element} is not supported: a lane has at most 64 bits.")
         (value,), plain = self.held(operand).parts, model_type(register)
         fits = value.shape == plain.shape and is_like(value.element, plain.element)
         return value if fits else viewed(value, plain)
@@ -139,7 +139,7 @@ class Scope(ABC):
 
     def pointer(self, operand: Typed) -> Any:
         if self.type(operand.type) != POINTER:
-            raise VectutorError(f"a pointer is needed here, not {self.type(operand.type)}")
+            raise VectutorError(f"A pointer is needed here, not {self.type(operand.type)}.")
         return self.value(operand)
 
     def held(self, operand: Typed) -> Held:
@@ -152,7 +152,7 @@ class Scope(ABC):
             held = self._quietly(written)
         if held.type != type:
             name = written if isinstance(written, Token) else "this constant"
-            raise VectutorError(f"{name} is {held.type}, and is used as {type}")
+            raise VectutorError(f"{name} is {held.type}, and is used as {type}.")
         return held
 
     def _named(self, token: Token) -> Held | None:
@@ -172,12 +172,12 @@ class Scope(ABC):
         if token.type == "BYTES" and type == Array(len(string_bytes(token)), Register("i8")):
             return tuple(self._lanes(Register("i8"), str(byte)) for byte in string_bytes(token))
         if not isinstance(type, Register) or type.lanes:
-            raise VectutorError(f"{token[:40]} is not a constant of type {type}")
+            raise VectutorError(f"{token[:40]} is not a constant of type {type}.")
         return (self._lanes(type, token.value),)
 
     def _lanes(self, register: Register, *texts: str) -> Vec:
         if register.element_bits > 64:
-            raise VectutorError(f"{register.element} is not supported: a lane has at most 64 bits")
+            raise VectutorError(f"{register.element} is not supported: a lane has at most 64 bits.")
         if (register, texts) not in self._literals:
             self._literals[register, texts] = literal_lanes(texts, model_type(register))
         return self._literals[register, texts]
@@ -187,7 +187,7 @@ class Scope(ABC):
             parts = map(self.held, members(self.linker.entities, type, constant))
             values = tuple(value for held in parts for value in held.parts)
             if [value.type.bits for value in values] != [part.bits for part in part_types(type)]:
-                raise VectutorError(f"this constant does not have the members of {type}")
+                raise VectutorError(f"This constant does not have the members of {type}.")
             return values
         lanes, lane_type = constant.operands, Register(type.element)
         count = 1 if constant.opcode == "splat" else type.lanes
@@ -196,7 +196,7 @@ class Scope(ABC):
             or len(lanes) != count
             or {self.type(x.type) for x in lanes} != {lane_type}
         ):
-            raise VectutorError(f"this constant does not have the lanes of {type}")
+            raise VectutorError(f"This constant does not have the lanes of {type}.")
         texts = [lane.value for lane in lanes]
         if all(isinstance(text, Token) and text.type in ("NUMBER", "LITERAL") for text in texts):
             return (self._lanes(type, *map(str, texts)),)

@@ -29,7 +29,7 @@ def apply(intrinsic: Intrinsic, operands: Sequence[Value]) -> tuple[Value, ...]:
     """Call an intrinsic on flat operands, in the order of its C prototype."""
     ctypes = [ctype for ctype, _ in intrinsic.prototype.parameters]
     if sum(map(operand_count, ctypes)) != len(operands):
-        raise VectutorError(f"{intrinsic.name} is {intrinsic.prototype}")
+        raise VectutorError(f"{intrinsic.name} is {intrinsic.prototype}.")
     remaining = iter(operands)
     return as_tuple(intrinsic.instruction(*(_argument(ctype, remaining) for ctype in ctypes)))
 
@@ -40,7 +40,7 @@ def _argument(ctype: CType, remaining: Iterator[Value]) -> Any:
         if isinstance(value, Vec):
             return known_integer(value, signed=value.element.bits > 8)
         if not ctype.marks:
-            raise VectutorError("the immediate of this intrinsic must be a constant")
+            raise VectutorError("The immediate of this intrinsic must be a constant.")
         return value
     if ctype.is_pointer or type is None:
         return with_element(value, type.element.pointer) if type else value

@@ -34,10 +34,10 @@ def memory_element(type: IrType) -> Element:
 def members(entities: Entities, type: Array | Struct, constant: Operation) -> list[Typed]:
     """The members of an aggregate constant, checked against its type."""
     if constant.opcode != "elements" or len(constant.operands) != member_count(type):
-        raise VectutorError(f"this constant does not have the members of {type}")
+        raise VectutorError(f"This constant does not have the members of {type}.")
     for index, part in enumerate(constant.operands):
         if entities.resolve(part.type).size != member(type, index)[1].size:
-            raise VectutorError(f"member {index} of this constant does not fit {type}")
+            raise VectutorError(f"Member {index} of this constant does not fit {type}.")
     return constant.operands
 
 
@@ -70,7 +70,7 @@ def _fill(
     if isinstance(value, Token) and value.type == "BYTES":
         text = string_bytes(value)
         if len(text) != type.size:
-            raise VectutorError(f"this string has {len(text)} bytes, and its type is {type}")
+            raise VectutorError(f"This string has {len(text)} bytes, and its type is {type}.")
         contents[start : start + len(text)] = np.frombuffer(text, np.uint8)
     elif isinstance(value, Operation) and not isinstance(type, Register):
         for index, inner in enumerate(members(entities, type, value)):
