@@ -7,7 +7,6 @@ from collections import defaultdict
 from vectutor.core.errors import AccessError
 from vectutor.core.trace import Step
 from vectutor.core.types import I1
-from vectutor.core.value import Vec
 
 from .flow import How, Link, Memory, Part, Register
 from .labels import Style, lanes_of
@@ -31,14 +30,10 @@ class Cast:
             self._from[link.source].append(link)
         roles = dict(zip(flow.operands, flow.roles.of_operands, strict=True))
         shown = [part for part in flow.operands if not self._is_implied(part, roles[part])]
-        self.rows = {
-            part: self._row(part, i)
-            for i, part in enumerate(
-                [*flow.read.values(), *shown, *flow.results, *flow.written.values()]
-            )
-        }
+        parts: list[Part] = [*flow.read.values(), *shown, *flow.results, *flow.written.values()]
+        self.rows = {part: self._row(part, i) for i, part in enumerate(parts)}
         self.links = [link for link in flow.links if self.lane(link.source, link.source_lane)]
-        self.targets = [self.rows[part] for part in (*flow.results, *flow.written.values())]
+        self.targets = [self.rows[part] for part in parts[len(flow.read) + len(shown) :]]
         self.controls: dict[Row, list[Row]] = defaultdict(list)
         self.fallback: dict[Row, Row] = {}
         self.steering = {self.rows[part] for part in shown if roles[part] == "control"}
@@ -59,16 +54,16 @@ class Cast:
 
     def _is_implied(self, part: Register, role: str) -> bool:
         """An address, or one literal for every lane: the call says all that there is to say."""
-        value, bits = part.value, part.data.bits
-        literal = isinstance(value, Vec) and value.step is None and value.name is None
-        is_address = bool(value.element.pointee) and not value.shape
-        return role == "control" and (is_address or (literal and bool((bits == bits[0]).all())))
+        is_address = bool(part.type.element.pointee) and not part.type.shape
+        is_uniform = part.is_literal and bool((part.data.bits == part.data.bits[0]).all())
+        return role == "control" and (is_address or is_uniform)
 
     def _row(self, part: Part, position: int) -> Row:
-        name = self._tones.story.name_of(part.buffer if isinstance(part, Memory) else part.value)
+        name_of = self._tones.story.name_of
         if isinstance(part, Memory):
-            indices = window(part)
+            name, indices = name_of(part.buffer), window(part)
         else:
+            name = part.parameter if part.is_literal and part.parameter else name_of(part.value)
             indices = range(min(part.type.lanes, MOST_CELLS))
         lanes = lanes_of(part, name, indices, self._tones, self._style)
         for lane in lanes:
@@ -95,7 +90,9 @@ class Cast:
 
     def _pattern(self, part: Register) -> object:
         """Operands with the same pattern share their wires, like the lines of a written sum."""
-        if all(link.how is How.MOVED for link in self.flow.links) or self.flow.written:
+        only_moves = all(link.how is How.MOVED for link in self.flow.links)
+        is_idle = not self._from[part] and not self.flow.roles.only_chooses
+        if only_moves or is_idle or self.flow.written:
             return part
         routes = frozenset(
             (link.source_lane, link.target, link.target_lane) for link in self._from[part]
@@ -107,24 +104,22 @@ class Cast:
     def _place_control(self, part: Register) -> None:
         """Over the result whose lanes it picks, under the data whose lanes it sends, or apart."""
         row, lanes = self.rows[part], part.type.lanes
-        last: dict[int, int] = {}
-        for link in self._from[part]:
-            last[link.target_lane] = max(link.source_lane, last.get(link.target_lane, 0))
-        result = self.targets[0] if len(self.flow.results) == 1 else None
-        stack = next((s for s in self.sources if s[0].part.type.lanes == lanes), None)
-        if stack and stack[0].is_memory:
-            stack = None
-        picks = all(target == source for target, source in last.items())
-        if (
-            result
-            and lanes >= result.part.type.lanes
-            and (picks or (not stack and lanes == result.part.type.lanes))
-        ):
-            self.controls[result].append(row)
+        registers = (stack for stack in self.sources if not stack[0].is_memory)
+        stack = next((each for each in registers if each[0].part.type.lanes == lanes), None)
+        width = self.flow.results[0].type.lanes if len(self.flow.results) == 1 else 0
+        if 0 < width <= lanes and (self._picks(part, stack) or (not stack and lanes == width)):
+            self.controls[self.targets[0]].append(row)
         elif stack:
             stack.append(row)
         else:
             self.sources.append([row])
+
+    def _picks(self, control: Register, data: list[Row] | None) -> bool:
+        """Whether lane i of a control decides lane i of the result, and not of the data."""
+        if all(link.source_lane == link.target_lane for link in self._from[control]):
+            return True
+        fed = {link.target_lane for row in data or () for link in self._from[row.part]}
+        return control.type.element is I1 and fed == set(control.data.bits.nonzero()[0].tolist())
 
     def is_fed(self, target: Row, index: int) -> bool:
         """Whether anything but the fallback reached a lane."""
@@ -141,8 +136,8 @@ class Cast:
             target, source = self.lane(link.target, link.target_lane), self.lane(*link[:2])
             if target and source:
                 target.sources += (source.id,)
-        for target, controls in self.controls.items():
-            idle = [lane.index for lane in target.lanes if not self.is_fed(target, lane.index)]
+        for result, controls in self.controls.items():
+            idle = [lane.index for lane in result.lanes if not self.is_fed(result, lane.index)]
             used -= {(row.part, index) for row in controls for index in idle}
         for part, row in self.rows.items():
             for lane in row.lanes:

@@ -17,6 +17,7 @@ Stack = Sequence[Row]
 _BETWEEN = 16  # stacks, side by side
 _LINE = HEIGHT + 2
 _STUB = 16  # the gap that a short, straight wire crosses
+_ROOMY = {1: 34, 2: 36, 4: 42, 8: 64}  # the pitch of a lane of so many bytes, if there is room
 _FLATTENED = 16  # a matrix of up to this many lanes is drawn as one strip, so that it can be wired
 _OVERHANG = 1.2  # a picture may be this much wider than its room before it loses its wires
 
@@ -57,7 +58,7 @@ def _fit(cast: Cast, bands: Sequence[Sequence[Stack]], room: float) -> bool:
             for row in stack
         }
         unit = max((row.wanted_pitch() / scale[row] for row in scale), default=0)
-        unit = max(unit, 30)
+        unit = max(unit, _ROOMY[smallest])
         widest = math.inf
         for band in filter(None, bands):
             fixed = sum(_gutter(stack) + sum(stack[0].gaps) + _BETWEEN for stack in band) - _BETWEEN
@@ -90,7 +91,7 @@ def _lefts(bands: Sequence[Sequence[Stack]], mirrored: bool) -> tuple[dict[Row, 
             x += _gutter(stack)
             lefts |= {row: x + mirrored * (_width(stack) - row.width) for row in stack}
             x += _width(stack) + _BETWEEN
-    shift = -min((x - row.gutter for row, x in lefts.items()), default=0)
+    shift = max((row.gutter for row in lefts), default=0) - min(lefts.values(), default=0)
     lefts = {row: x + shift for row, x in lefts.items()}
     return lefts, max((x + row.width for row, x in lefts.items()), default=0)
 
@@ -99,15 +100,17 @@ def _wired(cast: Cast, above: Sequence[Stack], below: Sequence[Stack]) -> Scene:
     columns = [_column(cast, target) for target in cast.targets]
     mirrored = any(row.style.mirrored for row in cast.rows.values())
     lefts, width = _lefts([above, columns, below], mirrored)
+    straight = len(above) == len(columns) == 1 and _straighten(cast, above[0], columns[0], lefts)
     scene = Scene(width)
-    y = TICKS + _LINE * max(map(len, above), default=0)
+    y: float = TICKS + _LINE * max(map(len, above), default=0)
     for stack in above:
         for i, row in enumerate(stack):
             strip(scene, row, lefts[row], y - _LINE * (len(stack) - i), ticks=-(i == 0))
     if not columns:
         scene.height = y
         return scene
-    start, gap = y - 2, _gap(cast, above, lefts)
+    # Wires that travel further get more height to do it in.
+    start, gap = y - 2, 30 + NODE if straight else round(min(max(width / 7, 70), 130))
     y = start + gap if above else 0
     steered = max(len(cast.controls.get(target, ())) for target in cast.targets)
     level = y + (steered * _LINE + _STUB if steered else 0)
@@ -151,19 +154,26 @@ def _reduced(cast: Cast, root: Branch, room: float) -> Scene:
     return whole
 
 
-def _gap(cast: Cast, above: Sequence[Stack], lefts: dict[Row, float]) -> float:
-    """Wires that travel further get more height to do it in."""
-    rows = {row.part: row for stack in above for row in stack}
-    links = [link for link in cast.links if link.source in rows]
-    straight = len(above) == 1 and all(
-        link.source_lane == link.target_lane
-        and rows[link.source].width == cast.rows[link.target].width
-        for link in links
-    )
-    if straight:
-        return 30 + NODE
-    span = max(x + row.width for row, x in lefts.items())
-    return round(min(max(span / 7, 70), 130))
+def _straighten(cast: Cast, top: Stack, bottom: Stack, lefts: dict[Row, float]) -> bool:
+    """If the wires are parallel, slide the shorter stack along until they are upright."""
+    centres = {
+        row.part: {index: lefts[row] + x for index, x in row.offsets().items()}
+        for row in (*top, *bottom)
+    }
+    slants = {
+        round(centres[link.target][link.target_lane] - centres[link.source][link.source_lane], 1)
+        for link in cast.links
+        if cast.rows[link.source] in top and link.target_lane in centres[link.target]
+    }
+    if len(slants) != 1:
+        return not slants
+    shorter, longer = sorted([top, bottom], key=_width)
+    shift = slants.pop() * (1 if shorter is top else -1)
+    start = lefts[shorter[0]] + shift - lefts[longer[0]]
+    if not -1 < start < _width(longer) - _width(shorter) + 1:
+        return False
+    lefts |= {row: lefts[row] + shift for row in shorter}
+    return True
 
 
 def _grids(cast: Cast, room: float) -> Scene:

@@ -81,7 +81,7 @@ def _html(pages: Pages, scenes: Iterator[Scene], file: io.BytesIO) -> None:
 def _pdf(_: Pages, scenes: Iterator[Scene], file: io.BytesIO) -> None:
     with PdfPages(file, metadata={"CreationDate": None}) as document:
         for scene in scenes:
-            document.savefig(Picture(scene))  # type: ignore[no-untyped-call]
+            document.savefig(Picture(scene))
 
 
 def _gif(pages: Pages, scenes: Iterator[Scene], file: io.BytesIO) -> None:

@@ -27,7 +27,6 @@ from .scene import BASELINE, Box, Cell, Font, Rule, Scene, Text, Wire, ems, font
 PIXELS_PER_INCH = 96
 SHARPNESS = 2
 _POINTS = 72 / PIXELS_PER_INCH
-_ALIGN = {"start": ("left", 0.0), "middle": ("center", 0.5), "end": ("right", 1.0)}
 _WIRES, _CELLS, _BOXES, _TEXTS = range(4)
 
 Colour = tuple[float, ...] | str
@@ -38,9 +37,8 @@ class Picture(Figure):
 
     def __init__(self, scene: Scene) -> None:
         size = scene.width / PIXELS_PER_INCH, scene.height / PIXELS_PER_INCH
-        super().__init__(
-            size, PIXELS_PER_INCH * SHARPNESS, facecolor=PAPER, frameon=True, layout="none"
-        )
+        super().__init__(size, PIXELS_PER_INCH * SHARPNESS, facecolor=PAPER, frameon=True)
+        self.set_layout_engine("none")
         self.scene = scene
         FigureCanvasAgg(self)
         _Painter(self).paint(scene)
@@ -89,11 +87,11 @@ class _Painter:
                 case Rule():
                     line = Path([mark[:2], mark[2:4]])
                     self.add(_BOXES, line, (0, 0), "none", INKS[mark.ink], 1.2, mark.dashed)
-        for (layer, fill, edge, width, dashed), paths in self.shapes.items():
+        for (layer, fill, stroke, width, dashed), paths in self.shapes.items():
             collection = PathCollection(
                 [Path.make_compound_path(*paths)],
                 facecolors=[fill],
-                edgecolors=[edge],
+                edgecolors=[stroke],
                 linewidths=width * _POINTS,
                 linestyles=[(0, (2.4, 2))] if dashed else "solid",
                 antialiaseds=True,
@@ -144,7 +142,7 @@ class _Painter:
                 fname=FilePath(font_path(text.font)), size=text.size * _POINTS
             ),
             color=INKS[text.ink],
-            ha=_ALIGN[text.anchor][0],
+            ha="left" if text.anchor == "start" else "right",
             va="baseline",
             transform=self.transform,
             parse_math=False,
@@ -186,7 +184,7 @@ def _palette() -> Image.Image:
 def _rounded(width: float, height: float, radius: float) -> Path:
     corners = [(1, 1), (0, 1), (0, 0), (1, 0)]
     arcs = [
-        Path.arc(90 * i, 90 * i + 90).vertices * radius  # type: ignore[operator]
+        np.array(Path.arc(90 * i, 90 * i + 90).vertices) * radius
         + (radius + right * (width - 2 * radius), radius + low * (height - 2 * radius))
         for i, (right, low) in enumerate(corners)
     ]

@@ -38,6 +38,12 @@ class Register:
     value: Value
     type: Type
     data: Data
+    parameter: str | None = None
+
+    @property
+    def is_literal(self) -> bool:
+        value = self.value
+        return isinstance(value, Vec) and value.step is None and value.name is None
 
     def lanes(self, lanes: Sequence[int]) -> Data:
         return self.data.take(np.array(lanes, np.intp))
@@ -94,13 +100,13 @@ class Flow:
         self.recipe = recipe = step.recipe
         self.roles: Roles = roles_of(recipe)
         self.operands = [
-            _register(operand, self.roles.read_as.get(slot, slot.type))
+            _register(operand, self.roles.read_as.get(slot, slot.type), slot.name)
             for operand, slot in zip(step.operands, recipe.inputs, strict=True)
         ]
         named = step.results or (step.op.results if step.op else recipe.results)
         self.results = [
-            Register(value, value.type, value.data if step.results else values[slot])
-            for value, slot in zip(named, recipe.results, strict=True)
+            Register(value, value.type, step.results[i].data if step.results else values[slot])
+            for i, (value, slot) in enumerate(zip(named, recipe.results, strict=True))
         ]
         self.read: dict[Buffer, Memory] = {}
         self.written: dict[Buffer, Memory] = {}
@@ -150,7 +156,7 @@ class Flow:
     def _apply(self, node: Node, operands: list[Array]) -> Array | None:
         primitive = node.primitive
         if primitive is SCATTER:
-            return self._scatter(node, *operands)
+            self._scatter(node, *operands)
         if node.result is None:
             return None
         if primitive is MOVE:
@@ -197,11 +203,11 @@ class Flow:
                 self._link(three.tolist(), self.written[access.buffer], element, lost)
 
 
-def _register(operand: Vec, type: Type) -> Register:
+def _register(operand: Vec, type: Type, parameter: str | None) -> Register:
     bits, origin = operand.data
     if type != operand.type:
         bits, origin = bits.view(type.element.container), origin.reshape(type.lanes, -1)
-    return Register(operand, type, Data(bits, origin))
+    return Register(operand, type, Data(bits, origin), parameter)
 
 
 def _elements(access: Access) -> Array:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -57,7 +58,8 @@ def lanes_of(
         if origin.source is not None and origin.source.element.size > element.size:
             label += f".{(tag - origin.path) // element.size}"
         elif (last := tones.origin(tags[-1])).path not in (0, origin.path):
-            label += f"…{last.label}"
+            same = last.source is origin.source and not getattr(last.source, "fields", ())
+            label += "…" + (re.sub(r".*\D", "", last.label) if same else last.label)
         at_home = origin.source is own and not getattr(own, "fields", ())
         digits = f"{bits:0{-(-element.bits // 4)}x}"
         tip = f"{name}[{index}] = {value}" + ("" if element.pointee else f" (0x{digits})")
@@ -73,6 +75,7 @@ def lanes_of(
         if element is I1:
             look = "plain" if bits else "unused"
         tone = GREY if element is I1 else origin.tone
-        caption = "" if at_home else label
+        is_nameless = origin.source is None or origin.source.name is None
+        caption = "" if at_home or is_nameless else label
         lanes.append(Lane(index, text, caption, tone, look, tip, origin.path, origin.root))
     return lanes

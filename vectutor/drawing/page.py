@@ -53,7 +53,7 @@ class Pages:
         panels = [self._live(number) for number in numbers]
         least = 640 if len(numbers) > 1 else 0  # steps not measured may have long headings
         room, panel = _widest(diagrams), _widest(panels)
-        beside = bool(panel) and 0.8 * room + _APART + panel <= ROOM
+        beside = bool(panel) and 0.72 * room + _APART + panel <= ROOM
         if beside:
             room = min(room, ROOM - _APART - panel)
             diagrams = [diagram(cast, room) for cast in casts]

@@ -25,6 +25,7 @@ _MEMORY = -1
 class Roles(NamedTuple):
     of_operands: tuple[Role, ...]
     read_as: dict[Value, Type]  # inputs that the instruction cuts into lanes of its own
+    only_chooses: bool  # all the data stays in its lane, as in a select
     sign: str  # such as +, if that is the only arithmetic done on the data
 
 
@@ -65,7 +66,7 @@ def roles_of(recipe: Recipe) -> Roles:
         return "data" if position in end.changed or not end.in_place | end.changed else "control"
 
     sign = _SIGNS.get(min(end.arithmetic), "") if len(end.arithmetic) == 1 else ""
-    return Roles(tuple(map(role, range(len(inputs)))), _read_as(recipe), sign)
+    return Roles(tuple(map(role, range(len(inputs)))), _read_as(recipe), not end.changed, sign)
 
 
 def _joined(reaches: list[_Reach]) -> _Reach:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from .flow import Memory, Part
 from .labels import Style
 from .lettering import SMALLEST, Lettering
-from .scene import Cell, Lane, Rule, Scene, Text, elide, ems
+from .scene import Cell, Font, Lane, Rule, Scene, Text, elide, ems
 
 HEIGHT = 32  # of a cell
 TICKS = 15  # the height of a line of lane numbers
@@ -80,6 +80,13 @@ class Row:
     def width(self) -> float:
         return len(self.lanes) * self.pitch + sum(self.gaps)
 
+    def offsets(self) -> dict[int, float]:
+        """How far the centre of each lane of a strip is from its left end."""
+        gaps = zip(self.lanes, accumulate(self.gaps), strict=False)
+        along = {lane.index: gap + (i + 0.5) * self.pitch for i, (lane, gap) in enumerate(gaps)}
+        width = self.width
+        return {index: width - x for index, x in along.items()} if self.style.mirrored else along
+
     def starts_block(self, index: int) -> bool:
         """Whether a lane is the first of a 128-bit block of a register, other than the first."""
         type = self.part.type
@@ -91,6 +98,7 @@ class Row:
 def strip(scene: Scene, row: Row, x: float, y: float, ticks: int = 0) -> None:
     """Draw a row with its cells from (x, y), and lane numbers above (-1) or below (1)."""
     sign, cursor = (-1, x + row.width) if row.style.mirrored else (1, x)
+    row.centres = {index: x + offset for index, offset in row.offsets().items()}
     _name(scene, row, x, y + HEIGHT / 2)
     numbered = ticks and (row.is_memory or row.part.type.shape)
     cell = _cells(row, HEIGHT)
@@ -103,7 +111,7 @@ def strip(scene: Scene, row: Row, x: float, y: float, ticks: int = 0) -> None:
             break
         if row.starts_block(lane.index):
             scene.marks.append(Rule(cursor, y - 3, cursor, y + HEIGHT + 3, "ink", dashed=True))
-        row.centres[lane.index] = centre = cursor + sign * row.pitch / 2
+        centre = row.centres[lane.index]
         scene.marks.append(cell(lane, centre, y))
         if numbered and (lane.index % every == 0 or lane.wrong):
             level = y - 8 if ticks < 0 else y + HEIGHT + 9
@@ -168,7 +176,7 @@ def window(memory: Memory) -> Sequence[int]:
 
 
 def _name(scene: Scene, row: Row, x: float, y: float, with_kind: bool = True) -> None:
-    font = "bold" if row.bold else "mono"
+    font: Font = "bold" if row.bold else "mono"
     size = _NAME if with_kind else 10.5
     scene.marks.append(Text(x - 6, y - 5 * with_kind, row.name, size, font, anchor="end"))
     if with_kind:

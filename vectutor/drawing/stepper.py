@@ -27,6 +27,8 @@ _SLOTS = 5
 class Panel(widgets.VBox):  # type: ignore[misc]
     """Widgets that are live in JupyterLab. Elsewhere the cell shows what `still()` displays as."""
 
+    children: Any
+
     def __init__(self, children: Sequence[Any], still: Callable[[], Any]) -> None:
         super().__init__(list(children))
         self._still = still

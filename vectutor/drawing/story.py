@@ -69,8 +69,9 @@ class Story:
         found = dict.fromkeys(self.trace.inputs.values())
         for step in self.steps[:LOOK_AHEAD]:
             accesses = self.flow(step).accesses if step is self.failed else step.accesses
-            found |= {access.buffer: None for access in accesses}
+            found |= {access.buffer: None for access in accesses if not access.writes}
             found |= {each: None for each in step.operands if each.step is None and each.name}
+            found |= {access.buffer: None for access in accesses}
         found |= {each: None for each in self.outcome if not getattr(each, "step", None)}
         return [each for each in found if isinstance(each, Buffer) or not each.element.pointee]
 

@@ -33,10 +33,10 @@ class Origin(NamedTuple):
 
 
 class _Scheme(NamedTuple):
-    """A source takes `count` tones in turn from `first`, one for each `run` of lanes."""
+    """A source takes some `tones` in turn from `first`, one for each `run` of lanes."""
 
     first: int
-    count: int = 1
+    tones: int = 1
     run: int = 1
 
 
@@ -52,7 +52,7 @@ class Tones:
         first = 0
         for source in sources:
             self._schemes[source] = scheme = self._scheme(source, first, len(sources) == 1)
-            first += 0 if _names_colours(source) else min(scheme.count, CYCLE)
+            first += 0 if _names_colours(source) else min(scheme.tones, CYCLE)
             if scheme == _Scheme(0, 3) and not taken:  # three fields are most often R, G and B
                 self._free.sort(key=lambda tone: [RED, GREEN, BLUE, tone].index(tone))
 

@@ -40,7 +40,7 @@ class Workbench(Stepper):
         self._inputs = widgets.Accordion([widgets.VBox()], titles=["Inputs"]).add_class("vt-inputs")
         self.message = widgets.HTML().add_class("vt-message")
         self.output = widgets.HTML().add_class("vt-output")
-        self._stepping = self.children
+        self._stepping: tuple[Any, ...] = self.children
         self.children = [self.chooser, self._inputs, self.message, *self.children, self.output]
         self.chooser.observe(lambda _: self._read({}), "value")
         self._refresh()
