@@ -6,8 +6,6 @@ python -m tools.lessons draft/01-lanes.py   import a jupytext percent draft as t
 """
 
 import argparse
-import base64
-import io
 import subprocess
 import sys
 import tempfile
@@ -20,7 +18,6 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
-from PIL import Image
 
 from vectutor.classroom.answers import student_copy
 from vectutor.classroom.handout import LESSONS, SOLUTIONS
@@ -33,7 +30,7 @@ METADATA = {
 }
 
 
-def execute(notebook: NotebookNode, **options) -> NotebookNode:
+def execute(notebook: NotebookNode) -> NotebookNode:
     """Run every cell in an empty folder, as a student would, and fail on the first error."""
     with tempfile.TemporaryDirectory() as folder:
         client = NotebookClient(
@@ -43,8 +40,8 @@ def execute(notebook: NotebookNode, **options) -> NotebookNode:
             record_timing=False,
             store_widget_state=False,
             coalesce_streams=True,
+            extra_arguments=["--log-level=ERROR"],
             resources={"metadata": {"path": folder}},
-            **options,
         )
         return client.execute()
 
@@ -66,17 +63,6 @@ def normalise(notebook: NotebookNode) -> NotebookNode:
     return notebook
 
 
-def shrink_pictures(notebook: NotebookNode) -> None:
-    """Store each PNG with a palette, which is a third of the size and looks the same."""
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            if png := output.get("data", {}).get("image/png"):
-                picture = Image.open(io.BytesIO(base64.b64decode(png)))
-                small = io.BytesIO()
-                picture.quantize(method=Image.Quantize.FASTOCTREE).save(small, "png", optimize=True)
-                output.data["image/png"] = base64.b64encode(small.getvalue()).decode()
-
-
 def formatted(notebook: NotebookNode) -> NotebookNode:
     """The notebook with its code as `ruff format` leaves it."""
     ruff = [sys.executable, "-m", "ruff", "format", "--stdin-filename", str(SOLUTIONS / "a.ipynb")]
@@ -87,7 +73,7 @@ def formatted(notebook: NotebookNode) -> NotebookNode:
 def rebuild(source: Path) -> None:
     notebook = formatted(normalise(jupytext.read(source)))
     student_copy(notebook)  # refuses stray markers before the slow part
-    shrink_pictures(normalise(execute(notebook)))
+    normalise(execute(notebook))
     name = f"{source.stem}.ipynb"
     nbformat.write(notebook, SOLUTIONS / name)
     nbformat.write(student_copy(notebook), LESSONS / name)
