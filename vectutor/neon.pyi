@@ -424,6 +424,54 @@ def vbslq_u64(mask: Value, a: Value, b: Value) -> Vec:
     """Select bit by bit: from the first register where the mask is 1, from the second where 0."""
 def vbslq_u8(mask: Value, a: Value, b: Value) -> Vec:
     """Select bit by bit: from the first register where the mask is 1, from the second where 0."""
+def vcage_f16(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is at least the second."""
+def vcage_f32(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is at least the second."""
+def vcage_f64(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is at least the second."""
+def vcageq_f16(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is at least the second."""
+def vcageq_f32(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is at least the second."""
+def vcageq_f64(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is at least the second."""
+def vcagt_f16(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is greater than the second."""
+def vcagt_f32(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is greater than the second."""
+def vcagt_f64(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is greater than the second."""
+def vcagtq_f16(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is greater than the second."""
+def vcagtq_f32(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is greater than the second."""
+def vcagtq_f64(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is greater than the second."""
+def vcale_f16(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is at most the second."""
+def vcale_f32(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is at most the second."""
+def vcale_f64(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is at most the second."""
+def vcaleq_f16(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is at most the second."""
+def vcaleq_f32(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is at most the second."""
+def vcaleq_f64(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is at most the second."""
+def vcalt_f16(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is less than the second."""
+def vcalt_f32(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is less than the second."""
+def vcalt_f64(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is less than the second."""
+def vcaltq_f16(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is less than the second."""
+def vcaltq_f32(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is less than the second."""
+def vcaltq_f64(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is less than the second."""
 def vceq_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere."""
 def vceq_f32(a: Value, b: Value) -> Vec:

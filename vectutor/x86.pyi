@@ -632,6 +632,12 @@ def _mm256_xor_si256(a: Value, b: Value) -> Vec:
     """Set each bit that is set in exactly one register."""
 def _mm256_zeroupper() -> None:
     """Change no variable: this only makes a switch from AVX to SSE code faster."""
+def _mm256_zextpd128_pd256(a: Value) -> Vec:
+    """Use the register as the low 128 bits of a wider one, whose other lanes are 0."""
+def _mm256_zextps128_ps256(a: Value) -> Vec:
+    """Use the register as the low 128 bits of a wider one, whose other lanes are 0."""
+def _mm256_zextsi128_si256(a: Value) -> Vec:
+    """Use the register as the low 128 bits of a wider one, whose other lanes are 0."""
 def _mm512_abs_epi16(a: Value) -> Vec:
     """Take the absolute value of each lane; the lowest number has none, and stays as it is."""
 def _mm512_abs_epi32(a: Value) -> Vec:
@@ -1486,6 +1492,18 @@ def _mm512_xor_ps(a: Value, b: Value) -> Vec:
     """Set each bit that is set in exactly one register."""
 def _mm512_xor_si512(a: Value, b: Value) -> Vec:
     """Set each bit that is set in exactly one register."""
+def _mm512_zextpd128_pd512(a: Value) -> Vec:
+    """Use the register as the low 128 bits of a wider one, whose other lanes are 0."""
+def _mm512_zextpd256_pd512(a: Value) -> Vec:
+    """Use the register as the low 256 bits of a wider one, whose other lanes are 0."""
+def _mm512_zextps128_ps512(a: Value) -> Vec:
+    """Use the register as the low 128 bits of a wider one, whose other lanes are 0."""
+def _mm512_zextps256_ps512(a: Value) -> Vec:
+    """Use the register as the low 256 bits of a wider one, whose other lanes are 0."""
+def _mm512_zextsi128_si512(a: Value) -> Vec:
+    """Use the register as the low 128 bits of a wider one, whose other lanes are 0."""
+def _mm512_zextsi256_si512(a: Value) -> Vec:
+    """Use the register as the low 256 bits of a wider one, whose other lanes are 0."""
 def _mm_abs_epi16(a: Value) -> Vec:
     """Take the absolute value of each lane; the lowest number has none, and stays as it is."""
 def _mm_abs_epi32(a: Value) -> Vec:
@@ -1798,8 +1816,16 @@ def _mm_load_si128(mem_addr: Buffer | Value) -> Vec:
     """Load 16 consecutive bytes, the first into lane 0; the address must be aligned to 16 bytes."""
 def _mm_load_ss(mem_addr: Buffer | Value) -> Vec:
     """Load one element into lane 0, and zero the other lanes."""
+def _mm_loadh_pd(a: Value, mem_addr: Buffer | Value) -> Vec:
+    """Load 8 bytes into the high half of the register; the other half keeps its values."""
+def _mm_loadh_pi(a: Value, mem_addr: Buffer | Value) -> Vec:
+    """Load 8 bytes into the high half of the register; the other half keeps its values."""
 def _mm_loadl_epi64(mem_addr: Buffer | Value) -> Vec:
     """Load 8 bytes into the low end of a register, and zero the rest."""
+def _mm_loadl_pd(a: Value, mem_addr: Buffer | Value) -> Vec:
+    """Load 8 bytes into the low half of the register; the other half keeps its values."""
+def _mm_loadl_pi(a: Value, mem_addr: Buffer | Value) -> Vec:
+    """Load 8 bytes into the low half of the register; the other half keeps its values."""
 def _mm_loadu_pd(mem_addr: Buffer | Value) -> Vec:
     """Load 16 consecutive bytes, the first into lane 0; the address need not be aligned."""
 def _mm_loadu_ps(mem_addr: Buffer | Value) -> Vec:
@@ -1864,6 +1890,10 @@ def _mm_max_pd(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of lanes; with a NaN or two zeros, keep the second."""
 def _mm_max_ps(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of lanes; with a NaN or two zeros, keep the second."""
+def _mm_max_sd(a: Value, b: Value) -> Vec:
+    """Keep the larger in lane 0 only; the other lanes come from the first register."""
+def _mm_max_ss(a: Value, b: Value) -> Vec:
+    """Keep the larger in lane 0 only; the other lanes come from the first register."""
 def _mm_min_epi16(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of 16-bit lanes, read as signed."""
 def _mm_min_epi32(a: Value, b: Value) -> Vec:
@@ -1880,6 +1910,10 @@ def _mm_min_pd(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of lanes; with a NaN or two zeros, keep the second."""
 def _mm_min_ps(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of lanes; with a NaN or two zeros, keep the second."""
+def _mm_min_sd(a: Value, b: Value) -> Vec:
+    """Keep the smaller in lane 0 only; the other lanes come from the first register."""
+def _mm_min_ss(a: Value, b: Value) -> Vec:
+    """Keep the smaller in lane 0 only; the other lanes come from the first register."""
 def _mm_move_sd(a: Value, b: Value) -> Vec:
     """Take lane 0 from the second register, and the other lanes from the first."""
 def _mm_move_ss(a: Value, b: Value) -> Vec:
@@ -2076,8 +2110,16 @@ def _mm_store_si128(mem_addr: Buffer | Value, a: Value) -> None:
     """Store the register to 16 consecutive bytes, lane 0 first; the address must be aligned to 16 bytes."""
 def _mm_store_ss(mem_addr: Buffer | Value, a: Value) -> None:
     """Store just lane 0."""
+def _mm_storeh_pd(mem_addr: Buffer | Value, a: Value) -> None:
+    """Store just the high half of the register."""
+def _mm_storeh_pi(mem_addr: Buffer | Value, a: Value) -> None:
+    """Store just the high half of the register."""
 def _mm_storel_epi64(mem_addr: Buffer | Value, a: Value) -> None:
     """Store just the low 8 bytes of the register."""
+def _mm_storel_pd(mem_addr: Buffer | Value, a: Value) -> None:
+    """Store just the low half of the register."""
+def _mm_storel_pi(mem_addr: Buffer | Value, a: Value) -> None:
+    """Store just the low half of the register."""
 def _mm_storeu_pd(mem_addr: Buffer | Value, a: Value) -> None:
     """Store the register to 16 consecutive bytes, lane 0 first; the address need not be aligned."""
 def _mm_storeu_ps(mem_addr: Buffer | Value, a: Value) -> None:
@@ -2271,7 +2313,8 @@ __all__ = ['_mm256_abs_epi16', '_mm256_abs_epi32', '_mm256_abs_epi8', '_mm256_ad
     '_mm256_unpackhi_epi32', '_mm256_unpackhi_epi64', '_mm256_unpackhi_epi8', '_mm256_unpackhi_pd',
     '_mm256_unpackhi_ps', '_mm256_unpacklo_epi16', '_mm256_unpacklo_epi32', '_mm256_unpacklo_epi64',
     '_mm256_unpacklo_epi8', '_mm256_unpacklo_pd', '_mm256_unpacklo_ps', '_mm256_xor_pd',
-    '_mm256_xor_ps', '_mm256_xor_si256', '_mm256_zeroupper', '_mm512_abs_epi16', '_mm512_abs_epi32',
+    '_mm256_xor_ps', '_mm256_xor_si256', '_mm256_zeroupper', '_mm256_zextpd128_pd256',
+    '_mm256_zextps128_ps256', '_mm256_zextsi128_si256', '_mm512_abs_epi16', '_mm512_abs_epi32',
     '_mm512_abs_epi64', '_mm512_abs_epi8', '_mm512_add_epi16', '_mm512_add_epi32',
     '_mm512_add_epi64', '_mm512_add_epi8', '_mm512_add_pd', '_mm512_add_ps', '_mm512_adds_epi16',
     '_mm512_adds_epi8', '_mm512_adds_epu16', '_mm512_adds_epu8', '_mm512_alignr_epi8',
@@ -2391,7 +2434,9 @@ __all__ = ['_mm256_abs_epi16', '_mm256_abs_epi32', '_mm256_abs_epi8', '_mm256_ad
     '_mm512_unpackhi_epi16', '_mm512_unpackhi_epi32', '_mm512_unpackhi_epi64',
     '_mm512_unpackhi_epi8', '_mm512_unpackhi_pd', '_mm512_unpackhi_ps', '_mm512_unpacklo_epi16',
     '_mm512_unpacklo_epi32', '_mm512_unpacklo_epi64', '_mm512_unpacklo_epi8', '_mm512_unpacklo_pd',
-    '_mm512_unpacklo_ps', '_mm512_xor_pd', '_mm512_xor_ps', '_mm512_xor_si512', '_mm_abs_epi16',
+    '_mm512_unpacklo_ps', '_mm512_xor_pd', '_mm512_xor_ps', '_mm512_xor_si512',
+    '_mm512_zextpd128_pd512', '_mm512_zextpd256_pd512', '_mm512_zextps128_ps512',
+    '_mm512_zextps256_ps512', '_mm512_zextsi128_si512', '_mm512_zextsi256_si512', '_mm_abs_epi16',
     '_mm_abs_epi32', '_mm_abs_epi8', '_mm_add_epi16', '_mm_add_epi32', '_mm_add_epi64',
     '_mm_add_epi8', '_mm_add_pd', '_mm_add_ps', '_mm_add_sd', '_mm_add_ss', '_mm_adds_epi16',
     '_mm_adds_epi8', '_mm_adds_epu16', '_mm_adds_epu8', '_mm_addsub_pd', '_mm_addsub_ps',
@@ -2424,48 +2469,50 @@ __all__ = ['_mm256_abs_epi16', '_mm256_abs_epi32', '_mm256_abs_epi8', '_mm256_ad
     '_mm_i64gather_ps', '_mm_insert_epi16', '_mm_insert_epi32', '_mm_insert_epi64',
     '_mm_insert_epi8', '_mm_lddqu_si128', '_mm_load1_pd', '_mm_load1_ps', '_mm_load_pd',
     '_mm_load_pd1', '_mm_load_ps', '_mm_load_ps1', '_mm_load_sd', '_mm_load_si128', '_mm_load_ss',
-    '_mm_loadl_epi64', '_mm_loadu_pd', '_mm_loadu_ps', '_mm_loadu_si128', '_mm_loadu_si16',
-    '_mm_loadu_si32', '_mm_loadu_si64', '_mm_madd_epi16', '_mm_maddubs_epi16',
-    '_mm_mask_i32gather_epi32', '_mm_mask_i32gather_epi64', '_mm_mask_i32gather_pd',
-    '_mm_mask_i32gather_ps', '_mm_mask_i64gather_epi32', '_mm_mask_i64gather_epi64',
-    '_mm_mask_i64gather_pd', '_mm_mask_i64gather_ps', '_mm_maskload_epi32', '_mm_maskload_epi64',
-    '_mm_maskload_pd', '_mm_maskload_ps', '_mm_maskstore_epi32', '_mm_maskstore_epi64',
-    '_mm_maskstore_pd', '_mm_maskstore_ps', '_mm_max_epi16', '_mm_max_epi32', '_mm_max_epi8',
-    '_mm_max_epu16', '_mm_max_epu32', '_mm_max_epu8', '_mm_max_pd', '_mm_max_ps', '_mm_min_epi16',
-    '_mm_min_epi32', '_mm_min_epi8', '_mm_min_epu16', '_mm_min_epu32', '_mm_min_epu8', '_mm_min_pd',
-    '_mm_min_ps', '_mm_move_sd', '_mm_move_ss', '_mm_movedup_pd', '_mm_movehdup_ps',
-    '_mm_movehl_ps', '_mm_moveldup_ps', '_mm_movelh_ps', '_mm_movemask_epi8', '_mm_movemask_pd',
-    '_mm_movemask_ps', '_mm_mul_epi32', '_mm_mul_epu32', '_mm_mul_pd', '_mm_mul_ps', '_mm_mul_sd',
-    '_mm_mul_ss', '_mm_mulhi_epi16', '_mm_mulhi_epu16', '_mm_mulhrs_epi16', '_mm_mullo_epi16',
-    '_mm_mullo_epi32', '_mm_or_pd', '_mm_or_ps', '_mm_or_si128', '_mm_packs_epi16',
-    '_mm_packs_epi32', '_mm_packus_epi16', '_mm_packus_epi32', '_mm_permute_pd', '_mm_permute_ps',
-    '_mm_permutevar_pd', '_mm_permutevar_ps', '_mm_round_pd', '_mm_round_ps', '_mm_sad_epu8',
-    '_mm_set1_epi16', '_mm_set1_epi32', '_mm_set1_epi64x', '_mm_set1_epi8', '_mm_set1_pd',
-    '_mm_set1_ps', '_mm_set_epi16', '_mm_set_epi32', '_mm_set_epi64x', '_mm_set_epi8', '_mm_set_pd',
-    '_mm_set_pd1', '_mm_set_ps', '_mm_set_ps1', '_mm_set_sd', '_mm_set_ss', '_mm_setr_epi16',
-    '_mm_setr_epi32', '_mm_setr_epi8', '_mm_setr_pd', '_mm_setr_ps', '_mm_setzero_pd',
-    '_mm_setzero_ps', '_mm_setzero_si128', '_mm_shuffle_epi32', '_mm_shuffle_epi8',
-    '_mm_shuffle_pd', '_mm_shuffle_ps', '_mm_shufflehi_epi16', '_mm_shufflelo_epi16',
-    '_mm_sign_epi16', '_mm_sign_epi32', '_mm_sign_epi8', '_mm_sll_epi16', '_mm_sll_epi32',
-    '_mm_sll_epi64', '_mm_slli_epi16', '_mm_slli_epi32', '_mm_slli_epi64', '_mm_slli_si128',
-    '_mm_sllv_epi32', '_mm_sllv_epi64', '_mm_sqrt_pd', '_mm_sqrt_ps', '_mm_sra_epi16',
-    '_mm_sra_epi32', '_mm_srai_epi16', '_mm_srai_epi32', '_mm_srav_epi32', '_mm_srl_epi16',
-    '_mm_srl_epi32', '_mm_srl_epi64', '_mm_srli_epi16', '_mm_srli_epi32', '_mm_srli_epi64',
-    '_mm_srli_si128', '_mm_srlv_epi32', '_mm_srlv_epi64', '_mm_store_pd', '_mm_store_ps',
-    '_mm_store_sd', '_mm_store_si128', '_mm_store_ss', '_mm_storel_epi64', '_mm_storeu_pd',
-    '_mm_storeu_ps', '_mm_storeu_si128', '_mm_storeu_si16', '_mm_storeu_si32', '_mm_storeu_si64',
-    '_mm_stream_pd', '_mm_stream_ps', '_mm_stream_si128', '_mm_sub_epi16', '_mm_sub_epi32',
-    '_mm_sub_epi64', '_mm_sub_epi8', '_mm_sub_pd', '_mm_sub_ps', '_mm_sub_sd', '_mm_sub_ss',
-    '_mm_subs_epi16', '_mm_subs_epi8', '_mm_subs_epu16', '_mm_subs_epu8', '_mm_testc_si128',
-    '_mm_testz_si128', '_mm_unpackhi_epi16', '_mm_unpackhi_epi32', '_mm_unpackhi_epi64',
-    '_mm_unpackhi_epi8', '_mm_unpackhi_pd', '_mm_unpackhi_ps', '_mm_unpacklo_epi16',
-    '_mm_unpacklo_epi32', '_mm_unpacklo_epi64', '_mm_unpacklo_epi8', '_mm_unpacklo_pd',
-    '_mm_unpacklo_ps', '_mm_xor_pd', '_mm_xor_ps', '_mm_xor_si128', '_MM_SHUFFLE',
-    '_MM_TRANSPOSE4_PS', '_CMP_EQ_OQ', '_CMP_LT_OS', '_CMP_LE_OS', '_CMP_UNORD_Q', '_CMP_NEQ_UQ',
-    '_CMP_NLT_US', '_CMP_NLE_US', '_CMP_ORD_Q', '_CMP_EQ_UQ', '_CMP_NGE_US', '_CMP_NGT_US',
-    '_CMP_FALSE_OQ', '_CMP_NEQ_OQ', '_CMP_GE_OS', '_CMP_GT_OS', '_CMP_TRUE_UQ', '_CMP_EQ_OS',
-    '_CMP_LT_OQ', '_CMP_LE_OQ', '_CMP_UNORD_S', '_CMP_NEQ_US', '_CMP_NLT_UQ', '_CMP_NLE_UQ',
-    '_CMP_ORD_S', '_CMP_EQ_US', '_CMP_NGE_UQ', '_CMP_NGT_UQ', '_CMP_FALSE_OS', '_CMP_NEQ_OS',
-    '_CMP_GE_OQ', '_CMP_GT_OQ', '_CMP_TRUE_US', '_MM_FROUND_TO_NEAREST_INT',
-    '_MM_FROUND_TO_NEG_INF', '_MM_FROUND_TO_POS_INF', '_MM_FROUND_TO_ZERO',
-    '_MM_FROUND_CUR_DIRECTION', '_MM_FROUND_NO_EXC']
+    '_mm_loadh_pd', '_mm_loadh_pi', '_mm_loadl_epi64', '_mm_loadl_pd', '_mm_loadl_pi',
+    '_mm_loadu_pd', '_mm_loadu_ps', '_mm_loadu_si128', '_mm_loadu_si16', '_mm_loadu_si32',
+    '_mm_loadu_si64', '_mm_madd_epi16', '_mm_maddubs_epi16', '_mm_mask_i32gather_epi32',
+    '_mm_mask_i32gather_epi64', '_mm_mask_i32gather_pd', '_mm_mask_i32gather_ps',
+    '_mm_mask_i64gather_epi32', '_mm_mask_i64gather_epi64', '_mm_mask_i64gather_pd',
+    '_mm_mask_i64gather_ps', '_mm_maskload_epi32', '_mm_maskload_epi64', '_mm_maskload_pd',
+    '_mm_maskload_ps', '_mm_maskstore_epi32', '_mm_maskstore_epi64', '_mm_maskstore_pd',
+    '_mm_maskstore_ps', '_mm_max_epi16', '_mm_max_epi32', '_mm_max_epi8', '_mm_max_epu16',
+    '_mm_max_epu32', '_mm_max_epu8', '_mm_max_pd', '_mm_max_ps', '_mm_max_sd', '_mm_max_ss',
+    '_mm_min_epi16', '_mm_min_epi32', '_mm_min_epi8', '_mm_min_epu16', '_mm_min_epu32',
+    '_mm_min_epu8', '_mm_min_pd', '_mm_min_ps', '_mm_min_sd', '_mm_min_ss', '_mm_move_sd',
+    '_mm_move_ss', '_mm_movedup_pd', '_mm_movehdup_ps', '_mm_movehl_ps', '_mm_moveldup_ps',
+    '_mm_movelh_ps', '_mm_movemask_epi8', '_mm_movemask_pd', '_mm_movemask_ps', '_mm_mul_epi32',
+    '_mm_mul_epu32', '_mm_mul_pd', '_mm_mul_ps', '_mm_mul_sd', '_mm_mul_ss', '_mm_mulhi_epi16',
+    '_mm_mulhi_epu16', '_mm_mulhrs_epi16', '_mm_mullo_epi16', '_mm_mullo_epi32', '_mm_or_pd',
+    '_mm_or_ps', '_mm_or_si128', '_mm_packs_epi16', '_mm_packs_epi32', '_mm_packus_epi16',
+    '_mm_packus_epi32', '_mm_permute_pd', '_mm_permute_ps', '_mm_permutevar_pd',
+    '_mm_permutevar_ps', '_mm_round_pd', '_mm_round_ps', '_mm_sad_epu8', '_mm_set1_epi16',
+    '_mm_set1_epi32', '_mm_set1_epi64x', '_mm_set1_epi8', '_mm_set1_pd', '_mm_set1_ps',
+    '_mm_set_epi16', '_mm_set_epi32', '_mm_set_epi64x', '_mm_set_epi8', '_mm_set_pd', '_mm_set_pd1',
+    '_mm_set_ps', '_mm_set_ps1', '_mm_set_sd', '_mm_set_ss', '_mm_setr_epi16', '_mm_setr_epi32',
+    '_mm_setr_epi8', '_mm_setr_pd', '_mm_setr_ps', '_mm_setzero_pd', '_mm_setzero_ps',
+    '_mm_setzero_si128', '_mm_shuffle_epi32', '_mm_shuffle_epi8', '_mm_shuffle_pd',
+    '_mm_shuffle_ps', '_mm_shufflehi_epi16', '_mm_shufflelo_epi16', '_mm_sign_epi16',
+    '_mm_sign_epi32', '_mm_sign_epi8', '_mm_sll_epi16', '_mm_sll_epi32', '_mm_sll_epi64',
+    '_mm_slli_epi16', '_mm_slli_epi32', '_mm_slli_epi64', '_mm_slli_si128', '_mm_sllv_epi32',
+    '_mm_sllv_epi64', '_mm_sqrt_pd', '_mm_sqrt_ps', '_mm_sra_epi16', '_mm_sra_epi32',
+    '_mm_srai_epi16', '_mm_srai_epi32', '_mm_srav_epi32', '_mm_srl_epi16', '_mm_srl_epi32',
+    '_mm_srl_epi64', '_mm_srli_epi16', '_mm_srli_epi32', '_mm_srli_epi64', '_mm_srli_si128',
+    '_mm_srlv_epi32', '_mm_srlv_epi64', '_mm_store_pd', '_mm_store_ps', '_mm_store_sd',
+    '_mm_store_si128', '_mm_store_ss', '_mm_storeh_pd', '_mm_storeh_pi', '_mm_storel_epi64',
+    '_mm_storel_pd', '_mm_storel_pi', '_mm_storeu_pd', '_mm_storeu_ps', '_mm_storeu_si128',
+    '_mm_storeu_si16', '_mm_storeu_si32', '_mm_storeu_si64', '_mm_stream_pd', '_mm_stream_ps',
+    '_mm_stream_si128', '_mm_sub_epi16', '_mm_sub_epi32', '_mm_sub_epi64', '_mm_sub_epi8',
+    '_mm_sub_pd', '_mm_sub_ps', '_mm_sub_sd', '_mm_sub_ss', '_mm_subs_epi16', '_mm_subs_epi8',
+    '_mm_subs_epu16', '_mm_subs_epu8', '_mm_testc_si128', '_mm_testz_si128', '_mm_unpackhi_epi16',
+    '_mm_unpackhi_epi32', '_mm_unpackhi_epi64', '_mm_unpackhi_epi8', '_mm_unpackhi_pd',
+    '_mm_unpackhi_ps', '_mm_unpacklo_epi16', '_mm_unpacklo_epi32', '_mm_unpacklo_epi64',
+    '_mm_unpacklo_epi8', '_mm_unpacklo_pd', '_mm_unpacklo_ps', '_mm_xor_pd', '_mm_xor_ps',
+    '_mm_xor_si128', '_MM_SHUFFLE', '_MM_TRANSPOSE4_PS', '_CMP_EQ_OQ', '_CMP_LT_OS', '_CMP_LE_OS',
+    '_CMP_UNORD_Q', '_CMP_NEQ_UQ', '_CMP_NLT_US', '_CMP_NLE_US', '_CMP_ORD_Q', '_CMP_EQ_UQ',
+    '_CMP_NGE_US', '_CMP_NGT_US', '_CMP_FALSE_OQ', '_CMP_NEQ_OQ', '_CMP_GE_OS', '_CMP_GT_OS',
+    '_CMP_TRUE_UQ', '_CMP_EQ_OS', '_CMP_LT_OQ', '_CMP_LE_OQ', '_CMP_UNORD_S', '_CMP_NEQ_US',
+    '_CMP_NLT_UQ', '_CMP_NLE_UQ', '_CMP_ORD_S', '_CMP_EQ_US', '_CMP_NGE_UQ', '_CMP_NGT_UQ',
+    '_CMP_FALSE_OS', '_CMP_NEQ_OS', '_CMP_GE_OQ', '_CMP_GT_OQ', '_CMP_TRUE_US',
+    '_MM_FROUND_TO_NEAREST_INT', '_MM_FROUND_TO_NEG_INF', '_MM_FROUND_TO_POS_INF',
+    '_MM_FROUND_TO_ZERO', '_MM_FROUND_CUR_DIRECTION', '_MM_FROUND_NO_EXC']

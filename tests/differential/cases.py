@@ -33,9 +33,10 @@ def make_cases(prototype, seed, effort=1):
     least = 8 if ONLY_COPIES.search(prototype.name) else 128 if FUSED.search(prototype.name) else 32
     repeats = FLAVOURS if re.search(r"_(cmp|round)_|gather|scatter", prototype.name) else 1
     count = effort * max(least, repeats * len(immediates))
-    # Each immediate meets every flavour in turn.
+    # Each immediate meets the flavours in turn, and its low bits never decide where it starts.
     rows = np.arange(count)
-    flavours = (rows // len(immediates) + rows % len(immediates)) % FLAVOURS
+    turn, place = np.divmod(rows, len(immediates))
+    flavours = (turn + place + place // FLAVOURS) % FLAVOURS
 
     columns = []
     for position, ctype in enumerate(prototype.parameters):

@@ -31,7 +31,8 @@ def call(prototype, case, number=0):
     lanes = INTEGER_LANES[number % len(INTEGER_LANES)]
     memory = pointer = None
     if prototype.pointer:
-        held = layout(prototype.pointer).element or "u8"
+        pointee = layout(prototype.pointer)
+        held = pointee.element if pointee.scalar else "u8"
         memory = vt.buffer(_lanes(case.memory, held), name="memory")
         pointer = memory + case.offset // (element_bits(held) // 8)
     arguments = [

@@ -121,6 +121,15 @@ def compare_with_zero(a: Value, *, test: Binary) -> Value:
     return all_ones_where(test(a, constant(0, a.element)), a.element)
 
 
+@comparison("{U} vca{op}{q}_{t}({V} a, {V} b)", "facge or facgt", forms(FLOATS), ORDERS)
+def compare_magnitudes(a: Value, b: Value, *, test: Binary) -> Value:
+    """Make a mask: all ones where, signs aside, the first lane is {words} the second.
+
+    r[i] = all ones if abs(a[i]) {symbol} abs(b[i]) else 0
+    """
+    return all_ones_where(test(abs(a), abs(b)), a.element)
+
+
 @comparison("{U} vtst{q}_{t}({V} a, {V} b)", "cmtst", forms(INTEGERS))
 def share_a_bit(a: Value, b: Value) -> Value:
     """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere.

@@ -21,6 +21,9 @@ BASIC = ADD_OR_SUBTRACT + table(
     ("mul", multiply, "*", "Multiply"),
     ("div", lambda a, b: arithmetic.fdiv(a, b, nan="x86"), "/", "Divide"),
 )
+EXTREMES = table(
+    "op compute symbol more", ("max", larger, ">", "larger"), ("min", smaller, "<", "smaller")
+)
 
 
 @family("{V} {mm}_{op}_{t}({V} a, {V} b)", "{v}{op}{x}", EVERY_FLOAT, BASIC)
@@ -41,20 +44,22 @@ def in_lane_zero(a: Value, b: Value, *, compute: Binary) -> Value:
     return with_lane(a, 0, compute(a[0], b[0]))
 
 
-@family(
-    "{V} {mm}_{op}_{t}({V} a, {V} b)",
-    "{v}{op}{x}",
-    EVERY_FLOAT,
-    table(
-        "op compute symbol more", ("max", larger, ">", "larger"), ("min", smaller, "<", "smaller")
-    ),
-)
+@family("{V} {mm}_{op}_{t}({V} a, {V} b)", "{v}{op}{x}", EVERY_FLOAT, EXTREMES)
 def extreme(a: Value, b: Value, *, compute: Binary) -> Value:
     """Keep the {more} of each pair of lanes; with a NaN or two zeros, keep the second.
 
     r[i] = a[i] if a[i] {symbol} b[i] else b[i]
     """
     return compute(a, b)
+
+
+@family("{V} _mm_{op}_{single}({V} a, {V} b)", "{op}{single}", forms(FLOATS, 128), EXTREMES)
+def extreme_in_lane_zero(a: Value, b: Value, *, compute: Binary) -> Value:
+    """Keep the {more} in lane 0 only; the other lanes come from the first register.
+
+    r[i] = (a[0] if a[0] {symbol} b[0] else b[0]) if i == 0 else a[i]
+    """
+    return with_lane(a, 0, compute(a[0], b[0]))
 
 
 @family("{V} {mm}_sqrt_{t}({V} a)", "{v}sqrt{x}", EVERY_FLOAT)

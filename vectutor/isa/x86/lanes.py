@@ -248,3 +248,12 @@ def extend_with_undefined(a: Value, *, lanes: int) -> Value:
     r[i] = a[i] if i < len(a) else undefined
     """
     return padded(a, lanes, UNDEFINED)
+
+
+@family("{M} {mm}_zext{stem}{size}_{stem}{width}({P} a)", "vmovaps", RESIZES)
+def extend_with_zeros(a: Value, *, lanes: int) -> Value:
+    """Use the register as the low {size} bits of a wider one, whose other lanes are 0.
+
+    r[i] = a[i] if i < len(a) else 0
+    """
+    return padded(a, lanes)

@@ -3,6 +3,8 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from vectutor.core import access
 from vectutor.core.moves import bitcast
 from vectutor.core.types import U8, Element, Type
@@ -121,6 +123,31 @@ def store_low_bytes(mem_addr: Value, a: Value, *, size: int) -> None:
     byte i of mem_addr = byte i of a, for i < {size}
     """
     access.store(mem_addr, bitcast(a, U8)[:size])
+
+
+HALVES = (
+    [{**blanks("f32", 128), "t": "pi", "P": "__m64"}, {**blanks("f64", 128), "P": "double"}],
+    table("letter side k", ("l", "low", 0), ("h", "high", 1)),
+)
+
+
+@load("{V} _mm_load{letter}_{t}({V} a, const {P} * mem_addr)", "mov{letter}{x}", *HALVES)
+def load_half(a: Value, mem_addr: Value, *, k: int, half: int) -> Value:
+    """Load 8 bytes into the {side} half of the register; the other half keeps its values.
+
+    r = a, and then the {side} 8 bytes of r = the 8 bytes at mem_addr
+    """
+    on = np.arange(len(a)) // half == k
+    return access.gather(mem_addr, access.consecutive(a.type) % 8, on, a)
+
+
+@store("void _mm_store{letter}_{t}({P} * mem_addr, {V} a)", "mov{letter}{x}", *HALVES)
+def store_half(mem_addr: Value, a: Value, *, k: int, half: int) -> None:
+    """Store just the {side} half of the register.
+
+    the 8 bytes at mem_addr = the {side} 8 bytes of a
+    """
+    access.store(mem_addr, a[k * half : (k + 1) * half])
 
 
 @load(

@@ -92,7 +92,7 @@ def dot_product(a: Value, b: Value, imm8: int) -> Value:
 def sum_across(a: Value) -> Any:
     """Sum all the lanes, by adding the upper half to the lower until one lane is left.
 
-    r = the same sum of (a[i] + a[{half} + i] for i in range({half}))
+    s[i] = a[i] + a[{half} + i], then the same again on s, until r is one lane
     """
     return fold_halves(add, a)
 
