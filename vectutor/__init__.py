@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from . import neon, vector, x86
     from .course.registry import exercise, exercises
     from .drawing import draw, steps
+    from .explorer import explore
     from .lowering import lower
     from .read.c import read_c
     from .read.llvm import read_llvm
@@ -38,6 +39,7 @@ _HOMES: dict[str, str] = {
     "steps": ".drawing",
     "exercise": ".course.registry",
     "exercises": ".course.registry",
+    "explore": ".explorer",
     "compare": ".verify",
     "read_c": ".read.c",
     "read_llvm": ".read.llvm",
@@ -52,6 +54,7 @@ __all__ = [
     "draw",
     "exercise",
     "exercises",
+    "explore",
     "limits",
     "lower",
     "neon",
