@@ -62,7 +62,8 @@ class _Driver:
         names, types = zip(*map(self.input, examples), strict=True) if examples else ((), ())
         results = [_vector(type.shape, _lane(type.element)) for type in program.result_types]
         targets = [f"%r{i}" for i in range(len(results))]
-        call = f"func.call @{name}({', '.join(names)}) : ({', '.join(types)}) -> ({', '.join(results)})"
+        signature = f"({', '.join(types)}) -> ({', '.join(results)})"
+        call = f"func.call @{name}({', '.join(names)}) : {signature}"
         self.lines.append(f"{', '.join(targets)} = {call}" if results else call)
         for target, type in zip(targets, program.result_types, strict=True):
             self.show(target, type.shape, type.element)

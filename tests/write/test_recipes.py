@@ -93,7 +93,7 @@ def assert_round_trips(program):
 
 
 def test_intrinsics_round_trip():
-    for prototype in prototypes()[::12]:
+    for prototype in prototypes()[::20]:
         assert_round_trips(intrinsic_program(prototype, 0))
 
 

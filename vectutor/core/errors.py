@@ -31,6 +31,8 @@ class VectutorError(Exception):
         """IPython shows these lines: the user's own frames, then the message."""
         frames = traceback.extract_tb(self.__traceback__)[1:]  # the first is IPython's
         own = [frame for frame in frames if _PACKAGE not in Path(frame.filename).parents]
+        if any("run_cell_magic" in (frame.line or "") for frame in own):
+            own = []  # in a %%lanes cell, the message itself shows the line
         lines = [f"line {frame.lineno}: {frame.line}" for frame in own[-3:]]
         return [*lines, f"\x1b[31m{type(self).__name__}\x1b[0m: {self}"]
 

@@ -134,6 +134,7 @@ class _Machine:
         self.copies: dict[Buffer, Buffer] = {}
         self.pointers: dict[Vec, Vec] = {}
         self.work = self.weight = 0
+        self.effort = 0.0
 
     def run(self, program: Program) -> tuple[Vec, ...]:
         inputs = self.trace.inputs.values()
@@ -175,7 +176,10 @@ class _Machine:
         frame.values.update(zip(op.results, step.results, strict=True))
         self.trace.steps.append(step)
         self.weight += recipe.weight + sum(2 * made.size for made in step.allocated)
+        self.weight += 64 * len(step.printed)  # text is slow to make, so it weighs more
         limits.check("recorded_bytes", self.weight, "The record of this run")
+        self.effort += recipe.effort
+        limits.check("steps", int(self.effort), "The work of these very large steps")
 
     def choose(self, jump: Jump) -> int:
         if jump.selector is None:

@@ -96,6 +96,9 @@ class Recipe:
         # About what recording a run costs: a byte and its 8-byte origin, for results and stores.
         stored = [node.operands[-1] for node in self.nodes if node.result is None and node.operands]
         self.weight = sum(9 * v.type.lanes * v.element.size for v in (*self.results, *stored))
+        # And about what it costs in time, as a number of ordinary steps.
+        lanes = sum(node.result.type.lanes for node in self.nodes if node.result is not None)
+        self.effort = (len(self.nodes) + lanes / 512) / 12
 
     def evaluate(
         self, inputs: Sequence[T], lift: Callable[[Vec], T], apply: Callable[[Node, list[T]], Any]

@@ -67,7 +67,8 @@ class Workbench(Stepper):
             field.close()
         self.fields = {key: self._field(key, each) for key, each in self.program.examples.items()}
         self._inputs.children[0].children = list(self.fields.values())
-        error, printed = self.story.error, self.story.trace.output
+        printed = self.story.trace.output
+        error = None if self.story.failed else self.story.error  # a failed step shows its own
         self.message.value = _preformatted(str(error or ""), is_error=True)
         self.output.value = _preformatted(
             printed[:_SHOWN_OUTPUT] + "…" * (len(printed) > _SHOWN_OUTPUT)

@@ -136,6 +136,8 @@ class _Maker:
         self, program: Program, fixed: Mapping[str, Vec | Buffer]
     ) -> dict[str, Vec | Buffer]:
         slots = {parameter_name(value): value for value in program.inputs}
+        if any(v.shape and not self.roles.of(v) and v.element is not I1 for v in program.inputs):
+            next(self.memories)  # the first hundred numbers go to those registers
         return {key: fixed[key] if key in fixed else self.make(slot) for key, slot in slots.items()}
 
     def make(self, slot: Value) -> Vec | Buffer:
@@ -196,7 +198,8 @@ class _Maker:
         key, spread = parameter_name(slot), max(slot.type.lanes, _ROW)
         extent = slot.extent
         if asked := self.roles.shapes.get(slot):
-            extent = tuple(size or (self.count if len(asked) == 1 else _ROW) for size in asked)
+            side = _ROW if self.cap is None or len(asked) > 3 else 4 * _ROW
+            extent = tuple(size or (self.count if len(asked) == 1 else side) for size in asked)
         if extent is not None:
             reach = range(Type(element, extent).lanes)
         else:

@@ -16,7 +16,7 @@ _BY_SUFFIX = {".mlir": "mlir", ".ll": "llvm", ".c": "c", ".h": "c"} | dict.fromk
 # Each matches at the start of a line, so a comment that quotes another language does not count.
 _SIGNS = {
     "llvm": r"(define|declare)\b[^\n@]*@|target (triple|datalayout)\b",
-    "mlir": r'(\w+\.)?func\b[^\n@(]*@|module\b[^\n;]*\{|%[\w$.]+ *= *\w+\.|"\w+\.\w+"\(',
+    "mlir": r'(\w+\.)?func\b[^\n@(]*@|module\s*(@|\{|attributes\b)|%[\w$.]+ *= *\w+\.|"\w+\.\w+"\(',
     "c": r"#\s*(include|define|pragma)\b|[A-Za-z_][^\n(%@]*\(",
 }
 

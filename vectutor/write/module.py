@@ -10,12 +10,12 @@ from vectutor.core.program import Call, Edge, Jump, Op, Program, Return
 from vectutor.core.types import I1, Element, Shape, Type
 from vectutor.core.value import Value, filled
 
-from . import memory_ops, vector_ops
+from . import memory_ops, reduction_ops, vector_ops
 from .body import Body, Named, Place
-from .primitives import write_recipe
+from .recipes import write_recipe
 from .spelling import Names, listed, literal_text, memref_text, type_text
 
-_NATIVE = vector_ops.NATIVE | memory_ops.NATIVE
+_NATIVE = vector_ops.NATIVE | reduction_ops.NATIVE | memory_ops.NATIVE
 
 
 def to_mlir(program: Program) -> str:

@@ -1,18 +1,14 @@
-"""Any instruction that MLIR has no op for, written as the primitives of its recipe.
+"""The primitives that work on registers, as MLIR.
 
 Values here are flat, because shuffles and the LLVM dialect know only one dimension.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from vectutor.core.errors import VectutorError
-from vectutor.core.program import Op
 from vectutor.core.recipe import Node
 from vectutor.core.types import F32, F64, I1, I64, Array, Element, Type
 from vectutor.core.value import Value, Vec
@@ -21,7 +17,7 @@ from vectutor.isa.vector.signless import ON_FLOATS
 from .body import Body, Named, Place, Written
 from .spelling import element_text, listed, string_text, type_text
 
-_PLAIN = {
+PLAIN = {
     **{name: f"arith.{name}i" for name in ("add", "sub", "mul", "and", "or", "xor")},
     **{f"f{name}": f"arith.{name}f" for name in ("add", "sub", "mul", "div", "rem")},
     **{name.removeprefix("math."): name for name in ON_FLOATS if name.startswith("math.")},
@@ -32,21 +28,6 @@ _PLAIN = {
     "round_zero": "math.trunc",
     "freeze": "llvm.freeze",
 }
-
-
-def write_recipe(body: Body, op: Op) -> list[Written]:
-    writer = _Writer(body, dict(zip(op.recipe.inputs, op.operands, strict=True)))
-    for node in op.recipe.nodes:
-        name = node.primitive.name
-        method: Callable[..., Any] | None = getattr(writer, f"write_{name}", None)
-        if method is None and name not in _PLAIN:
-            error = VectutorError(f"{op.name} cannot be written as MLIR, which has no {name}.")
-            error.site = op.site
-            raise error
-        result = (method or writer.plain)(node, *node.operands)
-        if node.result is not None:
-            writer.done[node.result] = result
-    return [writer.shaped(result) for result in op.recipe.results]
 
 
 def cast_name(old: Element, new: Element) -> str | None:
@@ -71,11 +52,13 @@ def convert(body: Body, value: Named, element: Element) -> Named:
     return value.read_as(element)
 
 
-def _flat(type: Type) -> Type:
+def flat(type: Type) -> Type:
     return Type(type.element, (type.lanes,) if type.shape else ())
 
 
-class _Writer:
+class LaneWriter:
+    """Each `write_NAME` writes the primitive NAME."""
+
     def __init__(self, body: Body, operands: dict[Value, Value]) -> None:
         self.body, self.operands = body, operands
         self.done: dict[Value, Written] = {}
@@ -87,10 +70,10 @@ class _Writer:
         if value not in self.done:
             outer = self.source(value)
             if isinstance(outer, Vec):
-                outer = Vec(_flat(outer.type), outer.data, outer.name)
+                outer = Vec(flat(outer.type), outer.data, outer.name)
             found = self.body.get(outer)
             if isinstance(found, Named):
-                found = self.body.reshaped(found, _flat(found.type).shape)
+                found = self.body.reshaped(found, flat(found.type).shape)
             self.done[value] = found
         return self.done[value]
 
@@ -139,7 +122,7 @@ class _Writer:
         return self.body.emit(Type(a.type.element, mask.shape), text)
 
     def plain(self, node: Node, *operands: Value) -> Named:
-        return self.apply(_PLAIN[node.primitive.name], *map(self.named, operands))
+        return self.apply(PLAIN[node.primitive.name], *map(self.named, operands))
 
     def write_select(self, _: Node, *operands: Value) -> Named:
         return self.choose(*map(self.named, operands))
@@ -183,7 +166,7 @@ class _Writer:
         return self.choose(self.compare("uno", wide, wide), 0, result)
 
     def write_bitcast(self, node: Node, a: Value) -> Written:
-        body, new, found = self.body, _flat(node.type), self.get(a)
+        body, new, found = self.body, flat(node.type), self.get(a)
         pointee = new.element.pointee or new.element.pointer
         if isinstance(found, Place) and element_text(pointee) == element_text(found.element):
             return replace(found, element=pointee)
@@ -206,7 +189,7 @@ class _Writer:
         """Two sources take one shuffle, and each further source one more."""
         starts = np.cumsum([0, *(source.type.lanes for source in sources)])
         owners = np.searchsorted(starts, node.attribute, side="right") - 1
-        picks, result = node.attribute - starts[owners], _flat(node.type)
+        picks, result = node.attribute - starts[owners], flat(node.type)
         used = [i for i in dict.fromkeys(sorted(owners.tolist())) if self.is_defined(sources[i])]
         if not used:
             return self.body.emit(result, "ub.poison : RESULT")
@@ -241,7 +224,7 @@ class _Writer:
             for at in each
         ]
         text = f"vector.from_elements {listed(found)} : RESULT"
-        return body.emit(_flat(node.type), text) if index.shape else found[0]
+        return body.emit(flat(node.type), text) if index.shape else found[0]
 
     def write_require(self, node: Node, condition: Value) -> None:
         holds = self.named(condition)
@@ -250,79 +233,3 @@ class _Writer:
                 Type(I1), f"vector.reduction <and>, {holds} : {holds.spelt} into i1"
             )
         self.body.do(f"cf.assert {holds}, {string_text(node.attribute)}")
-
-    def write_allocate(self, node: Node, count: Value) -> Written:
-        element, known = node.attribute[0], self.known(count)
-        place = Place(self.body.fresh(), I64 if element.pointee else element, None)
-        if known is not None:
-            place = replace(place, extent=(int(known[0]),))
-        size = self.body.index(self.named(count)) if known is None else ""
-        self.body.do(f"{place.memref} = memref.alloc({size}) {{alignment = 64}} : {place.spelt}")
-        return self.body.named(place) if element.pointee else place
-
-    def write_advance(self, node: Node, base: Value, offsets: Value) -> Written:
-        found, known = self.get(base), self.known(offsets)
-        if isinstance(found, Place) and isinstance(found.offset, int) and known is not None:
-            steps, spare = divmod(int(known[0]), found.element.size)
-            if not spare:
-                return replace(found, offset=found.offset + steps)
-        return self.advanced(self.named(base), self.named(offsets))
-
-    def advanced(self, base: Named, offsets: Named) -> Named:
-        text = (
-            f"llvm.getelementptr {base}[{offsets}] : ({base.spelt}, {offsets.spelt}) -> RESULT, i8"
-        )
-        return self.body.emit(Type(base.type.element, offsets.type.shape), text)
-
-    def block(self, base: Value, offsets: Value, mask: Value, lanes: Value) -> Array | None:
-        """Where each lane lies, if all are on and together they fill a block from base on."""
-        known, on = self.known(offsets), self.known(mask)
-        if base.shape or known is None or on is None or not on.all():
-            return None
-        fills = np.array_equal(np.sort(known), np.arange(len(known)) * lanes.element.size)
-        whole_bytes = lanes.element.bits == 8 * lanes.element.size
-        return known // lanes.element.size if fills and (whole_bytes or not lanes.shape) else None
-
-    def place(self, base: Value, lanes: Value) -> tuple[str, str] | None:
-        found = self.get(base)
-        if isinstance(found, Place) and element_text(found.element) == element_text(lanes.element):
-            return self.body.flat_place(found)
-        return None
-
-    def addresses(self, base: Value, offsets: Value) -> Named:
-        known = self.known(offsets)
-        if base.shape and known is not None and not known.any():
-            return self.lanes(base)
-        return self.advanced(self.named(base), self.lanes(offsets))
-
-    def write_gather(self, node: Node, base: Value, offsets: Value, *rest: Value) -> Named:
-        body, result, order = self.body, _flat(node.type), self.block(base, offsets, *rest)
-        if order is None:
-            operands = [self.addresses(base, offsets), *map(self.lanes, rest)]
-            types = f"({listed(operand.spelt for operand in operands)}) -> RESULT"
-            text = f"llvm.intr.masked.gather {listed(operands)} {{alignment = 1 : i32}} : {types}"
-            return body.reshaped(body.emit(operands[-1].type, text), result.shape)
-        if not (place := self.place(base, rest[1])):
-            text = f"llvm.load {self.named(base)} {{alignment = 1}} : !llvm.ptr -> RESULT"
-        elif result.shape:
-            text = f"vector.load {place[0]} : {place[1]}, RESULT"
-        else:
-            text = f"memref.load {place[0]} : {place[1]}"
-        loaded = body.emit(result, text)
-        return self.shuffled(loaded, loaded, order)
-
-    def write_scatter(self, _: Node, base: Value, offsets: Value, mask: Value, v: Value) -> None:
-        order = self.block(base, offsets, mask, v)
-        if order is None:
-            value, to, on = self.lanes(v), self.addresses(base, offsets), self.lanes(mask)
-            types = f"{value.spelt}, {on.spelt} into {to.spelt}"
-            text = f"llvm.intr.masked.scatter {value}, {to}, {on} {{alignment = 1 : i32}} : {types}"
-            return self.body.do(text)
-        value = self.shuffled(self.named(v), self.named(v), np.argsort(order))
-        if not (place := self.place(base, v)):
-            types = f"{value.spelt}, !llvm.ptr"
-            self.body.do(f"llvm.store {value}, {self.named(base)} {{alignment = 1}} : {types}")
-        elif v.shape:
-            self.body.do(f"vector.store {value}, {place[0]} : {place[1]}, {value.spelt}")
-        else:
-            self.body.do(f"memref.store {value}, {place[0]} : {place[1]}")

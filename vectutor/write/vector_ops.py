@@ -60,7 +60,7 @@ def emit(body: Body, op: Op, text: str) -> Results:
     return body.emit_several(types, text.replace("RESULT", type_text(types[0])))
 
 
-def _filled(body: Body, shape: Shape, *operands: Value) -> list[Named]:
+def filled(body: Body, shape: Shape, *operands: Value) -> list[Named]:
     """The operands, with each scalar repeated to fill the shape."""
     return [
         body.number(v.numpy(), v.type._replace(shape=shape))
@@ -82,14 +82,14 @@ def _lanewise(body: Body, op: Op, *operands: Value) -> Results:
         name = "vector.fma"
     if name is None or (name in _ONLY_IN_1D and len(shape) > 1):
         return None
-    return emit(body, op, f"{name} {listed(_filled(body, shape, *operands))} : RESULT")
+    return emit(body, op, f"{name} {listed(filled(body, shape, *operands))} : RESULT")
 
 
 @writes(signless.CMPI, signless.CMPF)
 def _compare(body: Body, op: Op, predicate: str, a: Value, b: Value) -> Results:
     if a.element.pointee:
         return None
-    operands = _filled(body, op.results[0].shape, a, b)
+    operands = filled(body, op.results[0].shape, a, b)
     name = "arith.cmpf" if a.element.is_float else "arith.cmpi"
     return emit(body, op, f"{name} {predicate}, {listed(operands)} : {operands[0].spelt}")
 
@@ -115,7 +115,7 @@ def _convert(body: Body, op: Op, v: Value, _: object) -> Results:
 
 @writes(vector.select)
 def _select(body: Body, op: Op, mask: Value, a: Value, b: Value) -> Results:
-    operands = [body.named(mask), *_filled(body, op.results[0].shape, a, b)]
+    operands = [body.named(mask), *filled(body, op.results[0].shape, a, b)]
     types = f"{operands[0].spelt}, RESULT" if mask.shape else "RESULT"
     return emit(body, op, f"arith.select {listed(operands)} : {types}")
 
@@ -231,71 +231,3 @@ def _create_mask(body: Body, op: Op, sizes: Numbers, shape: Shape) -> Results:
 def _constant_mask(body: Body, op: Op, sizes: Shape, shape: Shape) -> Results:
     allowed = list(sizes) if all(sizes) else [0] * len(sizes)
     return emit(body, op, f"vector.constant_mask {allowed} : RESULT") if shape else None
-
-
-def _kind(kind: str, element: Element) -> str:
-    suffix = "imumf" if element.is_float else "si" if element.signed else "ui"
-    return f"<{kind}{suffix}>" if kind in ("min", "max") else f"<{kind}>"
-
-
-@writes(vector.reduction)
-def _reduction(body: Body, op: Op, kind: str, v: Value, acc: Value | None, order: str) -> Results:
-    if not v.shape or (order != "sequential" and v.element.is_float):
-        return None
-    operands = f"{_kind(kind, v.element)}, {listed(map(body.named, op.operands))}"
-    return emit(body, op, f"vector.reduction {operands} : {type_text(v.type)} into RESULT")
-
-
-@writes(vector.multi_reduction)
-def _multi_reduction(body: Body, op: Op, kind: str, v: Value, along: Shape, acc: Any) -> Results:
-    if acc is None or not along:
-        return None
-    operands = listed(
-        [_kind(kind, v.element), body.named(v), *_filled(body, op.results[0].shape, acc)]
-    )
-    types = f"{type_text(v.type)} to RESULT"
-    return emit(body, op, f"vector.multi_reduction {operands} {sorted(along)} : {types}")
-
-
-@writes(vector.scan)
-def _scan(
-    body: Body, op: Op, kind: str, v: Value, start: Value, along: Shape, own: bool
-) -> Results:
-    rest = op.results[1].type
-    initial = _filled(body, rest.shape, start)[0].name
-    type = type_text(rest) if rest.shape else f"vector<{type_text(rest)}>"
-    if not rest.shape:
-        initial = body.once(f"vector.broadcast {initial} : {type_text(rest)} to {type}")
-    how = f"{{inclusive = {str(own).lower()}, reduction_dim = {along[0]} : i64}}"
-    text = f"vector.scan {_kind(kind, v.element)}, {body.named(v)}, {initial} {how}"
-    totals, last = emit(body, op, f"{text} : RESULT, {type}") or ()
-    if not rest.shape:
-        last = body.emit(rest, f"vector.extract {last}[] : RESULT from {type}")
-    return totals, last
-
-
-@writes(vector.outerproduct)
-def _outerproduct(body: Body, op: Op, a: Value, b: Value, acc: Value | None, kind: str) -> Results:
-    how = "" if acc is None else f" {{kind = #vector.kind{_kind(kind, a.element)}}}"
-    operands, types = listed(map(body.named, op.operands)), listed(map(type_text, (a.type, b.type)))
-    return emit(body, op, f"vector.outerproduct {operands}{how} : {types}")
-
-
-@writes(vector.contract)
-def _contract(
-    body: Body, op: Op, indexing: str, a: Value, b: Value, acc: Any, kind: str
-) -> Results:
-    left, right, kept = indexing.replace(" ", "").replace("->", ",").split(",")
-    letters, element = list(dict.fromkeys(kept + left + right)), op.results[0].element
-    summed = set(letters) - set(kept)
-    regular = summed and summed <= set(left) & set(right) and kind == "add"
-    repeats = any(len(set(own)) < len(own) for own in (left, right))
-    if acc is None or not regular or repeats:
-        return None
-    maps = (f"affine_map<({listed(letters)}) -> ({listed(own)})>" for own in (left, right, kept))
-    iterators = ('"reduction"' if letter in summed else '"parallel"' for letter in letters)
-    how = f"{{indexing_maps = [{listed(maps)}], iterator_types = [{listed(iterators)}]}}"
-    factors = [convert(body, body.named(factor), element) for factor in (a, b)]
-    operands = listed([*factors, *_filled(body, op.results[0].shape, acc)])
-    types = f"{listed(factor.spelt for factor in factors)} into RESULT"
-    return emit(body, op, f"vector.contract {how} {operands} : {types}")

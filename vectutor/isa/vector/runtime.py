@@ -97,7 +97,11 @@ def _print_memref(base: Value, offset: Numbers, sizes: Numbers, strides: Numbers
 
 print_lanes = Instruction(
     "vector.print",
-    (Operand("v"), Parameter("punctuation"), Parameter("is_index", default=False)),
+    (
+        Operand("v"),
+        Parameter("punctuation", default="newline"),
+        Parameter("is_index", default=False),
+    ),
     lambda v, mark, is_index: PRINT.emit(None, v, attribute=("", PUNCTUATION[mark], is_index)),
     "Print the lanes.",
     kind="print",

@@ -166,8 +166,8 @@ class FunctionReader:
             self.builder.site, self.builder.label = source.site(*place), statement.name
             results = as_tuple(READERS[statement.name](statement))
             if operation.results and len(operation.results) != len(results):
-                names = len(operation.results)
-                raise VectutorError(f"{statement.name} has {len(results)} results, not {names}.")
+                count = f"{len(results)} result{'s' * (len(results) != 1)}"
+                raise VectutorError(f"{statement.name} has {count}, not {len(operation.results)}.")
             _check_types(statement, results)
             self.define(operation.results, results[: len(operation.results)])
 

@@ -1,12 +1,13 @@
-"""The few ops of the LLVM dialect that `to_mlir` writes, for pointers that no memref can be."""
+"""The few ops of the LLVM dialect that `to_mlir`, or MLIR's lowering of a transpose, writes."""
 
+import re
 from typing import Any
 
 from vectutor import vector
 from vectutor.core.errors import VectutorError
 from vectutor.core.operators import LOAD, STORE
 from vectutor.core.origin import ZERO
-from vectutor.core.types import I64, U8, Element
+from vectutor.core.types import I64, U8, Element, Type
 from vectutor.core.value import Value, filled
 from vectutor.isa.llvm.arithmetic import freeze
 from vectutor.isa.vector import runtime
@@ -14,7 +15,7 @@ from vectutor.isa.vector import runtime
 from .memory_ops import address_of
 from .memref import as_value
 from .statement import Statement, reads
-from .syntax import separated
+from .syntax import separated, tokens
 from .types import POINTER, Lanes, read_type
 
 
@@ -32,6 +33,18 @@ def _zero(s: Statement) -> Value:
 @reads("llvm.freeze")
 def _freeze(s: Statement) -> Any:
     return freeze(*s.operands("v"))
+
+
+@reads("llvm.inline_asm")
+def _blend(s: Statement) -> Any:
+    """MLIR's AVX2 transpose writes its blends as assembly, so that LLVM cannot undo them."""
+    code = "".join(tokens(s.head, "STRING")[:1])
+    blend = re.fullmatch(r'"vblendps \$0, \$1, \$2, (0x[0-9a-fA-F]{1,2})"', code)
+    if not blend or s.result != Type.of("f32", 8):
+        raise VectutorError("Inline assembly is not supported, but for vblendps on 8 × f32.")
+    mask = [lane + 8 * (int(blend[1], 16) >> lane & 1) for lane in range(8)]
+    s.function.builder.label = "vblendps"
+    return vector.shuffle(*s.operands("vv"), mask)
 
 
 @reads("llvm.ptrtoint")

@@ -72,7 +72,7 @@ def _transfer(s: Statement, memref: Memref, mask: Value | None) -> list[Any]:
     has_map = "permutation_map" in s.attributes
     permutation = s.attributes.map("permutation_map").picks() if has_map else None
     in_bounds = s.attributes.truths("in_bounds") if "in_bounds" in s.attributes else None
-    return [permutation, mask, memref.sizes, memref.strides, in_bounds]
+    return [permutation, s.mask if mask is None else mask, memref.sizes, memref.strides, in_bounds]
 
 
 @reads("vector.transfer_read")

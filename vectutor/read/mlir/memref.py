@@ -76,7 +76,7 @@ class Memref:
     def distance(self, indices: Sequence[Index]) -> Index:
         """From the first element to this one, in elements."""
         if len(indices) != len(self.sizes):
-            raise VectutorError(f"{self.type} takes {len(self.sizes)} indices, not {len(indices)}.")
+            raise VectutorError(f"{self.type} has rank {len(self.sizes)}, not {len(indices)}.")
         return total(map(multiply, indices, self.strides))
 
     def in_lanes(self, elements: Index) -> Index:

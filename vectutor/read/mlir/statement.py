@@ -42,6 +42,7 @@ class Statement:
         colons = [at for at, item in enumerate(self.items) if item == ":"] or [len(self.items)]
         self.head, self.signature = self.items[: colons[-1]], self.items[colons[-1] + 1 :]
         self.used: list[Thing] = []
+        self.mask: Value | None = None  # of a vector.mask around it
 
     def thing(self, name: Token) -> Thing:
         self.used.append(self.function.lookup(name))

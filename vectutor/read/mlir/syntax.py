@@ -165,7 +165,12 @@ class _Tree(Transformer[Token, list[Any]]):
 
     def operation(self, items: list[Any]) -> Operation:
         results = _result_names(items.pop(0)) if items[0].type == "RESULTS" else []
-        return Operation(items[0], results, _without_locations(items[1:]))
+        name, rest = items[0], _without_locations(items[1:])
+        match rest:  # a body of one bare op looks to the grammar like an attribute
+            case [*_, before, Group("{", [Token("OP_NAME", _) as op])] if name == "func.func":
+                if before != "attributes":
+                    rest[-1] = self.region([Operation(op, [], [])])
+        return Operation(name, results, rest)
 
     def label(self, items: list[Any]) -> Block:
         return Block(items[0], [item for group in groups(items, "(") for item in group.items])

@@ -12,6 +12,7 @@ from vectutor.isa.vector.matrix import matrix_transpose
 from vectutor.isa.vector.signless import ON_FLOATS
 
 from . import syntax
+from .masking import with_neutral_lanes
 from .memref import Index, as_index
 from .statement import Statement, reads
 from .syntax import cut, groups, spell, tokens
@@ -119,6 +120,11 @@ def _from_elements(s: Statement) -> Any:
     return vector.from_elements(s.values(s.head), s.result.shape)
 
 
+@reads("vector.vscale", "vector.scalable.extract", "vector.scalable.insert")
+def _scalable(s: Statement) -> None:
+    raise VectutorError(f"Scalable vectors, which {s.name} is for, are not supported.")
+
+
 @reads("vector.step")
 def _step(s: Statement) -> Any:
     return vector.step(s.result.shape)
@@ -142,18 +148,22 @@ def _fma(s: Statement) -> Any:
     return ON_FLOATS["math.fma"](*s.operands("vvv"))
 
 
+def _reduced(s: Statement, v: Value) -> Any:
+    return with_neutral_lanes(s, _kind(s), _numbers(s, v))
+
+
 @reads("vector.reduction")
 def _reduction(s: Statement) -> Any:
     v, acc = s.operands("v?")
     flags = {spell([flag]) for group in groups(s.head, "<")[1:] for flag in group.items}
     order = "halves" if flags & {"reassoc", "fast"} else "sequential"
-    return vector.reduction(_kind(s), _numbers(s, v), acc, order)
+    return vector.reduction(_kind(s), _reduced(s, v), acc, order)
 
 
 @reads("vector.multi_reduction")
 def _multi_reduction(s: Statement) -> Any:
     v, acc = s.operands("v?")
-    return vector.multi_reduction(_kind(s), _numbers(s, v), s.integers(), acc)
+    return vector.multi_reduction(_kind(s), _reduced(s, v), s.integers(), acc)
 
 
 @reads("vector.scan")

@@ -1,0 +1,33 @@
+"""`%%lanes` in a real JupyterLab."""
+
+import pytest
+
+from tests.browser.jupyterlab import SHOWN
+from tests.test_magic import CELL
+
+pytestmark = pytest.mark.browser
+
+
+def test_choosing_a_function_and_editing_an_input(lab):
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=60_000)
+    notebook = lab.open(["import vectutor as vt", "%%lanes\n" + CELL])
+    cell = notebook.cell(1)
+    picture = cell.locator(SHOWN)
+    expect(picture).to_contain_text("%loaded = vector.load %m[%i]")
+
+    cell.get_by_text("Inputs", exact=True).click()
+    box = cell.get_by_label("%m", exact=True)
+    box.fill("0, 7001, 7002, 7003, 7004")
+    box.press("Enter")
+    expect(picture).to_contain_text("7004")
+
+    chooser = cell.locator(".vt-function select")
+    chooser.select_option(label="unknown")
+    expect(cell.locator(".vt-message")).to_contain_text("The op gpu.barrier")
+    expect(picture).to_be_hidden()
+    chooser.select_option(label="greet")
+    expect(cell.locator(".vt-output")).to_contain_text("<b>hello</b>")
+    expect(picture).to_contain_text("vector.step")
+    assert not notebook.script_errors

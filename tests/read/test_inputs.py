@@ -1,0 +1,117 @@
+"""A function with parameters runs with no driver, on inputs that show what it does."""
+
+import numpy as np
+import pytest
+
+import vectutor as vt
+
+GATHER = """func.func @f(%table: memref<?xf32>, %at: vector<8xi32>, %on: vector<8xi1>,
+                         %rest: vector<8xf32>, %more: vector<8xf32>) -> vector<8xf32> {
+  %c0 = arith.constant 0 : index
+  %r = vector.gather %table[%c0][%at], %on, %rest
+     : memref<?xf32>, vector<8xi32>, vector<8xi1>, vector<8xf32> into vector<8xf32>
+  return %r : vector<8xf32>
+}"""
+LOOP = """func.func @f(%from: memref<?xi32>, %to: memref<?xi32>, %n: index) {
+  affine.for %i = 0 to %n step 4 {
+    %v = vector.load %from[%i] : memref<?xi32>, vector<4xi32>
+    vector.store %v, %to[%i] : memref<?xi32>, vector<4xi32>
+  }
+  return
+}"""
+
+
+def inputs(program):
+    return {name: example.numpy().tolist() for name, example in program.examples.items()}
+
+
+def test_lanes_are_distinct_masks_mixed_and_indices_scrambled_but_in_range():
+    program = vt.read_mlir(GATHER)
+    made = inputs(program)
+    numbers = made["table"] + made["rest"] + made["more"]
+    assert len(set(numbers)) == len(numbers)
+    assert set(made["on"]) == {True, False}
+    assert made["at"] != sorted(made["at"]) == list(range(8))
+    lanes = zip(made["at"], made["on"], made["rest"], strict=True)
+    expected = [made["table"][at] if on else rest for at, on, rest in lanes]
+    assert program.run().results[0].numpy().tolist() == expected
+
+
+def test_indices_that_come_from_memory_are_in_range():
+    program = vt.read_mlir("""func.func @f(%at: memref<16xindex>, %table: memref<8xf32>) -> f32 {
+      %c9 = arith.constant 9 : index
+      %i = memref.load %at[%c9] : memref<16xindex>
+      %r = memref.load %table[%i] : memref<8xf32>
+      return %r : f32
+    }""")
+    made = inputs(program)
+    assert float(program.run().results[0]) == made["table"][made["at"][9]]
+
+
+def test_a_count_gives_two_trips_and_a_tail_and_buffers_to_suit():
+    assert inputs(vt.read_mlir(LOOP))["n"] == 11
+    program = vt.read_mlir(LOOP, n=1000)
+    trace = program.run()
+    assert trace.inputs["to"].numpy()[:1000].tolist() == inputs(program)["from"][:1000]
+    assert len(trace.inputs["to"]) == 1000
+
+
+def test_numbers_shrink_to_fit_a_buffer_that_was_given():
+    program = vt.read_mlir(LOOP, to=[0] * 4)
+    assert program.run().inputs["to"].numpy().tolist() == inputs(program)["from"][:4]
+
+
+def test_a_size_that_is_asked_for_is_the_buffers():
+    program = vt.read_mlir("""func.func @f(%m: memref<?x3xf32>) -> index {
+      %c0 = arith.constant 0 : index
+      %rows = memref.dim %m, %c0 : memref<?x3xf32>
+      return %rows : index
+    }""")
+    runs = program.run(), program.run(m=np.zeros((5, 3))), program.run(m=range(6))
+    assert [int(run.results[0]) for run in runs] == [8, 5, 2]
+
+
+def test_a_pointer_that_reaches_backwards_starts_inside_its_buffer_afresh_each_run():
+    program = vt.read_mlir("""func.func @f(%m: memref<?xi32>) -> i32 {
+      %back = arith.constant -3 : index
+      %r = memref.load %m[%back] : memref<?xi32>
+      %twice = arith.addi %r, %r : i32
+      memref.store %twice, %m[%back] : memref<?xi32>
+      return %r : i32
+    }""")
+    assert [int(program.run().results[0]) for _ in "ab"] == [-2, -2]
+
+
+def test_a_buffer_of_pointers_has_rows_behind_it():
+    program = vt.read_llvm("""define float @f(float** %rows) {
+      %at = getelementptr float*, float** %rows, i64 1
+      %row = load float*, float** %at
+      %x = load float, float* %row
+      store float 0.0, float* %row
+      ret float %x
+    }""")
+    first = program.examples["rows"].rows.numpy()[1, 0]
+    assert [float(program.run().results[0]) for _ in "ab"] == [first, first] != [0, 0]
+
+
+@pytest.mark.parametrize(
+    "on", [[1] * 8, 1, "true", "1,1,1,1 1 1, 0x1 1", np.ones(8, bool), vt.vec([True] * 8)]
+)
+def test_an_input_is_given_by_name(on):
+    program = vt.read_mlir(GATHER, **{"%on": on}, table=[5, 6], at=[0, 1] * 4)
+    assert program.run().results[0].numpy().tolist() == [5, 6] * 4
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"tabel": [1]}, "no input tabel. Did you mean table?"),
+        ({"at": [1, 2]}, "%at wants 8 × i32, and got 2 × i32"),
+        ({"at": "1, two"}, "For %at: 'two' is not a number"),
+        ({"on": 2}, "For %on: 2 .* does not fit i1"),
+        ({"table": vt.buffer([1], "u8")}, "%table wants ptr to f32"),
+    ],
+)
+def test_a_wrong_input_is_named(given, cause):
+    with pytest.raises(vt.VectutorError, match=cause):
+        vt.read_mlir(GATHER, **given)

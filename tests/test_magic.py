@@ -1,0 +1,89 @@
+"""`%%lanes`, and the chooser and input boxes around its stepper."""
+
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+
+import vectutor as vt
+
+CELL = """func.func @pick(%v: vector<4xi32>, %m: memref<?xi32>, %i: index) -> vector<4xi32> {
+  %loaded = vector.load %m[%i] : memref<?xi32>, vector<4xi32>
+  %sum = arith.addi %loaded, %v : vector<4xi32>
+  return %sum : vector<4xi32>
+}
+func.func @unknown() { gpu.barrier  return }
+func.func @greet() {
+  %v = vector.step : vector<2xindex>
+  vector.print str "<b>hello</b>"
+  return
+}
+"""
+
+
+@pytest.fixture
+def lanes():
+    shell = InteractiveShell.instance()
+    shell.run_line_magic("load_ext", "vectutor")
+
+    def run(line="", cell=CELL, **variables):
+        shell.user_ns.update(variables)
+        return shell.run_cell_magic("lanes", line, cell)
+
+    run.variables = shell.user_ns
+    yield run
+    InteractiveShell.clear_instance()
+
+
+def result(stepper):
+    return stepper.story.trace.results[0].numpy().tolist()
+
+
+def test_inputs_come_from_the_line_or_from_variables(lanes):
+    stepper = lanes("mlir --set v=1,1,1,1 --set m=data --set i=2 --as p", data=range(0, 80, 10))
+    assert result(stepper) == [21, 31, 41, 51]
+    assert "[21, 31, 41, 51]" in repr(stepper)
+    assert lanes.variables["p"].run(i=0).results[0].numpy().tolist() == [1, 11, 21, 31]
+
+
+def test_the_language_is_plain_from_the_text(lanes):
+    llvm = "define <2 x i8> @f(<2 x i8> %a) {\n  %b = add <2 x i8> %a, %a\n  ret <2 x i8> %b\n}"
+    assert result(lanes("--set a=3,4", llvm)) == [6, 8]
+
+
+@pytest.mark.parametrize("line", ["fortran", "--as 1x", "--set 'v", "--labels shapes"])
+def test_a_wrong_line_is_our_own_error(lanes, line):
+    with pytest.raises(vt.VectutorError):
+        lanes(line)
+
+
+def test_an_unsupported_function_spoils_no_other(lanes):
+    stepper = lanes("--set v=0")
+    assert stepper.chooser.options == ("pick", "unknown", "greet")
+    stepper.chooser.value = "unknown"
+    assert "&lt;cell&gt;:6:24: The op gpu.barrier" in stepper.message.value
+    stepper.chooser.value = "greet"
+    assert stepper.message.value == ""
+    assert "&lt;b&gt;hello&lt;/b&gt;" in stepper.output.value
+    stepper.chooser.value = "pick"
+    assert stepper.fields["v"].value == "0, 0, 0, 0"
+
+
+def test_editing_inputs(lanes):
+    stepper = lanes("--set v=0")
+    stepper.fields["i"].value = "100"  # the buffer grows to suit
+    assert result(stepper) == stepper.program.examples["m"].numpy()[100:104].tolist()
+    stepper.fields["m"].value = "1 2 3"
+    assert "lane 0 would come from" in stepper.frame
+    stepper.fields["m"].value = "1 2 3 4 five"
+    assert "five" in stepper.message.value
+    stepper.fields["m"].value = "1 2 3 4 5"
+    stepper.fields["i"].value = ""  # back to the default
+    assert (result(stepper), stepper.message.value) == ([2, 3, 4, 5], "")
+
+
+def test_a_lowered_program_has_no_chooser_that_would_undo_the_lowering():
+    program = vt.read_mlir("""func.func @f(%m: vector<2x2xi8>) -> vector<2x2xi8> {
+      %t = vector.transpose %m, [1, 0] : vector<2x2xi8> to vector<2x2xi8>
+      return %t : vector<2x2xi8>
+    }""")
+    assert hasattr(vt.steps(program), "chooser")
+    assert not hasattr(vt.steps(vt.lower(program, "transpose-shuffle").program), "chooser")

@@ -1,0 +1,45 @@
+"""`vector.mask`, which puts a mask on the one op inside it."""
+
+import math
+from typing import Any
+
+from vectutor import vector
+from vectutor.core.errors import VectutorError
+from vectutor.core.types import Element
+from vectutor.core.value import Value
+
+from .statement import READERS, Statement, reads
+
+_MASKABLE = ("transfer_read", "transfer_write", "reduction", "multi_reduction")
+
+
+@reads("vector.mask")
+def _mask(s: Statement) -> Any:
+    (mask,) = s.operands("v")
+    inside = [op for block in s.region().blocks for op in block.operations]
+    names = [op.name.removeprefix("vector.") for op in inside]
+    if not names or names[0] not in _MASKABLE or names[1:] not in ([], ["yield"]):
+        raise VectutorError(f"vector.mask is supported around one of {', '.join(_MASKABLE)}.")
+    masked = Statement(f"vector.{names[0]}", inside[0], s.function)
+    masked.mask, s.function.builder.label = mask, masked.name
+    return READERS[masked.name](masked)
+
+
+def with_neutral_lanes(s: Statement, kind: str, v: Value) -> Any:
+    """Under a mask, each off lane of a reduction holds the number that changes nothing."""
+    if s.mask is None:
+        return v
+    builder = s.function.builder
+    label, builder.label = builder.label, "vector.mask"
+    filled = vector.select(s.mask, v, _neutral(kind, v.element))
+    builder.label = label
+    return filled
+
+
+def _neutral(kind: str, element: Element) -> float:
+    if element.is_float:
+        numbers = {"add": -0.0, "mul": 1, "minimumf": math.inf, "maximumf": -math.inf}
+        return numbers.get(kind, math.nan)
+    ones, top = (1 << element.bits) - 1, 1 << element.bits - 1
+    bits = {"mul": 1, "and": ones, "minui": ones, "minsi": top - 1, "maxsi": top}.get(kind, 0)
+    return bits - 2 * top if bits > element.highest else bits
