@@ -40,7 +40,7 @@ lessons: $(call with,c+teach+dev)
 	$(BIN)/python -m tools.lessons $(ONLY)
 
 site: $(call with,c+teach+dev)
-	$(BIN)/python -m tools.site build/site
+	$(BIN)/python -m tools.site.build build/site
 
 $(VENV)/bin/pip:
 	$(PYTHON) -m venv $(VENV)

@@ -35,6 +35,12 @@ def without_answers(source: str) -> str:
     return stubbed
 
 
+def only_answers(source: str) -> str:
+    """`source`, less its markers and stubs."""
+    lines = source.split("\n")
+    return "\n".join(line for line in lines if not (_MARKER.search(line) or _STUB.match(line)))
+
+
 def _stub(answer: re.Match[str]) -> str:
     lines = [(indent + code).rstrip() for indent, code in _STUB.findall(answer[2])]
     return "\n".join(lines) or answer[1] + _BLANK

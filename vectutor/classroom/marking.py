@@ -5,7 +5,6 @@ from typing import Any
 
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
-from nbformat.v4 import new_output
 from nbgrader.converters import Autograde, GenerateAssignment
 from nbgrader.preprocessors import ClearSolutions, Execute
 from traitlets.config import Config
@@ -89,4 +88,4 @@ class ExecuteAroundCrashes(Execute):
 
 
 def _error(reason: str) -> NotebookNode:
-    return new_output("error", ename="Stopped", evalue=reason, traceback=[reason])
+    return NotebookNode(output_type="error", ename="Stopped", evalue=reason, traceback=[reason])

@@ -1,0 +1,1 @@
+"""The course, the instruction reference and the docs as a static site."""
