@@ -152,3 +152,10 @@ def test_a_rule_that_forgets_to_return_is_told():
 def test_only_a_program_can_be_lowered():
     with pytest.raises(vt.VectutorError, match=r"vt\.program"):
         vt.lower(double, "gather-split")
+
+
+def test_a_lowering_too_large_to_keep_is_refused(monkeypatch):
+    program = indexed("gather", 16)
+    monkeypatch.setattr(vt.limits, "recorded_bytes", 10_000)
+    with pytest.raises(vt.VectutorError, match="lowering is past the limit"):
+        vt.lower(program, "gather-scalarize")

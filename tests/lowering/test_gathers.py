@@ -150,7 +150,7 @@ def test_pointers_with_no_base_in_common(rule):
     lowering = vt.lower(vt.program(from_two_buffers, *inputs), rule)
     assert lowering.program.run().results[0].numpy().tolist() == [1, 8, 9, 3]
     assert bool(lowering.rewrites) == (rule not in ("gather-uniform-base", "gather-widen"))
-    assert vt.compare(lowering.programs[0], lowering.program, seconds=1).kind != "different"
+    assert vt.compare(lowering.programs[0], lowering.program).kind == "proved"
 
 
 FIELD = """
@@ -187,3 +187,30 @@ def test_indices_that_wrap_before_they_are_extended_are_not_opened():
     after = vt.lower(program, "gather-uniform-base").program
     assert after is not program
     assert after.run().results[0].numpy().tolist() == [72, 228]
+
+
+GLOBALS = """
+@a = global i32 1
+@b = global i32 2
+define <2 x i32> @f(i32 %new) {
+  store i32 %new, ptr @a
+  %v = call <2 x i32> @llvm.masked.gather(<2 x ptr> <ptr @a, ptr OTHER>, i32 4,
+                                          <2 x i1> splat (i1 true), <2 x i32> poison)
+  ret <2 x i32> %v
+}"""
+
+
+@pytest.mark.parametrize("rule", GATHER_RULES)
+@pytest.mark.parametrize(("other", "second"), [("@a", 9), ("@b", 2)])
+def test_constant_pointers_reach_each_runs_own_globals(rule, other, second):
+    after = vt.lower(vt.read_llvm(GLOBALS.replace("OTHER", other)), rule).program
+    assert after.run(9).results[0].numpy().tolist() == [9, second]
+
+
+def test_a_pointer_made_from_an_integer_has_no_known_base():
+    def kernel(x, distance):
+        addresses = vector.bitcast(vector.broadcast(x, 2), "i64") + distance
+        return vector.gather(vector.bitcast(addresses, x.element), 0, True, 0)
+
+    program = vt.program(kernel, vt.buffer([1, 2]), vt.vec([0, 4], "i64"))
+    assert not vt.lower(program, "gather-uniform-base").rewrites

@@ -36,6 +36,45 @@ def test_two_rounds_of_evens_and_odds_are_one_ld4():
     assert [result.numpy()[1] for result in after.run().results] == [4, 6, 5, 7]
 
 
+def test_a_smaller_stride_serves_where_the_largest_has_no_register():
+    after = lowered(lambda x: vector.deinterleave(vector.load(x, 16)[::2])).program
+    assert names(after) == ["vld2_u8", "vector.deinterleave"]
+
+
+RGB_TO_BGR = """
+define void @swap(ptr %source, ptr %target) {
+  %wide = load <12 x float>, ptr %source
+  %r = shufflevector <12 x float> %wide, <12 x float> poison, <4 x i32> <i32 0, i32 3, i32 6, i32 9>
+  %g = shufflevector <12 x float> %wide, <12 x float> undef, <4 x i32> <i32 1, i32 4, i32 7, i32 10>
+  %b = shufflevector <12 x float> %wide, <12 x float> undef, <4 x i32> <i32 2, i32 5, i32 8, i32 11>
+  %bg = shufflevector <4 x float> %b, <4 x float> %g,
+        <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %r_ = shufflevector <4 x float> %r, <4 x float> poison,
+        <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 poison, i32 poison, i32 poison, i32 poison>
+  %out = shufflevector <8 x float> %bg, <8 x float> %r_, <12 x i32>
+         <i32 0, i32 4, i32 8, i32 1, i32 5, i32 9, i32 2, i32 6, i32 10, i32 3, i32 7, i32 11>
+  store <12 x float> %out, ptr %target
+  ret void
+}"""
+
+
+def test_llvms_form_of_an_interleaved_access():
+    program = vt.read_llvm(RGB_TO_BGR)
+    after = vt.lower(program, "interleave-neon").program
+    assert names(after) == ["vld3q_f32", "vst3q_f32"]
+    assert vt.compare(program, after).kind == "proved"
+
+
+def test_a_field_may_be_padded_with_undefined_lanes():
+    def padded(x):
+        wide = vector.load(x, 16)
+        return vector.shuffle(wide, wide, [*range(1, 16, 2), -1, -1])
+
+    after = lowered(padded).program
+    assert names(after) == ["vld2_u8", "vector.shuffle"]
+    assert after.run().results[0].numpy().tolist() == [*range(1, 16, 2), 0, 0]
+
+
 def test_a_field_may_go_unused():
     after = lowered(lambda x: vector.load(x, 24)[1::3]).program
     assert names(after) == ["vld3_u8"]

@@ -51,8 +51,8 @@ class Sum:
 
     def read_as(self, old: Element, new: Element) -> Sum | None:
         """What the same bits mean as another type of their size."""
-        if old.is_float or new.is_float or old.bits != new.bits:
-            return None
+        if old.bits != new.bits or old.is_float or new.is_float or old.is_integer != new.is_integer:
+            return None  # a pointer made from an integer may be in any buffer
         if old is new or old.bits == 64:
             return self
         if list(self.factors.values()) != [1] or self.offset.any():
@@ -95,6 +95,8 @@ def _opened(op: Match, term: Term) -> Sum | None:
     value, element = term
     if not value.shape:  # a scalar is as simple as we need
         return None
+    if isinstance(value, Vec) and value.element.pointee and len(set(value.data.bits.tolist())) == 1:
+        return Sum.of(apply(vector.extract, value, (0,) * len(value.shape)))
     *_, homes = earlier_homes(op, lanes_of(value))
     if len(set(homes)) == 1:
         home, lane = homes[0]

@@ -124,7 +124,7 @@ def _title(op: Op) -> str:
 
 def _replacements(who: str, op: Op, outcome: Any, new_ops: list[Op]) -> dict[Value, Value]:
     """The new value for each old one, checked, since a user's rule may return anything."""
-    if isinstance(outcome, Mapping):
+    if isinstance(outcome, Mapping) and who in RULES:
         new_for = dict(outcome)
     elif len(values := as_tuple(outcome)) == len(op.results):
         new_for = dict(zip(op.results, values, strict=True))

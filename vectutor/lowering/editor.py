@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from vectutor.core.access import GATHER
+from vectutor.core.limits import limits
 from vectutor.core.program import Block, Builder, Call, Edge, Jump, Op, Program, Return, map_values
 from vectutor.core.value import Value
 
+_OP_BYTES, _BLOCK_BYTES = 8, 500  # about what each adds to a snapshot
 User = Op | Call | Block  # a block uses the operands of its jump or return
 
 
@@ -76,7 +78,7 @@ class Editor:
         self.users: defaultdict[Value, list[User]] = defaultdict(list)  # once for each use
         self.homes: dict[Op, Block] = {}  # of the ops that are still there
         self.frozen: dict[Op, Op] = {}  # snapshots share these, so each costs little
-        self._numbers = itertools.count(1)
+        self._numbers, self._weight = itertools.count(1), 0
         blocks = [block for function in self.functions for block in function.blocks]
         self._names = {value.name for block in blocks for value in block.inputs}
         self._names |= {value.name for b in blocks for op in b.ops for value in op.results}
@@ -90,6 +92,9 @@ class Editor:
         return [op for function in self.functions for op in function.ops]
 
     def snapshot(self) -> Program:
+        blocks = sum(len(function.blocks) for function in self.functions)
+        self._weight += _OP_BYTES * len(self.homes) + _BLOCK_BYTES * blocks
+        limits.check("recorded_bytes", self._weight, "The record of this lowering")
         return _copy(self.functions, self.frozen.__getitem__)[0]
 
     def replace(self, op: Op, built: Builder, new_for: Mapping[Value, Value]) -> None:

@@ -71,6 +71,9 @@ def viewed(value: Value, element: Element) -> Value:
     if value.element is element:
         return value
     with marked(quiet=True):
+        if value.element.pointee and not element.pointee:  # its address differs from run to run
+            address: Value = vector.bitcast(value, element)
+            return address
         return apply(vector.bitcast, value, element)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from vectutor import vector
 from vectutor.core.access import GATHER, SCATTER, consecutive
-from vectutor.core.types import Element
+from vectutor.core.types import Element, Type
 from vectutor.core.value import Value, Vec
 
 from .emit import apply, picked, reshaped, viewed
@@ -36,13 +36,13 @@ def for_neon(op: Match) -> Outcome:
 
 
 def _load(op: Match, base: Value) -> Outcome:
-    found = [(stride, fields) for stride in _STRIDES if (fields := _fields_taken(op, stride))]
+    found = {stride: fields for stride in _STRIDES if (fields := _fields_taken(op, stride))}
     if not found:
         return "not every use of it picks each 2nd, 3rd or 4th lane"
-    (stride, fields), element = found[0], op.result.element
-    if isinstance(plan := _plan("ld", stride, element, op.result.type.lanes // stride), str):
+    if isinstance(plan := _plan("ld", list(found), op.result.type), str):
         return plan
-    intrinsic, pieces = plan
+    (intrinsic, stride, pieces), element = plan, op.result.element
+    fields = found[stride]
     op.explain(
         f"Every use of the load takes one lane in {stride}, and {intrinsic.__name__} deals the "
         f"same bytes out to {stride} registers as it loads them, so the shuffles go."
@@ -50,9 +50,22 @@ def _load(op: Match, base: Value) -> Outcome:
     base = viewed(base, element.pointer)
     loaded = [intrinsic(base + lanes[0] * stride if lanes[0] else base) for lanes in pieces]
     registers = {k: _joined([piece[k] for piece in loaded]) for k in sorted(set(fields.values()))}
-    return {
-        old: viewed(reshaped(registers[k], old.shape), old.element) for old, k in fields.items()
-    }
+    return {old: _in_place_of(old, registers[k]) for old, k in fields.items()}
+
+
+def _in_place_of(old: Value, field: Value) -> Value:
+    padded = picked(field, [*range(len(field)), *[-1] * (old.type.lanes - len(field))])
+    return viewed(reshaped(padded, old.shape), old.element)
+
+
+def _unpadded(lanes: list[Lane]) -> list[Lane]:
+    """Without undefined lanes at the end, which clang adds to match the length of another value."""
+    defined = (i for i, (v, lane) in enumerate(lanes) if not _is_undefined(v, lane))
+    return lanes[: max(defined, default=0) + 1]
+
+
+def _is_undefined(value: Value, lane: int) -> bool:
+    return isinstance(value, Vec) and bool(value.data.undefined[lane])
 
 
 def _fields_taken(load: Match, stride: int) -> dict[Value, int] | None:
@@ -63,7 +76,7 @@ def _fields_taken(load: Match, stride: int) -> dict[Value, int] | None:
     wanted = [list(range(k, count, stride)) for k in range(stride)]
     homes, fields, waiting = {whole: lanes_of(whole)}, {}, [whole]
     for value in waiting:  # which grows as it is walked
-        if (numbers := numbers_in(whole, homes[value])) in wanted:
+        if (numbers := numbers_in(whole, _unpadded(homes[value]))) in wanted:
             fields[value] = wanted.index(numbers)
             continue
         for user in load.users(value):
@@ -78,16 +91,18 @@ def _fields_taken(load: Match, stride: int) -> dict[Value, int] | None:
 
 def _store(op: Match, base: Value, value: Value) -> Outcome:
     whole = lanes_of(value)
-    for stride in _STRIDES:
-        fields = [whole[k::stride] for k in range(stride)]
-        is_even = len(whole) % stride == 0 and len(whole) > stride
-        if is_even and all(_as_one_run(op, field) for field in fields):
-            break
-    else:
+    strides = [
+        stride
+        for stride in _STRIDES
+        if len(whole) % stride == 0 and len(whole) > stride
+        if all(_as_one_run(op, whole[k::stride]) for k in range(stride))
+    ]
+    if not strides:
         return "what it stores is not 2, 3 or 4 vectors, interleaved"
-    if isinstance(plan := _plan("st", stride, value.element, len(whole) // stride), str):
+    if isinstance(plan := _plan("st", strides, value.type), str):
         return plan
-    intrinsic, pieces = plan
+    intrinsic, stride, pieces = plan
+    fields = [whole[k::stride] for k in range(stride)]
     op.explain(
         f"The store takes a lane from each of {stride} vectors in turn, and {intrinsic.__name__} "
         "does that as it stores them, so the shuffles go."
@@ -123,14 +138,15 @@ def _joined(pieces: list[Value]) -> Value:
     return whole
 
 
-def _plan(verb: str, stride: int, element: Element, count: int) -> tuple[Any, list[range]] | str:
-    """The intrinsic for fields of `count` lanes, and the lanes that each call of it covers."""
+def _plan(verb: str, strides: list[int], whole: Type) -> tuple[Any, int, list[range]] | str:
+    """The first stride that NEON has: its intrinsic, and the lanes of a field for each call."""
     from vectutor import neon  # slow to import, and only this rule needs it
 
-    bits = count * element.bits
-    if count == 1 or (bits != 64 and bits % 128):
-        return f"each field is {count} × {element}, and NEON's registers hold 64 or 128 bits"
-    suffix = element.name.replace("i", "s")
-    each = min(bits, 128) // element.bits
-    intrinsic = getattr(neon, f"v{verb}{stride}{'q' * (bits > 64)}_{suffix}")
-    return intrinsic, [range(start, start + each) for start in range(0, count, each)]
+    element = whole.element
+    for stride in strides:
+        count, bits = whole.lanes // stride, whole.bits // stride
+        if count > 1 and (bits == 64 or bits % 128 == 0):
+            name = f"v{verb}{stride}{'q' * (bits > 64)}_{element.name.replace('i', 's')}"
+            each = min(bits, 128) // element.bits
+            return getattr(neon, name), stride, [range(i, i + each) for i in range(0, count, each)]
+    return f"each field is {count} × {element}, and NEON's registers hold 64 or 128 bits"

@@ -81,6 +81,8 @@ class Match:
             op = self._editor.definitions.get(wanted)
             if op is None or not all(node.primitive.pure for node in op.recipe.nodes):
                 return value
+            if any(operand.element.pointee for operand in op.operands):
+                return value  # an address differs from run to run
             operands = [known.get(operand, operand) for operand in op.operands]
             if missing := [operand for operand in operands if not isinstance(operand, Vec)]:
                 waiting += [wanted, *missing]

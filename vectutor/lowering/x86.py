@@ -1,5 +1,6 @@
 """Takes a gather or scatter down to x86's intrinsics, one legalising step at a time."""
 
+import math
 from dataclasses import replace
 
 from vectutor import vector
@@ -16,6 +17,10 @@ from .match import Match
 
 _SCALES = 1, 2, 4, 8
 _PREFIXES = {128: "_mm", 256: "_mm256", 512: "_mm512"}
+_MASK_SENTENCES = (
+    "It reads only the top bit of each mask lane, so on is -1 and off is 0.",
+    "The mask goes in a mask register, one bit for each lane.",
+)
 
 
 @on_gathers
@@ -70,9 +75,7 @@ def _simpler_address(op: Match, gather: Gather) -> Gather | None:
         zeros = filled(Type(I64, indices.shape), ZERO)
         return replace(gather, base=viewed(moved, gather.base.element), indices=zeros)
     if gather.scale not in _SCALES:
-        scale = max(
-            each for each in _SCALES if gather.scale % each == 0 and each <= gather.stored.size
-        )
+        scale = math.gcd(gather.scale, gather.stored.size)
         op.explain(
             f"x86 scales by 1, 2, 4 or 8, and not by {gather.scale}. Multiply the indices by "
             f"{gather.scale // scale} beforehand, in 64 bits, where they wrap as addresses do."
@@ -110,12 +113,7 @@ def _select_intrinsic(op: Match, gather: Gather, width: int) -> Value | None:
     suffix = ("ps" if bits == 32 else "pd") if is_float else f"epi{bits}"
     name = f"{_PREFIXES[width]}{'_mask' * masked}_i{indices.element.bits}{gather.noun}_{suffix}"
     intrinsic, base, indices = getattr(x86, name), viewed(base, lane.pointer), _register(indices)
-    if not masked:
-        how = "Every lane is on, so it needs no mask."
-    elif width == 512:
-        how = "The mask goes in a mask register, one bit for each lane."
-    else:
-        how = "It reads only the top bit of each mask lane, so on becomes -1, and off becomes 0."
+    how = _MASK_SENTENCES[width == 512] if masked else "Every lane is on, so it needs no mask."
     op.explain(f"This {gather.noun} is one instruction, {name}. {how}{remark}")
     if not gather.loads:
         intrinsic(base, *[gather.mask] * masked, indices, viewed(gather.value, lane), scale)
@@ -126,12 +124,13 @@ def _select_intrinsic(op: Match, gather: Gather, width: int) -> Value | None:
     elif width == 512:
         loaded = intrinsic(viewed(gather.value, lane), gather.mask, *address, scale)
     else:
-        ones = apply(
-            lambda mask: vector.select(mask, constant(-1, integer, mask.shape), 0), gather.mask
-        )
-        mask = _register(viewed(named("lane_mask", ones), lane))
+        mask = _register(viewed(_as_lanes(gather.mask, integer), lane))
         loaded = intrinsic(_register(viewed(gather.value, lane)), *address, mask, scale)
     return viewed(picked(viewed(loaded, lane), range(gather.lanes)), gather.stored)
+
+
+def _as_lanes(mask: Value, element: Element) -> Value:
+    return named("lane_mask", apply(vector.select, mask, constant(-1, element, mask.shape), 0))
 
 
 def _register(value: Value) -> Value:

@@ -40,15 +40,14 @@ class LoweringStepper(Panel):
         self.side = widgets.ToggleButtons(
             options=SIDES,
             value="after",
-            description="lanes of",
-            style={"button_width": "72px", "description_width": "initial"},
-            layout={"flex_flow": "row"},
+            style={"button_width": "72px"},
         ).add_class("vt-side")
         self.run = Stepper(_thing(first.stories[1]), **options)
         self._sides = widgets.HTML().add_class("vt-sides")
         # The class brings the pictures' styles; the script is the inner stepper's alone.
         top = widgets.Box([self._sides], layout={"overflow": "auto"}).add_class("vt-stepper")
-        super().__init__([self.rewrite, top, self.side, self.run], lambda: self.figure())
+        chooser = widgets.HBox([widgets.Label("lanes of"), self.side])
+        super().__init__([self.rewrite, top, chooser, self.run], lambda: self.figure())
         for control in self.rewrite, self.side:
             control.observe(lambda _: self._reload(), "value")
         for control in self.run.slider, self.run.labels, self.run.lane0:
