@@ -41,14 +41,14 @@ def _sentences(signature: Signature, any_nan: bool) -> Iterator[str]:
         yield f"{sizes}, {apart} 64-byte aligned"
     if len(buffers) > 1:
         yield f"{_listed(slot.name for slot in buffers)} do not overlap"
-    if len(buffers) > 1 and any(map(_reads_addresses, signature.programs)):
-        yield "the buffers lie far apart, at rising addresses"
+    if any(map(_reads_addresses, signature.programs)):
+        yield "the buffers lie far apart, at round addresses"
     captured = [slot for slot in signature.slots if slot.captured]
     if known := {slot.name: None for slot in captured if slot.fixed and not slot.blank}:
         yield f"{_listed(known)} start{'s' * (len(known) == 1)} as initialised"
-    if own := {slot.name: None for slot in captured if not slot.is_outcome}:
-        yield f"nothing else reads {_listed(own)}, which the programs do not share"
-    if any_nan and nan_rules(signature):
+    if own := {slot.name: None for slot in captured if slot.private}:
+        yield f"nothing looks at {_listed(own)} afterwards"
+    if any_nan:
         yield "it does not matter which NaN an operation gives"
 
 

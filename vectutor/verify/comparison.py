@@ -56,7 +56,7 @@ class _Comparison:
         self.deadline = Deadline(seconds)
         # C, LLVM and MLIR leave open which NaN comes out, so hardware's is as right as ours.
         rules = nan_rules(signature)
-        self.any_nan = any_nan or ("any" in rules and len(rules) > 1)
+        self.any_nan = bool(rules) and (any_nan or ("any" in rules and len(rules) > 1))
         self.referee = Referee(signature, self.any_nan)
         self.sampler = Sampler(signature)
         self.samples = iter(self.sampler)

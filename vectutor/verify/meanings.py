@@ -16,7 +16,7 @@ from vectutor.core.types import F32, Element, Type
 from vectutor.core.value import Value
 
 from . import terms
-from .budget import Deadline
+from .budget import Deadline, NoProofError
 from .formula import Term, const, make, ordered
 from .lanes import MOVES, Lane, is_nan, look_up
 from .terms import choose, equal, extract
@@ -176,7 +176,11 @@ def _foreign(node: Node, operands: list[list[Lane]]) -> list[Lane]:
     attribute: Any = node.attribute
     if isinstance(attribute, np.ndarray):
         attribute = attribute.dtype.str, attribute.shape, attribute.tobytes()
-    function = _Function(node.primitive, attribute, element)
+    try:
+        function = _Function(node.primitive, (attribute, repr(attribute)), element)  # 0.0 == -0.0
+        hash(function)
+    except TypeError:
+        raise NoProofError(f"{node.primitive.name} has no formula") from None
 
     def unknown(which: object, lanes: Sequence[Lane]) -> Lane:
         args = tuple(part for lane in lanes for part in lane)

@@ -34,6 +34,7 @@ class Slot:
     fixed: bool = False  # it always holds the example
     fields: tuple[str, ...] = ()
     elastic: bool = False  # nobody stated the size of this buffer, so it is as large as p needs
+    private: bool = False  # scratch memory or a table, which just one traced function has
     blank: bool = False  # it starts undefined
     captured: tuple[Buffer | None, ...] = ()  # as p and as q know it, if it is not an argument
 
@@ -48,7 +49,7 @@ class Slot:
     @property
     def is_outcome(self) -> bool:
         """Whether the programs must leave the same contents here."""
-        return self.address is not None and None not in self.captured
+        return self.address is not None and not self.private
 
 
 class Signature:
@@ -182,7 +183,11 @@ class Signature:
             is_input = self.is_pasted and None not in pair and not slot.example.any()
             is_input = is_input and not slot.element.pointee
             blank = not is_input and not owner.copy().now.read(np.zeros(1, int), U8).is_defined
-            self.slots.append(replace(slot, fixed=not is_input, captured=pair, blank=blank))
+            # A global of pasted code outlives the call, so it counts even if only one side uses it.
+            private = None in pair and self.programs[pair[0] is None].language == "python"
+            self.slots.append(
+                replace(slot, captured=pair, fixed=not is_input, blank=blank, private=private)
+            )
 
     def _are_one(self, a: Buffer, b: Buffer) -> bool:
         alike = a.name == b.name and np.array_equal(a.now.bytes, b.now.bytes)

@@ -1,0 +1,77 @@
+"""Holds a program's formulas against its runs in the model."""
+
+import z3
+
+from vectutor.core.errors import VectutorError
+from vectutor.verify.budget import Deadline
+from vectutor.verify.execute import Machine
+from vectutor.verify.formula import FALSE, const
+from vectutor.verify.lanes import constants
+from vectutor.verify.regroup import Regrouping, expand
+from vectutor.verify.signature import Signature
+from vectutor.verify.solver import Translation
+from vectutor.verify.terms import any_of
+from vectutor.verify.world import World
+
+NEVER = Deadline(1e6)
+
+
+def value_of(translation, roots, inputs):
+    """What Z3 makes of each root on these inputs. A freeze picks 0, as it does in a run."""
+    model = z3.Model(translation.context)
+
+    def number(term):
+        return model.eval(translation.done[term], model_completion=True).as_long()
+
+    tables = {}
+    for term in translation.inputs:
+        tables[translation.done[term].decl()] = term
+    for function, term in tables.items():
+        lanes = [translation.number(int(bits), term.bits) for bits in inputs[term.detail]]
+        if function.arity() == 0:
+            model.update_value(function, lanes[term.args[0].value % len(lanes)])
+            continue
+        index, table = z3.Var(0, function.domain(0)), lanes[0]
+        for place, lane in enumerate(lanes):
+            table = z3.If(index == place, lane, table)
+        z3.Z3_add_func_interp(model.ctx.ref(), model.model, function.ast, table.as_ast())
+    return [number(root) for root in roots]
+
+
+def check_formulas(program, make_inputs, regrouped=False):
+    """On each input, the formulas give the run's fault, or its results and memory.
+
+    Gives how many of the runs were defined, and how many were not.
+    """
+    signature = Signature(program, program, {})
+    machine = Machine(signature, False, NEVER)
+    outcome = machine.run(0)
+    assert outcome.unfinished is FALSE
+    regions = [region for region in machine.regions if region.address]
+    lanes = [lane for result in outcome.results for lane in result]
+    for region in regions:
+        contents, size = outcome.memory.contents(region), region.element.size
+        lanes += [contents.read(const(place, 64), size) for place in range(0, region.size, size)]
+    roots = [any_of(outcome.faults), *(part for lane in lanes for part in lane)]
+    if regrouped:
+        roots = [expand(term, NEVER) for term in map(Regrouping(roots, False, NEVER), roots)]
+    translation = Translation(roots, True, NEVER)
+    defined = undefined = 0
+    for inputs in make_inputs(signature):
+        faults, *parts = value_of(translation, roots, inputs)
+        world = World(signature, inputs, 0)
+        try:
+            values = [*world.run().results, *(world.contents(region.slot) for region in regions)]
+        except VectutorError:
+            assert faults, (program, inputs)
+            undefined += 1
+            continue
+        ran = [lane for value in values for lane in constants(value.element, value.data)]
+        got = [
+            (bits & ~unknown, unknown)
+            for bits, unknown in zip(parts[::2], parts[1::2], strict=True)
+        ]
+        assert not faults, (program, inputs)
+        assert got == [(lane.value.value, lane.undefined.value) for lane in ran], (program, inputs)
+        defined += 1
+    return defined, undefined

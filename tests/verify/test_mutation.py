@@ -1,0 +1,33 @@
+"""No mutant that an independent run tells apart is proved."""
+
+import itertools
+from collections import Counter
+
+import pytest
+
+import vectutor as vt
+from tests.verify.mutants import mutants, told_apart
+from vectutor.verify.budget import Deadline
+from vectutor.verify.proof import Problem
+from vectutor.verify.signature import Signature
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_mutants(seed):
+    kinds = Counter()
+    for original, mutant in itertools.islice(mutants(seed), 100):
+        verdict = vt.compare(original, mutant, seconds=60)
+        kinds[verdict.kind] += 1
+        if verdict.kind in ("proved", "tested"):
+            assert not told_apart(original, mutant), mutant
+    assert kinds["different"] > 80 and kinds["proved"] > 0 and kinds["tested"] == 0
+
+
+def test_the_prover_alone_proves_no_wrong_mutant():
+    """`compare` runs inputs too, and those could cover up for a faulty proof."""
+    wrong = (pair for pair in mutants(3) if told_apart(*pair, runs=5))
+    for original, mutant in itertools.islice(wrong, 60):
+        deadline = Deadline(60)
+        problem = Problem(Signature(original, mutant, {}), False, deadline)
+        question = problem.question(deadline, regrouped=True).term_by_term(deadline)
+        assert question.solve(False, deadline) is not None, mutant
