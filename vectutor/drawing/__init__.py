@@ -17,7 +17,7 @@ from vectutor.core.value import Vec
 
 from .figure import Picture
 from .labels import Style
-from .page import Pages
+from .page import single
 from .sheet import Section, sheet_scene
 from .story import Story
 from .tones import Tones
@@ -42,8 +42,7 @@ def draw(*things: Any, step: int | None = None, **options: Any) -> Picture:
     Caller().name_arguments(things)
     story = Story.of(*things)
     number = len(story.steps) if step is None else story.number(step)
-    pages = Pages(Tones(story), Style(**options), like=[number] if number else [])
-    return Picture(pages.page(number))
+    return Picture(single(Tones(story), Style(**options), number))
 
 
 def steps(*things: Any, **options: Any) -> Stepper:

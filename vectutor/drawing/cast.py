@@ -56,6 +56,8 @@ class Cast:
         """An address, or one literal for every lane: the call says all that there is to say."""
         is_address = bool(part.type.element.pointee) and not part.type.shape
         is_uniform = part.is_literal and bool((part.data.bits == part.data.bits[0]).all())
+        if role == "fallback":
+            return is_uniform and not self._from[part]
         return role == "control" and (is_address or is_uniform)
 
     def _row(self, part: Part, position: int) -> Row:

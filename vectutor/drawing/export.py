@@ -19,7 +19,7 @@ from vectutor.core.errors import VectutorError
 from vectutor.core.limits import limits
 
 from .figure import Picture
-from .page import Pages
+from .page import Pages, single
 from .scene import Scene
 from .svg import behaviour, svg
 
@@ -43,7 +43,8 @@ def save(pages: Pages, path: str | PathLike[str], number: int) -> None:
         limits.check("exported_steps", count, f"An export of {count:,} steps")
         _WRITERS[suffix](pages, _scenes(pages, path.name), file)
     else:
-        Picture(pages.page(number)).savefig(file, format=suffix[1:], dpi="figure")
+        picture = Picture(single(pages.tones, pages.style, number))
+        picture.savefig(file, format=suffix[1:], dpi="figure")
     path.write_bytes(file.getvalue())
 
 

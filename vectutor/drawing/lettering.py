@@ -23,8 +23,9 @@ class Lettering:
         self.turned = tall and numeric and width < 22 and widest * SMALLEST > self.room
         self.room = round(height - 3) if self.turned else self.room
         self.splits = tall and not self.turned
-        self.shows_origins = self.splits and height >= 30 and origins * SMALLEST <= self.room + 1
-        self.size = min(12 if self.splits else 9.5, max(int(2 * self.room / widest) / 2, _EVEN))
+        self.shows_origins = self.splits and height >= 30 and origins * SMALLEST <= width - 3
+        padded = self.room if self.turned else width - 5
+        self.size = min(12 if self.splits else 9.5, max(int(2 * padded / widest) / 2, _EVEN))
 
     def texts(self, lane: Lane, x: float, y: float) -> tuple[Text, ...]:
         """The label of a cell whose centre is (x, y)."""

@@ -53,7 +53,7 @@ class Pages:
         panels = [self._live(number) for number in numbers]
         least = 640 if len(numbers) > 1 else 0  # steps not measured may have long headings
         room, panel = _widest(diagrams), _widest(panels)
-        beside = bool(panel) and 0.72 * room + _APART + panel <= ROOM
+        beside = bool(panel) and 0.78 * room + _APART + panel <= ROOM
         if beside:
             room = min(room, ROOM - _APART - panel)
             diagrams = [diagram(cast, room) for cast in casts]
@@ -152,6 +152,11 @@ class Pages:
         if self._is_single and set(live) <= set(step.results):  # the diagram shows them all
             return Scene()
         return registers(live, set(step.results), self.tones, self.style, _MOST_LIVE)
+
+
+def single(tones: Tones, style: Style, number: int) -> Scene:
+    """One step by itself, with no room kept for the others."""
+    return Pages(tones, style, like=[number] if number else []).page(number)
 
 
 def _widest(scenes: Sequence[Scene]) -> float:

@@ -66,6 +66,8 @@ def roles_of(recipe: Recipe) -> Roles:
         return "data" if position in end.changed or not end.in_place | end.changed else "control"
 
     sign = _SIGNS.get(min(end.arithmetic), "") if len(end.arithmetic) == 1 else ""
+    if sign == "−" and sum("sub" in node.primitive.name for node in recipe.nodes) > 1:
+        sign = ""  # such as an absolute difference
     return Roles(tuple(map(role, range(len(inputs)))), _read_as(recipe), not end.changed, sign)
 
 

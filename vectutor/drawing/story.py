@@ -59,9 +59,13 @@ class Story:
         return int(step) % (count + 1)
 
     def name_of(self, thing: Value | Buffer) -> str:
-        if isinstance(thing, Vec | Buffer):
-            return self.trace.name_of(thing)
-        return thing.name or "result"
+        if not isinstance(thing, Vec | Buffer):
+            return thing.name or "result"
+        if isinstance(thing, Vec) and thing.step and thing.name:
+            # Results that went through one loop variable all have its name.
+            if sum(each.name == thing.name for each in thing.step.results) > 1:
+                return f"{thing.name}[{_age(thing)[1]}]"
+        return self.trace.name_of(thing)
 
     @property
     def inputs(self) -> list[Vec | Buffer]:
@@ -89,7 +93,7 @@ class Story:
         live = [
             value
             for value in dict.fromkeys([*needed, *self.trace.results[:LOOK_AHEAD], *step.results])
-            if _is_register(value) and _age(value) <= step.serial
+            if _is_register(value) and _age(value)[0] <= step.serial
         ]
         live.sort(key=_age)
         families: dict[str, int] = {}
@@ -134,8 +138,11 @@ def flattened(things: Any) -> list[Vec | Buffer]:
     )
 
 
-def _age(value: Vec) -> int:
-    return value.step.serial if value.step else -1
+def _age(value: Vec) -> tuple[int, int]:
+    """The step that made a value, and which of its results it is."""
+    if value.step is None:
+        return -1, 0
+    return value.step.serial, [each is value for each in value.step.results].index(True)
 
 
 def _is_register(value: Vec) -> bool:

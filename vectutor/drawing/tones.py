@@ -152,7 +152,7 @@ def _tag(link: Link) -> int:
 
 
 def _names_colours(source: Vec | Buffer) -> bool:
-    return bool(source.fields) and all(field in _NAMED_FIELDS for field in source.fields)
+    return set("RGB") <= set(source.fields) <= set(_NAMED_FIELDS)
 
 
 def _label(name: str, source: Vec | Buffer, lane: int) -> str:
