@@ -55,4 +55,10 @@ def test_a_control_redraws_and_explains_a_mistake():
     control.inputs["start"].value = 2
     assert "[102, 103," in control.picture.value and "<img" in control.picture.value
     control.inputs["start"].value = 3
-    assert "has only 7 left" in control.picture.value
+    assert "has only 7 left" in control.picture.value and "<img" in control.picture.value
+
+
+def test_a_control_shows_an_error_that_a_callback_would_hide():
+    control = show.control(lambda n: show.bars(share=[1 / n]), n=[1, 0])
+    control.inputs["n"].value = 0
+    assert "ZeroDivisionError" in control.picture.value

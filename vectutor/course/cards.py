@@ -36,7 +36,8 @@ def _terms(exercise: Exercise) -> list[str]:
     goal = exercise.goals[0]
     returns = in_words(goal.result_types)
     if exercise.kind == "predict":
-        return [f"It gives {returns}. Return the lanes as plain numbers, lane 0 first."]
+        order = ", lane 0 first" * any(type.shape for type in goal.result_types)
+        return [f"It gives {returns}. Answer with plain numbers{order}."]
     takes = [
         f"`{name}` ({'a buffer of ' * bool(value.element.pointee)}{example.type})"
         for value, (name, example) in zip(goal.inputs, goal.examples.items(), strict=True)

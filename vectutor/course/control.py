@@ -8,7 +8,8 @@ from typing import Any
 import ipywidgets
 from IPython.core.formatters import DisplayFormatter
 
-from vectutor.core.errors import VectutorError
+from vectutor.core.errors import AccessError, VectutorError
+from vectutor.drawing import draw
 
 from .markup import COLOURS, panel, paragraphs
 
@@ -24,7 +25,10 @@ class Control:
         self.widget = ipywidgets.VBox([*self.inputs.values(), self.picture])
 
     def _render(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        shown = self._function(**{name: widget.value for name, widget in self.inputs.items()})
+        try:
+            shown = self._function(**{name: widget.value for name, widget in self.inputs.items()})
+        except AccessError as error:
+            shown = draw(error)  # going out of bounds is what some sliders are for
         data, metadata = DisplayFormatter().format(shown, include=["image/png", "text/plain"])
         return data, metadata
 

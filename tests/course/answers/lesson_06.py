@@ -59,7 +59,5 @@ WRONG = slips(
 RIGHT = slips(
     rgb_to_bgr=[at_half_width],
     stereo_to_mono=[lambda sound: neon.vpaddq_f32(*neon.vld1q_f32_x2(sound))],
-    multiply_by_i=[
-        ('negated.view("bf16")', "neon.vcvt_bf16_f32(neon.vnegq_f32(neon.vcvt_f32_bf16(im)))")
-    ],
+    multiply_by_i=[("veor_u16", "vadd_u16")],
 )

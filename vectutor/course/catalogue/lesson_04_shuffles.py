@@ -25,7 +25,7 @@ def shuffle_selectors() -> Value:
     "4, 12, 5, 13 in the high one.",
 )
 def unpack_256() -> Value:
-    """With four lanes, `unpacklo` gave a0, b0, a1, b1. What does it give with eight?"""
+    """With four lanes, `unpacklo` gives a0, b0, a1, b1. What does it give with eight?"""
     a, b = vt.vec(range(8), "i32"), vt.vec(range(8, 16), "i32")
     return x86._mm256_unpacklo_epi32(a, b)
 

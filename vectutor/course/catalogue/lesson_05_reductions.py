@@ -32,8 +32,8 @@ def three_sums() -> tuple[Value, Value, Value]:
     allowed=["x86"],
     hints=[
         "It is the tree by halves, with `_mm_max_epi32` in place of the add.",
-        "If `_mm_shuffle_epi32` exchanges lanes, where the tree only moved them down, then every "
-        "lane does the whole reduction.",
+        "`_mm_shuffle_epi32(v, _MM_SHUFFLE(...))` picks any four lanes of v. If you exchange lanes "
+        "with it, where the tree only slid them down, every lane does the whole reduction.",
     ],
     reason="Each round exchanges lanes with a partner, so both get the larger. After two rounds "
     "every lane has met all the others. The shape is called a butterfly.",

@@ -125,7 +125,7 @@ def tint(pixels: Value, colour: Value) -> None:
 @exercises.add(
     "multiply-by-i",
     vt.buffer(range(1, 9), "bf16", fields=["re", "im"]),
-    allowed=["neon"],
+    allowed=["neon", "not vcvt*"],
     hints=[
         "(re, im) becomes (−im, re). The load and the store can do the exchange.",
         'There is no negate for bf16, but the sign is the top bit. View the lanes as "u16", and '
@@ -135,7 +135,7 @@ def tint(pixels: Value, colour: Value) -> None:
     "has to be widened. Fourier transforms make this quarter turn all the time.",
 )
 def times_i(z: Value) -> None:
-    """Multiply four bf16 complex numbers by i, where they are."""
+    """Multiply four bf16 complex numbers by i, where they are, without converting them to f32."""
     re, im = neon.vld2_bf16(z)
     negated = neon.veor_u16(im.view("u16"), neon.vdup_n_u16(0x8000))
     neon.vst2_bf16(z, (negated.view("bf16"), re))

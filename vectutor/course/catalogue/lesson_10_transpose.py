@@ -113,8 +113,9 @@ def _transpose_then_mirror(a: Value, b: Value, c: Value, d: Value) -> list[Value
     for _ in range(2):
         pairs = [(rows[0], rows[2]), (rows[1], rows[3])]
         rows = [half(x, y) for x, y in pairs for half in (neon.vzip1q_f32, neon.vzip2q_f32)]
+    # These two shuffles together reverse a row.
     swapped = [neon.vrev64q_f32(row) for row in rows]
-    return [neon.vextq_f32(row, row, 2) for row in swapped]  # with vrev64, this reverses a row
+    return [neon.vextq_f32(row, row, 2) for row in swapped]
 
 
 @exercises.add(
