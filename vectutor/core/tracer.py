@@ -34,11 +34,11 @@ def program(function: Callable[..., Any], *examples: Any) -> Program:
     for key, value in bound.arguments.items():
         variadic = signature.parameters[key].kind is inspect.Parameter.VAR_POSITIONAL
         parameters += [f"{key}{i}" for i in range(len(value))] if variadic else [key]
+    defaults = list(map(_default, examples, parameters))
+    distinct = len({default.name for default in defaults}) == len(defaults)
     with Builder(name, reads_python=True) as builder:
-        for parameter, example in zip(parameters, examples, strict=True):
-            default = _default(example, parameter)
-            taken = [value.name for value in builder.program.inputs]
-            builder.input(parameter, default, None if default.name in taken else default.name)
+        for parameter, default in zip(parameters, defaults, strict=True):
+            builder.input(parameter, default, default.name if distinct else None)
         results = as_tuple(function(*builder.program.inputs))
     for result in results:
         if not isinstance(result, Value):
