@@ -60,6 +60,6 @@ if __name__ == "__main__":
         own, whole = map(statistics.median, zip(*pairs[1:], strict=True))
         again = timed(first_picture, edits[-1], target, level)
         print(
-            f"{target} {level}: clang {own:.2f} s, first picture {whole:.2f} s ({whole / own:.1f}×); "
-            f"first paste {pairs[0][1]:.2f} s; unchanged {again:.2f} s"
+            f"{target} {level}: clang {own:.2f} s, first picture {whole:.2f} s "
+            f"({whole / own:.1f}×); first paste {pairs[0][1]:.2f} s; unchanged {again:.2f} s"
         )

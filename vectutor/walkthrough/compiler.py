@@ -15,11 +15,13 @@ from vectutor.drawing.workbench import Workbench
 from vectutor.read.c import compiled_module
 from vectutor.read.c.options import LEVELS
 from vectutor.read.c.program import CompiledProgram
+from vectutor.read.c.sizes import trip_count
 
 _TARGETS = [("NEON", "neon"), ("AVX2", "avx2"), ("AVX-512", "avx512")]
 _MOST_TRIPS = 256
 _FITTED = {"layout": {"width": "max-content"}, "style": {"description_width": "initial"}}
 _PANE = "flex: 1 1 320px; min-width: 0; margin: 4px; max-height: 22em; overflow: auto"
+_TEXT = "word-break: normal; line-height: 1.35; font-size: 11px"
 _HERE = "background: color-mix(in srgb, #e69f00 28%, transparent)"
 _REMARK = "color: var(--jp-info-color0, #0b5394); font-style: italic; white-space: pre-wrap"
 
@@ -74,7 +76,7 @@ class CompilerBench(Workbench):
 
     def _refresh(self) -> None:
         super()._refresh()
-        count, self._settling = self.program.trip_count, True
+        count, self._settling = trip_count(self.program), True
         self.trips.layout.display = "none" if count is None else None
         if count is not None:
             number = int(self.program.examples[str(count.name)].numpy())
@@ -111,4 +113,4 @@ class CompilerBench(Workbench):
 
 def _pane(rows: Iterable[tuple[str, str]]) -> str:
     lines = "".join(f'<div style="{style}">{escape(text)}</div>' for text, style in rows)
-    return f'<pre style="{_PANE}; line-height: 1.35; font-size: 11px">{lines}</pre>'
+    return f'<pre style="{_PANE}; {_TEXT}">{lines}</pre>'

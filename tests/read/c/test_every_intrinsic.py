@@ -10,8 +10,6 @@ from vectutor.core.types import Element
 from vectutor.read.c import read_module
 from vectutor.read.source import Source
 
-pytest.importorskip("ziglang")
-
 CASES_A_NAME = 4
 NAMES_A_COMPILE = 250
 

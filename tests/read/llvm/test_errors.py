@@ -135,12 +135,12 @@ CALLEES += C_FUNCTIONS
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("VECTUTOR_FUZZ", 4))))
 def test_a_call_with_any_operands_raises_nothing_but_our_own_error(seed):
-    chance = random.Random(seed)
+    chance, constants = random.Random(seed), ["undef", "zeroinitializer", "3"]
     parameters = ", ".join(f"{type} %p{i}" for i, type in enumerate(TYPES) if "128" not in type)
     for _ in range(100):
         types = chance.choices(TYPES, k=3)
         operands = [
-            f"{type} {chance.choice([*[f'%p{TYPES.index(type)}'] * 4, 'undef', 'zeroinitializer', 3])}"
+            f"{type} {chance.choice([f'%p{TYPES.index(type)}'] * 4 + constants)}"
             for type in chance.choices(types, k=chance.choice([0, 1, 1, 2, 2, 2, 3, 3, 4, 5]))
         ]
         call = f"call {chance.choice([*types, 'void'])} @{chance.choice(CALLEES)}"

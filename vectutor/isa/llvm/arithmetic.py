@@ -163,6 +163,14 @@ def is_fpclass(v: Value, classes: int) -> Value:
     return found
 
 
+@_lanewise("float", "of", "bits")
+def estimate(v: Value, of: str, bits: int) -> Value:
+    """Estimate 1/x or 1/√x. CPUs differ in the last bits; this is one answer that x86 allows."""
+    exact = 1 / (arithmetic.fsqrt(v) if of == "rsqrt" else v)
+    spare = max(v.element.fraction_bits - bits, 0)
+    return bitcast(unsigned(exact) >> spare << spare, v.element)
+
+
 def _stop(why: str) -> None:
     moves.require(constant(False, I1), why)
 

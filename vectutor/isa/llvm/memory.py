@@ -46,12 +46,12 @@ def _fills_its_bytes(type: Type) -> bool:
     return type.element.bits == 8 * type.element.size
 
 
-def _load(pointer: Value, element: Element, shape: tuple[int, ...], align: int) -> Value:
-    type = Type(element, shape)
+def _load(pointer: Value, shape: tuple[int, ...], element: Element | None, align: int) -> Value:
+    type = Type(element or pointer.element.pointee or U8, shape)
     if _fills_its_bytes(type):
         return access.load(pointer, type, align)
     bits = bitcast(access.load(pointer, Type(U8, (-(-type.bits // 8),)), align), I1)
-    return bitcast(move(lambda ids: ids[: type.bits], bits), element, shape)
+    return bitcast(move(lambda ids: ids[: type.bits], bits), *type)
 
 
 def _store(value: Value, pointer: Value, align: int) -> None:
@@ -65,7 +65,12 @@ def _store(value: Value, pointer: Value, align: int) -> None:
 _ALIGN = Parameter("align", default=1)
 load = Instruction(
     "llvm.load",
-    (Address("pointer"), Parameter("element"), Parameter("shape", default=()), _ALIGN),
+    (
+        Address("pointer"),
+        Parameter("shape", default=()),
+        Parameter("element", default=None),
+        _ALIGN,
+    ),
     _load,
     "Load from memory.",
     isa="llvm",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -16,13 +15,14 @@ from vectutor.core.errors import VectutorError
 from vectutor.core.memory import Buffer
 from vectutor.core.program import Program
 from vectutor.core.types import Element
-from vectutor.core.value import Vec
+from vectutor.core.value import Vec, vec
 from vectutor.read.c.clang import compile_source
 from vectutor.read.c.debug import DebugInfo
-from vectutor.read.c.options import Options
+from vectutor.read.c.options import NEON_WORDS, X86_WORDS, Options
 from vectutor.read.c.prelude import without_comments
 from vectutor.read.c.program import CompiledProgram, remarks_of
 from vectutor.read.c.reader import CLinker
+from vectutor.read.c.sizes import choose_sizes
 from vectutor.read.llvm.entities import Entities
 from vectutor.read.module import Module
 from vectutor.read.source import Source
@@ -66,7 +66,10 @@ def compiled_module(source: Source, options: Options) -> Module:
         program = CompiledProgram(**vars(linked))
         program.pasted, program.options = source, compiled.options
         program.symbol, program.remarks = symbol, remarks
-        program.choose_trip_count(compiled.messages)
+        # A kernel that is written with intrinsics has sizes of its own in mind.
+        is_plain = not NEON_WORDS.search(source.text) and not X86_WORDS.search(source.text)
+        for value, size in choose_sizes(program, compiled.messages * is_plain).items():
+            program.examples[str(value.name)] = vec(size, value.element, value.name)
         return program
 
     symbols = _pasted_functions(entities, DebugInfo(entities))
@@ -109,7 +112,7 @@ def read_c(
     your own by name, as numbers or numpy arrays.
     """
     is_cpp = isinstance(source, Path) and source.suffix in (".cc", ".cpp", ".cxx", ".hpp")
-    words = shlex.split(options) if isinstance(options, str) else options
+    words = options.split() if isinstance(options, str) else options
     return read_module(Source.of(source), words, "c++" if is_cpp else "c").program(
         function, **inputs
     )

@@ -15,20 +15,21 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from vectutor.core.errors import VectutorError
+from vectutor.core.errors import LimitError, VectutorError
 from vectutor.core.limits import limits
 from vectutor.read.c import prelude
 from vectutor.read.c.options import TARGETS, Options, guess_target
+from vectutor.read.c.progress import showing_progress
 from vectutor.read.source import Source
 
 FILE = "pasted-source"
-_PATIENCE = 3  # seconds before a compile says that it is working
+_PATIENCE = 2  # seconds before a compile says that it is working
 _ALWAYS = [
     *("-g", "-S", "-fno-discard-value-names", "-fno-color-diagnostics", "-ferror-limit=5", "-w"),
     *("-Xclang", "-fexperimental-assignment-tracking=disabled"),
     *("-fno-sanitize=all", "-fno-stack-protector", "-fno-exceptions"),
     # Each operation is rounded as it is written, and sqrtf is an instruction, not a call.
-    *("-ffp-contract=off", "-fno-math-errno"),
+    *("-ffp-contract=off", "-fno-math-errno", "-fcomplex-arithmetic=improved"),
     *("-D__NO_INLINE__", "-UNDEBUG"),  # or glibc turns putchar into putc, and zig drops asserts
 ]
 _FOR_LANGUAGE = {
@@ -43,9 +44,10 @@ _REWRITING_PASSES = """
     instcombine instsimplify ipsccp lcssa libcalls-shrinkwrap licm loop-deletion loop-distribute
     loop-idiom loop-idiom-vectorize loop-instsimplify loop-load-elim loop-rotate loop-simplify
     loop-simplifycfg loop-sink loop-unroll loop-unroll-full loop-vectorize memcpyopt reassociate
-    rel-lookup-table-converter sccp simple-loop-unswitch simplifycfg slp-vectorizer tailcallelim
+    sccp simple-loop-unswitch simplifycfg slp-vectorizer tailcallelim
     vector-combine
 """.split()  # noqa: SIM905
+_INLINING = ["-mllvm", "-inline-threshold=5000", "-mllvm", "-inlinehint-threshold=5000"]
 _REMARKS = ["-Rpass=vectorize", "-Rpass-missed=loop-vectorize", "-Rpass-analysis=loop-vectorize"]
 
 
@@ -98,14 +100,16 @@ def _compile_for_target(source: Source, options: Options, assembly: bool) -> Com
 def _arguments(options: Options, assembly: bool) -> list[str]:
     assert options.target
     level = "-O1" if options.as_written else options.level
-    disabled = ["-mllvm", f"-opt-disable={','.join(_REWRITING_PASSES)}"]
+    # A table of offsets to strings serves only to make code position-independent.
+    skipped = ["rel-lookup-table-converter", *_REWRITING_PASSES * options.as_written]
     return [
         "c++" if options.language == "c++" else "cc",
         *(level, "-Xclang", level),  # zig itself makes -O2 of every level
         *TARGETS[options.target],
         *_ALWAYS,
         *_FOR_LANGUAGE[options.language],
-        *(disabled if options.as_written else _REMARKS),
+        *("-mllvm", f"-opt-disable={','.join(skipped)}"),
+        *(_INLINING if options.as_written else _REMARKS),
         *(["-ffast-math", "-ffp-contract=fast"] if options.fast_math else []),
         *(["-masm=intel"] * (options.target != "neon") if assembly else ["-emit-llvm"]),
         *options.flags,
@@ -147,20 +151,20 @@ def _wait(command: list[str], folder: Path) -> tuple[int, str]:
 
 
 def _messages(process: subprocess.Popen[bytes]) -> bytes:
-    seconds = 0
-    while True:
-        with suppress(subprocess.TimeoutExpired):
-            return process.communicate(timeout=1)[1]
-        seconds += 1
-        limits.check("compile_seconds", seconds + 1, "This compile")
-        if seconds == _PATIENCE:
-            print("clang is still compiling; the first time is slow…", file=sys.stderr, flush=True)
+    with suppress(subprocess.TimeoutExpired):
+        return process.communicate(timeout=min(_PATIENCE, limits.compile_seconds))[1]
+    with showing_progress(), suppress(subprocess.TimeoutExpired):
+        return process.communicate(timeout=max(limits.compile_seconds - _PATIENCE, 0))[1]
+    raise LimitError(
+        f"The compile is past the limit of {limits.compile_seconds} seconds. To raise it, set "
+        "vt.limits.compile_seconds, or give the command --limit compile_seconds=N."
+    )
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
     if sys.platform == "win32":
         process.kill()
-    else:  # zig runs clang as a child of its own
+    elif process.poll() is None:  # zig runs clang as a child of its own
         os.killpg(process.pid, signal.SIGKILL)
 
 

@@ -24,6 +24,7 @@ _HEADERS = {
     "string.h": r"mem(cpy|set|move) *\(",
     "stdlib.h": r"(l*abs|malloc|calloc|free|rand|exit) *\(",
     "stdio.h": r"(f?printf|puts|putchar) *\(",
+    "complex.h": r"(float|double) complex|c(real|imag)f? *\(",
     "assert.h": r"assert *\(",
 }
 _COMMENT_OR_STRING = r"""//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
@@ -41,7 +42,7 @@ def includes(code: str, target: str) -> str:
     words, header = (NEON_WORDS, "arm_neon.h") if target == "neon" else (X86_WORDS, "immintrin.h")
     wanted = [header] if words.search(code) else []
     for header, names in _HEADERS.items():
-        defined_here = re.search(rf"(typedef [^;]*|#\s*define\s+)\b({names})\s*[;\s]", code)
+        defined_here = re.search(rf"typedef [^;]*\b({names})\s*;|#\s*define\s+({names})\s", code)
         if re.search(rf"\b({names})(?<![\w](?=\w))", code) and not defined_here:
             wanted.append(header)
     return "".join(f"#include <{header}>\n" for header in wanted)

@@ -8,15 +8,11 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from vectutor.core.program import Program
-from vectutor.core.value import Value, vec
 from vectutor.read.c.clang import FILE, Compiled, compile_source
 from vectutor.read.c.options import Options
-from vectutor.read.roles import Role, Roles
 from vectutor.read.source import Source
 
 _REMARK = re.compile(r"(?m)^(?P<file>.+?):(?P<line>\d+):\d+: remark: (?P<text>(?s:.*?)) \[-Rpass")
-_WIDTH = re.compile(r"vectorization width: (\d+), interleaved count: (\d+)")
-_COUNT_NAMES = re.compile(r"n|len|length|count|size|w|width|cols|num\w*", re.IGNORECASE)
 
 
 class Remark(NamedTuple):
@@ -42,22 +38,6 @@ class CompiledProgram(Program):
         return assembly_of(
             compile_source(self.pasted, self.options, assembly=True).text, self.symbol
         )
-
-    @cached_property
-    def trip_count(self) -> Value | None:
-        """The input that says how long the innermost loop runs, going by its use and its name."""
-        roles = Roles(self)
-        integers = [value for value in self.inputs if value.element.is_integer and not value.shape]
-        counts = [value for value in integers if Role.COUNT in roles.of(value)]
-        named = [value for value in counts if _COUNT_NAMES.fullmatch(str(value.name))]
-        return next(iter(named or counts[::-1]), None)
-
-    def choose_trip_count(self, messages: str) -> None:
-        """Enough for one trip of the widest vector loop, half as much again, and a scalar tail."""
-        widths = [int(lanes) * int(copies) for lanes, copies in _WIDTH.findall(messages)]
-        if widths and (count := self.trip_count) is not None:
-            number = min(max(widths) * 3 // 2 + 3, count.element.highest)
-            self.examples[str(count.name)] = vec(number, count.element, count.name)
 
     def _steps_(self, **options: Any) -> Any:
         from vectutor.walkthrough.compiler import CompilerBench

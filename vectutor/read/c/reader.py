@@ -11,7 +11,7 @@ from lark import Token
 
 from vectutor.core.program import Op, Program, stage
 from vectutor.core.site import Site
-from vectutor.core.types import I1, I32, U8, Element, Type
+from vectutor.core.types import I32, I64, U8, Element, Type
 from vectutor.core.value import Value, Vec
 from vectutor.isa.catalogue import INTRINSICS
 from vectutor.isa.family import Intrinsic
@@ -33,17 +33,21 @@ _RECORD = re.compile(
     r"!DIExpression\((DW_OP_LLVM_fragment, (?P<start>\d+), (?P<bits>\d+))?\)"
 )
 _PLACE = r"[A-Za-z_]\w*(?:\[[^][]*\]|\.\w+|->\w+)*"  # rows[i + 1].low
+_CALLED = r"([\w:]+)\s*[(<]"
 _BALANCED = r"(?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*"
 _IMMEDIATE = re.compile(r",\s*(0[xb]\w+|_[A-Z_]+(\([\d, ]*\))?)\s*\)$")
 _STAGES = {  # by how the name of a block begins
-    r"vector\.memcheck": "alias checks",
     r"vector\.ph": "before the vector body",
     r"vector\.body|pred\.": "vector body",
     r"middle\.block": "after the vector body",
     r"vec\.epilog\.": "vector tail",
     r"(for|while|do)\.(body|inc)|if\.": "scalar loop",
 }
-_ALIAS_CHECK = "if the buffers overlap, the vector body is skipped"
+_ALIAS_CHECKS = {  # by the name of the result
+    "diff.check": "are the pointers so close that one trip would overwrite what it reads?",
+    "bound": "does one buffer begin before the other ends?",
+    "found.conflict": "if both do, they overlap, and the vector body is skipped",
+}
 
 
 class CLinker(Linker):
@@ -117,7 +121,7 @@ class CReader(FunctionReader):
         return INTRINSICS.get(name.removeprefix(PREFIX)) if name.startswith(PREFIX) else None
 
     def spelling(self, callee: str) -> str:
-        written = self._written(r"([\w:]+)\s*[(<]")
+        written = self._written(_CALLED)
         return (
             f"{written} ({callee})" if written and callee.startswith("llvm.") else written or callee
         )
@@ -137,10 +141,11 @@ class CReader(FunctionReader):
         return [self.debug.part(variable, start + 8 * at, 8 * part.size) for at, part in types]
 
     def names(self, local: str, held: Held) -> Sequence[str | None]:
-        if described := self._described(local, list(registers(held.type))):
-            return [name or None for name, _ in described]
+        described = [name for name, _ in self._described(local, list(registers(held.type)))]
+        if described and all(name[:1].isidentifier() for name in described):
+            return described
         if local in self.parameters:
-            name = self._in_memory.get(local, {}).get("name") or re.sub(r"\W", "_", local)
+            name = re.sub(r"\W", "_", f"unnamed{local}" if local.isdigit() else local)
             name = name.replace("_coerce", "").replace("agg_result", "result")
             return [f"{name}[{i}]" for i in range(len(held.parts))] if held.parts[1:] else [name]
         # The optimiser's own names, such as wide.load, say what it had in mind.
@@ -148,17 +153,22 @@ class CReader(FunctionReader):
         return [local if is_telling and len(held.parts) == 1 else None] * len(held.parts)
 
     def label(self, operation: Operation) -> str:
-        return super().label(operation).replace("__assert_fail", "assert")
+        label = super().label(operation)
+        is_named_in_c = label.startswith(("llvm.x86", "__assert_fail"))
+        return (self._written(_CALLED) if is_named_in_c else None) or label
 
     def read_block(self, block: BasicBlock) -> None:
         """The vectoriser's names for its blocks tell the stages of a loop."""
         stages = [name for start, name in _STAGES.items() if re.match(start, block.name)]
         with stage(stages[0] if stages and self._is_vectorised else ""):
             super().read_block(block)
-        if block.name.startswith("vector.memcheck"):
-            for op in self.builder.block.ops:
-                if isinstance(op, Op) and op.results and op.results[0].element is I1:
-                    op.quiet, op.note = False, _ALIAS_CHECK
+        for op in self.builder.block.ops:
+            name = op.results[0].name if op.results else None
+            check = _ALIAS_CHECKS.get((name or "").rstrip("0123456789"))
+            if check and isinstance(op, Op) and self._is_vectorised:
+                op.quiet, op.stage, op.note = False, "alias checks", check
+                if name and name.startswith("diff"):
+                    op.operands[0].name = "distance"
 
     @cached_property
     def _is_vectorised(self) -> bool:
@@ -171,7 +181,8 @@ class CReader(FunctionReader):
         # A value that passes through an array is named after its place there.
         if operation.opcode == "load" and operation.name not in self._in_registers:
             for value in held.parts[:1]:
-                value.name = self._written(f"({_PLACE})")
+                is_as_in_c = self.linker.options.as_written or not value.shape
+                value.name = self._written(f"({_PLACE})") if is_as_in_c else None
         return held
 
     def _spell_immediate(self, intrinsic: Intrinsic | None) -> None:
@@ -180,6 +191,14 @@ class CReader(FunctionReader):
         if intrinsic and call and self.builder.site and (match := _IMMEDIATE.search(call)):
             spellings = {len(intrinsic.prototype.parameters) - 1: match[1]}
             self.builder.site = replace(self.builder.site, spellings=spellings)
+
+    def loaded_type(self, pointer: Value, plain: Type) -> Type:
+        """*(__m128i *)pixels has the lanes of the pixels."""
+        own = pointer.element.pointee
+        is_untyped = plain.element is I64 and plain.shape and self.linker.options.as_written
+        if is_untyped and own and own.is_integer and pointer not in self.on_stack:
+            return Type(own, (plain.bits // own.bits,))
+        return super().loaded_type(pointer, plain)
 
     def describe_alloca(self, local: str) -> tuple[str, Element | None]:
         variable = self._in_memory.get(local, {})

@@ -9,13 +9,13 @@ from typing import Any
 from vectutor.core.errors import VectutorError
 from vectutor.core.limits import limits
 from vectutor.core.program import Edge
-from vectutor.core.types import I64, U8, U64, Element, Type
+from vectutor.core.types import I64, U8, U64, Type
 from vectutor.core.value import Value, Vec, constant
 from vectutor.isa.llvm import memory
 from vectutor.isa.vector import arith
 from vectutor.isa.vector import memory as vector
 from vectutor.read.llvm.operations import Reading, low_bits, read_as
-from vectutor.read.llvm.scope import Held, Scope, is_like, part_types, with_element
+from vectutor.read.llvm.scope import Held, Scope, part_types, with_element
 from vectutor.read.llvm.syntax import Operation
 from vectutor.read.llvm.types import POINTER, VOID, Array, IrType, Register, member, registers
 from vectutor.read.llvm.variables import memory_element
@@ -92,12 +92,6 @@ def _length(number: Value) -> Any:
     return number if number.element is U64 else arith.convert(number, U64)
 
 
-def shown_element(pointer: Value, plain: Element) -> Element:
-    """Lanes take their sign, or what they point to, from the memory that they come from."""
-    own = pointer.element.pointee
-    return own if own and is_like(own, plain) else plain
-
-
 def _alignment(operation: Operation, type: Type) -> int:
     """Hardware traps on a misaligned vector, so that promise is checked."""
     stated = _ALIGN.search(operation.notes)
@@ -114,12 +108,13 @@ def _load(scope: Scope, operation: Operation) -> Held:
     type, base = scope.type(operation.type), scope.pointer(operation.operands[0])
     parts = []
     for (offset, _), part in zip(registers(type), part_types(type), strict=True):
-        pointer, element = moved(base, offset), shown_element(base, part.element)
+        pointer, (element, shape) = moved(base, offset), scope.loaded_type(base, part)
         align = _alignment(operation, part) if isinstance(type, Register) else 1
         if _is_plain_vector(part) and align == 1:
-            parts.append(vector.load(with_element(pointer, element.pointer), part.shape))
+            parts.append(vector.load(with_element(pointer, element.pointer), shape))
         else:
-            parts.append(memory.load(pointer, element, part.shape, align))
+            other = None if element is pointer.element.pointee else element
+            parts.append(memory.load(pointer, shape, other, align))
     return Held(type, tuple(parts))
 
 

@@ -41,7 +41,7 @@ class FunctionReader(Scope):
         self._by_name = {block.name: block for block in self.blocks}
         self._built: dict[BasicBlock, Block] = {self.blocks[0]: program.blocks[0]}
         self._data: set[Value] = set()  # scalars that are the work, not its bookkeeping
-        self._on_stack: set[Value] = set()
+        self.on_stack: set[Value] = set()
 
     def site(self, token: Token, notes: str) -> Site | None:
         return self.linker.entities.source.site(token.line or 1, token.column or 0)
@@ -133,24 +133,19 @@ class FunctionReader(Scope):
             if op.instruction.isa in ("vector", "llvm") and op.instruction is not arithmetic.view:
                 op.label = self.label(operation)
         if operation.name:
-            if held.parts and held.parts[-1].name and emitted:
-                self._rename_view(held.parts[-1], emitted[-1])
+            last = emitted[-1] if emitted else None
+            if isinstance(last, Op) and last.instruction is arithmetic.view:
+                last.results[0].name = None  # it has its operand's, and is about to get its own
             self._define(operation.name, held)
-
-    @staticmethod
-    def _rename_view(value: Value, last: Op | Call) -> None:
-        """A view borrows its operand's name, unless the source gives it one of its own."""
-        if any(result is value for result in last.results):
-            value.name = None
 
     def _is_bookkeeping(self, op: Op) -> bool:
         """Counters, addresses and spills. Vectors, floats and what comes from memory are data."""
         operands, kind = op.operands, op.instruction.kind
         values = [*operands, *op.results]
         addresses = [value for value in operands if value.element.pointee]
-        on_stack = not self._on_stack.isdisjoint(addresses[-1:] if kind == "load" else addresses)
+        on_stack = not self.on_stack.isdisjoint(addresses[-1:] if kind == "load" else addresses)
         if op.instruction is memory.alloca or (on_stack and kind in ("address", "cast")):
-            self._on_stack.update(op.results)
+            self.on_stack.update(op.results)
         if kind == "trap":
             return False
         if kind in ("load", "store") and op.instruction.isa in ("vector", "llvm"):

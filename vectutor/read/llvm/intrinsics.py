@@ -21,7 +21,14 @@ from vectutor.isa.vector.matrix import matrix_transpose
 from vectutor.isa.vector.signless import ON_FLOATS, ON_INTEGERS
 from vectutor.read.llvm import addressing
 from vectutor.read.llvm.operations import element_as, read_as
-from vectutor.read.llvm.scope import Scope, alike, known_integer, viewed, with_element
+from vectutor.read.llvm.scope import (
+    Scope,
+    alike,
+    known_integer,
+    shown_element,
+    viewed,
+    with_element,
+)
 
 
 @dataclass(frozen=True)
@@ -75,7 +82,7 @@ def _masked_load(load: Callable[..., Any], _: CallSite, at: Value, *others: Valu
     if len(others) not in (2, 3):
         raise VectutorError("A masked load takes an address, a mask and a pass-through.")
     mask, pass_thru = others[-2:]
-    pass_thru = with_element(pass_thru, addressing.shown_element(at, pass_thru.element))
+    pass_thru = with_element(pass_thru, shown_element(at, pass_thru.element))
     return load(*_address(at, pass_thru.element), _mask(mask), pass_thru)
 
 
@@ -162,6 +169,13 @@ def _null(call: CallSite) -> Value:
     return filled(call.result, ZERO)
 
 
+def _estimate(of: str, bits: int, _: CallSite, v: Value, *masking: Value) -> Any:
+    """These are in no catalogue of exact intrinsics, because Intel's and AMD's answers differ."""
+    if masking and known_integer(masking[-1]) != -1:
+        raise VectutorError(f"A masked {of} is not supported.")
+    return arithmetic.estimate(v, of, bits)
+
+
 def _bytes(do: Callable[..., None], call: CallSite, *operands: Value) -> None:
     if len(operands) < 3:
         raise VectutorError("This takes a target, a source or a byte, and a length.")
@@ -193,6 +207,7 @@ _REDUCTIONS = {
     **{f"f{kind}": (f"{kind}numf", "float") for kind in ("min", "max")},
     **{f"f{kind}": (f"{kind}f", "float") for kind in ("minimum", "maximum")},
 }
+_ESTIMATES = {"x86.sse.{}.ps": 12, "x86.avx.{}.ps.256": 12, "x86.avx512.{}14.ps.512": 14}
 
 # By name, without "llvm." in front or the types behind.
 INTRINSICS: dict[str, Intrinsic] = {
@@ -237,6 +252,11 @@ INTRINSICS: dict[str, Intrinsic] = {
     "trap": lambda _: arithmetic.stop("stops the program"),
     "is.fpclass": lambda _, v, classes: arithmetic.is_fpclass(v, known_integer(classes)),
     "vector.partial.reduce.add": _partial_sum,
+    **{
+        name.format(of): partial(_estimate, of, bits)
+        for name, bits in _ESTIMATES.items()
+        for of in ("rcp", "rsqrt")
+    },
     "cttz.elts": _lanes_before_first,
 }
 

@@ -20,7 +20,7 @@ from vectutor.read.llvm.targets import flattened
 Written = tuple[Type, Value]  # an operand, with the type that LLVM gives it
 
 _TARGET = re.compile(
-    r"llvm\.(?:aarch64\.(?P<neon>neon)\.|x86\.(\w+\.)?)(?P<name>.+?)\.?(128|256|512)?"
+    r"llvm\.(?:aarch64\.(?P<neon>neon)\.|x86\.(\w+\.(?!\d))?)(?P<name>.+?)\.?(128|256|512)?"
 )
 
 # LLVM's name; a pattern for the C name, filled from that; and LLVM's operands, if they differ
@@ -35,6 +35,7 @@ _IRREGULAR = [
     (r"vcvthf2fp", r"vcvt_f32_f16", ""),
     (r"p(s[lr][la]i)\.([wdq])", r"_mm\d*_{0}_{lanes}", ""),
     (r"ldu\.dq", r"_mm\d*_lddqu_si\d+", ""),
+    (r"maskmov\.dqu", r"_mm_maskmoveu_si128", "0 1 2"),
     (r"ptest([zc])", r"_mm\d*_test{0}_si\d+", ""),
     (r"vpermilvar\.(p[sd])", r"_mm\d*_permutevar_{0}", ""),
     (r"perm(d|ps)", r"_mm256_permutevar8x32_{lanes}", ""),
@@ -49,6 +50,7 @@ _IRREGULAR = [
     (r"mask\.scatter\.q(\w+)", r"_mm512_mask_i64scatter_{lanes}", ""),
     (r"mask\.(compress|expand)", r"_mm\d*_mask_{0}_\w+", "2 0 1"),
     (r"mask\.(cvtt?p[sd])2(dq|ps)", r"_mm512_{0}_{lanes}", "0 _ =-1 =4"),
+    (r"mask\.rndscale\.(p[sd])", r"_mm512_roundscale_{0}", "0 1 _ =-1 =4"),
     (r"(max|min)\.(p[sd])", r"_mm\d*_{0}_{1}", "0 1 =4"),
     (r"vfmaddsub\.(p[sd])", r"_mm\d*_fmaddsub_{0}", "0 1 2 =4"),
     (r"v?cvtneps2bf16", r"_mm\d*_cvtneps_pbh", ""),

@@ -76,6 +76,12 @@ def is_like(own: Element, plain: Element) -> bool:
     return own is plain or own.kind == plain.kind == "pointer"
 
 
+def shown_element(pointer: Value, plain: Element) -> Element:
+    """Lanes take their sign, or what they point to, from the memory that they come from."""
+    own = pointer.element.pointee
+    return own if own and is_like(own, plain) else plain
+
+
 def alike(*values: Value) -> list[Any]:
     """Operands in one lane type: that of the first which is not a constant."""
     model = next((value for value in values if not isinstance(value, Vec)), values[0])
@@ -113,6 +119,9 @@ class Scope(ABC):
     def describe_alloca(self, local: str) -> tuple[str, Element | None]:
         """The name to show, and the lane type if more is known than LLVM says."""
         return f"%{local}", None
+
+    def loaded_type(self, pointer: Value, plain: Type) -> Type:
+        return Type(shown_element(pointer, plain.element), plain.shape)
 
     def type(self, written: TypeSyntax | None) -> IrType:
         return VOID if written is None else self.linker.entities.resolve(written)

@@ -31,10 +31,12 @@ def apply(intrinsic: Intrinsic, operands: Sequence[Value]) -> tuple[Value, ...]:
     if sum(map(operand_count, ctypes)) != len(operands):
         raise VectutorError(f"{intrinsic.name} is {intrinsic.prototype}.")
     remaining = iter(operands)
-    return as_tuple(intrinsic.instruction(*(_argument(ctype, remaining) for ctype in ctypes)))
+    return as_tuple(
+        intrinsic.instruction(*(_argument(intrinsic.name, ctype, remaining) for ctype in ctypes))
+    )
 
 
-def _argument(ctype: CType, remaining: Iterator[Value]) -> Any:
+def _argument(name: str, ctype: CType, remaining: Iterator[Value]) -> Any:
     value, type = next(remaining), ctype.type
     if ctype.allowed:
         if isinstance(value, Vec):
@@ -47,12 +49,12 @@ def _argument(ctype: CType, remaining: Iterator[Value]) -> Any:
     if len(type.shape) == 2:
         first, *others = flattened(ctype)
         return (viewed(value, first), *(viewed(next(remaining), each) for each in others))
-    if ctype.is_untyped and _has_own_lanes(value, ctype):
+    if ctype.is_untyped and _has_own_lanes(value, name):
         return value
     return value if value.type.bits != type.bits and not value.shape else viewed(value, type)
 
 
-def _has_own_lanes(value: Value, ctype: CType) -> bool:
-    """<2 x i64> is only how C spells __m128i, so it gives way to what the instruction reads."""
+def _has_own_lanes(value: Value, name: str) -> bool:
+    """<2 x i64> is only how C spells __m128i, so it gives way to the lanes in the name."""
     is_register = len(value.shape) == 1 and value.element.is_integer and value.element.bits >= 8
-    return is_register and (value.element.bits < 64 or ctype.marks in ("*", "="))
+    return is_register and (value.element.bits < 64 or "_si" in name)

@@ -1,0 +1,78 @@
+"""What clang makes of a plain loop: its stages, remarks and assembly, and the controls."""
+
+import numpy as np
+import pytest
+
+import vectutor as vt
+
+SAXPY = """\
+void saxpy(float *y, const float *x, float a, int n) {
+  for (int i = 0; i < n; i++)
+    y[i] += a * x[i];
+}
+"""
+SUM = """\
+float sum(const float *x, int n) {
+  float total = 0; // <b>not markup</b>
+  for (int i = 0; i < n; i++) total += x[i];
+  return total;
+}
+"""
+
+
+def stages(trace):
+    return {step.stage for step in trace.shown}
+
+
+@pytest.mark.parametrize(("target", "lanes"), [("neon", 4), ("avx2", 8), ("avx512", 16)])
+def test_the_default_size_reaches_the_checks_the_body_and_the_tail(target, lanes):
+    program = vt.read_c(SAXPY, options=f"-O2 --target={target}")
+    trace = program.run()
+    assert stages(trace) >= {"alias checks", "vector body", "scalar loop"}
+    products = [step for step in trace.shown if (step.stage, step.name) == ("vector body", "fmul")]
+    assert {(step.site.line, step.results[0].shape) for step in products} == {(3, (lanes,))}
+    y, x, a, n = (example.numpy() for example in program.examples.values())
+    assert trace.buffers[0].numpy()[:n].tolist() == (y + a * x)[:n].tolist()
+
+
+def test_buffers_that_overlap_take_the_scalar_loop():
+    memory = vt.buffer(np.ones(65, np.float32))
+    trace = vt.read_c(SAXPY, options="-O2").run(memory + 1, memory, 1, 64)
+    assert stages(trace) - {""} == {"alias checks", "scalar loop"}
+    assert memory.numpy().tolist() == list(range(1, 66))
+
+
+def test_remarks_stand_on_their_lines_and_assembly_has_no_directives():
+    program = vt.read_c(SUM, options="-O2")
+    assert any(line == 3 and "reorder floating-point" in text for line, text in program.remarks)
+    assert any(line == 3 and "vaddss" in text for line, text in program.assembly)
+    assert not any(text.startswith(("  .", ".Ltmp")) for _, text in program.assembly)
+
+
+def test_the_controls_compile_again():
+    bench = vt.steps(vt.read_c(SUM, options="-O2"))
+    assert "not vectorized" in repr(bench)
+    assert "&lt;b&gt;not markup" in bench.listings.value
+    bench.fast_math.value = True
+    assert "vectorization width: 8" in bench.listings.value and "ymm" in bench.listings.value
+    bench.trips.value = 20
+    bench.target.value = "neon"
+    assert "vectorization width: 4" in repr(bench) and ".4s" in bench.listings.value
+    assert float(bench.story.trace.results[0]) == sum(range(1, 21))
+    bench.level.value = "-O0"
+    assert not bench.listings.value
+    assert [step.name for step in bench.story.steps] == ["load", "fadd"] * 20
+
+
+def test_a_scalar_loop_against_its_intrinsic_version():
+    by_hand = """
+    void saxpy(float *y, const float *x, float a, int n) {
+      int i = 0;
+      for (; i + 4 <= n; i += 4)
+        vst1q_f32(y + i, vaddq_f32(vld1q_f32(y + i), vmulq_n_f32(vld1q_f32(x + i), a)));
+      for (; i < n; i++) y[i] += a * x[i];
+    }"""
+    verdict = vt.compare(vt.read_c(SAXPY), vt.read_c(by_hand), n=19)
+    assert verdict.kind == "proved" and "n = 19" in repr(verdict) and "overlap" in repr(verdict)
+    no_tail = vt.read_c(by_hand.replace("i + 4 <= n", "i < n"))
+    assert vt.compare(vt.read_c(SAXPY), no_tail, n=19).kind == "different"

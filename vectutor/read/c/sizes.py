@@ -1,0 +1,49 @@
+"""Sensible defaults for a C function's integer arguments, where its names and remarks tell more."""
+
+from __future__ import annotations
+
+import re
+
+from vectutor.core.program import Program
+from vectutor.core.value import Value, Vec
+from vectutor.isa.vector.signless import CMPI
+from vectutor.read.roles import Role, Roles
+
+_LENGTH = re.compile(r"n|len|length|\w*count|size\d?|(src_?)?w|width|cols|num\w*", re.IGNORECASE)
+_HEIGHT = re.compile(r"(src_?)?h|height|rows|channels", re.IGNORECASE)
+_VECTORISED = re.compile(r"vectorization width: (\d+), interleaved count: (\d+)")
+
+
+def _counts(program: Program) -> list[Value]:
+    roles = Roles(program)
+    integers = [value for value in program.inputs if value.element.is_integer and not value.shape]
+    return [value for value in integers if Role.COUNT in roles.of(value)]
+
+
+def _length(counts: list[Value]) -> Value | None:
+    named = [value for value in counts if _LENGTH.fullmatch(str(value.name))]
+    return next(iter(named or counts[::-1]), None)
+
+
+def trip_count(program: Program) -> Value | None:
+    """The input that says how long the innermost loop runs, going by its use and its name."""
+    return _length(_counts(program))
+
+
+def choose_sizes(program: Program, remarks: str) -> dict[Value, int]:
+    """Numbers for some inputs. The others are left to the choice that every language shares."""
+    counts = _counts(program)
+    length = _length(counts)
+    tests = [op.arguments for op in program.ops if op.instruction is CMPI]
+    switches = {a for test, a, b in tests if test in ("eq", "ne") and isinstance(b, Vec)}
+    sizes = {}
+    for value in counts:
+        if value is not length and _HEIGHT.fullmatch(str(value.name)):
+            sizes[value] = 8
+        elif value is not length and value in switches and not _LENGTH.fullmatch(str(value.name)):
+            sizes[value] = 1
+    widths = [int(lanes) * int(copies) for lanes, copies in _VECTORISED.findall(remarks)]
+    if widths and length is not None:
+        # One trip of the widest vector loop, half as much again, and a scalar tail.
+        sizes[length] = min(max(widths) * 3 // 2 + 3, length.element.highest)
+    return sizes
