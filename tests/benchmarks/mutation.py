@@ -1,4 +1,4 @@
-"""Verdicts on mutants of correct lowerings: `python -m tests.benchmarks.mutation [COUNT [SEED]]`."""
+"""Verdicts on mutants of correct lowerings. The arguments are how many, and a seed."""
 
 import itertools
 import sys

@@ -16,6 +16,15 @@ from vectutor.verify.world import World
 NEVER = Deadline(1e6)
 
 
+def as_circuit(expression):
+    """With floats written out in bits, which is how the solver sees them."""
+    result = z3.BitVec("result", expression.size(), expression.ctx)
+    goal = z3.Goal(ctx=expression.ctx)
+    goal.add(result == expression)
+    equation, *_ = z3.Then("simplify", "fpa2bv", ctx=expression.ctx)(goal)[0]
+    return next(side for side in equation.children() if not side.eq(result))
+
+
 def value_of(translation, roots, inputs):
     """What Z3 makes of each root on these inputs. A freeze picks 0, as it does in a run."""
     model = z3.Model(translation.context)
@@ -38,7 +47,7 @@ def value_of(translation, roots, inputs):
     return [number(root) for root in roots]
 
 
-def check_formulas(program, make_inputs, regrouped=False):
+def check_formulas(program, make_inputs, regrouped=False, circuits=False):
     """On each input, the formulas give the run's fault, or its results and memory.
 
     Gives how many of the runs were defined, and how many were not.
@@ -56,6 +65,9 @@ def check_formulas(program, make_inputs, regrouped=False):
     if regrouped:
         roots = [expand(term, NEVER) for term in map(Regrouping(roots, False, NEVER), roots)]
     translation = Translation(roots, True, NEVER)
+    for root in dict.fromkeys(roots if circuits else []):
+        if root.value is None:
+            translation.done[root] = as_circuit(translation.done[root])
     defined = undefined = 0
     for inputs in make_inputs(signature):
         faults, *parts = value_of(translation, roots, inputs)

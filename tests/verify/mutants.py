@@ -168,7 +168,7 @@ def told_apart(p, q, runs=40):
 
 
 def random_inputs(program, numbers):
-    """Random bits; but an index collides with others where it is on, and is wild where it is off."""
+    """Random bits, but for the indices of lanes that are on: those are near, and collide."""
     inputs = {}
     for name, example in program.examples.items():
         like = example.numpy()

@@ -39,7 +39,8 @@ import sys, numpy as np, vectutor as vt
 m = vt.vec(np.arange(256).reshape(16, 16), "f32")
 p = vt.program(lambda m: vt.vector.transpose(m, [1, 0]), m)
 assert vt.compare(p, vt.lower(p, "transpose-16x16").program).kind == "proved"
-p, q = vt.program(lambda a, b: (a * b + a) / b, m, m), vt.program(lambda a, b: (a + b * a) / b, m, m)
+p = vt.program(lambda a, b: (a * b + a) / b, m, m)
+q = vt.program(lambda a, b: (a + b * a) / b, m, m)
 assert vt.compare(p, q).kind == "proved"
 assert not {"z3", "matplotlib", "ipywidgets"} & set(sys.modules)
 """
@@ -219,6 +220,19 @@ def test_integer_reductions_are_proved_in_any_order(name):
         return lambda v: vector.reduction(name, v, order=order)
 
     assert kind(reduce("sequential"), reduce("halves"), vt.vec(range(64), "i32")) == "proved"
+
+
+def test_a_sum_may_be_widened_late_only_if_it_cannot_wrap():
+    def total(summed_in):
+        def widened(v):
+            part = vector.select(v[0] == 123, v, 0)  # so that neither example nor luck decides
+            return vector.convert(vector.reduction("add", vector.convert(part, summed_in)), "u32")
+
+        return widened
+
+    v = vt.vec([1, 2], "u8")
+    assert kind(total("u32"), total("u16"), v) == "proved"
+    assert kind(total("u32"), total("u8"), v) == "different"
 
 
 @pytest.mark.parametrize("verb", ["gather", "scatter"])

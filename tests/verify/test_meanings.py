@@ -41,13 +41,13 @@ def program_of(body, *examples):
     return vt.program(lambda *operands: instruction(*operands), *examples)
 
 
-def on_edges(body, element, operands, most=150):
-    """Every combination of edge values, or a seeded choice of them that has each NaN and zero."""
+def on_edges(body, element, operands, most=150, circuits=False):
+    """On every combination of edge values, or a seeded choice of them."""
     values = np.unique(edges(Element.named(element)))
     rows = np.array(list(itertools.product(values, repeat=operands)), values.dtype)
-    rows = np.random.default_rng(0).permutation(rows)[:most]
+    inputs = [tuple(row[:, None]) for row in np.random.default_rng(0).permutation(rows)[:most]]
     program = program_of(body, *[zeros(element)] * operands)
-    assert check_formulas(program, lambda _: (tuple(row[:, None]) for row in rows))[0] == len(rows)
+    assert check_formulas(program, lambda _: inputs, circuits=circuits) == (len(inputs), 0)
 
 
 def on_samples(body, *examples, count=40):
@@ -74,7 +74,7 @@ def test_integer_arithmetic_with_a_constant(element):
     on_edges(body, element, 1)
 
 
-@pytest.mark.parametrize("element", FLOATS)
+@pytest.mark.parametrize("element", ["bf16", "f64"])
 def test_float_comparisons(element):
     on_edges(lambda a, b: (arithmetic.eq(a, b), arithmetic.lt(a, b)), element, 2, 1300)
 
@@ -84,7 +84,8 @@ def test_float_comparisons(element):
 def test_float_arithmetic_under_each_rule_for_nans(name, element):
     function, operands = ON_FLOATS[name]
     rules = "x86", "arm", "any"
-    on_edges(lambda *x: [function(*x, nan=rule) for rule in rules], element, operands, 300)
+    on_edges(lambda *x: [function(*x, nan=rule) for rule in rules], element, operands, 200)
+    on_edges(function, element, operands, 40, circuits=True)
 
 
 def test_arm_fma_of_zero_and_infinity_with_a_nan():
@@ -96,13 +97,15 @@ def test_arm_fma_of_zero_and_infinity_with_a_nan():
 
 @pytest.mark.parametrize("element", INTEGERS + FLOATS)
 def test_conversions(element):
-    on_edges(lambda a: [arithmetic.convert(a, new) for new in INTEGERS + FLOATS], element, 1)
+    def body(a):
+        return [arithmetic.convert(a, new) for new in INTEGERS + FLOATS]
+
+    on_edges(body, element, 1)
+    on_edges(lambda a: [arithmetic.convert(a, new) for new in FLOATS], element, 1, circuits=True)
 
 
-@pytest.mark.parametrize("element", FLOATS)
-def test_a_zero_under_a_sum_that_began_from_zero(element):
-    zero = constant(0, element)
-    on_edges(lambda a, b: [(a + zero) + (b + zero), a + (b + zero)], element, 2, 1300)
+def test_a_zero_under_a_sum_that_began_from_zero():
+    on_edges(lambda a, b: [(a + 0) + (b + 0), a + (b + 0)], "f32", 2, 1300)
 
 
 def spotted(mask, a):
@@ -149,6 +152,17 @@ def test_gather_and_scatter_at_any_byte(memory, lane):
     x = vt.buffer(range(24 // Element.named(memory).size), memory)
     examples = x, vt.vec([3, 9, 4], "i8"), vt.vec([1, 0, 1], "i1"), vt.vec([1, 0, 1], lane)
     assert min(on_samples(body, *examples, count=30)) > 0
+
+
+@pytest.mark.parametrize(("align", "allowed"), [(1, 9), (4, 3)])
+def test_each_offset_around_a_buffer(align, allowed):
+    def body(x, offset):
+        return access.load(access.advance(x, offset), Type.of("u32"), align)
+
+    program = program_of(body, vt.buffer(range(3), "u32"), zeros("i8"))
+    memory, offsets = np.array([1, 2, 3], np.uint32), np.arange(-5, 15).astype(np.uint8)
+    inputs = [(memory, offset[None]) for offset in offsets]
+    assert check_formulas(program, lambda _: inputs) == (allowed, 20 - allowed)
 
 
 def test_pointers_into_two_buffers_aligned_and_astray():

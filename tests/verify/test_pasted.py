@@ -13,11 +13,13 @@ C = """
 void scale(float *y, float a, int n) { for (int i = 0; i < n; i++) y[i] *= a; }
 void scale_sse(float *y, float a, int n) {
     int i = 0;
-    for (; i + 4 <= n; i += 4) _mm_storeu_ps(y + i, _mm_mul_ps(_mm_set1_ps(a), _mm_loadu_ps(y + i)));
+    for (; i + 4 <= n; i += 4)
+        _mm_storeu_ps(y + i, _mm_mul_ps(_mm_set1_ps(a), _mm_loadu_ps(y + i)));
     for (; i < n; i++) y[i] *= a;
 }
 void scale_no_tail(float *y, float a, int n) {
-    for (int i = 0; i < n; i += 4) _mm_storeu_ps(y + i, _mm_mul_ps(_mm_set1_ps(a), _mm_loadu_ps(y + i)));
+    for (int i = 0; i < n; i += 4)
+        _mm_storeu_ps(y + i, _mm_mul_ps(_mm_set1_ps(a), _mm_loadu_ps(y + i)));
 }
 float sum(const float *x, int n) { float s = 0; for (int i = 0; i < n; i++) s += x[i]; return s; }
 float sum_sse(const float *x, int n) {
@@ -36,7 +38,10 @@ int sad_sse(const uint8_t *a, const uint8_t *b, int n) {
     for (int i = 0; i < n; i += 16) s = _mm_add_epi32(s, _mm_sad_epu8(LOAD(a + i), LOAD(b + i)));
     return _mm_extract_epi32(s, 0) + _mm_extract_epi32(s, 2);
 }
-int find(const uint8_t *a, int n) { for (int i = 0; i < n; i++) if (a[i] == 7) return i; return -1; }
+int find(const uint8_t *a, int n) {
+    for (int i = 0; i < n; i++) if (a[i] == 7) return i;
+    return -1;
+}
 int find_sse(const uint8_t *a, int n) {
     for (int i = 0; i < n; i += 16) {
         int hits = _mm_movemask_epi8(_mm_cmpeq_epi8(LOAD(a + i), _mm_set1_epi8(7)));
@@ -46,8 +51,10 @@ int find_sse(const uint8_t *a, int n) {
 }
 int bits(const uint8_t *x) { int n = 0; for (uint8_t m = *x; m; m &= m - 1) n++; return n; }
 int bits_builtin(const uint8_t *x) { return __builtin_popcount(*x); }
-unsigned count_up(const unsigned *x) { unsigned n = 0; while (n < (*x & 127)) n++; return n; }
-unsigned count_wrong(const unsigned *x) { return *x == 0x1234567f ? 0 : *x & 127; }
+void late(const unsigned *x, int *y) {
+    for (unsigned n = 0; n < (*x & 127); n++) if (n == 120 && *x == 0x1234567f) *y = 0;
+}
+void never(const unsigned *x, int *y) {}
 
 int total, in[4];
 void add_in(void) { total = in[0] + in[1]; }
@@ -96,7 +103,7 @@ def test_reductions_and_branches_inside_loops(name, kind):
 
 def test_a_loop_that_data_controls_is_proved_only_if_it_was_followed_to_its_end():
     assert compare("bits", "bits_builtin").kind == "proved"
-    assert compare("count_up", "count_wrong", seconds=2).kind in ("tested", "different")
+    assert compare("late", "never", seconds=6).kind in ("tested", "different")
 
 
 def test_globals_are_inputs_and_outcomes():

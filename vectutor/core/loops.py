@@ -2,7 +2,16 @@
 
 from collections import defaultdict
 
-from .program import Block, Program
+from .program import Block, Call, Program
+
+
+def functions(program: Program) -> list[Program]:
+    """The program, and all that it calls."""
+    found = [program]
+    for each in found:  # which grows as it is walked
+        calls = [op for block in each.blocks for op in block.ops if isinstance(op, Call)]
+        found += {call.callee: None for call in calls if call.callee not in found}
+    return found
 
 
 def in_order(program: Program) -> list[Block]:

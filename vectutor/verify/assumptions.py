@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from vectutor.core import moves
+from vectutor.core.loops import functions
 from vectutor.core.origin import Data
 from vectutor.core.program import Program
 from vectutor.core.recipe import Node
@@ -12,7 +13,7 @@ from vectutor.core.text import vec_text
 from vectutor.core.value import Vec
 
 from .meanings import FLOAT_OPERATIONS
-from .signature import Signature, functions
+from .signature import Signature
 
 
 def nodes(program: Program) -> Iterator[Node]:

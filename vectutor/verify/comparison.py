@@ -22,7 +22,6 @@ from .signature import Inputs, Signature
 from .verdict import Kind, Verdict
 
 _FIRST_TESTS, _TESTS = 24, 200  # the inputs tried before the solver, and after it has given up
-_LEAST_SECONDS = 3  # for testing or shrinking, however short the time for a proof
 _FEW_BITS = 8  # with no more input than this, every input is simply run
 
 
@@ -52,8 +51,8 @@ def compare(
 
 class _Comparison:
     def __init__(self, signature: Signature, any_nan: bool, seconds: float) -> None:
-        self.signature, self.seconds = signature, seconds
-        self.deadline = Deadline(seconds)
+        self.signature, self.deadline = signature, Deadline(seconds)
+        self.patience = max(seconds / 2, 3)  # for testing or shrinking, once the proof has failed
         # C, LLVM and MLIR leave open which NaN comes out, so hardware's is as right as ours.
         rules = nan_rules(signature)
         self.any_nan = bool(rules) and (any_nan or ("any" in rules and len(rules) > 1))
@@ -103,8 +102,7 @@ class _Comparison:
         """The verdict, if one of these is a counterexample. At least one is tried."""
         for inputs in candidates:
             if found := self.referee.judge(inputs):
-                patience = Deadline(max(self.seconds / 2, _LEAST_SECONDS))
-                return self._refuted(shrink(self.referee, inputs, found, patience))
+                return self._refuted(shrink(self.referee, inputs, found, Deadline(self.patience)))
             if deadline.left <= 0:
                 break
         return None
@@ -117,7 +115,7 @@ class _Comparison:
         ):
             return None
         left = iter(every)
-        if refuted := self._try(left, Deadline(max(self.seconds / 2, _LEAST_SECONDS))):
+        if refuted := self._try(left, Deadline(self.patience)):
             return refuted
         if next(left, None) is not None or self.referee.gave_up:
             return None
@@ -131,7 +129,7 @@ class _Comparison:
     def _test(self, reason: str) -> Verdict:
         referee = self.referee
         more = itertools.takewhile(lambda _: referee.agreed < _TESTS, self.samples)
-        deadline = Deadline(max(self.seconds / 2, _LEAST_SECONDS))
+        deadline = Deadline(max(self.deadline.left, self.patience))
         if refuted := self._try(itertools.islice(more, 5 * _TESTS), deadline):
             return refuted
         if not referee.agreed:

@@ -9,11 +9,13 @@ from vectutor.core.memory import WINDOW_BITS
 from vectutor.core.types import Element
 
 from . import terms
-from .budget import Deadline
+from .budget import Deadline, NoProofError
 from .formula import TRUE, Term, const, make
 from .lanes import Lane, address_of, either, joined, window
 from .signature import POINTER_BITS, Slot
 from .terms import choose, equal, extract
+
+_MOST_CELLS = 1 << 14  # that one store may have to be chosen among
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +106,8 @@ class Contents:
         grain = self._grain_for(offset, lane.value.bits // 8)
         if grain != self.grain:
             self.cells, self.grain = self.copy(grain).cells, grain
+        if offset.value is None and self.region.size > _MOST_CELLS * grain:
+            raise NoProofError("a store could land anywhere in a large buffer")
         for i, part in enumerate(lane.cut(8 * grain)):
             target = terms.add(offset, const(i * grain, 64))
             anywhere = range(0, min(self.region.size, target.highest + 1), grain)

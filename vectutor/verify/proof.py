@@ -117,13 +117,12 @@ class Question(NamedTuple):
         """Ask instead whether two long sums differ in any of their terms, which is far easier."""
         failures: dict[Term, None] = {}
         for failure in self.failures:
-            compares = failure.op == "not" and failure.args[0].op == "equal"
-            pairs = (
-                matching_terms(*failure.args[0].args, self._is_lane, deadline) if compares else []
-            )
-            failures |= {terms.invert(terms.equal(*pair)): None for pair in pairs} or {
-                failure: None
-            }
+            pairs = []
+            if failure.op == "not" and failure.args[0].op == "equal":
+                a, b = failure.args[0].args
+                pairs = matching_terms(a, b, self._is_lane, deadline)
+            parts = [terms.invert(terms.equal(*pair)) for pair in pairs] or [failure]
+            failures |= {part: None for part in parts if part is not FALSE}
         return self._replace(failures=list(failures))
 
     def _is_lane(self, term: Term) -> bool:

@@ -72,7 +72,7 @@ class Sampler:
             yield tuple(inputs)
 
     def _any_of(self, kinds: Sequence[Callable[[Slot], Array]], slot: Slot) -> Array:
-        return kinds[self.random.integers(len(kinds))](slot)
+        return kinds[int(self.random.integers(len(kinds)))](slot)
 
     def example(self, slot: Slot) -> Array:
         return slot.example

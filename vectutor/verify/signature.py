@@ -10,8 +10,9 @@ import numpy as np
 
 from vectutor.core import encoding
 from vectutor.core.errors import VectutorError, did_you_mean
+from vectutor.core.loops import functions
 from vectutor.core.memory import WINDOW_BITS, Buffer, buffer_at
-from vectutor.core.program import Jump, Op, Program
+from vectutor.core.program import Jump, Program
 from vectutor.core.types import U8, Array, Element, Type
 from vectutor.core.value import Value, Vec
 
@@ -237,15 +238,6 @@ def relocated(pointers: Array, addresses: Mapping[Buffer, int]) -> Array:
         for owner in [buffer_at(pointer)]
     ]
     return np.array(moved, np.uint64)
-
-
-def functions(program: Program) -> list[Program]:
-    """The program, and all that it calls."""
-    found = [program]
-    for each in found:  # which grows as it is walked
-        calls = [op for block in each.blocks for op in block.ops if not isinstance(op, Op)]
-        found += {call.callee: None for call in calls if call.callee not in found}
-    return found
 
 
 def _operands(program: Program) -> Iterator[Value]:

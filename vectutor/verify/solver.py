@@ -194,7 +194,10 @@ def find(condition: Term, exact: bool, deadline: Deadline) -> Found | None:
     solver = z3.Solver(ctx=translation.context)
     solver.set(timeout=max(int(1000 * deadline.left), 1), max_memory=1024)
     solver.add(translation.holds(condition))
-    answer = solver.check()
+    try:
+        answer = solver.check()
+    except z3.Z3Exception:  # it has run out of memory
+        answer = z3.unknown
     if answer == z3.unsat:
         return None
     if answer != z3.sat:

@@ -15,13 +15,13 @@ from .signature import Signature
 
 _SYMBOLS = {"fadd": "+", "fsub": "-", "fmul": "×", "fdiv": "/"}
 _NAMED = {"fma": "fma", "fsqrt": "sqrt", "convert": "convert", "choose": "select"}
-_MOST_LEAVES = 40
+_LARGEST = 80  # leaves and operations
 
 
 class Tree(NamedTuple):
     label: str
     branches: tuple[Tree, ...] = ()
-    leaves: int = 1
+    size: int = 1
     first: tuple[int, ...] = ()  # its earliest leaf: constants, then scalars, then lanes in order
 
     def __str__(self) -> str:
@@ -44,24 +44,24 @@ def tree_of(root: Term, element: Element, signature: Signature) -> Tree:
         branches = [trees[arg] for arg in (term.args[1:] if term.op == "choose" else term.args)]
         if term.op in ("fadd", "fmul", "fma") and "any" in term.detail:  # stored in no real order
             branches[:2] = sorted(branches[:2], key=lambda branch: branch.first)
-        while sum(branch.leaves for branch in branches) > _MOST_LEAVES:
-            largest = max(range(len(branches)), key=lambda i: branches[i].leaves)
-            branches[largest] = _pruned(branches[largest])
-        leaves, first = sum(x.leaves for x in branches), min(x.first for x in branches)
-        trees[term] = Tree((_SYMBOLS | _NAMED)[term.op], tuple(branches), leaves, first)
+        tree = _joined((_SYMBOLS | _NAMED)[term.op], branches)
+        while tree.size > _LARGEST:
+            tree = _pruned(tree)
+        trees[term] = tree
     return trees[root]
+
+
+def _joined(label: str, branches: list[Tree]) -> Tree:
+    size = 1 + sum(branch.size for branch in branches)
+    return Tree(label, tuple(branches), size, min(branch.first for branch in branches))
 
 
 def _pruned(tree: Tree) -> Tree:
     """With one of its deepest operations left out, so that the top of a long sum still shows."""
-    if not any(branch.branches for branch in tree.branches):
+    largest = max(tree.branches, key=lambda branch: branch.size)
+    if not largest.branches:
         return Tree("…", first=tree.first)
-    branches = list(tree.branches)
-    largest = max(
-        range(len(branches)), key=lambda i: (branches[i].leaves, bool(branches[i].branches))
-    )
-    branches[largest] = _pruned(branches[largest])
-    return tree._replace(branches=tuple(branches), leaves=sum(x.leaves for x in branches))
+    return _joined(tree.label, [_pruned(x) if x is largest else x for x in tree.branches])
 
 
 def _leaf(term: Term, element: Element, signature: Signature) -> Tree:
