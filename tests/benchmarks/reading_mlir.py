@@ -44,10 +44,6 @@ def seconds(lines):
 
 
 def main():
-    small, large = seconds(1_000), seconds(10_000)
-    print(
-        f"read_mlir: 1,000 lines {small:.2f} s, 10,000 lines {large:.2f} s ({large / small:.1f}×)"
-    )
     for name, text in HOPELESS.items():
         done = subprocess.run(
             [sys.executable, "-c", CHILD], input=text, capture_output=True, text=True
@@ -55,6 +51,8 @@ def main():
         assert "limit" in done.stderr, done.stderr
         taken, peak = map(float, done.stderr.split()[-2:])
         print(f"{name}: refused after {taken:.1f} s, at {peak / 1024:.0f} MB")
+    small, large = seconds(1_000), seconds(10_000)  # last, as a child inherits its parent's peak
+    print(f"read_mlir: 1,000 lines in {small:.2f} s, 10,000 in {large:.2f} s: {large / small:.1f}×")
 
 
 if __name__ == "__main__":

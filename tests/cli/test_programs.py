@@ -39,7 +39,7 @@ LLVM = "define i32 @main() {\n  call i32 @putchar(i32 65)\n  ret i32 3\n}\n"
 
 @pytest.fixture
 def command(tmp_path, monkeypatch, capsys):
-    """Runs a command line in a folder that has main.mlir, and gives its status, output and errors."""
+    """Runs a command line beside main.mlir, and gives its status, output and errors."""
     monkeypatch.chdir(tmp_path)
     (tmp_path / "main.mlir").write_text(MAIN)
     before = copy.copy(vt.limits)

@@ -56,6 +56,31 @@ def test_a_count_gives_two_trips_and_a_tail_and_buffers_to_suit():
     assert len(trace.inputs["to"]) == 1000
 
 
+def test_a_count_past_the_usual_trial_gets_its_memory():
+    program = vt.read_mlir(LOOP.replace("step 4", "step 4000"), n=100_000)
+    assert len(program.run().inputs["to"]) == 96_008
+
+
+def test_counts_shrink_if_they_make_a_long_run():
+    text = LOOP.replace(
+        "  affine.for", "affine.for %a = 0 to %n { affine.for %b = 0 to %n { affine.for"
+    )
+    program = vt.read_mlir(text.replace("return", "}} return").replace("4xi32", "32xi32"))
+    assert inputs(program)["n"] == 8
+
+
+def test_a_real_fault_is_not_hidden_behind_a_buffer_of_ours():
+    program = vt.read_mlir("""func.func @f(%m: memref<?xi32>) -> i32 {
+      %far = arith.constant 500 : index
+      %zero = arith.constant 0 : i32
+      %x = memref.load %m[%far] : memref<?xi32>
+      %r = arith.divsi %x, %zero : i32
+      return %r : i32
+    }""")
+    with pytest.raises(vt.VectutorError, match="divides by zero"):
+        program.run()
+
+
 def test_numbers_shrink_to_fit_a_buffer_that_was_given():
     program = vt.read_mlir(LOOP, to=[0] * 4)
     assert program.run().inputs["to"].numpy().tolist() == inputs(program)["from"][:4]
@@ -92,6 +117,12 @@ def test_a_buffer_of_pointers_has_rows_behind_it():
     }""")
     first = program.examples["rows"].rows.numpy()[1, 0]
     assert [float(program.run().results[0]) for _ in "ab"] == [first, first] != [0, 0]
+
+
+def test_parameters_may_have_the_names_of_our_own():
+    text = LOOP.replace("%from", "%source").replace("%to", "%self")
+    trace = vt.read_mlir(text, **{"%source": [4, 3, 2, 1]}, n=4).run()
+    assert trace.inputs["self"].numpy()[:4].tolist() == [4, 3, 2, 1]
 
 
 @pytest.mark.parametrize(

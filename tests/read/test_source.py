@@ -21,6 +21,8 @@ def test_a_file_that_cannot_be_read(tmp_path):
 def test_a_source_is_text_or_a_path():
     with pytest.raises(vt.VectutorError, match="text or a Path, not bytes"):
         Source.of(b"func")
+    with pytest.raises(vt.VectutorError, match=r"give Path\('tests/a.mlir'\)"):
+        Source.of("tests/a.mlir")
 
 
 def test_a_huge_file_is_refused_without_being_read(monkeypatch):

@@ -16,6 +16,7 @@ from vectutor import vector
 from vectutor.core import floats
 from vectutor.core.program import map_values, operands_of
 from vectutor.core.value import Vec
+from vectutor.isa.llvm.arithmetic import mul_with_overflow as checked_product
 
 
 @cache
@@ -67,6 +68,10 @@ def unusual_programs():
         (lambda rows, at: vector.load(rows.view("u8") + at, 5), rows, at),
         (lambda rows, at: vector.select(at > 1, rows + 3, rows + 5)[0], rows, at),
         (lambda picks: (table[picks], (table + 2)[1], table.view("u8")[3]), picks),
+        (
+            lambda a, b: checked_product(a, b),
+            *(vt.vec(n, "i8") for n in ([0, -1, 16], [5, -128, 8])),
+        ),
     ]
     return [vt.program(*call) for call in calls]
 

@@ -4,6 +4,7 @@ import pytest
 
 import vectutor as vt
 from tests.read.mlir.tools import mlir_opt
+from tests.write.driver import read_back
 from vectutor import neon, vector, x86
 
 
@@ -50,6 +51,20 @@ def test_a_captured_buffer_becomes_a_global():
     text = vt.program(lambda: vector.load(table + 1, 2)).to_mlir()
     assert text.startswith('memref.global "private" @table : memref<3xi16> = dense<[5, 6, 7]>')
     assert vt.read_mlir(text).run().results[0].numpy().tolist() == [6, 7]
+
+
+def test_a_gather_of_pointers_with_no_base_round_trips():
+    program = vt.read_llvm("""define <4 x float> @f(<4 x float**> %table, <4 x i1> %on) {
+      %at = call <4 x float*> @llvm.masked.gather.v4p0f32(
+          <4 x float**> %table, i32 8, <4 x i1> %on, <4 x float*> zeroinitializer)
+      %r = call <4 x float> @llvm.masked.gather.v4f32(
+          <4 x float*> %at, i32 4, <4 x i1> %on, <4 x float> zeroinitializer)
+      ret <4 x float> %r
+    }""")
+    lowered = vt.lower(program, "gather-avx2").program
+    assert lowered is not program
+    expected = program.run().results[0].numpy().tolist()
+    assert read_back(lowered).run().results[0].numpy().tolist() == expected != [0] * 4
 
 
 def test_what_mlir_cannot_say_is_refused_with_its_line():

@@ -8,14 +8,14 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from vectutor.core import encoding
+from vectutor.core import encoding, interpreter
 from vectutor.core.errors import UndefinedBehaviourError, VectutorError, did_you_mean
 from vectutor.core.limits import limits
 from vectutor.core.memory import Buffer, buffer
@@ -29,6 +29,7 @@ from vectutor.read.roles import Role, Roles
 _MASK = np.array([1, 0, 1, 1, 0, 1, 1, 1, 1, 1, 0, 1, 0, 0, 1, 1, 0], bool)
 _STRIDE = re.compile(r"stride|pitch|^ld[a-z]$", re.IGNORECASE)
 _TRIAL = range(-(1 << 12), 1 << 15)  # the elements around a pointer that a trial run may touch
+_PERIOD = 1 << 16  # the numbers in a very large buffer come round again
 _ROW = 8  # a buffer's length is a multiple of this
 # If the usual numbers do not run, each of these caps on indices, counts and masks is tried in turn.
 _CAPS = (None, 8, 2, 1, 0)
@@ -91,20 +92,42 @@ def _number(text: str) -> float:
 def _try_out(
     program: Program, roles: Roles, fixed: Mapping[str, Vec | Buffer]
 ) -> tuple[int | None, dict[str, range]]:
-    """The first cap under which the program runs, and the elements that each pointer reaches."""
-    if not any(value.element.pointee or roles.of(value) for value in program.inputs):
+    """The first cap under which the program runs, and the elements that each pointer reaches.
+
+    If there is none, the usual numbers stay, with memory enough to get as far as the failure.
+    """
+    made = [value for value in program.inputs if parameter_name(value) not in fixed]
+    if not any(roles.of(v) or (v.element.pointee and v.extent is None) for v in made):
         return None, {}
+    sizes = [int(v) for v in fixed.values() if isinstance(v, Vec) and _is_count(v)]
+    room = range(_TRIAL.start, _TRIAL.stop + min(8 * max([0, *sizes]), 1 << 20))
+    # Counts that we chose should give a short run; a long one is a reason to choose again.
+    is_brief, failed = any(Role.COUNT in roles.of(value) for value in made), []
     for cap in _CAPS:
-        maker = _Maker(roles, cap, None)
+        maker = _Maker(roles, cap, {parameter_name(value): room for value in made})
         program.examples = maker.examples(program, fixed)
         fresh = {key: value for key, value in program.examples.items() if key not in fixed}
         try:
-            return cap, _reaches(program.run(**fresh), maker.buffers)
-        except UndefinedBehaviourError:
-            continue
-        except VectutorError:  # no choice of numbers will mend this; the real run reports it
-            break
-    return None, {}
+            with _step_limit(limits.steps // 5 if is_brief and cap is None else limits.steps):
+                return cap, _reaches(interpreter.run(program, (), fresh), maker.buffers)
+        except VectutorError as error:
+            failed.append(_reaches(error.trace, maker.buffers) if error.trace else {})
+            if not isinstance(error, UndefinedBehaviourError) and not (is_brief and cap is None):
+                break
+    return None, failed[0]
+
+
+def _is_count(value: Vec) -> bool:
+    return value.element.is_integer and not value.shape
+
+
+@contextmanager
+def _step_limit(steps: int) -> Iterator[None]:
+    before, limits.steps = limits.steps, steps
+    try:
+        yield
+    finally:
+        limits.steps = before
 
 
 def _reaches(trace: Trace, buffers: Mapping[Buffer, str]) -> dict[str, range]:
@@ -120,12 +143,12 @@ def _reaches(trace: Trace, buffers: Mapping[Buffer, str]) -> dict[str, range]:
 
 
 class _Maker:
-    """With no `reaches`, it makes the roomy buffers of a trial run."""
+    """`reaches` has the elements around each pointer that its buffer must hold."""
 
-    def __init__(self, roles: Roles, cap: int | None, reaches: Mapping[str, range] | None) -> None:
+    def __init__(self, roles: Roles, cap: int | None, reaches: Mapping[str, range]) -> None:
         self.roles, self.cap, self.reaches = roles, cap, reaches
         self.buffers: dict[Buffer, str] = {}
-        self.next_lane = 1
+        self.next_lane, self.size = 1, 0
         self.turns = itertools.count()
         self.memories = itertools.count()
         # Two trips of a vector loop, and a tail.
@@ -190,7 +213,7 @@ class _Maker:
             numbers = self.indices(places + places // _ROW, _ROW)
         else:
             numbers = places + 1 + (100 if element.size > 1 else 50) * next(self.memories)
-        made = Buffer(type, _bits(element, numbers), name)
+        made = Buffer(type, np.resize(_bits(element, numbers), type.lanes), name)
         made.rows = rows
         return made
 
@@ -203,10 +226,13 @@ class _Maker:
         if extent is not None:
             reach = range(Type(element, extent).lanes)
         else:
-            reach = _TRIAL if self.reaches is None else self.reaches.get(key, range(2 * spread))
+            reach = self.reaches.get(key, range(2 * spread))
         type = Type(element, extent or (len(reach),))
-        limits.check("buffer_bytes", type.lanes * element.size, f"A buffer of {type}")
-        owner = self.filled(slot, type, np.arange(reach.start, reach.stop), str(slot.name))
+        self.size += type.lanes * element.size
+        limits.check("buffer_bytes", self.size, "The memory for the inputs of this function")
+        owner = self.filled(
+            slot, type, np.arange(reach.start, min(reach.stop, _PERIOD)), str(slot.name)
+        )
         if extent is None:
             self.buffers[owner] = key
         if not slot.shape and reach.start == 0:

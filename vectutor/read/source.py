@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from vectutor.core.errors import VectutorError
 from vectutor.core.limits import limits
 from vectutor.core.site import Site
 
+_FILE_NAME = re.compile(r"[\w./\\:~-]{1,250}\.(mlir|ll|c|cc|cpp|h)")
 _DEPTH_CHANGE = dict.fromkeys(["(", "[", "{", "<", "<{"], 1) | dict.fromkeys(
     [")", "]", "}", ">", "}>"], -1
 )
@@ -41,6 +43,8 @@ class Source:
                 raise VectutorError(f"Cannot read {source}: {error.strerror}.") from None
         if not isinstance(source, str):
             raise VectutorError(f"The source must be text or a Path, not {type(source).__name__}.")
+        if _FILE_NAME.fullmatch(source):
+            raise VectutorError(f"A string is source text. To read a file, give Path({source!r}).")
         limits.check("source_characters", len(source), name)
         return cls(source.removeprefix("\ufeff").replace("\r\n", "\n"), name)
 

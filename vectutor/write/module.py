@@ -25,7 +25,7 @@ def to_mlir(program: Program) -> str:
 def _hint(element: Element) -> str:
     """An attribute for what MLIR's type leaves out: that lanes are unsigned, or a pointee."""
     lost = element.pointee or (element.kind == "unsigned" and element is not I1 and element)
-    return f' {{vectutor.element = "{lost}"}}' if lost and not lost.pointee else ""
+    return f' {{vectutor.element = "{lost}"}}' if lost else ""
 
 
 class _Module:
@@ -105,7 +105,7 @@ class _Function:
     def buffer_parameter(self, value: Value, example: Shape | None) -> str:
         assert value.element.pointee
         if value.element.pointee.pointee:
-            return self.parameter(value)
+            return self.parameter(value) + _hint(value.element)
         extent = value.extent or (example if len(example or ()) > 1 else None)
         place = Place(self.body.fresh(), value.element.pointee, extent)
         self.body.bind(value, place)

@@ -62,6 +62,7 @@ class LaneWriter:
     def __init__(self, body: Body, operands: dict[Value, Value]) -> None:
         self.body, self.operands = body, operands
         self.done: dict[Value, Written] = {}
+        self.has_checked = False  # an instruction that traps checks its divisor first
 
     def source(self, value: Value) -> Value:
         return self.operands.get(value, value)
@@ -135,9 +136,16 @@ class LaneWriter:
     write_lt = write_eq
 
     def write_div(self, node: Node, a: Value, b: Value) -> Named:
-        # Whatever divides has a `require` before it, so the divisor is never 0 here.
+        """MLIR's division may trap. A recipe's gives 0 for a divisor of 0, and wraps."""
         name = f"arith.{node.primitive.name}{'si' if a.element.signed else 'ui'}"
-        return self.apply(name, self.named(a), self.named(b))
+        value, divisor = self.named(a), self.named(b)
+        if self.has_checked:
+            return self.apply(name, value, divisor)
+        by_zero = awkward = self.compare("eq", divisor, 0)
+        if a.element.signed:
+            ends = self.compare("eq", value, a.element.lowest), self.compare("eq", divisor, -1)
+            awkward = self.apply("arith.ori", by_zero, self.apply("arith.andi", *ends))
+        return self.choose(by_zero, 0, self.apply(name, value, self.choose(awkward, 1, divisor)))
 
     write_rem = write_div
 
@@ -227,7 +235,7 @@ class LaneWriter:
         return body.emit(flat(node.type), text) if index.shape else found[0]
 
     def write_require(self, node: Node, condition: Value) -> None:
-        holds = self.named(condition)
+        holds, self.has_checked = self.named(condition), True
         if condition.shape:
             holds = self.body.emit(
                 Type(I1), f"vector.reduction <and>, {holds} : {holds.spelt} into i1"

@@ -12,7 +12,7 @@ from vectutor.core.errors import VectutorError
 from vectutor.core.program import Op
 from vectutor.core.recipe import Node
 from vectutor.core.types import I64, Array, Type
-from vectutor.core.value import Value
+from vectutor.core.value import Value, Vec
 
 from .body import Body, Named, Place, Written
 from .primitives import PLAIN, LaneWriter, flat
@@ -79,6 +79,11 @@ class _Writer(LaneWriter):
         known = self.known(offsets)
         if base.shape and known is not None and not known.any():
             return self.lanes(base)
+        start = self.source(base)
+        if isinstance(start, Vec) and not start.shape and not start.data.bits[0]:
+            whole = self.lanes(offsets)  # from a null base, each offset is a whole address
+            text = f"llvm.inttoptr {whole} : {whole.spelt} to RESULT"
+            return self.body.emit(Type(base.element, whole.type.shape), text)
         return self.advanced(self.named(base), self.lanes(offsets))
 
     def write_gather(self, node: Node, base: Value, offsets: Value, *rest: Value) -> Named:

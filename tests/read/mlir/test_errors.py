@@ -91,6 +91,12 @@ def test_nesting_is_limited():
     assert "vt.limits.nested_brackets" in message(nested(100_000 // 22))
 
 
+def test_many_large_constants_are_refused(monkeypatch):
+    monkeypatch.setattr(vt.limits, "buffer_bytes", 1 << 20)
+    lines = (f"%c{i} = arith.constant dense<1> : vector<65536xi64>\n" for i in range(3))
+    assert "<text>:4:7: The size of all the constants" in message(HEADING + "".join(lines) + "}")
+
+
 def test_endless_recursion():
     text = "func.func @main() {\n  call @main() : () -> ()\n  return\n}"
     assert "<text>:2:3: The recursion in main is past the limit" in message(text)

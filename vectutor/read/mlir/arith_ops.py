@@ -33,6 +33,7 @@ def _alike(s: Statement, count: int, floats: bool) -> list[Value]:
 def _constant(s: Statement) -> Vec:
     is_truth = not s.signature and spell(without_braces(s.head)) in ("true", "false")
     type = Type(I1) if is_truth else s.result
+    s.function.unit.keep(type)
     bits = literal_bits(without_braces(s.head), type, s.aliases)
     made = Vec(type, Data.marked(bits, MADE if bits.any() else ZERO))
     # A table of different numbers is the program's data, so its lanes get colours to follow.
@@ -41,6 +42,7 @@ def _constant(s: Statement) -> Vec:
 
 @reads("ub.poison", "llvm.mlir.poison", "llvm.mlir.undef")
 def _poison(s: Statement) -> Vec:
+    s.function.unit.keep(s.result)
     return Vec(s.result, filled(s.result, UNDEFINED).data)
 
 

@@ -28,12 +28,12 @@ _HINT = "vectutor.element"  # to_mlir's note of an unsigned lane type, or of a p
 
 def symbol_tables(operations: Sequence[Operation]) -> Iterator[dict[str, Operation]]:
     """The named things of each module, leaving out modules of transforms."""
-    yield {symbol(op.items): op for op in operations if tokens(op.items, "SYMBOL")}
-    for op in operations:
-        is_script = "transform.with_named_sequence" in Attributes(op.items, {})
-        if op.name in ("module", "builtin.module") and not is_script:
-            for block in (block for region in _regions(op) for block in region.blocks):
-                yield from symbol_tables(block.operations)
+    modules = [operations]
+    for module in modules:  # which grows as inner modules are found
+        yield {symbol(op.items): op for op in module if tokens(op.items, "SYMBOL")}
+        for op in (op for op in module if op.name in ("module", "builtin.module")):
+            if "transform.with_named_sequence" not in Attributes(op.items, {}):
+                modules += [block.operations for region in _regions(op) for block in region.blocks]
 
 
 def symbol(items: Sequence[Item]) -> str:
@@ -70,6 +70,7 @@ class Unit:
     _callees: dict[str, Callee] = field(default_factory=dict)
     _unread: list[Callee] = field(default_factory=list)
     _globals: dict[str, Memref] = field(default_factory=dict)
+    _weight: int = 0
 
     def program(self, name: str) -> Program:
         entry = self._declare(name)
@@ -77,6 +78,11 @@ class Unit:
         while self._unread:
             self._read(self._unread.pop(), is_entry=False)
         return entry.reader.builder.program
+
+    def keep(self, type: Type) -> None:
+        """Count a constant or a global: a short line can ask for a great deal of memory."""
+        self._weight += type.lanes * type.element.size
+        limits.check("buffer_bytes", self._weight, "The size of all the constants and globals")
 
     def callee(self, name: str) -> Callee:
         if name not in self._callees:
@@ -131,7 +137,10 @@ class Unit:
         attributes = Attributes(items, self.aliases)
         if _HINT not in attributes:
             return element
-        hinted = Element.named(attributes.word(_HINT))
+        *pointers, name = attributes.word(_HINT).split("ptr to ")
+        hinted = Element.named(name)
+        for _ in pointers:
+            hinted = hinted.pointer
         return (
             hinted.pointer
             if element.pointee
@@ -179,6 +188,7 @@ class Unit:
         if not isinstance(type, MemrefType) or type.shape is None or None in type.shape:
             raise VectutorError(f"@{name} must be a memref.global whose sizes are all known.")
         contents, initial = _buffer_type(type), without_braces(initial)
+        self.keep(contents)
         bits = None
         if initial not in ([], ["uninitialized"]):
             shape = contents.shape if type.shape else contents.shape[1:]
