@@ -42,7 +42,7 @@ def draw(*things: Any, step: int | None = None, **options: Any) -> Picture:
     Caller().name_arguments(things)
     story = Story.of(*things)
     number = len(story.steps) if step is None else story.number(step)
-    return Picture(single(Tones(story), Style(**options), number))
+    return Picture(single(Tones(story), Style.of(**options), number))
 
 
 def steps(*things: Any, **options: Any) -> Stepper:
@@ -68,7 +68,7 @@ def sheet(
 ) -> Picture:
     """A Figure of titled sections of values and buffers, with some lanes marked wrong."""
     story = Story.of([section.things for section in sections if section.things])
-    return Picture(sheet_scene(sections, Tones(story), Style(**options), title, caption))
+    return Picture(sheet_scene(sections, Tones(story), Style.of(**options), title, caption))
 
 
 def mimebundle(thing: Any) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -80,8 +80,8 @@ def _width(stack: Stack) -> float:
     return max(row.width for row in stack)
 
 
-def _lefts(bands: Sequence[Sequence[Stack]], mirrored: bool) -> tuple[dict[Row, float], float]:
-    """Where the cells of each row start, with the bands centred on one another; and the width."""
+def _lefts(bands: Sequence[Sequence[Stack]], mirrored: bool) -> dict[Row, float]:
+    """Where the cells of each row start, with the bands centred on one another."""
     lefts: dict[Row, float] = {}
     for band in filter(None, bands):
         stacks = list(reversed(band) if mirrored else band)
@@ -91,17 +91,22 @@ def _lefts(bands: Sequence[Sequence[Stack]], mirrored: bool) -> tuple[dict[Row, 
             x += _gutter(stack)
             lefts |= {row: x + mirrored * (_width(stack) - row.width) for row in stack}
             x += _width(stack) + _BETWEEN
-    shift = max((row.gutter for row in lefts), default=0) - min(lefts.values(), default=0)
-    lefts = {row: x + shift for row, x in lefts.items()}
-    return lefts, max((x + row.width for row, x in lefts.items()), default=0)
+    return lefts
+
+
+def _flush_left(lefts: dict[Row, float]) -> float:
+    """Move the rows until the first name starts at 0, and give their width."""
+    shift = min((x - row.gutter for row, x in lefts.items()), default=0)
+    lefts |= {row: x - shift for row, x in lefts.items()}
+    return max((x + row.width for row, x in lefts.items()), default=0)
 
 
 def _wired(cast: Cast, above: Sequence[Stack], below: Sequence[Stack]) -> Scene:
     columns = [_column(cast, target) for target in cast.targets]
     mirrored = any(row.style.mirrored for row in cast.rows.values())
-    lefts, width = _lefts([above, columns, below], mirrored)
+    lefts = _lefts([above, columns, below], mirrored)
     straight = len(above) == len(columns) == 1 and _straighten(cast, above[0], columns[0], lefts)
-    scene = Scene(width)
+    scene = Scene(width := _flush_left(lefts))
     y: float = TICKS + _LINE * max(map(len, above), default=0)
     for stack in above:
         for i, row in enumerate(stack):
@@ -139,8 +144,8 @@ def _reduced(cast: Cast, root: Branch, room: float) -> Scene:
     pitch = min(widest_label(root), spare / sum(len(row.lanes) for row in rows))
     for row in (*rows, result):
         row.pitch = max(row.pitch, pitch)
-    lefts, width = _lefts([[[row] for row in rows]], result.style.mirrored)
-    scene = Scene(width)
+    lefts = _lefts([[[row] for row in rows]], result.style.mirrored)
+    scene = Scene(_flush_left(lefts))
     for row in rows:
         strip(scene, row, lefts[row], TICKS, ticks=-1)
     x, y = draw_tree(scene, root, cast.flow.roles.sign, TICKS + HEIGHT, rows[0].pitch - 2)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from vectutor.core.errors import VectutorError, did_you_mean
 from vectutor.core.origin import UNDEFINED, ZERO
@@ -32,6 +33,13 @@ class Style:
                     f"{name} is one of {', '.join(map(repr, known))}; got {given!r}."
                     + did_you_mean(str(given), known)
                 )
+
+    @staticmethod
+    def of(**options: Any) -> Style:
+        for name in sorted(options.keys() - {"labels", "lane0"}):
+            hint = did_you_mean(name, ["step", "labels", "lane0"])
+            raise VectutorError(f"A picture takes step, labels and lane0, and not {name}.{hint}")
+        return Style(**options)
 
     @property
     def mirrored(self) -> bool:

@@ -20,7 +20,8 @@ class Lettering:
         origins = max((ems(lane.origin) for lane in lanes), default=0)
         self.numeric, self.room = numeric, round(width - (1 if width < 22 else 4))
         tall = height >= _TALL
-        self.turned = tall and numeric and width < 22 and widest * SMALLEST > self.room
+        cramped = tall and width < 22 and widest * SMALLEST > self.room
+        self.turned = cramped and (numeric or any(len(lane.text) > 3 for lane in lanes))
         self.room = round(height - 3) if self.turned else self.room
         self.splits = tall and not self.turned
         self.shows_origins = self.splits and height >= 30 and origins * SMALLEST <= width - 3

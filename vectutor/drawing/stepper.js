@@ -1,20 +1,21 @@
 // Runs once for each stepper, in a notebook or a saved page, with `this` inside it.
 // It shows the frame nearest to the slider without waiting for the kernel, and lights paths.
 const root = this.closest(".vt-stepper");
-if (!root || root.dataset.scripted) return;
+if (!root?.querySelector(".vt-frames") || root.dataset.scripted) return;
 root.dataset.scripted = "yes";
 
+const frames = root.querySelector(".vt-frames");
 let shown = null; // the picture on view
 let hovered = null; // a lane of it
 let pinned = null; // a path, which outlasts the picture
 
 const all = (selector, within = root) => [...within.querySelectorAll(selector)];
+const slider = () => root.querySelector(".vt-slider [role=slider], input.vt-slider");
 const sources = (element) => element.dataset.from?.split(" ") ?? [];
 const pathOf = (lane) => lane.dataset.path ?? `${shown.dataset.step}/${lane.dataset.id}`;
 
 function position() {
-  const slider = root.querySelector(".vt-slider [role=slider], input.vt-slider");
-  return Number(slider?.getAttribute("aria-valuenow") ?? slider?.value ?? 0);
+  return Number(slider()?.getAttribute("aria-valuenow") ?? slider()?.value ?? 0);
 }
 
 function show() {
@@ -22,7 +23,9 @@ function show() {
   const distance = (picture) => Math.abs(picture.dataset.step - wanted);
   const nearest = all(".vt-picture").sort((a, b) => distance(a) - distance(b))[0];
   if (!nearest || nearest === shown) return;
-  for (const frame of all(".vt-frame")) frame.toggleAttribute("data-shown", frame.contains(nearest));
+  for (const frame of all(".vt-frame")) {
+    frame.ariaHidden = !frame.toggleAttribute("data-shown", frame.contains(nearest));
+  }
   [shown, hovered] = [nearest, null];
   if (pinned || shown.classList.contains("tracing")) light();
 }
@@ -53,15 +56,17 @@ function hover(lane) {
   light();
 }
 
-root.addEventListener("pointerover", (event) => hover(laneAt(event)));
+root.addEventListener("pointerover", (event) => {
+  frames.title = event.target.closest(".vt-lane")?.dataset.tip ?? "";
+  hover(laneAt(event));
+});
 root.addEventListener("pointerleave", () => hover(null));
 root.addEventListener("click", (event) => {
-  const frames = event.target.closest(".vt-frames");
-  if (!frames || !shown) return;
+  if (!frames.contains(event.target) || !shown) return;
   const path = laneAt(event) && pathOf(laneAt(event));
   pinned = path === pinned ? null : path;
   light();
-  root.querySelector(".vt-slider [role=slider], input.vt-slider")?.focus({ preventScroll: true });
+  slider()?.focus({ preventScroll: true });
 });
 root.addEventListener("keydown", (event) => {
   const button = { ArrowLeft: ".vt-previous", ArrowRight: ".vt-next" }[event.key];
@@ -69,7 +74,6 @@ root.addEventListener("keydown", (event) => {
 });
 
 // The picture keeps the greatest height that it has had, so that the page does not jump.
-const frames = root.querySelector(".vt-frames");
 let width = 0;
 new ResizeObserver(([{ contentRect }]) => {
   const resized = contentRect.width !== width;

@@ -49,10 +49,8 @@ class Panel(widgets.VBox):  # type: ignore[misc]
 class Stepper(Panel):
     """See `vt.steps`. `slider.value` is the step on show, from 1."""
 
-    def __init__(
-        self, *things: Any, step: int | None = None, labels: str = "values", lane0: str = "left"
-    ) -> None:
-        Style(labels, lane0)
+    def __init__(self, *things: Any, step: int | None = None, **options: Any) -> None:
+        style = Style.of(**options)
         story = Story.of(*things)
         self.slider = widgets.IntSlider(
             1,
@@ -65,8 +63,8 @@ class Stepper(Panel):
         self.previous = _button("step-backward", "Previous step", lambda: self._move(-1))
         self.next = _button("step-forward", "Next step", lambda: self._move(1))
         self.group = _dropdown("stage", [])
-        self.labels = _dropdown("labels", LABELS, labels)
-        self.lane0 = _dropdown("lane 0", SIDES, lane0)
+        self.labels = _dropdown("labels", LABELS, style.labels)
+        self.lane0 = _dropdown("lane 0", SIDES, style.lane0)
         self._slots = [widgets.HTML().add_class("vt-frame") for _ in range(_SLOTS)]
         self._moving = [self.previous, self.next, self.play, self.slider]
         controls = widgets.Box([*self._moving, self.group, self.labels, self.lane0])
@@ -78,7 +76,7 @@ class Stepper(Panel):
             getattr(self, name).add_class(f"vt-{name}")
         self._busy = False
         self._load(story, step)
-        widgets.jslink((self.play, "value"), (self.slider, "value"))
+        widgets.jslink((self.slider, "value"), (self.play, "value"))
         self.slider.observe(lambda _: self._turn(), "value")
         self.group.observe(self._jump, "value")
         self.labels.observe(lambda _: self._restyle(), "value")
@@ -111,10 +109,11 @@ class Stepper(Panel):
         number = count if story.error else first
         number = number if step is None else max(story.number(step), first)
         self.story, self._tones, self._busy = story, Tones(story), True
+        # One message each: the browser would clamp a value that came with its new range.
         for control in (self.play, self.slider):
-            with control.hold_sync():
-                control.min = 0
-                control.max, control.min, control.value = count, first, number
+            control.min = min(control.min, first)
+            control.max, control.min = count, first
+        self.slider.value = number
         self.group.options = groups = story.groups()
         self.group.layout.display = None if len(groups) > 1 else "none"
         for control in self._moving:

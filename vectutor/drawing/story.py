@@ -61,10 +61,14 @@ class Story:
     def name_of(self, thing: Value | Buffer) -> str:
         if not isinstance(thing, Vec | Buffer):
             return thing.name or "result"
-        if isinstance(thing, Vec) and thing.step and thing.name:
-            # Results that went through one loop variable all have its name.
-            if sum(each.name == thing.name for each in thing.step.results) > 1:
-                return f"{thing.name}[{_age(thing)[1]}]"
+        # Results that went through one loop variable all have its name.
+        names = (
+            [each.name for each in thing.step.results]
+            if isinstance(thing, Vec) and thing.step
+            else []
+        )
+        if isinstance(thing, Vec) and thing.name and names.count(thing.name) > 1:
+            return f"{thing.name}[{_age(thing)[1]}]"
         return self.trace.name_of(thing)
 
     @property

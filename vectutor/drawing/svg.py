@@ -85,8 +85,8 @@ def _cell(cell: Cell) -> str:
     facts = {"id": lane.id, "path": lane.path, "root": lane.root, "from": " ".join(lane.sources)}
     data = "".join(f' data-{name}="{fact}"' for name, fact in facts.items() if fact)
     return (
-        f'<g class="vt-lane t{lane.tone} {lane.look}{" marked" * lane.wrong}"{data}>'
-        f'<title>{escape(lane.tip)}</title><rect {_place(cell)} rx="3"/>'
+        f'<g class="vt-lane t{lane.tone} {lane.look}{" marked" * lane.wrong}"{data} '
+        f'data-tip="{escape(lane.tip)}"><rect {_place(cell)} rx="3"/>'
         f"{''.join(map(_text, cell.texts))}</g>"
     )
 
@@ -95,8 +95,9 @@ def _wire(wire: Wire) -> str:
     start, *rest = (f"{x:.1f} {y:.1f}" for x, y in wire.curve)
     corners = " ".join(f"{x:.1f} {y:.1f}" for x, y in wire.head)
     head = f'<polygon points="{corners}"/>' if wire.arrow else ""
+    dashed = ' class="dashed"' * wire.dashed
     return (
         f'<g class="vt-wire t{wire.tone}" data-from="{" ".join(wire.sources)}" '
         f'data-to="{wire.target}"><path d="M{start}C{" ".join(rest)}" stroke-width="{wire.width}"'
-        f"{' class=dashed ' * wire.dashed}/>{head}</g>"
+        f"{dashed}/>{head}</g>"
     )

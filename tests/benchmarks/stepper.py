@@ -1,0 +1,116 @@
+"""From a key press to the new picture, in a real JupyterLab, beside the obvious `interact`."""
+
+import statistics
+import tempfile
+from pathlib import Path
+
+from tests.browser.jupyterlab import HANDLE, SHOWN, chromium, jupyterlab
+
+PRESSES = 30
+KERNEL = """
+import vectutor as vt
+from vectutor import x86
+
+rows = [vt.vec(range(16 * i, 16 * i + 16), "f32", name=f"r{i}") for i in range(16)]
+states = [list(rows)]
+for _ in range(4):
+    for i in range(0, 16, 2):
+        a, b = rows[i], rows[i + 1]
+        rows[i] = x86._mm512_unpacklo_ps(a, b)
+        states.append(list(rows))
+        rows[i + 1] = x86._mm512_unpackhi_ps(a, b)
+        states.append(list(rows))
+    rows = rows[::2] + rows[1::2]
+"""
+INTERACT = """
+import matplotlib.pyplot as plt
+from ipywidgets import IntSlider, interact
+
+@interact(step=IntSlider(1, min=1, max=64))
+def plain(step):
+    figure, axes = plt.subplots(figsize=(8, 6))
+    for y, row in enumerate(states[step]):
+        for x, lane in enumerate(row.numpy()):
+            axes.add_patch(plt.Rectangle((x, -y), 0.9, 0.9, color=f"C{int(lane) // 16}"))
+            axes.text(x + 0.45, 0.45 - y, f"{lane:g}", ha="center", va="center", size=8)
+    axes.set(xlim=(0, 16), ylim=(-15, 1), title=f"Step {step}")
+    axes.axis("off")
+    plt.show()
+"""
+# The clock runs from the key event's time stamp until the frame with the new picture is painted.
+ARM = """(cell, selector) => {
+    const look = () => {
+        const picture = cell.querySelector(selector);
+        return picture && picture.complete !== false && (picture.dataset.step ?? picture.src);
+    };
+    const before = look();
+    window.timing = new Promise((resolve) => {
+        const pressed = (event) => {
+            const poll = () => {
+                if (!look() || look() === before) return requestAnimationFrame(poll);
+                const painted = new MessageChannel();
+                painted.port1.onmessage = () => resolve(performance.now() - event.timeStamp);
+                painted.port2.postMessage(0);
+            };
+            requestAnimationFrame(poll);
+        };
+        window.addEventListener("keydown", pressed, { once: true, capture: true });
+    });
+}"""
+
+
+def latencies(notebook, index, picture, key="ArrowRight", presses=PRESSES):
+    cell, page = notebook.cell(index), notebook.page
+    cell.locator(picture).scroll_into_view_if_needed()
+    cell.locator("[role=slider]").focus()
+    times = []
+    for _ in range(presses):
+        notebook.evaluate("")
+        page.wait_for_timeout(200)
+        cell.evaluate(ARM, picture)
+        page.keyboard.press(key)
+        times.append(page.evaluate("window.timing"))
+    return times
+
+
+def drag(notebook, index):
+    """Sweep the slider over every step. Gives the moves that reached the kernel, and the wait."""
+    cell, page = notebook.cell(index), notebook.page
+    cell.locator(HANDLE).press("Home")
+    notebook.evaluate("moves = []; stepper.slider.observe(moves.append, 'value')")
+    box = cell.locator(HANDLE).bounding_box()
+    page.mouse.move(box["x"] + 5, box["y"] + 5)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 400, box["y"] + 5, steps=64)
+    page.mouse.up()
+    released = page.evaluate("performance.now()")
+    page.wait_for_function(f'document.querySelector("{SHOWN}").dataset.step == 64')
+    wait = page.evaluate("performance.now()") - released
+    return int(notebook.evaluate("print(len(moves))")), wait
+
+
+def main():
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        chromium() as browser,
+        jupyterlab(Path(folder), browser) as lab,
+    ):
+        notebook = lab.open([KERNEL, "stepper = vt.steps(rows)\nstepper", INTERACT])
+        plain = statistics.median(latencies(notebook, 2, "img", presses=10))
+        ours = latencies(notebook, 1, SHOWN)
+        jumps = latencies(notebook, 1, SHOWN, "PageUp", presses=4)
+        moves, wait = drag(notebook, 1)
+        lab.close_notebooks()
+    print("Key press to painted picture, 16 registers of 16 lanes:")
+    for name, time in {
+        "interact, a Rectangle and a Text a lane": plain,
+        "vt.steps, the next step": statistics.median(ours),
+        "vt.steps, the next step, 90th percentile": statistics.quantiles(ours, n=10)[-1],
+        "vt.steps, a jump to a step not yet drawn": statistics.median(jumps),
+    }.items():
+        print(f"  {name:42} {time:6.1f} ms  {plain / time:3.0f}×")
+    print(f"A drag over 64 steps: {moves} reach the kernel; the last shows after {wait:.0f} ms")
+
+
+if __name__ == "__main__":
+    main()

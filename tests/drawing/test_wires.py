@@ -1,0 +1,158 @@
+"""The routes here are those that CPUs gave, or that the vendors' manuals state."""
+
+import numpy as np
+import pytest
+
+import vectutor as vt
+from tests.drawing.looking import cells, labels, lanes_that_look, marks, wired, words
+from vectutor import neon, vector, x86
+from vectutor.drawing.scene import Cell, Rule, Wire
+
+
+@pytest.mark.parametrize("lane0", ["left", "right"])
+def test_an_unpack_stays_within_each_half(lane0):
+    a, b = vt.vec(range(8), "i32"), vt.vec(range(8, 16), "i32")
+    r = x86._mm256_unpacklo_epi32(a, b)
+    figure = vt.draw(r, lane0=lane0)
+    assert wired(figure, "a", "r") == [(0, 0), (1, 2), (4, 4), (5, 6)]
+    assert wired(figure, "b", "r") == [(0, 1), (1, 3), (4, 5), (5, 7)]
+    assert lanes_that_look("unused", figure, "a") == [2, 3, 6, 7]
+    assert (cells(figure, "r")[0].x < cells(figure, "r")[7].x) == (lane0 == "left")
+    assert len(marks(figure, Rule)) == 3  # a 128-bit boundary in each register
+
+
+def test_equal_values_do_not_confuse_the_wires():
+    a = vt.vec([7] * 4, "f32")
+    b = vector.shuffle(a, a, [0, 0, 0, 0])
+    r = x86._mm_shuffle_ps(b, a, x86._MM_SHUFFLE(1, 0, 3, 2))
+    assert wired(vt.draw(r), "b", "r") == [(2, 0), (3, 1)]
+
+
+@pytest.mark.parametrize("fields", ["", "RGB"])
+def test_an_interleaved_load_has_a_colour_for_each_register(fields):
+    px = vt.buffer(range(24), "u8", fields=fields)
+    r, g, b = neon.vld3_u8(px)
+    figure = vt.draw(r, g, b)
+    tones = []
+    for field, name in enumerate("rgb"):
+        assert wired(figure, "px", name) == [(3 * i + field, i) for i in range(8)]
+        tones += {cell.lane.tone for cell in cells(figure, name).values()}
+    assert len(set(tones)) == len(tones) == 3
+
+
+def test_a_gather_shows_its_indices_mask_and_fallback():
+    x, fallback = vt.buffer(range(10, 18), "i32"), vt.vec([99] * 4, "i32")
+    index, mask = vt.vec([0, 5, 2, 1 << 28]), vt.vec([1, -1, -(1 << 31), 0])
+    v = x86._mm_mask_i32gather_epi32(fallback, x, index, mask, 4)
+    figure = vt.draw(v)
+    assert wired(figure, "x", "v") == [(2, 2), (5, 1)]
+    assert wired(figure, "fallback", "v") == [(0, 0), (3, 3)]
+    assert lanes_that_look("unused", figure, "index") == [0, 3]
+    assert lanes_that_look("plain", figure, "x") == [2, 5]
+    levels = [cells(figure, name)[0].y for name in ("x", "index", "mask", "v", "fallback")]
+    assert levels == sorted(levels)
+
+
+def test_a_scatter_shows_which_of_two_lanes_stays():
+    out, v = vt.buffer([0] * 4, "i32"), vt.vec([1, 2, 3])
+    vector.scatter(out, vt.vec([3, 0, 3]), True, v)
+    figure = vt.draw(out)
+    assert wired(figure, "v", "out") == [(1, 0), (2, 3)]
+    assert wired(figure, "v", "out", dashed=True) == [(0, 3)]
+
+
+def test_memory_is_drawn_as_it_was_at_the_step():
+    out = vt.buffer([0, 0], "i32")
+    out[0] = 5
+    out[1] = out[0] + 1
+    out[0] = 9
+    assert [labels(vt.draw(out, step=n), "out") for n in (1, 2, 4, 5)] == [
+        ["5", "0"], ["5", "0"], ["5", "6"], ["9", "6"],
+    ]  # fmt: skip
+
+
+def test_a_lane_load_keeps_the_other_lanes():
+    pair, a, b = vt.buffer([100, 200], "u32"), vt.vec(range(4), "u32"), vt.vec(range(4, 8), "u32")
+    c, d = neon.vld2q_lane_u32(pair, (a, b), 1)
+    figure = vt.draw(c, d)
+    assert wired(figure, "pair", "d") == [(1, 1)]
+    assert wired(figure, "b", "d") == [(0, 0), (2, 2), (3, 3)]
+
+
+def test_a_table_lookup_follows_its_indices():
+    table, index = vt.vec(range(10, 26), "u8"), vt.vec([0, 15, 16, 127] + [128] * 12, "u8")
+    r = x86._mm_shuffle_epi8(table, index)
+    assert wired(vt.draw(r), "table", "r") == [(0, 0), (0, 2), (15, 1), (15, 3)]
+
+
+@pytest.mark.parametrize(
+    ("instruction", "beside"), [("_mm512_maskz_compress_ps", "a"), ("_mm512_maskz_expand_ps", "r")]
+)
+def test_a_mask_stands_by_the_lanes_that_it_picks(instruction, beside):
+    a, k = vt.vec(range(16), "f32"), vt.vec([0, 1] * 8, "i1")
+    r = getattr(x86, instruction)(k, a)
+    figure = vt.draw(r)
+    distances = {n: abs(cells(figure, n)[0].y - cells(figure, "k")[0].y) for n in "ar"}
+    assert min(distances, key=distances.get) == beside
+
+
+def test_arithmetic_is_wired_in_the_lanes_that_the_instruction_reads():
+    a, b = vt.vec(range(16), "u8"), vt.vec(range(4), "i32")
+    r = x86._mm_madd_epi16(a, b)
+    figure = vt.draw(r)
+    assert wired(figure, "b", "r") == [(i, i // 2) for i in range(8)]
+    assert lanes_that_look("computed", figure, "r") == [0, 1, 2, 3]
+
+
+def test_a_computed_lane_keeps_the_colour_of_its_source():
+    a, b = vt.vec([1, 2], "f32"), vt.vec([3, 4], "f32")
+    mixed = vector.shuffle(a, b, [0, 2])
+    r = mixed * 2 + 1
+    first, last = vt.draw(r, step=1), vt.draw(r)
+    wanted = [cells(first, name)[0].lane.tone for name in "ab"]
+    assert [cell.lane.tone for cell in cells(last, "r").values()] == wanted
+    assert len(set(wanted)) == 2
+
+
+@pytest.mark.parametrize(
+    ("order", "partial"),
+    [
+        ("sequential", ["1e8", "0", "1"]),
+        ("halves", ["0", "2", "2"]),
+        ("pairs", ["1e8", "-1e8", "0"]),
+    ],
+)
+def test_a_reduction_shows_its_partial_sums(order, partial):
+    figure = vt.draw(vector.reduction("add", vt.vec([1e8, 1, -1e8, 1], "f32"), order=order))
+    inner = [cell for _, _, cell in marks(figure, Cell) if cell.lane.id.startswith("t")]
+    assert [cell.lane.text for cell in inner] == partial
+
+
+def test_large_matrices_are_grids_with_a_colour_for_each_row():
+    m = vt.vec(np.arange(256).reshape(16, 16), "f32")
+    t = vector.transpose(m, [1, 0])
+    figure = vt.draw(t)
+    before, after = cells(figure, "m"), cells(figure, "t")
+    assert not marks(figure, Wire)
+    assert len({cell.lane.tone for cell in before.values()}) == 16
+    assert after[1].lane.sources == (before[16].lane.id,)
+
+
+def test_a_failed_load_marks_what_is_out_of_bounds():
+    px = vt.buffer(range(48), "u8")
+    with pytest.raises(vt.VectutorError) as caught:
+        neon.vld3q_u8(px + 8)
+    figure = vt.draw(caught.value)
+    assert [i for i, cell in cells(figure, "px").items() if cell.lane.wrong] == [*range(48, 56)]
+    assert "lane 13 of the second register" in " ".join(words(figure))
+
+
+def test_a_failed_run_ends_at_its_bad_store_with_memory_unchanged():
+    def kernel(out, index):
+        vector.scatter(out, index + 1, True, index)
+
+    with pytest.raises(vt.VectutorError) as caught:
+        vt.program(kernel, vt.buffer([7, 7], "i32", "out"), vt.vec([0, -2], name="index")).run()
+    stepper = vt.steps(caught.value)
+    assert (stepper.slider.value, stepper.slider.max) == (2, 2)
+    assert labels(stepper.figure(), "out") == ["✗", "7", "7"]
