@@ -4,7 +4,7 @@
     x86._mm256_unpacklo_ps(a, b)
 
 __m128i takes any integer lanes of that width. __mmask16 is sixteen i1 lanes, or a Python int.
-`vt.explore()` searches these by name or by meaning.
+Type `x86._` before Tab to complete a name. `vt.explore()` searches by name or by meaning.
 """
 
 from typing import Any

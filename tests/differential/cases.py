@@ -83,7 +83,7 @@ def _column(random, name, ctype, flavours, twin):
 
 def _integer_bits(name):
     """The width of the lanes that an x86 intrinsic reads, as far as its name tells."""
-    if "maddubs" in name:
+    if "maddubs" in name or "maskmoveu" in name:
         return 8
     if match := re.search(r"ep[iu](8|16|32|64)", name):
         return int(match[1])

@@ -18,12 +18,12 @@ CPU, QEMU = "CPU", "QEMU"
 GENERIC_IR, SCALAR_LOOP, TWO_HALVES = "clang IR", "scalar C", "AVX2 halves"
 AVX512_FLAGS = {"avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512_bf16"}
 NO_GENERIC_IR = re.compile(
-    r"_(maskz?_)?(?:i(32|64))?(gather|scatter|compressstoreu|compress|expand|permutex2?var|cvtneps|shuffle(?=_epi8))"
+    r"_(maskz?_)?(?:i(32|64))?(gather|scatter|compressstoreu|compress|expand|permutex2?var|cvtneps|roundscale|shuffle(?=_epi8))"
 )
 # Nor do these, but each does to both 256-bit halves just what its AVX2 namesake does.
 SAME_IN_EACH_HALF = re.compile(
     r"_(avg|madd|mulh|pack|sad|s[lr][la][iv]?_epi|(max|min)_p|permutevar|fm(addsub|subadd)"
-    r"|cvtt?p[sd]_(epi32|ps))"
+    r"|floor|ceil|cvtt?p[sd]_(epi32|ps))"
 )
 
 

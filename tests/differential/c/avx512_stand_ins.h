@@ -51,6 +51,11 @@ static long long lane_of(const void *vector, int size, int i) {
   FOR_LANES(64) *AT(r, 1, i) = *AT(b, 1, i) & 0x80 ? 0 : *AT(a, 1, (i & 48) + (*AT(b, 1, i) & 15)); \
   r; })
 
+#define ROUNDSCALE(size, a, imm) ({ FOR_LANES(64 / size) {                                \
+  double scale = 1 << (imm >> 4), x = a[i];                                               \
+  r[i] = __builtin_fabs(x) > 1e300 ? x : _mm_round_pd(_mm_set1_pd(x * scale), imm & 15)[0] / scale; \
+  } r; })
+
 static unsigned short to_bf16(unsigned bits) {
   if ((bits & 0x7F800000) == 0) return bits >> 16 & 0x8000;
   if ((bits & 0x7FFFFFFF) > 0x7F800000) return bits >> 16 | 0x40;

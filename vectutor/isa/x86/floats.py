@@ -6,7 +6,7 @@ import numpy as np
 
 from vectutor.core import arithmetic
 from vectutor.core.moves import move, select
-from vectutor.core.value import Value
+from vectutor.core.value import Value, constant
 from vectutor.isa.family import table
 from vectutor.isa.lane_math import Binary, is_nan, larger, smaller, with_lane
 
@@ -135,8 +135,9 @@ def round_(a: Value, rounding: int) -> Value:
 
 @family(
     "{V} {mm}_{op}_{t}({V} a)",
-    "{v}round{x}",
-    forms(FLOATS, *AVX),
+    "{machine}",
+    [{**form, "machine": "{v}round{x}"} for form in forms(FLOATS, *AVX)]
+    + [{**form, "machine": "vrndscale{x}"} for form in forms(FLOATS, 512)],
     table("op mode", ("floor", "down"), ("ceil", "up")),
 )
 def round_one_way(a: Value, *, mode: Any) -> Value:
@@ -145,3 +146,20 @@ def round_one_way(a: Value, *, mode: Any) -> Value:
     r[i] = {op}(a[i])
     """
     return arithmetic.fround(a, mode, nan="x86")
+
+
+@family(
+    "{V} _mm512_roundscale_{t}({V} a, 0..255 imm8)",
+    "vrndscale{x}",
+    forms(FLOATS, 512),
+    detail=describe_rounding,
+)
+def round_to_fraction(a: Value, imm8: int) -> Value:
+    """Round each lane, keeping as many bits after the point as the top half of imm8 says.
+
+    r[i] = round(a[i] * 2**m) / 2**m, where m = imm8 >> 4
+    The low bits of imm8 give the direction, as for _mm_round_{t}.
+    """
+    up, down = (constant(2.0 ** (sign * (imm8 >> 4)), a.element) for sign in (1, -1))
+    rounded = multiply(arithmetic.fround(multiply(a, up), rounding_mode(imm8), nan="x86"), down)
+    return select(abs(a) >= 2.0**a.element.fraction_bits, a, rounded)  # whole, and might overflow

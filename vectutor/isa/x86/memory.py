@@ -183,3 +183,13 @@ def masked_store(mem_addr: Value, mask: Value, a: Value) -> None:
     if mask[i] < 0: mem_addr[i] = a[i]
     """
     access.scatter(mem_addr, access.consecutive(a.type), top_bit(mask), a)
+
+
+@store("void _mm_maskmoveu_si128({V} a, {V} mask, char * mem_addr)", "maskmovdqu", forms("i8", 128))
+def masked_store_of_bytes(a: Value, mask: Value, mem_addr: Value) -> None:
+    """Store the bytes whose mask has its top bit set, bypassing the cache.
+
+    if mask[i] < 0: mem_addr[i] = a[i]
+    Unlike this model, a CPU may fault on the address of a byte that is off.
+    """
+    masked_store.body(mem_addr, mask, a)
