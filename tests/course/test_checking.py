@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import vectutor as vt
-from tests.course.edits import edited
+from tests.course.edits import defined, edited
 from vectutor import neon, vector, x86
 
 
@@ -79,6 +79,11 @@ def test_hard_coded_memory_fails():
         neon.vst3q_u8(target, planes)
 
     assert "never uses `source`" in reason("rgb-to-bgr", answer)
+
+
+def test_storing_to_the_wrong_buffer_is_not_called_hard_coding():
+    answer = edited("rgb-to-bgr", "(target", "(source")
+    assert reason("rgb-to-bgr", answer).startswith("Your answer never stores to `target`. In")
 
 
 def test_an_answer_that_is_wrong_on_one_rare_input_fails():
@@ -182,11 +187,14 @@ def stubborn_loop(v):
             continue
 
 
+one_line_loop = defined("def loop(v):\n    while True: pass", "loop", {})
+
+
 def recursion(v):
     return recursion(v)
 
 
-@pytest.mark.parametrize("answer", [idle_loop, busy_loop, stubborn_loop])
+@pytest.mark.parametrize("answer", [idle_loop, one_line_loop, busy_loop, stubborn_loop])
 def test_an_endless_loop_fails_and_leaves_nothing_behind(answer, monkeypatch):
     tracer = sys.gettrace()
     monkeypatch.setattr(vt.limits, "answer_seconds", 0.1)

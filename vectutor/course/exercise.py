@@ -166,7 +166,7 @@ class Exercise:
     def _require_equal(self, goal: Program, program: Program) -> Verdict:
         verdict = self._compare(goal, program)
         if verdict.kind == "different":
-            raise Rejected(_hard_coded(goal, program) + verdict.summary, verdict)
+            raise Rejected(_ignored_input(goal, program) + verdict.summary, verdict)
         if verdict.kind == "reordered" and not self.reorder:
             raise Rejected(f"Here the order of the arithmetic matters. {verdict.summary}", verdict)
         return verdict
@@ -213,7 +213,7 @@ def in_words(things: Sequence[Any]) -> str:
     return f"{len(words)} values ({', '.join(words)})"
 
 
-def _hard_coded(goal: Program, program: Program) -> str:
+def _ignored_input(goal: Program, program: Program) -> str:
     """A sentence to put first, if the answer ignores an input that the goal needs."""
 
     def reads(reader: Program) -> list[bool]:
@@ -221,9 +221,9 @@ def _hard_coded(goal: Program, program: Program) -> str:
         return [value in used for value in reader.inputs]
 
     uses = zip(program.examples, reads(goal), reads(program), strict=True)
-    ignored = [f"`{name}`" for name, needed, used in uses if needed and not used]
+    ignored = [name for name, needed, used in uses if needed and not used]
     if not ignored:
         return ""
-    return (
-        f"Your answer never uses {' or '.join(ignored)}, and hard-coded lanes suit one input only. "
-    )
+    if ignored[0] in {buffer.name for buffer in goal.run().buffers}:
+        return f"Your answer never stores to `{ignored[0]}`. "
+    return f"Your answer never uses `{ignored[0]}`, and hard-coded lanes suit one input only. "

@@ -55,6 +55,7 @@ def _in_time(work: Callable[[], T]) -> T:
             return None  # never stop halfway through our own bookkeeping
         if time.monotonic() > deadline:
             raise _OutOfTime
+        frame.f_trace_opcodes = True  # `while True: pass` on one line starts no new line
         return watch
 
     before = sys.gettrace()
