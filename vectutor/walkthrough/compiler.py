@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from html import escape
+from itertools import groupby
 from typing import Any
 
 import ipywidgets as widgets
@@ -15,15 +16,16 @@ from vectutor.drawing.workbench import Workbench
 from vectutor.read.c import compiled_module
 from vectutor.read.c.options import LEVELS
 from vectutor.read.c.program import CompiledProgram
+from vectutor.read.c.reader import stage_of
 from vectutor.read.c.sizes import trip_count
 
 _TARGETS = [("NEON", "neon"), ("AVX2", "avx2"), ("AVX-512", "avx512")]
 _MOST_TRIPS = 256
 _FITTED = {"layout": {"width": "max-content"}, "style": {"description_width": "initial"}}
-_PANE = "flex: 1 1 320px; min-width: 0; margin: 4px; max-height: 22em; overflow: auto"
+_PANE = "flex: 1 1 320px; min-width: 0; margin: 4px; height: 14em; overflow: auto"
 _TEXT = "word-break: normal; line-height: 1.35; font-size: 11px"
-_HERE = "background: color-mix(in srgb, #e69f00 28%, transparent)"
-_REMARK = "color: var(--jp-info-color0, #0b5394); font-style: italic; white-space: pre-wrap"
+_HERE = "background: color-mix(in srgb, #e69f00 28%, transparent); scroll-initial-target: nearest"
+_REMARK = "color: var(--jp-info-color0, #0b5394); margin-left: 3em; white-space: pre-wrap"
 
 
 class CompilerBench(Workbench):
@@ -50,7 +52,7 @@ class CompilerBench(Workbench):
             beside.submit(lambda: asked.as_written or program.assembly)
             super().__init__(program, **options)
         controls = widgets.Box([self.level, self.target, self.fast_math, self.trips])
-        self.children = [controls.add_class("vt-controls"), *self.children, self.listings]
+        self.children = [controls.add_class("vt-controls"), self.listings, *self.children]
         for name in ("level", "target", "fast_math"):
             getattr(self, name).add_class(f"vt-{name}").observe(lambda _: self._compile(), "value")
         self.trips.add_class("vt-trips").observe(lambda _: self._set_trips(), "value")
@@ -86,25 +88,30 @@ class CompilerBench(Workbench):
         self._list()
 
     def _list(self) -> None:
-        """The whole source with its remarks, and the assembly, each marked at the current line."""
+        """The remarks under their lines, and the assembly, marked where the step came from."""
         if self.program.options.as_written:
             self.listings.value = ""
             return
-        steps = self.story.steps
-        site = steps[self.slider.value - 1].site if steps else None
-        here = site.line if site else -1
-        panes = _pane(self._source_rows(here)), _pane(self._assembly_rows(here))
-        self.listings.value = f'<div style="display: flex; flex-wrap: wrap">{"".join(panes)}</div>'
+        step = self.story.steps[self.slider.value - 1] if self.story.steps else None
+        here = step.site.line if step and step.site else -1
+        assembly = self._assembly_rows(here, step.stage if step else "")
+        panes = _pane(self._remark_rows()) + _pane(assembly)
+        self.listings.value = f'<div style="display: flex; flex-wrap: wrap">{panes}</div>'
 
-    def _source_rows(self, here: int) -> Iterable[tuple[str, str]]:
-        for line, text in enumerate(self.program.pasted.text.rstrip().split("\n"), 1):
-            yield f"{'▶' if line == here else ' '}{line:>3}  {text}", _HERE * (line == here)
-            remarks = [remark.text for remark in self.program.remarks if remark.line == line]
-            yield from ((f"      ↳ {remark}", _REMARK) for remark in remarks)
+    def _remark_rows(self) -> Iterable[tuple[str, str]]:
+        for line, remarks in groupby(self.program.remarks, lambda remark: remark.line):
+            yield f"{line:>3}  {self.program.pasted.site(line).text.strip()}", ""
+            yield from ((f"↳ {remark.text}", _REMARK) for remark in remarks)
+        if not self.program.remarks:
+            yield "The vectoriser has no remarks.", _REMARK
 
-    def _assembly_rows(self, here: int) -> Iterable[tuple[str, str]]:
+    def _assembly_rows(self, here: int, stage: str) -> Iterable[tuple[str, str]]:
+        in_stage = True
         for line, text in self.program.assembly:
-            yield f"{'▶' if line == here else ' '}{line or '':>3} {text}", _HERE * (line == here)
+            if block := text.partition("; ")[2]:
+                in_stage = stage in ("", "alias checks", stage_of(block))
+            is_marked = in_stage and line == here
+            yield f"{'▶' if is_marked else ' '}{line or '':>3} {text}", _HERE * is_marked
 
     def __repr__(self) -> str:
         remarks = [f"line {remark.line}: {remark.text}" for remark in self.program.remarks]

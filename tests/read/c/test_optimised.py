@@ -13,8 +13,8 @@ void saxpy(float *y, const float *x, float a, int n) {
 """
 SUM = """\
 float sum(const float *x, int n) {
-  float total = 0; // <b>not markup</b>
-  for (int i = 0; i < n; i++) total += x[i];
+  float total = 0;
+  for (int i = 0; i < n; i++) total += x[i]; // <b>not markup</b>
   return total;
 }
 """

@@ -27,6 +27,7 @@ from vectutor.read.llvm.entities import Entities
 from vectutor.read.module import Module
 from vectutor.read.source import Source
 
+_CALL = re.compile(r"\b(\w+)\(")
 _CPP_WORDS = re.compile(
     r"\b(template\s*<|namespace\s+\w|constexpr\b|\w+_cast\s*<|nullptr\b|auto\s+\w+\s*=|class\s+\w)"
     r'|\w::\w|extern\s*"C"|#\s*include\s*<\w+>'
@@ -72,7 +73,7 @@ def compiled_module(source: Source, options: Options) -> Module:
             program.examples[str(value.name)] = vec(size, value.element, value.name)
         return program
 
-    symbols = _pasted_functions(entities, DebugInfo(entities))
+    symbols = _pasted_functions(entities, source)
     if not symbols and "template" in source.text:
         raise VectutorError(
             f"There is no function with a body in {source.name}. A template has none until it is "
@@ -83,15 +84,20 @@ def compiled_module(source: Source, options: Options) -> Module:
     )
 
 
-def _pasted_functions(entities: Entities, debug: DebugInfo) -> dict[str, str]:
-    """Symbols by name: main, then the public functions, then the static ones from the last up."""
-    ranked = []
+def _pasted_functions(entities: Entities, source: Source) -> dict[str, str]:
+    """Symbols by name, the likeliest kernel first: main, or a function that no later one calls."""
+    debug, ranked = DebugInfo(entities), []
+    last_called = {
+        name: line for line, text in enumerate(source.lines, 1) for name in _CALL.findall(text)
+    }
     for symbol, entity in entities.by_kind["function"].items():
         described = debug.attached(entity.text)
         if debug.is_pasted(described) and "DIFlagArtificial" not in described.get("flags", ""):
-            is_helper = entity.text.startswith(("define internal", "define linkonce"))
             line, name = int(described.get("line", 0)), described.get("name", symbol)
-            ranked.append((name != "main", is_helper, -line if is_helper else line, name, symbol))
+            is_helper = last_called.get(name, 0) > line
+            is_static = entity.text.startswith(("define internal", "define linkonce"))
+            order = -line if is_static else line
+            ranked.append((name != "main", is_helper, is_static, order, name, symbol))
     symbols: dict[str, str] = {}
     for *_, line, name, symbol in sorted(ranked):
         symbols[f"{name}:{abs(line)}" if name in symbols else name] = symbol  # an overload

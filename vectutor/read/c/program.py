@@ -57,11 +57,12 @@ def assembly_of(text: str, symbol: str) -> tuple[AssemblyLine, ...]:
     body = re.search(rf'(?ms)^"?{re.escape(symbol)}"?:(.*?)^\.Lfunc_end', text)
     lines, line = [], 0
     for row in (body[1] if body else "").split("\n"):
+        block = re.match(r"(\.LBB\w+:|(#|//) %bb\.\d+:)\s+(#|//) %(?P<name>\S+)", row)
         row = re.sub(r"(//|#(?![-\w])).*", "", row).rstrip()
         if place := re.match(r"\s*\.loc\s+(\d+) (\d+)", row):
             line = int(place[2]) if place[1] in files else 0
-        elif row.startswith(".LBB"):
-            lines.append(AssemblyLine(0, row))
+        elif block or row.startswith(".LBB"):
+            lines.append(AssemblyLine(0, f"{row:<9} ; {block['name']}" if block else row))
         elif re.match(r"\s+[a-z]", row) and "DEBUG_VALUE" not in row:
             mnemonic, _, operands = row.strip().partition("\t")
             lines.append(AssemblyLine(line, f"  {mnemonic:<7} {operands}".rstrip()))

@@ -50,6 +50,10 @@ _ALIAS_CHECKS = {  # by the name of the result
 }
 
 
+def stage_of(block: str) -> str:
+    return next((name for start, name in _STAGES.items() if re.match(start, block)), "")
+
+
 class CLinker(Linker):
     """`given` has the lane types of the inputs that the user gave, by name."""
 
@@ -159,8 +163,7 @@ class CReader(FunctionReader):
 
     def read_block(self, block: BasicBlock) -> None:
         """The vectoriser's names for its blocks tell the stages of a loop."""
-        stages = [name for start, name in _STAGES.items() if re.match(start, block.name)]
-        with stage(stages[0] if stages and self._is_vectorised else ""):
+        with stage(stage_of(block.name) if self._is_vectorised else ""):
             super().read_block(block)
         for op in self.builder.block.ops:
             name = op.results[0].name if op.results else None

@@ -107,6 +107,11 @@ class FunctionReader(Scope):
             else:
                 inputs += map(Value, from_caller[first : first + len(part_types(type))])
             self._define(name, Held(type, tuple(inputs[first:])))
+        taken: set[str | None] = set()
+        for value in inputs:  # C may pass one variable in several registers
+            while value.name in taken:
+                value.name = f"{value.name}_"
+            taken.add(value.name)
 
     def _define(self, local: str, held: Held) -> None:
         if local in self.locals:
