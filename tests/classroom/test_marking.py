@@ -41,7 +41,7 @@ def grades(course):
     }
     for student, edits in submissions.items():
         course.submit(student, edits)
-    return course.mark("--Execute.timeout=25")
+    return course.mark("--Execute.timeout=20")
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_a_bad_answer_costs_only_its_own_mark(course, grades, student, earns):
 def test_feedback_says_why_a_cell_was_stopped(course, grades):
     course.command("nbgrader", "generate_feedback", LESSON, "--student", "endless")
     page = course.path("feedback", "endless").with_suffix(".html").read_text(encoding="utf-8")
-    assert "This cell ran for more than 25 seconds." in page
+    assert "This cell ran for more than 20 seconds." in page
 
 
 def test_the_assignment_is_the_student_copy_with_test_cells(course):
