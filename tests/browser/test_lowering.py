@@ -16,19 +16,16 @@ vt.steps(vt.lower(program, "gather-avx2"))
 
 
 def test_both_sliders_and_the_side_buttons_work_in_jupyterlab(lab):
-    from playwright.sync_api import expect
-
-    expect.set_options(timeout=60_000)
     notebook = lab.open([CELL])
     page = notebook.page
     sides, step = page.locator(".vt-sides"), page.locator(SHOWN)
-    expect(sides).to_contain_text("All 2 rewrites")
+    sides.filter(has_text="All 2 rewrites").wait_for()
     page.locator(".vt-rewrite [role=slider]").press("ArrowRight")
-    expect(sides).to_contain_text("Rewrite 1 of 2")
-    expect(step).to_contain_text("Step 1 of 6")
+    sides.filter(has_text="Rewrite 1 of 2").wait_for()
+    step.filter(has_text="Step 1 of 6").wait_for()
     page.locator(HANDLE).press("ArrowRight")
-    expect(step).to_contain_text("wide_indices = ")
-    expect(sides).to_contain_text("▶+ wide_indices = ")
+    step.filter(has_text="wide_indices = ").wait_for()
+    sides.filter(has_text="▶+ wide_indices = ").wait_for()
     page.locator(".vt-side").get_by_role("button", name="before").click()
-    expect(step).to_contain_text("Step 1 of 2")
+    step.filter(has_text="Step 1 of 2").wait_for()
     assert not notebook.script_errors

@@ -9,22 +9,12 @@ from dataclasses import replace
 
 from vectutor.core.access import GATHER
 from vectutor.core.limits import limits
+from vectutor.core.loops import functions
 from vectutor.core.program import Block, Builder, Call, Edge, Jump, Op, Program, Return, map_values
 from vectutor.core.value import Value
 
 _OP_BYTES, _BLOCK_BYTES = 8, 500  # about what each adds to a snapshot
 User = Op | Call | Block  # a block uses the operands of its jump or return
-
-
-def functions(program: Program) -> list[Program]:
-    """The program, and then every function that it can call."""
-    found = [program]
-    for function in found:  # which grows as it is walked
-        for block in function.blocks:
-            for op in block.ops:
-                if isinstance(op, Call) and op.callee not in found:
-                    found.append(op.callee)
-    return found
 
 
 def _copy(originals: list[Program], copy_op: Callable[[Op], Op]) -> list[Program]:

@@ -6,10 +6,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+from vectutor.core.loops import functions
 from vectutor.core.program import Program
 from vectutor.core.value import Displayed
-
-from .editor import functions
 
 _FREE = ("cast", "constant")  # these cost no instruction
 

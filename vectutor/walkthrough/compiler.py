@@ -16,8 +16,8 @@ from vectutor.drawing.workbench import Workbench
 from vectutor.read.c import compiled_module
 from vectutor.read.c.options import LEVELS
 from vectutor.read.c.program import CompiledProgram
-from vectutor.read.c.reader import stage_of
 from vectutor.read.c.sizes import trip_count
+from vectutor.read.c.stages import ALIAS_CHECKS, stage_of
 
 _TARGETS = [("NEON", "neon"), ("AVX2", "avx2"), ("AVX-512", "avx512")]
 _MOST_TRIPS = 256
@@ -109,7 +109,7 @@ class CompilerBench(Workbench):
         in_stage = True
         for line, text in self.program.assembly:
             if block := text.partition("; ")[2]:
-                in_stage = stage in ("", "alias checks", stage_of(block))
+                in_stage = stage in ("", ALIAS_CHECKS, stage_of(block))
             is_marked = in_stage and line == here
             yield f"{'▶' if is_marked else ' '}{line or '':>3} {text}", _HERE * is_marked
 

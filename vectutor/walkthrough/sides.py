@@ -7,6 +7,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from vectutor.core.listing import listed_lines
+from vectutor.core.loops import functions
 from vectutor.core.program import Op, Program
 from vectutor.core.trace import Trace
 from vectutor.drawing.labels import Style
@@ -15,7 +16,6 @@ from vectutor.drawing.scene import Box, Scene, Text, elide, ems, paragraph
 from vectutor.drawing.sheet import ROOM, Section, framed, sheet_scene
 from vectutor.drawing.story import Story
 from vectutor.drawing.tones import Tones
-from vectutor.lowering.editor import functions
 from vectutor.lowering.result import counts
 from vectutor.verify import Verdict
 
