@@ -133,6 +133,14 @@ def test_matplotlib_settings_are_neither_changed_nor_heeded():
         assert vt.draw(r).image().tobytes() == usual
 
 
+def test_a_tight_crop_keeps_the_whole_picture(tmp_path):
+    """pyplot's inline backend, once a notebook has loaded it, saves every Figure in this way."""
+    figure = vt.draw(vt.vec(range(16), name="a"))
+    figure.savefig(tmp_path / "a.png", bbox_inches="tight", pad_inches=0)
+    with Image.open(tmp_path / "a.png") as image:
+        assert image.size == figure.image().size
+
+
 def test_a_sheet_brings_the_first_wrong_lane_into_view():
     out = vt.buffer(range(1000), "i32")
     figure = sheet([Section("yours", [out], wrong={out: [700]})], title="Different")

@@ -85,6 +85,16 @@ def test_a_table_lookup_follows_its_indices():
     assert wired(vt.draw(r), "table", "r") == [(0, 0), (0, 2), (15, 1), (15, 3)]
 
 
+def test_lanes_are_cut_up_only_where_an_instruction_splits_them():
+    v = vt.vec(range(4), "u32")
+    shifted = x86._mm_slli_si128(v, 4)
+    assert wired(vt.draw(shifted), "v", "shifted") == [(0, 1), (1, 2), (2, 3)]
+    halves = x86._mm_shufflelo_epi16(v, x86._MM_SHUFFLE(2, 3, 0, 1))
+    assert wired(vt.draw(halves), "v", "halves")[:4] == [(0, 1), (1, 0), (2, 3), (3, 2)]
+    swapped = x86._mm_shuffle_epi8(v, vt.vec([i ^ 3 for i in range(16)], "u8"))
+    assert wired(vt.draw(swapped), "v", "swapped") == [(i, i ^ 3) for i in range(16)]
+
+
 @pytest.mark.parametrize(
     ("instruction", "beside"), [("_mm512_maskz_compress_ps", "a"), ("_mm512_maskz_expand_ps", "r")]
 )

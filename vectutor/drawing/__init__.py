@@ -17,7 +17,7 @@ from vectutor.core.value import Vec
 
 from .figure import Picture
 from .labels import Style
-from .page import single
+from .page import Pages
 from .sheet import Section, sheet_scene
 from .story import Story
 from .tones import Tones
@@ -42,7 +42,7 @@ def draw(*things: Any, step: int | None = None, **options: Any) -> Picture:
     Caller().name_arguments(things)
     story = Story.of(*things)
     number = len(story.steps) if step is None else story.number(step)
-    return Picture(single(Tones(story), Style.of(**options), number))
+    return Picture(Pages(Tones(story), Style.of(**options), like=[]).alone(number))
 
 
 def steps(*things: Any, **options: Any) -> Stepper:

@@ -140,6 +140,7 @@ def _wired(cast: Cast, above: Sequence[Stack], below: Sequence[Stack]) -> Scene:
 
 def _reduced(cast: Cast, root: Branch, room: float) -> Scene:
     rows, result = [row for stack in cast.sources for row in stack], cast.targets[0]
+    rows.sort(key=lambda row: bool(row.part.type.shape))  # a sum starts from its accumulator
     spare = room - sum(row.gutter + _BETWEEN for row in rows)
     pitch = min(widest_label(root), spare / sum(len(row.lanes) for row in rows))
     for row in (*rows, result):

@@ -6,6 +6,7 @@ import io
 import sys
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from html import escape
 from importlib.resources import files
 from os import PathLike
@@ -13,19 +14,19 @@ from pathlib import Path
 from string import Template
 
 from matplotlib.backends.backend_pdf import PdfPages
-from PIL import Image
+from PIL.GifImagePlugin import getdata, getheader
 
 from vectutor.core.errors import VectutorError
 from vectutor.core.limits import limits
 
 from .figure import Picture
-from .page import Pages, single
+from .page import Pages
 from .scene import Scene
 from .svg import behaviour, svg
 
 _PATIENCE = 2.0  # seconds before an export starts to report its progress
 _FRAME_MS, _LAST_FRAME_MS = 1100, 3000
-_GIF_SCALE = 1.5
+_GIF_DPI = 144
 
 
 def save(pages: Pages, path: str | PathLike[str], number: int) -> None:
@@ -41,10 +42,9 @@ def save(pages: Pages, path: str | PathLike[str], number: int) -> None:
     if suffix in _WRITERS:
         count = len(pages.story.steps)
         limits.check("exported_steps", count, f"An export of {count:,} steps")
-        _WRITERS[suffix](pages, _scenes(pages, path.name), file)
+        _WRITERS[suffix](pages, path.name, file)
     else:
-        picture = Picture(single(pages.tones, pages.style, number))
-        picture.savefig(file, format=suffix[1:], dpi="figure")
+        Picture(pages.alone(number)).savefig(file, format=suffix[1:], dpi="figure")
     path.write_bytes(file.getvalue())
 
 
@@ -59,14 +59,14 @@ def _scenes(pages: Pages, name: str) -> Iterator[Scene]:
             due, reported = time.monotonic() + 0.25, True
 
 
-def _html(pages: Pages, scenes: Iterator[Scene], file: io.BytesIO) -> None:
+def _html(pages: Pages, name: str, file: io.BytesIO) -> None:
     story = pages.story
     first = min(len(story.steps), 1)
     frames = [
         f'<div class="vt-frame{" vt-current" * (number == first)}">{svg(scene, number)}</div>'
-        for number, scene in enumerate(scenes, first)
+        for number, scene in enumerate(_scenes(pages, name), first)
     ]
-    groups = [f'<option value="{start}">{escape(name)}</option>' for name, start in story.groups()]
+    groups = [f'<option value="{start}">{escape(text)}</option>' for text, start in story.groups()]
     template = Template((files(__package__) / "page.html").read_text(encoding="utf-8"))
     page = template.substitute(
         title=escape(story.trace.program.name if story.trace.program else "vectutor"),
@@ -79,27 +79,25 @@ def _html(pages: Pages, scenes: Iterator[Scene], file: io.BytesIO) -> None:
     file.write(page.encode(errors="replace"))
 
 
-def _pdf(_: Pages, scenes: Iterator[Scene], file: io.BytesIO) -> None:
+def _pdf(pages: Pages, name: str, file: io.BytesIO) -> None:
     with PdfPages(file, metadata={"CreationDate": None}) as document:
-        for scene in scenes:
+        for scene in _scenes(pages, name):
             document.savefig(Picture(scene))
 
 
-def _gif(pages: Pages, scenes: Iterator[Scene], file: io.BytesIO) -> None:
-    every = [pages.page(number) for number in range(len(pages.story.steps) + 1)][
-        -len(pages.story.steps) or -1 :
-    ]
-    width, height = max(each.width for each in every), max(each.height for each in every)
-
-    def image(scene: Scene) -> Image.Image:
-        scene.width, scene.height = width, height
-        picture = Picture(scene)
-        picture.set_dpi(96 * _GIF_SCALE)
-        return picture.image()
-
-    frames = map(image, scenes)
-    durations = [_FRAME_MS] * (len(every) - 1) + [_LAST_FRAME_MS]
-    next(frames).save(file, "gif", save_all=True, append_images=frames, duration=durations, loop=0)
+def _gif(pages: Pages, name: str, file: io.BytesIO) -> None:
+    """Frame by frame, because Pillow's `save_all` would hold every one in memory."""
+    sizes = [(scene.width, scene.height) for scene in _scenes(pages, f"{name}, measuring")]
+    width, height = map(max, zip(*sizes, strict=True))
+    for number, scene in enumerate(_scenes(pages, name), 1):
+        picture = Picture(replace(scene, width=width, height=height))
+        picture.set_dpi(_GIF_DPI)
+        image = picture.image()
+        if number == 1:  # every picture has the same palette
+            file.writelines(getheader(image.copy(), info={"loop": 0, "optimize": False})[0])
+        duration = _LAST_FRAME_MS if number == len(sizes) else _FRAME_MS
+        file.writelines(getdata(image, duration=duration))
+    file.write(b";")
 
 
 _WRITERS = {".html": _html, ".gif": _gif, ".pdf": _pdf}

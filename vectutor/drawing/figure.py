@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.collections import PathCollection
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.patches import PathPatch, Rectangle
 from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
@@ -29,7 +29,7 @@ SHARPNESS = 2
 _POINTS = 72 / PIXELS_PER_INCH
 _WIRES, _CELLS, _BOXES, _TEXTS = range(4)
 
-Colour = tuple[float, ...] | str
+Colour = tuple[float, float, float] | str
 
 
 class Picture(Figure):
@@ -41,6 +41,7 @@ class Picture(Figure):
         self.set_layout_engine("none")
         self.scene = scene
         FigureCanvasAgg(self)
+        self.add_artist(Rectangle((0, 0), 1, 1, facecolor=PAPER, edgecolor="none", zorder=-1))
         _Painter(self).paint(scene)
 
     def image(self) -> Image.Image:
@@ -63,7 +64,7 @@ class Picture(Figure):
 
 
 class _Painter:
-    """Gathers shapes that are painted alike into one collection, which is what makes it quick."""
+    """Gathers shapes that are painted alike into one path, which is what makes it quick."""
 
     def __init__(self, figure: Picture) -> None:
         self.figure = figure
@@ -88,18 +89,19 @@ class _Painter:
                     line = Path([mark[:2], mark[2:4]])
                     self.add(_BOXES, line, (0, 0), "none", INKS[mark.ink], 1.2, mark.dashed)
         for (layer, fill, stroke, width, dashed), paths in self.shapes.items():
-            collection = PathCollection(
-                [Path.make_compound_path(*paths)],
-                facecolors=[fill],
-                edgecolors=[stroke],
-                linewidths=width * _POINTS,
-                linestyles=[(0, (2.4, 2))] if dashed else "solid",
-                antialiaseds=True,
+            patch = PathPatch(
+                Path.make_compound_path(*paths),
+                facecolor=fill,
+                edgecolor=stroke,
+                linewidth=width * _POINTS,
+                linestyle=(0, (2.4, 2)) if dashed else "solid",
+                antialiased=True,
                 transform=self.transform,
                 zorder=layer,
                 snap=False,
+                in_layout=False,  # measuring every curve, for a tight crop, takes seconds
             )
-            self.figure.add_artist(collection)
+            self.figure.add_artist(patch)
 
     def add(
         self,
@@ -162,7 +164,8 @@ class _Painter:
 
 @lru_cache(maxsize=1024)
 def _tint(colour: str, strength: float) -> Colour:
-    return tuple(1 - strength * (1 - part) for part in to_rgb(colour))
+    red, green, blue = (1 - strength * (1 - part) for part in to_rgb(colour))
+    return red, green, blue
 
 
 @cache

@@ -21,7 +21,8 @@ from vectutor.core.value import Value, Vec
 
 from .roles import Roles, roles_of
 
-MOST_LANES = 2048  # in one operand or result; a larger step is drawn with no links
+# A step with more lanes than these in an operand or result, or on the way, is drawn with no links.
+_MOST_LANES, _MOST_INNER_LANES = 512, 8192
 
 
 class How(IntEnum):
@@ -100,12 +101,12 @@ class Flow:
         self.recipe = recipe = step.recipe
         self.roles: Roles = roles_of(recipe)
         self.operands = [
-            _register(operand, self.roles.read_as.get(slot, slot.type), slot.name)
+            self._register(operand, slot, operand.data)
             for operand, slot in zip(step.operands, recipe.inputs, strict=True)
         ]
         named = step.results or (step.op.results if step.op else recipe.results)
         self.results = [
-            Register(value, value.type, step.results[i].data if step.results else values[slot])
+            self._register(value, slot, values[slot] if failed else step.results[i].data)
             for i, (value, slot) in enumerate(zip(named, recipe.results, strict=True))
         ]
         self.read: dict[Buffer, Memory] = {}
@@ -118,11 +119,17 @@ class Flow:
             memory.touched.update(_elements(access).ravel().tolist())
         self.links: list[Link] = []
         self.into: dict[End, list[Link]] = defaultdict(list)
-        self.traced = all(v.type.lanes <= MOST_LANES for v in (*recipe.inputs, *recipe.results))
+        outer = all(v.type.lanes <= _MOST_LANES for v in (*recipe.inputs, *recipe.results))
+        self.traced = outer and all(v.type.lanes <= _MOST_INNER_LANES for v in values)
         self.values, self.accesses = values, accesses
         self._ends: list[End] = []
         if self.traced:
             self._follow(recipe)
+
+    def _register(self, value: Value, slot: Value, data: Data) -> Register:
+        type = self.roles.read_as.get(slot, slot.type)
+        recut = Data(data.bits.view(type.element.container), data.origin.reshape(type.lanes, -1))
+        return Register(value, type, recut, slot.name)
 
     def _follow(self, recipe: Recipe) -> None:
         inputs = [
@@ -133,7 +140,7 @@ class Flow:
         ]
         sets = recipe.evaluate(inputs, lambda constant: _empty(constant.type), self._apply)
         for part, slot in zip(self.results, recipe.results, strict=True):
-            for lane, three in enumerate(_by_lane(sets[slot])):
+            for lane, three in enumerate(_by_lane(sets[slot].reshape(part.type.lanes, -1, 3))):
                 self._link(three, part, lane)
 
     def _seed(self, part: Part, lanes: Array) -> Array:
@@ -201,13 +208,6 @@ class Flow:
                 arrivals[key] = arrivals.get(key, 0) | stored[i, byte]
             for (element, lost), three in arrivals.items():
                 self._link(three.tolist(), self.written[access.buffer], element, lost)
-
-
-def _register(operand: Vec, type: Type, parameter: str | None) -> Register:
-    bits, origin = operand.data
-    if type != operand.type:
-        bits, origin = bits.view(type.element.container), origin.reshape(type.lanes, -1)
-    return Register(operand, type, Data(bits, origin), parameter)
 
 
 def _elements(access: Access) -> Array:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from typing import NamedTuple
 
 from vectutor.core.listing import call_text
@@ -42,7 +43,7 @@ class Pages:
     def __init__(self, tones: Tones, style: Style, like: Sequence[int] | None = None) -> None:
         self.story, self.tones, self.style = tones.story, tones, style
         program = self.story.trace.program
-        self._source = program.source.split("\n") if program and program.source else []
+        self._source = program.source.rstrip().split("\n") if program and program.source else []
         self._is_single = like is not None and len(like) == 1
         self.layout = self._measure(_samples(self.story) if like is None else like)
 
@@ -102,6 +103,13 @@ class Pages:
         scene.height = max(scene.height, bottom)
         return framed(scene)
 
+    def alone(self, number: int) -> Scene:
+        """One step, with no room kept for the others."""
+        pages = copy(self)
+        pages._is_single = True
+        pages.layout = pages._measure([number] if number else [])
+        return pages.page(number)
+
     def description(self, number: int) -> str:
         """The picture in words."""
         step = self.story.steps[number - 1]
@@ -115,7 +123,7 @@ class Pages:
     def _sentence(self, step: Step) -> str:
         if step is self.story.failed and self.story.error:
             return str(self.story.error.args[0])
-        return f"{step.meaning} It prints {step.printed!r}." if step.printed else step.meaning
+        return f"{step.meaning} It prints: {step.printed}" if step.printed else step.meaning
 
     def _heading(self, number: int, width: float) -> Scene:
         step, count = self.story.steps[number - 1], len(self.story.steps)
@@ -152,11 +160,6 @@ class Pages:
         if self._is_single and set(live) <= set(step.results):  # the diagram shows them all
             return Scene()
         return registers(live, set(step.results), self.tones, self.style, _MOST_LIVE)
-
-
-def single(tones: Tones, style: Style, number: int) -> Scene:
-    """One step by itself, with no room kept for the others."""
-    return Pages(tones, style, like=[number] if number else []).page(number)
 
 
 def _widest(scenes: Sequence[Scene]) -> float:

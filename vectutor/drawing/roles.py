@@ -5,10 +5,13 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from vectutor.core.access import GATHER, SCATTER
 from vectutor.core.arithmetic import CONVERT
 from vectutor.core.moves import BITCAST, FREEZE, LOOKUP, MOVE, SELECT
-from vectutor.core.recipe import Node, Recipe
+from vectutor.core.origin import ZERO, Data
+from vectutor.core.recipe import Effects, Node, Recipe
 from vectutor.core.types import Type
 from vectutor.core.value import Value
 
@@ -24,7 +27,7 @@ _MEMORY = -1
 
 class Roles(NamedTuple):
     of_operands: tuple[Role, ...]
-    read_as: dict[Value, Type]  # inputs that the instruction cuts into lanes of its own
+    read_as: dict[Value, Type]  # inputs and results that it cuts into lanes of its own
     only_chooses: bool  # all the data stays in its lane, as in a select
     sign: str  # such as +, if that is the only arithmetic done on the data
 
@@ -81,20 +84,37 @@ def _changed(reaches: list[_Reach]) -> _Reach:
 
 
 def _read_as(recipe: Recipe) -> dict[Value, Type]:
-    """An integer register, such as __m128i, whose only use is to be cut into other lanes."""
-    minds_sign = any(node.primitive.name in _MIND_SIGN for node in recipe.nodes)
-    minds_sign = minds_sign and not any(node.primitive is LOOKUP for node in recipe.nodes)
-    uses: dict[Value, list[Node]] = {slot: [] for slot in recipe.inputs if len(slot.shape) == 1}
+    """Integer registers, such as __m128i, that the instruction cuts into lanes of its own."""
+    if _moves_whole_lanes(recipe):
+        return {}
+    primitives = {node.primitive for node in recipe.nodes}
+    minds_sign = LOOKUP not in primitives and any(each.name in _MIND_SIGN for each in primitives)
+    uses: dict[Value, list[Node]] = {slot: [] for slot in recipe.inputs}
     for node in recipe.nodes:
         for operand in uses.keys() & node.operands:
             uses[operand].append(node)
-    return {
+    results = set(recipe.results)
+    found = {
         slot: nodes[0].type
         for slot, nodes in uses.items()
-        if nodes
-        and all(_recuts(node) and node.result not in set(recipe.results) for node in nodes)
-        and (minds_sign or nodes[0].type.lanes != slot.type.lanes)
+        if nodes and all(_recuts(node) and node.result not in results for node in nodes)
+        if minds_sign or nodes[0].type.lanes != slot.type.lanes
     }
+    for node in filter(_recuts, recipe.nodes if found else ()):
+        if node.result in results and node.operands[0].type.lanes != node.type.lanes:
+            found[node.result] = node.operands[0].type
+    return found
+
+
+def _moves_whole_lanes(recipe: Recipe) -> bool:
+    """Whether operands and results have one type, whose lanes are only moved, and never split."""
+    types = {value.type for value in (*recipe.inputs, *recipe.results)}
+    if len(types) != 1 or any(node.primitive not in (MOVE, BITCAST) for node in recipe.nodes):
+        return False
+    bits, origin = Data.filled(types.pop(), ZERO)
+    places = np.indices(origin.shape)[1]  # of each byte in its lane
+    moved = recipe.run([Data(bits, places)] * len(recipe.inputs), Effects(""))
+    return all(((each.origin == places) | (each.origin < 0)).all() for each in moved)
 
 
 def _recuts(node: Node) -> bool:

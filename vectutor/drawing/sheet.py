@@ -63,7 +63,8 @@ def registers(live: Sequence[Vec], new: set[Vec], tones: Tones, style: Style, mo
         if lines + height <= most:
             kept.add(value)
             lines += height
-    rows = _rows(Section("", [value for value in live if value in kept]), tones, style)
+    shown = [value for value in live if value in kept]
+    rows = _rows(Section("", shown, names=[*map(tones.story.name_of, shown)]), tones, style)
     scene = Scene()
     if not rows:
         return scene

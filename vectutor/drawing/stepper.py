@@ -13,7 +13,7 @@ import ipywidgets as widgets
 from . import export
 from .figure import Picture
 from .labels import LABELS, SIDES, Style
-from .page import Pages, single
+from .page import Pages
 from .story import Story
 from .svg import behaviour, svg
 from .tones import Tones
@@ -88,7 +88,7 @@ class Stepper(Panel):
 
     def figure(self) -> Picture:
         """The step on show, as a matplotlib Figure."""
-        return Picture(single(self._tones, self._pages.style, self.slider.value))
+        return Picture(self._pages.alone(self.slider.value))
 
     @property
     def frame(self) -> str:

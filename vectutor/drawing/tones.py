@@ -137,7 +137,10 @@ class Tones:
         assert value.step is not None
         flow = self.story.flow(value.step)
         result = next(part for part in flow.results if part.value is value)
-        links = sorted(flow.into.get((result, lane), ()), key=_remoteness)
+        links = sorted(
+            flow.into.get((result, lane * result.type.lanes // value.type.lanes), ()),
+            key=_remoteness,
+        )
         return [_tag(link) for link in reversed(links[:3])]
 
 
