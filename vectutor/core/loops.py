@@ -1,8 +1,11 @@
 """The shape of a program's control flow, found without recursion."""
 
 from collections import defaultdict
+from typing import Any, TypeVar
 
 from .program import Block, Call, Program
+
+AnyBlock = TypeVar("AnyBlock", bound=Any)  # whatever has `successors`
 
 
 def functions(program: Program) -> list[Program]:
@@ -15,8 +18,11 @@ def functions(program: Program) -> list[Program]:
 
 
 def in_order(program: Program) -> list[Block]:
-    """The reachable blocks in reverse postorder: each before its successors, but for back edges."""
-    entry = program.blocks[0]
+    return reverse_postorder(program.blocks[0])
+
+
+def reverse_postorder(entry: AnyBlock) -> list[AnyBlock]:
+    """The reachable blocks: each before its successors, but for back edges."""
     finished, seen, path = [], {entry}, [(entry, reversed(entry.successors))]
     while path:
         successor = next((block for block in path[-1][1] if block not in seen), None)

@@ -63,6 +63,12 @@ def test_m128i_has_the_lanes_of_its_use_even_through_macros_and_arrays():
     assert repr(trace.results[0].numpy()) == repr(np.array([9, 13, 13, 13], np.int32))
 
 
+def test_arguments_that_come_in_several_registers_keep_their_names():
+    program = vt.read_c("float f(uint8x8x2_t px, double _Complex z) { return px.val[1][0]; }")
+    assert list(map(repr, program.inputs[:2])) == ["px.val[0]: 8 × u8", "px.val[1]: 8 × u8"]
+    assert len(program.examples) == 4
+
+
 def test_an_array_decides_the_lanes_that_c_leaves_open():
     source = "void f(void *to, const __m128i *from) { _mm_storeu_si128(to, *from); }"
     given = {"to": np.zeros(8, np.uint16), "from": np.arange(8, dtype=np.uint16)}

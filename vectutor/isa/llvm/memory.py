@@ -46,7 +46,7 @@ def _fills_its_bytes(type: Type) -> bool:
     return type.element.bits == 8 * type.element.size
 
 
-def _load(pointer: Value, shape: tuple[int, ...], element: Element | None, align: int) -> Value:
+def _load(pointer: Value, shape: tuple[int, ...], align: int, element: Element | None) -> Value:
     type = Type(element or pointer.element.pointee or U8, shape)
     if _fills_its_bytes(type):
         return access.load(pointer, type, align)
@@ -68,8 +68,8 @@ load = Instruction(
     (
         Address("pointer"),
         Parameter("shape", default=()),
-        Parameter("element", default=None),
         _ALIGN,
+        Parameter("element", default=None),
     ),
     _load,
     "Load from memory.",

@@ -18,6 +18,7 @@ from vectutor.isa.family import Intrinsic
 from vectutor.read.c.debug import DebugInfo, Node
 from vectutor.read.c.options import Options
 from vectutor.read.c.prelude import PREFIX
+from vectutor.read.c.stages import show_alias_checks, stage_of
 from vectutor.read.llvm.entities import Entities, unquoted
 from vectutor.read.llvm.flow import BasicBlock
 from vectutor.read.llvm.function import FunctionReader
@@ -36,22 +37,6 @@ _PLACE = r"[A-Za-z_]\w*(?:\[[^][]*\]|\.\w+|->\w+)*"  # rows[i + 1].low
 _CALLED = r"([\w:]+)\s*[(<]"
 _BALANCED = r"(?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*"
 _IMMEDIATE = re.compile(r",\s*(0[xb]\w+|_[A-Z_]+(\([\d, ]*\))?)\s*\)$")
-_STAGES = {  # by how the name of a block begins
-    r"vector\.ph": "before the vector body",
-    r"vector\.body|pred\.": "vector body",
-    r"middle\.block": "after the vector body",
-    r"vec\.epilog\.": "vector tail",
-    r"(for|while|do)\.(body|inc)|if\.": "scalar loop",
-}
-_ALIAS_CHECKS = {  # by the name of the result
-    "diff.check": "are the pointers so close that one trip would overwrite what it reads?",
-    "bound": "does one buffer begin before the other ends?",
-    "found.conflict": "if both do, they overlap, and the vector body is skipped",
-}
-
-
-def stage_of(block: str) -> str:
-    return next((name for start, name in _STAGES.items() if re.match(start, block)), "")
 
 
 class CLinker(Linker):
@@ -65,12 +50,8 @@ class CLinker(Linker):
         given: Mapping[str, Element | None],
     ) -> None:
         super().__init__(entities)
-        self.debug, self.source, self.options, self.given = (
-            DebugInfo(entities),
-            source,
-            options,
-            given,
-        )
+        self.debug = DebugInfo(entities)
+        self.source, self.options, self.given = source, options, given
 
     def reader(self, name: str, program: Program) -> FunctionReader:
         return CReader(self, name, program)
@@ -83,9 +64,8 @@ class CLinker(Linker):
         expression = self.debug.attached(self.entities.by_kind["variable"][name].text)
         variable = self.debug.node(expression.get("var"))
         element = self.debug.element(self.debug.node(variable.get("type")), I32)
-        return variable.get(
-            "name", name.rpartition(".")[2] if "__const." in name else name
-        ), element
+        # The first contents of a local array are in @__const.function.array.
+        return variable.get("name", re.sub(r"^__const\.\w+\.", "", name)), element
 
 
 class CReader(FunctionReader):
@@ -106,6 +86,14 @@ class CReader(FunctionReader):
                 else:
                     self._in_registers.setdefault(local, (variable, int(match["start"] or 0)))
 
+        # An aggregate is the variable that its first member begins.
+        for item in reversed(self.function.body):
+            if not isinstance(item, Operation) or item.opcode != "extractvalue":
+                continue
+            if set(item.indices) == {"0"} and item.name in self._in_registers:
+                whole = unquoted(str(item.operands[0].value))
+                self._in_registers.setdefault(whole, self._in_registers[item.name])
+
     @cached_property
     def untyped_lanes(self) -> Element:
         """What an __m128i holds when nothing else says: the lanes of the first intrinsic."""
@@ -125,7 +113,7 @@ class CReader(FunctionReader):
         return INTRINSICS.get(name.removeprefix(PREFIX)) if name.startswith(PREFIX) else None
 
     def spelling(self, callee: str) -> str:
-        written = self._written(_CALLED)
+        written = "std::cout's <<" if "basic_ostream" in callee else self._written(_CALLED)
         return (
             f"{written} ({callee})" if written and callee.startswith("llvm.") else written or callee
         )
@@ -161,17 +149,14 @@ class CReader(FunctionReader):
         is_named_in_c = label.startswith(("llvm.x86", "__assert_fail"))
         return (self._written(_CALLED) if is_named_in_c else None) or label
 
+    def read(self, types: Sequence[Type] | None) -> None:
+        super().read(types)
+        if self._is_vectorised:
+            show_alias_checks(self.builder.program)
+
     def read_block(self, block: BasicBlock) -> None:
-        """The vectoriser's names for its blocks tell the stages of a loop."""
         with stage(stage_of(block.name) if self._is_vectorised else ""):
             super().read_block(block)
-        for op in self.builder.block.ops:
-            name = op.results[0].name if op.results else None
-            check = _ALIAS_CHECKS.get((name or "").rstrip("0123456789"))
-            if check and isinstance(op, Op) and self._is_vectorised:
-                op.quiet, op.stage, op.note = False, "alias checks", check
-                if name and name.startswith("diff"):
-                    op.operands[0].name = "distance"
 
     @cached_property
     def _is_vectorised(self) -> bool:
@@ -227,7 +212,7 @@ class CReader(FunctionReader):
         guessed, given = super().parameter_types(local, type), self.linker.given.get(local)
         variable = self._in_registers.get(local, ({}, 0))[0]
         if self.debug.is_opaque_pointer(self.debug.node(variable.get("type"))):
-            used = self.pointees.elements.get(local)
+            used = self.pointees.of(local) if local in self.pointees.elements else None
             return [Type((given or used or U8).pointer)]
         return self._declared_types(local, type, guessed, given) or guessed
 

@@ -114,7 +114,7 @@ def _load(scope: Scope, operation: Operation) -> Held:
             parts.append(vector.load(with_element(pointer, element.pointer), shape))
         else:
             other = None if element is pointer.element.pointee else element
-            parts.append(memory.load(pointer, shape, other, align))
+            parts.append(memory.load(pointer, shape, align, other))
     return Held(type, tuple(parts))
 
 

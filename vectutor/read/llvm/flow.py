@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from lark import Token
 
+from vectutor.core.loops import reverse_postorder
 from vectutor.read.llvm.entities import unquoted
 from vectutor.read.llvm.syntax import Function, Operation, TypeSyntax
 from vectutor.read.source import Source
@@ -15,15 +15,12 @@ TERMINATORS = ("br", "switch", "ret", "unreachable")
 _NO_RESULT = (*TERMINATORS, "store")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class BasicBlock:
     name: str
     phis: list[Operation] = field(default_factory=list)
     operations: list[Operation] = field(default_factory=list)
-
-    @cached_property
-    def targets(self) -> list[Token]:
-        return self.operations[-1].labels
+    successors: list[BasicBlock] = field(default_factory=list)
 
 
 class _Numbering:
@@ -75,22 +72,10 @@ def cut_into_blocks(function: Function, source: Source) -> tuple[list[str], list
                 current = None
     if current is not None or not blocks:
         raise fail("The function ends here without br, switch or ret.", last)
-    for block in blocks.values():
-        for label in block.targets:
-            if unquoted(label) not in blocks or unquoted(label) == next(iter(blocks)):
-                raise fail(f"The label {label} is undefined, or is the entry.", label)
-    return parameters, _reverse_postorder(blocks)
-
-
-def _reverse_postorder(blocks: dict[str, BasicBlock]) -> list[BasicBlock]:
     entry = next(iter(blocks.values()))
-    finished, seen, path = [], {entry}, [(entry, reversed(entry.targets))]
-    while path:
-        successors = (blocks[unquoted(label)] for label in path[-1][1])
-        successor = next((block for block in successors if block not in seen), None)
-        if successor is None:
-            finished.append(path.pop()[0])
-        else:
-            seen.add(successor)
-            path.append((successor, reversed(successor.targets)))
-    return finished[::-1]
+    for block in blocks.values():
+        for label in block.operations[-1].labels:
+            if blocks.get(unquoted(label), entry) is entry:
+                raise fail(f"The label {label} is undefined, or is the entry.", label)
+            block.successors.append(blocks[unquoted(label)])
+    return parameters, reverse_postorder(entry)

@@ -16,7 +16,6 @@ from vectutor.core.types import Type
 from vectutor.core.value import Value, Vec
 from vectutor.isa.llvm import arithmetic, memory
 from vectutor.read.llvm import addressing, calls, operations
-from vectutor.read.llvm.entities import unquoted
 from vectutor.read.llvm.flow import BasicBlock, cut_into_blocks
 from vectutor.read.llvm.pointees import Pointees
 from vectutor.read.llvm.scope import Held, Scope, known_integer, part_types, viewed
@@ -38,7 +37,6 @@ class FunctionReader(Scope):
         self.function: Function = linker.entities.parsed("function", name)
         self.parameters, self.blocks = cut_into_blocks(self.function, linker.entities.source)
         self.is_entry = False
-        self._by_name = {block.name: block for block in self.blocks}
         self._built: dict[BasicBlock, Block] = {self.blocks[0]: program.blocks[0]}
         self._data: set[Value] = set()  # scalars that are the work, not its bookkeeping
         self.on_stack: set[Value] = set()
@@ -183,7 +181,7 @@ class FunctionReader(Scope):
         selector, *cases = [self.value(operand) for operand in end.operands] or [None]
         if selector is not None and (selector.shape or not selector.element.is_integer):
             raise VectutorError(f"A branch goes by one integer, not by {selector.type}.")
-        edges = [self._edge(block, self._by_name[unquoted(label)]) for label in end.labels]
+        edges = [self._edge(block, successor) for successor in block.successors]
         if end.opcode == "switch":
             numbers = tuple(known_integer(case, signed=False) for case in cases)
             edges = edges[1:] + edges[:1]
