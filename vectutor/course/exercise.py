@@ -50,6 +50,8 @@ class Exercise:
     reorder: bool = False  # whether floats may be summed in any order
     stated_par: int | None = None
 
+    _sides = "the goal", "your answer"  # what a counterexample calls them
+
     @property
     def statement(self) -> str:
         return inspect.cleandoc(self.solution.__doc__ or "")
@@ -156,7 +158,7 @@ class Exercise:
     def _compare(self, goal: Program, program: Program) -> Verdict:
         from vectutor.verify import compare
 
-        named = replace(goal, name="the goal"), replace(program, name="your answer")
+        named = replace(goal, name=self._sides[0]), replace(program, name=self._sides[1])
         try:
             # Which of two NaNs survives `a + b` depends on their order, which is no one's mistake.
             return compare(*named, seconds=limits.answer_seconds, any_nan=True)

@@ -30,7 +30,8 @@ def goal_picture(exercise: Exercise) -> Picture:
         for original, used in zip(originals, trace.inputs.values(), strict=True)
         if isinstance(used, Vec) or used in read
     ]
-    wanted = [_copy(each, set(given)) for each in (*trace.results, *trace.buffers)]
+    outcome: list[Vec | Buffer] = [*trace.results, *trace.buffers]
+    wanted = [_copy(each, set(given)) for each in outcome]
     return sheet([Section("Given", given), Section("The goal", wanted, names=names)])
 
 

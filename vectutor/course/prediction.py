@@ -7,7 +7,7 @@ from vectutor.core import tracer
 from vectutor.core.errors import VectutorError
 from vectutor.core.recipe import as_tuple
 from vectutor.core.types import Type
-from vectutor.core.value import Value, Vec, vec
+from vectutor.core.value import Value, Vec, constant, vec
 
 from .exercise import Exercise, Function, require_parameters
 from .guard import guarded
@@ -17,6 +17,8 @@ from .result import Rejected, Result, not_attempted
 @dataclass(frozen=True, eq=False, repr=False)
 class Prediction(Exercise):
     """`solution` is the code in question, and an answer returns plain numbers."""
+
+    _sides = "the machine", "your prediction"
 
     @property
     def par(self) -> int:
@@ -49,4 +51,4 @@ def _as_lanes(numbers: Any, type: Type) -> Vec:
         raise Rejected(f"The result is {type}. {error}") from None
     if lanes.type.lanes != type.lanes:
         raise Rejected(f"The result is {type}, and you gave {lanes.type.lanes} numbers for it.")
-    return vec(lanes.numpy().reshape(type.shape), name="prediction")
+    return constant(lanes.numpy().reshape(type.shape), type.element)

@@ -42,15 +42,10 @@ WRONG = slips(
     reverse_32_bytes=[("0x01", "0x10")],
     zip_8_floats=[("return first, second", "return low, high"), ("0x31", "0x13")],
     count_bits=[("q_u8(table, high)", "q_u8(table, v)")],
-    sort_4_lanes=[(", ((3, 1, 2, 0), 0b0100)", ""), ("min_epi32", "min_epu32")],
+    sort_4_lanes=[("range(3)", "range(2)"), ("min_epi32", "min_epu32")],
 )
 RIGHT = slips(
     reverse_4=[as_integers, in_two_steps, lambda v: x86._mm_permute_ps(v, 0x1B)],
     reverse_32_bytes=[exchange_first],
-    sort_4_lanes=[
-        (
-            "((2, 3, 0, 1), 0b1010), ((1, 0, 3, 2), 0b1100)",
-            "((1, 0, 3, 2), 0b1100), ((2, 3, 0, 1), 0b1010)",
-        )
-    ],
+    sort_4_lanes=[("range(3)", "(1, 0, 2)")],
 )

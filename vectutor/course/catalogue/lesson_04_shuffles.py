@@ -155,11 +155,14 @@ def count_bits(v: Value) -> Value:
         "lanes 0 and 1 with 2 and 3 at the same time, then 0 and 2 with 1 and 3, and then...",
     ],
     reason="This is a sorting network: a fixed list of comparisons that sorts every input. After "
-    "two rounds the ends are right, and the third orders the middle. Par can be beaten.",
+    "two rounds the ends are right, and the third orders the middle.",
 )
 def sort_4(v: Value) -> Value:
     """Sort the four lanes, smallest first. There is no `if` to be had."""
-    for partners, upper in [((2, 3, 0, 1), 0b1010), ((1, 0, 3, 2), 0b1100), ((3, 1, 2, 0), 0b0100)]:
-        other = x86._mm_shuffle_epi32(v, x86._MM_SHUFFLE(*partners))
-        v = x86._mm_blend_epi32(x86._mm_min_epi32(v, other), x86._mm_max_epi32(v, other), upper)
+    partners = [(2, 3, 0, 1), (1, 0, 3, 2), (3, 1, 2, 0)]  # highest lane first
+    gets_larger = [0b1010, 0b1100, 0b0100]
+    for i in range(3):
+        other = x86._mm_shuffle_epi32(v, x86._MM_SHUFFLE(*partners[i]))
+        low, high = x86._mm_min_epi32(v, other), x86._mm_max_epi32(v, other)
+        v = x86._mm_blend_epi32(low, high, gets_larger[i])
     return v
