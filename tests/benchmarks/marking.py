@@ -1,5 +1,6 @@
 """Marking 30 submissions, beside running the solved lesson once."""
 
+import os
 import random
 import tempfile
 import time
@@ -10,6 +11,13 @@ from tools.lessons import execute
 
 LESSON = "01-lanes"
 STUDENTS = 30
+
+
+def timed(function, argument):
+    """Seconds on the clock, CPU seconds with those of subprocesses, and the result."""
+    clock, cpu = time.perf_counter(), sum(os.times()[:4])
+    result = function(argument)
+    return time.perf_counter() - clock, sum(os.times()[:4]) - cpu, result
 
 
 def main():
@@ -23,17 +31,13 @@ def main():
             course.submit(student, wrong | right)
             expected[student] = len(right)
 
-        start = time.perf_counter()
-        execute(course.notebook("source"))
-        one_run = time.perf_counter() - start
-
-        start = time.perf_counter()
-        grades = course.mark("--log-level=WARN")
-        each = (time.perf_counter() - start) / STUDENTS
+        _, run_cpu, _ = timed(execute, course.notebook("source"))
+        wall, cpu, grades = timed(course.mark, "--log-level=WARN")
 
     assert {student: float(row["score"]) for student, row in grades.items()} == expected
     print(f"{STUDENTS} submissions of {LESSON}, {len(course.solutions)} exercises each")
-    print(f"{each:.1f} s a student: {each / one_run:.2f} × one run of the lesson ({one_run:.1f} s)")
+    print(f"a student: {wall / STUDENTS:.1f} s on the clock, {cpu / STUDENTS:.1f} s of CPU")
+    print(f"{cpu / STUDENTS / run_cpu:.2f} × the CPU time of one run of the lesson")
 
 
 if __name__ == "__main__":
