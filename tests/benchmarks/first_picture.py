@@ -50,8 +50,8 @@ def main():
         f"First picture: 10 steps {short:.0f} ms, 10,000 steps {long:.0f} ms ({long / short:.2f}×)"
     )
     stepper = vt.steps(record(10_000))
-    early, late = held(stepper, range(1, 1_001)), held(stepper, range(1_001, 3_001))
-    print(f"Memory: {early:.0f} MB after viewing 1,000 steps, {late:.0f} MB after 3,000")
+    early, late = held(stepper, range(1, 501)), held(stepper, range(501, 1_501))
+    print(f"Memory: {early:.0f} MB after viewing 500 steps, {late:.0f} MB after 1,500")
 
 
 if __name__ == "__main__":

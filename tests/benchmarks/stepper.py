@@ -61,7 +61,8 @@ ARM = """(cell, selector) => {
 
 def latencies(notebook, index, picture, key="ArrowRight", presses=PRESSES):
     cell, page = notebook.cell(index), notebook.page
-    cell.locator(picture).scroll_into_view_if_needed()
+    cell.locator(picture).wait_for()
+    cell.scroll_into_view_if_needed()
     cell.locator("[role=slider]").focus()
     times = []
     for _ in range(presses):

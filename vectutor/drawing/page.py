@@ -49,9 +49,10 @@ class Pages:
 
     def _measure(self, numbers: Sequence[int]) -> Layout:
         steps = [self.story.steps[number - 1] for number in numbers]
-        casts = [Cast(step, self.tones, self.style) for step in steps]
+        sketch = self.tones.sketch()
+        casts = [Cast(step, sketch, self.style) for step in steps]
         diagrams = [diagram(cast, ROOM) for cast in casts]
-        panels = [self._live(number) for number in numbers]
+        panels = [self._live(number, sketch) for number in numbers]
         least = 640 if len(numbers) > 1 else 0  # steps not measured may have long headings
         room, panel = _widest(diagrams), _widest(panels)
         beside = bool(panel) and 0.78 * room + _APART + panel <= ROOM
@@ -95,9 +96,11 @@ class Pages:
         scene.place(picture, 0, top)
         bottom = top + max(picture.height, layout.diagram)
         if layout.beside:
-            scene.place(self._live(number), max(layout.room, picture.width) + _APART, top)
+            scene.place(
+                self._live(number, self.tones), max(layout.room, picture.width) + _APART, top
+            )
             bottom = max(bottom, top + layout.live)
-        elif (panel := self._live(number)).height or layout.live:
+        elif (panel := self._live(number, self.tones)).height or layout.live:
             scene.place(panel, 0, bottom + 14)
             bottom += 14 + layout.live
         scene.height = max(scene.height, bottom)
@@ -154,12 +157,12 @@ class Pages:
             scene.width = max(scene.width, min(62 + 6.63 * len(text), width))
         return scene
 
-    def _live(self, number: int) -> Scene:
+    def _live(self, number: int, tones: Tones) -> Scene:
         step = self.story.steps[number - 1]
         live = self.story.live(number) if len(self.story.steps) > 1 else []
         if self._is_single and set(live) <= set(step.results):  # the diagram shows them all
             return Scene()
-        return registers(live, set(step.results), self.tones, self.style, _MOST_LIVE)
+        return registers(live, set(step.results), tones, self.style, _MOST_LIVE)
 
 
 def _widest(scenes: Sequence[Scene]) -> float:

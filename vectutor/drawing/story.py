@@ -6,7 +6,7 @@ import bisect
 import numbers
 import re
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import Any
 
@@ -71,7 +71,7 @@ class Story:
             return f"{thing.name}[{_age(thing)[1]}]"
         return self.trace.name_of(thing)
 
-    @property
+    @cached_property
     def inputs(self) -> list[Vec | Buffer]:
         """What the story starts from, as far as its first steps show."""
         found = dict.fromkeys(self.trace.inputs.values())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import zlib
+from copy import copy
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from .roles import roles_of
 from .story import LOOK_AHEAD, Story
 
 _NAMED_FIELDS = {"R": RED, "G": GREEN, "B": BLUE, "A": GREY}
+_REMEMBERED = 1 << 13
 _ANCESTORS = 24  # how many lanes are visited in search of a computed lane's colour
 
 
@@ -43,7 +45,8 @@ class _Scheme(NamedTuple):
 class Tones:
     def __init__(self, story: Story) -> None:
         self.story = story
-        self.origin = lru_cache(maxsize=1 << 14)(self._origin)
+        self.origin = lru_cache(_REMEMBERED)(self._origin)
+        self._ancestors = _ANCESTORS
         self._schemes: dict[Vec | Buffer, _Scheme] = {}
         sources = [each for each in self._sources() if each.element is not I1]
         # Sources whose fields name their own colours keep those to themselves.
@@ -55,6 +58,12 @@ class Tones:
             first += 0 if _names_colours(source) else min(scheme.tones, CYCLE)
             if scheme == _Scheme(0, 3) and not taken:  # three fields are most often R, G and B
                 self._free.sort(key=lambda tone: [RED, GREEN, BLUE, tone].index(tone))
+
+    def sketch(self) -> Tones:
+        """The same, but with computed lanes grey: quick, and enough to measure a picture."""
+        twin = copy(self)
+        twin.origin, twin._ancestors = lru_cache(_REMEMBERED)(twin._origin), 0
+        return twin
 
     def _sources(self) -> list[Vec | Buffer]:
         """The inputs: first those that are data, and so have their colour shown."""
@@ -99,7 +108,7 @@ class Tones:
         lane, byte = divmod(offset, source.element.size)
         label = _label(self.story.name_of(source), source, lane)
         if isinstance(source, Vec) and source.step:
-            root = self._root(source, lane)
+            root = self._root(tag)
             return Origin(label, root.tone, source, tag - byte, root.path)
         return Origin(label, self._tone(source, lane), source, tag - byte, tag - byte)
 
@@ -117,10 +126,10 @@ class Tones:
         first, count, run = self._schemes[source]
         return self._free[(first + lane // run % count) % len(self._free)]
 
-    def _root(self, value: Vec, lane: int) -> Origin:
+    def _root(self, tag: int) -> Origin:
         """The first input found behind a computed lane."""
-        waiting = self._parents(value, lane)
-        for _ in range(_ANCESTORS):
+        waiting = [tag]
+        for _ in range(self._ancestors):
             if not waiting:
                 break
             tag = waiting.pop()
