@@ -16,7 +16,7 @@ from vectutor.isa.vector import signless
 from vectutor.isa.vector.matrix import matrix_transpose
 
 INTEGERS = ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64"]
-FLOATS = ["f16", "f32", "f64"]
+FLOATS = ["bf16", "f16", "f32", "f64"]
 NUMBERS = INTEGERS + FLOATS
 CASES = {}
 
@@ -37,7 +37,8 @@ class Dice(random.Random):
             return self.choice(edges) if self.random() < 0.4 else self.getrandbits(element.bits)
         infinity, sign = floats.infinity(element), self.getrandbits(1) << element.bits - 1
         if self.random() < self.edginess:
-            edges = [0, 1, infinity - 1, infinity, infinity + 1, floats.default_nan(element, "any")]
+            edges = [0, 1, infinity - 1, infinity, floats.default_nan(element, "any")]
+            edges += [infinity + 1] * (element.name != "bf16")  # LLVM quietens some bf16 in passing
             return sign | self.choice(edges)
         near_one = (infinity >> element.fraction_bits + 1) + self.randint(-3, 3)
         return sign | near_one << element.fraction_bits | self.getrandbits(element.fraction_bits)

@@ -69,6 +69,7 @@ def test_a_reassociated_sum_goes_by_halves():
         for flags in ("", "fastmath<reassoc>")
     ]
     assert sums == [1, 2]
+    assert "one legal order" in vt.read_mlir(text.replace("FLAGS", "fastmath<fast>")).ops[0].note
 
 
 def test_a_computed_position_out_of_range_is_poison_and_no_error():

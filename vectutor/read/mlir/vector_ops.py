@@ -156,8 +156,12 @@ def _reduced(s: Statement, v: Value) -> Any:
 def _reduction(s: Statement) -> Any:
     v, acc = s.operands("v?")
     flags = {spell([flag]) for group in groups(s.head, "<")[1:] for flag in group.items}
-    order = "halves" if flags & {"reassoc", "fast"} else "sequential"
-    return vector.reduction(_kind(s), _reduced(s, v), acc, order)
+    if not flags & {"reassoc", "fast"}:
+        return vector.reduction(_kind(s), _reduced(s, v), acc)
+    result = vector.reduction(_kind(s), _reduced(s, v), acc, "halves")
+    step: Any = s.function.builder.block.ops[-1]
+    step.note = "reassoc lets the lanes combine in any order; by halves is one legal order"
+    return result
 
 
 @reads("vector.multi_reduction")
