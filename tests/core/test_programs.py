@@ -134,3 +134,22 @@ def test_a_long_history_needs_no_recursion():
     for _ in range(3000):
         a = a + 1
     assert len(history(a).steps) == int(a) == 3000
+
+
+def test_a_traced_function_may_read_what_comes_from_constants_alone():
+    def kernel(v):
+        keep = vt.vec([0, 1, 2]) != 1
+        return [v[i] for i in range(3) if keep[i]]
+
+    assert [int(lane) for lane in vt.program(kernel, [7, 8, 9]).run().results] == [7, 9]
+
+
+def test_a_traced_function_cannot_read_a_buffer_that_it_stored_to():
+    def kernel(v):
+        scratch = vt.buffer([0, 0])
+        assert scratch.numpy().tolist() == [0, 0]
+        vector.store(v, scratch)
+        return vt.vec(scratch.numpy())
+
+    with pytest.raises(vt.VectutorError, match="lanes of scratch are not known"):
+        vt.program(kernel, [1, 2])

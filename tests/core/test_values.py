@@ -1,4 +1,6 @@
+import copy
 import itertools
+import pickle
 
 import ml_dtypes
 import numpy as np
@@ -130,3 +132,20 @@ def test_a_misspelt_name_gets_the_nearest():
     with pytest.raises(vt.VectutorError, match="Did you mean gather"):
         vector.gahter  # noqa: B018
     assert not hasattr(vector, "gahter")
+
+
+def test_numpy_scalars_in_a_list_keep_their_bits():
+    signalling = np.array([0x7F800001], np.uint32).view(np.float32)
+    assert int(vt.vec(list(signalling), np.float32).view("u32")) == 0x7F800001
+    assert vt.vec([ml_dtypes.bfloat16(1.5), np.float32(2), 3], "f32").numpy().tolist() == [
+        1.5,
+        2,
+        3,
+    ]
+
+
+def test_a_vector_works_with_numpy_format_and_copy():
+    a = vt.vec([1, 2], "f32")
+    assert np.sum(a) == 3
+    assert f"{a[1]:.2f}" == "2.00"
+    assert (copy.deepcopy(a) + pickle.loads(pickle.dumps(a))).numpy().tolist() == [2, 4]

@@ -2,7 +2,7 @@
 
 import itertools
 import numbers
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -66,13 +66,21 @@ def _as_array(values: Any, limit: str, per_lane: int) -> Array:
         limits.check(limit, len(values[: 1 << 62]) * per_lane, "This many values")
     if isinstance(values, range) and max(abs(values.start), abs(values.stop)) < 1 << 31:
         return np.arange(values.start, values.stop, values.step, dtype=np.int32)
+    if isinstance(values, list | tuple) and _are_alike_numpy(values):
+        return np.array(values)
     # As objects, because numpy would turn [2**63, -1] into floats.
     return np.array(_nested(values, itertools.count(1), limit, per_lane), dtype=object)
 
 
+def _are_alike_numpy(items: Sequence[Any]) -> bool:
+    """Such scalars or rows can be joined with their bits as they are."""
+    is_numpy = all(isinstance(item, np.ndarray | np.generic) for item in items)
+    return is_numpy and len({(item.dtype, item.shape) for item in items}) == 1
+
+
 def _nested(values: Any, seen: Iterator[int], limit: str, per_lane: int) -> Any:
     """Nested lists, counted as they are read, so that an endless iterable is refused."""
-    if isinstance(values, np.ndarray):
+    if isinstance(values, np.ndarray | np.generic):
         values = values.tolist()
     if hasattr(values, "extent"):
         raise VectutorError("To join values into one vector, use vector.from_elements.")
@@ -86,12 +94,12 @@ def _require_numbers(flat: Array) -> None:
     for lane, value in enumerate(flat):
         if isinstance(value, list):
             raise VectutorError("The rows have different lengths; a vector is rectangular.")
-        if not isinstance(value, numbers.Real | np.bool_):
+        if not isinstance(value, numbers.Real):
             raise VectutorError(f"Lane {lane} is {value!r}, which is not a number.")
 
 
 def _usual_element(array: Array) -> Element:
-    if all(isinstance(value, bool | np.bool_) for value in array.flat):
+    if all(isinstance(value, bool) for value in array.flat):
         return I1
     return I32 if all(isinstance(value, numbers.Integral) for value in array.flat) else F32
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import itertools
 import traceback
 from collections.abc import Iterable
 from pathlib import Path
@@ -63,5 +64,8 @@ class UnknownNameError(VectutorError, AttributeError):
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A sentence to append that offers the nearest known name, or nothing."""
-    nearest = difflib.get_close_matches(name, list(known), n=1)
+    # difflib is slow on thousands of names, so it gets those that share the most pairs of letters.
+    pairs = set(itertools.pairwise(name))
+    likely = sorted(known, key=lambda other: len(pairs ^ set(itertools.pairwise(other))))[:30]
+    nearest = difflib.get_close_matches(name, likely, n=1)
     return f" Did you mean {nearest[0]}?" if nearest else ""

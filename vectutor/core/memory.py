@@ -15,7 +15,7 @@ from .limits import limits
 from .origin import MADE, UNDEFINED, Data
 from .site import name_after_target
 from .types import Array, Element, Shape, Type
-from .value import Displayed, Vec
+from .value import Displayed, Vec, not_known
 
 if TYPE_CHECKING:
     from .trace import Step
@@ -64,7 +64,7 @@ class Contents:
 class Buffer(Displayed):
     """Memory. It starts 64-byte aligned, and `buffer + 3` is a pointer to its element 3."""
 
-    __array_ufunc__ = None
+    __array_priority__ = 1
 
     def __init__(self, type: Type, bits: Array | None = None, name: str | None = None) -> None:
         """With no `bits`, the buffer is uninitialised."""
@@ -125,6 +125,7 @@ class Buffer(Displayed):
 
     def numpy(self) -> Array:
         """The contents as a new numpy array."""
+        _require_up_to_date(self)
         return encoding.to_numpy(self.type, self.now.bytes.view(self.element.container))
 
     def view(self, element: str | Element) -> Any:
@@ -174,11 +175,20 @@ def buffer(
     return made
 
 
+def _require_up_to_date(owner: Buffer) -> None:
+    """A store that is only being traced has not changed the buffer."""
+    from .program import building
+
+    if (builder := building.get()) and builder.may_have_stored_to(owner):
+        raise not_known(owner.name or "this buffer")
+
+
 def contents_from(pointer: Vec) -> Array:
     address, element = int(pointer.data.bits[0]), pointer.element.pointee
     owner = buffer_at(address)
     if owner is None or element is None or not 0 <= address - owner.address <= owner.size:
         raise VectutorError(f"{pointer!r} is outside every buffer, so it has no contents.")
+    _require_up_to_date(owner)
     rest = owner.now.bytes[address - owner.address :]
     bits = rest[: len(rest) - len(rest) % element.size].view(element.container)
     return encoding.to_numpy(Type(element, bits.shape), bits)

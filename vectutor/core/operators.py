@@ -231,7 +231,7 @@ ON_POINTERS = {
     ),
     "view": _on_pointers(
         "ptr.view", "{}.view({})", Parameter("element"),
-        lambda p, element: bitcast(p, Element.named(element).pointer),  # type: ignore[arg-type]
+        lambda p, element: bitcast(p, Element.named(element).pointer),
     ),
 }  # fmt: skip
 _ON_ONE_POINTER = {
@@ -255,6 +255,11 @@ def apply(name: str, *operands: Any) -> Any:
     if _is_pointer(first) and name in ON_POINTERS:
         return ON_POINTERS[name](*operands)
     if _is_pointer(first) and not first.shape and name in _ON_ONE_POINTER:
+        if isinstance(operands[1], slice | tuple):
+            raise VectutorError(
+                "Memory takes one index, counted from its start. To look at a part of it, index "
+                "its .numpy(); to load several elements, use vector.load."
+            )
         return _ON_ONE_POINTER[name](*operands)
     if name == "assign":
         raise VectutorError("A vector never changes; vector.insert gives one with a lane replaced.")

@@ -8,15 +8,16 @@ from contextvars import ContextVar
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from .access import SCATTER
 from .listing import call_text, listing
-from .memory import Buffer
+from .memory import Buffer, buffer_at
+from .recipe import Effects, Recipe
 from .site import Site
 from .types import Type
 from .value import Value, Vec
 
 if TYPE_CHECKING:
     from .instruction import Instruction
-    from .recipe import Recipe
     from .trace import Trace
 
 current_stage: ContextVar[str] = ContextVar("current_stage", default="")
@@ -183,6 +184,7 @@ class Builder:
         self.reads_python = reads_python  # take sites and names from the calling Python code
         self.site: Site | None = None
         self.marks: Mapping[str, Any] = {}
+        self.constants: dict[Value, Vec] = {}  # results that Python code may read
 
     def __enter__(self) -> Builder:
         self._token = building.set(self)
@@ -208,6 +210,23 @@ class Builder:
         for mark, value in self.marks.items():
             setattr(op, mark, value)
         self.block.ops.append(op)
+        if self.reads_python:
+            self._work_out(op)
+
+    def _work_out(self, op: Op) -> None:
+        known = [self.constants.get(operand, operand) for operand in op.operands]
+        if all(isinstance(each, Vec) for each in known) and op.recipe.is_pure:
+            results = op.recipe.run([each.data for each in known], Effects(op.name))
+            for result, data in zip(op.results, results, strict=True):
+                self.constants[result] = Vec(result.type, data)
+
+    def may_have_stored_to(self, buffer: Buffer) -> bool:
+        """Whether, so far, the traced Python has both used a pointer into it and stored."""
+        ops = self.program.ops if self.reads_python else []
+        captured = (each for op in ops for each in op.operands if isinstance(each, Vec))
+        pointers = (each.data.bits.tolist() for each in captured if each.element.pointee)
+        is_used = any(buffer_at(address) is buffer for lanes in pointers for address in lanes)
+        return is_used and any(node.primitive is SCATTER for op in ops for node in op.recipe.nodes)
 
     def call(self, callee: Program, operands: Sequence[Value], types: Sequence[Type]) -> Call:
         call = Call(callee, tuple(operands), tuple(map(Value, types)), self.site)

@@ -93,6 +93,7 @@ class Recipe:
         self.results: tuple[Value, ...] = as_tuple(returned)
         used = [*self.results, *(operand for node in self.nodes for operand in node.operands)]
         self.constants = {value for value in used if isinstance(value, Vec)}
+        self.is_pure = all(node.primitive.pure for node in self.nodes)
         # About what recording a run costs: a byte and its 8-byte origin, for results and stores.
         stored = [node.operands[-1] for node in self.nodes if node.result is None and node.operands]
         self.weight = sum(9 * v.type.lanes * v.element.size for v in (*self.results, *stored))

@@ -6,7 +6,7 @@ import math
 import re
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,9 +31,11 @@ class Element:
     pointee: Element | None = None
 
     @staticmethod
-    def named(name: str | Element) -> Element:
+    def named(name: Any) -> Element:
         if isinstance(name, Element):
             return name
+        if isinstance(name, np.dtype) or np.generic in getattr(name, "__mro__", ()):
+            return Element.of_dtype(np.dtype(name))
         if not isinstance(name, str):
             raise VectutorError(f"A lane type is a string, one of {_KNOWN}; got {name!r}.")
         return _parse("i64" if name == "index" else name)
@@ -68,7 +70,7 @@ class Element:
         if self.name == "bf16":
             import ml_dtypes  # slow to import, and only this needs it
 
-            return np.dtype[Any](ml_dtypes.bfloat16)
+            return cast("np.dtype[Any]", np.dtype(ml_dtypes.bfloat16))
         letter = {"signed": "i", "float": "f"}.get(self.kind, "u")
         return np.dtype("bool" if self.name == "i1" else f"{letter}{self.size}")
 
@@ -95,6 +97,10 @@ class Element:
     @property
     def highest(self) -> int:
         return (1 << self.bits - self.signed) - 1
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy has to be the same object."""
+        return (getattr, (self.pointee, "pointer")) if self.pointee else (_parse, (self.name,))
 
     def __repr__(self) -> str:
         return self.name

@@ -31,6 +31,14 @@ def _operator(name: str, reflected: bool = False) -> Callable[..., Any]:
     return method
 
 
+def not_known(name: str) -> UnknownLanesError:
+    return UnknownLanesError(
+        f"The lanes of {name} are not known while a function is traced, because the program has "
+        "to work for every input. Compute with instructions, and choose between lanes with "
+        "vector.select."
+    )
+
+
 class Displayed:
     """Whatever has this base shows in a notebook as a picture."""
 
@@ -49,7 +57,7 @@ class Value:
     """
 
     __slots__ = ("__weakref__", "extent", "name", "type")
-    __array_ufunc__ = None  # so that numpy leaves `np.float32(2) * v` to us
+    __array_priority__ = 1  # so that numpy leaves `np.float32(2) * v` to us
 
     def __init__(self, type: Type, name: str | None = None, extent: Shape | None = None) -> None:
         self.type = type
@@ -70,11 +78,12 @@ class Value:
 
     def numpy(self) -> Array:
         """The lanes as a new numpy array."""
-        raise UnknownLanesError(
-            f"The lanes of {self.name or 'this value'} are not known while a function is traced, "
-            "because the program has to work for every input. Compute with instructions, and "
-            "choose between lanes with vector.select."
-        )
+        from .program import building
+
+        builder = building.get()
+        if builder is None or self not in builder.constants:
+            raise not_known(self.name or "this value")
+        return builder.constants[self].numpy()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.asarray(self.numpy(), dtype)
@@ -101,6 +110,12 @@ class Value:
         if not self.element.is_integer:
             raise VectutorError(f"A whole number is needed here, not {self.type}.")
         return int(self)
+
+    def __format__(self, style: str) -> str:
+        return format(self._number(), style) if style else repr(self)
+
+    def __deepcopy__(self, _: object) -> Value:
+        return self
 
     def __len__(self) -> int:
         shape = self.extent or self.shape

@@ -48,12 +48,14 @@ def guarded(work: Callable[[], T]) -> T:
 
 def _in_time(work: Callable[[], T]) -> T:
     """A trace function can stop a loop on any system and in any thread, which a signal cannot."""
-    deadline = time.monotonic() + limits.answer_seconds
+    # Processor time, so that a busy machine fails no one; the clock is for a loop that sleeps.
+    busy_until = time.thread_time() + limits.answer_seconds
+    deadline = time.monotonic() + 4 * limits.answer_seconds
 
     def watch(frame: FrameType, event: str, _: Any) -> Any:
         if str(frame.f_globals.get("__name__")).startswith(("vectutor.", "importlib.")):
             return None  # never stop halfway through our own bookkeeping
-        if time.monotonic() > deadline:
+        if time.thread_time() > busy_until or time.monotonic() > deadline:
             raise _OutOfTime
         frame.f_trace_opcodes = True  # `while True: pass` on one line starts no new line
         return watch
