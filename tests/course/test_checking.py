@@ -1,6 +1,7 @@
 """Each way in which an answer can pass or fail, and what the student is told."""
 
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -120,13 +121,15 @@ def test_a_detour_through_numpy_fails(answer, line):
     ("answer", "named"),
     [
         (lambda v: vector.shuffle(v, v, [3, 2, 1, 0]), "`vector.shuffle`"),
-        (lambda v: v[::-1], "`a[b]`"),
+        (lambda v: v[::-1], "Indexing with `[ ]`, at `(lambda v: v[::-1]"),
+        (lambda v: v + v, "The operator `+`"),
         (lambda v: neon.vextq_f32(*[neon.vrev64q_f32(v)] * 2, 2), "`vrev64q_f32`"),
         (lambda v: x86._mm_max_ps(*[reverse(v)] * 2), "`_mm_max_ps`"),
     ],
 )
 def test_an_instruction_that_is_not_allowed_fails(answer, named):
-    assert reason("reverse-4", answer) == f"{named} is not allowed here. Allowed: x86 shuffle."
+    assert reason("reverse-4", answer).startswith(named)
+    assert reason("reverse-4", answer).endswith("is not allowed here. Allowed: x86 shuffle.")
 
 
 def test_a_load_out_of_bounds_fails_even_if_it_is_not_used():
@@ -142,7 +145,8 @@ def test_a_load_out_of_bounds_fails_even_if_it_is_not_used():
         ("reverse-4", lambda v: print(reverse(v)), "and returns nothing"),
         ("reverse-4", lambda v: [4, 3, 2, 1], "not be typed in"),
         ("reverse-4", lambda v: np.ones(4), "returns Python's ndarray"),
-        ("rgb-to-bgr", lambda source, target: neon.vld1q_u8(source), "should return nothing"),
+        ("rgb-to-bgr", lambda source, target: neon.vld1q_u8(source), "in `target`"),
+        ("reverse-4", lambda v: reverse(v).view("u8"), 'add `.view("f32")`'),
         ("reverse-4", lambda a, b: a, "should take (v)"),
         ("reverse-4", 42, "An answer is a function"),
     ],
@@ -190,11 +194,18 @@ def stubborn_loop(v):
 one_line_loop = defined("def loop(v):\n    while True: pass", "loop", {})
 
 
+def sleepy_loop(v):
+    while True:
+        time.sleep(0.01)
+
+
 def recursion(v):
     return recursion(v)
 
 
-@pytest.mark.parametrize("answer", [idle_loop, one_line_loop, busy_loop, stubborn_loop])
+@pytest.mark.parametrize(
+    "answer", [idle_loop, one_line_loop, sleepy_loop, busy_loop, stubborn_loop]
+)
 def test_an_endless_loop_fails_and_leaves_nothing_behind(answer, monkeypatch):
     tracer = sys.gettrace()
     monkeypatch.setattr(vt.limits, "answer_seconds", 0.1)
@@ -268,7 +279,7 @@ def thrice(v):
         (lambda op: op.a + op.a, "failed", "On the program `thrice`"),
         (lambda op: op.a * 2 + 0 if op.constant(op.b)[0] == 2 else None, "failed", "not allowed"),
         (lambda op: op.a + op.a + op.a if op.constant(op.b)[0] == 3 else None, "failed", "alone"),
-        (lambda op: op.nothing, "failed", "nothing"),
+        (lambda op: op.nothing, "failed", "On the program `twice`: Your function stopped"),
     ],
 )
 def test_a_rule(scratch_registry, rule, status, words):

@@ -135,8 +135,7 @@ class Exercise:
             raise not_attempted("Put your answer in place of the dots, and run the cell again.")
         wanted, got = in_words(self.goals[0].result_types), in_words(results)
         if wanted != got:
-            plain = not any(isinstance(each, Value) for each in results) and results
-            advice = " Lanes have to come from instructions, not be typed in." if plain else ""
+            advice = _advice_on(results, self.goals[0])
             raise Rejected(f"Your function should return {wanted}, and returns {got}.{advice}")
         return program
 
@@ -152,7 +151,7 @@ class Exercise:
         for op in counted(program):
             if not is_allowed(op, self.allowed):
                 raise Rejected(
-                    f"`{spelling(op)}` is not allowed here. Allowed: {', '.join(self.allowed)}."
+                    f"{spelling(op)} is not allowed here. Allowed: {', '.join(self.allowed)}."
                 )
 
     def _compare(self, goal: Program, program: Program) -> Verdict:
@@ -213,6 +212,19 @@ def in_words(things: Sequence[Any]) -> str:
     if len(set(words)) == 1:
         return f"{len(words)} values, each {words[0]}"
     return f"{len(words)} values ({', '.join(words)})"
+
+
+def _advice_on(results: Sequence[Any], goal: Program) -> str:
+    """A sentence to add about results of the wrong type."""
+    wanted = goal.result_types
+    if results and not wanted:
+        targets = " and ".join(f"`{buffer.name}`" for buffer in goal.run().buffers)
+        return f" Store the result in {targets}."
+    if results and not any(isinstance(each, Value) for each in results):
+        return " Lanes have to come from instructions, not be typed in."
+    if len(results) == len(wanted) == 1 and results[0].type.bits == wanted[0].bits:
+        return f' If the bits are right, add `.view("{wanted[0].element}")`.'
+    return ""
 
 
 def _ignored_input(goal: Program, program: Program) -> str:

@@ -15,6 +15,7 @@ from .result import Rejected, not_attempted
 
 T = TypeVar("T")
 _PACKAGE = Path(__file__).parent.parent
+_LIBRARIES = {"vectutor", "numpy", *sys.stdlib_module_names}
 
 
 class _OutOfTime(BaseException):
@@ -37,7 +38,8 @@ def guarded(work: Callable[[], T]) -> T:
     except UnknownLanesError as error:
         raise Rejected(
             f"Your function reads lanes as Python or numpy numbers{_where(error)}. A kernel has "
-            "to work on lanes that it cannot see, so use instructions alone."
+            "to work on lanes that it cannot see, so use instructions alone. In place of an "
+            "`if` or `np.where`, compare and select; in place of `and`, join masks with `&`."
         ) from None
     except VectutorError as error:
         raise Rejected(f"Your function stopped{_where(error)}: {error}") from None
@@ -48,14 +50,14 @@ def guarded(work: Callable[[], T]) -> T:
 
 def _in_time(work: Callable[[], T]) -> T:
     """A trace function can stop a loop on any system and in any thread, which a signal cannot."""
-    # Processor time, so that a busy machine fails no one; the clock is for a loop that sleeps.
-    busy_until = time.thread_time() + limits.answer_seconds
-    deadline = time.monotonic() + 4 * limits.answer_seconds
+    # CPU time, so that a busy machine fails no one; and the clock too, for a loop that sleeps.
+    cpu_deadline = time.thread_time() + limits.answer_seconds
+    deadline = time.monotonic() + 6 * limits.answer_seconds
 
     def watch(frame: FrameType, event: str, _: Any) -> Any:
-        if str(frame.f_globals.get("__name__")).startswith(("vectutor.", "importlib.")):
-            return None  # never stop halfway through our own bookkeeping
-        if time.thread_time() > busy_until or time.monotonic() > deadline:
+        if str(frame.f_globals.get("__name__")).partition(".")[0] in _LIBRARIES:
+            return None  # which would be slow to watch, and unsafe to stop halfway
+        if time.thread_time() > cpu_deadline or time.monotonic() > deadline:
             raise _OutOfTime
         frame.f_trace_opcodes = True  # `while True: pass` on one line starts no new line
         return watch

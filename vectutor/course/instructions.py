@@ -35,8 +35,11 @@ def is_allowed(op: Op, allowed: Sequence[str]) -> bool:
 
 
 def spelling(op: Op) -> str:
-    """`vld3q_u8`, or for an operator, `a + b`."""
-    return op.instruction.syntax.format(*"abc") or op.name
+    """How a sentence about the op begins, with the student's own line if there is one."""
+    symbol = op.instruction.syntax.format("", "", "").strip()
+    name = f"The operator `{symbol}`" if symbol else f"`{op.name}`"
+    name = "Indexing with `[ ]`" if "[" in symbol else name
+    return f"{name}, at `{op.site.text.strip()}`," if op.site else name
 
 
 def returned(program: Program) -> tuple[Value, ...]:

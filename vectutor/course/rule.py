@@ -1,7 +1,9 @@
 """An exercise whose answer is a rule for `vt.lower`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from vectutor.core.program import Program
 
@@ -21,36 +23,47 @@ class RuleExercise(Exercise):
 
     @cached_property
     def _solved(self) -> list[Program]:
-        return self._rewritten(self.solution)
+        return [_rewritten(program, self.solution) for program in self.goals]
 
     @property
     def par(self) -> int:
         return self.stated_par or sum(len(counted(program)) for program in self._solved)
 
-    def _rewritten(self, rule: Function) -> list[Program]:
-        from vectutor.lowering import lower
-
-        return [lower(program, rule).program for program in self.goals]
-
     def _judge(self, answer: Function) -> Result:
         require_parameters(answer, ["op"])
-        solved, programs = self._solved, guarded(lambda: self._rewritten(answer))
+        solved, programs = self._solved, []
+        for before in self.goals:
+            with _blaming(before):
+                programs.append(guarded(partial(_rewritten, before, answer)))
         if not any(map(_changed, self.goals, programs)):
             raise not_attempted("Your rule changes none of the programs.")
         verdicts = []
         for before, after, model in zip(self.goals, programs, solved, strict=True):
-            try:
+            with _blaming(before):
                 verdicts.append(self._require_equal(before, after))
                 if _changed(before, model):
                     if not _changed(before, after):
                         raise Rejected("Your rule leaves it alone, though it can be rewritten.")
                     self._require_allowed(after)
-            except Rejected as rejection:
-                rejection.reason = f"On the program `{before.name}`: {rejection.reason}"
-                raise
         result = self._passed(verdicts, sum(len(counted(program)) for program in programs))
         scope = f"On these {len(programs)} programs: {result.reason[0].lower()}{result.reason[1:]}"
         return Result(self, "passed", scope, result.count)
+
+
+def _rewritten(program: Program, rule: Function) -> Program:
+    from vectutor.lowering import lower
+
+    return lower(program, rule).program
+
+
+@contextmanager
+def _blaming(program: Program) -> Iterator[None]:
+    try:
+        yield
+    except Rejected as rejection:
+        if rejection.status == "failed":
+            rejection.reason = f"On the program `{program.name}`: {rejection.reason}"
+        raise
 
 
 def _changed(before: Program, after: Program) -> bool:

@@ -51,12 +51,16 @@ def images(**named: Any) -> Picture:
     return Picture(figure, _summary(arrays))
 
 
-def plot(**named: Any) -> Picture:
-    """A line for each sequence of numbers."""
+def plot(across: Any = None, label: str = "", /, **named: Any) -> Picture:
+    """A line for each sequence of numbers, against its positions or else the numbers `across`."""
     arrays, (figure, axes) = _arrays(named), _chart()
     for i, (name, numbers) in enumerate(arrays.items()):
         style = "." * (numbers.size <= 64) + ("-", "--", ":", "-.")[i % 4]
-        axes.plot(numbers.ravel(), style, label=name, color=_COLOURS[i % 4])
+        places = np.arange(numbers.size) if across is None else np.asarray(across, float)
+        axes.plot(places, numbers.ravel(), style, label=name, color=_COLOURS[i % 4])
+    axes.set_xlabel(label, parse_math=False)
+    if across is not None:
+        axes.xaxis.set_major_locator(MaxNLocator(6))
     figure.legend(loc="outside right upper", frameon=False)
     return Picture(figure, _summary(arrays))
 

@@ -45,10 +45,9 @@ WRONG = slips(
     safe_lookup=[('.view("u32")', ""), ("< 8", "<= 8")],
     sparse_dot_product=[("columns >= 0", "True"), (">= 0, 0", ">= 0, 1"), (">= 0", "> 0")],
     invert_permutation=[("place, True, [0, 1, 2, 3]", "[0, 1, 2, 3], True, place")],
-    count_votes=[lose_collisions],
+    count_votes=[lose_collisions, count_votes],
 )
 RIGHT = slips(
     safe_lookup=[clamp_then_select],
     sparse_dot_product=[(">= 0", "> -1")],
-    count_votes=[count_votes],
 )

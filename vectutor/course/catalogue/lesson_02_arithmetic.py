@@ -65,7 +65,7 @@ def _wrapping_average(a: Value, b: Value) -> Value:
         "`vaddl_u8` adds into 16-bit lanes, and `vshrn_n_u16(v, 1)` shifts and then narrows.",
     ],
     reason="The total needs nine bits, so it is made in wide lanes, and narrowed only after the "
-    "halving. The need is so common that ARM also has a halving add, `vhadd_u8`.",
+    "halving. The need is so common that ARM also has a halving add, `vhadd_u8`, which beats par.",
 )
 def average(a: Value, b: Value) -> Value:
     """This should give `(a + b) // 2`, but two bright pixels average to a dark one."""
@@ -82,10 +82,11 @@ def average(a: Value, b: Value) -> Value:
         "Halve with `vshrq_n_u16`, then choose the narrowing that saturates.",
     ],
     reason="Widen, compute, narrow. The product is at most 765, which 16 bits hold, and "
-    "`vqmovn_u16` turns whatever is still above 255 into 255.",
+    "`vqmovn_u16` turns whatever is still above 255 into 255. For this one factor there is a "
+    "short cut under par: a saturating add of `p` and `p >> 1`.",
 )
 def raise_contrast(pixels: Value) -> Value:
-    """Make each pixel `p` half as bright again: return `min(p * 3 // 2, 255)`."""
+    """Make each pixel `p` 50% brighter: return `min(p * 3 // 2, 255)`."""
     tripled = neon.vmull_u8(pixels, neon.vdup_n_u8(3))
     return neon.vqmovn_u16(neon.vshrq_n_u16(tripled, 1))
 

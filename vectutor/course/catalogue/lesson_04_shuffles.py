@@ -149,10 +149,10 @@ def count_bits(v: Value) -> Value:
     vt.vec([30, 10, 40, 20], "i32"),
     allowed=["x86"],
     hints=[
-        "To order pairs of lanes: shuffle each lane to its partner's place, take `_mm_min_epi32` "
-        "and `_mm_max_epi32`, and blend the two.",
-        "`_mm_blend_epi32(a, b, bits)` takes lane i from b if bit i is set. Three rounds do it: "
-        "lanes 0 and 1 with 2 and 3 at the same time, then 0 and 2 with 1 and 3, and then...",
+        "To order pairs of lanes: bring each lane's partner beside it with "
+        "`_mm_shuffle_epi32(v, _MM_SHUFFLE(...))`, take `_mm_min_epi32` and `_mm_max_epi32`, and "
+        "blend the two. `_mm_blend_epi32(a, b, bits)` takes lane i from b if bit i is set.",
+        "Three rounds do it: the pairs (0, 1) and (2, 3); then (0, 2) and (1, 3); and then...",
     ],
     reason="This is a sorting network: a fixed list of comparisons that sorts every input. After "
     "two rounds the ends are right, and the third orders the middle.",

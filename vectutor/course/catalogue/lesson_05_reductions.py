@@ -45,6 +45,7 @@ def largest_of_4(v: Value) -> Value:
 
 
 def _widen_too_late(pixels: Value) -> Value:
+    # vget_low and vget_high give the two 64-bit halves of a register.
     halves = neon.vadd_u8(neon.vget_low_u8(pixels), neon.vget_high_u8(pixels))
     return neon.vaddlv_u8(halves)
 
@@ -56,7 +57,7 @@ def _widen_too_late(pixels: Value) -> Value:
     stub=_widen_too_late,
     allowed=["neon"],
     hints=[
-        "The `l` in `vaddlv` means long: it widens. Does anything overflow before it gets to?",
+        "The `l` in `vaddlv` means long: it widens. Does anything overflow before it widens?",
         "`vaddlv_u8` has a twin for a whole 128-bit register.",
     ],
     reason="The first level of the tree already needs nine bits. A reduction has to widen before "
@@ -81,7 +82,10 @@ def _reduce_every_trip(x: Value) -> Value:
     stub=_reduce_every_trip,
     reorder=True,
     allowed=["neon", "operators"],
-    hints=["Keep four totals in one register, and go across the lanes only once."],
+    hints=[
+        "Keep four totals in one register, and go across the lanes only once.",
+        "For par, start the totals from the first load, and not from zeros.",
+    ],
     reason="The loop now adds lane by lane, and the slow sum across the lanes happens once, "
     "however long the array is.",
 )

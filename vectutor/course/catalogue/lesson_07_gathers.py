@@ -117,7 +117,8 @@ def safe_lookup(table: Value, index: Value) -> Value:
     vt.buffer(range(1, 9), "i32"),
     allowed=["vector"],
     hints=[
-        "It is one trip of the lesson's loop, and then a reduction.",
+        "It is one trip of the lesson's loop, with `*` for the fma since these are whole numbers, "
+        "and then a reduction.",
         "Mask the gather, with a fallback that adds nothing to the sum.",
     ],
     reason="This takes one row at a time, so every row pays for a reduction. Jagged diagonals "
@@ -147,11 +148,12 @@ def invert_permutation(place: Value, runner: Value) -> None:
     "count-votes",
     vt.vec([2, 0, 2, 2], "i32"),
     vt.buffer([10, 20, 30, 40, 50, 60], "i32"),
-    allowed=["vector"],
+    allowed=["vector", "not load", "not store"],
     hints=[
         "If the lanes that collide all store the same, right total, it does not matter who wins.",
         "So each lane needs to know how many lanes hold its vote. Compare every lane with every "
-        "lane: `vector.broadcast(votes, (4, 4))` makes a square, and `vector.transpose` turns it.",
+        "lane: `vector.broadcast(votes, (4, 4))` makes a square, and "
+        "`vector.transpose(square, [1, 0])` turns it.",
         '`vector.convert(mask, "i32")` gives 1s and 0s, and '
         '`vector.multi_reduction("add", square, [0], acc)` adds the rows of a square to acc.',
     ],
