@@ -1,0 +1,66 @@
+"""Run MLIR, LLVM IR or C in the model.
+
+main prints what mlir-runner, lli or a compiler's build would print. For any other function, inputs
+are made, and they are printed with the results.
+
+examples:
+  vectutor run matvec.mlir
+  vectutor run gathers.ll --function test3 --set mask=1,0,1,1
+  vectutor run loop.c -O2 --set n=19
+  mlir-opt -canonicalize in.mlir | vectutor run -
+"""
+
+import argparse
+
+from vectutor.core.errors import VectutorError
+from vectutor.core.memory import Buffer
+from vectutor.core.program import Program
+from vectutor.core.text import vec_text
+from vectutor.core.trace import Trace
+from vectutor.read.module import ENTRY_POINTS
+
+from . import files
+
+configure = files.configure
+
+
+def run(args: argparse.Namespace) -> int:
+    program = files.read_program(args)
+    has_argv = program.name == "main" and program.language != "mlir"
+    is_main = has_argv or (program.name in ENTRY_POINTS and not program.inputs)
+    if not is_main:
+        _print_inputs(program)
+    try:
+        trace = program.run()
+    except VectutorError as error:
+        print(error.trace.output if error.trace else "", end="", flush=True)
+        raise
+    print(trace.output, end="")
+    if is_main and [result.shape for result in trace.results] in ([], [()]):
+        return _finish_main(program, trace)
+    for result in trace.results:
+        print(f"returns {result.type} ={_laid_out(vec_text(result))}")
+    for buffer in trace.buffers:
+        print(f"leaves {buffer}")
+    return 0
+
+
+def _laid_out(lanes: str) -> str:
+    return ("\n" if "\n" in lanes else " ") + lanes
+
+
+def _print_inputs(program: Program) -> None:
+    print(f"{program.name}({', '.join(str(value.name) for value in program.inputs)})")
+    for example in program.examples.values():
+        behind = [example.rows] if isinstance(example, Buffer) else example.buffers
+        print(example, *(each for each in behind if each is not None), sep="\n")
+
+
+def _finish_main(program: Program, trace: Trace) -> int:
+    """mlir-runner prints what main returns; everything else makes it the exit status."""
+    for result in trace.results:
+        if program.language == "mlir":
+            print(f"{float(result):e}" if result.element.is_float else int(result))
+        elif result.element.is_integer:
+            return int(result) % 256
+    return 0
