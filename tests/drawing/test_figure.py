@@ -55,7 +55,13 @@ def test_cells_are_painted_where_the_scene_puts_them():
 
 
 @pytest.mark.parametrize(
-    ("kind", "wanted"), [("values", ["255", "1"]), ("origins", ["a1", "a0"]), ("hex", ["ff", "01"])]
+    ("kind", "wanted"),
+    [
+        ("values", ["255", "1"]),
+        ("origins", ["a1", "a0"]),
+        ("hex", ["ff", "01"]),
+        ("bits", ["11111111", "00000001"]),
+    ],
 )
 def test_labels(kind, wanted):
     a = vt.vec([1, 255], "u8")

@@ -66,8 +66,8 @@ def test_memory_is_drawn_as_it_was_at_the_step():
     out[0] = 5
     out[1] = out[0] + 1
     out[0] = 9
-    assert [labels(vt.draw(out, step=n), "out") for n in (1, 2, 4, 5)] == [
-        ["5", "0"], ["5", "0"], ["5", "6"], ["9", "6"],
+    assert [labels(vt.draw(out, step=n), "out") for n in (0, 1, 2, 4, 5)] == [
+        ["0", "0"], ["5", "0"], ["5", "0"], ["5", "6"], ["9", "6"],
     ]  # fmt: skip
 
 

@@ -33,7 +33,7 @@ def draw(*things: Any, step: int | None = None, **options: Any) -> Picture:
 
     It also takes a Trace, a Program, a Lowering, or the error of a step that failed. `step` picks
     another step: they count from 1, -1 is the last, and 0 shows the inputs. `labels` is "values",
-    "origins" or "hex". `lane0` is "left" or, as in Intel's manuals, "right".
+    "origins", "hex" or "bits". `lane0` is "left" or, as in Intel's manuals, "right".
     """
     if things and hasattr(things[0], "_draw_"):
         options |= {} if step is None else {"step": step}

@@ -17,7 +17,7 @@ from .palette import GREY, HUES
 from .scene import Lane
 from .tones import Tones
 
-LABELS = ("values", "origins", "hex")
+LABELS = ("values", "origins", "hex", "bits")
 SIDES = ("left", "right")
 
 
@@ -77,7 +77,8 @@ def lanes_of(
         elif style.labels == "origins":
             text, label = label or value, ""
         else:
-            text = digits if style.labels == "hex" and not element.pointee else value
+            spellings = {"hex": digits, "bits": f"{bits:0{element.bits}b}"}
+            text = value if element.pointee else spellings.get(style.labels, value)
         look = "deep" if len(HUES) <= origin.tone < GREY else "plain"
         look = "computed" if origin.computed or origin.source is None else look
         if element is I1:

@@ -86,7 +86,9 @@ class Pages:
             things = self.story.inputs if self.story.steps else self.story.outcome
             title = "Before the first step" if self.story.steps else ""
             caption = str(self.story.error or self.story.trace.output) if not title else ""
-            return sheet_scene([Section("", things)], self.tones, self.style, title, caption)
+            accesses = (each for step in reversed(self.story.steps) for each in step.accesses[::-1])
+            section = Section("", things, versions={a.buffer: a.version for a in accesses})
+            return sheet_scene([section], self.tones, self.style, title, caption)
         step, layout = self.story.steps[number - 1], self.layout
         scene = Scene(layout.width, description=self.description(number))
         scene.place(self._heading(number, layout.width), 0, 0)
@@ -151,10 +153,10 @@ class Pages:
             y, here = 12 + 16 * (number - first), number == current
             if here:
                 scene.marks += [Box(0, y - 8, width, 16, 1, 0.28, radius=0), Text(8, y, "▶", 8)]
-            text = elide(line.rstrip(), width - 62, 11, "mono")
+            text = elide(line.rstrip(), 0.97 * width - 62, 11, "mono")
             scene.marks.append(Text(44, y, str(number), 10, "mono", "soft", "end"))
             scene.marks.append(Text(54, y, text, 11, "mono", "ink" if here else "soft", "start"))
-            scene.width = max(scene.width, min(62 + 6.63 * len(text), width))
+            scene.width = max(scene.width, min(66 + 6.85 * len(text), width))
         return scene
 
     def _live(self, number: int, tones: Tones) -> Scene:

@@ -193,4 +193,4 @@ def _tick_interval(row: Row, widest: str) -> int:
 
 
 def _line_number(row: Row, index: int, columns: int) -> str:
-    return f"row {index // columns}" if columns == row.columns else f"+{index}"
+    return f"[{index // columns}]" if columns == row.columns else f"+{index}"

@@ -28,6 +28,7 @@ class Section:
     things: Sequence[Vec | Buffer]
     wrong: Mapping[Vec | Buffer, Collection[int]] = field(default_factory=dict)
     names: Sequence[str] = ()
+    versions: Mapping[Buffer, int] = field(default_factory=dict)  # of those not drawn as they are
 
 
 def sheet_scene(
@@ -75,6 +76,11 @@ def registers(live: Sequence[Vec], new: set[Vec], tones: Tones, style: Style, mo
     scene.append(paragraph("live registers", ROOM, 10, ink="soft"))
     for row in rows:
         row.pitch, row.bold = pitch, isinstance(row.part, Register) and row.part.value in new
+        if len(row.part.type.shape) == 1:  # registers of one size are drawn at one width
+            alike = [each for each in rows if each.part.type.bits == row.part.type.bits]
+            row.pitch *= max(
+                min(max(len(each.lanes) for each in alike), longest) / len(row.lanes), 1
+            )
         scene.append(grid(row, min(row.columns or _LONGEST, _LONGEST), 17, gutter, ticks=False), 2)
     if len(live) > len(rows):
         scene.append(paragraph(f"and {len(live) - len(rows)} more", ROOM, 9.5, ink="soft"), 2)
@@ -95,7 +101,7 @@ def _rows(section: Section, tones: Tones, style: Style) -> list[Row]:
             name = ""
         part: Part
         if isinstance(thing, Buffer):
-            part = Memory(thing, thing.now.version)
+            part = Memory(thing, section.versions.get(thing, thing.now.version))
         else:
             part = Register(thing, thing.type, thing.data)
         wrong = set(section.wrong.get(thing, ()))

@@ -1,0 +1,55 @@
+"""Each lesson, as a student gets it, in a real JupyterLab."""
+
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from tests.browser.jupyterlab import HANDLE, SHOWN
+
+expect = pytest.importorskip("playwright.sync_api").expect
+expect.set_options(timeout=60_000)
+pytestmark = pytest.mark.browser
+
+NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
+LESSONS = [*sorted(NOTEBOOKS.glob("[0-9]*.ipynb")), NOTEBOOKS / "playground.ipynb"]
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
+def test_a_lesson_opens_on_pictures_and_its_steppers_work(lab, lesson):
+    cells = nbformat.read(lesson, 4).cells
+    if any("read_c" in cell.source or "%%lanes c" in cell.source for cell in cells):
+        pytest.importorskip("ziglang")
+    notebook = lab.open(lesson, run=False)
+    page = notebook.page
+    expect(page.locator(".jp-RenderedImage img").first).to_be_attached()
+
+    notebook.run_all()
+    errors = page.locator("[data-mime-type$='jupyter.error'], [data-mime-type$='jupyter.stderr']")
+    expect(errors).to_have_count(
+        sum("raises-exception" in c.metadata.get("tags", ()) for c in cells)
+    )
+    asking = [i for i, cell in enumerate(cells) if cell.cell_type == "code" and _asks(cell.source)]
+    assert asking
+    for index in asking:
+        _drive(notebook.cell(index).locator(".vt-stepper:has(.vt-slider)").first)
+    assert not notebook.script_errors
+
+
+def _asks(source):
+    """Whether a cell ends by showing a stepper."""
+    return source.startswith("%%lanes") or source.splitlines()[-1].startswith("vt.steps(")
+
+
+def _drive(stepper):
+    picture, handle = stepper.locator(SHOWN), stepper.locator(HANDLE)
+    expect(picture).to_be_attached()
+    here, last = (round(float(handle.get_attribute(f"aria-value{k}"))) for k in ("now", "max"))
+    if here < last:
+        before = picture.get_attribute("aria-label")
+        handle.press("End")
+        expect(picture).to_have_attribute("data-step", str(last))
+        assert picture.get_attribute("aria-label") != before
+    lane = picture.locator(".vt-lane[data-id], .vt-lane[data-path]").first
+    lane.hover()
+    expect(lane).to_contain_class("lit")
