@@ -257,8 +257,8 @@ def apply(name: str, *operands: Any) -> Any:
     if _is_pointer(first) and not first.shape and name in _ON_ONE_POINTER:
         if isinstance(operands[1], slice | tuple):
             raise VectutorError(
-                "Memory takes one index, counted from its start. To look at a part of it, index "
-                "its .numpy(); to load several elements, use vector.load."
+                "Memory takes one index, and cannot be sliced. To load from element i onwards, "
+                "use the pointer buffer + i. To look at a part, slice its .numpy()."
             )
         return _ON_ONE_POINTER[name](*operands)
     if name == "assign":

@@ -91,7 +91,7 @@ class Register(Parameter):
         raise self.refuse(value, who, self.advice(value))
 
     def advice(self, value: Any) -> str:
-        if isinstance(value, Buffer) or (isinstance(value, Value) and value.element.pointee):
+        if _is_memory(value):
             return "That is memory: load it into a register first."
         if isinstance(value, list | range | np.ndarray):
             return f'Make a register of it with vt.vec(..., "{self.type.element}").'
@@ -134,6 +134,8 @@ class Address(Parameter):
     def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Any:
         pointer = value.pointer if isinstance(value, Buffer) else value
         if not isinstance(pointer, Value) or not pointer.element.pointee or pointer.shape:
+            if any(_is_memory(other) for other in given.values() if other is not value):
+                raise self.refuse(value, who, f"The order is ({', '.join(given)}).")
             raise self.refuse(value, who, "Memory is made with vt.buffer(...).")
         if self.element not in (None, pointer.element.pointee):
             raise self.refuse(value, who, f'To reinterpret it, use .view("{self.element}").')
@@ -184,6 +186,12 @@ def _first_value(names: Sequence[str], given: Mapping[str, Any]) -> Value | None
         if isinstance(value, Value):
             return value
     return None
+
+
+def _is_memory(value: Any) -> bool:
+    return isinstance(value, Buffer | Value) and bool(
+        getattr(value, "pointer", value).element.pointee
+    )
 
 
 def _kind(value: Any) -> str:

@@ -25,17 +25,22 @@ def _entries() -> Iterator[tuple[str, str, str, Any]]:
     wide, m = vec([5, 70000, -3, 300], "i32"), buffer(range(10, 18), "i32")
     mask, index = vec([1, 0, 0, 1], "i1"), vec([6, 0, 3, 3], "i32")
     table, places = vec(range(10, 18), "u8"), vec([6, 0, 3, 3, 128, 1, 2, 5], "u8")
+    out = buffer([0] * 8, "i32")
     yield "Load", "vld1q", "_mm_loadu", neon.vld1q_s32(m + 2)
     yield "Load, and deal out", "vld2q, vld3q, vld4q", "", neon.vld2q_s32(m)
     yield "Gather", "", "_mm_i32gather", x86._mm_i32gather_epi32(m, index, 4)
-    yield "Broadcast", "vdupq_laneq, vdupq_n", "_mm_set1", neon.vdupq_laneq_s32(a, 1)
+    neon.vst1q_s32(out + 2, a)
+    yield "Store", "vst1q", "_mm_storeu", out
+    yield "Load with a mask", "", "_mm_maskload", vector.maskedload(m, mask, 0)
+    yield "Shift", "vshrq_n, vshlq_n", "_mm_srai, _mm_srli, _mm_slli", neon.vshr_n_s16(step, 2)
+    yield "Broadcast", "vdupq_n", "_mm_set1", neon.vdupq_n_s32(vec(7, "i32", "x"))
     yield "Shuffle by immediate", "", "_mm_shuffle_epi32", x86._mm_shuffle_epi32(a, 0x1B)
     yield "Look up bytes", "vqtbl1q", "_mm_shuffle_epi8", neon.vtbl1_u8(table, places)
     yield "Interleave", "vzip1q, vzip2q", "_mm_unpacklo, _mm_unpackhi", neon.vzip1q_s32(a, b)
     yield "Take evens or odds", "vuzp1q, vuzp2q", "_mm_shuffle_ps", neon.vuzp1q_s32(a, b)
     yield "Transpose 2 × 2 blocks", "vtrn1q, vtrn2q", "", neon.vtrn1q_s32(a, b)
     yield "Slide a window", "vextq", "_mm_alignr_epi8", neon.vextq_s32(a, b, 1)
-    yield "Compare, to make a mask", "vcgtq", "_mm_cmpgt", x86._mm_cmpgt_epi32(index, a)
+    yield "Compare, to make a mask", "vcgtq", "_mm_cmpgt", x86._mm_cmpgt_epi32(wide, b)
     yield "Select by a mask", "vbslq", "_mm_blendv", vector.select(mask, a, b)
     yield "Add, and wrap", "vaddq", "_mm_add", neon.vadd_s16(high, step)
     yield "Add, and saturate", "vqaddq", "_mm_adds", neon.vqadd_s16(high, step)
@@ -48,7 +53,7 @@ def _entries() -> Iterator[tuple[str, str, str, Any]]:
 def _card(title: str, on_neon: str, on_x86: str, outcome: Any) -> Scene:
     results = outcome if isinstance(outcome, tuple) else (outcome,)
     for i, result in enumerate(results):
-        result.name = f"r{i}" if len(results) > 1 else "r"
+        result.name = result.name or (f"r{i}" if len(results) > 1 else "r")
     story, card = Story.of(*results), Scene()
     card.append(paragraph(title, _WIDTH, 14, "bold"))
     for isa, names in ("NEON", on_neon), ("x86", on_x86):

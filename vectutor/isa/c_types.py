@@ -169,7 +169,8 @@ class Vector(Register):
         is_scalar = isinstance(value, numbers.Real) or getattr(value, "type", None) == scalar
         if is_scalar and self.cast and (broadcast := self.cast(scalar, self.type)):
             return f"To put one number in every lane, use {broadcast}."
-        return super().advice(value)
+        is_half = isinstance(value, Value) and {value.type.bits, self.type.bits} == {64, 128}
+        return super().advice(value) + " In NEON's names, a q means 128 bits." * is_half
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from __future__ import annotations
 import inspect
 import itertools
 import operator
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
@@ -202,8 +203,23 @@ class InstructionSet:
         names = [*self.intrinsics, *self.macros]
         if name == "__all__":
             return names
-        advice = "" if name.startswith("__") else did_you_mean(name, names)
+        advice = "" if name.startswith("__") else self._retyped(name) or did_you_mean(name, names)
         for other, prefix in {"neon": "v", "x86": "_mm"}.items():
             if other != self.name and name.startswith(prefix):
                 advice = f" Names that start with {prefix} are in vectutor.{other}."
         raise UnknownNameError(f"vectutor.{self.name} has no {name}.{advice}")
+
+    def _retyped(self, name: str) -> str:
+        """Advice for a real operation with a type that it lacks, where the nearest name misleads."""
+        signed = re.sub(r"_i(?=\d+(_x\d)?$)", "_s", name).replace("_epu", "_epi")
+        if signed in self.intrinsics:
+            if self.name == "neon":
+                return f" NEON writes s for signed lanes: {signed}."
+            either = self.intrinsics[signed].prototype.result.marks
+            return f" {signed} serves for both signs." if either else f" {signed} is signed only."
+        operation, _, ending = name.rpartition("_")
+        parts = [known.rpartition("_") for known in self.intrinsics]
+        offered = [known for start, _, known in parts if start == operation]
+        if offered and any(known == ending for *_, known in parts):
+            return f" {operation} comes only for {', '.join(offered)}."
+        return ""

@@ -25,6 +25,21 @@ def with_a_narrow_tail(out, x):
     neon.vst1_lane_f32(out + 6, neon.vmul_f32(last, last), 0)
 
 
+def with_a_scalar_tail(out, x):
+    v = neon.vld1q_f32(x)
+    neon.vst1q_f32(out, neon.vmulq_f32(v, v))
+    for i in range(4, 7):
+        out[i] = x[i] * x[i]
+
+
+def fused_from_zero(x):
+    total = neon.vdupq_n_f32(0)
+    for i in range(0, 12, 4):
+        v = neon.vld1q_f32(x + i)
+        total = neon.vfmaq_f32(total, v, v)
+    return neon.vaddvq_f32(total)
+
+
 def reloading(x):
     for i in range(2, 10, 2):
         neon.vst1_s32(x + i, neon.vadd_s32(neon.vld1_s32(x + i), neon.vld1_s32(x + i - 2)))
@@ -53,9 +68,12 @@ WRONG = slips(
         ("vhaddq", "vrhaddq"),
         lambda a, b: neon.vshrq_n_s16(neon.vaddq_s16(a, b), 1),
     ],
-    fast_math_energy=[("(c, c)", "(b, b)"), ("vaddvq", "vmaxvq")],
+    fast_math_energy=[("c, c)", "b, b)"), ("vaddvq", "vmaxvq")],
     horner_in_lanes=[("100)", "10)"), ("x, 3)", "x, 1)")],
 )
 RIGHT = slips(
-    body_and_tail=[with_a_narrow_tail], echo_two_behind=[reloading], horner_in_lanes=[lane_by_lane]
+    body_and_tail=[with_a_narrow_tail, with_a_scalar_tail],
+    fast_math_energy=[fused_from_zero],
+    echo_two_behind=[reloading],
+    horner_in_lanes=[lane_by_lane],
 )

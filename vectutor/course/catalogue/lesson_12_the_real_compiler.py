@@ -23,7 +23,7 @@ def overlapping_buffers() -> Value:
     "body-and-tail",
     vt.buffer([0] * 7, "f32"),
     vt.buffer(range(1, 8), "f32"),
-    allowed=["neon"],
+    allowed=["neon", "operators"],
     hints=[
         "A body of four leaves three. clang would do two with a 64-bit register, and one alone.",
         "`out` and `x` do not overlap, so it does no harm to work out an element twice.",
@@ -93,11 +93,12 @@ def mix(a: Value, b: Value) -> Value:
 @exercises.add(
     "fast-math-energy",
     vt.buffer(range(1, 13), "f32"),
-    allowed=["neon", "not vfma*"],
+    allowed=["neon"],
     reorder=True,
     hints=[
         "Square three registers, and add them lane by lane.",
         "Only at the very end go across the lanes, with `vaddvq_f32`.",
+        "For par: `vld1q_f32_x3` loads all three, and `vfmaq_f32` multiplies and adds in one.",
     ],
     reason="Each lane keeps a partial sum of its own. That is a different order of additions, "
     "which is just what `-ffast-math` lets the compiler choose.",
@@ -105,8 +106,8 @@ def mix(a: Value, b: Value) -> Value:
 def energy(x: Value) -> Value:
     """Return the sum of the squares of 12 floats. You may add them in any order."""
     a, b, c = neon.vld1q_f32_x3(x)
-    total = neon.vaddq_f32(neon.vmulq_f32(a, a), neon.vmulq_f32(b, b))
-    return neon.vaddvq_f32(neon.vaddq_f32(total, neon.vmulq_f32(c, c)))
+    total = neon.vfmaq_f32(neon.vmulq_f32(a, a), b, b)
+    return neon.vaddvq_f32(neon.vfmaq_f32(total, c, c))
 
 
 @exercises.add(
