@@ -69,6 +69,32 @@ def test_counts_shrink_if_they_make_a_long_run():
     assert inputs(program)["n"] == 8
 
 
+def test_a_kernel_with_no_tail_gets_a_round_count():
+    check = """%low = arith.index_cast %n : index to i5
+      %zero = arith.constant 0 : i5
+      %round = arith.cmpi eq, %low, %zero : i5
+      cf.assert %round, "n is a multiple of 32"
+      affine.for"""
+    assert inputs(vt.read_mlir(LOOP.replace("affine.for", check)))["n"] == 64
+
+
+def test_what_is_added_to_make_an_end_pointer_is_a_count():
+    program = vt.read_llvm("""define void @f(ptr %start, i64 %n) {
+    entry:
+      %end = getelementptr i32, ptr %start, i64 %n
+      br label %loop
+    loop:
+      %at = phi ptr [ %start, %entry ], [ %next, %loop ]
+      store <4 x i32> zeroinitializer, ptr %at
+      %next = getelementptr i32, ptr %at, i64 4
+      %more = icmp ult ptr %next, %end
+      br i1 %more, label %loop, label %done
+    done:
+      ret void
+    }""")
+    assert inputs(program)["n"] == 11
+
+
 def test_a_real_fault_is_not_hidden_behind_a_buffer_of_ours():
     program = vt.read_mlir("""func.func @f(%m: memref<?xi32>) -> i32 {
       %far = arith.constant 500 : index

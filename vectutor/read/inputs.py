@@ -32,7 +32,8 @@ _TRIAL = range(-(1 << 12), 1 << 15)  # the elements around a pointer that a tria
 _PERIOD = 1 << 16  # the numbers in a very large buffer come round again
 _ROW = 8  # a buffer's length is a multiple of this
 # If the usual numbers do not run, each of these caps on indices, counts and masks is tried in turn.
-_CAPS = (None, 8, 2, 1, 0)
+_ROUND = (64, 256)  # these are counts too, for a kernel that has no tail
+_CAPS = (None, *_ROUND, 8, 2, 1, 0)
 
 
 def parameter_name(value: Value) -> str:
@@ -102,17 +103,18 @@ def _try_out(
     sizes = [int(v) for v in fixed.values() if isinstance(v, Vec) and _is_count(v)]
     room = range(_TRIAL.start, _TRIAL.stop + min(8 * max([0, *sizes]), 1 << 20))
     # Counts that we chose should give a short run; a long one is a reason to choose again.
-    is_brief, failed = any(Role.COUNT in roles.of(value) for value in made), []
-    for cap in _CAPS:
+    has_count, failed = any(Role.COUNT in roles.of(value) for value in made), []
+    for cap in (cap for cap in _CAPS if has_count or cap not in _ROUND):
+        is_brief = has_count and cap in (None, *_ROUND)
         maker = _Maker(roles, cap, {parameter_name(value): room for value in made})
         program.examples = maker.examples(program, fixed)
         fresh = {key: value for key, value in program.examples.items() if key not in fixed}
         try:
-            with _step_limit(limits.steps // 5 if is_brief and cap is None else limits.steps):
+            with _step_limit(limits.steps // 5 if is_brief else limits.steps):
                 return cap, _reaches(interpreter.run(program, (), fresh), maker.buffers)
         except VectutorError as error:
             failed.append(_reaches(error.trace, maker.buffers) if error.trace else {})
-            if not isinstance(error, UndefinedBehaviourError) and not (is_brief and cap is None):
+            if not isinstance(error, UndefinedBehaviourError) and not is_brief:
                 break
     return None, failed[0]
 
@@ -152,7 +154,7 @@ class _Maker:
         self.turns = itertools.count()
         self.memories = itertools.count()
         # Two trips of a vector loop, and a tail.
-        self.count = 2 * min(roles.widest_access, 64) + 3
+        self.count = cap if cap and cap in _ROUND else 2 * min(roles.widest_access, 64) + 3
         self.stride = -(-self.count // 16) * 16
 
     def examples(

@@ -19,6 +19,7 @@ class Role(Flag):
     INDEX = auto()  # it goes into an address, picks a lane, or is the count of a shift
     COUNT = auto()  # it decides a branch
     MASK = auto()  # its bits become lanes of a mask
+    END = auto()  # it is a pointer that is compared, so what was added to it is a count
 
 
 _INDEX_OPERAND = {"gather": 1, "scatter": 1, "advance": 1, "lookup": 1, "shl": 1, "shr": 1}
@@ -30,6 +31,7 @@ class Roles:
         self.shapes: dict[Hashable, tuple[int | None, ...]] = {}  # of buffers whose size is asked
         self._sources: dict[Hashable, list[Hashable]] = defaultdict(list)
         self._seeds: list[tuple[Hashable, Role]] = []
+        self._offsets: dict[Hashable, Hashable] = {}  # what was added to make each pointer
         self._programs = [program]
         for each in self._programs:  # which grows as calls are found
             self._add_program(each)
@@ -39,6 +41,8 @@ class Roles:
             if role not in self._roles[value]:
                 self._roles[value] |= role
                 self._seeds += [(source, role) for source in self._sources[value]]
+                if role is Role.END and value in self._offsets:
+                    self._seeds.append((self._offsets[value], Role.COUNT))
 
     def of(self, value: Value) -> Role:
         return self._roles[value]
@@ -81,6 +85,11 @@ class Roles:
 
     def _add_node(self, node: Node, operands: list[Hashable], result: Hashable) -> None:
         name = node.primitive.name
+        if name == "advance":
+            self._offsets[result] = operands[1]
+        elif name in ("eq", "lt", "bitcast") and not node.type.element.pointee:
+            pairs = zip(operands, node.operands, strict=True)
+            self._seeds += [(key, Role.END) for key, value in pairs if value.element.pointee]
         if name in _INDEX_OPERAND:
             self._seeds.append((operands[_INDEX_OPERAND[name]], Role.INDEX))
             operands = operands[:1] + operands[3:]
