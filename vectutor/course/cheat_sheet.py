@@ -15,7 +15,7 @@ from vectutor.drawing.sheet import framed
 from vectutor.drawing.story import Story
 from vectutor.drawing.tones import Tones
 
-_COLUMNS, _WIDTH, _GAP = 3, 370, 26  # with these, the page has about the shape of A4
+_COLUMNS, _WIDTH, _GAP = 3, 370, 26
 
 
 def _entries() -> Iterator[tuple[str, str, str, Any]]:

@@ -210,7 +210,7 @@ class InstructionSet:
         raise UnknownNameError(f"vectutor.{self.name} has no {name}.{advice}")
 
     def _retyped(self, name: str) -> str:
-        """Advice for a real operation with a type that it lacks, where the nearest name misleads."""
+        """Advice for a real operation with a type that it lacks; the nearest name misleads."""
         signed = re.sub(r"_i(?=\d+(_x\d)?$)", "_s", name).replace("_epu", "_epi")
         if signed in self.intrinsics:
             if self.name == "neon":
