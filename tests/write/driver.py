@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 import vectutor as vt
-from tests.read.mlir.tools import mlir_runner
+from tests.read.mlir.tools import mlir_opt, mlir_runner
 from vectutor.core.memory import Buffer
 
 
@@ -30,12 +30,16 @@ def read_back(program):
     return again
 
 
-def runner_outcomes(programs):
-    """For each program, the lanes of what `model_outcome` gives, as unsigned integers."""
+def runner_outcomes(programs, inline=False):
+    """For each program, the lanes of what `model_outcome` gives, as unsigned integers.
+
+    Unless it is inlined, a function returns its third float on the x87 stack, which quietens NaNs.
+    """
     drivers = [_Driver(f"case{number}", program) for number, program in enumerate(programs)]
     calls = "".join(f"  func.call @drive_{driver.name}() : () -> ()\n" for driver in drivers)
     main = f"func.func @main() {{\n{calls}  return\n}}\n"
-    lines = iter(mlir_runner("".join(driver.text for driver in drivers) + main).splitlines())
+    text = "".join(driver.text for driver in drivers) + main
+    lines = iter(mlir_runner(mlir_opt(text, "-inline") if inline else text).splitlines())
 
     def lanes(element):
         numbers = [int(word) % (1 << element.bits) for word in next(lines).strip("( )").split(",")]

@@ -36,7 +36,7 @@ def record():
     checksums = {}
     for name in CASES:
         cases = make_cases(name, SEED, COUNT)
-        outcomes = runner_outcomes([case.program for case in cases])
+        outcomes = runner_outcomes([case.program for case in cases], inline=True)
         checksums[name] = " ".join(map(checksum, cases, outcomes))
     FILE.write_text(json.dumps({"mlir-runner": version(), "checksums": checksums}, indent=1) + "\n")
 

@@ -73,6 +73,7 @@ def test_a_broken_op_is_caught(monkeypatch, name, module, attribute, wrong):
 @pytest.mark.parametrize("name", CASES)
 def test_fresh_cases_agree_with_mlir_runner(name):
     cases = make_cases(name, f"fresh {SEED}", 40)
-    for case, real in zip(cases, runner_outcomes([case.program for case in cases]), strict=True):
+    outcomes = runner_outcomes([case.program for case in cases], inline=True)
+    for case, real in zip(cases, outcomes, strict=True):
         expected = recorded.comparable(case, real)
         assert recorded.comparable(case, bits(case.program)) == expected, case.program.to_mlir()
