@@ -82,6 +82,7 @@ def _input(who: str, slot: Value, example: Vec | Buffer, given: Any) -> Vec | Bu
     if value.type != slot.type:
         raise VectutorError(f"{who} wants {slot.type} for {slot.name}, and got {value.type}.")
     if isinstance(given, Buffer):
+        given.name = value.name = given.name or slot.name
         return given
     if value.element.pointee:
         return value

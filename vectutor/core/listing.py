@@ -39,12 +39,16 @@ def call_text(op: Op, name_of: Callable[[Any], str]) -> str:
     while arguments and arguments[-1] is op.instruction.parameters[len(arguments) - 1].default:
         arguments.pop()
     texts = [
-        written[i] if i in written and isinstance(argument, int) else spell(argument)
+        written[i] if i in written and _is_number(argument) else spell(argument)
         for i, argument in enumerate(arguments)
     ]
     syntax = "" if op.label else op.instruction.syntax
     call = syntax.format(*texts) if syntax else f"{op.name}({', '.join(texts)})"
     return f"{', '.join(map(name_of, op.results))} = {call}" if op.results else call
+
+
+def _is_number(argument: Any) -> bool:
+    return isinstance(argument, int) or (isinstance(argument, Value) and not argument.shape)
 
 
 def listing(program: Program) -> str:

@@ -69,6 +69,17 @@ def test_arguments_that_come_in_several_registers_keep_their_names():
     assert len(program.examples) == 4
 
 
+def test_sizes_suit_an_end_pointer_and_an_assert_and_literals_keep_their_spelling():
+    source = """void f(uint8_t *p, int height, int width) {
+      CHECK;
+      for (uint8_t *end = p + (width & ~15); p < end; p += 16) vst1q_u8(p, vdupq_n_u8(0x0f));
+    }"""
+    for check, trips in [("0", 2), ("assert(width % 32 == 0)", 16)]:
+        trace = vt.read_c(source.replace("CHECK", check)).run()
+        assert len(trace.shown) == 2 * trips
+        assert calls(trace)[0] == (3, "v1 = vdupq_n_u8(0x0f)")
+
+
 def test_an_array_decides_the_lanes_that_c_leaves_open():
     source = "void f(void *to, const __m128i *from) { _mm_storeu_si128(to, *from); }"
     given = {"to": np.zeros(8, np.uint16), "from": np.arange(8, dtype=np.uint16)}

@@ -13,6 +13,7 @@ from vectutor.read.c import clang
     [
         ("p[0] = missing;", r"3:10: error: use of undeclared identifier 'missing'\n +3 \| +p\[0\]"),
         ("_mm_loadu_ps(p, p);", r"(?s)3:\d+: error: too many arguments.*'_mm_loadu_ps'"),
+        ("_mm_loadu_pz(p);", r"3:3: error: .*Did you mean _mm_loadu_p[sd]"),
         ('asm("nop");', r"3:3: Inline assembly"),
         ('int system(const char *); system("true");', r"3:29: system is an external function"),
         ("*(__m128 *)p = _mm_rsqrt_ss(_mm_loadu_ps(p));", r"3:18: .*_mm_rsqrt_ss"),

@@ -15,8 +15,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from vectutor.core.errors import LimitError, VectutorError
+from vectutor.core.errors import LimitError, VectutorError, did_you_mean
 from vectutor.core.limits import limits
+from vectutor.isa.catalogue import INTRINSICS
 from vectutor.read.c import prelude
 from vectutor.read.c.options import TARGETS, Options, guess_target
 from vectutor.read.c.progress import showing_progress
@@ -25,7 +26,14 @@ from vectutor.read.source import Source
 FILE = "pasted-source"
 _PATIENCE = 2  # seconds before a compile says that it is working
 _ALWAYS = [
-    *("-g", "-S", "-fno-discard-value-names", "-fno-color-diagnostics", "-ferror-limit=5", "-w"),
+    *(
+        "-g",
+        "-S",
+        "-fno-discard-value-names",
+        "-fno-color-diagnostics",
+        "-ferror-limit=5",
+        "-w",
+    ),
     *("-Xclang", "-fexperimental-assignment-tracking=disabled"),
     *("-fno-sanitize=all", "-fno-stack-protector", "-fno-exceptions"),
     # Each operation is rounded as it is written, and sqrtf is an instruction, not a call.
@@ -126,8 +134,14 @@ def _run(source: Source, front: str, options: Options, assembly: bool) -> Compil
         failed, messages = _wait([*command, "-o", "out", "-x", options.language, FILE], folder)
         messages = re.sub(r"(?m)^zig: warning: .*\n", "", messages).replace(FILE, source.name)
         if failed:
-            raise CompileError(messages.strip() or "clang failed, and gave no message.")
+            raise CompileError(_with_advice(messages.strip() or "clang failed, with no message."))
         return Compiled((folder / "out").read_text("utf-8", "replace"), messages, options)
+
+
+def _with_advice(messages: str) -> str:
+    unknown = re.search(r"undeclared \w+ '(_mm\w{1,60}|v\w{1,60}_[a-z]+\d+\w*)'", messages)
+    advice = did_you_mean(unknown[1], INTRINSICS.keys() - {unknown[1]}) if unknown else ""
+    return f"{messages}\n{advice.strip()}".strip()
 
 
 def _wait(command: list[str], folder: Path) -> tuple[int, str]:

@@ -42,7 +42,9 @@ def includes(code: str, target: str) -> str:
     words, header = (NEON_WORDS, "arm_neon.h") if target == "neon" else (X86_WORDS, "immintrin.h")
     wanted = [header] if words.search(code) else []
     for header, names in _HEADERS.items():
-        defined_here = re.search(rf"typedef [^;]*\b({names})\s*;|#\s*define\s+({names})\s", code)
+        defined_here = re.search(
+            rf"typedef [\w ]{{0,60}}\b({names})\s*;|#\s*define\s+({names})\s", code
+        )
         if re.search(rf"\b({names})(?<![\w](?=\w))", code) and not defined_here:
             wanted.append(header)
     return "".join(f"#include <{header}>\n" for header in wanted)

@@ -35,8 +35,8 @@ _RECORD = re.compile(
 )
 _PLACE = r"[A-Za-z_]\w*(?:\[[^][]*\]|\.\w+|->\w+)*"  # rows[i + 1].low
 _CALLED = r"([\w:]+)\s*[(<]"
-_BALANCED = r"(?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*"
-_IMMEDIATE = re.compile(r",\s*(0[xb]\w+|_[A-Z_]+(\([\d, ]*\))?)\s*\)$")
+_BRACKETED = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
+_LITERAL = re.compile(r"0[xb]\w+|'\\?.'|_[A-Z_]+(\([\d, ]*\))?")
 
 
 class CLinker(Linker):
@@ -163,8 +163,9 @@ class CReader(FunctionReader):
         return any(block.name.startswith("vector.body") for block in self.blocks)
 
     def evaluate(self, operation: Operation) -> Held:
-        if isinstance(operation.callee, Token):
-            self._spell_immediate(self.external(unquoted(operation.callee)))
+        callee = operation.callee
+        if isinstance(callee, Token) and (intrinsic := self.external(unquoted(callee))):
+            self._spell_literals(intrinsic)
         held = super().evaluate(operation)
         # A value that passes through an array is named after its place there.
         if operation.opcode == "load" and operation.name not in self._in_registers:
@@ -173,11 +174,12 @@ class CReader(FunctionReader):
                 value.name = self._written(f"({_PLACE})") if is_as_in_c else None
         return held
 
-    def _spell_immediate(self, intrinsic: Intrinsic | None) -> None:
-        """Show _MM_SHUFFLE(1, 0, 3, 2) as it was written, not as 78."""
-        call = intrinsic and self._written(rf"({intrinsic.name}\s*\({_BALANCED}\))")
-        if intrinsic and call and self.builder.site and (match := _IMMEDIATE.search(call)):
-            spellings = {len(intrinsic.prototype.parameters) - 1: match[1]}
+    def _spell_literals(self, intrinsic: Intrinsic) -> None:
+        """Show 0x0f and _MM_SHUFFLE(1, 0, 3, 2) as they were written, not as 15 and 78."""
+        listed = self._written(rf"{intrinsic.name}\s*\(((?:[^()]|{_BRACKETED})*)\)")
+        if listed and self.builder.site:
+            arguments = map(str.strip, re.findall(rf"(?:[^(),]|{_BRACKETED})+", listed))
+            spellings = {i: text for i, text in enumerate(arguments) if _LITERAL.fullmatch(text)}
             self.builder.site = replace(self.builder.site, spellings=spellings)
 
     def loaded_type(self, pointer: Value, plain: Type) -> Type:
