@@ -53,13 +53,13 @@ def test_a_wrong_lane_is_given_as_data_and_as_text():
     found = verdict.counterexample
     assert (found.place, found.lane, found.wrong) == ("the result", 1, (1, 2))
     assert repr(verdict).splitlines() == [
-        "different: In lane 1 of the result, p gives 5 and q gives 2.",
+        "different: In lane 1 of the result, the first gives 5 and the second gives 2.",
         "The inputs:",
         "  a: 4 × f32 = [1, 2, 3, 4]",
         "  b: 4 × f32 = [5, 6, 7, 8]",
         "The result:",
-        "  p: 4 × f32 = [1, 5, 2, 6]",
-        "  q: 4 × f32 = [1, 2, 5, 6]",
+        "  the first: 4 × f32 = [1, 5, 2, 6]",
+        "  the second: 4 × f32 = [1, 2, 5, 6]",
     ]
 
 
@@ -91,6 +91,19 @@ def test_an_unused_load_out_of_bounds_counts_in_q_only():
     assert kind(lambda x, n: (x[n], x[0])[1], lambda x, n: x[0], X, N) == "proved"
 
 
+def test_alignment_is_assumed_only_where_an_access_asks_for_it():
+    def assumed(load):
+        return compare(lambda x: x86._mm_loadu_ps(x), lambda x: load(x), X).assumptions
+
+    assert assumed(x86._mm_loadu_ps) == ("x holds 8 × f32",)
+    assert assumed(x86._mm_load_ps) == ("x holds 8 × f32, and is 64-byte aligned",)
+
+
+def test_a_proof_says_when_it_had_to_reorder():
+    assert "same formula" in compare(lambda n, m: n + m, lambda n, m: n + m, N, M).summary
+    assert "put in order" in compare(lambda n, m: n + m + n, lambda n, m: n + n + m, N, M).summary
+
+
 def test_an_aligned_load_needs_an_aligned_address():
     def load(intrinsic, step):
         return lambda x, n: intrinsic(x + step * n[0])
@@ -113,7 +126,8 @@ def test_a_store_counts_unless_it_puts_back_what_was_there():
         return lambda x: x.__setitem__(3, x[source])
 
     assert kind(lambda x: None, copy(3), X) == "proved"
-    assert compare(lambda x: None, copy(2), X).summary == "In x[3], p leaves 13 and q leaves 12."
+    summary = compare(lambda x: None, copy(2), X).summary
+    assert summary == "In x[3], the first leaves 13 and the second leaves 12."
 
 
 def test_undefined_lanes_may_be_defined_and_not_the_reverse():
@@ -145,7 +159,9 @@ def test_division_by_zero_excuses_p_and_not_q():
 
 @pytest.mark.parametrize("never", [lambda x, n: x[8], lambda x, n: x[n[0] | 8]])
 def test_a_p_that_is_never_defined_is_refused(never):
-    with pytest.raises(vt.VectutorError, match=r"p is not defined on any input.*reads outside x"):
+    with pytest.raises(
+        vt.VectutorError, match=r"first is not defined on any input.*reads outside x"
+    ):
         compare(never, lambda x, n: x[0], X, N)
 
 
@@ -154,7 +170,9 @@ def test_a_p_that_is_defined_on_one_index_in_four_billion():
 
 
 def test_signed_zeros_and_nans_are_bits_too():
-    assert "p gives 0 and q gives -0" in compare(lambda a: a + 0, lambda a: a, A).summary
+    assert (
+        "first gives 0 and the second gives -0" in compare(lambda a: a + 0, lambda a: a, A).summary
+    )
     assert kind(lambda a: 0 - a, lambda a: -a, A) == "different"
     assert "nan (0x" in compare(lambda a: a * 1, lambda a: a, A).summary
     assert kind(x86._mm_min_ps, lambda a, b: x86._mm_min_ps(b, a), A, B) == "different"
@@ -177,10 +195,10 @@ def test_a_regrouped_sum_shows_both_trees_and_an_input():
         vt.vec([3, 4], "f32", "b"),
     )
     assert repr(verdict).splitlines() == [
-        "reordered: p and q are equal only if float arithmetic may be regrouped.",
-        "  p: (((0 + a[0]) + a[1]) + b[0]) + b[1]",
-        "  q: (0 + (a[0] + b[0])) + (a[1] + b[1])",
-        "The order matters. Where p gives 2, q gives 0.",
+        "reordered: the first and the second are equal only if float arithmetic may be regrouped.",
+        "  the first: (((0 + a[0]) + a[1]) + b[0]) + b[1]",
+        "  the second: (0 + (a[0] + b[0])) + (a[1] + b[1])",
+        "The order matters. Where the first gives 2, the second gives 0.",
         "The inputs:",
         "  a: 2 × f32 = [1e8, -1e8]",
         "  b: 2 × f32 = [1, 1]",
@@ -270,7 +288,7 @@ def test_an_unknown_effect_is_only_tested():
     p, q = (program_of(lambda n, i=i: effect.emit(None, n[i]), N) for i in (0, 1))
     same = vt.compare(p, p)
     assert (same.kind, same.tests) == ("tested", 200) and "200 inputs" in same.summary
-    assert vt.compare(p, q).summary == r"Where p prints '3\n', q prints '0\n'."
+    assert vt.compare(p, q).summary == r"Where the first prints '3\n', the second prints '0\n'."
 
 
 def test_a_hard_problem_ends_as_tested(capfd):
@@ -294,12 +312,12 @@ def test_fixed_inputs():
     [
         (
             vt.program(lambda a, b: a, A, B),
-            r"p takes \(4 × f32\), and q takes \(4 × f32, 4 × f32\)",
+            r"first takes \(4 × f32\), and the second takes \(4 × f32, 4 × f32\)",
         ),
-        (vt.program(lambda a: a, N), r"q takes \(4 × i32\)"),
-        (vt.program(lambda a: a[:2], A), r"results do not match.*q returns \(2 × f32\)"),
-        (vt.program(lambda a: a.view("i32"), A), r"q returns \(4 × i32\)"),
-        (vt.program(lambda a: None, A), "q returns nothing"),
+        (vt.program(lambda a: a, N), r"second takes \(4 × i32\)"),
+        (vt.program(lambda a: a[:2], A), r"results do not match.*second returns \(2 × f32\)"),
+        (vt.program(lambda a: a.view("i32"), A), r"second returns \(4 × i32\)"),
+        (vt.program(lambda a: None, A), "second returns nothing"),
         (np.sum, "wants two Programs"),
     ],
 )
@@ -310,7 +328,9 @@ def test_mismatched_signatures(q, message):
 
 def test_other_bad_arguments():
     p, longer = (vt.program(lambda x: x[0], each) for each in (X, vt.buffer(range(9), "f32")))
-    with pytest.raises(vt.VectutorError, match="buffer of 8 × f32 for p, and of 9 × f32 for q"):
+    with pytest.raises(
+        vt.VectutorError, match="buffer of 8 × f32 for the first, and of 9 × f32 for"
+    ):
         vt.compare(p, longer)
     with pytest.raises(vt.VectutorError, match=r"an input xx\. Did you mean x"):
         vt.compare(p, p, xx=1)

@@ -72,7 +72,7 @@ def test_a_scalar_loop_and_its_intrinsics_at_a_stated_size():
     assert repr(compare("scale", "scale_sse", n=50)).splitlines()[1:] == [
         "Assuming that:",
         "  - n = 50",
-        "  - y holds 50 × f32, and is 64-byte aligned",
+        "  - y holds 50 × f32",
         "  - it does not matter which NaN an operation gives",
     ]
 

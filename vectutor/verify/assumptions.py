@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from vectutor.core import moves
+from vectutor.core import access, moves
 from vectutor.core.loops import functions
 from vectutor.core.origin import Data
 from vectutor.core.program import Program
@@ -36,13 +36,16 @@ def _sentences(signature: Signature, any_nan: bool) -> Iterator[str]:
         if slot.fixed and not slot.element.pointee:
             yield f"{slot.name} = {vec_text(Vec(slot.type, Data.marked(slot.example)))}"
     buffers = [slot for slot in shared if slot.address is not None]
+    reads_addresses = any(map(_reads_addresses, signature.programs))
     if buffers:
         sizes = _listed(f"{slot.name} holds {slot.type}" for slot in buffers)
         apart = "each" if len(buffers) > 1 else "and is"
-        yield f"{sizes}, {apart} 64-byte aligned"
+        smallest = min(slot.element.size for slot in buffers)
+        matters = reads_addresses or max(map(_alignment, signature.programs)) > smallest
+        yield f"{sizes}, {apart} 64-byte aligned" if matters else sizes
     if len(buffers) > 1:
         yield f"{_listed(slot.name for slot in buffers)} do not overlap"
-    if any(map(_reads_addresses, signature.programs)):
+    if reads_addresses:
         yield "the buffers lie far apart, at round addresses"
     captured = [slot for slot in signature.slots if slot.captured]
     if known := {slot.name: None for slot in captured if slot.fixed and not slot.blank}:
@@ -51,6 +54,14 @@ def _sentences(signature: Signature, any_nan: bool) -> Iterator[str]:
         yield f"nothing looks at {_listed(own)} afterwards"
     if any_nan:
         yield "it does not matter which NaN an operation gives"
+
+
+def _alignment(program: Program) -> int:
+    """The most that any load or store asks of its address."""
+    accesses = (
+        each for each in nodes(program) if each.primitive in (access.GATHER, access.SCATTER)
+    )
+    return max((each.attribute for each in accesses), default=1)
 
 
 def _reads_addresses(program: Program) -> bool:

@@ -72,10 +72,11 @@ class _Comparison:
         deadline = self.deadline
         problem = Problem(self.signature, self.any_nan, deadline)
         question = problem.question(deadline)
-        if not question.is_settled:
-            question = problem.question(deadline, regrouped=True)
         if question.is_settled:
             return self._proved(question, "both work out each lane by the same formula")
+        question = problem.question(deadline, regrouped=True)
+        if question.is_settled:
+            return self._proved(question, "their formulas match once the terms are put in order")
         self.reordering = Reordering(problem, Deadline(deadline.left / 4))
         for inputs in self.sampler.cancelling(_FIRST_TESTS if self.reordering.explains else 0):
             if found := self.referee.judge(inputs):
@@ -91,7 +92,7 @@ class _Comparison:
         for asked, exact in stages:
             suspect = asked.solve(exact, deadline)
             if suspect is None:
-                return self._proved(question, "the Z3 solver shows that no input tells them apart")
+                return self._proved(question, "a theorem prover, Z3, has ruled out any difference")
             if refuted := self._try([suspect], deadline):
                 return refuted
         if problem.p.unfinished is not FALSE or problem.q.unfinished is not FALSE:
@@ -154,7 +155,7 @@ class _Comparison:
 
     def _sameness(self, always_defined: bool, how: str) -> str:
         p, q = self.signature.names
-        where = "every input" if always_defined else f"every input on which {p} is defined"
+        where = "every input" if always_defined else f"every input on which {p} has no fault"
         return f"{q} gives the same bits as {p} for {where}: {how}."
 
     def _undefined(self, where: str) -> VectutorError:

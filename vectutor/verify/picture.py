@@ -25,7 +25,7 @@ _TALLEST = 18
 
 def draw_verdict(verdict: Verdict, **options: Any) -> drawing.Picture:
     words = paragraph(verdict.kind, ROOM, 14, "bold")
-    words.append(paragraph(verdict.summary, 760, 13, most=12), 3)
+    words.append(paragraph(capitalised(verdict.summary), 760, 13, most=12), 3)
     if verdict.assumptions:
         assumed = f"Assuming that {'; '.join(verdict.assumptions)}."
         words.append(paragraph(assumed, 760, 11, ink="soft"), 3)
@@ -40,6 +40,10 @@ def draw_verdict(verdict: Verdict, **options: Any) -> drawing.Picture:
     if found and found.error and found.error.step:
         scene.append(drawing.draw(found.error, **options).scene)
     return drawing.Picture(scene)
+
+
+def capitalised(text: str) -> str:
+    return f"T{text[1:]}" if text.startswith("the ") else text  # a name keeps its case
 
 
 def step_through(verdict: Verdict, **options: Any) -> Any:

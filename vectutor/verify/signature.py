@@ -58,7 +58,7 @@ class Signature:
 
     def __init__(self, p: Program, q: Program, fixed: Mapping[str, Any]) -> None:
         self.programs = p, q
-        self.names = (p.name, q.name) if p.name != q.name else ("p", "q")
+        self.names = (p.name, q.name) if p.name != q.name else ("the first", "the second")
         self._check_types()
         self.addresses: dict[Buffer, int] = {}
         self._pointees: list[Buffer] = []

@@ -25,7 +25,7 @@ class Verdict(Displayed):
     counterexample: Counterexample | None = None  # if it is different or reordered
     trees: tuple[Tree, ...] = ()  # if it is reordered: how p and q each work out the wrong lane
     tests: int = 0  # if it is tested: on how many inputs
-    names: tuple[str, str] = ("p", "q")
+    names: tuple[str, str] = ("the first", "the second")
 
     def __repr__(self) -> str:
         lines = [f"{self.kind}: {self.summary}"]

@@ -18,6 +18,7 @@ from vectutor.drawing.story import Story
 from vectutor.drawing.tones import Tones
 from vectutor.lowering.result import counts
 from vectutor.verify import Verdict
+from vectutor.verify.picture import capitalised
 
 from .change import SIDES, Change
 
@@ -130,7 +131,7 @@ def _verdict(change: Change) -> Scene:
     scene = Scene(badge, 22, [Box(0, 0, badge, 22, _VERDICT_TONES.get(kind, GREY), 0.25, 1)])
     scene.marks.append(Text(9, 11, kind, 13, "bold", anchor="start"))
     room = ROOM - badge - 10
-    words = paragraph(_capitalised(summary), room, 13, most=4)
+    words = paragraph(capitalised(summary), room, 13, most=4)
     if isinstance(verdict := change.verdict, Verdict):
         for name, tree in zip(SIDES, verdict.trees, strict=False):
             words.append(paragraph(f"{name}: {tree}", room, _TYPE, "mono", most=2), 2)
@@ -140,17 +141,13 @@ def _verdict(change: Change) -> Scene:
     return scene
 
 
-def _capitalised(text: str) -> str:
-    return f"T{text[1:]}" if text.startswith("the ") else text  # a name keeps its case
-
-
 def _outcomes(change: Change, style: Style) -> list[Scene]:
     """The input that tells the sides apart, and how; or else what each gives, if that is small."""
     if found := getattr(change.verdict, "counterexample", None):
         sections = [Section("On these inputs:", list(found.inputs.values()))]
         if found.expected is not None:
             pair, wrong = [found.expected, found.actual], {found.actual: found.wrong}
-            sections.append(Section(_capitalised(f"{found.place} ends as:"), pair, wrong, SIDES))
+            sections.append(Section(capitalised(f"{found.place} ends as:"), pair, wrong, SIDES))
         sections = [section for section in sections if section.things]
         traces = Trace([], inputs=found.inputs), found.traces[0]
         return [
