@@ -118,6 +118,7 @@ def test_one_picture_compares_the_five_transposes():
     lowerings = [vt.lower(square, f"transpose-{way}") for way in ways]
     figure = vt.draw(*lowerings, vt.lower(transpose((16, 16), (1, 0)), "transpose-16x16"))
     assert re.findall(r"(\d+) ops? ", repr(figure)) == ["128", "1", "1", "44", "96"]
+    assert "20 shuffle" in repr(figure) and "8 blend" in repr(figure)
     assert {"flatten", "blend", "exchange halves"} <= {text.text for text in marks(figure, Text)}
     last = [box.tone for box in marks(figure, Box)][-256:]
     assert len(set(last[:16])) == 16 and last == last[:16] * 16  # each column is one row's colour

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from vectutor.core.loops import functions
-from vectutor.core.program import Program
+from vectutor.core.program import Op, Program
 from vectutor.core.value import Displayed
 
 _FREE = ("cast", "constant")  # these cost no instruction
@@ -63,6 +63,11 @@ def counts(program: Program) -> Counter[str]:
     """How many ops of each kind a program and its callees have, without those that are free."""
     kinds: Counter[str] = Counter()
     for function in functions(program):
-        kinds.update(op.instruction.kind for op in function.ops if op.instruction.kind not in _FREE)
+        kinds.update(_kind(op) for op in function.ops if op.instruction.kind not in _FREE)
         kinds.update("branch" for block in function.blocks if len(block.successors) > 1)
     return kinds
+
+
+def _kind(op: Op) -> str:
+    """A shuffle that stands for a blend counts as one, since it moves nothing sideways."""
+    return "blend" if "_blend_" in op.note else op.instruction.kind

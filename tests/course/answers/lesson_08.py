@@ -20,13 +20,13 @@ def load_then_select(op):
 
 
 SCALAR = {
-    "padded-scatter": [0, 1, 9, 7],
+    "padded-scatter": ([0, 8, 9, 7], [5, 8, 9, 7]),
     "gather-3-lanes": gather_3_lanes,
     "scatter-in-two": scatter_in_two,
     "gather-a-field": lambda points, which: [points[3 * i + 1] for i in which],
 }
 WRONG = slips(
-    padded_scatter=[lambda: [8, 1, 9, 7]],
+    padded_scatter=[lambda: ([5, 8, 9, 7], [5, 8, 9, 7])],
     gather_3_lanes=[("on, [0],", "on, [-1],"), ("on, [0], [0, 1, 2, 3]", "on, on, [0, 1, 2, 2]")],
     scatter_in_two=[("[:8], v[:8]", "[8:], v[8:]"), ("v[8:], 8", "v[8:], 4")],
     gather_a_field=[("points + 1", "points"), ("tripled, 4", "which, 8")],

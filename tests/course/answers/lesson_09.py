@@ -11,6 +11,7 @@ WRONG = slips(
     one_reduction=[("(d, c)", "(c, d)")],
     fold_widening_sums=[lambda a, b: neon.vaddlv_u8(neon.vqadd_u8(a, b))],
     fold_maxima=[
+        (' or first.name != "vector.reduction"', ""),
         (' or first.kind != "max"', ""),
         (' or op.kind != "max"', ""),
         (", first.acc)", ")"),

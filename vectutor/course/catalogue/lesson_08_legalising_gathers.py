@@ -13,16 +13,16 @@ from vectutor.lowering.match import Match, Outcome
 @exercises.add_prediction(
     "padded-scatter",
     hints=["The fourth lane is on, like the others. What is its index, and what does it store?"],
-    reason="The padding is a real store, of 0 to `memory[0]`, and as the highest lane it wins the "
-    "collision with lane 1. Padding is harmless only if its lane is off.",
+    reason="The padding is a real store. Zeros put a 0 in `a[0]`, which we never meant to touch. "
+    "The copy stores 9 to `b[2]` a second time, which changes nothing.",
 )
-def padded_scatter() -> Value:
-    """We wanted to scatter 7, 8 and 9, and padded them to four lanes. What is now in memory?"""
-    memory = vt.buffer([1, 1, 1, 1], "i32")
-    places = vt.vec([3, 0, 2, 0], "i32")
-    values = vt.vec([7, 8, 9, 0], "i32")
-    vector.scatter(memory, places, True, values)
-    return vector.load(memory, 4)
+def padded_scatter() -> tuple[Value, Value]:
+    """We want to scatter 7, 8 and 9 to the places 3, 1 and 2. Here are two ways to pad that to four
+    lanes. What does each leave in memory?"""
+    a, b = vt.buffer([5, 5, 5, 5], "i32"), vt.buffer([5, 5, 5, 5], "i32")
+    vector.scatter(a, [3, 1, 2, 0], True, [7, 8, 9, 0])  # padded with zeros
+    vector.scatter(b, [3, 1, 2, 2], True, [7, 8, 9, 9])  # padded with a copy of the last lane
+    return vector.load(a, 4), vector.load(b, 4)
 
 
 @exercises.add(
@@ -69,7 +69,7 @@ def _evens_then_odds(target: Value, index: Value, v: Value) -> None:
     "legal cut is into a low half and a high half, with the low half first.",
 )
 def scatter_in_two(target: Value, index: Value, v: Value) -> None:
-    """Sixteen doubles are too many for one AVX-512 scatter, so this uses two. It passed every test
+    """Sixteen f64s are too many for one AVX-512 scatter, so this uses two. It passed every test
     that its author tried. Make it do what one scatter of sixteen lanes would."""
     x86._mm512_i32scatter_pd(target, index[:8], v[:8], 8)
     x86._mm512_i32scatter_pd(target, index[8:], v[8:], 8)
@@ -94,15 +94,22 @@ def gather_a_field(points: Value, which: Value) -> Value:
     return x86._mm_i32gather_ps(points + 1, tripled, 4)
 
 
-def _gather_from(name: str, places: Sequence[int] | None) -> Program:
-    def kernel(table: Value, index: Value, on: Value) -> Value:
-        loaded = vector.gather(table, index if places is None else places, on, 99)
-        return loaded + 1
+def _gather_from(name: str, places: Sequence[int]) -> Program:
+    def kernel(table: Value, on: Value) -> Value:
+        return vector.gather(table, places, on, 99)
 
     kernel.__name__ = name
-    lanes = len(places or range(4))
-    on = vt.vec([lane != 1 for lane in range(lanes)], "i1")
-    return vt.program(kernel, vt.buffer(range(10, 18), "i32"), vt.vec(range(lanes), "i32"), on)
+    on = vt.vec([lane != 1 for lane in range(len(places))], "i1")
+    return vt.program(kernel, vt.buffer(range(10, 18), "i32"), on)
+
+
+def _from_input() -> Program:
+    """Its example counts up by one, but other inputs do not. It also has an op of another kind."""
+
+    def unknown(table: Value, index: Value) -> Value:
+        return vector.gather(table, index, True, 99) + 1
+
+    return vt.program(unknown, vt.buffer(range(10, 18), "i32"), vt.vec(range(4), "i32"))
 
 
 @exercises.add_rule(
@@ -112,7 +119,7 @@ def _gather_from(name: str, places: Sequence[int] | None) -> Program:
     _gather_from("past_the_end", [6, 7, 8, 9]),
     _gather_from("out_of_order", [0, 2, 1, 3]),
     _gather_from("every_other", [0, 2, 4, 6]),
-    _gather_from("unknown", None),
+    _from_input(),
     allowed=["not vector.gather"],
     hints=[
         "Check `op.name` first. Then, if the indices are constants, look at `np.diff` of them.",
@@ -124,7 +131,8 @@ def _gather_from(name: str, places: Sequence[int] | None) -> Program:
 )
 def gather_to_load(op: Match) -> Outcome:
     """A gather of neighbours is a slow way to load. Write a rule that replaces a `vector.gather`
-    whose indices are constants that count up by one, and leaves every other op alone."""
+    whose indices are constants that count up by one, and leaves every other op alone. The picture
+    shows the first program, whose indices are 2, 3, 4 and 5. It must give the same afterwards."""
     if op.name != "vector.gather":
         return None
     places = op.constant(op.indices)

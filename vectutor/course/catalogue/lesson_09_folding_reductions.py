@@ -65,7 +65,7 @@ def _narrow_fold(a: Value, b: Value) -> Value:
 )
 def fold_widening_sums(a: Value, b: Value) -> Value:
     """`vaddlv_u8(v)` sums eight bytes into a u16. Someone has folded `vaddlv_u8(a) + vaddlv_u8(b)`
-    into this, and bright pictures now come out dark. Mend it, and keep to one reduction."""
+    into this, and bright pictures now come out dark. Mend it. For par, keep to one reduction."""
     return neon.vaddvq_u16(neon.vaddl_u8(a, b))
 
 
@@ -83,6 +83,13 @@ def _chain(name: str, *links: tuple[str, int], start: int | None = None) -> Prog
     return vt.program(kernel, *examples)
 
 
+def _from_a_sum() -> Program:
+    def from_a_sum(a: Value, x: Value, y: Value) -> Value:
+        return vector.reduction("max", a, x + y)
+
+    return vt.program(from_a_sum, vt.vec([3, 9, 1, 4], "i32"), vt.vec(5, "i32"), vt.vec(6, "i32"))
+
+
 @exercises.add_rule(
     "fold-maxima",
     _chain("two", ("max", 4), ("max", 4)),
@@ -92,10 +99,11 @@ def _chain(name: str, *links: tuple[str, int], start: int | None = None) -> Prog
     _chain("max_then_min", ("max", 4), ("min", 4)),
     _chain("unequal", ("max", 4), ("max", 2)),
     _chain("single", ("max", 4)),
+    _from_a_sum(),
     allowed=["vector"],
     hints=[
         "Start from `my_fold`. `vector.maximum(a, b)` takes the place of `a + b`.",
-        "Check both kinds and both shapes, and do not lose the first reduction's accumulator.",
+        "Check both names, both kinds and both shapes, and keep the first reduction's accumulator.",
     ],
     reason="Like addition, the maximum can be regrouped and reordered freely, so the same fold "
     "works, under the same conditions.",

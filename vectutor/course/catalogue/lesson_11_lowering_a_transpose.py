@@ -16,6 +16,11 @@ def _rows(lanes: int) -> list[Vec]:
     return [vt.vec(range(lanes * i, lanes * (i + 1)), "f32", name) for i, name in enumerate("abcd")]
 
 
+def mask_to_transpose(rows: int, columns: int) -> Value:
+    lanes = vt.vec(np.arange(rows * columns).reshape(rows, columns), "i32")
+    return vector.shape_cast(vector.transpose(lanes, [1, 0]), [rows * columns])
+
+
 @exercises.add_prediction(
     "transpose-mask",
     hints=[
@@ -26,11 +31,9 @@ def _rows(lanes: int) -> list[Vec]:
     "0, 2, 4, 6, 1, 3, 5, 7, is where each lane goes to: the inverse of the mask.",
 )
 def transpose_mask() -> Value:
-    """Each lane of `flat` holds its own number, so the result is also the mask of the one shuffle
-    that would do this. What is it?"""
-    flat = vt.vec([0, 1, 2, 3, 4, 5, 6, 7], "i32")
-    turned = vector.transpose(vector.shape_cast(flat, [2, 4]), [1, 0])
-    return vector.shape_cast(turned, [8])
+    """A matrix of 2 rows and 4 columns lies in the eight lanes of `flat`, row after row. We want
+    `vector.shuffle(flat, flat, mask)` to give its transpose, also row after row. What is `mask`?"""
+    return mask_to_transpose(rows=2, columns=4)
 
 
 def _in_the_wrong_order(a: Value, b: Value, c: Value, d: Value) -> list[Value]:
@@ -95,8 +98,9 @@ def _transposed(
     "numbers. This library defines each of its own moves in just that way.",
 )
 def any_transpose(op: Match) -> Outcome:
-    """`transpose-shuffle` declines three long dimensions. Write a rule that turns every
-    `vector.transpose`, of any rank, into one shuffle between two `shape_cast`s."""
+    """`transpose-shuffle` declines a vector with three dimensions above 1. Write a rule that turns
+    every `vector.transpose`, of any shape, into one shuffle between two `shape_cast`s. The op's
+    arguments are `op.v` and `op.permutation`."""
     if op.name != "vector.transpose":
         return None
     count = int(np.prod(op.v.shape))
