@@ -49,9 +49,10 @@ def test_a_stepper_steps_and_needs_no_network(site, page):
     assert all(url.startswith("file:") for url in requested)
 
 
-def test_hovering_in_the_reference_lights_a_path(site, page):
+def test_the_reference_loads_the_pictures_nearby_and_hovering_lights_a_path(site, page):
     page.goto((site / "reference" / "vector.html").as_uri())
     picture = open_frame(page.get_by_title("vector.shuffle", exact=True))
+    assert 0 < page.locator("iframe[src]").count() < page.locator("iframe").count() / 2
     assert picture.locator(".vt-wire.lit").count() == 0
     picture.locator(".vt-lane[data-from]").first.hover()
     assert picture.locator(".vt-wire.lit").count() == 1

@@ -19,6 +19,8 @@ const report = () => parent.postMessage(document.documentElement.offsetHeight, "
 new ResizeObserver(report).observe(document.documentElement);
 if (document.querySelectorAll(".vt-frame").length === 1)
   document.querySelector(".vt-controls").style.display = "none";
+for (const picture of document.querySelectorAll(".vt-picture"))  // a small one fits a phone whole
+  picture.style.minWidth = `${Math.min(560, 0.7 * picture.getAttribute("width"))}px`;
 </script>"""
 
 
@@ -34,9 +36,7 @@ def frame(page: str, path: Path, title: str) -> str:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(page.replace("</body>", f"{_IN_A_FRAME}</body>"), encoding="utf-8")
     source = f"{path.parent.name}/{path.name}"
-    return (
-        f'<iframe class="stepper" loading="lazy" title="{escape(title)}" src="{source}"></iframe>'
-    )
+    return f'<iframe class="stepper" title="{escape(title)}" data-src="{source}"></iframe>'
 
 
 def load_ipython_extension(shell) -> None:
