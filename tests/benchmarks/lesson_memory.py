@@ -10,10 +10,11 @@ from vectutor.classroom.handout import SOLUTIONS
 
 BUDGET_MB = 400
 
-# Dragging every slider from end to end fills the frame caches, as a keen student would.
-DRAG_EVERY_SLIDER = """
-import gc, ipywidgets
-sliders = [each for each in gc.get_objects() if type(each) is ipywidgets.IntSlider]
+# Dragging every stepper from end to end fills the frame caches, as a keen student would.
+DRAG_EVERY_STEPPER = """
+import gc
+from vectutor.drawing.stepper import Stepper
+sliders = [each.slider for each in gc.get_objects() if issubclass(type(each), Stepper)]
 stops = [(slider, value) for slider in sliders for value in range(slider.min, slider.max + 1)]
 for slider, value in stops:
     slider.value = value
@@ -37,7 +38,7 @@ def main():
     print(f"an empty kernel: {empty:.0f} MB; the budget: {BUDGET_MB} MB")
     print(f"{'lesson':26}{'slider stops':>12}{'peak':>10}{'× empty':>9}")
     for path in sorted(SOLUTIONS.glob("*.ipynb")):
-        stops, peak = probe(nbformat.read(path, as_version=4).cells, DRAG_EVERY_SLIDER, PEAK)
+        stops, peak = probe(nbformat.read(path, as_version=4).cells, DRAG_EVERY_STEPPER, PEAK)
         size = peak * PEAK_UNIT / 1e6
         verdict = "" if size < BUDGET_MB else "  over budget"
         print(f"{path.stem:26}{stops:12}{size:7.0f} MB{size / empty:9.1f}{verdict}")
