@@ -41,7 +41,9 @@ def plain(step):
 ARM = """(cell, selector) => {
     const look = () => {
         const picture = cell.querySelector(selector);
-        return picture && picture.complete !== false && (picture.dataset.step ?? picture.src);
+        if (picture?.src) return picture.complete && picture.src;
+        const wanted = Number(cell.querySelector("[role=slider]").ariaValueNow);
+        return picture?.dataset.step == wanted && wanted;
     };
     const before = look();
     window.timing = new Promise((resolve) => {
@@ -97,7 +99,7 @@ def main():
         jupyterlab(Path(folder), browser) as lab,
     ):
         notebook = lab.open([KERNEL, "stepper = vt.steps(rows)\nstepper", INTERACT])
-        plain = statistics.median(latencies(notebook, 2, "img", presses=10))
+        plain = statistics.median(latencies(notebook, 2, "img", presses=7))
         ours = latencies(notebook, 1, SHOWN)
         jumps = latencies(notebook, 1, SHOWN, "PageUp", presses=4)
         moves, wait = drag(notebook, 1)

@@ -38,7 +38,9 @@ def test_a_lesson_opens_on_pictures_and_its_steppers_work(lab, lesson):
 
 def _asks(source):
     """Whether a cell ends by showing a stepper."""
-    return source.startswith("%%lanes") or source.splitlines()[-1].startswith("vt.steps(")
+    return source.startswith("%%lanes") or source.splitlines()[-1].startswith(
+        ("vt.steps(", "stepper")
+    )
 
 
 def _drive(stepper):

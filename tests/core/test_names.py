@@ -35,7 +35,7 @@ def test_a_call_over_several_lines_keeps_its_name_and_its_hex():
               .extract(vector.load(x + 4, 20), 0x10))
     # fmt: on
     assert picked.name == "picked"
-    assert calls(picked)[0] == "_ = vector.load(x + 4, [20])"
+    assert calls(picked)[0] == "_ = vector.load(x + 4, 20)"
 
 
 def test_code_with_no_source_still_runs_and_gets_numbered_names():

@@ -170,3 +170,9 @@ def test_a_sheet_brings_the_first_wrong_lane_into_view():
 def test_bad_input_is_explained(show, things, options, message):
     with pytest.raises(vt.VectutorError, match=message):
         show(*things, **options)
+
+
+def test_a_float_mask_reads_as_ones_and_a_signed_operand_stays_signed():
+    a = vt.vec([1, 2, 3, 4], "f32")
+    assert ">ones<" in vt.steps(vt.x86._mm_cmpeq_ps(a, a)).frame
+    assert ">-7<" in vt.steps(vt.neon.vclz_s8(vt.vec([-7] * 8, "i8"))).frame

@@ -48,7 +48,8 @@ def call_text(op: Op, name_of: Callable[[Any], str]) -> str:
 
 
 def _is_number(argument: Any) -> bool:
-    return isinstance(argument, int) or (isinstance(argument, Value) and not argument.shape)
+    """Whether one number in the source could have become this: `8` for a shape, or a splat."""
+    return isinstance(argument, int | Value) or (type(argument) is tuple and len(argument) == 1)
 
 
 def listing(program: Program) -> str:

@@ -174,7 +174,7 @@ class _File:
 
     def _literal(self, node: ast.expr) -> str | None:
         """The text of `0x44`, `_CMP_LT_OQ` or `_MM_SHUFFLE(1, 0, 3, 2)`, without its module."""
-        if isinstance(node, ast.Constant) and type(node.value) is int:
+        if isinstance(node, ast.Constant) and isinstance(node.value, int):
             return (
                 self.lines[node.lineno - 1].encode()[node.col_offset : node.end_col_offset].decode()
             )

@@ -60,6 +60,8 @@ def lanes_of(
             tip = f"{name}[{index}] is undefined"
             lanes.append(Lane(index, "?", "", GREY, "undefined", tip))
             continue
+        if element.is_float and bits == (1 << element.bits) - 1:
+            value = "ones"  # strictly a NaN, but it is how x86 turns a lane of a float mask on
         tag = next((tag for tag in tags if tag > 0), ZERO)
         origin = tones.origin(tag)
         label = origin.label

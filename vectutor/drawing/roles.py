@@ -93,12 +93,12 @@ def _read_as(recipe: Recipe) -> dict[Value, Type]:
     for node in recipe.nodes:
         for operand in uses.keys() & node.operands:
             uses[operand].append(node)
-    results = set(recipe.results)
+    results, given = set(recipe.results), {result.type for result in recipe.results}
     found = {
         slot: nodes[0].type
         for slot, nodes in uses.items()
         if nodes and all(_recuts(node) and node.result not in results for node in nodes)
-        if minds_sign or nodes[0].type.lanes != slot.type.lanes
+        if nodes[0].type.lanes != slot.type.lanes or (minds_sign and slot.type not in given)
     }
     for node in filter(_recuts, recipe.nodes if found else ()):
         if node.result in results and node.operands[0].type.lanes != node.type.lanes:

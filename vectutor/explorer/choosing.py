@@ -94,9 +94,9 @@ def _awkward(element: Element, count: int, position: int) -> list[float]:
 
 def _indices(intrinsic: Intrinsic, name: str, type: Type) -> list[int]:
     lanes = range(type.lanes)
-    if name == "count":  # one number, in the low 64 bits
+    if name == "count" and "v_" not in intrinsic.name:  # one number, in the low 64 bits
         return [2 * (i == 0) for i in lanes]
-    if name == "counts":
+    if name.startswith("count"):
         return [(1, -1 if intrinsic.isa.name == "neon" else 4, 0, 3)[i % 4] for i in lanes]
     tables = [ctype for ctype, n in intrinsic.prototype.parameters if n in ("a", "b", "table")]
     reach = sum(ctype.type.lanes for ctype in tables if ctype.type)
