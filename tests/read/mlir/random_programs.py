@@ -112,7 +112,8 @@ class Writer:
             nan = self.emit(f"arith.cmpf uno, {v}, {v} : {v.type}", v.shape, "i1")
             other = self.constant("42.0", v.shape, v.element)
             v = self.emit(f"arith.select {nan}, {other}, {v} : {nan.type}, RESULT", *v[1:])
-            self.lines.append(f"vector.print {v} : {v.type}")
+            if v.type != "f16":  # mlir-runner can print a lone f16 as nonsense; its bits are right
+                self.lines.append(f"vector.print {v} : {v.type}")
             v = self.emit(f"arith.bitcast {v} : {v.type} to RESULT", v.shape, f"i{v.element[1:]}")
         self.lines.append(f"vector.print {v} : {v.type}")
 
