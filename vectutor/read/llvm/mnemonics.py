@@ -30,6 +30,7 @@ _IRREGULAR = [
     (r"(ld|st)(\d)lane", r"v{0}{1}q?_lane_\w+", ""),
     (r"(tb[lx])(\d)", r"vq{0}{1}q?_\w+", ""),
     (r"s(qr?dmulh)\.laneq?", r"v{0}q?_laneq?_\w+", ""),
+    (r"fac(g[et])", r"vca{0}q?_f\d+", ""),
     (r"faddv", r"vaddvq?_f\d+", ""),
     (r"vcvtfp2hf", r"vcvt_f16_f32", ""),
     (r"vcvthf2fp", r"vcvt_f32_f16", ""),
