@@ -74,7 +74,7 @@ def test_sizes_suit_an_end_pointer_and_an_assert_and_literals_keep_their_spellin
       CHECK;
       for (uint8_t *end = p + (width & ~15); p < end; p += 16) vst1q_u8(p, vdupq_n_u8(0x0f));
     }"""
-    for check, trips in [("0", 2), ("assert(width % 32 == 0)", 16)]:
+    for check, trips in [("0", 2), ("assert(width % 32 == 0)", 4)]:
         trace = vt.read_c(source.replace("CHECK", check)).run()
         assert len(trace.shown) == 2 * trips
         assert calls(trace)[0] == (3, "v1 = vdupq_n_u8(0x0f)")

@@ -14,14 +14,10 @@ _HEIGHT = re.compile(r"(src_?)?h|height|rows|channels", re.IGNORECASE)
 _VECTORISED = re.compile(r"vectorization width: (\d+), interleaved count: (\d+)")
 
 
-def _counts(program: Program, roles: Roles) -> list[Value]:
-    """A length may decide its loop only through a pointer to the end."""
+def _counts(program: Program) -> list[Value]:
+    roles = Roles(program)
     integers = [value for value in program.inputs if value.element.is_integer and not value.shape]
-    return [
-        value
-        for value in integers
-        if Role.COUNT in roles.of(value) or (roles.of(value) and _LENGTH.fullmatch(str(value.name)))
-    ]
+    return [value for value in integers if Role.COUNT in roles.of(value)]
 
 
 def _length(counts: list[Value]) -> Value | None:
@@ -31,13 +27,12 @@ def _length(counts: list[Value]) -> Value | None:
 
 def trip_count(program: Program) -> Value | None:
     """The input that says how long the innermost loop runs, going by its use and its name."""
-    return _length(_counts(program, Roles(program)))
+    return _length(_counts(program))
 
 
 def choose_sizes(program: Program, remarks: str) -> dict[Value, int]:
     """Numbers for some inputs. The others are left to the choice that every language shares."""
-    roles = Roles(program)
-    counts = _counts(program, roles)
+    counts = _counts(program)
     length = _length(counts)
     tests = [op.arguments for op in program.ops if op.instruction is CMPI]
     switches = {a for test, a, b in tests if test in ("eq", "ne") and isinstance(b, Vec)}
@@ -47,14 +42,8 @@ def choose_sizes(program: Program, remarks: str) -> dict[Value, int]:
             sizes[value] = 8
         elif value is not length and value in switches and not _LENGTH.fullmatch(str(value.name)):
             sizes[value] = 1
-    if length is not None and (size := _telling_length(program, length, roles, remarks)):
-        sizes[length] = min(size, length.element.highest)
+    widths = [int(lanes) * int(copies) for lanes, copies in _VECTORISED.findall(remarks)]
+    if widths and length is not None:
+        # One trip of the widest vector loop, half as much again, and a scalar tail.
+        sizes[length] = min(max(widths) * 3 // 2 + 3, length.element.highest)
     return sizes
-
-
-def _telling_length(program: Program, length: Value, roles: Roles, remarks: str) -> int | None:
-    if re.search(r"assert *\([^;]{0,80}%", program.source):
-        return 256  # a whole number of blocks, whichever size the assert asks for
-    if widths := [int(lanes) * int(copies) for lanes, copies in _VECTORISED.findall(remarks)]:
-        return max(widths) * 3 // 2 + 3  # a trip of the vector body, half of one, and a scalar tail
-    return None if Role.COUNT in roles.of(length) else 2 * min(roles.widest_access, 64) + 3
