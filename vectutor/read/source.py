@@ -46,7 +46,7 @@ class Source:
         if _FILE_NAME.fullmatch(source):
             raise VectutorError(f"A string is source text. To read a file, give Path({source!r}).")
         limits.check("source_characters", len(source), name)
-        return cls(source.removeprefix("\ufeff").replace("\r\n", "\n"), name)
+        return cls(re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff")), name)
 
     @classmethod
     def read(cls, file: BinaryIO, name: str) -> Source:
