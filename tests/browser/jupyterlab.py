@@ -7,11 +7,12 @@ import secrets
 import shutil
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
 import nbformat
+
+from tests.servers import running_server
 
 SHOWN = "[data-shown] .vt-picture"
 HANDLE = ".vt-slider [role=slider]"
@@ -60,19 +61,12 @@ def jupyterlab(folder, browser):
             command, env=environment | {"JUPYTER_TOKEN": token}, stdout=output, stderr=output
         )
     try:
-        yield Lab(browser, root, _address(server, folder / "JUPYTER_RUNTIME_DIR", log), token)
+        yield Lab(
+            browser, root, running_server(server, folder / "JUPYTER_RUNTIME_DIR")["url"], token
+        )
     finally:
         server.terminate()
         server.wait()
-
-
-def _address(server, runtime, log):
-    deadline = time.monotonic() + PATIENCE_MS / 1000
-    while server.poll() is None and time.monotonic() < deadline:
-        if "is running at" in log.read_text():
-            return json.loads(next(runtime.glob("jpserver-*.json")).read_text())["url"]
-        time.sleep(0.1)
-    raise RuntimeError(f"JupyterLab did not start:\n{log.read_text()}")
 
 
 class Lab:

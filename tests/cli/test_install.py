@@ -4,11 +4,12 @@ import json
 import os
 import subprocess
 import sys
-import time
 import urllib.request
 from pathlib import Path
 
 import pytest
+
+from tests.servers import running_server
 
 ROOT = Path(__file__).parents[2]
 
@@ -68,15 +69,6 @@ def test_lab_serves_the_lessons_on_loopback_and_opens_the_first(installed, elsew
     assert names == sorted(path.name for path in (tmp_path / "vectutor-lessons").iterdir())
     assert "01-lanes.ipynb" in names
     assert f"/lab/tree/{names[0]}" in opened
-
-
-def running_server(process, runtime):
-    deadline = time.monotonic() + 120
-    while process.poll() is None and time.monotonic() < deadline:
-        time.sleep(0.1)
-        if any(runtime.glob("jpserver-*-open.html")):  # written after the description
-            return json.loads(next(runtime.glob("jpserver-*.json")).read_bytes())
-    pytest.fail("JupyterLab did not start")
 
 
 def get(url):
