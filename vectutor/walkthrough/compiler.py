@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from html import escape
 from itertools import groupby
@@ -48,9 +47,7 @@ class CompilerBench(Workbench):
         self.trips = widgets.IntSlider(continuous_update=False, style=_FITTED["style"])
         self.listings = widgets.HTML().add_class("vt-listings")
         self._settling = False
-        with ThreadPoolExecutor() as beside:  # clang writes the assembly while the lanes are drawn
-            beside.submit(lambda: asked.as_written or program.assembly)
-            super().__init__(program, **options)
+        super().__init__(program, **options)
         controls = widgets.Box([self.level, self.target, self.fast_math, self.trips])
         self.children = [controls.add_class("vt-controls"), self.listings, *self.children]
         for name in ("level", "target", "fast_math"):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,7 @@ from vectutor.core.memory import Buffer
 from vectutor.core.program import Program
 from vectutor.core.types import Element
 from vectutor.core.value import Vec, vec
-from vectutor.read.c.clang import compile_source
+from vectutor.read.c.clang import Compiled, compile_source
 from vectutor.read.c.debug import DebugInfo
 from vectutor.read.c.options import NEON_WORDS, X86_WORDS, Options
 from vectutor.read.c.prelude import without_comments
@@ -58,7 +59,12 @@ def read_module(source: Source, options: Sequence[str] = (), language: str = "c"
 
 
 def compiled_module(source: Source, options: Options) -> Module:
-    compiled = compile_source(source, options)
+    # The assembly takes a second compile. Optimised code shows it, so there the two run together.
+    assemble: Callable[[], Compiled] = partial(compile_source, source, options, assembly=True)
+    with ThreadPoolExecutor() as beside:
+        if not options.as_written:
+            assemble = beside.submit(assemble).result
+        compiled = compile_source(source, options)
     entities = Entities(Source(compiled.text, f"the IR of {source.name}"))
     remarks = remarks_of(compiled, source)
 
@@ -66,7 +72,7 @@ def compiled_module(source: Source, options: Options) -> Module:
         linked = CLinker(entities, source, compiled.options, given).link(symbol)
         program = CompiledProgram(**vars(linked))
         program.pasted, program.options = source, compiled.options
-        program.symbol, program.remarks = symbol, remarks
+        program.symbol, program.remarks, program.assemble = symbol, remarks, assemble
         # A kernel that is written with intrinsics has sizes of its own in mind.
         is_plain = not NEON_WORDS.search(source.text) and not X86_WORDS.search(source.text)
         for value, size in choose_sizes(program, compiled.messages * is_plain).items():

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from vectutor.core.program import Program
-from vectutor.read.c.clang import FILE, Compiled, compile_source
+from vectutor.read.c.clang import FILE, Compiled
 from vectutor.read.c.options import Options
 from vectutor.read.source import Source
 
@@ -31,13 +32,12 @@ class CompiledProgram(Program):
     options: Options = field(default_factory=Options)
     symbol: str = ""  # the function's name in the IR and the assembly
     remarks: tuple[Remark, ...] = ()  # why each loop was vectorised, or was not
+    assemble: Callable[[], Compiled] | None = None
 
     @cached_property
     def assembly(self) -> tuple[AssemblyLine, ...]:
-        """The machine code of this function. It takes a second compile."""
-        return assembly_of(
-            compile_source(self.pasted, self.options, assembly=True).text, self.symbol
-        )
+        """The machine code of this function."""
+        return assembly_of(self.assemble().text, self.symbol) if self.assemble else ()
 
     def _steps_(self, **options: Any) -> Any:
         from vectutor.walkthrough.compiler import CompilerBench
