@@ -5,10 +5,11 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
+  - executing>=2.2
   - ipywidgets>=8.1
   - jupyterlab>=4.2
   - lark>=1.2
-  - matplotlib-base>=3.9
+  - matplotlib-base>=3.10
   - ml_dtypes>=0.5
   - numpy>=2.0
   - nbval

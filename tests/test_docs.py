@@ -23,4 +23,4 @@ def test_every_limit_is_stated():
     for limit in dataclasses.fields(vt.limits):
         stated = re.search(rf"\| `{limit.name}` \| ([\d,]+)( MiB)? \|", page)
         assert stated, limit.name
-        assert int(stated[1].replace(",", "")) << (20 if stated[2] else 0) == limit.default
+        assert (int(stated[1].replace(",", "")) << (20 if stated[2] else 0)) == limit.default

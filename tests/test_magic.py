@@ -34,7 +34,7 @@ def lanes():
 
 
 def result(stepper):
-    return stepper.story.trace.results[0].numpy().tolist()
+    return stepper.timeline.trace.results[0].numpy().tolist()
 
 
 def test_inputs_come_from_the_line_or_from_variables(lanes):
@@ -57,27 +57,29 @@ def test_a_wrong_line_is_our_own_error(lanes, line):
 
 def test_an_unsupported_function_spoils_no_other(lanes):
     stepper = lanes("--set v=0")
-    assert stepper.chooser.options == ("pick", "unknown", "greet")
-    stepper.chooser.value = "unknown"
-    assert "&lt;cell&gt;:6:24: The op gpu.barrier" in stepper.message.value
-    stepper.chooser.value = "greet"
-    assert stepper.message.value == ""
-    assert "&lt;b&gt;hello&lt;/b&gt;" in stepper.output.value
-    stepper.chooser.value = "pick"
-    assert stepper.fields["v"].value == "0, 0, 0, 0"
+    (source,) = stepper.panels
+    assert source.chooser.options == ("pick", "unknown", "greet")
+    source.chooser.value = "unknown"
+    assert "&lt;cell&gt;:6:24: The op gpu.barrier" in source.message.value
+    source.chooser.value = "greet"
+    assert source.message.value == ""
+    assert "&lt;b&gt;hello&lt;/b&gt;" in source.output.value
+    source.chooser.value = "pick"
+    assert source.fields["v"].value == "0, 0, 0, 0"
 
 
 def test_editing_inputs(lanes):
     stepper = lanes("--set v=0")
-    stepper.fields["i"].value = "100"  # the buffer grows to suit
-    assert result(stepper) == stepper.program.examples["m"].numpy()[100:104].tolist()
-    stepper.fields["m"].value = "1 2 3"
+    (source,) = stepper.panels
+    source.fields["i"].value = "100"  # the buffer grows to suit
+    assert result(stepper) == source.program.examples["m"].numpy()[100:104].tolist()
+    source.fields["m"].value = "1 2 3"
     assert "lane 0 would come from" in stepper.frame
-    stepper.fields["m"].value = "1 2 3 4 five"
-    assert "five" in stepper.message.value
-    stepper.fields["m"].value = "1 2 3 4 5"
-    stepper.fields["i"].value = ""  # back to the default
-    assert (result(stepper), stepper.message.value) == ([2, 3, 4, 5], "")
+    source.fields["m"].value = "1 2 3 4 five"
+    assert "five" in source.message.value
+    source.fields["m"].value = "1 2 3 4 5"
+    source.fields["i"].value = ""  # back to the default
+    assert (result(stepper), source.message.value) == ([2, 3, 4, 5], "")
 
 
 def test_a_lowered_program_has_no_chooser_that_would_undo_the_lowering():
@@ -85,5 +87,5 @@ def test_a_lowered_program_has_no_chooser_that_would_undo_the_lowering():
       %t = vector.transpose %m, [1, 0] : vector<2x2xi8> to vector<2x2xi8>
       return %t : vector<2x2xi8>
     }""")
-    assert hasattr(vt.steps(program), "chooser")
-    assert not hasattr(vt.steps(vt.lower(program, "transpose-shuffle").program), "chooser")
+    assert [panel.chooser.value for panel in vt.steps(program).panels] == ["f"]
+    assert vt.steps(vt.lower(program, "transpose-shuffle").program).panels == []

@@ -12,34 +12,39 @@ The instructions are in `vectutor.neon`, `vectutor.x86` and `vectutor.vector`.
 
 import importlib
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from .core import errors as _errors
-from .core.errors import VectutorError
-from .core.limits import limits
-from .core.memory import buffer
-from .core.program import stage
-from .core.tracer import program
-from .core.value import vec
+from .core.memory import Buffer, buffer
+from .core.op import stage
+from .core.value import Vec, vec
+from .ir.program import Program
+from .ir.tracer import program
+from .support import errors as _errors
+from .support import services as _services
+from .support.errors import VectutorError
+from .support.limits import limits
 
 if TYPE_CHECKING:
+    from IPython.core.interactiveshell import InteractiveShell
+
     from . import neon, vector, x86
     from .course.registry import exercise, exercises
-    from .drawing import draw, steps
-    from .explorer import explore
+    from .drawing.figures import draw
     from .lowering import lower
     from .read.c import read_c
     from .read.llvm import read_llvm
     from .read.mlir import read_mlir
     from .verify import compare
+    from .widgets.explorer import explore
+    from .widgets.steps import steps
 
 # Each of these brings in a large library, so it is imported on first use.
 _HOMES: dict[str, str] = {
-    "draw": ".drawing",
-    "steps": ".drawing",
+    "draw": ".drawing.figures",
+    "steps": ".widgets.steps",
     "exercise": ".course.registry",
     "exercises": ".course.registry",
-    "explore": ".explorer",
+    "explore": ".widgets.explorer",
     "compare": ".verify",
     "read_c": ".read.c",
     "read_llvm": ".read.llvm",
@@ -47,7 +52,23 @@ _HOMES: dict[str, str] = {
     "lower": ".lowering",
 }
 
+_services.mimebundle.provider = "vectutor.drawing.figures:mimebundle"
+_services.op_text.provider = "vectutor.ir.listing:call_text"
+_services.to_mlir.provider = "vectutor.write:to_mlir"
+_services.draw_verdict.provider = "vectutor.drawing.reports:draw_verdict"
+_services.draw_lowerings.provider = "vectutor.drawing.reports:draw_lowerings"
+_services.verdict_stepper.provider = "vectutor.widgets.steps:verdict_stepper"
+_services.lowering_stepper.provider = "vectutor.widgets.lowering_stepper:LoweringStepper"
+_services.compiler_stepper.provider = "vectutor.widgets.compiler_panel:compiler_stepper"
+_services.notebook_progress.provider = "vectutor.widgets.progress_label:progress_label"
+_services.show_exercise.provider = "vectutor.course.cards:show_exercise"
+_services.show_result.provider = "vectutor.course.cards:show_result"
+_services.show_solution.provider = "vectutor.course.cards:show_solution"
+
 __all__ = [
+    "Buffer",
+    "Program",
+    "Vec",
     "VectutorError",
     "buffer",
     "compare",
@@ -71,7 +92,7 @@ __all__ = [
 
 if not TYPE_CHECKING:
 
-    def __getattr__(name: str) -> Any:
+    def __getattr__(name: str) -> object:
         if name in _HOMES:
             return getattr(importlib.import_module(_HOMES[name], __name__), name)
         if name in __all__:
@@ -85,11 +106,11 @@ def __dir__() -> list[str]:
     return list(__all__)
 
 
-def load_ipython_extension(shell: Any) -> None:
+def load_ipython_extension(shell: "InteractiveShell") -> None:
     """Add `%%lanes` to a notebook. Importing vectutor there does this by itself."""
     from IPython.core.magic import no_var_expand
 
-    def lanes(line: str, cell: str) -> Any:
+    def lanes(line: str, cell: str) -> object:
         """Step through a cell of MLIR, LLVM IR or C.
 
         %%lanes [mlir | llvm | c | c++] [--function NAME] [--set NAME=NUMBERS] [--as VARIABLE] [-O2]

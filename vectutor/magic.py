@@ -4,11 +4,13 @@ import argparse
 import shlex
 from typing import Any, NoReturn
 
-from vectutor.core.errors import VectutorError
-from vectutor.drawing import steps
 from vectutor.read import arguments
 from vectutor.read.languages import LANGUAGES
 from vectutor.read.source import Source
+from vectutor.widgets.steps import steps
+
+from .support.errors import VectutorError
+from .widgets.stepper import Stepper
 
 
 class _Parser(argparse.ArgumentParser):
@@ -26,7 +28,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def lanes(line: str, cell: str, variables: dict[str, Any]) -> Any:
+def lanes(line: str, cell: str, variables: dict[str, Any]) -> Stepper:
     try:
         args = _parser().parse_args(shlex.split(line))
     except ValueError as error:

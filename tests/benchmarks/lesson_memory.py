@@ -13,7 +13,7 @@ BUDGET_MB = 400
 # Dragging every stepper from end to end fills the frame caches, as a keen student would.
 DRAG_EVERY_STEPPER = """
 import gc
-from vectutor.drawing.stepper import Stepper
+from vectutor.widgets.stepper import Stepper
 sliders = [each.slider for each in gc.get_objects() if issubclass(type(each), Stepper)]
 stops = [(slider, value) for slider in sliders for value in range(slider.min, slider.max + 1)]
 for slider, value in stops:

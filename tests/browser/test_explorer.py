@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 pytestmark = pytest.mark.browser
 
 
-def test_search_turn_a_control_and_follow_a_twin(lab):
+def test_search_turn_a_control_and_follow_an_equivalent(lab):
     page = lab.open(["import vectutor as vt\nvt.explore()"]).page
     picture = page.locator("[data-shown] .vt-picture")
     page.locator(".vt-words input").fill("vextq_u8")

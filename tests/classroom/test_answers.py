@@ -2,7 +2,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from vectutor.classroom.answers import student_copy, without_answers
-from vectutor.core.errors import VectutorError
+from vectutor.support.errors import VectutorError
 
 SOLVED = """\
 def f(v):

@@ -27,7 +27,7 @@ def test_copies_the_solutions_when_asked(tmp_path):
 def test_keeps_a_students_work_and_restores_what_is_missing(tmp_path, capsys):
     (tmp_path / "01-lanes.ipynb").write_text("my work")
     assert main(["lessons", str(tmp_path)]) == 0
-    assert notebooks(tmp_path) == notebooks(handout.LESSONS) | {"01-lanes.ipynb": b"my work"}
+    assert notebooks(tmp_path) == (notebooks(handout.LESSONS) | {"01-lanes.ipynb": b"my work"})
     assert "Kept the 1 already there" in capsys.readouterr().out
 
 

@@ -4,6 +4,7 @@ import pytest
 import vectutor as vt
 from vectutor import vector
 from vectutor.core import origin
+from vectutor.drawing.analysis.step_values import replay
 
 
 def test_a_pointer_counts_elements():
@@ -60,7 +61,7 @@ def test_a_step_replays_with_the_memory_that_it_saw():
         x[0] = number
     for turn, expected in (2, 6), (0, 1), (1, 5):
         step = loads[turn].step
-        assert step.replay()[step.recipe.results[0]].bits.tolist() == [expected, 2]
+        assert replay(step)[step.recipe.results[0]].bits.tolist() == [expected, 2]
 
 
 def test_a_buffer_past_the_limit_is_refused():

@@ -12,7 +12,7 @@ from tests.course.edits import defined
 from vectutor import neon, vector, x86
 from vectutor.classroom.assignments import exercise_in
 from vectutor.classroom.handout import LESSONS, SOLUTIONS
-from vectutor.core.errors import AccessError
+from vectutor.core.access import AccessError
 from vectutor.core.memory import Buffer
 from vectutor.course.exercise import KINDS
 

@@ -49,7 +49,7 @@ def _float_kinds(element, noise):
     one, infinity, *pools = _float_pools(bits, fraction)
     sign = (noise & np.uint64(1)) << np.uint64(bits - 1)
     payload = (noise >> np.uint64(1)) & np.uint64(2**fraction - 1)
-    exponent = (noise >> np.uint64(61) << np.uint64(fraction)) + np.uint64(one)
+    exponent = ((noise >> np.uint64(61)) << np.uint64(fraction)) + np.uint64(one)
     nan = np.uint64(infinity | 1) | payload  # quiet and signalling alike
     edges, ties, ends = (_pick(pool, noise) for pool in pools)
     often_nan = np.where(noise >> np.uint64(62), nan, edges)

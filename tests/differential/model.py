@@ -6,7 +6,7 @@ import vectutor as vt
 from tests.differential import recorded
 from tests.differential.cases import make_cases
 from tests.differential.prototypes import element_bits, layout
-from vectutor.core.types import Element
+from vectutor.support.types import Element
 
 # __m128i takes any integer lanes, and the bits of the result must not depend on which.
 INTEGER_LANES = ("u8", "i32", "i16", "u64", "i8", "u32", "i64")

@@ -1,6 +1,6 @@
 """Reads a picture as a person would: by where its cells, wires and words are."""
 
-from vectutor.drawing.scene import Cell, Text, Wire
+from vectutor.drawing.layout.scene import Cell, Text, Wire
 
 
 def marks(figure, kind):

@@ -12,8 +12,9 @@ from PIL import Image
 import vectutor as vt
 from tests.drawing.looking import cells, labels, lanes_that_look, marks, words
 from vectutor import neon, vector, x86
-from vectutor.drawing import Section, sheet
-from vectutor.drawing.scene import Cell, ems
+from vectutor.drawing.figures import draw_values
+from vectutor.drawing.layout.scene import Cell, ems
+from vectutor.drawing.layout.value_figure import Section
 
 
 def png_of(thing):
@@ -149,7 +150,7 @@ def test_a_tight_crop_keeps_the_whole_picture(tmp_path):
 
 def test_a_sheet_brings_the_first_wrong_lane_into_view():
     out = vt.buffer(range(1000), "i32")
-    figure = sheet([Section("yours", [out], wrong={out: [700]})], title="Different")
+    figure = draw_values([Section("yours", [out], wrong={out: [700]})], title="Different")
     assert [i for i, cell in cells(figure, "out").items() if cell.lane.wrong] == [700]
     assert words(figure)[:2] == ["Different", "yours"]
 

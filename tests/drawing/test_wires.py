@@ -6,7 +6,7 @@ import pytest
 import vectutor as vt
 from tests.drawing.looking import cells, labels, lanes_that_look, marks, wired, words
 from vectutor import neon, vector, x86
-from vectutor.drawing.scene import Cell, Rule, Wire
+from vectutor.drawing.layout.scene import Cell, RuledLine, Wire
 
 
 @pytest.mark.parametrize("lane0", ["left", "right"])
@@ -18,7 +18,7 @@ def test_an_unpack_stays_within_each_half(lane0):
     assert wired(figure, "b", "r") == [(0, 1), (1, 3), (4, 5), (5, 7)]
     assert lanes_that_look("unused", figure, "a") == [2, 3, 6, 7]
     assert (cells(figure, "r")[0].x < cells(figure, "r")[7].x) == (lane0 == "left")
-    assert len(marks(figure, Rule)) == 3  # a 128-bit boundary in each register
+    assert len(marks(figure, RuledLine)) == 3  # a 128-bit boundary in each register
 
 
 def test_equal_values_do_not_confuse_the_wires():

@@ -8,7 +8,7 @@ from vectutor.classroom.handout import SOLUTIONS
 
 # Run as the kernel starts: the last lane of AVX2's unpacklo comes from the wrong place.
 ONE_WRONG_LANE = """
-from vectutor.core.recipe import Primitive
+from vectutor.core.primitive import Primitive
 
 def emit(self, *operands, attribute=None, right=Primitive.emit):
     if self.name == "move" and attribute.tolist() == [0, 8, 1, 9, 4, 12, 5, 13]:

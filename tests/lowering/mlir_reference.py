@@ -16,7 +16,7 @@ from tests.lowering import programs
 from tests.read.mlir import tools
 from vectutor import vector
 from vectutor.core.memory import Buffer
-from vectutor.core.program import Builder
+from vectutor.ir.builder import Builder
 from vectutor.isa.vector.runtime import print_lanes
 from vectutor.lowering import RULES
 
@@ -84,7 +84,7 @@ def _their_moves(text):
             numbers = json.loads(re.search(r"\[.*\]", rest)[0])
         else:  # MLIR writes its blends as assembly
             bits = int(re.search(r"vblendps .* (0x\w+)", rest)[1], 16)
-            numbers = [lane + 8 * (bits >> lane & 1) for lane in range(8)]
+            numbers = [lane + 8 * ((bits >> lane) & 1) for lane in range(8)]
         moves.append(_move(kind or "shuffle", numbers, operands))
         made[result] = len(made)
     return moves

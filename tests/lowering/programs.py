@@ -4,7 +4,7 @@ import numpy as np
 
 import vectutor as vt
 from vectutor import vector
-from vectutor.core.types import Element
+from vectutor.support.types import Element
 
 
 def lanes(shape, element, start=0):

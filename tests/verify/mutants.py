@@ -8,11 +8,11 @@ import numpy as np
 
 import vectutor as vt
 from tests.lowering import programs
+from vectutor.core.indexing import Key
 from vectutor.core.memory import Buffer
-from vectutor.core.operators import Key
 from vectutor.core.origin import UNDEFINED, Data
-from vectutor.core.program import Block, Edge, Jump
 from vectutor.core.value import Value, Vec
+from vectutor.ir.program import Block, Edge, Jump
 
 TRANSPOSES = ["transpose-eltwise", "transpose-shuffle", "transpose-flat"]
 GATHERS = ["widen", "promote", "split", "scalarize", "avx2", "avx512", "uniform-base"]
@@ -110,7 +110,7 @@ def changed(thing, earlier, pick):
         return pick.choice([value for value in earlier if value.type == thing.type] or [thing])
     if type(thing) is int:
         return pick.choice(
-            [thing + 1, thing - 1, thing ^ 1 << pick.randrange(8), pick.randrange(32)]
+            [thing + 1, thing - 1, thing ^ (1 << pick.randrange(8)), pick.randrange(32)]
         )
     return thing
 

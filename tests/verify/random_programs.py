@@ -5,9 +5,10 @@ import random
 
 import vectutor as vt
 from vectutor import vector
-from vectutor.core.program import Builder, Edge
-from vectutor.core.types import Type
 from vectutor.core.value import constant
+from vectutor.ir.builder import Builder
+from vectutor.ir.program import Edge
+from vectutor.support.types import Type
 
 LANES = Type.of("u8", 4)
 WIDTHS = ["u8", "i8", "u16", "i16", "u32", "i32"]

@@ -10,12 +10,12 @@ import pytest
 
 import vectutor as vt
 from tests.lowering import programs
-from tests.verify.test_meanings import program_of
+from tests.verify.symbolic.test_semantics import program_of
 from vectutor import neon, vector, x86
 from vectutor.core import arithmetic, moves
-from vectutor.core.errors import AccessError
+from vectutor.core.access import AccessError
 from vectutor.core.origin import UNDEFINED
-from vectutor.core.recipe import Primitive
+from vectutor.core.primitive import Primitive
 from vectutor.core.value import filled
 
 A, B = vt.vec([1, 2, 3, 4], "f32", "a"), vt.vec([5, 6, 7, 8], "f32", "b")
@@ -166,7 +166,7 @@ def test_a_p_that_is_never_defined_is_refused(never):
 
 
 def test_a_p_that_is_defined_on_one_index_in_four_billion():
-    assert kind(lambda x, n: x[n[0] ^ 987654321], lambda x, n: x[n[0] & 7 ^ 1], X, N) == "proved"
+    assert kind(lambda x, n: x[n[0] ^ 987654321], lambda x, n: x[(n[0] & 7) ^ 1], X, N) == "proved"
 
 
 def test_signed_zeros_and_nans_are_bits_too():
@@ -271,7 +271,7 @@ def test_captured_buffers():
 
 
 def test_a_primitive_is_known_by_identity_and_not_by_name():
-    impostor = arithmetic.on_numbers("add", lambda a, b: a + b + (a == 123457))
+    impostor = arithmetic.on_numbers("add", "a b", lambda a, b: a + b + (a == 123457))
     p, q = program_of(arithmetic.add, N, M), program_of(impostor, N, M)
     assert vt.compare(p, q).kind == "tested"
     assert (
@@ -284,8 +284,8 @@ def test_an_unknown_effect_is_only_tested():
     def shout(node, effects, data):
         effects.printed += f"{data.bits[0]}\n"
 
-    effect = Primitive("shout", shout, pure=False)
-    p, q = (program_of(lambda n, i=i: effect.emit(None, n[i]), N) for i in (0, 1))
+    effect = Primitive("shout", {"value": "data"}, shout, pure=False)
+    p, q = (program_of(lambda n, i=i: effect.emit_effect(n[i]), N) for i in (0, 1))
     same = vt.compare(p, p)
     assert (same.kind, same.tests) == ("tested", 200) and "200 inputs" in same.summary
     assert vt.compare(p, q).summary == r"Where the first prints '3\n', the second prints '0\n'."

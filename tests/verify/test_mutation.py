@@ -8,8 +8,8 @@ import pytest
 import vectutor as vt
 from tests.verify.mutants import mutants, told_apart
 from vectutor.verify.budget import Deadline
-from vectutor.verify.proof import Problem
 from vectutor.verify.signature import Signature
+from vectutor.verify.symbolic.proof import Problem
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -29,5 +29,5 @@ def test_the_prover_alone_proves_no_wrong_mutant():
     for original, mutant in itertools.islice(wrong, 60):
         deadline = Deadline(60)
         problem = Problem(Signature(original, mutant, {}), False, deadline)
-        question = problem.question(deadline, regrouped=True).term_by_term(deadline)
+        question = problem.question(deadline, reassociated=True).term_by_term(deadline)
         assert question.solve(False, deadline) is not None, mutant

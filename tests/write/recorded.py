@@ -9,7 +9,7 @@ import numpy as np
 from tests.read.mlir.tools import version
 from tests.write.driver import model_outcome, runner_outcomes
 from tests.write.vector_cases import CASES, make_cases
-from vectutor.core import floats
+from vectutor.support import floats
 
 FILE = Path(__file__).parents[1] / "recorded" / "vector.json"
 SEED, COUNT = 0, 24

@@ -13,10 +13,10 @@ from tests.read.mlir.tools import SEED
 from tests.write.driver import bits_of, model_outcome, read_back, runner_outcomes
 from tests.write.vector_cases import Dice
 from vectutor import vector
-from vectutor.core import floats
-from vectutor.core.program import map_values, operands_of
+from vectutor.core.op import map_values, operands_of
 from vectutor.core.value import Vec
 from vectutor.isa.llvm.arithmetic import mul_with_overflow as checked_product
+from vectutor.support import floats
 
 
 @cache

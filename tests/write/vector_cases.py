@@ -10,10 +10,10 @@ import numpy as np
 
 import vectutor as vt
 from vectutor import vector
-from vectutor.core import floats
-from vectutor.core.types import Element
 from vectutor.isa.vector import signless
 from vectutor.isa.vector.matrix import matrix_transpose
+from vectutor.support import floats
+from vectutor.support.types import Element
 
 INTEGERS = ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64"]
 FLOATS = ["bf16", "f16", "f32", "f64"]
@@ -32,16 +32,16 @@ class Dice(random.Random):
         if element.bits == 1:
             return self.getrandbits(1)
         if not element.is_float:
-            top = 1 << element.bits - 1
+            top = 1 << (element.bits - 1)
             edges = [0, 1, 2, 3, top - 1, top, top + 1, 2 * top - 1]
             return self.choice(edges) if self.random() < 0.4 else self.getrandbits(element.bits)
-        infinity, sign = floats.infinity(element), self.getrandbits(1) << element.bits - 1
+        infinity, sign = floats.infinity(element), self.getrandbits(1) << (element.bits - 1)
         if self.random() < self.edginess:
             edges = [0, 1, infinity - 1, infinity, floats.default_nan(element, "any")]
             edges += [infinity + 1] * (element.name != "bf16")  # LLVM quietens some bf16 in passing
             return sign | self.choice(edges)
-        near_one = (infinity >> element.fraction_bits + 1) + self.randint(-3, 3)
-        return sign | near_one << element.fraction_bits | self.getrandbits(element.fraction_bits)
+        near_one = (infinity >> (element.fraction_bits + 1)) + self.randint(-3, 3)
+        return sign | (near_one << element.fraction_bits) | self.getrandbits(element.fraction_bits)
 
     def array(self, shape, element):
         element = Element.named(element)
@@ -117,8 +117,8 @@ for _name in ["and_", "or_", "xor", "invert"]:
         getattr(operator, _name), 1 + (_name != "invert"), INTEGERS
     )
 CASES["operator.truediv"] = _lanewise(operator.truediv, 2, FLOATS)
-CASES["operator.mod"] = _lanewise(lambda a, b: a % (b << 2 | 2), 2, INTEGERS)
-CASES["operator.floordiv"] = _lanewise(lambda a, b: a // (b << 2 | 2), 2, INTEGERS)
+CASES["operator.mod"] = _lanewise(lambda a, b: a % ((b << 2) | 2), 2, INTEGERS)
+CASES["operator.floordiv"] = _lanewise(lambda a, b: a // ((b << 2) | 2), 2, INTEGERS)
 CASES["operator.shifts"] = _lanewise(lambda a, b: (a << (b & 7), a >> (b & 7)), 2, INTEGERS)
 
 
@@ -389,7 +389,7 @@ def _signless(name, instruction, elements):
             tamed = operands[1] & 7 if "arith.sh" in name else operands[1]
             operands = (
                 operands[0],
-                tamed if name.endswith("f") or "arith.sh" in name else tamed << 2 | 2,
+                tamed if name.endswith("f") or "arith.sh" in name else (tamed << 2) | 2,
             )
         return instruction(*operands)
 

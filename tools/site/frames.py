@@ -7,9 +7,9 @@ import tempfile
 from html import escape
 from pathlib import Path
 
-from vectutor.drawing.stepper import Stepper
-from vectutor.explorer.widget import Explorer
-from vectutor.walkthrough.stepper import LoweringStepper
+from vectutor.widgets.explorer import Explorer
+from vectutor.widgets.lowering_stepper import LoweringStepper
+from vectutor.widgets.stepper import Stepper
 
 PAGE = "text/x-stepper-page"
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 from pathlib import Path
 
 from tools.intrinsics import TOPICS
-from vectutor.drawing.stepper import Stepper
-from vectutor.explorer.choosing import example_of
-from vectutor.explorer.search import Entry, entries
-from vectutor.explorer.widget import outcome
 from vectutor.isa.catalogue import INTRINSICS
+from vectutor.search.intrinsic_examples import example_of
+from vectutor.search.keywords import Entry, entries
+from vectutor.widgets.explorer import outcome
+from vectutor.widgets.stepper import Stepper
 
 from .frames import frame, page_of
 
@@ -35,7 +35,7 @@ def _place(entry: Entry) -> tuple[str, str]:
     if entry.name in INTRINSICS:
         family = INTRINSICS[entry.name].family
         return TOPICS[family.kind], family.name
-    return TOPICS.get(example_of(entry.name).function.instruction.kind, "Other ops"), entry.name
+    return TOPICS.get(example_of(entry.name).instruction.kind, "Other ops"), entry.name
 
 
 def _family(members: list[Entry], frames: Path) -> list[str]:

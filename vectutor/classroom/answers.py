@@ -9,7 +9,7 @@ import re
 
 from nbformat import NotebookNode
 
-from vectutor.core.errors import VectutorError
+from vectutor.support.errors import VectutorError
 
 SPOILER = "spoiler"  # the tag of a cell whose output gives away a prediction
 SOLUTION = "solution"  # the tag of a cell that students do not get at all

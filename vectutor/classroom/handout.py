@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from vectutor.core.errors import VectutorError
+from vectutor.support.errors import VectutorError
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the notebooks inside the package; in a checkout they lie beside it.

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
 
-from vectutor.core.errors import VectutorError
+from vectutor.support.errors import VectutorError
 
 COMMANDS = ("lab", "lessons", "run", "draw", "lower", "compare")
 

@@ -12,7 +12,7 @@ examples:
 import argparse
 from pathlib import Path
 
-from vectutor.core.errors import UndefinedBehaviourError
+from vectutor.support.errors import UndefinedBehaviourError
 
 from . import files
 
@@ -26,17 +26,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from vectutor.drawing import steps
+    from vectutor.widgets.steps import steps
 
     def save(thing: object, step: int | None) -> None:
         steps(thing, step=step, labels=args.labels, lane0=args.lane0).save(args.output)
 
     program = files.read_program(args)
-    try:
-        trace = program.run()
-    except UndefinedBehaviourError as error:
-        save(error, None)
-        raise
+    trace = program.try_run()
+    if trace.error:
+        if isinstance(trace.error, UndefinedBehaviourError):
+            save(trace, None)
+        raise trace.error
     is_one_picture = args.output.suffix.lower() in (".svg", ".png")
     save(trace, args.step if is_one_picture and trace.steps else None)
     return 0

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from vectutor.core.program import Program
+from vectutor.ir.program import Program
 from vectutor.read import arguments
 from vectutor.read.source import Source
 

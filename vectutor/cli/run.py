@@ -12,11 +12,10 @@ examples:
 
 import argparse
 
-from vectutor.core.errors import VectutorError
 from vectutor.core.memory import Buffer
-from vectutor.core.program import Program
 from vectutor.core.text import vec_text
 from vectutor.core.trace import Trace
+from vectutor.ir.program import Program
 from vectutor.read.module import ENTRY_POINTS
 
 from . import files
@@ -30,12 +29,10 @@ def run(args: argparse.Namespace) -> int:
     is_main = has_argv or (program.name in ENTRY_POINTS and not program.inputs)
     if not is_main:
         _print_inputs(program)
-    try:
-        trace = program.run()
-    except VectutorError as error:
-        print(error.trace.output if error.trace else "", end="", flush=True)
-        raise
-    print(trace.output, end="")
+    trace = program.try_run()
+    print(trace.output, end="", flush=True)
+    if trace.error:
+        raise trace.error
     if is_main and [result.shape for result in trace.results] in ([], [()]):
         return _finish_main(program, trace)
     for result in trace.results:

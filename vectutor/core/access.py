@@ -2,19 +2,30 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+from vectutor.support.errors import UndefinedBehaviourError
+from vectutor.support.types import I1, I64, Array, Element, Shape, Type
+from vectutor.support.words import lane_name, plural
 
 from .arithmetic import convert
-from .errors import AccessError, UndefinedBehaviourError
 from .memory import Buffer, buffer_at, window
 from .moves import broadcast
 from .origin import ZERO, Data
-from .recipe import Effects, Node, Primitive
-from .text import lane_name, pointer_text
-from .types import I1, I64, Array, Element, Shape, Type
+from .primitive import Effects, Node, Primitive, Role
+from .text import pointer_text
 from .value import Value, constant, filled
+
+
+class AccessError(UndefinedBehaviourError):
+    """A memory access out of bounds or misaligned, with the first lane at fault."""
+
+    def __init__(self, message: str, lane: int, buffer: Buffer | None, offset: int) -> None:
+        super().__init__(message)
+        self.lane, self.buffer, self.offset = lane, buffer, offset
 
 
 class Access(NamedTuple):
@@ -32,17 +43,17 @@ class Access(NamedTuple):
 
     @property
     def element(self) -> Element:
-        return self.node.operands[3].element
+        return self.node.operands[-1].element
 
 
 def _check(node: Node, effects: Effects, base: Data, offsets: Data, mask: Data) -> list[Access]:
     """Where the lanes that are on fall. Raises, before anything is touched, if one is bad."""
     lanes = mask.bits.nonzero()[0]
     if not (base.is_defined and offsets.is_defined and mask.is_defined):
-        unknown = mask.undefined | (base.undefined | offsets.undefined) & (mask.bits != 0)
+        unknown = mask.undefined | ((base.undefined | offsets.undefined) & (mask.bits != 0))
         if unknown.any():
             problem = "has an undefined address or mask"
-            raise _lost(node, effects, int(unknown.argmax()), problem)
+            raise _bad_address(node, effects, int(unknown.argmax()), problem)
     if len(base.bits) == 1 and base.bits[0] == 0:  # from null, each offset is a whole address
         base, offsets = offsets, Data.filled(Type(I64, offsets.bits.shape), ZERO)
     starts, offsets_on = base.bits.view(np.int64), offsets.bits.view(np.int64)[lanes]
@@ -56,7 +67,7 @@ def _check(node: Node, effects: Effects, base: Data, offsets: Data, mask: Data) 
     for group, start, offset in groups:
         owner = buffer_at(int(start.flat[0]))
         if owner is None:
-            raise _lost(node, effects, int(group[0]), "has a pointer to no buffer")
+            raise _bad_address(node, effects, int(group[0]), "has a pointer to no buffer")
         access = Access(node, owner, group, start - owner.address + offset, owner.now.version)
         _check_bounds(access, effects)
         _check_alignment(access, effects, start)
@@ -65,8 +76,8 @@ def _check(node: Node, effects: Effects, base: Data, offsets: Data, mask: Data) 
     return accesses
 
 
-def _lost(node: Node, effects: Effects, lane: int, problem: str) -> AccessError:
-    which = lane_name(lane, node.operands[3].shape, effects.several_registers)
+def _bad_address(node: Node, effects: Effects, lane: int, problem: str) -> AccessError:
+    which = lane_name(lane, node.operand("lanes").shape, effects.several_registers)
     return AccessError(f"{effects.who} {problem} for {which}.", lane, None, 0)
 
 
@@ -88,10 +99,11 @@ def _check_bounds(access: Access, effects: Effects) -> None:
             f"{pointer_text(owner.address + start)} has only {owner.size - start} left"
         )
     element = (offset if offset < 0 else max(offset, owner.size)) // owner.element.size
+    which = lane_name(lane, access.node.operand("lanes").shape, effects.several_registers)
     message = (
-        f"{opening}: {lane_name(lane, access.node.operands[3].shape, effects.several_registers)} "
+        f"{opening}: {which} "
         f"would {'go to' if access.writes else 'come from'} {owner.name or 'element '}[{element}], "
-        f"and {name} has {len(owner)} element{'s' * (len(owner) != 1)}."
+        f"and {name} has {plural(len(owner), 'element')}."
     )
     raise AccessError(message, lane, owner, offset)
 
@@ -121,12 +133,14 @@ def read(accesses: list[Access], pass_thru: Data) -> Data:
 
 
 def _gather(node: Node, effects: Effects, *operands: Data) -> Data:
-    return read(_check(node, effects, *operands[:3]), operands[3])
+    (pass_thru,), places = node.split(operands)
+    return read(_check(node, effects, *places), pass_thru)
 
 
 def _scatter(node: Node, effects: Effects, *operands: Data) -> None:
-    for access in _check(node, effects, *operands[:3]):
-        access.buffer.write(access.offsets, operands[3].take(access.lanes))
+    (value,), places = node.split(operands)
+    for access in _check(node, effects, *places):
+        access.buffer.write(access.offsets, value.take(access.lanes))
 
 
 def _advance(_: Node, __: Effects, pointers: Data, offsets: Data) -> Data:
@@ -144,13 +158,16 @@ def _allocate(node: Node, effects: Effects, count: Data) -> Data:
     return effects.allocated[-1].pointer.data
 
 
-GATHER = Primitive("gather", _gather, pure=False)
-SCATTER = Primitive("scatter", _scatter, pure=False)
-ADVANCE = Primitive("advance", _advance, lanewise=True)
-ALLOCATE = Primitive("allocate", _allocate, pure=False)
+_PLACES: dict[str, Role] = {"base": "control", "offsets": "control", "mask": "control"}
+GATHER = Primitive("gather", _PLACES | {"lanes": "fallback"}, _gather, moves=True, pure=False)
+SCATTER = Primitive("scatter", _PLACES | {"lanes": "data"}, _scatter, moves=True, pure=False)
+ADVANCE = Primitive("advance", {"base": "data", "offsets": "data"}, _advance, lanewise=True)
+ALLOCATE = Primitive("allocate", {"count": "data"}, _allocate, pure=False)
 
 
-def _operands(base: Value, offsets: Any, mask: Any, shape: Shape) -> tuple[Value, Value, Value]:
+def _operands(
+    base: Value, offsets: Value | ArrayLike, mask: Value | ArrayLike, shape: Shape
+) -> tuple[Value, Value, Value]:
     offsets = convert(offsets, I64) if isinstance(offsets, Value) else constant(offsets, I64)
     mask = mask if isinstance(mask, Value) else constant(mask, I1)
     assert base.element.pointee and mask.element is I1
@@ -158,7 +175,13 @@ def _operands(base: Value, offsets: Any, mask: Any, shape: Shape) -> tuple[Value
     return base, broadcast(offsets, shape), broadcast(mask, shape)
 
 
-def gather(base: Value, offsets: Any, mask: Any, pass_thru: Value, align: int = 1) -> Value:
+def gather(
+    base: Value,
+    offsets: Value | ArrayLike,
+    mask: Value | ArrayLike,
+    pass_thru: Value,
+    align: int = 1,
+) -> Value:
     """Lane i comes from `offsets[i]` bytes after `base` if its mask is on, else from `pass_thru`.
 
     `base` is one pointer or one for each lane, and is what `align` applies to. Offsets and mask
@@ -166,13 +189,14 @@ def gather(base: Value, offsets: Any, mask: Any, pass_thru: Value, align: int = 
     error can name the register and the lane.
     """
     operands = _operands(base, offsets, mask, pass_thru.shape)
-    result: Value = GATHER.emit(pass_thru.type, *operands, pass_thru, attribute=align)
-    return result
+    return GATHER.emit(pass_thru.type, *operands, pass_thru, attribute=align)
 
 
-def scatter(base: Value, offsets: Any, mask: Any, value: Value, align: int = 1) -> None:
+def scatter(
+    base: Value, offsets: Value | ArrayLike, mask: Value | ArrayLike, value: Value, align: int = 1
+) -> None:
     """The reverse of `gather`. Lanes are stored in order; if one is bad, none is."""
-    SCATTER.emit(None, *_operands(base, offsets, mask, value.shape), value, attribute=align)
+    SCATTER.emit_effect(*_operands(base, offsets, mask, value.shape), value, attribute=align)
 
 
 def consecutive(type: Type) -> Array:
@@ -192,12 +216,10 @@ def advance(pointers: Value, offsets: Value) -> Value:
     """Move pointers by a number of bytes."""
     shape = np.broadcast_shapes(pointers.shape, offsets.shape)
     operands = broadcast(pointers, shape), broadcast(convert(offsets, I64), shape)
-    result: Value = ADVANCE.emit(Type(pointers.element, shape), *operands)
-    return result
+    return ADVANCE.emit(Type(pointers.element, shape), *operands)
 
 
 def allocate(element: Element, count: Value, name: str | None = None) -> Value:
     """A pointer to a new, uninitialised buffer."""
     operand = convert(count, I64)
-    result: Value = ALLOCATE.emit(Type(element.pointer), operand, attribute=(element, name))
-    return result
+    return ALLOCATE.emit(Type(element.pointer), operand, attribute=(element, name))

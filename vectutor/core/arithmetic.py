@@ -1,146 +1,118 @@
 """The primitives that compute, lane by lane. Signedness comes from the lane type."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
-from . import floats
-from .encoding import decode, wrap
-from .floats import NanRule
+from vectutor.support import encoding, floats
+from vectutor.support.floats import NanRule
+from vectutor.support.types import I1, Array, Element, Type
+
 from .moves import broadcast
 from .origin import Data
-from .recipe import Effects, Node, Primitive
-from .types import I1, Array, Element, Type
+from .primitive import Effects, Node, Primitive, Role
 from .value import Value
 
 Rounding = Literal["nearest", "down", "up", "zero"]
 
 
-def lanewise(name: str, compute: Callable[..., Array]) -> Primitive:
-    """A primitive from `compute(node, *bits)`. An undefined lane in gives an undefined lane out."""
+@dataclass(frozen=True, eq=False)
+class Arithmetic(Primitive):
+    """A primitive that computes. Call it on operands of one lane type, which it broadcasts."""
 
-    def run(node: Node, _: Effects, *operands: Data) -> Data:
-        result = Data.marked(compute(node, *[operand.bits for operand in operands]))
-        return result.undefined_with(*operands)
+    gives: Element | None = None  # the lane type of the result, if it is not the operands'
+    has_nan_rule: bool = False
 
-    return Primitive(name, run, lanewise=True)
-
-
-def apply(
-    primitive: Primitive, *operands: Value, gives: Element | None = None, attribute: Any = None
-) -> Value:
-    """Emit a lanewise primitive on operands of one lane type, broadcast to one shape."""
-    element = operands[0].element
-    assert all(operand.element is element for operand in operands), operands
-    shape = np.broadcast_shapes(*(operand.shape for operand in operands))
-    alike = [broadcast(operand, shape) for operand in operands]
-    result: Value = primitive.emit(Type(gives or element, shape), *alike, attribute=attribute)
-    return result
+    def __call__(self, *operands: Value, nan: NanRule = "any") -> Value:
+        element = operands[0].element
+        assert all(operand.element is element for operand in operands), operands
+        shape = np.broadcast_shapes(*(operand.shape for operand in operands))
+        alike = [broadcast(operand, shape) for operand in operands]
+        attribute = nan if self.has_nan_rule else None
+        return self.emit(Type(self.gives or element, shape), *alike, attribute=attribute)
 
 
-def on_numbers(
-    name: str, compute: Callable[..., Array], gives: Element | None = None
-) -> Callable[..., Value]:
-    """An operation from `compute(*numbers)`, whose integer result wraps to fit the lane."""
+def on_bits(name: str, operands: str, compute: Callable[..., Array], **facts: Any) -> Arithmetic:
+    """From `compute(node, *bits)`. An undefined lane in gives an undefined lane out."""
 
-    def on_bits(node: Node, *bits: Array) -> Array:
+    def run(node: Node, _: Effects, *data: Data) -> Data:
+        return Data.marked(compute(node, *[each.bits for each in data])).undefined_with(*data)
+
+    roles: dict[str, Role] = dict.fromkeys(operands.split(), "data")
+    return Arithmetic(name, roles, run, lanewise=True, **facts)
+
+
+def on_numbers(name: str, operands: str, compute: Callable[..., Array], **facts: Any) -> Arithmetic:
+    """From `compute(*numbers)`, whose integer result wraps to fit the lane."""
+
+    def wrapped(node: Node, *bits: Array) -> Array:
         element = node.operands[0].element
-        return wrap(gives or element, compute(*[decode(element, part) for part in bits]))
+        return encoding.wrap(
+            node.type.element, compute(*[encoding.decode(element, part) for part in bits])
+        )
 
-    primitive = lanewise(name, on_bits)
-    return lambda *operands: apply(primitive, *operands, gives=gives)
+    return on_bits(name, operands, wrapped, **facts)
 
 
-def on_floats(name: str, compute: Callable[..., Array]) -> Callable[..., Value]:
-    """An operation from `compute(*float64s)`, rounded to the lane type, under a rule for NaNs."""
+def on_floats(name: str, operands: str, compute: Callable[..., Array], **facts: Any) -> Arithmetic:
+    """From `compute(*float64s)`, rounded to the lane type, under a rule for NaNs."""
 
-    def on_bits(node: Node, *bits: Array) -> Array:
+    def rounded(node: Node, *bits: Array) -> Array:
         element = node.type.element
         exact = compute(*[floats.to_float64(element, part) for part in bits])
-        return _rounded(element, exact, node.attribute, bits)
+        return floats.round_result(element, exact, node.attribute, bits)
 
-    primitive = lanewise(name, on_bits)
-    return lambda *operands, nan="any": apply(primitive, *operands, attribute=nan)
-
-
-def _rounded(element: Element, exact: Array, rule: NanRule, operands: tuple[Array, ...]) -> Array:
-    bits, nan = floats.from_float64(element, exact), np.isnan(exact)
-    if not np.count_nonzero(nan):
-        return bits
-    return np.where(nan, floats.choose_nan(element, rule, operands), bits)
+    return on_bits(name, operands, rounded, has_nan_rule=True, **facts)
 
 
-def _quotient(a: Array, b: Array) -> Array:
-    return np.asarray((a - np.fmod(a, b)) // b)
-
-
-add = on_numbers("add", np.add)
-sub = on_numbers("sub", np.subtract)
-mul = on_numbers("mul", np.multiply)
-div = on_numbers("div", _quotient)  # towards zero; by zero gives 0, so `require` first
-rem = on_numbers("rem", np.fmod)  # with the sign of a; by zero gives 0
-bit_and = on_numbers("and", np.bitwise_and)
-bit_or = on_numbers("or", np.bitwise_or)
-bit_xor = on_numbers("xor", np.bitwise_xor)
+add = on_numbers("add", "a b", np.add, symbol="+")
+sub = on_numbers("sub", "a b", np.subtract, symbol="−")
+mul = on_numbers("mul", "a b", np.multiply, symbol="×")
+div = on_numbers(
+    "div", "a b", lambda a, b: (a - np.fmod(a, b)) // b, symbol="÷"
+)  # towards zero; by zero gives 0, so `require` first
+rem = on_numbers("rem", "a b", np.fmod)  # with the sign of a; by zero gives 0
+bit_and = on_numbers("and", "a b", np.bitwise_and, symbol="&")
+bit_or = on_numbers("or", "a b", np.bitwise_or, symbol="|")
+bit_xor = on_numbers("xor", "a b", np.bitwise_xor, symbol="^")
 # A count is unsigned. Past the width, every bit has gone: the result is 0, or the sign.
-shl = on_numbers("shl", np.left_shift)
-shr = on_numbers("shr", np.right_shift)
-eq = on_numbers("eq", np.equal, gives=I1)  # these two take floats too; a NaN makes them false
-lt = on_numbers("lt", np.less, gives=I1)
+shl = on_numbers("shl", "a count", np.left_shift)
+shr = on_numbers("shr", "a count", np.right_shift)
+eq = on_numbers(
+    "eq", "a b", np.equal, gives=I1
+)  # these two take floats too; a NaN makes them false
+lt = on_numbers("lt", "a b", np.less, gives=I1)
 
-fadd = on_floats("fadd", np.add)
-fsub = on_floats("fsub", np.subtract)
-fmul = on_floats("fmul", np.multiply)
-fdiv = on_floats("fdiv", np.divide)
-fsqrt = on_floats("fsqrt", np.sqrt)
-_ROUND = {
-    "nearest": on_floats("round_nearest", np.rint),
-    "down": on_floats("round_down", np.floor),
-    "up": on_floats("round_up", np.ceil),
-    "zero": on_floats("round_zero", np.trunc),
+fadd = on_floats("fadd", "a b", np.add, symbol="+")
+fsub = on_floats("fsub", "a b", np.subtract, symbol="−")
+fmul = on_floats("fmul", "a b", np.multiply, symbol="×")
+fdiv = on_floats("fdiv", "a b", np.divide, symbol="÷")
+fsqrt = on_floats("fsqrt", "a", np.sqrt)
+ROUND = {
+    "nearest": on_floats("round_nearest", "a", np.rint),
+    "down": on_floats("round_down", "a", np.floor),
+    "up": on_floats("round_up", "a", np.ceil),
+    "zero": on_floats("round_zero", "a", np.trunc),
 }
 
 
-def _fma(node: Node, a: Array, b: Array, c: Array) -> Array:
-    element, rule = node.type.element, node.attribute
-    x, y, z = (floats.to_float64(element, bits) for bits in (a, b, c))
-    exact = floats.fused_multiply_add(element, x, y, z)
-    if rule != "arm":
-        return _rounded(element, exact, rule, (a, b, c))
-    # Arm looks at the addend first, but a quiet NaN there loses to an invalid 0 × ∞.
-    invalid = (np.isinf(x) & (y == 0)) | (np.isinf(y) & (x == 0))
-    loses = invalid & (c & floats.quiet_bit(element) != 0)
-    return _rounded(element, exact, rule, (c * ~loses, a, b))
+def _fma(node: Node, *bits: Array) -> Array:
+    return floats.fma(node.type.element, node.attribute, *bits)
 
 
 def _convert(node: Node, bits: Array) -> Array:
-    old, new = node.operands[0].element, node.type.element
-    if old.is_float and new.is_float:
-        return floats.convert(old, new, bits)
-    numbers = decode(old, bits)
-    if new.is_float:
-        return floats.from_integers(new, numbers)
-    if not old.is_float:
-        return wrap(new, numbers)
-    too_high = numbers >= float(new.highest + 1)
-    inside = np.where(too_high | np.isnan(numbers), 0, np.maximum(numbers, float(new.lowest)))
-    whole = inside.astype(np.int64 if new.signed else np.uint64)
-    return wrap(new, np.where(too_high, whole.dtype.type(new.highest), whole))
+    return encoding.convert(node.operands[0].element, node.type.element, bits)
 
 
-FMA = lanewise("fma", _fma)
-CONVERT = lanewise("convert", _convert)
-
-
-def fma(a: Value, b: Value, c: Value, nan: NanRule = "any") -> Value:
-    """a × b + c, rounded once."""
-    return apply(FMA, a, b, c, attribute=nan)
+fma = on_bits("fma", "a b c", _fma, has_nan_rule=True)  # a × b + c, rounded once
+CONVERT = on_bits("convert", "a", _convert)
 
 
 def fround(a: Value, mode: Rounding, nan: NanRule = "any") -> Value:
     """The whole number next to a, still as a float."""
-    return _ROUND[mode](a, nan=nan)
+    return ROUND[mode](a, nan=nan)
 
 
 def convert(a: Value, element: str | Element) -> Value:
@@ -150,4 +122,4 @@ def convert(a: Value, element: str | Element) -> Value:
     float becomes an integer towards zero, saturating, with 0 for a NaN.
     """
     element = Element.named(element)
-    return a if a.element is element else apply(CONVERT, a, gives=element)
+    return a if a.element is element else CONVERT.emit(Type(element, a.shape), a)

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
 
-from . import encoding, origin
-from .errors import VectutorError
-from .limits import limits
-from .origin import MADE, UNDEFINED, Data
-from .site import name_after_target
-from .types import Array, Element, Shape, Type
-from .value import Displayed, Vec, not_known
+from vectutor.support import encoding
+from vectutor.support.caller import name_after_target
+from vectutor.support.errors import VectutorError
+from vectutor.support.limits import limits
+from vectutor.support.services import Displayed
+from vectutor.support.types import Array, Element, Shape, Type
+
+from . import origin
+from .origin import COMPUTED, UNDEFINED, Data
+from .recording import current_recorder
+from .value import Vec, not_known
 
 if TYPE_CHECKING:
     from .trace import Step
@@ -23,16 +27,32 @@ if TYPE_CHECKING:
 # Each buffer starts in the middle of a window of its own, wide enough for any 32-bit index times
 # any scale. So an address, even one out of bounds, tells which buffer the pointer came from.
 WINDOW_BITS = 36
+_STORED_BIAS = COMPUTED - 1  # below every origin
 _windows = itertools.count(1)
 _buffers: WeakValueDictionary[int, Buffer] = WeakValueDictionary()
 
+Addresses = TypeVar("Addresses", int, Array)
 
-def window(addresses: Any) -> Any:
-    return (addresses + (1 << WINDOW_BITS - 1)) >> WINDOW_BITS
+
+def window(addresses: Addresses) -> Addresses:
+    number: Addresses = (addresses + (1 << (WINDOW_BITS - 1))) >> WINDOW_BITS
+    return number
 
 
 def buffer_at(address: int) -> Buffer | None:
     return _buffers.get(window(address))
+
+
+def buffers_at(pointers: Array) -> list[Buffer]:
+    """The buffers that some pointers point into, each once."""
+    owners = dict.fromkeys(map(buffer_at, pointers.tolist()))
+    return [owner for owner in owners if owner is not None]
+
+
+def relocate(pointers: Array, new_starts: Mapping[int, int]) -> Array:
+    """The same pointers after some buffers have moved, each from one address to another."""
+    shifts = {window(old): new - old for old, new in new_starts.items()}
+    return np.array([each + shifts.get(window(each), 0) for each in pointers.tolist()], np.uint64)
 
 
 class Contents:
@@ -42,7 +62,8 @@ class Contents:
         self.bytes = initial.copy()
         self.version = 0
         self._first_tag = first_tag
-        # 0 until a byte is stored to, so that the pages of a large buffer cost nothing.
+        # The origin of each stored byte, less _STORED_BIAS. It is 0 until the byte is stored to,
+        # so that the untouched pages of a large buffer cost nothing.
         self._stored = np.zeros(len(initial), np.int64)
 
     def read(self, offsets: Array, element: Element) -> Data:
@@ -51,13 +72,13 @@ class Contents:
         own = UNDEFINED if self._first_tag is None else self._first_tag + places
         stored = self._stored[places]
         bits = encoding.wrap(element, self.bytes[places].view(element.container).ravel())
-        return Data(bits, np.where(stored, stored + (MADE - 1), own))
+        return Data(bits, np.where(stored, stored + _STORED_BIAS, own))
 
     def write(self, offsets: Array, data: Data) -> None:
         """Lanes go in order, so the last of several at one address stays."""
         places = (offsets[:, None] + np.arange(data.bits.itemsize)).ravel()
         self.bytes[places] = data.bits.view(np.uint8)
-        self._stored[places] = data.origin.ravel() - (MADE - 1)
+        self._stored[places] = data.origin.ravel() - _STORED_BIAS
         self.version += 1
 
 
@@ -114,21 +135,21 @@ class Buffer(Displayed):
     def copy(self, name: str | None = None) -> Buffer:
         """A new buffer with the same contents and no history."""
         blank = self._first_tag is None and not self._stores
-        twin = Buffer(self.type, None if blank else self.now.bytes.copy(), name or self.name)
-        twin.fields = self.fields
-        if self.rows is not None:  # the twin points into a copy of its own
+        duplicate = Buffer(self.type, None if blank else self.now.bytes.copy(), name or self.name)
+        duplicate.fields = self.fields
+        if self.rows is not None:  # it points into a copy of its own
             rows = self.rows.copy()
-            addresses = self.now.bytes.view(np.uint64) + np.uint64(rows.address - self.rows.address)
-            twin = Buffer(self.type, addresses, twin.name)
-            twin.rows = rows
-        return twin
+            addresses = relocate(self.now.bytes.view(np.uint64), {self.rows.address: rows.address})
+            duplicate = Buffer(self.type, addresses, duplicate.name)
+            duplicate.rows = rows
+        return duplicate
 
     def numpy(self) -> Array:
         """The contents as a new numpy array."""
         _require_up_to_date(self)
         return encoding.to_numpy(self.type, self.now.bytes.view(self.element.container))
 
-    def view(self, element: str | Element) -> Any:
+    def view(self, element: str | Element) -> Vec:
         """A pointer to the same bytes, as another type."""
         return self.pointer.view(element)
 
@@ -138,21 +159,21 @@ class Buffer(Displayed):
     def __len__(self) -> int:
         return self.type.lanes
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Vec]:
         return iter(self.pointer)
 
-    def __add__(self, elements: Any) -> Any:
+    def __add__(self, elements: object) -> Vec:
         return self.pointer + elements
 
     __radd__ = __add__
 
-    def __sub__(self, elements: Any) -> Any:
+    def __sub__(self, elements: object) -> Vec:
         return self.pointer - elements
 
-    def __getitem__(self, index: Any) -> Any:
+    def __getitem__(self, index: object) -> Vec:
         return self.pointer[index]
 
-    def __setitem__(self, index: Any, value: Any) -> None:
+    def __setitem__(self, index: object, value: object) -> None:
         self.pointer[index] = value
 
     def __repr__(self) -> str:
@@ -170,20 +191,19 @@ def buffer(
 ) -> Buffer:
     """Memory that holds a copy of `values`. The arguments are those of `vec`."""
     type, bits = encoding.encode(values, element, "buffer_bytes")
-    made = Buffer(Type(type.element, type.shape or (1,)), bits, name_after_target(name))
-    made.fields = tuple(map(str, fields))
-    return made
+    memory = Buffer(Type(type.element, type.shape or (1,)), bits, name_after_target(name))
+    memory.fields = tuple(map(str, fields))
+    return memory
 
 
 def _require_up_to_date(owner: Buffer) -> None:
     """A store that is only being traced has not changed the buffer."""
-    from .program import building
-
-    if (builder := building.get()) and builder.may_have_stored_to(owner):
+    if (recorder := current_recorder.get()) and recorder.may_have_stored_to(owner):
         raise not_known(owner.name or "this buffer")
 
 
 def contents_from(pointer: Vec) -> Array:
+    """The elements from a pointer to the end of its buffer."""
     address, element = int(pointer.data.bits[0]), pointer.element.pointee
     owner = buffer_at(address)
     if owner is None or element is None or not 0 <= address - owner.address <= owner.size:

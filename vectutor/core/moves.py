@@ -1,14 +1,15 @@
 """The primitives that carry bytes, with their origins, and never compute."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from .errors import UndefinedBehaviourError
-from .origin import MADE, UNDEFINED, ZERO, Data
-from .recipe import Effects, Node, Primitive
-from .types import I1, Element, Shape, Type
+from vectutor.support.errors import UndefinedBehaviourError
+from vectutor.support.types import I1, Element, Shape, Type
+
+from .origin import COMPUTED, UNDEFINED, ZERO, Data
+from .primitive import Effects, Node, Primitive
 from .value import Value, filled
 
 
@@ -19,14 +20,19 @@ def _move(node: Node, _: Effects, *sources: Data) -> Data:
     return Data(np.concatenate(bits), np.concatenate(origins)).take(node.attribute)
 
 
+def packs_bits(bitcast: Node) -> bool:
+    """Whether it regroups lanes that are not whole bytes, so that no byte keeps its origin."""
+    old, new = bitcast.operands[0].element, bitcast.type.element
+    return old.bits != new.bits and not (old.fills_bytes and new.fills_bytes)
+
+
 def _bitcast(node: Node, _: Effects, source: Data) -> Data:
     old, new = node.operands[0].element, node.type.element
-    if old.bits == new.bits:
-        return source
-    if old.bits == 8 * old.size and new.bits == 8 * new.size:
-        return Data(source.bits.view(new.container), source.origin.reshape(-1, new.size))
-    # Lanes that are not whole bytes pack bit by bit, and no byte survives to keep its origin.
-    bits = (source.bits[:, None] >> np.arange(old.bits, dtype=old.container) & 1).astype(np.uint64)
+    if not packs_bits(node):
+        return source.view(new)
+    bits = ((source.bits[:, None] >> np.arange(old.bits, dtype=old.container)) & 1).astype(
+        np.uint64
+    )
     packed = (bits.reshape(-1, new.bits) << np.arange(new.bits, dtype=np.uint64)).sum(axis=1)
     undefined = source.undefined.repeat(old.bits).reshape(-1, new.bits).any(axis=1)
     return Data.marked(packed.astype(new.container)).undefined_at(np.asarray(undefined))
@@ -45,7 +51,7 @@ def _lookup(_: Node, __: Effects, table: Data, index: Data) -> Data:
 
 
 def _freeze(_: Node, __: Effects, source: Data) -> Data:
-    return Data(source.bits, np.where(source.origin == UNDEFINED, MADE, source.origin))
+    return Data(source.bits, np.where(source.origin == UNDEFINED, COMPUTED, source.origin))
 
 
 def _require(node: Node, effects: Effects, condition: Data) -> None:
@@ -55,15 +61,17 @@ def _require(node: Node, effects: Effects, condition: Data) -> None:
         raise UndefinedBehaviourError(f"{effects.who} {node.attribute}{where}.")
 
 
-MOVE = Primitive("move", _move)
-BITCAST = Primitive("bitcast", _bitcast)
-SELECT = Primitive("select", _select)
-LOOKUP = Primitive("lookup", _lookup)
-FREEZE = Primitive("freeze", _freeze, lanewise=True)
-REQUIRE = Primitive("require", _require, pure=False)
+MOVE = Primitive("move", {"sources": "data"}, _move, moves=True)
+BITCAST = Primitive("bitcast", {"source": "data"}, _bitcast, moves=True)
+SELECT = Primitive(
+    "select", {"condition": "control", "a": "data", "b": "data"}, _select, moves=True, lanewise=True
+)
+LOOKUP = Primitive("lookup", {"table": "data", "index": "control"}, _lookup, moves=True)
+FREEZE = Primitive("freeze", {"source": "data"}, _freeze, moves=True, lanewise=True)
+REQUIRE = Primitive("require", {"condition": "control"}, _require, pure=False)
 
 
-def move(route: Callable[..., Any], *sources: Value) -> Value:
+def move(route: Callable[..., ArrayLike], *sources: Value) -> Value:
     """Rearrange lanes. `route` gets each source as an array of lane ids, and gives the result's.
 
     `move(lambda a, b: np.stack([a, b], axis=1).ravel(), a, b)` interleaves. In place of an id,
@@ -82,8 +90,7 @@ def move(route: Callable[..., Any], *sources: Value) -> Value:
         if (chosen == marker).any():
             sources = (*sources, filled(Type(element), marker))
             chosen, count = np.where(chosen == marker, count, chosen), count + 1
-    result: Value = MOVE.emit(Type(element, chosen.shape), *sources, attribute=chosen.ravel())
-    return result
+    return MOVE.emit(Type(element, chosen.shape), *sources, attribute=chosen.ravel())
 
 
 def bitcast(value: Value, element: str | Element, shape: Shape | None = None) -> Value:
@@ -97,17 +104,8 @@ def bitcast(value: Value, element: str | Element, shape: Shape | None = None) ->
     return value if type == value.type else BITCAST.emit(type, value)
 
 
-def reshape(value: Value, *shape: int) -> Value:
-    return bitcast(value, value.element, np.empty(value.shape, bool).reshape(shape).shape)
-
-
 def broadcast(value: Value, shape: Shape) -> Value:
     return value if value.shape == shape else move(lambda ids: np.broadcast_to(ids, shape), value)
-
-
-def concatenate(*values: Value) -> Value:
-    """Join along the first dimension; a scalar counts as one lane."""
-    return move(lambda *ids: np.concatenate([np.atleast_1d(part) for part in ids]), *values)
 
 
 def select(condition: Value, a: Value, b: Value) -> Value:
@@ -115,23 +113,20 @@ def select(condition: Value, a: Value, b: Value) -> Value:
     assert condition.element is I1 and a.element is b.element
     shape = np.broadcast_shapes(condition.shape, a.shape, b.shape)
     operands = [broadcast(operand, shape) for operand in (condition, a, b)]
-    result: Value = SELECT.emit(Type(a.element, shape), *operands)
-    return result
+    return SELECT.emit(Type(a.element, shape), *operands)
 
 
 def lookup(table: Value, index: Value) -> Value:
     """The lanes of the flat table at each unsigned index; undefined past its end."""
     assert index.element.is_integer
-    result: Value = LOOKUP.emit(Type(table.element, index.shape), table, index)
-    return result
+    return LOOKUP.emit(Type(table.element, index.shape), table, index)
 
 
 def freeze(value: Value) -> Value:
     """Give undefined bytes a value. Any is allowed; a run gives 0."""
-    result: Value = FREEZE.emit(value.type, value)
-    return result
+    return FREEZE.emit(value.type, value)
 
 
 def require(condition: Value, otherwise: str) -> None:
     """Stop the run unless every lane is on. `otherwise` follows the instruction's name."""
-    REQUIRE.emit(None, condition, attribute=otherwise)
+    REQUIRE.emit_effect(condition, attribute=otherwise)

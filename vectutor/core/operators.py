@@ -2,58 +2,61 @@
 
 from __future__ import annotations
 
-import numbers
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from typing import TypeGuard
 
-import numpy as np
+from vectutor.support import floats
+from vectutor.support.errors import VectutorError
+from vectutor.support.types import F32, Element, Type
 
-from . import access, floats
 from . import arithmetic as lanes
-from .errors import VectutorError
-from .instruction import Instruction
-from .moves import bitcast, move, require, select
+from . import indexing
+from .instruction import Instruction, WantsError, instruction
+from .moves import bitcast, require, select
 from .origin import UNDEFINED
-from .parameters import Address, Operand, Parameter
-from .types import I64, Element, Type
-from .value import Value, constant, filled
+from .parameters import Operand
+from .value import Value, filled
 
 Binary = Callable[[Value, Value], Value]
-BY_NAME: dict[str, Instruction] = {}
+BY_NAME: dict[str, Instruction[Value]] = {"index": indexing.pick_lanes, "view": indexing.view}
+ON_POINTERS = {"add": indexing.forward, "sub": indexing.back, "view": indexing.view_pointer}
 
 
-def alike(who: str, first: Value, *others: Value) -> None:
+def alike(*values: Value) -> None:
     """Operands must have one lane type and one shape; a scalar stands for every lane."""
-    values = first, *others
     if len({value.element for value in values}) > 1 or len({v.shape for v in values} - {()}) > 1:
-        raise VectutorError(
-            f"{who} wants operands of one type, and got {' and '.join(str(v.type) for v in values)}"
-            ". Lanes are never converted or repeated silently."
+        raise WantsError(
+            f"operands of one type, and got {' and '.join(str(v.type) for v in values)}. "
+            "Lanes are never converted or repeated silently"
         )
 
 
-def _declare(name: str, syntax: str, meaning: str, on_integers: Any, on_floats: Any = None) -> None:
-    who = syntax.format("a", "b")
+def _operator(
+    name: str,
+    syntax: str,
+    meaning: str,
+    on_integers: Callable[..., Value] | None,
+    on_floats: Callable[..., Value] | None = None,
+) -> None:
     names = ("a", "b")[: syntax.count("{}")]
+    parameters = [Operand(each, like=names, fills=names) for each in names]
+    kind = "compare" if name in _COMPARISONS else "arithmetic"
 
-    def body(*operands: Value) -> Any:
-        alike(who, *operands)
+    @instruction(f"arith.{name}", *parameters, meaning=meaning, syntax=syntax, kind=kind)
+    def operator(*operands: Value) -> Value:
+        alike(*operands)
         element = operands[0].element
         compute = on_floats if element.is_float else on_integers
-        if compute is None or (element.pointee and name not in _COMPARISONS):
-            advice = " Whole numbers divide with //." if name == "div" else ""
-            advice = (
-                ' To work on their bits, use .view("u32").' if element.name == "f32" else advice
-            )
-            raise VectutorError(f"{who} does not work on {element} lanes.{advice}")
-        return compute(*operands)
+        if compute and (kind == "compare" or not element.pointee):
+            return compute(*operands)
+        problem = f"{syntax.format(*names)} does not work on {element} lanes."
+        if element is F32:
+            problem += ' To work on their bits, use .view("u32").'
+        elif name == "div":
+            problem += " Whole numbers divide with //."
+        raise VectutorError(problem)
 
-    parameters = tuple(Operand(each, like=names, fills=names) for each in names)
-    kind = "compare" if name in _COMPARISONS else "arithmetic"
-    BY_NAME[name] = Instruction(
-        f"arith.{name}", parameters, body, meaning, syntax=syntax, kind=kind
-    )
+    BY_NAME[name] = operator
 
 
 def unsigned(a: Value) -> Value:
@@ -85,7 +88,7 @@ def _shift(primitive: Binary) -> Binary:
     return shift
 
 
-def _invert(a: Value) -> Any:
+def _invert(a: Value) -> Value:
     return a ^ (-1 if a.element.signed else a.element.highest)
 
 
@@ -94,7 +97,7 @@ def _negate_float(a: Value) -> Value:
 
 
 def _abs_float(a: Value) -> Value:
-    return bitcast(unsigned(a) & floats.sign_bit(a.element) - 1, a.element)
+    return bitcast(unsigned(a) & (floats.sign_bit(a.element) - 1), a.element)
 
 
 _COMPARISONS: dict[str, tuple[str, str, Binary]] = {
@@ -107,164 +110,54 @@ _COMPARISONS: dict[str, tuple[str, str, Binary]] = {
 }
 for _name, (_symbol, _words, _test) in _COMPARISONS.items():
     _meaning = f"Turn on each lane in which the first operand {_words} the second."
-    _declare(_name, f"{{}} {_symbol} {{}}", _meaning, _test, _test)
+    _operator(_name, f"{{}} {_symbol} {{}}", _meaning, _test, _test)
 
-_declare("add", "{} + {}", "Add, lane by lane.", lanes.add, lanes.fadd)
-_declare("sub", "{} - {}", "Subtract, lane by lane.", lanes.sub, lanes.fsub)
-_declare("mul", "{} * {}", "Multiply, lane by lane.", lanes.mul, lanes.fmul)
-_declare("div", "{} / {}", "Divide, lane by lane.", None, lanes.fdiv)
-_declare("floordiv", "{} // {}", "Divide and round down.", lambda a, b: _divide_down(a, b)[0])
-_declare("mod", "{} % {}", "Take each remainder.", lambda a, b: _divide_down(a, b)[1])
-_declare("and", "{} & {}", "Keep the bits that are set in both.", lanes.bit_and)
-_declare("or", "{} | {}", "Keep the bits that are set in either.", lanes.bit_or)
-_declare("xor", "{} ^ {}", "Keep the bits that are set in just one.", lanes.bit_xor)
-_declare("shl", "{} << {}", "Shift the bits of each lane up.", _shift(lanes.shl))
-_declare("shr", "{} >> {}", "Shift the bits of each lane down.", _shift(lanes.shr))
-_declare("invert", "~{}", "Flip every bit.", _invert)
-_declare("neg", "-{}", "Change the sign of each lane.", lambda a: 0 - a, _negate_float)
-_declare("abs", "abs({})", "Drop each sign.", lambda a: select(a < 0, -a, a), _abs_float)
-
-
-@dataclass(frozen=True, repr=False)
-class Key:
-    """What stands between square brackets. Slices are tuples here, so that it can be hashed."""
-
-    parts: tuple[Any, ...]
-
-    def of(self, array: Any) -> Any:
-        return array[tuple(slice(*part) if type(part) is tuple else part for part in self.parts)]
-
-    def __repr__(self) -> str:
-        def spell(part: Any) -> str:
-            if type(part) is not tuple:
-                return "..." if part is ... else str(part)
-            return ":".join("" if end is None else str(end) for end in part).removesuffix(":")
-
-        return ", ".join(map(spell, self.parts))
+_operator("add", "{} + {}", "Add, lane by lane.", lanes.add, lanes.fadd)
+_operator("sub", "{} - {}", "Subtract, lane by lane.", lanes.sub, lanes.fsub)
+_operator("mul", "{} * {}", "Multiply, lane by lane.", lanes.mul, lanes.fmul)
+_operator("div", "{} / {}", "Divide, lane by lane.", None, lanes.fdiv)
+_operator("floordiv", "{} // {}", "Divide and round down.", lambda a, b: _divide_down(a, b)[0])
+_operator("mod", "{} % {}", "Take each remainder.", lambda a, b: _divide_down(a, b)[1])
+_operator("and", "{} & {}", "Keep the bits that are set in both.", lanes.bit_and)
+_operator("or", "{} | {}", "Keep the bits that are set in either.", lanes.bit_or)
+_operator("xor", "{} ^ {}", "Keep the bits that are set in just one.", lanes.bit_xor)
+_operator("shl", "{} << {}", "Shift the bits of each lane up.", _shift(lanes.shl))
+_operator("shr", "{} >> {}", "Shift the bits of each lane down.", _shift(lanes.shr))
+_operator("invert", "~{}", "Flip every bit.", _invert)
+_operator("neg", "-{}", "Change the sign of each lane.", lambda a: 0 - a, _negate_float)
+_operator("abs", "abs({})", "Drop each sign.", lambda a: select(a < 0, -a, a), _abs_float)
 
 
-class _KeyParameter(Parameter):
-    @property
-    def wants(self) -> str:
-        return "whole numbers and slices"
-
-    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Key:
-        def freeze(part: Any) -> Any:
-            if isinstance(part, slice):
-                return tuple(map(freeze, (part.start, part.stop, part.step)))
-            if isinstance(part, numbers.Integral | Value):
-                return part.__index__()
-            if part is None or part is ...:
-                return part
-            raise self.refuse(part, who, "To pick lanes by a list, use vector.shuffle.")
-
-        if isinstance(value, Key):
-            return value
-        return Key(tuple(map(freeze, value if isinstance(value, tuple) else (value,))))
-
-
-def _index(a: Value, key: Key) -> Value:
-    try:
-        picked = key.of(np.empty(a.shape, bool)).size
-    except (IndexError, ValueError):
-        picked = 0
-    if not picked:
-        raise VectutorError(f"{a.type} has no lanes at [{key}].")
-    return move(key.of, a)
-
-
-def _view(a: Value, name: str | Element) -> Value:
-    element = Element.named(name)
-    bits = (a.shape or (1,))[-1] * a.element.bits
-    if bits % element.bits:
-        raise VectutorError(f"{a.type} cannot be viewed as {element}: {bits} bits do not divide.")
-    return bitcast(a, element)
-
-
-def byte_offsets(pointer: Value, elements: Value) -> Value:
-    """How far a number of elements is, in bytes."""
-    if pointer.element.pointee is None or not elements.element.is_integer:
-        raise VectutorError(f"A pointer moves by whole elements, not by {elements.type}.")
-    return lanes.mul(lanes.convert(elements, I64), constant(pointer.element.pointee.size, I64))
-
-
-def _offset(pointer: Value, bytes: Value) -> Value:
-    if pointer.shape and bytes.shape and pointer.shape != bytes.shape:
-        raise VectutorError(f"{pointer.type} cannot move by {bytes.type.lanes} offsets.")
-    return access.advance(pointer, bytes)
-
-
-def _load(pointer: Value, index: Value) -> Value:
-    assert pointer.element.pointee
-    unknown = filled(Type(pointer.element.pointee, index.shape), UNDEFINED)
-    return access.gather(pointer, byte_offsets(pointer, index), True, unknown)
-
-
-def _store(pointer: Value, index: Value, value: Value) -> None:
-    if value.type != (wanted := Type(pointer.element.pointee or I64, index.shape)):
-        raise VectutorError(f"This store wants {wanted}, and got {value.type}.")
-    access.scatter(pointer, byte_offsets(pointer, index), True, value)
-
-
-def _on_pointers(name: str, syntax: str, parameter: Parameter, body: Binary) -> Instruction:
-    meaning = "Make a pointer; memory is not touched."
-    parameters = Operand("pointer"), parameter
-    return Instruction(name, parameters, body, meaning, syntax=syntax, kind="address", quiet=True)
-
-
-BY_NAME["index"] = Instruction(
-    "index", (Operand("a"), _KeyParameter("key")), _index, "Pick these lanes.",
-    syntax="{}[{}]", kind="shuffle",
-)  # fmt: skip
-BY_NAME["view"] = Instruction(
-    "view", (Operand("a"), Parameter("element")), _view,
-    "Read the same bits as another type; nothing moves.", syntax="{}.view({})", kind="cast",
-)  # fmt: skip
-
-_ELEMENTS = Operand("elements", I64)
-ON_POINTERS = {
-    "add": _on_pointers(
-        "ptr.add", "{} + {}", _ELEMENTS, lambda p, n: _offset(p, byte_offsets(p, n))
-    ),
-    "sub": _on_pointers(
-        "ptr.sub", "{} - {}", _ELEMENTS, lambda p, n: _offset(p, -byte_offsets(p, n))
-    ),
-    "view": _on_pointers(
-        "ptr.view", "{}.view({})", Parameter("element"),
-        lambda p, element: bitcast(p, Element.named(element).pointer),
-    ),
-}  # fmt: skip
-_ON_ONE_POINTER = {
-    "index": Instruction(
-        "load", (Address("pointer"), Operand("index", I64)), _load,
-        "Load one element from memory.", syntax="{}[{}]", kind="load",
-    ),
-    "assign": Instruction(
-        "store", (Address("pointer"), Operand("index", I64), Operand("value", like=("pointer",))),
-        _store, "Store one element to memory.", syntax="{}[{}] = {}", kind="store",
-    ),
-}  # fmt: skip
-LOAD, STORE = _ON_ONE_POINTER.values()
-
-
-def apply(name: str, *operands: Any) -> Any:
+def apply(name: str, *operands: object) -> Value:
     """What the operator `name` means for these operands."""
-    first = operands[0]
-    if name == "add" and _is_pointer(operands[1]) and not _is_pointer(first):
-        return ON_POINTERS[name](*reversed(operands))
+    first, *others = operands
+    if name == "add" and not _is_pointer(first) and _is_pointer(others[0]):
+        return ON_POINTERS[name](*others, first)
     if _is_pointer(first) and name in ON_POINTERS:
         return ON_POINTERS[name](*operands)
-    if _is_pointer(first) and not first.shape and name in _ON_ONE_POINTER:
-        if isinstance(operands[1], slice | tuple):
-            raise VectutorError(
-                "Memory takes one index, and cannot be sliced. To load from element i onwards, "
-                "use the pointer buffer + i. To look at a part, slice its .numpy()."
-            )
-        return _ON_ONE_POINTER[name](*operands)
-    if name == "assign":
-        raise VectutorError("A vector never changes; vector.insert gives one with a lane replaced.")
+    if name == "index" and _is_one_pointer(first):
+        return indexing.load(first, _one_index(others[0]))
     return BY_NAME[name](*operands)
 
 
-def _is_pointer(operand: Any) -> bool:
+def assign(pointer: Value, index: object, value: object) -> None:
+    if not _is_one_pointer(pointer):
+        raise VectutorError("A vector never changes; vector.insert gives one with a lane replaced.")
+    indexing.store(pointer, _one_index(index), value)
+
+
+def _one_index(index: object) -> object:
+    if isinstance(index, slice | tuple):
+        raise VectutorError(
+            "Memory takes one index, and cannot be sliced. To load from element i onwards, "
+            "use the pointer buffer + i. To look at a part, slice its .numpy()."
+        )
+    return index
+
+
+def _is_pointer(operand: object) -> TypeGuard[Value]:
     return isinstance(operand, Value) and operand.type.element.pointee is not None
+
+
+def _is_one_pointer(operand: object) -> bool:
+    return _is_pointer(operand) and not operand.shape

@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from .types import Array, Type
+from vectutor.support.types import Array, Element, Type
 
 if TYPE_CHECKING:
     from .memory import Buffer
@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 # Bytes with no source. ZERO and UNDEFINED also mark lanes in a route.
 ZERO = -1  # filled with zero
 UNDEFINED = -2  # poison, uninitialised, or left open by the vendor; the bits read as 0
-MADE = -3  # a constant, or computed by the instruction now running
+COMPUTED = -3  # by the instruction now running, or beforehand as a constant
 
-_OFFSET_BITS = 32
+OFFSET_BITS = 32
 _serials = itertools.count(1)
 _sources: WeakValueDictionary[int, Vec | Buffer] = WeakValueDictionary()
 
@@ -36,12 +36,17 @@ class Data(NamedTuple):
     origin: Array  # (lanes, bytes in a lane), int64
 
     @staticmethod
-    def marked(bits: Array, marker: int = MADE) -> Data:
+    def marked(bits: Array, marker: int = COMPUTED) -> Data:
         return Data(bits, _markers(len(bits), bits.itemsize, marker))
 
     @staticmethod
     def filled(type: Type, marker: int) -> Data:
         return Data.marked(np.zeros(type.lanes, type.element.container), marker)
+
+    @staticmethod
+    def numbered(bits: Array, first: int) -> Data:
+        """With origins that count up, byte by byte, from `first`."""
+        return Data(bits, np.arange(first, first + bits.nbytes).reshape(len(bits), bits.itemsize))
 
     @property
     def is_defined(self) -> bool:
@@ -51,6 +56,10 @@ class Data(NamedTuple):
     def undefined(self) -> Array:
         """Which lanes have an undefined byte."""
         return np.asarray((self.origin == UNDEFINED).any(axis=1))
+
+    def view(self, element: Element) -> Data:
+        """The same bytes, cut into lanes of another type."""
+        return Data(self.bits.view(element.container), self.origin.reshape(-1, element.size))
 
     def take(self, lanes: Array) -> Data:
         return Data(self.bits.take(lanes), self.origin.take(lanes, axis=0))
@@ -81,10 +90,10 @@ def register(source: Vec | Buffer) -> int:
     """Make `source` an origin, and give the tag of its byte 0."""
     serial = next(_serials)
     _sources[serial] = source
-    return serial << _OFFSET_BITS
+    return serial << OFFSET_BITS
 
 
 def locate(tag: int) -> tuple[Vec | Buffer, int] | None:
     """The source and byte offset that a tag names; None for a marker."""
-    source = _sources.get(tag >> _OFFSET_BITS)
-    return None if source is None else (source, tag & (1 << _OFFSET_BITS) - 1)
+    source = _sources.get(tag >> OFFSET_BITS)
+    return None if source is None else (source, tag & ((1 << OFFSET_BITS) - 1))

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import inspect
 import numbers
-import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
-from .errors import VectutorError
+from vectutor.support.errors import VectutorError
+from vectutor.support.types import Element, Shape, Type
+
 from .memory import Buffer
-from .types import Element, Type
 from .value import Value, constant, vec
 
 REQUIRED = inspect.Parameter.empty
@@ -29,12 +29,13 @@ class Parameter:
     name: str
     _: KW_ONLY
     default: Any = REQUIRED
+    is_register_list: ClassVar[bool] = False  # then an error says which register a lane is in
 
     @property
     def wants(self) -> str:
         return "a constant"
 
-    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Any:
+    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> object:
         """`value` as the body needs it. `given` has the other arguments, by name."""
         if isinstance(value, Value | np.ndarray | np.generic):
             value = np.asarray(value).tolist()
@@ -51,77 +52,6 @@ class Parameter:
 
 
 @dataclass(frozen=True)
-class Immediate(Parameter):
-    """A whole number that is part of the machine instruction."""
-
-    allowed: Sequence[int]
-
-    @property
-    def wants(self) -> str:
-        *others, last = self.allowed
-        if isinstance(self.allowed, range) and others:
-            return f"a constant from {others[0]} to {last}"
-        return f"{', '.join(map(str, others))} or {last}" if others else f"the constant {last}"
-
-    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> int:
-        if not isinstance(value, numbers.Integral | Value):
-            raise self.refuse(value, who)
-        number = operator.index(value)
-        if number not in self.allowed:
-            raise self.refuse(number, who)
-        return number
-
-
-@dataclass(frozen=True)
-class Register(Parameter):
-    """An operand of one type. A Python number serves as a scalar."""
-
-    type: Type
-    cast: Callable[[Type, Type], str | None] | None = None  # names the cast from one to the other
-
-    @property
-    def wants(self) -> str:
-        return str(self.type)
-
-    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Any:
-        if isinstance(value, Value) and value.type == self.type:
-            return value
-        if not self.type.shape and isinstance(value, numbers.Real | np.generic):
-            return literal(value, self.type.element, None, who, self.name)
-        raise self.refuse(value, who, self.advice(value))
-
-    def advice(self, value: Any) -> str:
-        if _is_memory(value):
-            return "That is memory: load it into a register first."
-        if isinstance(value, list | range | np.ndarray):
-            return f'Make a register of it with vt.vec(..., "{self.type.element}").'
-        if isinstance(value, Value) and value.type.bits == self.type.bits:
-            cast = self.cast and self.cast(value.type, self.type)
-            view = f'.view("{self.type.element}")'
-            return f"To reinterpret the bits, use {cast or view}."
-        if isinstance(value, Value) and value.shape and self.type.shape:
-            return f"That is {value.type.bits} bits, where {self.type.bits} are needed."
-        return ""
-
-
-@dataclass(frozen=True)
-class Registers(Parameter):
-    """A tuple of operands, such as NEON's uint8x16x3_t. With no `count`, any number will do."""
-
-    each: Parameter
-    count: int | None = None
-
-    @property
-    def wants(self) -> str:
-        return f"a tuple of {self.count or 'some'} values, each {self.each.wants},"
-
-    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> tuple[Value, ...]:
-        if not isinstance(value, tuple | list) or len(value) != (self.count or len(value)):
-            raise self.refuse(value, who)
-        return tuple(self.each.accept(item, who, given) for item in value)
-
-
-@dataclass(frozen=True)
 class Address(Parameter):
     """A buffer or one pointer. With no `element`, it is C's `void *`."""
 
@@ -131,10 +61,10 @@ class Address(Parameter):
     def wants(self) -> str:
         return f"a buffer of {self.element} or a pointer into one" if self.element else "a buffer"
 
-    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Any:
+    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Value:
         pointer = value.pointer if isinstance(value, Buffer) else value
         if not isinstance(pointer, Value) or not pointer.element.pointee or pointer.shape:
-            if any(_is_memory(other) for other in given.values() if other is not value):
+            if any(is_memory(other) for other in given.values() if other is not value):
                 raise self.refuse(value, who, f"The order is ({', '.join(given)}).")
             raise self.refuse(value, who, "Memory is made with vt.buffer(...).")
         if self.element not in (None, pointer.element.pointee):
@@ -158,21 +88,21 @@ class Operand(Parameter):
     def wants(self) -> str:
         return "a vector or a number"
 
-    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Any:
+    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Value | None:
         if isinstance(value, Value) or (value is None and self.default is None):
             return value
         if isinstance(value, Buffer):
             return value.pointer
         if value is None or isinstance(value, str):
             raise self.refuse(value, who)
-        model, filled = _first_value(self.like, given), _first_value(self.fills, given)
+        model, shaped = _first_value(self.like, given), _first_value(self.fills, given)
         element = self.element if model is None else model.element.pointee or model.element
         is_number = isinstance(value, numbers.Number | np.generic)
-        shape = filled.shape if is_number and filled is not None else None
+        shape = shaped.shape if is_number and shaped is not None else None
         return literal(value, element, shape, who, self.name)
 
 
-def literal(value: Any, element: Element | None, shape: Any, who: str, name: str) -> Value:
+def literal(value: Any, element: Element | None, shape: Shape | None, who: str, name: str) -> Value:
     """A plain number or list as an operand."""
     try:
         return constant(value, element, shape) if element else vec(value, name=name)
@@ -188,10 +118,8 @@ def _first_value(names: Sequence[str], given: Mapping[str, Any]) -> Value | None
     return None
 
 
-def _is_memory(value: Any) -> bool:
-    return isinstance(value, Buffer | Value) and bool(
-        getattr(value, "pointer", value).element.pointee
-    )
+def is_memory(value: object) -> bool:
+    return isinstance(value, Buffer) or (isinstance(value, Value) and bool(value.element.pointee))
 
 
 def _kind(value: Any) -> str:

@@ -6,82 +6,34 @@ and proving things about it are three readings of that one recipe.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from contextvars import ContextVar
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from .limits import limits
-from .origin import Data
-from .types import Type
+from vectutor.support.types import Array
+
+from .access import GATHER, SCATTER
+from .moves import FREEZE
+from .origin import COMPUTED, OFFSET_BITS, UNDEFINED, ZERO, Data
+from .primitive import Effects, Node, tracing
 from .value import Value, Vec
 
-if TYPE_CHECKING:
-    from .access import Access
-    from .memory import Buffer
-
 T = TypeVar("T")
+Returned = Value | Sequence[Value] | None  # what a body or a kernel gives
 
 
-@dataclass(slots=True)
-class Effects:
-    """What one running instruction did besides giving results."""
+class Route(NamedTuple):
+    """Where each byte of a value is from. Both arrays have a row of bytes for each lane."""
 
-    who: str  # for error messages
-    several_registers: bool = False
-    accesses: list[Access] = field(default_factory=list)
-    allocated: list[Buffer] = field(default_factory=list)
-    printed: str = ""
-
-
-@dataclass(frozen=True, eq=False)
-class Primitive:
-    """`run(node, effects, *operands)` is its numpy meaning, on `Data`."""
-
-    name: str
-    run: Callable[..., Data | None]
-    lanewise: bool = False  # lane i of the result depends on lane i of each operand, and no more
-    pure: bool = True  # it cannot fail, and touches nothing
-
-    def emit(self, type: Type | None, *operands: Value, attribute: Any = None) -> Any:
-        """Add this to the recipe being traced; or, if its operands are constants, work it out."""
-        node = Node(self, operands, Value(type) if type else None, attribute)
-        if type:
-            limits.check("lanes", type.lanes, str(type))
-        known = [operand.data for operand in operands if isinstance(operand, Vec)]
-        if type and self.pure and len(known) == len(operands):
-            with np.errstate(all="ignore"):
-                data = self.run(node, Effects(self.name), *known)
-            assert data is not None
-            return Vec(type, data)
-        nodes = tracing.get()
-        assert nodes is not None, "primitives belong in the body of an Instruction"
-        nodes.append(node)
-        return node.result
-
-
-@dataclass(frozen=True, eq=False, slots=True)
-class Node:
-    primitive: Primitive
-    operands: tuple[Value, ...]
-    result: Value | None
-    attribute: Any = None
-
-    @property
-    def type(self) -> Type:
-        assert self.result is not None
-        return self.result.type
-
-
-tracing: ContextVar[list[Node] | None] = ContextVar("tracing", default=None)
+    source: Array  # a position in the recipe's `sources`; negative if the byte has none
+    offset: Array  # which byte of that source; for a pointer, of the memory that it points to
 
 
 class Recipe:
     """Nodes that lead from inputs and constants to results."""
 
-    def __init__(self, inputs: Sequence[Value], body: Callable[[], Any]) -> None:
+    def __init__(self, inputs: Sequence[Value], body: Callable[[], Returned]) -> None:
         self.inputs = tuple(inputs)
         self.nodes: list[Node] = []
         token = tracing.set(self.nodes)
@@ -92,7 +44,8 @@ class Recipe:
         self.returns_tuple = isinstance(returned, tuple | list)
         self.results: tuple[Value, ...] = as_tuple(returned)
         used = [*self.results, *(operand for node in self.nodes for operand in node.operands)]
-        self.constants = {value for value in used if isinstance(value, Vec)}
+        self.constants = [value for value in dict.fromkeys(used) if isinstance(value, Vec)]
+        self.sources = (*self.inputs, *self.constants)
         self.is_pure = all(node.primitive.pure for node in self.nodes)
         # About what recording a run costs: a byte and its 8-byte origin, for results and stores.
         stored = [node.operands[-1] for node in self.nodes if node.result is None and node.operands]
@@ -122,6 +75,65 @@ class Recipe:
                 lambda node, operands: node.primitive.run(node, effects, *operands),
             )
         return [values[result] for result in self.results]
+
+    def route(self, known: Mapping[Value, Data] = {}) -> list[Route] | None:
+        """A route for each result, and one for what is stored, if the recipe only moves bytes.
+
+        It is None if a byte is computed, or is chosen by an input whose lanes are not `known`.
+        Moves carry origins, so this runs the recipe with origins that name its sources.
+        """
+        unknown = {value for value in self.inputs if value not in known}
+        stored: dict[int, int] = {}  # origins, by offset from the pointer
+
+        def stand_in(value: Value) -> Data:
+            data = value.data if isinstance(value, Vec) else known.get(value)
+            bits = (data or Data.filled(value.type, ZERO)).bits
+            return Data.numbered(bits, positions[value] << OFFSET_BITS)
+
+        def apply(node: Node, operands: list[Data]) -> Data | None:
+            _, controls = node.split(node.operands)
+            if node.result is not None and not unknown.isdisjoint(node.operands):
+                unknown.add(node.result)
+            if node.primitive in (GATHER, SCATTER) and unknown.isdisjoint(controls[1:]):
+                return _route_access(node, stored, *operands)
+            # A freeze gives undefined bytes a value, so its result is not its operand.
+            if (
+                node.primitive.pure
+                and node.primitive is not FREEZE
+                and unknown.isdisjoint(controls)
+            ):
+                return node.compute(operands)
+            raise _NoRouteError
+
+        positions = {value: position for position, value in enumerate(self.sources)}
+        try:
+            values = self.evaluate([*map(stand_in, self.inputs)], stand_in, apply)
+        except _NoRouteError:
+            return None
+        origins = [values[result].origin for result in self.results]
+        if stored:
+            origins.append(np.array([[stored.get(i, UNDEFINED)] for i in range(max(stored) + 1)]))
+        if any((each == COMPUTED).any() for each in origins):
+            return None
+        return [Route(*np.divmod(each, 1 << OFFSET_BITS)) for each in origins]
+
+
+class _NoRouteError(Exception):
+    pass
+
+
+def _route_access(
+    node: Node, stored: dict[int, int], base: Data, offsets: Data, mask: Data, lanes: Data
+) -> Data | None:
+    """A gather or scatter at known offsets from a pointer that is one of the sources."""
+    on, start = mask.bits != 0, int(base.origin[0, 0])
+    places = offsets.bits.view(np.int64)[:, None] + np.arange(lanes.bits.itemsize)
+    if len(base.bits) > 1 or start < 0 or (places[on] >> (OFFSET_BITS - 1)).any():
+        raise _NoRouteError
+    if node.primitive is GATHER:
+        return Data(lanes.bits, np.where(on[:, None], start + places, lanes.origin))
+    stored.update(zip(places[on].ravel().tolist(), lanes.origin[on].ravel().tolist(), strict=True))
+    return None
 
 
 def as_tuple(returned: Any) -> tuple[Any, ...]:

@@ -8,16 +8,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
 
-import numpy as np
+from vectutor.support.errors import VectutorError
+from vectutor.support.limits import limits
+from vectutor.support.services import Displayed
+from vectutor.support.words import plural
 
-from .access import GATHER, Access, read
-from .errors import VectutorError
-from .limits import limits
-from .memory import Buffer, buffer_at
-from .origin import Data
-from .program import Op, Program
-from .recipe import Effects, Node, Recipe
-from .value import Displayed, Value, Vec
+from .access import Access
+from .memory import Buffer, buffers_at
+from .op import Op
+from .primitive import Effects
+from .recipe import Recipe
+from .value import Vec
 
 _serials = itertools.count()
 
@@ -33,8 +34,8 @@ class Step(Op):
     printed: str = ""
     parents: Sequence[Step] = ()  # the steps that gave its operands, or last stored to its memory
     serial: int = 0
-    depth: int = 0  # steps, and
-    weight: int = 0  # bytes, in the longest chain of steps that ends here
+    depth: int = 0  # how many steps are in the longest chain that ends here
+    weight: int = 0  # how many bytes that chain keeps alive
     ran: Recipe | None = None
 
     @property
@@ -44,21 +45,15 @@ class Step(Op):
 
     def run(self, recipe: Recipe, names: Sequence[str | None]) -> None:
         operands, self.ran = self.operands, recipe
-        if not all(isinstance(operand, Vec) for operand in operands):
-            raise VectutorError(f"{self.name} got a value from inside a traced function.")
         several = recipe.returns_tuple or self.instruction.takes_registers
         effects = Effects(self.name, several)
         parents = [operand.step for operand in operands if operand.step]
         buffers = [buffer for operand in operands for buffer in _pointees(operand)]
         self._check_history(parents + [b.last_store for b in buffers if b.last_store], recipe)
-        try:
-            results = recipe.run([operand.data for operand in operands], effects)
-        except VectutorError as error:
-            error.step = self
-            raise
+        results = recipe.run([operand.data for operand in operands], effects)
         self.results = tuple(
             [
-                Vec(result.type, data, name, self).claim()
+                Vec.source(result.type, data, name, self)
                 for result, data, name in zip(recipe.results, results, names, strict=True)
             ]
         )
@@ -78,20 +73,6 @@ class Step(Op):
         limits.check("steps", self.depth, "The history of this value")
         limits.check("recorded_bytes", self.weight, "The history of this value")
 
-    def replay(self) -> dict[Value, Data]:
-        """Every value of the recipe as it was when the step ran. Memory is left alone."""
-
-        def apply(node: Node, operands: list[Data]) -> Data | None:
-            if node.primitive is GATHER:
-                return read([each for each in self.accesses if each.node is node], operands[3])
-            if node.primitive.pure:
-                return node.primitive.run(node, Effects(self.name), *operands)
-            return None if node.result is None else self.results[0].data
-
-        with np.errstate(all="ignore"):
-            inputs = [operand.data for operand in self.operands]
-            return self.recipe.evaluate(inputs, lambda constant: constant.data, apply)
-
 
 @dataclass(eq=False, repr=False)
 class Trace(Displayed):
@@ -101,7 +82,13 @@ class Trace(Displayed):
     results: tuple[Vec, ...] = ()
     inputs: dict[str, Vec | Buffer] = field(default_factory=dict)  # of a program, by parameter
     buffers: tuple[Buffer, ...] = ()  # those whose final contents are part of the outcome
-    program: Program | None = None
+    name: str = ""  # of the program, if it is a run of one
+    source: str = ""  # the program's text, if it was pasted
+    error: VectutorError | None = None  # what stopped the run, if anything did
+    failed: Step | None = None  # the step that raised it; it has no results, and is not in `steps`
+
+    def stop(self, error: VectutorError, failed: Step | None) -> None:
+        self.error, self.failed, error.trace = error, failed, self
 
     @property
     def output(self) -> str:
@@ -113,24 +100,22 @@ class Trace(Displayed):
         """The steps without the bookkeeping, unless there is nothing else."""
         return [step for step in self.steps if not step.quiet] or self.steps
 
-    @cached_property
-    def _numbers(self) -> dict[Step, int]:
-        return {step: number for number, step in enumerate(self.shown, 1)}
-
-    def name_of(self, value: Vec | Buffer) -> str:
-        """The user's name for a value, or one made from the number of its step."""
-        if value.name:
-            return value.name
-        if isinstance(value, Buffer) or value.step is None:
-            return "buffer" if isinstance(value, Buffer) else "const"
-        name, siblings = f"v{self._numbers.get(value.step, '')}", value.step.results
-        position = [sibling is value for sibling in siblings].index(True)
-        return f"{name}[{position}]" if len(siblings) > 1 else name
-
     def __repr__(self) -> str:
-        count = len(self.shown)
         outcome = [*map(repr, self.results), *map(repr, self.buffers), self.output]
-        return "\n".join([f"{count} step{'s' * (count != 1)}", *outcome]).rstrip()
+        return "\n".join([plural(len(self.shown), "step"), *outcome]).rstrip()
+
+
+def run_now(op: Op, recipe: Recipe, names: Sequence[str | None]) -> tuple[Vec, ...]:
+    """Run an op that is in no program, as a cell does."""
+    if not all(isinstance(operand, Vec) for operand in op.operands):
+        raise VectutorError(f"{op.name} got a value from inside a traced function.")
+    step = Step(op.instruction, op.arguments, site=op.site, stage=op.stage, quiet=op.quiet)
+    try:
+        step.run(recipe, names)
+    except VectutorError as error:
+        Trace(history(*step.operands).steps).stop(error, step)
+        raise
+    return step.results
 
 
 def history(*things: Vec | Buffer) -> Trace:
@@ -158,5 +143,4 @@ def _pointees(value: Vec) -> list[Buffer]:
     """The buffer that a single pointer points into, if the value is one."""
     if value.type.element.pointee is None or value.shape:
         return []
-    owner = buffer_at(int(value.data.bits[0]))
-    return [] if owner is None else [owner]
+    return buffers_at(value.data.bits)

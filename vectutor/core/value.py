@@ -4,31 +4,54 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
-from . import encoding, origin
-from .errors import UnknownLanesError, VectutorError
-from .limits import limits
-from .origin import MADE, ZERO, Data
-from .site import name_after_target
-from .types import Array, Element, Shape, Type
+from vectutor.support import encoding
+from vectutor.support.caller import name_after_target
+from vectutor.support.errors import UnknownLanesError, VectutorError
+from vectutor.support.limits import limits
+from vectutor.support.services import Displayed
+from vectutor.support.types import Array, Element, Shape, Type
+
+from . import origin
+from .origin import COMPUTED, ZERO, Data
+from .recording import current_recorder
 
 if TYPE_CHECKING:
     from .memory import Buffer
     from .trace import Step
 
 
-def _operator(name: str, reflected: bool = False) -> Callable[..., Any]:
-    def method(self: Value, *others: Any) -> Any:
-        from . import operators  # which is built on this module
+# To editors, an operator on a Vec gives a Vec, as it does anywhere but in a traced function.
+V = TypeVar("V", bound="Value")
 
-        if name in ("eq", "ne") and isinstance(others[0], str | None):
-            return NotImplemented
-        return operators.apply(name, *((*others, self) if reflected else (self, *others)))
 
-    return method
+def _apply(operator: str, value: V, *others: object, reflected: bool = False) -> V:
+    from .operators import apply  # which is built on this module
+
+    operands = (*others, value) if reflected else (value, *others)
+    return cast(V, apply(operator, *operands))
+
+
+def _unary(operator: str) -> Callable[[V], V]:
+    return lambda self: _apply(operator, self)
+
+
+def _binary(operator: str) -> Callable[[V, object], V]:
+    return lambda self, other: _apply(operator, self, other)
+
+
+def _reflected(operator: str) -> Callable[[V, object], V]:
+    return lambda self, other: _apply(operator, self, other, reflected=True)
+
+
+def _equality(operator: str) -> Callable[[V, object], V]:
+    """Python answers for a string or None, as it would for any two unlike objects."""
+    return lambda self, other: (
+        NotImplemented if isinstance(other, str | None) else _apply(operator, self, other)
+    )
 
 
 def not_known(name: str) -> UnknownLanesError:
@@ -37,17 +60,6 @@ def not_known(name: str) -> UnknownLanesError:
         "to work for every input. Compute with instructions, and choose between lanes with "
         "vector.select."
     )
-
-
-class Displayed:
-    """Whatever has this base shows in a notebook as a picture."""
-
-    __slots__ = ()
-
-    def _repr_mimebundle_(self, **_: object) -> Any:
-        from vectutor.drawing import mimebundle  # the one import of drawing in the core
-
-        return mimebundle(self)
 
 
 class Value:
@@ -72,30 +84,30 @@ class Value:
     def shape(self) -> Shape:
         return self.type.shape
 
-    def view(self, element: str | Element) -> Any:
+    def view(self: V, element: str | Element) -> V:
         """The same bits, cut into lanes of another type."""
-        return _operator("view")(self, element)
+        return _apply("view", self, element)
 
     def numpy(self) -> Array:
         """The lanes as a new numpy array."""
-        from .program import building
-
-        builder = building.get()
-        if builder is None or self not in builder.constants:
+        recorder = current_recorder.get()
+        known = recorder.constant(self) if recorder else None
+        if known is None:
             raise not_known(self.name or "this value")
-        return builder.constants[self].numpy()
+        return known.numpy()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.asarray(self.numpy(), dtype)
 
-    def _number(self) -> Any:
+    def _number(self) -> float:
         lanes = self.numpy()
         if lanes.size != 1:
             raise VectutorError(
                 f"{self.type} is not one number or one truth value. Pick a lane, as in v[0], or "
                 "choose lane by lane with vector.select."
             )
-        return lanes.item()
+        number: float = lanes.item()
+        return number
 
     def __bool__(self) -> bool:
         return bool(self._number())
@@ -123,29 +135,34 @@ class Value:
             raise VectutorError(f"A single {self.type} has no length.")
         return int(np.prod(shape)) if self.extent else shape[0]
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self: V) -> Iterator[V]:
         return (self[i] for i in range(len(self)))
 
     def __repr__(self) -> str:
         return f"{self.name or 'value'}: {self.type}"
 
+    def __setitem__(self, index: object, value: object) -> None:
+        from .operators import assign
+
+        assign(self, index, value)
+
     __hash__ = object.__hash__
-    __getitem__, __setitem__ = _operator("index"), _operator("assign")
-    __neg__, __invert__, __abs__ = _operator("neg"), _operator("invert"), _operator("abs")
-    __add__, __radd__ = _operator("add"), _operator("add", reflected=True)
-    __sub__, __rsub__ = _operator("sub"), _operator("sub", reflected=True)
-    __mul__, __rmul__ = _operator("mul"), _operator("mul", reflected=True)
-    __truediv__, __rtruediv__ = _operator("div"), _operator("div", reflected=True)
-    __floordiv__, __rfloordiv__ = _operator("floordiv"), _operator("floordiv", reflected=True)
-    __mod__, __rmod__ = _operator("mod"), _operator("mod", reflected=True)
-    __and__, __rand__ = _operator("and"), _operator("and", reflected=True)
-    __or__, __ror__ = _operator("or"), _operator("or", reflected=True)
-    __xor__, __rxor__ = _operator("xor"), _operator("xor", reflected=True)
-    __lshift__, __rlshift__ = _operator("shl"), _operator("shl", reflected=True)
-    __rshift__, __rrshift__ = _operator("shr"), _operator("shr", reflected=True)
-    __eq__, __ne__ = _operator("eq"), _operator("ne")
-    __lt__, __le__ = _operator("lt"), _operator("le")
-    __gt__, __ge__ = _operator("gt"), _operator("ge")
+    __getitem__ = _binary("index")
+    __neg__, __invert__, __abs__ = _unary("neg"), _unary("invert"), _unary("abs")
+    __add__, __radd__ = _binary("add"), _reflected("add")
+    __sub__, __rsub__ = _binary("sub"), _reflected("sub")
+    __mul__, __rmul__ = _binary("mul"), _reflected("mul")
+    __truediv__, __rtruediv__ = _binary("div"), _reflected("div")
+    __floordiv__, __rfloordiv__ = _binary("floordiv"), _reflected("floordiv")
+    __mod__, __rmod__ = _binary("mod"), _reflected("mod")
+    __and__, __rand__ = _binary("and"), _reflected("and")
+    __or__, __ror__ = _binary("or"), _reflected("or")
+    __xor__, __rxor__ = _binary("xor"), _reflected("xor")
+    __lshift__, __rlshift__ = _binary("shl"), _reflected("shl")
+    __rshift__, __rrshift__ = _binary("shr"), _reflected("shr")
+    __eq__, __ne__ = _equality("eq"), _equality("ne")  # type: ignore[assignment]
+    __lt__, __le__ = _binary("lt"), _binary("le")
+    __gt__, __ge__ = _binary("gt"), _binary("ge")
 
 
 class Vec(Value, Displayed):
@@ -161,15 +178,16 @@ class Vec(Value, Displayed):
         self.fields: tuple[str, ...] = ()
         self.buffers: tuple[Buffer, ...] = ()  # what a pointer with no step keeps alive
 
-    def claim(self) -> Vec:
-        """Become the origin of the bytes that have none yet. Only for a Vec being built."""
-        bits, tags = self.data
-        made = tags == MADE
-        if count := np.count_nonzero(made):
-            first = origin.register(self)
-            own = np.arange(first, first + tags.size).reshape(tags.shape)
-            self.data = Data(bits, own if count == tags.size else np.where(made, own, tags))
-        return self
+    @staticmethod
+    def source(type: Type, data: Data, name: str | None = None, step: Step | None = None) -> Vec:
+        """A Vec that is the origin of its own COMPUTED bytes. The others keep their origins."""
+        new = Vec(type, data, name, step)
+        computed = data.origin == COMPUTED
+        if count := np.count_nonzero(computed):
+            own = Data.numbered(data.bits, origin.register(new)).origin
+            tags = own if count == computed.size else np.where(computed, own, data.origin)
+            new.data = Data(data.bits, tags)
+        return new
 
     def numpy(self) -> Array:
         """The lanes as a new array, undefined ones as 0; for a pointer, the memory from it on."""
@@ -199,16 +217,16 @@ def vec(
     the vector is assigned to. `fields`, such as "RGB", labels and colours the lanes in turn.
     """
     type, bits = encoding.encode(values, element)
-    made = Vec(type, Data.marked(bits), name_after_target(name)).claim()
-    made.fields = tuple(map(str, fields))
-    return made
+    vector = Vec.source(type, Data.marked(bits), name_after_target(name))
+    vector.fields = tuple(map(str, fields))
+    return vector
 
 
 def constant(values: Any, element: str | Element, shape: Shape | None = None) -> Vec:
     """Lanes with no origin of their own, repeated to fill `shape`."""
     # A cache takes 0.0 and -0.0 for the same number.
     if isinstance(values, int) or (isinstance(values, float) and values):
-        return Vec(*_number(values, element, shape))
+        return Vec(*_cached_constant(values, element, shape))
     return Vec(*_constant(values, element, shape))
 
 
@@ -218,10 +236,10 @@ def _constant(values: Any, element: str | Element, shape: Shape | None) -> tuple
         limits.check("lanes", Type(type.element, shape).lanes, str(Type(type.element, shape)))
         bits = np.broadcast_to(bits.reshape(type.shape), shape).flatten()
         type = Type(type.element, shape)
-    return type, Data.marked(bits, MADE if bits.any() else ZERO)
+    return type, Data.marked(bits, COMPUTED if bits.any() else ZERO)
 
 
-_number = lru_cache(maxsize=256)(_constant)
+_cached_constant = lru_cache(maxsize=256)(_constant)
 
 
 def filled(type: Type, marker: int) -> Vec:

@@ -8,9 +8,10 @@ import textwrap
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 
-from .exercise import KINDS, Exercise, Function, in_words
-from .markup import BLUE, COLOURS, MARKS, code, folded, inline, panel, paragraphs
-from .result import Result
+from vectutor.support.markup import BLUE, code, folded, inline, panel, paragraphs
+
+from .exercise import KINDS, Exercise, Function, Result, in_words
+from .status import COLOURS, MARKS
 
 
 def show_exercise(exercise: Exercise) -> None:
@@ -18,7 +19,8 @@ def show_exercise(exercise: Exercise) -> None:
 
     title = f"<p><b>{KINDS[exercise.kind]}</b> · <code>{exercise.name}</code></p>"
     # Shown as a notebook's cell would be, which ends on its value.
-    question = re.sub("(?m)^return ", "", _body(exercise.solution)) * (exercise.kind == "predict")
+    is_prediction = exercise.kind == "predict"
+    question = re.sub("(?m)^return ", "", _body(exercise.solution)) if is_prediction else ""
     terms = _terms(exercise)
     parts = [title, paragraphs(exercise.statement), question and code(question)]
     if exercise.kind == "rule":
@@ -36,15 +38,16 @@ def _terms(exercise: Exercise) -> list[str]:
     goal = exercise.goals[0]
     returns = in_words(goal.result_types)
     if exercise.kind == "predict":
-        order = ", lane 0 first" * any(type.shape for type in goal.result_types)
+        order = ", lane 0 first" if any(type.shape for type in goal.result_types) else ""
         return [f"It gives {returns}. Answer with plain numbers{order}."]
     takes = [
-        f"`{name}` ({'a buffer of ' * bool(value.element.pointee)}{example.type})"
+        f"`{name}` ({'a buffer of ' if value.element.pointee else ''}{example.type})"
         for value, (name, example) in zip(goal.inputs, goal.examples.items(), strict=True)
     ]
-    signature = [f"Takes {', '.join(takes)}. Returns {returns}."] * (exercise.kind != "rule")
+    signature = f"Takes {', '.join(takes)}. Returns {returns}."
     allowed = ", ".join(f"`{pattern}`" for pattern in exercise.allowed) or "any instruction"
-    return [*signature, f"Allowed: {allowed}. Par: {exercise.par}."]
+    rules = f"Allowed: {allowed}. Par: {exercise.par}."
+    return [rules] if exercise.kind == "rule" else [signature, rules]
 
 
 def _hints(exercise: Exercise) -> str:

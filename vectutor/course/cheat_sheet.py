@@ -6,14 +6,14 @@ from typing import Any
 from vectutor import neon, vector, x86
 from vectutor.core.memory import buffer
 from vectutor.core.value import vec
-from vectutor.drawing.cast import Cast
-from vectutor.drawing.diagram import diagram
-from vectutor.drawing.figure import Picture
-from vectutor.drawing.labels import Style
-from vectutor.drawing.scene import Scene, paragraph
-from vectutor.drawing.sheet import framed
-from vectutor.drawing.story import Story
-from vectutor.drawing.tones import Tones
+from vectutor.drawing.analysis.lane_colours import LaneColours
+from vectutor.drawing.analysis.timeline import Timeline
+from vectutor.drawing.layout.labels import Style
+from vectutor.drawing.layout.scene import Scene, paragraph
+from vectutor.drawing.layout.step_diagram import diagram
+from vectutor.drawing.layout.step_rows import StepRows
+from vectutor.drawing.layout.value_figure import framed
+from vectutor.drawing.render.figure import Picture
 
 _COLUMNS, _WIDTH, _GAP = 3, 370, 26
 
@@ -54,11 +54,12 @@ def _card(title: str, on_neon: str, on_x86: str, outcome: Any) -> Scene:
     results = outcome if isinstance(outcome, tuple) else (outcome,)
     for i, result in enumerate(results):
         result.name = result.name or (f"r{i}" if len(results) > 1 else "r")
-    story, card = Story.of(*results), Scene()
+    timeline, card = Timeline.of(*results), Scene()
     card.append(paragraph(title, _WIDTH, 14, "bold"))
     for isa, names in ("NEON", on_neon), ("x86", on_x86):
         card.append(paragraph(f"{isa}: {names or '—'}", _WIDTH, 11.5, "mono", "soft"))
-    card.append(diagram(Cast(story.steps[-1], Tones(story), Style()), _WIDTH), 6)
+    rows = StepRows(timeline.steps[-1], LaneColours(timeline), Style())
+    card.append(diagram(rows, _WIDTH), 6)
     return card
 
 

@@ -9,20 +9,24 @@ from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from vectutor.core import tracer
-from vectutor.core.errors import VectutorError
-from vectutor.core.limits import limits
-from vectutor.core.program import Program
 from vectutor.core.recipe import as_tuple
-from vectutor.core.types import Type
 from vectutor.core.value import Value
+from vectutor.ir import tracer
+from vectutor.ir.program import Program
+from vectutor.support import services
+from vectutor.support.errors import VectutorError
+from vectutor.support.limits import limits
+from vectutor.support.types import Type
+from vectutor.support.words import plural
 
 from .guard import guarded
 from .instructions import counted, fingerprint, is_allowed, returned, spelling
-from .result import Rejected, Result, not_attempted
+from .rejection import Rejected, not_attempted
+from .status import Status
 
 if TYPE_CHECKING:
     from vectutor.verify import Verdict
+    from vectutor.widgets.stepper import Stepper
 
 Function = Callable[..., Any]
 KINDS = {
@@ -32,6 +36,28 @@ KINDS = {
     "predict": "Predict the lanes",
     "rule": "Write a rewrite rule",
 }
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    exercise: Exercise
+    status: Status
+    reason: str
+    count: int | None = None  # the instructions in an answer that passed
+    verdict: Verdict | None = None  # with the counterexample, if there is one
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "passed"
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return f"{self.exercise.name}: {self.status}. {self.reason}"
+
+    def _ipython_display_(self) -> None:
+        services.show_result(self)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,22 +108,20 @@ class Exercise:
         except Rejected as rejection:
             return Result(self, rejection.status, rejection.reason, verdict=rejection.verdict)
 
-    def steps(self, answer: Function) -> Any:
+    def steps(self, answer: Function) -> Stepper:
         """Step through an answer: on an input that it gets wrong, or else on the example."""
-        from vectutor.drawing import steps
+        from vectutor.widgets.stepper import Stepper
 
         if self.kind in ("predict", "rule"):
             raise VectutorError(f"The answer to {self.name} is not a kernel, so it has no steps.")
         verdict = self.check(answer).verdict
         if verdict and (found := verdict.counterexample):
-            return steps(found.error or found.traces[1])
-        return steps(self._program(answer))
+            return Stepper(found.traces[1])
+        return Stepper(self._program(answer))
 
     def reveal(self) -> None:
         """Show the solution, and why it works."""
-        from .cards import show_solution
-
-        show_solution(self)
+        services.show_solution(self)
 
     def _judge(self, answer: Function) -> Result:
         [goal], program = self.goals, self._trace(answer)
@@ -122,7 +146,7 @@ class Exercise:
         results: list[Any] = []
 
         @functools.wraps(answer)
-        def adapted(*inputs: Value) -> Any:
+        def adapted(*inputs: Value) -> list[Value]:
             results.extend(as_tuple(answer(*inputs)))
             wanted = self.goals[0].result_types
             if len(results) == len(wanted):
@@ -139,7 +163,7 @@ class Exercise:
             raise Rejected(f"Your function should return {wanted}, and returns {got}.{advice}")
         return program
 
-    def _viewed(self, value: Any, wanted: Type) -> Any:
+    def _viewed(self, value: object, wanted: Type) -> object:
         """To x86, all integer registers of one width are one type."""
         on_x86 = any(op.instruction.isa == "x86" for op in self.goals[0].ops)
         if not (on_x86 and isinstance(value, Value) and wanted.shape and value.type != wanted):
@@ -186,9 +210,7 @@ class Exercise:
         return f"{self.name}: {KINDS[self.kind]}"
 
     def _ipython_display_(self) -> None:
-        from .cards import show_exercise
-
-        show_exercise(self)
+        services.show_exercise(self)
 
 
 def require_parameters(answer: Function, parameters: Sequence[str]) -> None:
@@ -200,7 +222,7 @@ def require_parameters(answer: Function, parameters: Sequence[str]) -> None:
 
 def _against_par(count: int, par: int) -> str:
     margin = f"{abs(count - par)} {'over' if count > par else 'under'} the par of {par}"
-    return f"{count} instruction{'s' * (count != 1)}, {'which is par' if count == par else margin}"
+    return f"{plural(count, 'instruction')}, {'which is par' if count == par else margin}"
 
 
 def in_words(things: Sequence[Any]) -> str:

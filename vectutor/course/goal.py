@@ -5,11 +5,13 @@ from collections.abc import Collection
 import numpy as np
 
 from vectutor.core.access import consecutive
-from vectutor.core.interpreter import bind_inputs
 from vectutor.core.memory import Buffer
-from vectutor.core.origin import MADE, UNDEFINED, Data, locate
+from vectutor.core.origin import COMPUTED, UNDEFINED, Data, locate
 from vectutor.core.value import Vec, filled
-from vectutor.drawing import Picture, Section, sheet
+from vectutor.drawing.figures import draw_values
+from vectutor.drawing.layout.value_figure import Section
+from vectutor.drawing.render.figure import Picture
+from vectutor.ir.interpreter import bind_inputs
 
 from .exercise import Exercise
 
@@ -20,7 +22,7 @@ def goal_picture(exercise: Exercise) -> Picture:
     names = [f"result {i}" for i in range(count)] if count > 1 else ["result"] * count
     if exercise.kind == "predict":
         blanks = [filled(type, UNDEFINED) for type in goal.result_types]
-        return sheet([Section("", blanks, names=names)])
+        return draw_values([Section("", blanks, names=names)])
     # The run stores to copies, so that the originals can be drawn as they were.
     originals = bind_inputs(goal, (), {}).values()
     trace = goal.run(*(_copy(each, {each}) for each in originals))
@@ -32,7 +34,7 @@ def goal_picture(exercise: Exercise) -> Picture:
     ]
     outcome: list[Vec | Buffer] = [*trace.results, *trace.buffers]
     wanted = [_copy(each, set(given)) for each in outcome]
-    return sheet([Section("Given", given), Section("The goal", wanted, names=names)])
+    return draw_values([Section("Given", given), Section("The goal", wanted, names=names)])
 
 
 def _copy(thing: Vec | Buffer, sources: Collection[Vec | Buffer]) -> Vec | Buffer:
@@ -40,7 +42,7 @@ def _copy(thing: Vec | Buffer, sources: Collection[Vec | Buffer]) -> Vec | Buffe
 
     def kept(tag: int) -> int:
         found = locate(tag)
-        return tag if tag == UNDEFINED or (found and found[0] in sources) else MADE
+        return tag if tag == UNDEFINED or (found and found[0] in sources) else COMPUTED
 
     offsets = consecutive(thing.type).ravel()
     bits, tags = thing.data if isinstance(thing, Vec) else thing.now.read(offsets, thing.element)

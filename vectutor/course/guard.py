@@ -8,10 +8,10 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, TypeVar
 
-from vectutor.core.errors import UnknownLanesError, VectutorError
-from vectutor.core.limits import limits
+from vectutor.support.errors import UnknownLanesError, VectutorError
+from vectutor.support.limits import limits
 
-from .result import Rejected, not_attempted
+from .rejection import Rejected, not_attempted
 
 T = TypeVar("T")
 _PACKAGE = Path(__file__).parent.parent

@@ -3,8 +3,9 @@
 from collections.abc import Hashable, Sequence
 from fnmatch import fnmatchcase
 
-from vectutor.core.program import Op, Program, Return, map_values
+from vectutor.core.op import Op, map_values
 from vectutor.core.value import Value, Vec
+from vectutor.ir.program import Program, Return
 
 
 def counted(program: Program) -> list[Op]:
@@ -24,7 +25,8 @@ def is_allowed(op: Op, allowed: Sequence[str]) -> bool:
     """Each pattern is a glob over the name, the isa, or "isa kind"; "not ..." rules some out."""
     instruction = op.instruction
     labels = [instruction.name, instruction.isa, f"{instruction.isa} {instruction.kind}"]
-    labels += ["operators"] * bool(instruction.syntax)
+    if instruction.syntax:
+        labels.append("operators")
 
     def matches(patterns: Sequence[str]) -> bool:
         return any(fnmatchcase(label, pattern) for label in labels for pattern in patterns)

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-from vectutor.core import tracer
-from vectutor.core.errors import VectutorError
 from vectutor.core.recipe import as_tuple
-from vectutor.core.types import Type
 from vectutor.core.value import Value, Vec, constant, vec
+from vectutor.ir import tracer
+from vectutor.support.errors import VectutorError
+from vectutor.support.types import Type
 
-from .exercise import Exercise, Function, require_parameters
+from .exercise import Exercise, Function, Result, require_parameters
 from .guard import guarded
-from .result import Rejected, Result, not_attempted
+from .rejection import Rejected, not_attempted
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -7,7 +7,7 @@ from html import escape
 from pathlib import Path
 
 from .exercise import Exercise
-from .markup import MARKS, badge
+from .status import MARKS, badge
 
 _RESULT = re.compile(r"([\w-]+): (passed|failed|not attempted)\. ")
 _RANKS = ["not attempted", "failed", "passed"]

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from vectutor.core.errors import VectutorError, did_you_mean
-from vectutor.core.program import Program
+from vectutor.ir.program import Program
+from vectutor.support.errors import VectutorError, did_you_mean
 
 from . import catalogue
 from .exercise import Exercise, Function

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from vectutor.core.program import Program
+from vectutor.ir.program import Program
 
-from .exercise import Exercise, Function, require_parameters
+from .exercise import Exercise, Function, Result, require_parameters
 from .guard import guarded
 from .instructions import counted, fingerprint
-from .result import Rejected, Result, not_attempted
+from .rejection import Rejected, not_attempted
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib import cbook
 from PIL import Image
 
-from vectutor.core.types import Array
+from vectutor.support.types import Array
 
 
 def photo(size: int = 128) -> Array:

@@ -10,10 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from vectutor.core.errors import VectutorError
-from vectutor.core.types import Array
-
-from .control import control
+from vectutor.support.errors import VectutorError
+from vectutor.support.services import MimeBundle
+from vectutor.support.types import Array
+from vectutor.widgets.sliders import control
 
 __all__ = ["bars", "control", "images", "pattern", "plot", "tail"]
 
@@ -21,7 +21,7 @@ _COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
 _DPI = 96  # on the page; the PNG has twice as many, for sharp screens
 
 
-class Picture:
+class Plot:
     """A figure, and the same facts as text for screen readers and for nbval."""
 
     def __init__(self, figure: Figure, text: str) -> None:
@@ -30,14 +30,14 @@ class Picture:
     def __repr__(self) -> str:
         return self.text
 
-    def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, Any], dict[str, Any]]:
+    def _repr_mimebundle_(self, **_: object) -> MimeBundle:
         png = io.BytesIO()
         self.figure.savefig(png, format="png", dpi=2 * _DPI, facecolor="white")
         size = {"width": round(self.figure.get_figwidth() * _DPI), "alt": self.text}
         return {"image/png": png.getvalue(), "text/plain": self.text}, {"image/png": size}
 
 
-def images(**named: Any) -> Picture:
+def images(**named: Any) -> Plot:
     """Images side by side, under their names. 0 is black and 255 is white."""
     figure = Figure((2.1 * len(named), 2.3), layout="constrained")
     arrays = _arrays(named)
@@ -48,24 +48,24 @@ def images(**named: Any) -> Picture:
         axes.imshow(shown, cmap="gray", vmin=0, vmax=255, interpolation="nearest")
         axes.set(xticks=[], yticks=[])
         axes.set_title(name, fontsize=11, parse_math=False)
-    return Picture(figure, _summary(arrays))
+    return Plot(figure, _summary(arrays))
 
 
-def plot(across: Any = None, label: str = "", /, **named: Any) -> Picture:
+def plot(across: Any = None, label: str = "", /, **named: Any) -> Plot:
     """A line for each sequence of numbers, against its positions or else the numbers `across`."""
     arrays, (figure, axes) = _arrays(named), _chart()
     for i, (name, numbers) in enumerate(arrays.items()):
-        style = "." * (numbers.size <= 64) + ("-", "--", ":", "-.")[i % 4]
+        style = ("." if numbers.size <= 64 else "") + ("-", "--", ":", "-.")[i % 4]
         places = np.arange(numbers.size) if across is None else np.asarray(across, float)
         axes.plot(places, numbers.ravel(), style, label=name, color=_COLOURS[i % 4])
     axes.set_xlabel(label, parse_math=False)
     if across is not None:
         axes.xaxis.set_major_locator(MaxNLocator(6))
     figure.legend(loc="outside right upper", frameon=False)
-    return Picture(figure, _summary(arrays))
+    return Plot(figure, _summary(arrays))
 
 
-def bars(**named: Any) -> Picture:
+def bars(**named: Any) -> Plot:
     """A bar for each number, with several sequences side by side."""
     arrays, (figure, axes) = _arrays(named), _chart()
     width = 0.8 / len(arrays)
@@ -79,10 +79,10 @@ def bars(**named: Any) -> Picture:
         if numbers.size * len(arrays) <= 32:
             axes.bar_label(drawn, fmt="%.3g", fontsize=8)
     figure.legend(loc="outside right upper", frameon=False)
-    return Picture(figure, _summary(arrays))
+    return Plot(figure, _summary(arrays))
 
 
-def pattern(matrix: Any) -> Picture:
+def pattern(matrix: Any) -> Plot:
     """Where a matrix is not zero. In a small one, each entry shows its value."""
     entries = np.atleast_2d(_arrays({"matrix": matrix})["matrix"])
     filled = entries != 0
@@ -92,10 +92,10 @@ def pattern(matrix: Any) -> Picture:
     if max(entries.shape) <= 16:
         for row, column in np.argwhere(filled):
             axes.text(column, row, f"{entries[row, column]:.3g}", ha="center", va="center")
-    return Picture(figure, f"{title}\n{_summary({'matrix': entries})}")
+    return Plot(figure, f"{title}\n{_summary({'matrix': entries})}")
 
 
-def tail(elements: int, lanes: int) -> Picture:
+def tail(elements: int, lanes: int) -> Plot:
     """Which lanes have work, in each trip of a loop over so many elements."""
     trips = -(-elements // lanes)
     busy = (np.arange(trips * lanes) < elements).reshape(trips, lanes)
@@ -104,7 +104,7 @@ def tail(elements: int, lanes: int) -> Picture:
     axes = _grid(figure, busy, title, "lane", "trip")
     for element in range(elements):
         axes.text(element % lanes, element // lanes, str(element), ha="center", va="center", size=8)
-    return Picture(figure, title)
+    return Plot(figure, title)
 
 
 def _arrays(named: dict[str, Any]) -> dict[str, Array]:

@@ -23,11 +23,14 @@ import numpy as np
 from vectutor.core.arithmetic import convert
 from vectutor.core.memory import Buffer
 from vectutor.core.moves import bitcast, move
-from vectutor.core.parameters import Address, Immediate, Parameter, Register, Registers, literal
-from vectutor.core.types import I1, Element, Type
+from vectutor.core.parameters import Address, Parameter, literal
+from vectutor.core.recipe import Returned
 from vectutor.core.value import Value, constant
+from vectutor.support.types import I1, Element, Type
 
-Cast = Callable[[Type, Type], str | None]
+from .parameters import Immediate, Register, Registers
+
+CastNamer = Callable[[Type, Type], str | None]
 
 _PLAIN = {
     "char": "i8", "short": "i16", "int": "i32", "long long": "i64", "float": "f32", "double": "f64",
@@ -85,7 +88,7 @@ class CType:
         is_scalar = self.type is not None and not self.type.shape
         return self.is_pointer or is_scalar or self.marks in ("~", "*")
 
-    def parameter(self, name: str, cast: Cast) -> Parameter:
+    def parameter(self, name: str, cast: CastNamer) -> Parameter:
         type, signless = self.type, not self.spelling.removesuffix(" *").endswith("_t")
         if self.allowed:
             return (Count if self.marks else Immediate)(name, self.allowed)
@@ -101,7 +104,7 @@ class CType:
             return Integer(name, type, signless=signless) if is_integer else Register(name, type)
         return (IntegerRegister if self.is_untyped else Vector)(name, type, cast)
 
-    def read(self, argument: Any) -> Any:
+    def read(self, argument: Any) -> object:
         """An argument as the body sees it."""
         if self.type is None or self.is_pointer or self.marks == "=":
             return argument
@@ -111,14 +114,15 @@ class CType:
             argument = resize(argument, self.type.bits)
         return bitcast(argument, *self.type)
 
-    def give(self, result: Any, operands: Sequence[Value]) -> Any:
+    def give(self, result: Any, operands: Sequence[Value]) -> Returned:
         """What the body returned, as the user gets it."""
         if self.type is None or self.marks == "=":
-            return result
-        result = bitcast(result, *self.type)
+            unchanged: Returned = result
+            return unchanged
+        typed = bitcast(result, *self.type)
         if self.is_untyped and self.marks:
-            return bitcast(result, self._own_element(result.element, operands))
-        return tuple(result) if len(self.type.shape) == 2 else result
+            return bitcast(typed, self._own_element(typed.element, operands))
+        return tuple(typed) if len(self.type.shape) == 2 else typed
 
     def _own_element(self, usual: Element, operands: Sequence[Value]) -> Element:
         elements = [operand.element.pointee or operand.element for operand in operands]
@@ -170,7 +174,7 @@ class Vector(Register):
         if is_scalar and self.cast and (broadcast := self.cast(scalar, self.type)):
             return f"To put one number in every lane, use {broadcast}."
         is_half = isinstance(value, Value) and {value.type.bits, self.type.bits} == {64, 128}
-        return super().advice(value) + " In NEON's names, a q means 128 bits." * is_half
+        return super().advice(value) + (" In NEON's names, a q means 128 bits." if is_half else "")
 
 
 @dataclass(frozen=True)
@@ -199,7 +203,7 @@ class Mask(Register):
     def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Any:
         lanes = self.type.lanes
         if isinstance(value, numbers.Integral) and int(value) >> lanes in (0, -1):
-            mask = constant([int(value) >> lane & 1 for lane in range(lanes)], I1)
+            mask = constant([(int(value) >> lane) & 1 for lane in range(lanes)], I1)
             mask.name = hex(int(value) % 2**lanes)
             return mask
         if _is_integer(value) and not value.shape:

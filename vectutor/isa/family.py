@@ -22,15 +22,17 @@ from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
-from vectutor.core.errors import UnknownNameError, did_you_mean
 from vectutor.core.instruction import Instruction
-from vectutor.core.types import Element
+from vectutor.core.recipe import Returned
+from vectutor.support.errors import UnknownNameError, did_you_mean
+from vectutor.support.types import Element
 
-from .c_types import Cast, CType
+from .c_types import CastNamer, CType
+from .public_function import public_function
 
 Form = Mapping[str, Any]
 Table = list[dict[str, Any]]
-Body = Callable[..., Any]
+FamilyBody = Callable[..., Returned]
 
 
 def table(columns: str, *rows: Any) -> Table:
@@ -45,7 +47,7 @@ class Family:
     prototype: str
     machine: str  # the instruction that it usually becomes
     tables: Sequence[Table]
-    body: Body
+    body: FamilyBody
     settings: Sequence[str]  # the body's keyword-only parameters
     meaning: str
     formula: str
@@ -108,7 +110,7 @@ class Intrinsic:
         return Prototype.parse(self._fill(self.family.prototype))
 
     @cached_property
-    def instruction(self) -> Instruction:
+    def instruction(self) -> Instruction[Returned]:
         declared, detail = self.prototype.parameters, self.family.detail
         return Instruction(
             self.name,
@@ -121,12 +123,10 @@ class Intrinsic:
         )
 
     @cached_property
-    def function(self) -> Callable[..., Any]:
-        function = self.instruction.function(f"vectutor.{self.isa.name}")
-        function.__doc__ = f"{self.meaning}\n\n{self.instruction.doc}"
-        return function
+    def function(self) -> Callable[..., Returned]:
+        return public_function(self.instruction, self.meaning)
 
-    def _body(self, *arguments: Any) -> Any:
+    def _body(self, *arguments: Any) -> Returned:
         """Give the family's body the lanes as it reads them, and its result the C type."""
         result, _, declared = self.prototype
         pairs = list(zip(declared, arguments, strict=True))
@@ -157,7 +157,7 @@ class Intrinsic:
 @dataclass(eq=False)
 class InstructionSet:
     name: str
-    cast: Cast  # names the intrinsic that reinterprets one type as another, for error messages
+    cast: CastNamer  # names the intrinsic that reinterprets one type as another, for error messages
     intrinsics: dict[str, Intrinsic] = field(default_factory=dict, repr=False)
     macros: dict[str, Any] = field(default_factory=dict, repr=False)
 
@@ -168,10 +168,10 @@ class InstructionSet:
         *tables: Table,
         kind: str = "arithmetic",
         detail: Callable[[int], str] | None = None,
-    ) -> Callable[[Body | Family], Family]:
+    ) -> Callable[[FamilyBody | Family], Family]:
         """A decorator for a body. Stack it to give one body several prototypes."""
 
-        def declare(target: Body | Family) -> Family:
+        def declare(target: FamilyBody | Family) -> Family:
             body = target.body if isinstance(target, Family) else target
             meaning, _, formula = inspect.cleandoc(body.__doc__ or "").partition("\n\n")
             code = body.__code__
@@ -194,7 +194,7 @@ class InstructionSet:
             self.intrinsics[name] = Intrinsic(name, self, family, form)
         return family
 
-    def export(self, name: str) -> Any:
+    def export(self, name: str) -> object:
         """An attribute of the public module."""
         if name in self.intrinsics:
             return self.intrinsics[name].function

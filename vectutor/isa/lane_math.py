@@ -1,19 +1,17 @@
-"""Small steps that NEON and x86 bodies share, composed from the primitives."""
+"""Small steps that the bodies of instructions share, composed from the primitives."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from vectutor.core import arithmetic
 from vectutor.core.arithmetic import convert
-from vectutor.core.floats import NanRule
 from vectutor.core.moves import bitcast, move, select
+from vectutor.core.operators import Binary
 from vectutor.core.origin import ZERO
-from vectutor.core.types import Element, Type
 from vectutor.core.value import Value, constant, filled
-
-Binary = Callable[[Value, Value], Value]
+from vectutor.support.floats import NanRule
+from vectutor.support.types import Array, Element, Type
 
 
 def on_any_lanes(on_integers: Binary, on_floats: Callable[..., Value], nan: NanRule) -> Binary:
@@ -29,11 +27,11 @@ def signed(a: Value) -> Value:
     return bitcast(a, Element.integer(a.element.bits, signed=True))
 
 
-def top_bit(a: Value) -> Any:
+def top_bit(a: Value) -> Value:
     return signed(a) < 0
 
 
-def is_nan(a: Value) -> Any:
+def is_nan(a: Value) -> Value:
     return a != a
 
 
@@ -43,7 +41,7 @@ def all_ones_where(condition: Value, element: Element) -> Value:
     return convert(minus_one_or_zero, Element.integer(element.bits, signed=True))
 
 
-def widen(a: Value) -> Any:
+def widen(a: Value) -> Value:
     """The same numbers in lanes of twice the width."""
     return convert(a, Element.integer(2 * a.element.bits, a.element.signed))
 
@@ -67,40 +65,47 @@ def saturate(a: Value, element: Element) -> Value:
     return convert(smaller(a, constant(element.highest, a.element)), element)
 
 
-def _limit(a: Value) -> Value:
-    """The end of the range on the side of each lane's sign."""
+def add_with_overflow(a: Value, b: Value) -> tuple[Value, Value]:
+    """The wrapped sum, and the lanes in which it did not fit."""
+    total = a + b
+    return total, (((a ^ total) & (b ^ total)) < 0 if a.element.signed else total < a)
+
+
+def subtract_with_overflow(a: Value, b: Value) -> tuple[Value, Value]:
+    difference = a - b
+    return difference, (((a ^ b) & (a ^ difference)) < 0 if a.element.signed else a < b)
+
+
+def _saturated(a: Value, wrapped: Value, overflowed: Value, unsigned_limit: int) -> Value:
+    """A signed result overflows only towards the side of its first operand's sign."""
+    if not a.element.signed:
+        return select(overflowed, constant(unsigned_limit, a.element), wrapped)
     lowest, highest = (constant(end, a.element) for end in (a.element.lowest, a.element.highest))
-    return select(a < 0, lowest, highest)
+    return select(overflowed, select(a < 0, lowest, highest), wrapped)
 
 
 def add_saturating(a: Value, b: Value) -> Value:
-    total = a + b
-    if a.element.signed:
-        return select((a ^ total) & (b ^ total) < 0, _limit(a), total)
-    return select(total < a, constant(a.element.highest, a.element), total)
+    return _saturated(a, *add_with_overflow(a, b), unsigned_limit=a.element.highest)
 
 
 def subtract_saturating(a: Value, b: Value) -> Value:
-    difference = a - b
-    if not a.element.signed:
-        return select(a < b, constant(0, a.element), difference)
-    return select((a ^ b) & (a ^ difference) < 0, _limit(a), difference)
+    return _saturated(a, *subtract_with_overflow(a, b), unsigned_limit=0)
 
 
 def _count(a: Value, count: int | Value) -> Value:
     return count if isinstance(count, Value) else constant(min(count, a.element.bits), a.element)
 
 
-def shift_left(a: Value, count: int | Value) -> Any:
+def shift_left(a: Value, count: int | Value) -> Value:
     """Unlike `<<`, this is defined for counts past the width: every bit has gone."""
     return arithmetic.shl(a, _count(a, count))
 
 
-def shift_right(a: Value, count: int | Value) -> Any:
+def shift_right(a: Value, count: int | Value) -> Value:
     return arithmetic.shr(a, _count(a, count))
 
 
-def shift_right_rounding(a: Value, count: int | Value) -> Any:
+def shift_right_rounding(a: Value, count: int | Value) -> Value:
     """Adding back the last bit that fell off rounds to nearest, and cannot overflow."""
     return shift_right(a, count) + (shift_right(a, count - 1) & 1)
 
@@ -109,7 +114,7 @@ def with_lane(a: Value, lane: int, value: Value) -> Value:
     return move(lambda a, value: np.where(a == lane, value, a), a, value)
 
 
-def interleave(a: Any, b: Any) -> Any:
+def interleave(a: Array, b: Array) -> Array:
     """A route: a0, b0, a1, b1... along the last axis."""
     return np.stack([a, b], axis=-1).reshape(*a.shape[:-1], -1)
 
@@ -119,15 +124,24 @@ def by_pairs(combine: Binary, a: Value) -> Value:
     return combine(a[..., 0::2], a[..., 1::2])
 
 
-def fold_pairs(combine: Binary, a: Value) -> Any:
+def fold_pairs(combine: Binary, a: Value) -> Value:
     """Reduce the last axis by a tree of neighbours."""
     while a.shape[-1] > 1:
         a = by_pairs(combine, a)
     return a[..., 0]
 
 
-def fold_halves(combine: Binary, a: Value) -> Any:
+def fold_halves(combine: Binary, a: Value) -> Value:
     """Reduce the last axis by laying its upper half on its lower, again and again."""
     while half := a.shape[-1] // 2:
         a = combine(a[..., :half], a[..., half:])
     return a[..., 0]
+
+
+def reshape(value: Value, *shape: int) -> Value:
+    return bitcast(value, value.element, np.empty(value.shape, bool).reshape(shape).shape)
+
+
+def concatenate(*values: Value) -> Value:
+    """Join along the first dimension; a scalar counts as one lane."""
+    return move(lambda *ids: np.concatenate([np.atleast_1d(part) for part in ids]), *values)

@@ -9,23 +9,26 @@ from typing import Any
 import numpy as np
 
 from vectutor import vector
-from vectutor.core.recipe import Node
-from vectutor.core.types import I64, U8, Array, Element
+from vectutor.core import arithmetic
+from vectutor.core.access import ADVANCE
+from vectutor.core.moves import BITCAST, MOVE
+from vectutor.core.primitive import Node
 from vectutor.core.value import Value, Vec, constant
+from vectutor.support.types import I64, U8, Array, Element
 
 from .emit import apply, converted, named, viewed
 from .gather import Gather, on_gathers
+from .lane_sources import earlier_places, lanes_of
 from .match import Match
-from .routes import earlier_homes, lanes_of
 
-Term = tuple[Value, Element]  # a value, and the type that it is read as
+Factor = tuple[Value, Element]  # a value, and the type that it is read as
 
 
 @dataclass(frozen=True)
 class Sum:
     """The number in each lane: offset + Σ term × factor, modulo 2⁶⁴. A scalar is in every lane."""
 
-    factors: dict[Term, int]
+    factors: dict[Factor, int]
     offset: Array = field(default_factory=lambda: np.zeros((), np.int64))
 
     @staticmethod
@@ -72,38 +75,40 @@ def _sum_of_node(node: Node, operands: list[Sum | None]) -> Sum | None:
         return None
     first, last = operands[0], operands[-1]
     assert first and last
-    old, new, name = node.operands[0].element, node.type.element, node.primitive.name
-    if name == "move" and [operand.shape for operand in node.operands] == [()]:
+    old, new, primitive = node.operands[0].element, node.type.element, node.primitive
+    if primitive is MOVE and [operand.shape for operand in node.operands] == [()]:
         return first
-    if name == "bitcast" and node.operands[0].shape == node.type.shape:
+    if primitive is BITCAST and node.operands[0].shape == node.type.shape:
         return first.read_as(old, new)
-    if name == "convert" and old.is_integer and new.is_integer:
+    if primitive is arithmetic.CONVERT and old.is_integer and new.is_integer:
         keeps_value = new.bits == 64 or new.lowest <= old.lowest <= old.highest <= new.highest
         return first if keeps_value else None
     if new.bits != 64:  # narrower arithmetic wraps before it is extended
         return None
-    if name in ("add", "advance", "sub"):
-        return first + last.times(-1 if name == "sub" else 1)
-    if name == "mul":
+    if primitive in (arithmetic.add, ADVANCE, arithmetic.sub):
+        return first + last.times(-1 if primitive is arithmetic.sub else 1)
+    if primitive is arithmetic.mul:
         scaled, by = (first, last) if first.factors else (last, first)
         return None if by.number is None else scaled.times(by.number)
     return None
 
 
-def _opened(op: Match, term: Term) -> Sum | None:
+def _opened(op: Match, term: Factor) -> Sum | None:
     """A term as a sum of the operands of the op that made it."""
     value, element = term
     if not value.shape:  # a scalar is as simple as we need
         return None
     if isinstance(value, Vec) and value.element.pointee and len(set(value.data.bits.tolist())) == 1:
         return Sum.of(apply(vector.extract, value, (0,) * len(value.shape)))
-    *_, homes = earlier_homes(op, lanes_of(value))
-    if len(set(homes)) == 1:
-        home, lane = homes[0]
-        if home.shape and home is not value:
-            home = named("first", apply(vector.extract, home, np.unravel_index(lane, home.shape)))
-        if not home.shape:
-            return Sum.of(home).read_as(home.element, element)
+    *_, places = earlier_places(op, lanes_of(value))
+    if len(set(places)) == 1:
+        holder, lane = places[0]
+        if holder.shape and holder is not value:
+            holder = named(
+                "first", apply(vector.extract, holder, np.unravel_index(lane, holder.shape))
+            )
+        if not holder.shape:
+            return Sum.of(holder).read_as(holder.element, element)
     if (maker := op.definition(value)) is None:
         return None
     recipe, operands = maker.op.recipe, [Sum.of(op.folded(each)) for each in maker.op.operands]
@@ -114,7 +119,7 @@ def _opened(op: Match, term: Term) -> Sum | None:
 
 def address_sum(op: Match, gather: Gather) -> Sum:
     """Each lane's address, in terms that cannot be opened further."""
-    total, closed = Sum.of(gather.base) + Sum.of(gather.indices).times(gather.scale), set[Term]()
+    total, closed = Sum.of(gather.base) + Sum.of(gather.indices).times(gather.scale), set[Factor]()
     while term := next((term for term in total.factors if term not in closed), None):
         if (inside := _opened(op, term)) is None:
             closed.add(term)
@@ -150,14 +155,14 @@ def with_one_base(op: Match, gather: Gather) -> Gather | None:
         base = named("field", viewed(base, unit.pointer) + shared // unit.size)
     indices = _total({t: n // scale for t, n in factors.items()}, offsets // scale, gather.mask)
     op.explain(
-        f"Every pointer is {origin.name or 'one base'}{f' + {shared}' * bool(shared)} + index × "
+        f"Every pointer is {origin.name or 'one base'}{f' + {shared}' if shared else ''} + index × "
         f"{scale} bytes, so the {gather.noun} takes one base and {indices.element} indices, and "
         "works out the same addresses itself."
     )
     return replace(gather, base=viewed(base, gather.base.element), indices=indices, scale=scale)
 
 
-def _total(factors: dict[Term, int], offsets: Array, like: Value) -> Value:
+def _total(factors: dict[Factor, int], offsets: Array, like: Value) -> Value:
     """Emit a sum. A lone term keeps its own width, so that more lanes fit in a register."""
     parts: list[Value] = []
     for (value, element), factor in factors.items():

@@ -7,10 +7,12 @@ import numbers
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from vectutor.core.errors import VectutorError, did_you_mean
-from vectutor.core.program import Builder, Op, Program, stage
+from vectutor.core.op import Op, stage
 from vectutor.core.recipe import as_tuple
 from vectutor.core.value import Value, constant
+from vectutor.ir.builder import Builder
+from vectutor.ir.program import Program
+from vectutor.support.errors import VectutorError, did_you_mean
 
 from .editor import Editor
 from .match import Match, Pattern

@@ -8,10 +8,12 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from vectutor.core.access import GATHER
-from vectutor.core.limits import limits
-from vectutor.core.loops import functions
-from vectutor.core.program import Block, Builder, Call, Edge, Jump, Op, Program, Return, map_values
+from vectutor.core.op import Op, map_values
 from vectutor.core.value import Value
+from vectutor.ir.builder import Builder
+from vectutor.ir.control_flow import functions
+from vectutor.ir.program import Block, Call, Edge, Jump, Program, Return
+from vectutor.support.limits import limits
 
 _OP_BYTES, _BLOCK_BYTES = 8, 500  # about what each adds to a snapshot
 User = Op | Call | Block  # a block uses the operands of its jump or return

@@ -6,10 +6,10 @@ from typing import Any
 
 from vectutor import vector
 from vectutor.core.origin import UNDEFINED
-from vectutor.core.program import Builder, Op, building
-from vectutor.core.recipe import Effects
-from vectutor.core.types import Element, Shape, Type
+from vectutor.core.recording import current_recorder
 from vectutor.core.value import Value, Vec, filled
+from vectutor.ir.builder import Builder, fold_constants
+from vectutor.support.types import Element, Shape, Type
 
 
 def named(name: str, value: Value) -> Value:
@@ -29,8 +29,8 @@ def marked(**marks: Any) -> Iterator[None]:
 
 def builder() -> Builder:
     """Where the ops of the running rule go."""
-    current = building.get()
-    assert current
+    current = current_recorder.get()
+    assert isinstance(current, Builder)
     return current
 
 
@@ -38,7 +38,7 @@ def reshaped(value: Value, shape: Shape) -> Value:
     return value if value.shape == shape else vector.shape_cast(value, shape)
 
 
-def undefined(type: Type) -> Vec:
+def undefined(type: Type) -> Value:
     return filled(type, UNDEFINED)
 
 
@@ -49,17 +49,8 @@ def apply(instruction: Callable[..., Value], value: Value, *arguments: Any) -> V
     with Builder("constant") as scratch:
         instruction(value, *arguments)
     (op,) = scratch.program.ops
-    (result,) = evaluated(op, op.operands)
+    (result,) = fold_constants(op, op.operands)
     return result
-
-
-def evaluated(op: Op, operands: Sequence[Vec]) -> list[Vec]:
-    """The results of a pure op, as constants."""
-    lanes = op.recipe.run([operand.data for operand in operands], Effects(op.name))
-    results = [Vec(result.type, data) for result, data in zip(op.results, lanes, strict=True)]
-    for result in results:
-        result.buffers = tuple(buffer for operand in operands for buffer in operand.buffers)
-    return results
 
 
 def converted(value: Value, element: Element) -> Value:

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from vectutor import vector
-from vectutor.core.types import Element
 from vectutor.core.value import Value
 from vectutor.isa.vector.scaled import scaled_gather, scaled_scatter
+from vectutor.support.types import Element
 
 from .emit import apply, named, reshaped
 from .match import Match, Outcome, Pattern
@@ -50,7 +50,7 @@ class Gather:
 
     def map(self, change: Callable[[Value], Value], prefix: str) -> Gather:
         """The same, with each operand that has lanes changed."""
-        roles = ["base"] * bool(self.base.shape) + ["indices", "mask", "value"]
+        roles = [*(["base"] if self.base.shape else []), "indices", "mask", "value"]
         new = {role: change(getattr(self, role)) for role in roles}
         for role, value in new.items():
             named(f"{prefix}_{role.replace('value', 'fallback') if self.loads else role}", value)
@@ -70,10 +70,10 @@ class Gather:
 
 
 # It gives the loaded lanes, in any shape; or None, for a scatter; or the reason why it declines.
-Step = Callable[[Match, Gather], Value | str | None]
+GatherRewrite = Callable[[Match, Gather], Value | str | None]
 
 
-def on_gathers(step: Step) -> Pattern:
+def on_gathers(step: GatherRewrite) -> Pattern:
     @functools.wraps(step)
     def pattern(op: Match) -> Outcome:
         if op.name not in _LOADS:

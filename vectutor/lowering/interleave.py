@@ -6,12 +6,12 @@ import numpy as np
 
 from vectutor import vector
 from vectutor.core.access import GATHER, SCATTER, consecutive
-from vectutor.core.types import Element, Type
 from vectutor.core.value import Value, Vec
+from vectutor.support.types import Element, Type
 
 from .emit import apply, picked, reshaped, viewed
+from .lane_sources import LaneOf, earlier_places, lanes_of, moved_lanes, numbers_in
 from .match import Match, Outcome
-from .routes import Lane, earlier_homes, lanes_of, numbers_in, route
 
 _STRIDES = 4, 3, 2  # the largest first, since two rounds of evens and odds are one ld4
 
@@ -58,7 +58,7 @@ def _in_place_of(old: Value, field: Value) -> Value:
     return viewed(reshaped(padded, old.shape), old.element)
 
 
-def _unpadded(lanes: list[Lane]) -> list[Lane]:
+def _unpadded(lanes: list[LaneOf]) -> list[LaneOf]:
     """Without undefined lanes at the end, which clang adds to match the length of another value."""
     defined = (i for i, (v, lane) in enumerate(lanes) if not _is_undefined(v, lane))
     return lanes[: max(defined, default=0) + 1]
@@ -74,18 +74,20 @@ def _fields_taken(load: Match, stride: int) -> dict[Value, int] | None:
     if count % stride:
         return None
     wanted = [list(range(k, count, stride)) for k in range(stride)]
-    homes, fields, waiting = {whole: lanes_of(whole)}, {}, [whole]
+    places, fields, waiting = {whole: lanes_of(whole)}, {}, [whole]
     for value in waiting:  # which grows as it is walked
-        if (numbers := numbers_in(whole, _unpadded(homes[value]))) in wanted:
+        if (numbers := numbers_in(whole, _unpadded(places[value]))) in wanted:
             fields[value] = wanted.index(numbers)
             continue
         for user in load.users(value):
-            routes = route(user) if user else None
+            routes = moved_lanes(user) if user else None
             if routes is None:
                 return None
             for result, lanes in routes.items():
-                waiting += [] if result in homes else [result]
-                homes[result] = [homes[v][lane] if v in homes else (v, lane) for v, lane in lanes]
+                waiting += [] if result in places else [result]
+                places[result] = [
+                    places[v][lane] if v in places else (v, lane) for v, lane in lanes
+                ]
     return fields
 
 
@@ -115,17 +117,17 @@ def _store(op: Match, base: Value, value: Value) -> Outcome:
     return ()
 
 
-def _as_one_run(op: Match, lanes: list[Lane]) -> list[Lane]:
+def _as_one_run(op: Match, lanes: list[LaneOf]) -> list[LaneOf]:
     """The earliest place in which some lanes lay side by side in one value, if they ever did."""
-    run: list[Lane] = []
-    for homes in earlier_homes(op, lanes):
-        value, first = homes[0]
-        if numbers_in(value, homes) == list(range(first, first + len(homes))):
-            run = homes
+    run: list[LaneOf] = []
+    for places in earlier_places(op, lanes):
+        value, first = places[0]
+        if numbers_in(value, places) == list(range(first, first + len(places))):
+            run = places
     return run
 
 
-def _register(run: list[Lane], element: Element) -> Value:
+def _register(run: list[LaneOf], element: Element) -> Value:
     value = run[0][0]
     flat = value if len(value.shape) == 1 else apply(vector.shape_cast, value, (value.type.lanes,))
     return viewed(picked(flat, [lane for _, lane in run]), element)
@@ -146,7 +148,7 @@ def _plan(verb: str, strides: list[int], whole: Type) -> tuple[Any, int, list[ra
     for stride in strides:
         count, bits = whole.lanes // stride, whole.bits // stride
         if count > 1 and (bits == 64 or bits % 128 == 0):
-            name = f"v{verb}{stride}{'q' * (bits > 64)}_{element.name.replace('i', 's')}"
+            name = f"v{verb}{stride}{'q' if bits > 64 else ''}_{element.name.replace('i', 's')}"
             each = min(bits, 128) // element.bits
             return getattr(neon, name), stride, [range(i, i + each) for i in range(0, count, each)]
     return f"each field is {count} × {element}, and NEON's registers hold 64 or 128 bits"

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from vectutor import vector
-from vectutor.core.program import Edge, stage
-from vectutor.core.types import I1, I32, I64, U8, Element
+from vectutor.core.op import stage
 from vectutor.core.value import Value, Vec, constant
+from vectutor.ir.program import Edge
+from vectutor.support.types import I1, I32, I64, U8, Element
 
 from .emit import apply, builder, converted, named, picked, viewed
 from .gather import Gather, on_gathers

@@ -6,13 +6,13 @@ import functools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from vectutor.core.errors import UnknownNameError, VectutorError
-from vectutor.core.program import Op
-from vectutor.core.types import Array
+from vectutor.core.op import Op
 from vectutor.core.value import Value, Vec
+from vectutor.ir.builder import fold_constants
+from vectutor.support.errors import UnknownNameError, VectutorError
+from vectutor.support.types import Array
 
 from .editor import Editor
-from .emit import evaluated
 
 # The op's new results; or new values by old, which may be other ops'; or why not; or None.
 Outcome = Value | Sequence[Value] | Mapping[Value, Value] | str | None
@@ -79,7 +79,7 @@ class Match:
             if isinstance(wanted, Vec) or wanted in known:
                 continue
             op = self._editor.definitions.get(wanted)
-            if op is None or not all(node.primitive.pure for node in op.recipe.nodes):
+            if op is None or not op.recipe.is_pure:
                 return value
             if any(operand.element.pointee for operand in op.operands):
                 return value  # an address differs from run to run
@@ -87,7 +87,7 @@ class Match:
             if missing := [operand for operand in operands if not isinstance(operand, Vec)]:
                 waiting += [wanted, *missing]
                 continue
-            known.update(zip(op.results, evaluated(op, operands), strict=True))
+            known.update(zip(op.results, fold_constants(op, operands), strict=True))
         return known.get(value, value)
 
     def __repr__(self) -> str:

@@ -39,7 +39,8 @@ def _merge(op: Match, first: Match, second: Match, acc: Value | None) -> Outcome
     why = "Integer addition wraps, so any order of adding gives the same bits."
     if op.result.element.is_float:
         why = "That adds in another order, so it is legal only if floats may be reassociated."
-    kept = f" {first.result.name} has another use, and stays." * (len(op.users(first.result)) > 1)
+    is_kept = len(op.users(first.result)) > 1
+    kept = f" {first.result.name} has another use, and stays." if is_kept else ""
     pair = " and ".join(each.v.name or "a constant" for each in (first, second))
     op.explain(f"Add {pair} lane by lane, and reduce once. {why}{kept}")
     folded: Value = vector.reduction("add", named("sums", first.v + second.v), acc, second.order)

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING
 
-from vectutor.core.loops import functions
-from vectutor.core.program import Op, Program
-from vectutor.core.value import Displayed
+from vectutor.core.op import Op
+from vectutor.ir.control_flow import functions
+from vectutor.ir.program import Program
+from vectutor.support import services
+from vectutor.support.services import Displayed
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _FREE = ("cast", "constant")  # these cost no instruction
 
@@ -44,15 +49,11 @@ class Lowering(Displayed):
         """The last program, which is the original if no rule applied."""
         return self.programs[-1]
 
-    def _draw_(self, *others: Lowering, **options: Any) -> Any:
-        from vectutor.walkthrough import draw  # which draws and proves, as this package does not
+    def _draw_(self, *others: Lowering, **options: object) -> Figure:
+        return services.draw_lowerings(self, *others, **options)
 
-        return draw(self, *others, **options)
-
-    def _steps_(self, **options: Any) -> Any:
-        from vectutor.walkthrough.stepper import LoweringStepper
-
-        return LoweringStepper(self, **options)
+    def _steps_(self, **options: object) -> object:
+        return services.lowering_stepper(self, **options)
 
     def __repr__(self) -> str:
         steps = [f"{number}. {rewrite}" for number, rewrite in enumerate(self.rewrites, 1)]

@@ -8,11 +8,11 @@ from functools import cache
 import numpy as np
 
 from vectutor import vector
-from vectutor.core.limits import limits
-from vectutor.core.program import stage
-from vectutor.core.types import F32, Shape, Type
+from vectutor.core.op import stage
 from vectutor.core.value import Value, vec
 from vectutor.isa.vector.matrix import matrix_transpose
+from vectutor.support.limits import limits
+from vectutor.support.types import F32, Shape, Type
 
 from .emit import marked, named, reshaped, undefined
 from .match import Match, Outcome, only

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from vectutor import vector
 from vectutor.core.origin import ZERO
-from vectutor.core.types import I32, I64, U8, Element, Type
 from vectutor.core.value import Value, Vec, constant, filled
+from vectutor.support.types import I32, I64, U8, Element, Type
 
 from . import legalise
 from .addresses import with_one_base
@@ -111,7 +111,8 @@ def _select_intrinsic(op: Match, gather: Gather, width: int) -> Value | None:
         remark = " With no base in common, the base is null and each index is a whole address."
     masked = not (isinstance(gather.mask, Vec) and gather.mask.numpy().all())
     suffix = ("ps" if bits == 32 else "pd") if is_float else f"epi{bits}"
-    name = f"{_PREFIXES[width]}{'_mask' * masked}_i{indices.element.bits}{gather.noun}_{suffix}"
+    prefix = _PREFIXES[width] + ("_mask" if masked else "")
+    name = f"{prefix}_i{indices.element.bits}{gather.noun}_{suffix}"
     intrinsic, base, indices = getattr(x86, name), viewed(base, lane.pointer), _register(indices)
     how = _MASK_SENTENCES[width == 512] if masked else "Every lane is on, so it needs no mask."
     op.explain(f"This {gather.noun} is one instruction, {name}. {how}{remark}")

@@ -7,11 +7,11 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
-from vectutor.core.errors import VectutorError
-from vectutor.core.limits import limits
-from vectutor.core.program import Program
+from vectutor.ir.program import Program
 from vectutor.read.languages import LANGUAGES, read_module
 from vectutor.read.source import Source
+from vectutor.support.errors import VectutorError
+from vectutor.support.limits import limits
 
 _LIMITS = [field.name for field in dataclasses.fields(limits)]
 _FOR_THE_COMPILER = {

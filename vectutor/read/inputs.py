@@ -1,4 +1,4 @@
-"""Telling inputs for a function that came with none.
+"""Example inputs for a function that came with none, chosen to show what it does.
 
 Lanes are distinct, masks are mixed, and indices jump about. A trial run shows how much memory
 each pointer needs, and whether smaller numbers are called for.
@@ -8,23 +8,25 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from vectutor.core import encoding, interpreter
-from vectutor.core.errors import UndefinedBehaviourError, VectutorError, did_you_mean
-from vectutor.core.limits import limits
 from vectutor.core.memory import Buffer, buffer
 from vectutor.core.origin import Data
-from vectutor.core.program import Program
 from vectutor.core.trace import Trace
-from vectutor.core.types import I1, Array, Element, Type
 from vectutor.core.value import Value, Vec, vec
-from vectutor.read.roles import Role, Roles
+from vectutor.ir import interpreter
+from vectutor.ir.program import Program
+from vectutor.read.input_uses import InputUses, Use
+from vectutor.support import encoding
+from vectutor.support.errors import UndefinedBehaviourError, VectutorError, did_you_mean
+from vectutor.support.limits import limits
+from vectutor.support.types import I1, Array, Element, Type
 
 _MASK = np.array([1, 0, 1, 1, 0, 1, 1, 1, 1, 1, 0, 1, 0, 0, 1, 1, 0], bool)
 _STRIDE = re.compile(r"stride|pitch|^ld[a-z]$", re.IGNORECASE)
@@ -53,9 +55,9 @@ def choose_inputs(program: Program, given: Mapping[str, Any]) -> None:
     if fixed.keys() >= slots.keys():
         program.examples = {key: fixed[key] for key in slots}
         return
-    roles = Roles(program)
-    cap, reaches = _try_out(program, roles, fixed)
-    program.examples = _Maker(roles, cap, reaches).examples(program, fixed)
+    uses = InputUses(program)
+    cap, reaches = _try_out(program, uses, fixed)
+    program.examples = _ExampleMaker(uses, cap, reaches).examples(program, fixed)
 
 
 def conform(slot: Value, values: Any) -> Vec | Buffer:
@@ -91,45 +93,36 @@ def _number(text: str) -> float:
 
 
 def _try_out(
-    program: Program, roles: Roles, fixed: Mapping[str, Vec | Buffer]
+    program: Program, uses: InputUses, fixed: Mapping[str, Vec | Buffer]
 ) -> tuple[int | None, dict[str, range]]:
     """The first cap under which the program runs, and the elements that each pointer reaches.
 
     If there is none, the usual numbers stay, with memory enough to get as far as the failure.
     """
     made = [value for value in program.inputs if parameter_name(value) not in fixed]
-    if not any(roles.of(v) or (v.element.pointee and v.extent is None) for v in made):
+    if not any(uses.of(v) or (v.element.pointee and v.extent is None) for v in made):
         return None, {}
     sizes = [int(v) for v in fixed.values() if isinstance(v, Vec) and _is_count(v)]
     room = range(_TRIAL.start, _TRIAL.stop + min(8 * max([0, *sizes]), 1 << 20))
     # Counts that we chose should give a short run; a long one is a reason to choose again.
-    has_count, failed = any(Role.COUNT in roles.of(value) for value in made), []
+    has_count, failed = any(Use.COUNT in uses.of(value) for value in made), []
     for cap in (cap for cap in _CAPS if has_count or cap not in _ROUND):
         is_brief = has_count and cap in (None, *_ROUND)
-        maker = _Maker(roles, cap, {parameter_name(value): room for value in made})
+        maker = _ExampleMaker(uses, cap, {parameter_name(value): room for value in made})
         program.examples = maker.examples(program, fixed)
         fresh = {key: value for key, value in program.examples.items() if key not in fixed}
-        try:
-            with _step_limit(limits.steps // 5 if is_brief else limits.steps):
-                return cap, _reaches(interpreter.run(program, (), fresh), maker.buffers)
-        except VectutorError as error:
-            failed.append(_reaches(error.trace, maker.buffers) if error.trace else {})
-            if not isinstance(error, UndefinedBehaviourError) and not is_brief:
-                break
+        allowed = replace(limits, steps=limits.steps // 5) if is_brief else limits
+        trace = interpreter.try_run(program, (), fresh, limits=allowed)
+        if trace.error is None:
+            return cap, _reaches(trace, maker.buffers)
+        failed.append(_reaches(trace, maker.buffers))
+        if not isinstance(trace.error, UndefinedBehaviourError) and not is_brief:
+            break
     return None, failed[0]
 
 
 def _is_count(value: Vec) -> bool:
     return value.element.is_integer and not value.shape
-
-
-@contextmanager
-def _step_limit(steps: int) -> Iterator[None]:
-    before, limits.steps = limits.steps, steps
-    try:
-        yield
-    finally:
-        limits.steps = before
 
 
 def _reaches(trace: Trace, buffers: Mapping[Buffer, str]) -> dict[str, range]:
@@ -144,24 +137,24 @@ def _reaches(trace: Trace, buffers: Mapping[Buffer, str]) -> dict[str, range]:
     return reaches
 
 
-class _Maker:
+class _ExampleMaker:
     """`reaches` has the elements around each pointer that its buffer must hold."""
 
-    def __init__(self, roles: Roles, cap: int | None, reaches: Mapping[str, range]) -> None:
-        self.roles, self.cap, self.reaches = roles, cap, reaches
+    def __init__(self, uses: InputUses, cap: int | None, reaches: Mapping[str, range]) -> None:
+        self.uses, self.cap, self.reaches = uses, cap, reaches
         self.buffers: dict[Buffer, str] = {}
         self.next_lane, self.size = 1, 0
         self.turns = itertools.count()
         self.memories = itertools.count()
         # Two trips of a vector loop, and a tail.
-        self.count = cap if cap and cap in _ROUND else 2 * min(roles.widest_access, 64) + 3
+        self.count = cap if cap and cap in _ROUND else 2 * min(uses.widest_access, 64) + 3
         self.stride = -(-self.count // 16) * 16
 
     def examples(
         self, program: Program, fixed: Mapping[str, Vec | Buffer]
     ) -> dict[str, Vec | Buffer]:
         slots = {parameter_name(value): value for value in program.inputs}
-        if any(v.shape and not self.roles.of(v) and v.element is not I1 for v in program.inputs):
+        if any(v.shape and not self.uses.of(v) and v.element is not I1 for v in program.inputs):
             next(self.memories)  # the first hundred numbers go to those registers
         return {key: fixed[key] if key in fixed else self.make(slot) for key, slot in slots.items()}
 
@@ -169,27 +162,27 @@ class _Maker:
         if slot.element.pointee:
             return self.memory(slot, slot.element.pointee)
         numbers = self.lanes(slot) if slot.shape else np.array([self.scalar(slot)])
-        return Vec(slot.type, Data.marked(_bits(slot.element, numbers)), slot.name).claim()
+        return Vec.source(slot.type, Data.marked(_bits(slot.element, numbers)), slot.name)
 
     def scalar(self, slot: Value) -> int:
-        role, turn = self.roles.of(slot), next(self.turns)
+        use, turn = self.uses.of(slot), next(self.turns)
         if slot.element is I1:
             return 1
-        if slot.element.is_float or not role:
+        if slot.element.is_float or not use:
             return 2 + turn
-        if Role.MASK in role:
+        if Use.MASK in use:
             return int.from_bytes(np.packbits(self.mask(63, 0), bitorder="little"), "little")
         if _STRIDE.search(parameter_name(slot)):
             number = self.stride
         else:
-            number = self.count if Role.COUNT in role else 1
+            number = self.count if Use.COUNT in use else 1
         return min(number, slot.element.highest, number if self.cap is None else self.cap)
 
     def lanes(self, slot: Value) -> Array:
-        count, role = slot.type.lanes, self.roles.of(slot)
-        if slot.element is I1 or Role.MASK in role:
+        count, use = slot.type.lanes, self.uses.of(slot)
+        if slot.element is I1 or Use.MASK in use:
             return self.mask(count, next(self.turns)) * (1 if slot.element is I1 else -1)
-        if Role.INDEX in role and slot.element.is_integer:
+        if Use.INDEX in use and slot.element.is_integer:
             return self.indices(np.arange(count) + next(self.turns), max(count, _ROW))
         self.next_lane += count
         return np.arange(self.next_lane - count, self.next_lane)
@@ -211,7 +204,7 @@ class _Maker:
             matrix = Type(element.pointee, (_ROW, self.stride))
             rows = self.filled(slot, matrix, np.arange(matrix.lanes), f"*{name}")
             numbers = rows.address + places % _ROW * self.stride * element.pointee.size
-        elif Role.INDEX in self.roles.of(slot) and element.is_integer:
+        elif Use.INDEX in self.uses.of(slot) and element.is_integer:
             numbers = self.indices(places + places // _ROW, _ROW)
         else:
             numbers = places + 1 + (100 if element.size > 1 else 50) * next(self.memories)
@@ -222,7 +215,7 @@ class _Maker:
     def memory(self, slot: Value, element: Element) -> Vec | Buffer:
         key, spread = parameter_name(slot), max(slot.type.lanes, _ROW)
         extent = slot.extent
-        if asked := self.roles.shapes.get(slot):
+        if asked := self.uses.shapes.get(slot):
             side = _ROW if self.cap is None or len(asked) > 3 else 4 * _ROW
             extent = tuple(size or (self.count if len(asked) == 1 else side) for size in asked)
         if extent is not None:

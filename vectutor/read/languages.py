@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import PurePath
 
-from vectutor.core.errors import VectutorError
 from vectutor.read.module import Module
 from vectutor.read.source import Source
+from vectutor.support.errors import VectutorError
 
 LANGUAGES = ("mlir", "llvm", "c", "c++")
 _BY_SUFFIX = {".mlir": "mlir", ".ll": "llvm", ".c": "c", ".h": "c"} | dict.fromkeys(

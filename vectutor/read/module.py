@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from vectutor.core.errors import LimitError, VectutorError, did_you_mean
-from vectutor.core.program import Program
+from vectutor.ir.program import Program
 from vectutor.read.inputs import choose_inputs
 from vectutor.read.source import Source
+from vectutor.support.errors import LimitError, VectutorError, did_you_mean
 
 ENTRY_POINTS = ("main", "entry")
 
@@ -47,7 +47,7 @@ class Module:
 
     def _build(self, name: str) -> Program:
         if name not in self.functions:
-            some = ", ".join(list(self.functions)[:8]) + ", …" * (len(self.functions) > 8)
+            some = ", ".join(list(self.functions)[:8]) + (", …" if len(self.functions) > 8 else "")
             advice = did_you_mean(name, self.functions) or f" It has {some}."
             raise VectutorError(f"There is no function {name} in {self.source.name}.{advice}")
         try:

@@ -13,9 +13,9 @@ from typing import Any, BinaryIO
 
 from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
-from vectutor.core.errors import VectutorError
-from vectutor.core.limits import limits
-from vectutor.core.site import Site
+from vectutor.support.errors import VectutorError
+from vectutor.support.limits import limits
+from vectutor.support.site import Site
 
 _FILE_NAME = re.compile(r"[\w./\\:~-]{1,250}\.(mlir|ll|c|cc|cpp|h)")
 _DEPTH_CHANGE = dict.fromkeys(["(", "[", "{", "<", "<{"], 1) | dict.fromkeys(

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from vectutor.core import access, moves
-from vectutor.core.loops import functions
 from vectutor.core.origin import Data
-from vectutor.core.program import Program
-from vectutor.core.recipe import Node
+from vectutor.core.primitive import Node
 from vectutor.core.text import vec_text
 from vectutor.core.value import Vec
+from vectutor.ir.control_flow import functions
+from vectutor.ir.program import Program
+from vectutor.verify.symbolic.semantics import FLOAT_OPERATIONS
 
-from .meanings import FLOAT_OPERATIONS
 from .signature import Signature
 
 
@@ -49,7 +49,7 @@ def _sentences(signature: Signature, any_nan: bool) -> Iterator[str]:
         yield "the buffers lie far apart, at round addresses"
     captured = [slot for slot in signature.slots if slot.captured]
     if known := {slot.name: None for slot in captured if slot.fixed and not slot.blank}:
-        yield f"{_listed(known)} start{'s' * (len(known) == 1)} as initialised"
+        yield f"{_listed(known)} {'starts' if len(known) == 1 else 'start'} as initialised"
     if own := {slot.name: None for slot in captured if slot.private}:
         yield f"nothing looks at {_listed(own)} afterwards"
     if any_nan:

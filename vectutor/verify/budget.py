@@ -9,7 +9,7 @@ class NoProofError(Exception):
 
 class Deadline:
     def __init__(self, seconds: float) -> None:
-        self.end = time.monotonic() + seconds
+        self.seconds, self.end = seconds, time.monotonic() + seconds
 
     @property
     def left(self) -> float:

@@ -7,19 +7,23 @@ import numbers
 from collections.abc import Iterable
 from typing import Any
 
-from vectutor.core.errors import LimitError, VectutorError
 from vectutor.core.moves import FREEZE
-from vectutor.core.program import Program
+from vectutor.ir.program import Program
+from vectutor.support.errors import LimitError, VectutorError
+from vectutor.support.words import plural
+from vectutor.verify.symbolic.effects import ReviseSignatureError
+from vectutor.verify.symbolic.formula import FALSE, TRUE
+from vectutor.verify.symbolic.proof import Problem, Question
+from vectutor.verify.testing.counterexample import Counterexample
+from vectutor.verify.testing.replay import Tester
+from vectutor.verify.testing.samples import Sampler, every_input
+from vectutor.verify.testing.shrinking import shrink
 
 from .assumptions import assumptions, nan_rules, nodes
 from .budget import Deadline, NoProofError
-from .formula import FALSE, TRUE
-from .proof import Problem, Question
 from .reorder import Reordering
-from .replay import Counterexample, Referee
-from .samples import Sampler, every_input, shrink
 from .signature import Inputs, Signature
-from .verdict import Kind, Verdict
+from .verdict import Verdict, VerdictKind
 
 _FIRST_TESTS, _TESTS = 24, 200  # the inputs tried before the solver, and after it has given up
 _FEW_BITS = 8  # with no more input than this, every input is simply run
@@ -31,7 +35,7 @@ def compare(
     """Decide whether q may stand in for p. `.kind` of the verdict is one of:
 
     proved     wherever p is defined, q gives the same results and memory, and stays in bounds
-    reordered  the same, but only if float arithmetic may be regrouped
+    reordered  the same, but only if float arithmetic may be reassociated
     different  with a counterexample
     tested     no proof within `seconds`, and no difference on the inputs tried
 
@@ -46,17 +50,22 @@ def compare(
             )
     if not isinstance(seconds, numbers.Real) or not 0 <= seconds <= 1e6:
         raise VectutorError(f"vt.compare wants a time limit in seconds, and got {seconds!r}.")
-    return _Comparison(Signature(p, q, fixed), any_nan, float(seconds)).decide()
+    signature, deadline = Signature(p, q, fixed), Deadline(float(seconds))
+    # C, LLVM and MLIR leave open which NaN comes out, so hardware's is as right as ours.
+    rules = nan_rules(signature)
+    any_nan = bool(rules) and (any_nan or ("any" in rules and len(rules) > 1))
+    while True:
+        try:
+            return _Comparison(signature, any_nan, deadline).decide()
+        except ReviseSignatureError as revision:
+            signature = revision.signature
 
 
 class _Comparison:
-    def __init__(self, signature: Signature, any_nan: bool, seconds: float) -> None:
-        self.signature, self.deadline = signature, Deadline(seconds)
-        self.patience = max(seconds / 2, 3)  # for testing or shrinking, once the proof has failed
-        # C, LLVM and MLIR leave open which NaN comes out, so hardware's is as right as ours.
-        rules = nan_rules(signature)
-        self.any_nan = bool(rules) and (any_nan or ("any" in rules and len(rules) > 1))
-        self.referee = Referee(signature, self.any_nan)
+    def __init__(self, signature: Signature, any_nan: bool, deadline: Deadline) -> None:
+        self.signature, self.any_nan, self.deadline = signature, any_nan, deadline
+        self.patience = max(deadline.seconds / 2, 3)  # for testing or shrinking, with no proof
+        self.tester = Tester(signature, self.any_nan)
         self.sampler = Sampler(signature)
         self.samples = iter(self.sampler)
         self.reordering: Reordering | None = None
@@ -74,12 +83,12 @@ class _Comparison:
         question = problem.question(deadline)
         if question.is_settled:
             return self._proved(question, "both work out each lane by the same formula")
-        question = problem.question(deadline, regrouped=True)
+        question = problem.question(deadline, reassociated=True)
         if question.is_settled:
             return self._proved(question, "their formulas match once the terms are put in order")
         self.reordering = Reordering(problem, Deadline(deadline.left / 4))
         for inputs in self.sampler.cancelling(_FIRST_TESTS if self.reordering.explains else 0):
-            if found := self.referee.judge(inputs):
+            if found := self.tester.counterexample(inputs):
                 return self._refuted(found)  # it is as plain as can be
             deadline.check()
         first = itertools.islice(self.samples, _FIRST_TESTS)
@@ -102,8 +111,8 @@ class _Comparison:
     def _try(self, candidates: Iterable[Inputs], deadline: Deadline) -> Verdict | None:
         """The verdict, if one of these is a counterexample. At least one is tried."""
         for inputs in candidates:
-            if found := self.referee.judge(inputs):
-                return self._refuted(shrink(self.referee, inputs, found, Deadline(self.patience)))
+            if found := self.tester.counterexample(inputs):
+                return self._refuted(shrink(self.tester, inputs, found, Deadline(self.patience)))
             if deadline.left <= 0:
                 break
         return None
@@ -118,38 +127,38 @@ class _Comparison:
         left = iter(every)
         if refuted := self._try(left, Deadline(self.patience)):
             return refuted
-        if next(left, None) is not None or self.referee.gave_up:
+        if next(left, None) is not None or self.tester.gave_up:
             return None
-        if not self.referee.agreed:
+        if not self.tester.agreed:
             raise self._undefined("any input")
         how = (
             f"all {len(every)} were run" if len(every) > 1 else "there is just one, and it was run"
         )
-        return self._verdict("proved", self._sameness(self.referee.objection is None, how))
+        return self._verdict("proved", self._sameness(self.tester.first_fault is None, how))
 
     def _test(self, reason: str) -> Verdict:
-        referee = self.referee
-        more = itertools.takewhile(lambda _: referee.agreed < _TESTS, self.samples)
+        tester = self.tester
+        more = itertools.takewhile(lambda _: tester.agreed < _TESTS, self.samples)
         deadline = Deadline(max(self.deadline.left, self.patience))
         if refuted := self._try(itertools.islice(more, 5 * _TESTS), deadline):
             return refuted
-        if not referee.agreed:
+        if not tester.agreed:
             raise self._undefined("any input that was tried")
-        count = f"{referee.agreed} input{'s' * (referee.agreed != 1)}"
+        count = plural(tester.agreed, "input")
         summary = f"{self._both} agree on {count}. There is no proof, because {reason}."
-        return self._verdict("tested", summary, tests=referee.agreed)
+        return self._verdict("tested", summary, tests=tester.agreed)
 
     def _proved(self, question: Question, how: str) -> Verdict:
         """A program that is never defined would equal anything, so p has to run at least once."""
-        referee = self.referee
-        untried = itertools.takewhile(lambda _: not referee.agreed, self.samples)
+        tester = self.tester
+        untried = itertools.takewhile(lambda _: not tester.agreed, self.samples)
         refuted = self._try(itertools.islice(untried, _FIRST_TESTS), self.deadline)
-        if not refuted and not referee.agreed and question.defined is not TRUE:
+        if not refuted and not tester.agreed and question.defined is not TRUE:
             inputs = question.satisfy(question.defined, True, self.deadline)
             refuted = self._try([] if inputs is None else [inputs], self.deadline)
         if refuted:
             return refuted
-        if not referee.agreed:
+        if not tester.agreed:
             raise self._undefined("any input")
         return self._verdict("proved", self._sameness(question.defined is TRUE, how))
 
@@ -159,12 +168,12 @@ class _Comparison:
         return f"{q} gives the same bits as {p} for {where}: {how}."
 
     def _undefined(self, where: str) -> VectutorError:
-        objection = self.referee.objection
-        if isinstance(objection, LimitError):
-            return objection
+        first_fault = self.tester.first_fault
+        if isinstance(first_fault, LimitError):
+            return first_fault
         return VectutorError(
             f"{self.signature.names[0]} is not defined on {where}, so there is nothing to compare. "
-            f"For one: {objection}"
+            f"For one: {first_fault}"
         )
 
     def _refuted(self, found: Counterexample) -> Verdict:
@@ -179,6 +188,6 @@ class _Comparison:
     def _both(self) -> str:
         return " and ".join(self.signature.names)
 
-    def _verdict(self, kind: Kind, summary: str, tests: int = 0) -> Verdict:
+    def _verdict(self, kind: VerdictKind, summary: str, tests: int = 0) -> Verdict:
         assumed = assumptions(self.signature, self.any_nan)
         return Verdict(kind, summary, assumed, tests=tests, names=self.signature.names)

@@ -1,16 +1,17 @@
-"""Tells a regrouped sum or product from a difference of any other kind."""
+"""Tells a reassociated sum or product from a difference of any other kind."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
 
+from vectutor.verify.symbolic.expression_trees import ExpressionTree, tree_of
+from vectutor.verify.symbolic.formula import Term, walk
+from vectutor.verify.symbolic.proof import Pair, Problem
+from vectutor.verify.symbolic.reassociate import Reassociation
+from vectutor.verify.testing.counterexample import Counterexample, result_name
+
 from .budget import Deadline, NoProofError
-from .formula import Term, walk
-from .proof import Pair, Problem
-from .regroup import Regrouping
-from .replay import Counterexample, result_name
-from .trees import Tree, tree_of
 
 
 class Reordering:
@@ -19,18 +20,18 @@ class Reordering:
 
     @cached_property
     def explains(self) -> bool:
-        """Whether the programs are equal once floats may be regrouped, and some can be."""
+        """Whether the programs are equal once floats may be reassociated, and some can be."""
         values = [pair.expected.value for pair in self.problem.pairs]
         try:
-            regrouped = Regrouping(values, True, self.deadline)
-            if not any(map(_is_long, regrouped.done.values())):
+            reassociated = Reassociation(values, True, self.deadline)
+            if not any(map(_is_long, reassociated.done.values())):
                 return False  # x + 0 is not x, and fma(a, b, c) is not a × b + c, in any order
-            question = self.problem.question(self.deadline, regrouped=True, with_floats=True)
+            question = self.problem.question(self.deadline, reassociated=True, with_floats=True)
             return question.term_by_term(self.deadline).solve(False, self.deadline) is None
         except NoProofError:
             return False
 
-    def trees(self, found: Counterexample) -> tuple[Tree, ...]:
+    def trees(self, found: Counterexample) -> tuple[ExpressionTree, ...]:
         """How each program works out the wrong lane, if regrouping is all that tells them apart."""
         pair = self._pair(found)
         if pair is None or not self.explains:

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import copy
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from vectutor.core import encoding
-from vectutor.core.errors import VectutorError, did_you_mean
-from vectutor.core.loops import functions
-from vectutor.core.memory import WINDOW_BITS, Buffer, buffer_at
-from vectutor.core.program import Jump, Program
-from vectutor.core.types import U8, Array, Element, Type
+from vectutor.core.memory import WINDOW_BITS, Buffer, buffers_at, relocate
 from vectutor.core.value import Value, Vec
+from vectutor.ir.control_flow import functions
+from vectutor.ir.program import Jump, Program
+from vectutor.support import encoding
+from vectutor.support.errors import VectutorError, did_you_mean
+from vectutor.support.types import U8, Array, Element, Type
 
 # Proofs and counterexamples have addresses of their own, which are the same on every run. An input
 # pointer has POINTER_BITS bits, so it cannot reach what a program captures or allocates.
@@ -54,7 +55,10 @@ class Slot:
 
 
 class Signature:
-    """There is a slot for each parameter, in order, and then one for any other memory."""
+    """There is a slot for each parameter, in order, and then one for any other memory.
+
+    Once made, it never changes.
+    """
 
     def __init__(self, p: Program, q: Program, fixed: Mapping[str, Any]) -> None:
         self.programs = p, q
@@ -82,12 +86,18 @@ class Signature:
         held = [slot for slot in self.slots if slot.fixed and slot.element.is_integer]
         return max((int(slot.example[0]) for slot in held if not slot.type.shape), default=0)
 
-    def fix(self, number: int) -> None:
-        self.slots[number] = replace(self.slots[number], fixed=True)
+    def with_fixed(self, numbers: Iterable[int]) -> Signature:
+        """The same, but with these slots held at their examples."""
+        return self._with({n: replace(self.slots[n], fixed=True) for n in numbers})
 
-    def resize(self, number: int, size: int) -> None:
-        """Give a buffer room for this many bytes, and no more."""
-        self.slots[number] = _resized(self.slots[number], size)
+    def with_sizes(self, sizes: Mapping[int, int]) -> Signature:
+        """The same, but with room in some buffers for so many bytes, and no more."""
+        return self._with({n: _resized(self.slots[n], size) for n, size in sizes.items()})
+
+    def _with(self, new_slots: Mapping[int, Slot]) -> Signature:
+        revised = copy.copy(self)
+        revised.slots = [new_slots.get(n, slot) for n, slot in enumerate(self.slots)]
+        return revised
 
     def _check_types(self) -> None:
         inputs = [[value.type for value in program.inputs] for program in self.programs]
@@ -135,7 +145,7 @@ class Signature:
                 and isinstance(theirs, Vec)
             ):
                 # A count that was chosen for a scalar loop may never get a vector loop started.
-                bits = np.maximum(bits * guessed[1], theirs.data.bits)
+                bits = np.maximum(bits, theirs.data.bits) if guessed[1] else theirs.data.bits
             one_pointer = ours.element.pointee is not None and not ours.shape
             slot = Slot(name, ours.type, bits, fixed=one_pointer, fields=ours.fields)
         return slot if given is None else _pinned(slot, given)
@@ -163,20 +173,20 @@ class Signature:
         """The bits, with any pointers moved to the addresses that proofs use."""
         if element.pointee is None:
             return bits.copy()
-        for owner in map(buffer_at, bits.tolist()):
-            if owner is not None and owner not in self.addresses:
+        for owner in buffers_at(bits):
+            if owner not in self.addresses:
                 number = len(self.programs[0].inputs) + len(self._pointees)
                 self.addresses[owner] = _SHARED + (number << WINDOW_BITS)
                 self._pointees.append(owner)
-        return relocated(bits, self.addresses)
+        return relocate(bits, {owner.address: new for owner, new in self.addresses.items()})
 
     def _capture(self) -> None:
         ours, theirs = map(_captured, self.programs)
         pairs: list[tuple[Buffer | None, Buffer | None]] = []
         for owner in ours:
-            twin = next((other for other in theirs if self._are_one(owner, other)), None)
-            theirs = [other for other in theirs if other is not twin]
-            pairs.append((owner, twin))
+            match = next((other for other in theirs if self._are_one(owner, other)), None)
+            theirs = [other for other in theirs if other is not match]
+            pairs.append((owner, match))
         for pair in pairs + [(None, other) for other in theirs]:
             owner = next(each for each in pair if each is not None)
             slot = self._memory(owner, _CAPTURED + (len(self.slots) << WINDOW_BITS))
@@ -201,7 +211,7 @@ def _same_bits(a: Type, b: Type) -> bool:
         return a.shape == b.shape and a.element.kind == b.element.kind
     if not (a.element.is_integer and b.element.is_integer and a.bits == b.bits):
         return False
-    whole_bytes = all(each.element.bits == 8 * each.element.size for each in (a, b))
+    whole_bytes = all(each.element.fills_bytes for each in (a, b))
     return a.shape == b.shape or (len(a.shape) == len(b.shape) == 1 and whole_bytes)
 
 
@@ -230,16 +240,6 @@ def _pinned(slot: Slot, given: Any) -> Slot:
     return replace(slot, example=np.resize(bits, slot.type.lanes), fixed=True)
 
 
-def relocated(pointers: Array, addresses: Mapping[Buffer, int]) -> Array:
-    """Pointers into these buffers, as pointers to the same places at these addresses."""
-    moved = [
-        pointer - owner.address + addresses[owner] if owner in addresses and owner else pointer
-        for pointer in pointers.tolist()
-        for owner in [buffer_at(pointer)]
-    ]
-    return np.array(moved, np.uint64)
-
-
 def _operands(program: Program) -> Iterator[Value]:
     for block in program.blocks:
         for op in block.ops:
@@ -250,10 +250,10 @@ def _operands(program: Program) -> Iterator[Value]:
 
 def _captured(program: Program) -> list[Buffer]:
     owners = {
-        buffer_at(address): None
+        owner: None
         for function in functions(program)
         for operand in _operands(function)
         if isinstance(operand, Vec) and operand.element.pointee
-        for address in operand.data.bits.tolist()
+        for owner in buffers_at(operand.data.bits)
     }
-    return [owner for owner in owners if owner is not None]
+    return list(owners)

@@ -5,25 +5,30 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Literal
 
-from vectutor.core.value import Displayed
+from vectutor.support import services
+from vectutor.support.services import Displayed, MimeBundle
+from vectutor.verify.symbolic.expression_trees import ExpressionTree
+from vectutor.verify.testing.counterexample import Counterexample
 
-from .replay import Counterexample
-from .trees import Tree
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
-Kind = Literal["proved", "reordered", "tested", "different"]
+VerdictKind = Literal["proved", "reordered", "tested", "different"]
 
 
 @dataclass(frozen=True, repr=False)
 class Verdict(Displayed):
     """Whether q may stand in for p. Its text says why, and is the same on every run."""
 
-    kind: Kind
+    kind: VerdictKind
     summary: str
     assumptions: tuple[str, ...] = ()  # each can follow "Assuming that"
     counterexample: Counterexample | None = None  # if it is different or reordered
-    trees: tuple[Tree, ...] = ()  # if it is reordered: how p and q each work out the wrong lane
+    trees: tuple[
+        ExpressionTree, ...
+    ] = ()  # if it is reordered: how p and q each work out the wrong lane
     tests: int = 0  # if it is tested: on how many inputs
     names: tuple[str, str] = ("the first", "the second")
 
@@ -41,18 +46,16 @@ class Verdict(Displayed):
             lines += ["Assuming that:", *(f"  - {each}" for each in self.assumptions)]
         return "\n".join(lines)
 
-    def _draw_(self, **options: Any) -> Any:
-        from .picture import draw_verdict  # matplotlib is slow to import, and marking does without
+    def _draw_(self, **options: object) -> Figure:
+        return services.draw_verdict(self, **options)
 
-        return draw_verdict(self, **options)
+    def _steps_(self, **options: object) -> object:
+        return services.verdict_stepper(self, **options)
 
-    def _steps_(self, **options: Any) -> Any:
-        from .picture import step_through
-
-        return step_through(self, **options)
-
-    def _repr_mimebundle_(self, **_: object) -> Any:
-        return super()._repr_mimebundle_() if self.counterexample else {"text/plain": repr(self)}
+    def _repr_mimebundle_(self, **_: object) -> MimeBundle:
+        if self.counterexample:
+            return super()._repr_mimebundle_()
+        return {"text/plain": repr(self)}, {}
 
 
 def _indented(things: Iterable[object]) -> list[str]:

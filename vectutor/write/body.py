@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from vectutor.core.errors import VectutorError
 from vectutor.core.memory import Buffer, buffer_at
-from vectutor.core.types import I64, U8, Element, Shape, Type
 from vectutor.core.value import Value, Vec, constant
+from vectutor.support.errors import VectutorError
+from vectutor.support.types import I64, U8, Element, Shape, Type
 
 from .spelling import Names, element_text, listed, literal_text, memref_text, type_text
 
@@ -50,16 +50,16 @@ class Place:
         return memref_text(self.element, self.extent)
 
 
-Written = Named | Place
+Emitted = Named | Place
 
 
-class Body:
+class FunctionBody:
     """Values are numbered as they are made, and get their names in `text`."""
 
     def __init__(self, global_name: Callable[[Buffer], str], declarations: set[str]) -> None:
         self.lines: list[str] = []
         self.declarations = declarations  # of the runtime's functions
-        self.written: dict[Value, Written] = {}
+        self.written: dict[Value, Emitted] = {}
         self._global_name = global_name
         self._numbers = itertools.count()
         self._wishes: dict[str, str] = {}
@@ -69,7 +69,7 @@ class Body:
     def fresh(self) -> str:
         return f"%{next(self._numbers)}"
 
-    def bind(self, value: Value, written: Written) -> None:
+    def bind(self, value: Value, written: Emitted) -> None:
         self.written[value] = written
         self.wish(written.name if isinstance(written, Named) else written.memref, value.name)
 
@@ -118,14 +118,14 @@ class Body:
             self.wish(self._constants[text], wish)
         return self._constants[text]
 
-    def get(self, value: Value) -> Written:
+    def get(self, value: Value) -> Emitted:
         if isinstance(value, Vec):
             return self.constant(value)
         if value not in self.written:
             raise VectutorError(f"{value.name or 'A value'} is used where it is not defined.")
         return self.written[value]
 
-    def named(self, value: Value | Written) -> Named:
+    def named(self, value: Value | Emitted) -> Named:
         """As a plain MLIR value; so a place in a memref becomes an `!llvm.ptr`."""
         found = self.get(value) if isinstance(value, Value) else value
         if isinstance(found, Named):
@@ -165,7 +165,7 @@ class Body:
         op = "shape_cast" if value.type.shape else "broadcast"
         return self.emit(result, f"vector.{op} {value} : {value.spelt} to RESULT")
 
-    def constant(self, value: Vec) -> Written:
+    def constant(self, value: Vec) -> Emitted:
         type, undefined = value.type, value.data.undefined
         if undefined.all():
             return Named(self._hoisted(f"ub.poison : {type_text(type)}", "poison"), type)
@@ -183,7 +183,7 @@ class Body:
         text = f"vector.shuffle {flat}, {flat} {mask} : RESULT, RESULT"
         return self.reshaped(self.emit(flat.type, text), type.shape)
 
-    def _pointers(self, value: Vec) -> Written:
+    def _pointers(self, value: Vec) -> Emitted:
         lanes = [self._pointer(address, value.element) for address in value.data.bits.tolist()]
         if not value.shape:
             return lanes[0]
@@ -191,7 +191,7 @@ class Body:
             value.type, f"vector.from_elements {listed(map(self.named, lanes))} : RESULT"
         )
 
-    def _pointer(self, address: int, element: Element) -> Written:
+    def _pointer(self, address: int, element: Element) -> Emitted:
         owner = buffer_at(address)
         if owner is None:
             null = Named(self._hoisted("llvm.mlir.zero : !llvm.ptr", "null"), Type(element))

@@ -7,30 +7,30 @@ from dataclasses import replace
 from typing import Any
 
 from vectutor import vector
-from vectutor.core.operators import LOAD, ON_POINTERS, STORE
-from vectutor.core.program import Op
-from vectutor.core.types import I64, Shape, Type
+from vectutor.core import indexing
+from vectutor.core.op import Op
 from vectutor.core.value import Value, Vec, constant
+from vectutor.isa.parameters import Numbers
 from vectutor.isa.vector import runtime
-from vectutor.isa.vector.declare import Numbers
+from vectutor.support.types import I64, Shape, Type
 
-from .body import Body, Named, Place
+from .body import FunctionBody, Named, Place
 from .primitives import convert
 from .spelling import dimensions_text, element_text, listed, string_text, type_text
-from .vector_ops import Results, Table, emit
+from .vector_ops import Results, WriterTable, emit
 
-NATIVE = Table()
+NATIVE = WriterTable()
 writes = NATIVE.writes
 
 
-def _place(body: Body, base: Value, *lanes: Value) -> Place | None:
+def _place(body: FunctionBody, base: Value, *lanes: Value) -> Place | None:
     """None also for lanes of less than a byte, which MLIR packs in memory and we do not."""
     found = body.get(base)
-    packed = any(v.shape and v.element.bits != 8 * v.element.size for v in lanes)
+    packed = any(v.shape and not v.element.fills_bytes for v in lanes)
     return found if isinstance(found, Place) and not packed else None
 
 
-def _moved(body: Body, place: Place, steps: Value, op: str = "addi") -> Place:
+def _moved(body: FunctionBody, place: Place, steps: Value, op: str = "addi") -> Place:
     if isinstance(steps, Vec) and isinstance(place.offset, int):
         return replace(place, offset=place.offset + int(steps) * (1 if op == "addi" else -1))
     distance = convert(body, body.named(steps), I64)
@@ -41,15 +41,17 @@ def _moved(body: Body, place: Place, steps: Value, op: str = "addi") -> Place:
     return replace(place, offset=distance)
 
 
-@writes(ON_POINTERS["add"], ON_POINTERS["sub"])
-def _pointer_arithmetic(body: Body, op: Op, base: Value, steps: Value) -> Results:
+@writes(indexing.forward, indexing.back)
+def _pointer_arithmetic(body: FunctionBody, op: Op, base: Value, steps: Value) -> Results:
     if not (place := _place(body, base)) or steps.shape:
         return None
-    return [_moved(body, place, steps, "addi" if op.instruction is ON_POINTERS["add"] else "subi")]
+    return [_moved(body, place, steps, "addi" if op.instruction is indexing.forward else "subi")]
 
 
-@writes(LOAD, STORE)
-def _element(body: Body, op: Op, base: Value, index: Value, value: Value | None = None) -> Results:
+@writes(indexing.load, indexing.store)
+def _element(
+    body: FunctionBody, op: Op, base: Value, index: Value, value: Value | None = None
+) -> Results:
     if not (place := _place(body, base)) or index.shape:
         return None
     where, memref = body.flat_place(_moved(body, place, index))
@@ -58,7 +60,7 @@ def _element(body: Body, op: Op, base: Value, index: Value, value: Value | None 
 
 
 def _view(
-    body: Body, place: Place, sizes: Numbers, strides: Numbers | None
+    body: FunctionBody, place: Place, sizes: Numbers, strides: Numbers | None
 ) -> tuple[str, str] | None:
     """A memref that starts at the place and has this layout, and its type."""
     sizes, strides = (tuple(map(_plain, numbers or ())) for numbers in (sizes, strides))
@@ -105,7 +107,9 @@ def _as_transfer(shape: Shape, sizes: Any, strides: Any) -> tuple[Any, ...]:
 
 
 @writes(vector.load)
-def _load(body: Body, op: Op, base: Value, shape: Shape, sizes: Any, strides: Any) -> Results:
+def _load(
+    body: FunctionBody, op: Op, base: Value, shape: Shape, sizes: Any, strides: Any
+) -> Results:
     if not (place := _place(body, base, *op.results)) or not shape or not _is_unit(strides):
         return None
     if len(shape) > 1:
@@ -116,7 +120,9 @@ def _load(body: Body, op: Op, base: Value, shape: Shape, sizes: Any, strides: An
 
 
 @writes(vector.store)
-def _store(body: Body, op: Op, value: Value, base: Value, sizes: Any, strides: Any) -> Results:
+def _store(
+    body: FunctionBody, op: Op, value: Value, base: Value, sizes: Any, strides: Any
+) -> Results:
     if not (place := _place(body, base, value)) or not value.shape or not _is_unit(strides):
         return None
     if len(value.shape) > 1:
@@ -128,7 +134,7 @@ def _store(body: Body, op: Op, value: Value, base: Value, sizes: Any, strides: A
 
 @writes(vector.maskedload, vector.maskedstore, vector.expandload, vector.compressstore)
 @writes(vector.gather, vector.scatter)
-def _masked(body: Body, op: Op, base: Value, *rest: Value) -> Results:
+def _masked(body: FunctionBody, op: Op, base: Value, *rest: Value) -> Results:
     if not (place := _place(body, base, rest[-1])) or len(rest[-1].shape) != 1:
         return None
     where, memref = body.flat_place(place)
@@ -137,11 +143,15 @@ def _masked(body: Body, op: Op, base: Value, *rest: Value) -> Results:
     operands = f"{where}{''.join(f'[{v}]' for v in indices)}, {mask}, {lanes}"
     types = listed([memref, *(v.spelt for v in (*indices, mask, lanes))])
     return emit(
-        body, op, f"{op.instruction.name} {operands} : {types}{' into RESULT' * len(op.results)}"
+        body,
+        op,
+        f"{op.instruction.name} {operands} : {types}{' into RESULT' if op.results else ''}",
     )
 
 
-def _transfer(body: Body, base: Value, indices: Numbers, v: Value, *how: Any) -> list[str] | None:
+def _transfer(
+    body: FunctionBody, base: Value, indices: Numbers, v: Value, *how: Any
+) -> list[str] | None:
     """The place, the mask, the attributes and the memref's type, each as text."""
     permutation, mask, sizes, strides, in_bounds = how
     place = _place(body, base, v)
@@ -161,7 +171,9 @@ def _transfer(body: Body, base: Value, indices: Numbers, v: Value, *how: Any) ->
 
 
 @writes(vector.transfer_read)
-def _read(body: Body, op: Op, base: Value, at: Numbers, _: Shape, pad: Value, *how: Any) -> Results:
+def _read(
+    body: FunctionBody, op: Op, base: Value, at: Numbers, _: Shape, pad: Value, *how: Any
+) -> Results:
     if not (parts := _transfer(body, base, at, op.results[0], *how)):
         return None
     where, mask, attributes, memref = parts
@@ -170,7 +182,9 @@ def _read(body: Body, op: Op, base: Value, at: Numbers, _: Shape, pad: Value, *h
 
 
 @writes(vector.transfer_write)
-def _write(body: Body, op: Op, value: Value, base: Value, at: Numbers, *how: Any) -> Results:
+def _write(
+    body: FunctionBody, op: Op, value: Value, base: Value, at: Numbers, *how: Any
+) -> Results:
     if None in (how[0] or ()) or not (parts := _transfer(body, base, at, value, *how)):
         return None
     where, mask, attributes, memref = parts
@@ -179,7 +193,9 @@ def _write(body: Body, op: Op, value: Value, base: Value, at: Numbers, *how: Any
 
 
 @writes(runtime.dim)
-def _dim(body: Body, op: Op, base: Value, shape: tuple[int | None, ...], axis: int) -> Results:
+def _dim(
+    body: FunctionBody, op: Op, base: Value, shape: tuple[int | None, ...], axis: int
+) -> Results:
     if not (place := _place(body, base)) or len(place.extent or "?") != len(shape):
         return None
     size = body.once(f"memref.dim {place.memref}, {body.index(axis)} : {place.spelt}")
@@ -187,7 +203,7 @@ def _dim(body: Body, op: Op, base: Value, shape: tuple[int | None, ...], axis: i
 
 
 @writes(runtime.print_lanes)
-def _print(body: Body, op: Op, v: Value, punctuation: str, is_index: bool) -> Results:
+def _print(body: FunctionBody, op: Op, v: Value, punctuation: str, is_index: bool) -> Results:
     named = body.named(v)
     text, type = named.name, named.spelt
     if is_index or (v.element.kind == "unsigned" and v.element.bits > 1):
@@ -199,12 +215,12 @@ def _print(body: Body, op: Op, v: Value, punctuation: str, is_index: bool) -> Re
 
 
 @writes(runtime.print_text)
-def _print_text(body: Body, op: Op, text: str) -> Results:
+def _print_text(body: FunctionBody, op: Op, text: str) -> Results:
     return emit(body, op, f"vector.print str {string_text(text)}")
 
 
 @writes(runtime.print_memref)
-def _print_memref(body: Body, op: Op, base: Value, _: Numbers, *layout: Numbers) -> Results:
+def _print_memref(body: FunctionBody, op: Op, base: Value, _: Numbers, *layout: Numbers) -> Results:
     if not (place := _place(body, base)) or not (view := _view(body, place, *layout)):
         return None
     element = element_text(place.element)
@@ -215,6 +231,6 @@ def _print_memref(body: Body, op: Op, base: Value, _: Numbers, *layout: Numbers)
 
 
 @writes(runtime.check)
-def _assert(body: Body, op: Op, condition: Value, message: str) -> Results:
+def _assert(body: FunctionBody, op: Op, condition: Value, message: str) -> Results:
     named: Named = body.named(condition)
     return emit(body, op, f"cf.assert {named}, {string_text(message)}")

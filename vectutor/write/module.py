@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from vectutor.core.errors import VectutorError
-from vectutor.core.loops import in_order
 from vectutor.core.memory import Buffer
+from vectutor.core.op import Op
 from vectutor.core.origin import UNDEFINED
-from vectutor.core.program import Call, Edge, Jump, Op, Program, Return
-from vectutor.core.types import I1, Element, Shape, Type
 from vectutor.core.value import Value, filled
+from vectutor.ir.control_flow import in_order
+from vectutor.ir.program import Call, Edge, Jump, Program, Return
+from vectutor.support.errors import VectutorError
+from vectutor.support.types import I1, Element, Shape, Type
 
 from . import memory_ops, reduction_ops, vector_ops
-from .body import Body, Named, Place
+from .body import FunctionBody, Named, Place
 from .recipes import write_recipe
 from .spelling import Names, listed, literal_text, memref_text, type_text
 
@@ -19,7 +20,7 @@ _NATIVE = vector_ops.NATIVE | reduction_ops.NATIVE | memory_ops.NATIVE
 
 
 def to_mlir(program: Program) -> str:
-    return _Module(program).text()
+    return _ModuleWriter(program).text()
 
 
 def _hint(element: Element) -> str:
@@ -28,7 +29,7 @@ def _hint(element: Element) -> str:
     return f' {{vectutor.element = "{lost}"}}' if lost else ""
 
 
-class _Module:
+class _ModuleWriter:
     def __init__(self, entry: Program) -> None:
         self.symbols = Names()
         self.functions = {entry: self.symbols.claim(entry.name)}
@@ -44,7 +45,7 @@ class _Module:
                     programs.append(call.callee)
 
     def text(self) -> str:
-        functions = [_Function(self, program).text() for program in self.functions]
+        functions = [_FunctionWriter(self, program).text() for program in self.functions]
         heading = [*sorted(self.declarations), *map(self._global_text, self.globals)]
         return "\n\n".join(filter(None, ["\n".join(heading), *functions])) + "\n"
 
@@ -64,10 +65,10 @@ class _Module:
         return f'memref.global "private" @{self.globals[owner]} : {type} = {contents}'
 
 
-class _Function:
-    def __init__(self, module: _Module, program: Program) -> None:
+class _FunctionWriter:
+    def __init__(self, module: _ModuleWriter, program: Program) -> None:
         self.module, self.program = module, program
-        self.body = Body(module.global_name, module.declarations)
+        self.body = FunctionBody(module.global_name, module.declarations)
         self.labels = {block: f"^bb{i}" for i, block in enumerate(in_order(program))}
 
     def text(self) -> str:
@@ -158,7 +159,7 @@ class _Function:
         if selector.type == Type(I1) and len(chosen) == 1:
             targets = [chosen[0], otherwise] if end.cases[0] else [otherwise, chosen[0]]
             return body.do(f"cf.cond_br {selector}, {listed(targets)}")
-        half = 1 << selector.type.bits - 1
+        half = 1 << (selector.type.bits - 1)
         signed = [(case + half) % (2 * half) - half for case in end.cases]
         cases = listed(f"{case}: {edge}" for case, edge in zip(signed, chosen, strict=True))
         body.do(f"cf.switch {selector} : {selector.spelt}, [default: {otherwise}, {cases}]")

@@ -9,12 +9,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from vectutor.core.recipe import Node
-from vectutor.core.types import F32, F64, I1, I64, Array, Element, Type
+from vectutor.core.primitive import Node
 from vectutor.core.value import Value, Vec
 from vectutor.isa.vector.signless import ON_FLOATS
+from vectutor.support.types import F32, F64, I1, I64, Array, Element, Type
 
-from .body import Body, Named, Place, Written
+from .body import Emitted, FunctionBody, Named, Place
 from .spelling import element_text, listed, string_text, type_text
 
 PLAIN = {
@@ -42,7 +42,7 @@ def cast_name(old: Element, new: Element) -> str | None:
     return "arith.extf" if old.is_float else "arith.extsi" if old.signed else "arith.extui"
 
 
-def convert(body: Body, value: Named, element: Element) -> Named:
+def convert(body: FunctionBody, value: Named, element: Element) -> Named:
     name = cast_name(value.type.element, element)
     if name:
         result = Type(element, value.type.shape)
@@ -59,15 +59,15 @@ def flat(type: Type) -> Type:
 class LaneWriter:
     """Each `write_NAME` writes the primitive NAME."""
 
-    def __init__(self, body: Body, operands: dict[Value, Value]) -> None:
+    def __init__(self, body: FunctionBody, operands: dict[Value, Value]) -> None:
         self.body, self.operands = body, operands
-        self.done: dict[Value, Written] = {}
+        self.done: dict[Value, Emitted] = {}
         self.has_checked = False  # an instruction that traps checks its divisor first
 
     def source(self, value: Value) -> Value:
         return self.operands.get(value, value)
 
-    def get(self, value: Value) -> Written:
+    def get(self, value: Value) -> Emitted:
         if value not in self.done:
             outer = self.source(value)
             if isinstance(outer, Vec):
@@ -84,7 +84,7 @@ class LaneWriter:
     def lanes(self, value: Value) -> Named:
         return self.body.reshaped(self.named(value), (value.type.lanes,))
 
-    def shaped(self, value: Value) -> Written:
+    def shaped(self, value: Value) -> Emitted:
         if value not in self.done:
             return self.body.get(self.source(value))
         found = self.done[value]
@@ -173,7 +173,7 @@ class LaneWriter:
         result = self.choose(self.compare("ole", wide, float(new.lowest)), new.lowest, result)
         return self.choose(self.compare("uno", wide, wide), 0, result)
 
-    def write_bitcast(self, node: Node, a: Value) -> Written:
+    def write_bitcast(self, node: Node, a: Value) -> Emitted:
         body, new, found = self.body, flat(node.type), self.get(a)
         pointee = new.element.pointee or new.element.pointer
         if isinstance(found, Place) and element_text(pointee) == element_text(found.element):

@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from vectutor.core.errors import VectutorError
-from vectutor.core.program import Op
-from vectutor.core.recipe import Node
-from vectutor.core.types import I64, Array, Type
+from vectutor.core.op import Op
+from vectutor.core.primitive import Node
 from vectutor.core.value import Value, Vec
+from vectutor.support.errors import VectutorError
+from vectutor.support.types import I64, Array, Type
 
-from .body import Body, Named, Place, Written
+from .body import Emitted, FunctionBody, Named, Place
 from .primitives import PLAIN, LaneWriter, flat
 from .spelling import element_text, listed
 
 
-def write_recipe(body: Body, op: Op) -> list[Written]:
-    writer = _Writer(body, dict(zip(op.recipe.inputs, op.operands, strict=True)))
+def write_recipe(body: FunctionBody, op: Op) -> list[Emitted]:
+    writer = _RecipeWriter(body, dict(zip(op.recipe.inputs, op.operands, strict=True)))
     for node in op.recipe.nodes:
         name = node.primitive.name
         method: Callable[..., Any] | None = getattr(writer, f"write_{name}", None)
@@ -34,10 +34,10 @@ def write_recipe(body: Body, op: Op) -> list[Written]:
     return [writer.shaped(result) for result in op.recipe.results]
 
 
-class _Writer(LaneWriter):
+class _RecipeWriter(LaneWriter):
     """Adds the primitives that touch memory."""
 
-    def write_allocate(self, node: Node, count: Value) -> Written:
+    def write_allocate(self, node: Node, count: Value) -> Emitted:
         element, known = node.attribute[0], self.known(count)
         place = Place(self.body.fresh(), I64 if element.pointee else element, None)
         if known is not None:
@@ -46,7 +46,7 @@ class _Writer(LaneWriter):
         self.body.do(f"{place.memref} = memref.alloc({size}) {{alignment = 64}} : {place.spelt}")
         return self.body.named(place) if element.pointee else place
 
-    def write_advance(self, node: Node, base: Value, offsets: Value) -> Written:
+    def write_advance(self, node: Node, base: Value, offsets: Value) -> Emitted:
         found, known = self.get(base), self.known(offsets)
         if isinstance(found, Place) and isinstance(found.offset, int) and known is not None:
             steps, spare = divmod(int(known[0]), found.element.size)
@@ -66,7 +66,7 @@ class _Writer(LaneWriter):
         if base.shape or known is None or on is None or not on.all():
             return None
         fills = np.array_equal(np.sort(known), np.arange(len(known)) * lanes.element.size)
-        whole_bytes = lanes.element.bits == 8 * lanes.element.size
+        whole_bytes = lanes.element.fills_bytes
         return known // lanes.element.size if fills and (whole_bytes or not lanes.shape) else None
 
     def place(self, base: Value, lanes: Value) -> tuple[str, str] | None:

@@ -5,16 +5,16 @@ from __future__ import annotations
 from typing import Any
 
 from vectutor import vector
-from vectutor.core.program import Op
-from vectutor.core.types import Element, Shape
+from vectutor.core.op import Op
 from vectutor.core.value import Value
+from vectutor.support.types import Element, Shape
 
-from .body import Body
+from .body import FunctionBody
 from .primitives import convert
 from .spelling import listed, type_text
-from .vector_ops import Results, Table, emit, filled
+from .vector_ops import Results, WriterTable, emit, filled
 
-NATIVE = Table()
+NATIVE = WriterTable()
 writes = NATIVE.writes
 
 
@@ -24,7 +24,9 @@ def _kind(kind: str, element: Element) -> str:
 
 
 @writes(vector.reduction)
-def _reduction(body: Body, op: Op, kind: str, v: Value, acc: Value | None, order: str) -> Results:
+def _reduction(
+    body: FunctionBody, op: Op, kind: str, v: Value, acc: Value | None, order: str
+) -> Results:
     if not v.shape or (order != "sequential" and v.element.is_float):
         return None
     operands = f"{_kind(kind, v.element)}, {listed(map(body.named, op.operands))}"
@@ -32,7 +34,9 @@ def _reduction(body: Body, op: Op, kind: str, v: Value, acc: Value | None, order
 
 
 @writes(vector.multi_reduction)
-def _multi_reduction(body: Body, op: Op, kind: str, v: Value, along: Shape, acc: Any) -> Results:
+def _multi_reduction(
+    body: FunctionBody, op: Op, kind: str, v: Value, along: Shape, acc: Any
+) -> Results:
     if acc is None or not along:
         return None
     operands = listed(
@@ -44,7 +48,7 @@ def _multi_reduction(body: Body, op: Op, kind: str, v: Value, along: Shape, acc:
 
 @writes(vector.scan)
 def _scan(
-    body: Body, op: Op, kind: str, v: Value, start: Value, along: Shape, own: bool
+    body: FunctionBody, op: Op, kind: str, v: Value, start: Value, along: Shape, own: bool
 ) -> Results:
     rest = op.results[1].type
     initial = filled(body, rest.shape, start)[0].name
@@ -60,7 +64,9 @@ def _scan(
 
 
 @writes(vector.outerproduct)
-def _outerproduct(body: Body, op: Op, a: Value, b: Value, acc: Value | None, kind: str) -> Results:
+def _outerproduct(
+    body: FunctionBody, op: Op, a: Value, b: Value, acc: Value | None, kind: str
+) -> Results:
     how = "" if acc is None else f" {{kind = #vector.kind{_kind(kind, a.element)}}}"
     operands, types = listed(map(body.named, op.operands)), listed(map(type_text, (a.type, b.type)))
     return emit(body, op, f"vector.outerproduct {operands}{how} : {types}")
@@ -68,12 +74,12 @@ def _outerproduct(body: Body, op: Op, a: Value, b: Value, acc: Value | None, kin
 
 @writes(vector.contract)
 def _contract(
-    body: Body, op: Op, indexing: str, a: Value, b: Value, acc: Any, kind: str
+    body: FunctionBody, op: Op, indexing: str, a: Value, b: Value, acc: Any, kind: str
 ) -> Results:
     left, right, kept = indexing.replace(" ", "").replace("->", ",").split(",")
     letters, element = list(dict.fromkeys(kept + left + right)), op.results[0].element
     summed = set(letters) - set(kept)
-    regular = summed and summed <= set(left) & set(right) and kind == "add"
+    regular = summed and summed <= (set(left) & set(right)) and kind == "add"
     repeats = any(len(set(own)) < len(own) for own in (left, right))
     if acc is None or not regular or repeats:
         return None

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from vectutor.core.encoding import decode
-from vectutor.core.types import Array, Element, Shape, Type
+from vectutor.support.encoding import decode
+from vectutor.support.types import Array, Element, Shape, Type
 
 
 def element_text(element: Element) -> str:

@@ -51,7 +51,7 @@ BREAKS = {
     "vmla is fused": ("vmlaq_f32", lambda a, b, c: arithmetic.fma(b, c, a, nan="arm")),
     "a sum goes by halves": ("vaddvq_f32", lambda a: fold_halves(arm.add, a)),
     "a saturating add wraps": ("vqaddq_s64", lambda a, b: a + b),
-    "a shift count wraps": ("_mm_slli_epi32", lambda a, n: a << n % 32),
+    "a shift count wraps": ("_mm_slli_epi32", lambda a, n: a << (n % 32)),
     "x86 conversion saturates": ("_mm_cvttps_epi32", lambda a: convert(a, "i32")),
     "bf16 is truncated": ("vcvt_bf16_f32", lambda a: bitcast(a, "u16")[1::2]),
     "bf16 keeps subnormals": ("_mm_cvtneps_pbh", lambda a: padded(convert(a, "bf16"), 8)),

@@ -65,7 +65,7 @@ def test_expand_undoes_compress():
     for mask in random.integers(0, 2**16, 50).tolist():
         a = vt.vec(random.integers(1, 1000, 16), "i32")
         packed = x86._mm512_maskz_compress_epi32(mask, a)
-        kept = [lane if mask >> i & 1 else 0 for i, lane in enumerate(a.numpy())]
+        kept = [lane if (mask >> i) & 1 else 0 for i, lane in enumerate(a.numpy())]
         assert x86._mm512_maskz_expand_epi32(mask, packed).numpy().tolist() == kept
 
 

@@ -8,7 +8,8 @@ import pytest
 
 import vectutor as vt
 from vectutor.cli import main
-from vectutor.core.listing import call_text
+from vectutor.drawing.analysis.timeline import Timeline
+from vectutor.ir.listing import call_text
 from vectutor.read.c import clang
 
 TOUR = Path(__file__).with_name("tour.c")
@@ -28,7 +29,7 @@ static inline void swap(uint8_t *to, const uint8_t *from, size_t n) {
 
 
 def calls(trace):
-    return [(step.site.line, call_text(step, trace.name_of)) for step in trace.shown]
+    return [(step.site.line, call_text(step, Timeline(trace).name_of)) for step in trace.shown]
 
 
 def test_a_bare_static_function_is_a_step_for_each_intrinsic():
@@ -115,8 +116,9 @@ def test_cpp_templates_classes_and_static_initialisers():
     void kernel(float *p, int /* unused */, int) {
       _mm_storeu_ps(p, (F4{_mm_loadu_ps(p)}.splat<2>() + ten).v);
     }"""
-    trace = vt.read_c(source, p=[1, 2, 3, 4]).run()
-    assert trace.program.language == "c++"
+    program = vt.read_c(source, p=[1, 2, 3, 4])
+    trace = program.run()
+    assert program.language == "c++"
     assert [step.name for step in trace.shown if step.instruction.isa == "x86"] == [
         f"_mm_{name}_ps" for name in ("set1", "loadu", "shuffle", "add", "storeu")
     ]

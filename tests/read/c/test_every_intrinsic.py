@@ -6,9 +6,9 @@ import pytest
 from tests.differential import c_source, recorded
 from tests.differential.cases import make_cases
 from tests.differential.prototypes import layout
-from vectutor.core.types import Element
 from vectutor.read.c import read_module
 from vectutor.read.source import Source
+from vectutor.support.types import Element
 
 CASES_A_NAME = 4
 NAMES_A_COMPILE = 250

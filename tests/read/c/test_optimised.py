@@ -50,18 +50,19 @@ def test_remarks_stand_on_their_lines_and_assembly_has_no_directives():
 
 
 def test_the_controls_compile_again():
-    bench = vt.steps(vt.read_c(SUM, options="-O2"))
-    assert "not vectorized" in repr(bench)
-    assert "&lt;b&gt;not markup" in bench.listings.value
-    bench.fast_math.value = True
-    assert "vectorization width: 8" in bench.listings.value and "ymm" in bench.listings.value
-    bench.trips.value = 20
-    bench.target.value = "neon"
-    assert "vectorization width: 4" in repr(bench) and ".4s" in bench.listings.value
-    assert float(bench.story.trace.results[0]) == sum(range(1, 21))
-    bench.level.value = "-O0"
-    assert not bench.listings.value
-    assert [step.name for step in bench.story.steps] == ["load", "fadd"] * 20
+    stepper = vt.steps(vt.read_c(SUM, options="-O2"))
+    _, compiler = stepper.panels
+    assert "not vectorized" in repr(stepper)
+    assert "&lt;b&gt;not markup" in compiler.listings.value
+    compiler.fast_math.value = True
+    assert "vectorization width: 8" in compiler.listings.value and "ymm" in compiler.listings.value
+    compiler.trips.value = 20
+    compiler.target.value = "neon"
+    assert "vectorization width: 4" in repr(stepper) and ".4s" in compiler.listings.value
+    assert float(stepper.timeline.trace.results[0]) == sum(range(1, 21))
+    compiler.level.value = "-O0"
+    assert not compiler.listings.value
+    assert [step.name for step in stepper.timeline.steps] == ["load", "fadd"] * 20
 
 
 def test_a_scalar_loop_against_its_intrinsic_version():

@@ -44,7 +44,7 @@ class Writer:
             if element == "float":
                 (number,) = struct.unpack("f", struct.pack("f", number))
             return "0x" + struct.pack(">d", number).hex().upper()
-        half = 1 << bits(element) - 1
+        half = 1 << (bits(element) - 1)
         return self.random.choice(
             [0, -1, -half, half - 1, *[self.random.randrange(-half, half)] * 4]
         )

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import vectutor as vt
 from vectutor import vector, x86
-from vectutor.core.program import Program
 from vectutor.core.value import Value
 from vectutor.course.registry import exercises
+from vectutor.ir.program import Program
 from vectutor.lowering.match import Match, Outcome
 
 

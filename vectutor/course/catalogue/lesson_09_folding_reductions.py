@@ -2,9 +2,9 @@
 
 import vectutor as vt
 from vectutor import neon, vector
-from vectutor.core.program import Program
 from vectutor.core.value import Value
 from vectutor.course.registry import exercises
+from vectutor.ir.program import Program
 from vectutor.lowering.match import Match, Outcome
 
 

@@ -6,9 +6,9 @@ import numpy as np
 
 import vectutor as vt
 from vectutor import vector, x86
-from vectutor.core.program import Program
 from vectutor.core.value import Value, Vec
 from vectutor.course.registry import exercises
+from vectutor.ir.program import Program
 from vectutor.lowering.match import Match, Outcome
 
 

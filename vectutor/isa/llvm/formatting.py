@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 
-from vectutor.core.errors import VectutorError
+from vectutor.support.errors import VectutorError
 
 _CONVERSION = re.compile(
     r"%(?P<flags>[-+ #0]*)(?P<width>\*|\d{0,9})(?:\.(?P<precision>\*|\d{0,9}))?"
@@ -16,16 +16,18 @@ _CONVERSION = re.compile(
 _BITS = {"hh": 8, "h": 16, "": 32}
 _WIDEST_FIELD = 4096
 
-Argument = int | float
+PrintfArgument = int | float
 
 
 def printf_text(
-    template: str, arguments: Iterable[Argument], read_string: Callable[[int, int | None], str]
+    template: str,
+    arguments: Iterable[PrintfArgument],
+    read_string: Callable[[int, int | None], str],
 ) -> str:
     """`read_string(address, most)` fetches the text for %s. A character stands for one byte."""
     remaining = iter(arguments)
 
-    def take(kind: type, conversion: str) -> Argument:
+    def take(kind: type, conversion: str) -> PrintfArgument:
         argument = next(remaining, None)
         if not isinstance(argument, kind):
             wanted = "a double" if kind is float else "an integer or a pointer"
@@ -65,7 +67,7 @@ def printf_text(
 
 
 def _signed(number: int, bits: int) -> int:
-    half = 1 << bits - 1
+    half = 1 << (bits - 1)
     return (number + half) % (2 * half) - half
 
 
@@ -85,7 +87,7 @@ def _integer(number: int, bits: int, letter: str, flags: str, precision: int) ->
 
 
 def _float(number: float, letter: str, flags: str, precision: int) -> tuple[str, str]:
-    form = f"{'#' * ('#' in flags)}.{6 if precision < 0 else precision}{letter}"
+    form = f"{'#' if '#' in flags else ''}.{6 if precision < 0 else precision}{letter}"
     return _sign(math.copysign(1, number) < 0, flags), format(abs(number), form)
 
 

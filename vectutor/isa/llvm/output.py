@@ -6,17 +6,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from vectutor.core.encoding import decode
-from vectutor.core.errors import UndefinedBehaviourError, VectutorError
-from vectutor.core.instruction import Instruction
+from vectutor.core.instruction import instruction
 from vectutor.core.memory import buffer_at
 from vectutor.core.origin import Data
-from vectutor.core.parameters import Address, Operand, Parameter, Registers
-from vectutor.core.recipe import Effects, Node, Primitive
+from vectutor.core.parameters import Address, Operand
+from vectutor.core.primitive import Effects, Node, Primitive
 from vectutor.core.text import pointer_text
-from vectutor.core.types import I32, Type
 from vectutor.core.value import Value
-from vectutor.isa.llvm.formatting import Argument, printf_text
+from vectutor.isa.llvm.formatting import PrintfArgument, printf_text
+from vectutor.isa.parameters import Registers
+from vectutor.support.encoding import decode
+from vectutor.support.errors import UndefinedBehaviourError, VectutorError
+from vectutor.support.types import I32, Type
 
 
 def _read_string(address: int, most: int | None = None) -> str:
@@ -40,7 +41,7 @@ def _write(node: Node, effects: Effects, *operands: Data) -> Data:
     return Data.marked(np.array([returned], np.uint32))
 
 
-def _printf(template: int, *arguments: Argument) -> tuple[str, int]:
+def _printf(template: int, *arguments: PrintfArgument) -> tuple[str, int]:
     text = printf_text(_read_string(template), arguments, _read_string)
     return text, len(text)
 
@@ -55,21 +56,35 @@ _TEXTS: dict[str, Callable[..., tuple[str, int]]] = {
     "puts": _puts,
     "putchar": lambda code: (chr(code % 256), code % 256),
 }
-WRITE = Primitive("write", _write, pure=False)
+WRITE = Primitive("write", {"arguments": "data"}, _write, pure=False)
 
 
-def _output(name: str, meaning: str, *parameters: Parameter) -> Instruction:
-    def body(first: Value, others: tuple[Value, ...] = ()) -> Value:
-        if vectors := [value for value in (first, *others) if value.shape]:
-            raise VectutorError(f"{name} prints scalars, and got {vectors[0].type}.")
-        result: Value = WRITE.emit(Type(I32), first, *others, attribute=name)
-        return result
-
-    return Instruction(name, parameters, body, meaning, isa="llvm", kind="print", quiet=True)
+def _call(function: str, *arguments: Value) -> Value:
+    if vectors := [value for value in arguments if value.shape]:
+        raise VectutorError(f"{function} prints scalars, and got {vectors[0].type}.")
+    return WRITE.emit(Type(I32), *arguments, attribute=function)
 
 
-printf = _output(
-    "printf", "Print as the format says.", Address("format"), Registers("values", Operand("value"))
+@instruction(
+    "printf",
+    Address("format"),
+    Registers("values", Operand("value")),
+    isa="llvm",
+    kind="print",
+    quiet=True,
 )
-puts = _output("puts", "Print a string and a newline.", Address("string"))
-putchar = _output("putchar", "Print one character.", Operand("character", I32))
+def printf(template: Value, values: tuple[Value, ...]) -> Value:
+    """Print as the format says."""
+    return _call("printf", template, *values)
+
+
+@instruction("puts", Address("string"), isa="llvm", kind="print", quiet=True)
+def puts(string: Value) -> Value:
+    """Print a string and a newline."""
+    return _call("puts", string)
+
+
+@instruction("putchar", Operand("character", I32), isa="llvm", kind="print", quiet=True)
+def putchar(character: Value) -> Value:
+    """Print one character."""
+    return _call("putchar", character)

@@ -1,13 +1,14 @@
 """Arithmetic whose results are as wide as its operands."""
 
-from typing import Any
+from collections.abc import Callable
 
 from vectutor.core.arithmetic import convert
 from vectutor.core.moves import select
+from vectutor.core.operators import Binary
 from vectutor.core.value import Value
 from vectutor.isa import lane_math
 from vectutor.isa.family import table
-from vectutor.isa.lane_math import Binary, distance, saturate, shift_right, widen
+from vectutor.isa.lane_math import distance, saturate, shift_right, widen
 
 from . import operations
 from .derived import by_element
@@ -48,7 +49,7 @@ def saturating(a: Value, b: Value, *, compute: Binary) -> Value:
 
 
 @family("{V} v{r}hadd{q}_{t}({V} a, {V} b)", "{s}{r}hadd", forms(UP_TO_32), ROUNDINGS)
-def average(a: Value, b: Value, *, shift: Any) -> Value:
+def average(a: Value, b: Value, *, shift: Callable[[Value, int], Value]) -> Value:
     """Average each pair of lanes, {rounded}; the sum cannot overflow.
 
     r[i] = floor((a[i] + b[i]) / 2{plus})
@@ -90,7 +91,9 @@ def multiply_accumulate(a: Value, b: Value, c: Value, *, compute: Binary) -> Val
 
 
 @family("{V} vq{r}dmulh{q}_{t}({V} a, {V} b)", "sq{r}dmulh", forms("i16 i32"), ROUNDINGS)
-def multiply_fractions(a: Value, b: Value, *, shift: Any, top: int) -> Value:
+def multiply_fractions(
+    a: Value, b: Value, *, shift: Callable[[Value, int], Value], top: int
+) -> Value:
     """Multiply as fixed-point fractions of 2^{top}, {rounded}, and saturate.
 
     r[i] = saturate(floor(a[i] * b[i] / 2**{top}{plus}))
@@ -114,7 +117,7 @@ def extreme(a: Value, b: Value, *, compute: Binary) -> Value:
 
 
 @family("{V} vabd{q}_{t}({V} a, {V} b)", "{s}abd", NOT_64)
-def absolute_difference(a: Value, b: Value) -> Any:
+def absolute_difference(a: Value, b: Value) -> Value:
     """Take the absolute difference of each pair of lanes.
 
     r[i] = abs(a[i] - b[i])
@@ -123,7 +126,7 @@ def absolute_difference(a: Value, b: Value) -> Any:
 
 
 @family("{V} vaba{q}_{t}({V} a, {V} b, {V} c)", "{s}aba", forms(UP_TO_32))
-def accumulate_difference(a: Value, b: Value, c: Value) -> Any:
+def accumulate_difference(a: Value, b: Value, c: Value) -> Value:
     """Add the absolute difference of the last two operands to the first.
 
     r[i] = a[i] + abs(b[i] - c[i])
@@ -139,7 +142,7 @@ SIGN_CHANGES = table(
 
 
 @family("{V} v{op}{q}_{t}({V} a)", "{f}{op}", forms(f"{SIGNED} {FLOATS}"), SIGN_CHANGES)
-def change_sign(a: Value, *, change: Any) -> Any:
+def change_sign(a: Value, *, change: Callable[[Value], Value]) -> Value:
     """{Does}{wraps}.
 
     r[i] = {written}
@@ -148,7 +151,7 @@ def change_sign(a: Value, *, change: Any) -> Any:
 
 
 @family("{V} vq{op}{q}_{t}({V} a)", "sq{op}", forms(SIGNED), SIGN_CHANGES)
-def change_sign_saturating(a: Value, *, change: Any) -> Value:
+def change_sign_saturating(a: Value, *, change: Callable[[Value], Value]) -> Value:
     """{Does}, and saturate: the lowest number becomes the highest.
 
     r[i] = saturate({written})

@@ -4,9 +4,11 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from vectutor.core.moves import broadcast, concatenate
+from vectutor.core.moves import broadcast
+from vectutor.core.recipe import Returned
 from vectutor.core.value import Value
 from vectutor.isa.family import Family, Table
+from vectutor.isa.lane_math import concatenate
 
 from .forms import NEON
 
@@ -16,11 +18,11 @@ def by_element(family: Family, forms: Table, scalar_forms: Table | None = None) 
     start, name = re.findall(r"(.*), \S+ (\w+)\)", family.prototype)[0]
     tables = family.tables[1:]
 
-    def with_scalar(*operands: Value, **settings: Any) -> Any:
+    def with_scalar(*operands: Value, **settings: Any) -> Returned:
         *others, scalar = operands
         return family.body(*others, broadcast(scalar, others[-1].shape), **settings)
 
-    def with_lane(*arguments: Any, **settings: Any) -> Any:
+    def with_lane(*arguments: Any, **settings: Any) -> Returned:
         *others, register, lane = arguments
         return with_scalar(*others, register[lane], **settings)
 
@@ -47,7 +49,7 @@ def from_high_half(family: Family) -> Family:
     """Add the form of a widening family that reads the high halves of 128-bit registers."""
     narrow = re.findall(r"\{D\} (\w+)[,)]", family.prototype)
 
-    def body(*arguments: Any, **settings: Any) -> Any:
+    def body(*arguments: Any, **settings: Any) -> Returned:
         names = re.findall(r"(\w+)[,)]", family.prototype)
         halves = [
             argument[len(argument) // 2 :] if name in narrow else argument
@@ -70,9 +72,11 @@ def into_high_half(family: Family) -> Family:
     """Add the form of a narrowing family that fills the high half of a 128-bit register."""
     half, _, rest = family.prototype.partition(" ")
 
-    def body(low: Value, *arguments: Any, **settings: Any) -> Value:
+    def body(low: Value, *arguments: Any, **settings: Any) -> Returned:
         settings = {key: low.type if key == "result" else v for key, v in settings.items()}
-        return concatenate(low, family.body(*arguments, **settings))
+        high = family.body(*arguments, **settings)
+        assert isinstance(high, Value)
+        return concatenate(low, high)
 
     return _add_high(
         replace(

@@ -3,13 +3,14 @@
 import math
 from typing import Any
 
-from vectutor.core import arithmetic, floats
+from vectutor.core import arithmetic
 from vectutor.core.arithmetic import convert
 from vectutor.core.moves import bitcast, lookup, select
-from vectutor.core.types import F64, U64
 from vectutor.core.value import Value, constant
 from vectutor.isa.family import table
 from vectutor.isa.lane_math import is_nan
+from vectutor.support import floats
+from vectutor.support.types import F64, U64
 
 from .forms import NEON, forms
 from .operations import add, multiply
@@ -22,12 +23,12 @@ FORMS = forms("f16 f32")
 def _fields(a: Value) -> tuple[Any, Any]:
     """The exponent and the top 8 bits of the fraction, in f64, where no lane is subnormal."""
     bits = bitcast(convert(a, F64), U64)
-    return bits >> 52 & 0x7FF, bits >> 44 & 0xFF
+    return (bits >> 52) & 0x7FF, (bits >> 44) & 0xFF
 
 
 def _estimate(a: Value, exponent: Any, fraction: Any) -> Value:
     """The number with a's sign and these f64 fields; 0 for an infinity, and a NaN for a NaN."""
-    magnitude = select(abs(a) == math.inf, constant(0, U64), exponent << 52 | fraction << 44)
+    magnitude = select(abs(a) == math.inf, constant(0, U64), (exponent << 52) | (fraction << 44))
     sign = bitcast(convert(a, F64), U64) & constant(floats.sign_bit(F64), U64)
     return select(is_nan(a), add(a, a), convert(bitcast(sign | magnitude, F64), a.element))
 
@@ -53,7 +54,7 @@ def reciprocal_root_estimate(a: Value) -> Value:
     # The midpoints of 128 intervals of [1/2, 1), then of [1/4, 1/2), in units of 1/1024.
     midpoints = [*range(514, 1024, 4), *range(257, 512, 2)]
     estimates = [(math.isqrt((2**28 - 1) // midpoint) + 1) // 2 - 256 for midpoint in midpoints]
-    fraction = lookup(constant(estimates, U64), (exponent & 1) << 7 | fraction >> 1)
+    fraction = lookup(constant(estimates, U64), ((exponent & 1) << 7) | (fraction >> 1))
     estimate = _estimate(a, (3068 - exponent) >> 1, fraction)
     return select(a < 0, arithmetic.fsqrt(a, nan="arm"), estimate)
 

@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from vectutor.core import arithmetic, floats
+from vectutor.core import arithmetic
 from vectutor.core.arithmetic import convert, fround
 from vectutor.core.moves import move, select
-from vectutor.core.operators import unsigned
+from vectutor.core.operators import Binary, unsigned
 from vectutor.core.origin import ZERO
-from vectutor.core.types import Type
 from vectutor.core.value import Value, constant
 from vectutor.isa.family import table
-from vectutor.isa.lane_math import Binary, interleave, is_nan, top_bit
+from vectutor.isa.lane_math import interleave, is_nan, top_bit
+from vectutor.support import floats
+from vectutor.support.types import Type
 
 from .derived import by_element
 from .forms import FLOATS, NEON, forms, with_several_lanes
@@ -77,7 +78,7 @@ def extreme_number(a: Value, b: Value, *, compute: Binary) -> Value:
     """
 
     def unless_missing(a: Value, b: Value) -> Value:
-        quiet = unsigned(a) & floats.quiet_bit(a.element) != 0
+        quiet = (unsigned(a) & floats.quiet_bit(a.element)) != 0
         return select(is_nan(a) & quiet & ~is_nan(b), b, a)
 
     return compute(unless_missing(a, b), unless_missing(b, a))
@@ -162,7 +163,7 @@ def widen_float(a: Value, *, result: Type) -> Value:
         ("q_high", 2, "{Q}", 4, " of the high half"),
     ),
 )
-def widen_bf16(a: Value, *, first: int) -> Any:
+def widen_bf16(a: Value, *, first: int) -> Value:
     """Widen each bf16{which} to f32, by putting 16 zero bits below it.
 
     the bits of r[i] = the bits of a[{first} + i] << 16

@@ -3,8 +3,8 @@
 from functools import cache
 from typing import Any
 
-from vectutor.core.types import Element, Type
 from vectutor.isa.family import InstructionSet, Table
+from vectutor.support.types import Element, Type
 
 SIGNED = "i8 i16 i32 i64"
 UP_TO_32 = "i8 i16 i32 u8 u16 u32"
@@ -22,7 +22,8 @@ def suffix(element: Element) -> str:
 
 
 def _cast(have: Type, want: Type) -> str | None:
-    q, target, source = "q" * (want.bits == 128), suffix(want.element), suffix(have.element)
+    q = "q" if want.bits == 128 else ""
+    target, source = suffix(want.element), suffix(have.element)
     name = f"vreinterpret{q}_{target}_{source}" if have.shape else f"vdup{q}_n_{target}"
     return name if name in NEON.intrinsics else None
 
@@ -50,7 +51,7 @@ def _blanks(name: str, width: int) -> dict[str, Any]:
     return {
         "element": element,
         "width": width,
-        "q": "q" * (width == 128),
+        "q": "q" if width == 128 else "",
         "t": suffix(element),
         # C types, shown for int16_t lanes in a 64-bit register
         "T": f"{kind}{bits}_t",  # int16_t
@@ -77,7 +78,7 @@ def _blanks(name: str, width: int) -> dict[str, Any]:
         "last_q": 128 // bits - 1,
         # Words
         "s": "f" if element.is_float else suffix(element)[0],  # as in fmax, smax and umax
-        "f": "f" * element.is_float,
+        "f": "f" if element.is_float else "",
         "wraps": "" if element.is_float else "; a result that does not fit wraps around",
         "range": f"{element.lowest} to {element.highest}" if bits < 32 else f"the range of {name}",
         "narrow": f"{name[0]}{bits // 2}",

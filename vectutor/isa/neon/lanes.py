@@ -1,11 +1,10 @@
 """Single lanes, halves of registers, and the same bits under another type."""
 
 from functools import partial
-from typing import Any
 
-from vectutor.core.moves import broadcast, concatenate
+from vectutor.core.moves import broadcast
 from vectutor.core.value import Value
-from vectutor.isa.lane_math import with_lane
+from vectutor.isa.lane_math import concatenate, with_lane
 
 from .forms import EVERY_TYPE, NEON, NUMBERS, forms
 
@@ -41,7 +40,7 @@ def broadcast_lane(a: Value, lane: int, *, lanes: int) -> Value:
 
 
 @family("{T} vget{q}_lane_{t}({V} a, 0..{last} lane)", "mov", EVERY_FORM)
-def get_lane(a: Value, lane: int) -> Any:
+def get_lane(a: Value, lane: int) -> Value:
     """Extract one lane as a scalar.
 
     r = a[lane]
@@ -59,7 +58,7 @@ def set_lane(value: Value, a: Value, lane: int) -> Value:
 
 
 @family("{D} vget_low_{t}({Q} a)", "none", forms(EVERY_TYPE, 128), kind="cast")
-def get_low_half(a: Value, *, half: int) -> Any:
+def get_low_half(a: Value, *, half: int) -> Value:
     """Take the low half of the lanes, as a 64-bit register.
 
     r[i] = a[i]
@@ -68,7 +67,7 @@ def get_low_half(a: Value, *, half: int) -> Any:
 
 
 @family("{D} vget_high_{t}({Q} a)", "dup", forms(EVERY_TYPE, 128))
-def get_high_half(a: Value, *, half: int) -> Any:
+def get_high_half(a: Value, *, half: int) -> Value:
     """Take the high half of the lanes, as a 64-bit register.
 
     r[i] = a[{half} + i]

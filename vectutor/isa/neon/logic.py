@@ -1,15 +1,15 @@
 """Bitwise logic, compares, and the select that uses their masks."""
 
 import operator
-from functools import partial
-from typing import Any
+from functools import partial, reduce
 
+from vectutor.core import arithmetic
 from vectutor.core.moves import select
-from vectutor.core.operators import unsigned
-from vectutor.core.types import Element
+from vectutor.core.operators import Binary, unsigned
 from vectutor.core.value import Value, constant
 from vectutor.isa.family import table
-from vectutor.isa.lane_math import Binary, all_ones_where, shift_right
+from vectutor.isa.lane_math import all_ones_where, shift_right
+from vectutor.support.types import Element
 
 from .forms import FLOATS, INTEGERS, NEON, NUMBERS, SIGNED, UP_TO_32, forms
 
@@ -61,7 +61,7 @@ def bitwise(a: Value, b: Value, *, compute: Binary) -> Value:
 
 
 @family("{V} vmvn{q}_{t}({V} a)", "mvn", forms(UP_TO_32))
-def invert(a: Value) -> Any:
+def invert(a: Value) -> Value:
     """Flip every bit.
 
     r[i] = ~a[i]
@@ -70,12 +70,12 @@ def invert(a: Value) -> Any:
 
 
 @family("{V} vcnt{q}_{t}({V} a)", "cnt", forms("i8 u8"))
-def count_bits(a: Value) -> Any:
+def count_bits(a: Value) -> Value:
     """Count the bits that are set in each byte.
 
     r[i] = popcount(a[i])
     """
-    return sum(shift_right(a, bit) & 1 for bit in range(8))
+    return reduce(arithmetic.add, (shift_right(a, bit) & 1 for bit in range(8)))
 
 
 @family("{V} vclz{q}_{t}({V} a)", "clz", forms(UP_TO_32))

@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 
 from vectutor.core import access
-from vectutor.core.types import Array, Type
 from vectutor.core.value import Value
 from vectutor.isa.family import table
 from vectutor.isa.lane_math import zeros
+from vectutor.support.types import Array, Type
 
 from .forms import EVERY_TYPE, NEON, forms
 

@@ -2,10 +2,10 @@
 
 from vectutor.core import arithmetic
 from vectutor.core.moves import select
+from vectutor.core.operators import Binary
 from vectutor.core.value import Value
 from vectutor.isa.family import table
 from vectutor.isa.lane_math import (
-    Binary,
     is_nan,
     larger,
     on_any_lanes,

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from vectutor.core.moves import bitcast, lookup, move, reshape, select
-from vectutor.core.types import U8, Array, Type
+from vectutor.core.moves import bitcast, lookup, move, select
 from vectutor.core.value import Value
 from vectutor.isa.family import table
-from vectutor.isa.lane_math import interleave, zeros
+from vectutor.isa.lane_math import interleave, reshape, zeros
+from vectutor.support.types import U8, Array, Type
 
 from .forms import NEON, NUMBERS, UP_TO_32, forms, with_several_lanes
 
@@ -36,7 +35,7 @@ PARITIES = table("form k parity plus", (1, 0, "even", ""), (2, 1, "odd", " + 1")
 
 
 @family(*ONE_ROW, table("op", "zip"), HALVES)
-def zip_(a: Value, b: Value, *, k: int) -> Any:
+def zip_(a: Value, b: Value, *, k: int) -> Value:
     """Interleave the {side} halves of the two registers, like the teeth of a zip.
 
     r[2*i] = a[{start}i],  r[2*i + 1] = b[{start}i]
@@ -45,7 +44,7 @@ def zip_(a: Value, b: Value, *, k: int) -> Any:
 
 
 @family(*ONE_ROW, table("op", "uzp"), PARITIES)
-def unzip(a: Value, b: Value, *, k: int) -> Any:
+def unzip(a: Value, b: Value, *, k: int) -> Value:
     """Deinterleave: take the {parity} lanes of the first register, then those of the second.
 
     r[i] = a[2*i{plus}],  r[{half} + i] = b[2*i{plus}]
@@ -54,7 +53,7 @@ def unzip(a: Value, b: Value, *, k: int) -> Any:
 
 
 @family(*ONE_ROW, table("op", "trn"), PARITIES)
-def transpose(a: Value, b: Value, *, k: int) -> Any:
+def transpose(a: Value, b: Value, *, k: int) -> Value:
     """Interleave the {parity} lanes of the two registers: one row of each 2 × 2 transpose.
 
     r[2*i] = a[2*i{plus}],  r[2*i + 1] = b[2*i{plus}]
@@ -96,7 +95,7 @@ def extract_window(a: Value, b: Value, n: int, *, lanes: int) -> Value:
     [
         {**form, "group": group, "flip": group // form["bits"] - 1}
         for group in (16, 32, 64)
-        for form in forms(f"{UP_TO_32} f32" + " f16" * (group == 64))
+        for form in forms(f"{UP_TO_32} f32 f16" if group == 64 else f"{UP_TO_32} f32")
         if form["bits"] < group
     ],
 )

@@ -1,14 +1,14 @@
 """Arithmetic across the lanes of a register: by neighbouring pairs, or all the way down."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from vectutor.core.arithmetic import convert
-from vectutor.core.moves import concatenate, move, reshape
+from vectutor.core.moves import move
+from vectutor.core.operators import Binary
 from vectutor.core.value import Value
-from vectutor.isa.lane_math import Binary, by_pairs, fold_pairs, widen
+from vectutor.isa.lane_math import by_pairs, concatenate, fold_pairs, reshape, widen
 
 from .forms import NEON, NUMBERS, UP_TO_32, forms, with_several_lanes
 from .operations import EXTREMES, add
@@ -48,7 +48,7 @@ def add_pairs_long(a: Value) -> Value:
 
 
 @family("{WV} vpadal{q}_{t}({WV} a, {V} b)", "{s}adalp", forms(UP_TO_32))
-def accumulate_pairs_long(a: Value, b: Value) -> Any:
+def accumulate_pairs_long(a: Value, b: Value) -> Value:
     """Widen and add the second register's neighbouring lanes, pairwise, onto the first.
 
     r[i] = a[i] + widen(b[2*i]) + widen(b[2*i + 1])
@@ -61,7 +61,7 @@ def accumulate_pairs_long(a: Value, b: Value) -> Any:
     "addv; addp or faddp for floats and for two lanes",
     with_several_lanes(f"{ORDERED} i64 u64"),
 )
-def sum_across(a: Value) -> Any:
+def sum_across(a: Value) -> Value:
     """Sum all the lanes, by a tree of neighbouring pairs{wraps}.
 
     r = (a[0] + a[1]) + (a[2] + a[3]), and so on
@@ -70,7 +70,7 @@ def sum_across(a: Value) -> Any:
 
 
 @family("{WT} vaddlv{q}_{t}({V} a)", "{s}addlv", forms(UP_TO_32))
-def sum_across_long(a: Value) -> Any:
+def sum_across_long(a: Value) -> Value:
     """Widen the lanes and sum them all; in {wide_bits} bits the total always fits.
 
     r = widen(a[0]) + widen(a[1]) + ...
@@ -84,7 +84,7 @@ def sum_across_long(a: Value) -> Any:
     with_several_lanes(ORDERED),
     EXTREMES,
 )
-def extreme_across(a: Value, *, compute: Binary) -> Any:
+def extreme_across(a: Value, *, compute: Binary) -> Value:
     """Find the {most} of all the lanes.
 
     r = {op}({op}(a[0], a[1]), {op}(a[2], a[3])), and so on
@@ -98,13 +98,13 @@ DOTS = [
 ]
 
 
-def _dot(a: Value, b: Value, c: Value) -> Any:
+def _dot(a: Value, b: Value, c: Value) -> Value:
     products = convert(b, a.element) * convert(c, a.element)
     return a + fold_pairs(add, reshape(products, -1, 4))
 
 
 @family("{V} vdot{q}_{t}({V} a, {B} b, {B} c)", "{s}dot", DOTS)
-def dot_product(a: Value, b: Value, c: Value) -> Any:
+def dot_product(a: Value, b: Value, c: Value) -> Value:
     """Add to each 32-bit lane the dot product of the matching four bytes of two registers.
 
     r[i] = a[i] + sum(b[4*i + k] * c[4*i + k] for k in range(4))
@@ -114,7 +114,7 @@ def dot_product(a: Value, b: Value, c: Value) -> Any:
 
 @family("{V} vdot{q}_lane_{t}({V} a, {B} b, {BD} c, 0..{last_d} lane)", "{s}dot", DOTS)
 @family("{V} vdot{q}_laneq_{t}({V} a, {B} b, {BQ} c, 0..{last_q} lane)", "{s}dot", DOTS)
-def dot_product_by_element(a: Value, b: Value, c: Value, lane: int) -> Any:
+def dot_product_by_element(a: Value, b: Value, c: Value, lane: int) -> Value:
     """Add to each 32-bit lane the dot product of its four bytes with one chosen group of four.
 
     r[i] = a[i] + sum(b[4*i + k] * c[4*lane + k] for k in range(4))

@@ -1,12 +1,13 @@
 """Integer arithmetic that widens or narrows its lanes."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from vectutor.core.arithmetic import convert
-from vectutor.core.types import Type
+from vectutor.core.operators import Binary
 from vectutor.core.value import Value
-from vectutor.isa.lane_math import Binary, distance, saturate, shift_left, widen
+from vectutor.isa.lane_math import distance, saturate, shift_left, widen
+from vectutor.support.types import Type
 
 from .derived import by_element, from_high_half, into_high_half
 from .forms import FROM_16, NEON, UP_TO_32, forms
@@ -25,7 +26,7 @@ SATURATIONS = [{**form, "u": "", "into": "{narrow}"} for form in WIDE] + [
 
 
 @conversion("{W} vmovl_{t}({D} a)", "{s}xtl", NARROW)
-def widen_(a: Value) -> Any:
+def widen_(a: Value) -> Value:
     """Widen each lane to {wide_bits} bits; {fill} fill the new top half.
 
     r[i] = a[i]
@@ -52,7 +53,7 @@ def add_wide(a: Value, b: Value, *, compute: Binary) -> Value:
 
 
 @family("{W} vmull_{t}({D} a, {D} b)", "{s}mull", NARROW)
-def multiply_long(a: Value, b: Value) -> Any:
+def multiply_long(a: Value, b: Value) -> Value:
     """Multiply and widen: each whole product fits its {wide_bits}-bit lane.
 
     r[i] = widen(a[i]) * widen(b[i])
@@ -79,7 +80,7 @@ def absolute_difference_long(a: Value, b: Value) -> Value:
 
 
 @family("{W} vabal_{t}({W} a, {D} b, {D} c)", "{s}abal", NARROW)
-def accumulate_difference_long(a: Value, b: Value, c: Value) -> Any:
+def accumulate_difference_long(a: Value, b: Value, c: Value) -> Value:
     """Widen the last two operands, and add their absolute difference to the first.
 
     r[i] = a[i] + abs(widen(b[i]) - widen(c[i]))
@@ -88,7 +89,7 @@ def accumulate_difference_long(a: Value, b: Value, c: Value) -> Any:
 
 
 @family("{W} vshll_n_{t}({D} a, 0..{bits} n)", "{s}shll", NARROW, kind="shift")
-def shift_left_long(a: Value, n: int) -> Any:
+def shift_left_long(a: Value, n: int) -> Value:
     """Widen each lane to {wide_bits} bits and shift it left by n, so that no bit is lost.
 
     r[i] = widen(a[i]) << n
@@ -129,7 +130,9 @@ def narrow_saturating(a: Value, *, result: Type) -> Value:
 
 
 @conversion("{N} v{r}shrn_n_{t}({Q} a, 1..{half_bits} n)", "{r}shrn", WIDE, ROUNDINGS)
-def shift_and_narrow(a: Value, n: int, *, shift: Any, result: Type) -> Value:
+def shift_and_narrow(
+    a: Value, n: int, *, shift: Callable[[Value, int], Value], result: Type
+) -> Value:
     """Shift the lanes right by n bits, {rounded}, and narrow them to their low {half_bits} bits.
 
     r[i] = the low {half_bits} bits of floor(a[i] / 2**n{plus})
@@ -140,7 +143,9 @@ def shift_and_narrow(a: Value, n: int, *, shift: Any, result: Type) -> Value:
 @conversion(
     "{N} vq{r}shr{u}n_n_{t}({Q} a, 1..{half_bits} n)", "{s}q{r}shr{u}n", SATURATIONS, ROUNDINGS
 )
-def shift_and_narrow_saturating(a: Value, n: int, *, shift: Any, result: Type) -> Value:
+def shift_and_narrow_saturating(
+    a: Value, n: int, *, shift: Callable[[Value, int], Value], result: Type
+) -> Value:
     """Shift the lanes right by n bits, {rounded}, then narrow them to {into} and saturate.
 
     r[i] = saturate(floor(a[i] / 2**n{plus}))
@@ -149,7 +154,9 @@ def shift_and_narrow_saturating(a: Value, n: int, *, shift: Any, result: Type) -
 
 
 @family("{N} v{r}{op}hn_{t}({Q} a, {Q} b)", "{r}{op}hn", WIDE, ADD_OR_SUBTRACT, ROUNDINGS)
-def add_and_narrow(a: Value, b: Value, *, compute: Binary, shift: Any, result: Type) -> Value:
+def add_and_narrow(
+    a: Value, b: Value, *, compute: Binary, shift: Callable[[Value, int], Value], result: Type
+) -> Value:
     """{Verb}, and narrow the results to their top {half_bits} bits, {rounded}.
 
     r[i] = floor((a[i] {symbol} b[i]) / 2**{half_bits}{plus})

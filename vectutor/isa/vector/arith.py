@@ -3,52 +3,50 @@
 from collections.abc import Callable
 
 from vectutor.core import arithmetic, moves
+from vectutor.core.instruction import instruction
 from vectutor.core.operators import alike, unsigned
 from vectutor.core.origin import UNDEFINED
 from vectutor.core.parameters import Operand, Parameter
-from vectutor.core.types import F64, I1, Element, Type
 from vectutor.core.value import Value, filled
+from vectutor.support.types import F64, I1, Element, Type
 
-from .declare import op, want
+from .checks import want, want_floats
 
 
 def _operands(*names: str) -> list[Operand]:
     return [Operand(name, like=names, fills=names) for name in names]
 
 
-def want_floats(v: Value) -> None:
-    want(v.element.is_float, "float lanes", v.type)
-
-
-@op(
-    "select",
+@instruction(
+    "vector.select",
     Operand("mask", I1),
     Operand("a", like=("b",), fills=("b", "mask")),
     Operand("b", like=("a",), fills=("a",)),
+    kind="select",
 )
 def select(mask: Value, a: Value, b: Value) -> Value:
     """Take the first choice in the lanes that are on, and the second in those that are off.
 
     result[i] = a[i] if mask[i] else b[i]
     """
-    alike("vector.select", a, b)
+    alike(a, b)
     shape = a.shape or b.shape or mask.shape
     want(mask.type in (Type(I1), Type(I1, shape)), f"{Type(I1, shape)} for mask", mask.type)
     return moves.select(mask, a, b)
 
 
-@op("arithmetic", *_operands("a", "b", "c"))
+@instruction("vector.fma", *_operands("a", "b", "c"))
 def fma(a: Value, b: Value, c: Value) -> Value:
     """Multiply the first two operands and add the third, rounding only once.
 
     result[i] = a[i] * b[i] + c[i]
     """
-    alike("vector.fma", a, b, c)
+    alike(a, b, c)
     want_floats(a)
     return arithmetic.fma(a, b, c)
 
 
-@op("arithmetic", Operand("v"))
+@instruction("vector.sqrt", Operand("v"))
 def sqrt(v: Value) -> Value:
     """Take the square root of each lane.
 
@@ -58,8 +56,8 @@ def sqrt(v: Value) -> Value:
     return arithmetic.fsqrt(v)
 
 
-def _extreme(name: str, a: Value, b: Value, larger: bool) -> Value:
-    alike(f"vector.{name}", a, b)
+def _extreme(a: Value, b: Value, larger: bool) -> Value:
+    alike(a, b)
     chosen = moves.select(b > a if larger else b < a, b, a)
     if not a.element.is_float:
         return chosen
@@ -74,45 +72,45 @@ def _ignoring_nan(extreme: Callable[..., Value], a: Value, b: Value) -> Value:
     return extreme(moves.select(a != a, b, a), moves.select(b != b, a, b))
 
 
-@op("arithmetic", *_operands("a", "b"))
+@instruction("vector.minimum", *_operands("a", "b"))
 def minimum(a: Value, b: Value) -> Value:
     """Keep the smaller of each pair of lanes.
 
     result[i] = min(a[i], b[i]), or a NaN if either is one. MLIR's minsi, minui and minimumf.
     """
-    return _extreme("minimum", a, b, larger=False)
+    return _extreme(a, b, larger=False)
 
 
-@op("arithmetic", *_operands("a", "b"))
+@instruction("vector.maximum", *_operands("a", "b"))
 def maximum(a: Value, b: Value) -> Value:
     """Keep the larger of each pair of lanes.
 
     result[i] = max(a[i], b[i]), or a NaN if either is one. MLIR's maxsi, maxui and maximumf.
     """
-    return _extreme("maximum", a, b, larger=True)
+    return _extreme(a, b, larger=True)
 
 
-@op("arithmetic", *_operands("a", "b"))
+@instruction("vector.minnum", *_operands("a", "b"))
 def minnum(a: Value, b: Value) -> Value:
     """Keep the smaller of each pair of lanes, and a number rather than a NaN.
 
     result[i] = min(a[i], b[i]). MLIR's minnumf.
     """
-    alike("vector.minnum", a, b)
+    alike(a, b)
     return _ignoring_nan(minimum, a, b)
 
 
-@op("arithmetic", *_operands("a", "b"))
+@instruction("vector.maxnum", *_operands("a", "b"))
 def maxnum(a: Value, b: Value) -> Value:
     """Keep the larger of each pair of lanes, and a number rather than a NaN.
 
     result[i] = max(a[i], b[i]). MLIR's maxnumf.
     """
-    alike("vector.maxnum", a, b)
+    alike(a, b)
     return _ignoring_nan(maximum, a, b)
 
 
-@op("convert", Operand("v"), Parameter("element"))
+@instruction("vector.convert", Operand("v"), Parameter("element"), kind="convert")
 def convert(v: Value, element: str | Element) -> Value:
     """Write each lane's number in another lane type.
 

@@ -8,13 +8,17 @@ from typing import Any
 import numpy as np
 
 from vectutor.core import access, arithmetic, moves
-from vectutor.core.operators import byte_offsets, unsigned
+from vectutor.core.indexing import byte_offsets
+from vectutor.core.instruction import instruction
+from vectutor.core.operators import unsigned
 from vectutor.core.origin import ZERO
 from vectutor.core.parameters import Address, Operand, Parameter
-from vectutor.core.types import I1, I64, Element, Shape, Type
 from vectutor.core.value import Value, constant, filled
+from vectutor.isa.lane_math import concatenate, reshape
+from vectutor.isa.parameters import Integers, Numbers, Sizes
+from vectutor.support.types import I1, I64, Element, Shape, Type
 
-from .declare import Integers, Numbers, Sizes, index, op, want, want_mask, want_type
+from .checks import index, want, want_mask, want_type
 from .shapes import coordinates
 
 
@@ -24,14 +28,14 @@ class Extent(Integers):
 
     dynamic: bool = True
 
-    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Any:
+    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Numbers | None:
         return super().accept(given["base"].extent if value is None else value, who, given)
 
 
 class RowExtent(Extent):
     """The same, but left out for a single row, which has no use for it."""
 
-    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Any:
+    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Numbers | None:
         shape = given["shape"] if "shape" in given else given["value"].shape
         return super().accept(value, who, given) if len(shape) > 1 else None
 
@@ -65,13 +69,13 @@ def _block(base: Value, shape: Shape, sizes: Numbers | None, strides: Numbers | 
     """The byte offsets of a block that starts at base. Its rows are the buffer's, if any."""
     steps = strides or _strides(sizes if sizes and len(sizes) >= len(shape) else shape)
     want(len(steps) >= len(shape), f"a stride for each dimension of {list(shape)}", strides)
-    elements = constant(0, I64, shape)
+    elements: Value = constant(0, I64, shape)
     for along, stride in zip(coordinates(shape)[::-1], steps[::-1], strict=False):
         elements += along * index(stride)
     return byte_offsets(base, elements)
 
 
-@op("load", BASE, Sizes("shape"), ROW_SIZES, STRIDES)
+@instruction("vector.load", BASE, Sizes("shape"), ROW_SIZES, STRIDES, kind="load")
 def load(base: Value, shape: Shape, sizes: Numbers | None, strides: Numbers | None) -> Value:
     """Load lanes that lie side by side in memory.
 
@@ -81,7 +85,9 @@ def load(base: Value, shape: Shape, sizes: Numbers | None, strides: Numbers | No
     return access.gather(base, _block(base, shape, sizes, strides), True, nothing)
 
 
-@op("store", Operand("value", like=("base",)), BASE, ROW_SIZES, STRIDES)
+@instruction(
+    "vector.store", Operand("value", like=("base",)), BASE, ROW_SIZES, STRIDES, kind="store"
+)
 def store(value: Value, base: Value, sizes: Numbers | None, strides: Numbers | None) -> None:
     """Store the lanes side by side in memory.
 
@@ -96,7 +102,7 @@ def _check(base: Value, mask: Value, lanes: Value) -> None:
     want_type(lanes, Type(_pointee(base), mask.shape))
 
 
-@op("load", BASE, MASK, PASS_THRU)
+@instruction("vector.maskedload", BASE, MASK, PASS_THRU, kind="load")
 def maskedload(base: Value, mask: Value, pass_thru: Value) -> Value:
     """Load the lanes that are on; a lane that is off touches no memory and keeps its fallback.
 
@@ -106,7 +112,7 @@ def maskedload(base: Value, mask: Value, pass_thru: Value) -> Value:
     return access.gather(base, access.consecutive(pass_thru.type), mask, pass_thru)
 
 
-@op("store", BASE, MASK, VALUE)
+@instruction("vector.maskedstore", BASE, MASK, VALUE, kind="store")
 def maskedstore(base: Value, mask: Value, value: Value) -> None:
     """Store the lanes that are on; a lane that is off touches no memory.
 
@@ -127,7 +133,7 @@ def _indexed(base: Value, indices: Value, mask: Value, lanes: Value) -> Value:
     return byte_offsets(base, indices)
 
 
-@op("gather", *GATHERED, GATHER_MASK, PASS_THRU)
+@instruction("vector.gather", *GATHERED, GATHER_MASK, PASS_THRU, kind="gather")
 def gather(base: Value, indices: Value, mask: Value, pass_thru: Value) -> Value:
     """Each lane that is on loads from its own index; a lane that is off keeps its fallback.
 
@@ -138,7 +144,7 @@ def gather(base: Value, indices: Value, mask: Value, pass_thru: Value) -> Value:
     return access.gather(base, _indexed(base, indices, mask, pass_thru), mask, pass_thru)
 
 
-@op("scatter", *GATHERED, GATHER_MASK, VALUE)
+@instruction("vector.scatter", *GATHERED, GATHER_MASK, VALUE, kind="scatter")
 def scatter(base: Value, indices: Value, mask: Value, value: Value) -> None:
     """Each lane that is on stores to its own index; where two collide, the higher lane stays.
 
@@ -149,14 +155,14 @@ def scatter(base: Value, indices: Value, mask: Value, value: Value) -> None:
 
 def on_before(mask: Value) -> Value:
     """For each lane, how many of the lanes before it are on."""
-    own = total = moves.reshape(arithmetic.convert(mask, I64), -1)
+    own = total = reshape(arithmetic.convert(mask, I64), -1)
     for doubling in range(math.ceil(math.log2(len(own)))):
         distance = 1 << doubling
-        total += moves.concatenate(filled(Type(I64, (distance,)), ZERO), total[:-distance])
-    return moves.reshape(total - own, *mask.shape)
+        total += concatenate(filled(Type(I64, (distance,)), ZERO), total[:-distance])
+    return reshape(total - own, *mask.shape)
 
 
-@op("load", BASE, MASK, PASS_THRU)
+@instruction("vector.expandload", BASE, MASK, PASS_THRU, kind="load")
 def expandload(base: Value, mask: Value, pass_thru: Value) -> Value:
     """Deal consecutive elements of memory out to the lanes that are on.
 
@@ -166,7 +172,7 @@ def expandload(base: Value, mask: Value, pass_thru: Value) -> Value:
     return access.gather(base, byte_offsets(base, on_before(mask)), mask, pass_thru)
 
 
-@op("store", BASE, MASK, VALUE)
+@instruction("vector.compressstore", BASE, MASK, VALUE, kind="store")
 def compressstore(base: Value, mask: Value, value: Value) -> None:
     """Store the lanes that are on, packed together with no gaps.
 
@@ -208,7 +214,8 @@ def _transfer(
     want(valid, f"a different dimension of base, or None, for each of {list(shape)}", walks)
     along = dict(zip(walks, coordinates(shape), strict=True))
     promised = dict(zip(walks, in_bounds or (), strict=False))
-    elements, on = constant(0, I64, shape), constant(True, I1, shape)
+    elements: Value = constant(0, I64, shape)
+    on: Value = constant(True, I1, shape)
     for dimension, stride in enumerate(strides or _strides(sizes)):
         place = index(indices[dimension]) + along.get(dimension, 0)
         elements += place * index(stride)
@@ -221,7 +228,15 @@ def _transfer(
     return byte_offsets(base, elements), on
 
 
-@op("load", BASE, INDICES, Sizes("shape"), Operand("padding", like=("base",), default=0), *TRANSFER)
+@instruction(
+    "vector.transfer_read",
+    BASE,
+    INDICES,
+    Sizes("shape"),
+    Operand("padding", like=("base",), default=0),
+    *TRANSFER,
+    kind="load",
+)
 def transfer_read(base: Value, indices: Numbers, shape: Shape, padding: Value, *how: Any) -> Value:
     """Load a block of an n-D buffer, with padding in the lanes that fall past its edge.
 
@@ -235,7 +250,14 @@ def transfer_read(base: Value, indices: Numbers, shape: Shape, padding: Value, *
     return access.gather(base, offsets, on, moves.broadcast(padding, shape))
 
 
-@op("store", Operand("value", like=("base",)), BASE, INDICES, *TRANSFER)
+@instruction(
+    "vector.transfer_write",
+    Operand("value", like=("base",)),
+    BASE,
+    INDICES,
+    *TRANSFER,
+    kind="store",
+)
 def transfer_write(value: Value, base: Value, indices: Numbers, *how: Any) -> None:
     """Store a block into an n-D buffer, leaving out the lanes that fall past its edge.
 

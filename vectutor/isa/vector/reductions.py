@@ -4,20 +4,22 @@ import math
 import operator
 import re
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from vectutor.core import moves
-from vectutor.core.limits import limits
+from vectutor.core.instruction import instruction
 from vectutor.core.parameters import Operand, Parameter
-from vectutor.core.types import Array, Element, Shape, Type
 from vectutor.core.value import Value, constant
+from vectutor.isa.lane_math import concatenate, reshape
+from vectutor.isa.parameters import Choice, Integers
+from vectutor.support.limits import limits
+from vectutor.support.types import Array, Element, Shape, Type
 
 from . import arith
-from .declare import Choice, Integers, op, want, want_type
+from .checks import want, want_type
 
-Combine = Callable[[Value, Value], Any]
+Combine = Callable[[Value, Value], Value]
 
 
 def _read_as(signed: bool, combine: Combine) -> Combine:
@@ -70,15 +72,20 @@ def _fold(combine: Combine, rows: Value, acc: Value | None, order: str = "sequen
             paired = combine(rows[:half], rows[half : 2 * half])
         else:
             paired = combine(rows[0 : 2 * half : 2], rows[1::2])
-        rows = moves.concatenate(paired, rows[-1:]) if len(rows) % 2 else paired
+        rows = concatenate(paired, rows[-1:]) if len(rows) % 2 else paired
     for row in rows:
         acc = row if acc is None else combine(acc, row)
     assert acc is not None
     return acc
 
 
-@op(
-    "reduce", KIND, V, ACC, Choice("order", ("sequential", "halves", "pairs"), default="sequential")
+@instruction(
+    "vector.reduction",
+    KIND,
+    V,
+    ACC,
+    Choice("order", ("sequential", "halves", "pairs"), default="sequential"),
+    kind="reduce",
 )
 def reduction(kind: str, v: Value, acc: Value | None, order: str) -> Value:
     """Combine all the lanes into one number.
@@ -94,7 +101,7 @@ def reduction(kind: str, v: Value, acc: Value | None, order: str) -> Value:
         want_type(acc, Type(v.element))
     elif kind == "add" and v.element.is_float:
         acc = constant(0, v.element)
-    return _fold(combiner(kind, v), moves.reshape(v, -1), acc, order)
+    return _fold(combiner(kind, v), reshape(v, -1), acc, order)
 
 
 def _leading(v: Value, dimensions: Shape) -> Value:
@@ -112,7 +119,7 @@ def _start(acc: Value, rows: Value) -> Value:
     return moves.broadcast(acc, rows.shape[1:])
 
 
-@op("reduce", KIND, V, Integers("dimensions"), ACC)
+@instruction("vector.multi_reduction", KIND, V, Integers("dimensions"), ACC, kind="reduce")
 def multi_reduction(kind: str, v: Value, dimensions: Shape, acc: Value | None) -> Value:
     """Combine the lanes along some dimensions, and keep the others.
 
@@ -122,13 +129,14 @@ def multi_reduction(kind: str, v: Value, dimensions: Shape, acc: Value | None) -
     return _fold(combiner(kind, v), rows, None if acc is None else _start(acc, rows))
 
 
-@op(
-    "reduce",
+@instruction(
+    "vector.scan",
     KIND,
     V,
     Operand("initial", like=("v",), default=0),
     Integers("dimension", default=0),
     Choice("inclusive", (True, False), default=True),
+    kind="reduce",
 )
 def scan(
     kind: str, v: Value, initial: Value, dimension: Shape, inclusive: bool
@@ -153,8 +161,8 @@ PAIR = Operand("a", like=("b",)), Operand("b", like=("a",))
 PRODUCT_ACC = Operand("acc", like=("a",), default=None)
 
 
-@op("arithmetic", *PAIR, PRODUCT_ACC, KIND_OR_ADD)
-def outerproduct(a: Value, b: Value, acc: Value | None, kind: str) -> Any:
+@instruction("vector.outerproduct", *PAIR, PRODUCT_ACC, KIND_OR_ADD)
+def outerproduct(a: Value, b: Value, acc: Value | None, kind: str) -> Value:
     """Multiply every lane of the first operand by every lane of the second.
 
     result[i, j] = a[i] * b[j] + acc[i, j], rounded once. b may be a scalar.
@@ -162,7 +170,7 @@ def outerproduct(a: Value, b: Value, acc: Value | None, kind: str) -> Any:
     want(len(a.shape) == 1 >= len(b.shape), "1-D vectors", f"{a.type} and {b.type}")
     want_type(b, Type(a.element, b.shape))
     shape = a.shape + b.shape
-    left = moves.broadcast(moves.reshape(a, -1, *[1] * len(b.shape)), shape)
+    left = moves.broadcast(reshape(a, -1, *[1] * len(b.shape)), shape)
     right = moves.broadcast(b, shape)
     if acc is None:
         return left * right
@@ -172,8 +180,8 @@ def outerproduct(a: Value, b: Value, acc: Value | None, kind: str) -> Any:
     return combiner(kind, a)(left * right, acc)
 
 
-@op("arithmetic", Parameter("indexing"), *PAIR, PRODUCT_ACC, KIND_OR_ADD)
-def contract(indexing: str, a: Value, b: Value, acc: Value | None, kind: str) -> Any:
+@instruction("vector.contract", Parameter("indexing"), *PAIR, PRODUCT_ACC, KIND_OR_ADD)
+def contract(indexing: str, a: Value, b: Value, acc: Value | None, kind: str) -> Value:
     """Multiply lanes and sum the products, as a matrix product does.
 
     `indexing` is written as for numpy's einsum. With "ik,kj->ij":
@@ -197,7 +205,7 @@ def contract(indexing: str, a: Value, b: Value, acc: Value | None, kind: str) ->
     along = dict(zip(order, np.indices([sizes[letter] for letter in order]), strict=True))
     shape = -1, *(sizes[letter] for letter in kept)
 
-    def spread(operand: Value, own: str) -> Any:
+    def spread(operand: Value, own: str) -> Value:
         def route(ids: Array) -> Array:
             picked = ids[tuple(along[letter] for letter in own)]
             return np.broadcast_to(picked, along[order[0]].shape).reshape(shape)

@@ -1,23 +1,23 @@
 """What MLIR's runtime does for a program: make memory, tell its size, check, and print."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 
-from vectutor.core import access, floats, moves
-from vectutor.core.encoding import decode
-from vectutor.core.errors import UndefinedBehaviourError, VectutorError
-from vectutor.core.instruction import Instruction
-from vectutor.core.limits import limits
+from vectutor.core import access, moves
+from vectutor.core.instruction import instruction
 from vectutor.core.memory import Buffer, buffer_at
 from vectutor.core.origin import Data
 from vectutor.core.parameters import Address, Operand, Parameter
-from vectutor.core.recipe import Effects, Node, Primitive
-from vectutor.core.types import I1, I64, Element, Shape, Type
+from vectutor.core.primitive import Effects, Node, Primitive
 from vectutor.core.value import Value
+from vectutor.isa.parameters import Integers, Numbers
+from vectutor.support import floats
+from vectutor.support.encoding import decode
+from vectutor.support.errors import UndefinedBehaviourError, VectutorError
+from vectutor.support.limits import limits
+from vectutor.support.types import I1, I64, Element, Type
+from vectutor.support.words import nested
 
-from .declare import Integers, Numbers, index
+from .checks import index
 
 PUNCTUATION = {"newline": "\n", "comma": ", ", "open": "( ", "close": " )", "no_punctuation": ""}
 
@@ -28,14 +28,7 @@ def _texts(element: Element, data: Data) -> list[str]:
     if not element.is_float:
         return list(map(str, numbers))
     signs = (data.bits & floats.sign_bit(element)).tolist()
-    return ["-" * bool(sign) + f"{abs(x):g}" for sign, x in zip(signs, numbers, strict=True)]
-
-
-def _nest(texts: list[str], shape: Shape, brackets: Sequence[str], gaps: Sequence[str]) -> str:
-    for length, gap in zip(reversed(shape), gaps, strict=False):
-        rows = (gap.join(texts[at : at + length]) for at in range(0, len(texts), length))
-        texts = [brackets[0] + row + brackets[1] for row in rows]
-    return texts[0]
+    return [f"{'-' if sign else ''}{abs(x):g}" for sign, x in zip(signs, numbers, strict=True)]
 
 
 def _owner(effects: Effects, pointer: Data) -> Buffer:
@@ -50,7 +43,7 @@ def _print_lanes(node: Node, effects: Effects, *operands: Data) -> None:
     effects.printed += before
     for value, data in zip(node.operands, operands, strict=True):
         texts = _texts(Element.integer(64, signed=False) if unsigned else value.element, data)
-        effects.printed += _nest(texts, value.shape, ("( ", " )"), [", "] * len(value.shape))
+        effects.printed += nested(texts, value.shape, ("( ", " )"), [", "] * len(value.shape))
     effects.printed += after
 
 
@@ -67,10 +60,10 @@ def _print_memory(node: Node, effects: Effects, pointer: Data, *layout: Data) ->
     if places.min() < 0 or places.max() > owner.size - element.size:
         raise UndefinedBehaviourError(f"{effects.who} reads outside {owner.name}.")
     texts = _texts(element, owner.now.read(places.ravel(), element))
-    gaps = [", " + "\n" * (depth > 0) + " " * (rank - depth) for depth in range(max(rank, 1))]
+    gaps = [(", \n" if depth else ", ") + " " * (rank - depth) for depth in range(max(rank, 1))]
     effects.printed += (  # no address is the same twice in the real thing, so this one is fixed
         f"Unranked Memref base@ = 0x0 rank = {rank} offset = {offset} sizes = {list(sizes)} "
-        f"strides = {strides} data = \n{_nest(texts, sizes or (1,), '[]', gaps)}\n"
+        f"strides = {strides} data = \n{nested(texts, sizes or (1,), '[]', gaps)}\n"
     )
 
 
@@ -85,72 +78,73 @@ def _dimension(node: Node, effects: Effects, pointer: Data) -> Data:
     return Data.marked(np.array([size], np.uint64))
 
 
-PRINT = Primitive("print", _print_lanes, pure=False)
-PRINT_MEMORY = Primitive("print", _print_memory, pure=False)
-DIMENSION = Primitive("dim", _dimension, pure=False)
+PRINT = Primitive("print", {"values": "data"}, _print_lanes, pure=False)
+PRINT_MEMORY = Primitive("print", {"base": "data", "layout": "data"}, _print_memory, pure=False)
+DIMENSION = Primitive("dim", {"base": "data"}, _dimension, pure=False)
 
 
-def _print_memref(base: Value, offset: Numbers, sizes: Numbers, strides: Numbers) -> Any:
-    layout = map(index, (*offset, *sizes, *strides))
-    return PRINT_MEMORY.emit(None, base, *layout, attribute=base.element.pointee)
-
-
-print_lanes = Instruction(
+@instruction(
     "vector.print",
-    (
-        Operand("v"),
-        Parameter("punctuation", default="newline"),
-        Parameter("is_index", default=False),
-    ),
-    lambda v, mark, is_index: PRINT.emit(None, v, attribute=("", PUNCTUATION[mark], is_index)),
-    "Print the lanes.",
+    Operand("v"),
+    Parameter("punctuation", default="newline"),
+    Parameter("is_index", default=False),
     kind="print",
 )
-print_text = Instruction(
-    "vector.print",
-    (Parameter("text"),),
-    lambda text: PRINT.emit(None, attribute=(text, "", False)),
-    "Print some text.",
-    kind="print",
-    quiet=True,
-)
-print_memref = Instruction(
+def print_lanes(v: Value, punctuation: str, is_index: bool) -> None:
+    """Print the lanes."""
+    PRINT.emit_effect(v, attribute=("", PUNCTUATION[punctuation], is_index))
+
+
+@instruction("vector.print", Parameter("text"), kind="print", quiet=True)
+def print_text(text: str) -> None:
+    """Print some text."""
+    PRINT.emit_effect(attribute=(text, "", False))
+
+
+@instruction(
     "printMemref",
-    (Address("base"), *(Integers(name, None, True) for name in ("offset", "sizes", "strides"))),
-    _print_memref,
-    "Print what the memory holds.",
+    Address("base"),
+    *(Integers(name, None, True) for name in ("offset", "sizes", "strides")),
     kind="print",
     quiet=True,
 )
-alloc = Instruction(
+def print_memref(base: Value, offset: Numbers, sizes: Numbers, strides: Numbers) -> None:
+    """Print what the memory holds."""
+    layout = map(index, (*offset, *sizes, *strides))
+    PRINT_MEMORY.emit_effect(base, *layout, attribute=base.element.pointee)
+
+
+@instruction(
     "memref.alloc",
-    (Parameter("element"), Operand("count", I64), Parameter("name", default=None)),
-    access.allocate,
-    "Make a buffer; it holds nothing yet.",
+    Parameter("element"),
+    Operand("count", I64),
+    Parameter("name", default=None),
     kind="address",
     quiet=True,
 )
-dim = Instruction(
-    "memref.dim",
-    (Address("base"), Parameter("shape"), Parameter("axis")),  # None in the shape is MLIR's "?"
-    lambda base, shape, axis: DIMENSION.emit(Type(I64), base, attribute=(shape, axis)),
-    "Ask the size of a buffer.",
-    kind="address",
-    quiet=True,
+def alloc(element: Element, count: Value, name: str | None) -> Value:
+    """Make a buffer; it holds nothing yet."""
+    return access.allocate(element, count, name)
+
+
+@instruction(
+    "memref.dim", Address("base"), Parameter("shape"), Parameter("axis"), kind="address", quiet=True
 )
-retype = Instruction(
-    "ptr.cast",
-    (Operand("v"), Parameter("element")),
-    moves.bitcast,
-    "Read a pointer as its address, or an address as a pointer.",
-    kind="address",
-    quiet=True,
-)
-check = Instruction(
-    "cf.assert",
-    (Operand("condition", I1), Parameter("message")),
-    lambda condition, message: moves.require(condition, f"failed: {message}"),
-    "Stop unless the condition holds.",
-    kind="trap",
-    quiet=True,
-)
+def dim(base: Value, shape: tuple[int | None, ...], axis: int) -> Value:
+    """Ask the size of a buffer.
+
+    None in the shape is MLIR's "?".
+    """
+    return DIMENSION.emit(Type(I64), base, attribute=(shape, axis))
+
+
+@instruction("ptr.cast", Operand("v"), Parameter("element"), kind="address", quiet=True)
+def retype(v: Value, element: Element) -> Value:
+    """Read a pointer as its address, or an address as a pointer."""
+    return moves.bitcast(v, element)
+
+
+@instruction("cf.assert", Operand("condition", I1), Parameter("message"), kind="trap", quiet=True)
+def check(condition: Value, message: str) -> None:
+    """Stop unless the condition holds."""
+    moves.require(condition, f"failed: {message}")

@@ -3,15 +3,20 @@ than the memory's elements. MLIR has no such ops; only rewrite rules make them."
 
 from vectutor.core import access
 from vectutor.core.arithmetic import convert
-from vectutor.core.instruction import Instruction
+from vectutor.core.instruction import instruction
 from vectutor.core.moves import select
 from vectutor.core.origin import ZERO
 from vectutor.core.parameters import Operand, Parameter
-from vectutor.core.types import I64, Type
 from vectutor.core.value import Value, filled
+from vectutor.support.types import I64, Type
+
+_WHERE = Operand("base"), Operand("indices"), Parameter("scale"), Operand("mask")
 
 
-def _gather(base: Value, indices: Value, scale: int, mask: Value, pass_thru: Value) -> Value:
+@instruction("scaled_gather", *_WHERE, Operand("pass_thru"), kind="gather")
+def scaled_gather(base: Value, indices: Value, scale: int, mask: Value, pass_thru: Value) -> Value:
+    """Each lane that is on loads one element from base + index × scale bytes, extended to fill \
+it."""
     stored, offsets = base.element.pointee, convert(indices, I64) * scale
     assert stored
     if stored is pass_thru.element:
@@ -20,23 +25,8 @@ def _gather(base: Value, indices: Value, scale: int, mask: Value, pass_thru: Val
     return select(mask, convert(narrow, pass_thru.element), pass_thru)
 
 
-def _scatter(base: Value, indices: Value, scale: int, mask: Value, value: Value) -> None:
+@instruction("scaled_scatter", *_WHERE, Operand("value"), kind="scatter")
+def scaled_scatter(base: Value, indices: Value, scale: int, mask: Value, value: Value) -> None:
+    """Each lane that is on stores at base + index × scale bytes, cut down to one element."""
     assert base.element.pointee
     access.scatter(base, convert(indices, I64) * scale, mask, convert(value, base.element.pointee))
-
-
-_WHERE = Operand("base"), Operand("indices"), Parameter("scale"), Operand("mask")
-scaled_gather = Instruction(
-    "scaled_gather",
-    (*_WHERE, Operand("pass_thru")),
-    _gather,
-    "Each lane that is on loads one element from base + index × scale bytes, extended to fill it.",
-    kind="gather",
-)
-scaled_scatter = Instruction(
-    "scaled_scatter",
-    (*_WHERE, Operand("value")),
-    _scatter,
-    "Each lane that is on stores at base + index × scale bytes, cut down to one element.",
-    kind="scatter",
-)

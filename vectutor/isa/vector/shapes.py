@@ -6,14 +6,17 @@ from typing import Any
 import numpy as np
 
 from vectutor.core import moves
+from vectutor.core.instruction import instruction
 from vectutor.core.moves import move
 from vectutor.core.operators import BY_NAME, unsigned
 from vectutor.core.origin import UNDEFINED
-from vectutor.core.parameters import Operand, Parameter, Registers
-from vectutor.core.types import I1, I64, Array, Element, Shape, Type
+from vectutor.core.parameters import Operand, Parameter
 from vectutor.core.value import Value, constant, filled
+from vectutor.isa.lane_math import reshape
+from vectutor.isa.parameters import Integers, Numbers, Registers, Sizes
+from vectutor.support.types import I1, I64, Array, Element, Shape, Type
 
-from .declare import Integers, Numbers, Sizes, index, op, want, want_type
+from .checks import index, want, want_type
 
 V = Operand("v")
 PAIR = Operand("a", like=("b",)), Operand("b", like=("a",))
@@ -21,7 +24,7 @@ POSITION = Integers("position", dynamic=True)
 STRIDES = Integers("strides", least=1, default=None)
 
 
-@op("shuffle", V, Sizes("shape"))
+@instruction("vector.broadcast", V, Sizes("shape"), kind="shuffle")
 def broadcast(v: Value, shape: Shape) -> Value:
     """Repeat a value to fill a larger shape.
 
@@ -36,7 +39,8 @@ def broadcast(v: Value, shape: Shape) -> Value:
 def _places(v: Value, position: Numbers) -> tuple[Value, Value]:
     """The flat lanes that v[position] covers, and whether the position is inside v."""
     want(len(position) <= len(v.shape), f"at most {len(v.shape)} indices for {v.type}", position)
-    first, inside = constant(0, I64), constant(True, I1)
+    first: Value = constant(0, I64)
+    inside: Value = constant(True, I1)
     for size, at in zip(v.shape, position, strict=False):
         want(isinstance(at, Value) or at < size, f"a position inside {v.type}", position)
         first, inside = first * size + index(at), inside & (unsigned(index(at)) < size)
@@ -54,7 +58,7 @@ def _replaced(ids: Array, where: Any, new: Array) -> Array:
     return ids
 
 
-@op("extract", V, POSITION)
+@instruction("vector.extract", V, POSITION, kind="extract")
 def extract(v: Value, position: Numbers) -> Value:
     """Take out one lane, or one row.
 
@@ -66,7 +70,9 @@ def extract(v: Value, position: Numbers) -> Value:
     return moves.lookup(v, moves.select(inside, places, constant(-1, I64)))
 
 
-@op("insert", Operand("value", like=("dest",)), Operand("dest"), POSITION)
+@instruction(
+    "vector.insert", Operand("value", like=("dest",)), Operand("dest"), POSITION, kind="insert"
+)
 def insert(value: Value, dest: Value, position: Numbers) -> Value:
     """Replace one lane, or one row, and keep the rest.
 
@@ -93,7 +99,9 @@ def _window(v: Value, offsets: Shape, sizes: Shape, strides: Shape | None) -> tu
     return window
 
 
-@op("shuffle", V, Integers("offsets"), Sizes("sizes"), STRIDES)
+@instruction(
+    "vector.extract_strided_slice", V, Integers("offsets"), Sizes("sizes"), STRIDES, kind="shuffle"
+)
 def extract_strided_slice(v: Value, offsets: Shape, sizes: Shape, strides: Shape | None) -> Value:
     """Cut out a block of lanes.
 
@@ -103,7 +111,14 @@ def extract_strided_slice(v: Value, offsets: Shape, sizes: Shape, strides: Shape
     return move(lambda ids: ids[window], v)
 
 
-@op("shuffle", Operand("value", like=("dest",)), Operand("dest"), Integers("offsets"), STRIDES)
+@instruction(
+    "vector.insert_strided_slice",
+    Operand("value", like=("dest",)),
+    Operand("dest"),
+    Integers("offsets"),
+    STRIDES,
+    kind="shuffle",
+)
 def insert_strided_slice(value: Value, dest: Value, offsets: Shape, strides: Shape | None) -> Value:
     """Paste in a block of lanes, and keep the rest.
 
@@ -115,18 +130,18 @@ def insert_strided_slice(value: Value, dest: Value, offsets: Shape, strides: Sha
     return move(lambda new, ids: _replaced(ids, window, new), value, dest)
 
 
-@op("cast", V, Sizes("shape"))
+@instruction("vector.shape_cast", V, Sizes("shape"), kind="cast")
 def shape_cast(v: Value, shape: Shape) -> Value:
     """Read the same lanes, in the same order, as another shape.
 
     result = v.reshape(shape)
     """
     want(math.prod(shape) == v.type.lanes, f"a shape of {v.type.lanes} lanes", shape)
-    return moves.reshape(v, *shape)
+    return reshape(v, *shape)
 
 
-@op("cast", V, Parameter("element"))
-def bitcast(v: Value, element: str | Element) -> Any:
+@instruction("vector.bitcast", V, Parameter("element"), kind="cast")
+def bitcast(v: Value, element: str | Element) -> Value:
     """Read the same bits as another type; nothing moves.
 
     The last dimension grows or shrinks to fit. i1 lanes pack into bits, lane 0 lowest.
@@ -134,7 +149,7 @@ def bitcast(v: Value, element: str | Element) -> Any:
     return BY_NAME["view"](v, element)
 
 
-@op("shuffle", *PAIR, Integers("mask", least=-1))
+@instruction("vector.shuffle", *PAIR, Integers("mask", least=-1), kind="shuffle")
 def shuffle(a: Value, b: Value, mask: Shape) -> Value:
     """Number the lanes of the two operands in one run, and pick them in the order of the mask.
 
@@ -151,7 +166,7 @@ def shuffle(a: Value, b: Value, mask: Shape) -> Value:
     return move(route, a, b)
 
 
-@op("shuffle", *PAIR)
+@instruction("vector.interleave", *PAIR, kind="shuffle")
 def interleave(a: Value, b: Value) -> Value:
     """Take a lane from each operand in turn.
 
@@ -161,7 +176,7 @@ def interleave(a: Value, b: Value) -> Value:
     return move(lambda *ids: np.stack(ids, axis=-1).reshape(*a.shape[:-1], -1), a, b)
 
 
-@op("shuffle", V)
+@instruction("vector.deinterleave", V, kind="shuffle")
 def deinterleave(v: Value) -> tuple[Value, Value]:
     """Deal the lanes out into the even ones and the odd ones.
 
@@ -171,7 +186,7 @@ def deinterleave(v: Value) -> tuple[Value, Value]:
     return v[..., 0::2], v[..., 1::2]
 
 
-@op("transpose", V, Integers("permutation"))
+@instruction("vector.transpose", V, Integers("permutation"), kind="transpose")
 def transpose(v: Value, permutation: Shape) -> Value:
     """Reorder the dimensions; in a matrix, rows become columns.
 
@@ -182,7 +197,12 @@ def transpose(v: Value, permutation: Shape) -> Value:
     return move(lambda ids: ids.transpose(permutation), v)
 
 
-@op("insert", Registers("elements", Operand("elements")), Sizes("shape", default=None))
+@instruction(
+    "vector.from_elements",
+    Registers("elements", Operand("elements")),
+    Sizes("shape", default=None),
+    kind="insert",
+)
 def from_elements(elements: tuple[Value, ...], shape: Shape | None) -> Value:
     """Stack scalars into a vector, or rows into a matrix.
 
@@ -195,16 +215,16 @@ def from_elements(elements: tuple[Value, ...], shape: Shape | None) -> Value:
     return stacked if shape is None else shape_cast(stacked, shape)
 
 
-@op("extract", V)
+@instruction("vector.to_elements", V, kind="extract")
 def to_elements(v: Value) -> tuple[Value, ...]:
     """Take a vector apart into its lanes.
 
     results[i] = v.ravel()[i]
     """
-    return tuple(moves.reshape(v, -1))
+    return tuple(reshape(v, -1))
 
 
-@op("constant", Sizes("lanes"))
+@instruction("vector.step", Sizes("lanes"), kind="constant")
 def step(lanes: Shape) -> Value:
     """Count from 0: each lane holds its own number.
 
@@ -219,21 +239,23 @@ def coordinates(shape: Shape) -> list[Value]:
     return [constant(along, I64) for along in np.indices(shape)]
 
 
-@op("mask", Integers("sizes", least=None, dynamic=True), Sizes("shape"))
+@instruction(
+    "vector.create_mask", Integers("sizes", least=None, dynamic=True), Sizes("shape"), kind="mask"
+)
 def create_mask(sizes: Numbers, shape: Shape) -> Value:
     """Turn on the first so many lanes, and turn off the rest.
 
     result[i, j] = i < sizes[0] and j < sizes[1]. The sizes may be computed, and may be any number.
     """
     want(len(sizes) == max(len(shape), 1), f"a size for each dimension of {list(shape)}", sizes)
-    mask = constant(True, I1, shape)
+    mask: Value = constant(True, I1, shape)
     for along, size in zip(coordinates(shape) or [constant(0, I64)], sizes, strict=True):
         mask &= along < index(size)
     return mask
 
 
-@op("constant", Integers("sizes"), Sizes("shape"))
-def constant_mask(sizes: Shape, shape: Shape) -> Any:
+@instruction("vector.constant_mask", Integers("sizes"), Sizes("shape"), kind="constant")
+def constant_mask(sizes: Shape, shape: Shape) -> Value:
     """Turn on the first so many lanes, and turn off the rest.
 
     result[i, j] = i < sizes[0] and j < sizes[1]. The sizes are constants that fit the shape.

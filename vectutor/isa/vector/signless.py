@@ -5,41 +5,36 @@ operator or a `vector` function already means the same, the table holds that ver
 """
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
-from vectutor.core import arithmetic, floats
-from vectutor.core.instruction import Instruction
+from vectutor.core import arithmetic
+from vectutor.core.instruction import Instruction, instruction
 from vectutor.core.moves import bitcast, select
 from vectutor.core.operators import BY_NAME, alike, divide, unsigned
 from vectutor.core.parameters import Operand, Parameter
-from vectutor.core.types import I1, Element
 from vectutor.core.value import Value, constant
+from vectutor.isa.lane_math import signed
+from vectutor.isa.parameters import Choice
+from vectutor.support import floats
+from vectutor.support.types import I1, Element
 
 from . import arith
-from .declare import Choice
 
-Compute = Callable[..., Any]
-
-
-def signed(a: Value) -> Value:
-    return bitcast(a, Element.integer(a.element.bits, signed=True))
+Compute = Callable[..., Value]
 
 
-def _same(function: Any) -> Instruction:
-    instruction: Instruction = function.instruction
-    return instruction
-
-
-def _op(name: str, operands: str, meaning: str, compute: Compute, read: Compute) -> Instruction:
+def _op(
+    name: str, operands: str, meaning: str, compute: Compute, read: Compute
+) -> Instruction[Value]:
     """`compute` on the operands as `read` sees them, with the result in their own type again."""
 
-    def body(*values: Value) -> Value:
-        alike(name, *values)
+    @instruction(name, *map(Operand, operands), meaning=meaning)
+    def op(*values: Value) -> Value:
+        alike(*values)
         return bitcast(compute(*map(read, values)), values[0].element)
 
-    return Instruction(name, tuple(map(Operand, operands)), body, meaning)
+    return op
 
 
 def _divide_up(a: Value, b: Value) -> Value:
@@ -50,7 +45,7 @@ def _divide_up(a: Value, b: Value) -> Value:
 def _ones(a: Value) -> Value:
     total: Value = a & 1
     for place in range(1, a.element.bits):
-        total += a >> place & 1
+        total += (a >> place) & 1
     return total
 
 
@@ -60,9 +55,9 @@ def _leading_zeros(a: Value) -> Value:
     return _ones(~a)
 
 
-def _copy_sign(a: Value, b: Value) -> Any:
+def _copy_sign(a: Value, b: Value) -> Value:
     sign = floats.sign_bit(a.element)
-    return unsigned(a) & sign - 1 | unsigned(b) & sign
+    return (unsigned(a) & (sign - 1)) | (unsigned(b) & sign)
 
 
 def _round_away(a: Value) -> Value:
@@ -71,6 +66,7 @@ def _round_away(a: Value) -> Value:
     return select(abs(a - whole) >= 0.5, whole + step, whole)
 
 
+_compute: Compute
 ON_INTEGERS = {
     **{f"arith.{name}i": BY_NAME[name] for name in ("add", "sub", "mul", "and", "or", "xor")},
     "arith.shli": BY_NAME["shl"],
@@ -89,13 +85,13 @@ for _suffix, _read, _how in (("si", signed, "signed"), ("ui", unsigned, "unsigne
         ON_INTEGERS[_name] = _op(_name, "ab", _meaning, _compute, _read)
 del ON_INTEGERS["arith.floordivui"]  # which would be divui
 for _name, _meaning, _compute, _read in (
-    ("math.absi", "Drop each sign.", abs, signed),
+    ("math.absi", "Drop each sign.", BY_NAME["abs"], signed),
     ("math.ctpop", "Count the bits that are set.", _ones, unsigned),
     ("math.ctlz", "Count the zeros above the highest set bit.", _leading_zeros, unsigned),
     (
         "math.cttz",
         "Count the zeros below the lowest set bit.",
-        lambda a: _ones(~a & a - 1),
+        lambda a: _ones(~a & (a - 1)),
         unsigned,
     ),
 ):
@@ -103,13 +99,13 @@ for _name, _meaning, _compute, _read in (
 
 ON_FLOATS = {
     **{f"arith.{name}f": BY_NAME[name] for name in ("add", "sub", "mul", "div", "neg")},
-    "arith.minimumf": _same(arith.minimum),
-    "arith.maximumf": _same(arith.maximum),
-    "arith.minnumf": _same(arith.minnum),
-    "arith.maxnumf": _same(arith.maxnum),
+    "arith.minimumf": arith.minimum,
+    "arith.maximumf": arith.maximum,
+    "arith.minnumf": arith.minnum,
+    "arith.maxnumf": arith.maxnum,
     "math.absf": BY_NAME["abs"],
-    "math.sqrt": _same(arith.sqrt),
-    "math.fma": _same(arith.fma),
+    "math.sqrt": arith.sqrt,
+    "math.fma": arith.fma,
 }
 _FLOAT_OPS: list[tuple[str, str, str, Compute]] = [
     ("math.floor", "a", "Round down.", lambda a: arithmetic.fround(a, "down")),
@@ -119,25 +115,32 @@ _FLOAT_OPS: list[tuple[str, str, str, Compute]] = [
     ("math.round", "a", "Round, ties away from zero.", _round_away),
     ("math.rsqrt", "a", "Divide 1 by each square root.", lambda a: 1 / arith.sqrt(a)),
     ("math.copysign", "ab", "Give the first operand the signs of the second.", _copy_sign),
-    ("arith.remf", "ab", "Take each remainder.", arithmetic.on_floats("frem", np.fmod)),
-    ("math.powf", "ab", "Raise to a power.", arithmetic.on_floats("powf", np.power)),
-    ("math.atan2", "ab", "Take each point's angle.", arithmetic.on_floats("atan2", np.arctan2)),
+    ("arith.remf", "ab", "Take each remainder.", arithmetic.on_floats("frem", "a b", np.fmod)),
+    ("math.powf", "ab", "Raise to a power.", arithmetic.on_floats("powf", "a b", np.power)),
+    (
+        "math.atan2",
+        "ab",
+        "Take each point's angle.",
+        arithmetic.on_floats("atan2", "a b", np.arctan2),
+    ),
 ]
 # These are worked out in float64. A C library may differ from that in the last bit.
 for _name in ("exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "sin", "cos", "tan", "tanh"):
-    _compute = arithmetic.on_floats(_name, getattr(np, _name))
+    _compute = arithmetic.on_floats(_name, "a", getattr(np, _name))
     _FLOAT_OPS.append((f"math.{_name}", "a", f"Take the {_name} of each lane.", _compute))
 ON_FLOATS |= {entry[0]: _op(*entry, read=lambda a: a) for entry in _FLOAT_OPS}
 
 
-def _comparison(name: str, predicates: dict[str, Compute]) -> Instruction:
-    def body(predicate: str, a: Value, b: Value) -> Any:
-        alike(name, a, b)
+def _comparison(name: str, predicates: dict[str, Compute]) -> Instruction[Value]:
+    parameters = Choice("predicate", list(predicates)), Operand("a"), Operand("b")
+
+    @instruction(name, *parameters, kind="compare")
+    def compare(predicate: str, a: Value, b: Value) -> Value:
+        """Compare lane by lane, and turn on the lanes that pass."""
+        alike(a, b)
         return predicates[predicate](a, b)
 
-    parameters = Choice("predicate", list(predicates)), Operand("a"), Operand("b")
-    meaning = "Compare lane by lane, and turn on the lanes that pass."
-    return Instruction(name, parameters, body, meaning, kind="compare")
+    return compare
 
 
 def _read_both(read: Compute, test: Compute) -> Compute:
@@ -169,14 +172,15 @@ CMPF = _comparison(
 )
 
 
-def _cast(name: str, meaning: str, is_signed: bool = True) -> Instruction:
+def _cast(name: str, meaning: str, is_signed: bool = True) -> Instruction[Value]:
     def as_number(element: Element) -> Element:
         return element if element.is_float else Element.integer(element.bits, is_signed)
 
-    def body(v: Value, element: Element) -> Value:
+    @instruction(name, Operand("v"), Parameter("element"), meaning=meaning, kind="convert")
+    def cast(v: Value, element: Element) -> Value:
         return bitcast(arith.convert(bitcast(v, as_number(v.element)), as_number(element)), element)
 
-    return Instruction(name, (Operand("v"), Parameter("element")), body, meaning, kind="convert")
+    return cast
 
 
 CASTS = {

@@ -6,9 +6,10 @@ import numpy as np
 
 from vectutor.core import arithmetic
 from vectutor.core.moves import move, select
+from vectutor.core.operators import Binary
 from vectutor.core.value import Value, constant
 from vectutor.isa.family import table
-from vectutor.isa.lane_math import Binary, is_nan, larger, smaller, with_lane
+from vectutor.isa.lane_math import is_nan, larger, smaller, with_lane
 
 from .forms import AVX, FLOATS, X86, forms
 from .operations import ADD_OR_SUBTRACT, add, describe_rounding, multiply, rounding_mode, subtract

@@ -3,8 +3,8 @@
 from functools import cache
 from typing import Any
 
-from vectutor.core.types import Element, Type
 from vectutor.isa.family import InstructionSet, Table
+from vectutor.support.types import Element, Type
 
 INTEGERS = "i8 i16 i32 i64"
 UNSIGNED = "u8 u16 u32 u64"
@@ -71,13 +71,13 @@ def blanks(name: str, width: int) -> dict[str, Any]:
         "W": register(f"{name[0]}{2 * bits}", width),  # lanes twice as wide
         "K": f"__mmask{width // bits}",
         # Parts of machine instructions, as in {v}{p}add{x}: vpaddw, addps
-        "v": "v" * (width > 128),
+        "v": "v" if width > 128 else "",
         "p": "" if is_float else "p",
         "x": f"p{precision}" if is_float else _LETTERS.get(bits),
         "s": "s" if element.signed else "u",
-        "u": "u" * (element.kind == "unsigned"),
+        "u": "u" if element.kind == "unsigned" else "",
         "splat": splat,
-        "ending": f"p{precision}" if is_float else "d" * (width == 512),
+        "ending": f"p{precision}" if is_float else "d" if width == 512 else "",
         "unaligned": f"vmovup{precision}" if is_float else f"vmovdqu{bits}",
         "fi": "f" if is_float else "i",
         # Numbers
@@ -89,7 +89,7 @@ def blanks(name: str, width: int) -> dict[str, Any]:
         "last": width // bits - 1,
         "half": width // bits // 2,
         "per_block": 128 // bits,
-        "every_lane": (1 << width // bits) - 1,
+        "every_lane": (1 << (width // bits)) - 1,
         # Words
         "in_blocks": f", within each {block}" if block else "",
         "by_block": f"\nEach {block} works alone, with its lanes numbered from 0." if block else "",

@@ -5,10 +5,10 @@ from typing import Any
 
 from vectutor.core import access
 from vectutor.core.arithmetic import convert
-from vectutor.core.types import I64, Type
 from vectutor.core.value import Value
 from vectutor.isa.family import Table
 from vectutor.isa.lane_math import top_bit, zeros
+from vectutor.support.types import I64, Type
 
 from .forms import AVX, WORDS, X86, forms, register
 from .operations import padded
@@ -39,7 +39,7 @@ AVX2, AVX512 = _indexed(*AVX), _indexed(512)
 GATHER, SCATTER = "v{p}gather{letter}{x}", "v{p}scatter{letter}{x}"
 
 
-def _offsets(vindex: Value, scale: int, n: int) -> Any:
+def _offsets(vindex: Value, scale: int, n: int) -> Value:
     return convert(vindex[:n], I64) * scale
 
 

@@ -1,17 +1,14 @@
 """Integer arithmetic and shifts, lane by lane."""
 
 from functools import partial
-from typing import Any
 
 from vectutor.core.arithmetic import convert
 from vectutor.core.moves import select
-from vectutor.core.operators import unsigned
-from vectutor.core.types import U64
+from vectutor.core.operators import Binary, unsigned
 from vectutor.core.value import Value, constant
 from vectutor.isa import lane_math
 from vectutor.isa.family import Table, table
 from vectutor.isa.lane_math import (
-    Binary,
     larger,
     shift_left,
     shift_right,
@@ -20,6 +17,7 @@ from vectutor.isa.lane_math import (
     widen,
     zeros,
 )
+from vectutor.support.types import U64
 
 from .forms import AVX, INTEGERS, X86, forms
 from .operations import ADD_OR_SUBTRACT
@@ -79,7 +77,7 @@ def extreme(a: Value, b: Value, *, compute: Binary) -> Value:
 
 
 @family("{V} {mm}_abs_{t}({V} a)", "{v}pabs{x}", forms("i8 i16 i32") + forms("i64", 512))
-def absolute(a: Value) -> Any:
+def absolute(a: Value) -> Value:
     """Take the absolute value of each lane; the lowest number has none, and stays as it is.
 
     r[i] = abs(a[i])
@@ -97,7 +95,7 @@ def apply_sign(a: Value, b: Value) -> Value:
 
 
 @family("{S} {mm}_mullo_{t}({S} a, {S} b)", "{v}pmull{x}", forms("i16 i32") + forms("i64", 512))
-def multiply_low(a: Value, b: Value) -> Any:
+def multiply_low(a: Value, b: Value) -> Value:
     """Multiply, and keep the low {bits} bits of each product.
 
     r[i] = a[i] * b[i] % 2**{bits}
@@ -124,7 +122,7 @@ def multiply_fractions(a: Value, b: Value) -> Value:
 
 
 @family("{W} {mm}_mul_{t}({V} a, {V} b)", "{v}pmul{u}dq", forms("i32 u32"))
-def multiply_even_lanes(a: Value, b: Value) -> Any:
+def multiply_even_lanes(a: Value, b: Value) -> Value:
     """Multiply just the even 32-bit lanes{reading}, and widen each product to 64 bits.
 
     r[i] = widen(a[2*i]) * widen(b[2*i])

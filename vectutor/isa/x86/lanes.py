@@ -1,17 +1,16 @@
 """Making registers from numbers, single lanes, parts of registers, and casts."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from vectutor.core.moves import broadcast, concatenate, move
+from vectutor.core.moves import broadcast, move
 from vectutor.core.origin import UNDEFINED
-from vectutor.core.types import Type
 from vectutor.core.value import Value
 from vectutor.isa.c_types import resize
 from vectutor.isa.family import Table
-from vectutor.isa.lane_math import with_lane, zeros
+from vectutor.isa.lane_math import concatenate, with_lane, zeros
+from vectutor.support.types import Type
 
 from .forms import AVX, FLOATS, INTEGERS, WHOLE, X86, forms
 from .operations import padded
@@ -94,7 +93,7 @@ def set_lane_zero(a: Value, *, lanes: int) -> Value:
 
 @family("{T} _mm_cvtsi128_si{bits}({V} a)", "mov{x}", forms("i32 i64", 128))
 @family("{T} {mm}_cvt{single}_f{bits}({V} a)", "none", forms(FLOATS))
-def get_lane_zero(a: Value) -> Any:
+def get_lane_zero(a: Value) -> Value:
     """Extract lane 0 as a scalar; nothing is converted.
 
     r = a[0]
@@ -175,7 +174,7 @@ PARTS = [
 
 
 @family("{P} {mm}_extract{part}{from}({M} a, 0..{top} imm8)", "vextract{part}", PARTS)
-def extract_part(a: Value, imm8: int, *, n: int) -> Any:
+def extract_part(a: Value, imm8: int, *, n: int) -> Value:
     """Extract one {size}-bit part of the register; part 0 is the lowest.
 
     r[i] = a[{n}*imm8 + i]
@@ -233,7 +232,7 @@ RESIZES = [
 
 
 @cast("{P} {mm}_cast{stem}{width}_{stem}{size}({M} a)", "none", RESIZES)
-def take_low_part(a: Value, *, result: Type) -> Any:
+def take_low_part(a: Value, *, result: Type) -> Value:
     """Take the low {size} bits as a narrower register.
 
     r[i] = a[i]

@@ -2,14 +2,14 @@
 
 import operator
 from functools import partial
-from typing import Any
 
 from vectutor.core.arithmetic import convert
 from vectutor.core.moves import bitcast, select
-from vectutor.core.types import I32, U8
+from vectutor.core.operators import Binary
 from vectutor.core.value import Value
 from vectutor.isa.family import table
-from vectutor.isa.lane_math import Binary, all_ones_where, fold_halves, top_bit
+from vectutor.isa.lane_math import all_ones_where, fold_halves, top_bit
+from vectutor.support.types import I32, U8
 
 from .forms import AVX, FLOATS, INTEGERS, X86, forms
 from .predicates import describe, holds
@@ -122,7 +122,7 @@ def top_bits(a: Value, *, lanes: int) -> Value:
         ("c", lambda a, b: ~a & b, "~a & b", "every bit set in the second is set in the first"),
     ),
 )
-def all_clear(a: Value, b: Value, *, compute: Binary) -> Any:
+def all_clear(a: Value, b: Value, *, compute: Binary) -> Value:
     """Test: give 1 if {when}, else 0.
 
     r = 1 if {written} == 0 else 0

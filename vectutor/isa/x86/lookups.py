@@ -4,9 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from vectutor.core.moves import concatenate, lookup, select
+from vectutor.core.moves import lookup, select
 from vectutor.core.value import Value, constant
-from vectutor.isa.lane_math import top_bit, zeros
+from vectutor.isa.lane_math import concatenate, top_bit, zeros
 
 from .forms import WORDS, X86, forms
 
@@ -16,7 +16,7 @@ family = partial(X86.family, kind="shuffle")
 def _within_blocks(a: Value, places: Value) -> Value:
     per_block = 128 // a.element.bits
     starts = constant(np.arange(len(a)) // per_block * per_block, places.element)
-    return lookup(a, starts | places & per_block - 1)
+    return lookup(a, starts | (places & (per_block - 1)))
 
 
 @family("{M} {mm}_shuffle_epi8({M} a, {V} idx)", "{v}pshufb", forms("i8"))
@@ -51,7 +51,7 @@ def permute_across_by_index(a: Value, idx: Value) -> Value:
 
     r[i] = a[idx[i] & {last}]
     """
-    return lookup(a, idx & len(a) - 1)
+    return lookup(a, idx & (len(a) - 1))
 
 
 @family("{M} _mm512_permutexvar_{t}({I} idx, {M} a)", "vperm{x}", forms(f"i16 {WORDS}", 512))
@@ -60,7 +60,7 @@ def permute_across_index_first(idx: Value, a: Value) -> Value:
 
     r[i] = a[idx[i] & {last}]
     """
-    return lookup(a, idx & len(a) - 1)
+    return lookup(a, idx & (len(a) - 1))
 
 
 @family(
@@ -71,4 +71,4 @@ def permute_two_by_index(a: Value, idx: Value, b: Value) -> Value:
 
     r[i] = (b if idx[i] & {lanes} else a)[idx[i] & {last}]
     """
-    return lookup(concatenate(a, b), idx & 2 * len(a) - 1)
+    return lookup(concatenate(a, b), idx & (2 * len(a) - 1))

@@ -1,7 +1,10 @@
 """The macros and constants of Intel's headers."""
 
-from vectutor.core.parameters import Immediate
+from typing import cast
+
+from vectutor.core.instruction import Instruction
 from vectutor.core.value import Value
+from vectutor.isa.parameters import Immediate
 
 from .forms import X86
 from .predicates import PREDICATES
@@ -21,7 +24,7 @@ def _MM_SHUFFLE(z: int, y: int, x: int, w: int) -> int:
     """Pack four selectors into an immediate. The last is lane 0's, as in `_mm_set_ps`."""
     selectors = {"w": w, "x": x, "y": y, "z": z}
     return sum(
-        Immediate(name, range(4)).accept(selector, "_MM_SHUFFLE", selectors) << 2 * lane
+        Immediate(name, range(4)).accept(selector, "_MM_SHUFFLE", selectors) << (2 * lane)
         for lane, (name, selector) in enumerate(selectors.items())
     )
 
@@ -34,7 +37,7 @@ def _MM_TRANSPOSE4_PS(row0: Value, row1: Value, row2: Value, row3: Value) -> tup
         a, b, c, d = _MM_TRANSPOSE4_PS(a, b, c, d)
     """
     low, high, join_low, join_high = (
-        X86.intrinsics[f"_mm_{name}_ps"].instruction
+        cast(Instruction[Value], X86.intrinsics[f"_mm_{name}_ps"].instruction)
         for name in ("unpacklo", "unpackhi", "movelh", "movehl")
     )
     t0, t1, t2, t3 = low(row0, row1), low(row2, row3), high(row0, row1), high(row2, row3)

@@ -10,10 +10,12 @@ import numpy as np
 from vectutor.core import access
 from vectutor.core.arithmetic import convert
 from vectutor.core.moves import broadcast, lookup, select
-from vectutor.core.types import U8, Type
+from vectutor.core.operators import Binary
+from vectutor.core.recipe import Returned
 from vectutor.core.value import Value, constant
-from vectutor.isa.family import Body, Table, table
-from vectutor.isa.lane_math import Binary, fold_halves, zeros
+from vectutor.isa.family import FamilyBody, Table, table
+from vectutor.isa.lane_math import fold_halves, zeros
+from vectutor.support.types import U8, Type
 
 from .floats import BASIC
 from .forms import FLOATS, INTEGERS, UNSIGNED, WORDS, X86, forms
@@ -37,16 +39,16 @@ MERGING, ZEROING = table(
 
 def masked(
     result: str, rest: str, machine: str, *tables: Table, kind: str
-) -> Callable[[Body], None]:
+) -> Callable[[FamilyBody], None]:
     """Declare the _mask_ form of a body that takes `src` and `k` first, and the _maskz_ form."""
     name, _, parameters = rest.partition("(")
     merging = f"{result} _mm512_mask_{name}({result} src, {{K}} k, {parameters}"
     zeroing = f"{result} _mm512_maskz_{name}({{K}} k, {parameters}"
 
-    def declare(body: Body) -> None:
+    def declare(body: FamilyBody) -> None:
         plain = X86.family(merging, machine, *tables, [MERGING], kind=kind)(body)
 
-        def with_zeros(*arguments: Any, result: Type, **settings: Any) -> Any:
+        def with_zeros(*arguments: Any, result: Type, **settings: Any) -> Returned:
             return body(zeros(result), *arguments, **settings)
 
         zeroed = replace(plain, prototype=zeroing, body=with_zeros, tables=[*tables, [ZEROING]])
@@ -75,7 +77,7 @@ def compare_into_mask(a: Value, b: Value, *, test: Binary) -> Value:
     forms(FLOATS, 512),
     detail=describe,
 )
-def compare_into_mask_by_predicate(a: Value, b: Value, predicate: int) -> Any:
+def compare_into_mask_by_predicate(a: Value, b: Value, predicate: int) -> Value:
     """Compare, and turn on the mask bit of each lane where the predicate holds.
 
     k[i] = predicate(a[i], b[i])
@@ -136,12 +138,12 @@ def store_by_mask_bits(mem_addr: Value, k: Value, a: Value) -> None:
     access.scatter(mem_addr, access.consecutive(a.type), k, a)
 
 
-def _count(on: Value) -> Any:
+def _count(on: Value) -> Value:
     """How many lanes are on in each row."""
     return fold_halves(add, convert(on, U8))
 
 
-def _on_before(k: Value) -> Any:
+def _on_before(k: Value) -> Value:
     """For each lane, how many lanes below it are on."""
     below = constant(np.tri(len(k), k=-1, dtype=bool), k.element)
     return _count(broadcast(k, below.shape) & below)

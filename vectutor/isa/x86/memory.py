@@ -7,10 +7,10 @@ import numpy as np
 
 from vectutor.core import access
 from vectutor.core.moves import bitcast
-from vectutor.core.types import U8, Element, Type
 from vectutor.core.value import Value
 from vectutor.isa.family import Form, table
 from vectutor.isa.lane_math import top_bit, zeros
+from vectutor.support.types import U8, Element, Type
 
 from .forms import AVX, FLOATS, INTEGERS, WHOLE, WORDS, X86, blanks, forms
 from .operations import padded
@@ -25,7 +25,7 @@ def _with_pointer_types(form: Form) -> dict[str, Any]:
     if form["element"].is_float:
         own = {"Q": "{T}", "move": "mov{alignment}{x}", "data": "{x}"}
     else:
-        own = {"Q": register, "move": "movdq{alignment}" + "32" * is_512, "data": "dq"}
+        own = {"Q": register, "move": "movdq{alignment}" + ("32" if is_512 else ""), "data": "dq"}
     return {**form, **own, "R": register, "P": "void" if is_512 else "{Q}"}
 
 

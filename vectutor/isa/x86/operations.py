@@ -11,6 +11,7 @@ from vectutor.core.origin import ZERO
 from vectutor.core.value import Value
 from vectutor.isa.family import table
 from vectutor.isa.lane_math import on_any_lanes
+from vectutor.support.types import Array
 
 add = on_any_lanes(arithmetic.add, arithmetic.fadd, "x86")
 subtract = on_any_lanes(arithmetic.sub, arithmetic.fsub, "x86")
@@ -25,7 +26,7 @@ def in_blocks(route: Callable[..., Any], *sources: Value) -> Value:
     """A move that treats each 128-bit block as a register of its own, as most of AVX does."""
     per_block = 128 // sources[0].element.bits
 
-    def whole(*ids: Any) -> Any:
+    def whole(*ids: Array) -> Array:
         blocks = zip(*(each.reshape(-1, per_block) for each in ids), strict=True)
         return np.concatenate([route(*block) for block in blocks])
 
@@ -39,7 +40,7 @@ def padded(a: Value, lanes: int, marker: int = ZERO) -> Value:
 
 def fields(immediate: int, bits: int, count: int) -> list[int]:
     """The selectors packed in an immediate, from its low bits up."""
-    return [immediate >> bits * k & (1 << bits) - 1 for k in range(count)]
+    return [(immediate >> (bits * k)) & ((1 << bits) - 1) for k in range(count)]
 
 
 def rounding_mode(rounding: int) -> arithmetic.Rounding:
@@ -50,4 +51,5 @@ def rounding_mode(rounding: int) -> arithmetic.Rounding:
 
 def describe_rounding(rounding: int) -> str:
     mode = rounding_mode(rounding)
-    return f"Here it rounds {'to ' * (mode in ('nearest', 'zero'))}{mode}."
+    direction = f"to {mode}" if mode in ("nearest", "zero") else mode
+    return f"Here it rounds {direction}."

@@ -3,14 +3,14 @@
 import operator
 from collections.abc import Callable
 from functools import reduce
-from typing import Any
 
-from vectutor.core.types import I1
+from vectutor.core.arithmetic import bit_or
 from vectutor.core.value import Value, constant
 from vectutor.isa.lane_math import is_nan
+from vectutor.support.types import I1
 
 # Two floats stand in exactly one of these four relations.
-_RELATIONS: dict[str, tuple[str, Callable[[Value, Value], Any]]] = {
+_RELATIONS: dict[str, tuple[str, Callable[[Value, Value], Value]]] = {
     "<": ("less", operator.lt),
     "=": ("equal", operator.eq),
     ">": ("greater", operator.gt),
@@ -29,13 +29,14 @@ _NAMES += [name[:-1] + {"Q": "S", "S": "Q"}[name[-1]] for name in _NAMES]
 PREDICATES = {name: number for number, name in enumerate(_NAMES)}
 
 
-def _relations(predicate: int) -> list[tuple[str, Callable[[Value, Value], Any]]]:
+def _relations(predicate: int) -> list[tuple[str, Callable[[Value, Value], Value]]]:
     return [_RELATIONS[symbol] for symbol in _FIRST_SIXTEEN[predicate % 16][1]]
 
 
-def holds(predicate: int, a: Value, b: Value) -> Any:
+def holds(predicate: int, a: Value, b: Value) -> Value:
     never = constant(False, I1, a.shape)
-    return reduce(operator.or_, [test(a, b) for _, test in _relations(predicate)] or [never])
+    tests = [test(a, b) for _, test in _relations(predicate)]
+    return reduce(bit_or, tests) if tests else never
 
 
 def describe(predicate: int) -> str:

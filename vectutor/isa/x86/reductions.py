@@ -1,27 +1,27 @@
 """Arithmetic across lanes: by neighbouring pairs, or all the way down."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from vectutor.core.arithmetic import convert
-from vectutor.core.moves import reshape, select
-from vectutor.core.types import I1, Type
+from vectutor.core.moves import select
+from vectutor.core.operators import Binary
 from vectutor.core.value import Value, constant
 from vectutor.isa.family import table
 from vectutor.isa.lane_math import (
-    Binary,
     add_saturating,
     by_pairs,
     distance,
     fold_halves,
     fold_pairs,
     larger,
+    reshape,
     smaller,
     widen,
     zeros,
 )
+from vectutor.support.types import I1, Type
 
 from .forms import AVX, FLOATS, WORDS, X86, forms, register
 from .operations import ADD_OR_SUBTRACT, add, fields, in_blocks, multiply
@@ -66,7 +66,7 @@ def multiply_bytes_and_add_pairs(a: Value, b: Value) -> Value:
     "{v}psadbw",
     [{**form, "R": register("u64", form["width"])} for form in forms("u8")],
 )
-def sum_of_differences(a: Value, b: Value, *, result: Type) -> Any:
+def sum_of_differences(a: Value, b: Value, *, result: Type) -> Value:
     """Sum the absolute differences of each group of eight bytes, into a 64-bit lane.
 
     r[i] = sum(abs(a[8*i + k] - b[8*i + k]) for k in range(8))
@@ -89,7 +89,7 @@ def dot_product(a: Value, b: Value, imm8: int) -> Value:
 
 
 @family("{T} _mm512_reduce_add_{t}({V} a)", "several", forms(WORDS, 512))
-def sum_across(a: Value) -> Any:
+def sum_across(a: Value) -> Value:
     """Sum all the lanes, by adding the upper half to the lower until one lane is left.
 
     s[i] = a[i] + a[{half} + i], then the same again on s, until r is one lane
@@ -103,7 +103,7 @@ def sum_across(a: Value) -> Any:
     forms("i32 i64", 512),
     table("op compute most", ("max", larger, "largest"), ("min", smaller, "smallest")),
 )
-def extreme_across(a: Value, *, compute: Binary) -> Any:
+def extreme_across(a: Value, *, compute: Binary) -> Value:
     """Find the {most} of all the lanes.
 
     r = {op}(a[0], a[1], ...)

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from vectutor.core.moves import concatenate, move
+from vectutor.core.moves import move
 from vectutor.core.origin import ZERO
-from vectutor.core.types import Array
 from vectutor.core.value import Value
 from vectutor.isa.family import table
-from vectutor.isa.lane_math import interleave
+from vectutor.isa.lane_math import concatenate, interleave
+from vectutor.support.types import Array
 
 from .forms import AVX, FLOATS, INTEGERS, WHOLE, WORDS, X86, blanks, forms
 from .operations import fields, in_blocks

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from vectutor.core import floats
 from vectutor.core.arithmetic import convert, fround
 from vectutor.core.moves import bitcast, select
 from vectutor.core.operators import unsigned
-from vectutor.core.types import F32, I32, Element, Type
 from vectutor.core.value import Value, constant
 from vectutor.isa.family import Table, table
 from vectutor.isa.lane_math import saturate
+from vectutor.support import floats
+from vectutor.support.types import F32, I32, Element, Type
 
 from .forms import AVX, X86, forms, register
 from .operations import describe_rounding, in_blocks, padded, rounding_mode
@@ -64,7 +64,7 @@ def widen(a: Value, *, n: int, result: Type) -> Value:
     [
         {
             **form,
-            "u": "u" * (sign == "u"),
+            "u": "u" if sign == "u" else "",
             "sign": sign,
             "narrow": "b" if form["bits"] == 16 else "w",
             "R": register(into, form["width"]),
@@ -128,7 +128,7 @@ def to_bf16(a: Value, *, result: Type) -> Value:
 
     r[i] = bf16(a[i]) if i < {lanes} else 0
     """
-    subnormal = unsigned(a) & floats.infinity(F32) == 0
+    subnormal = (unsigned(a) & floats.infinity(F32)) == 0
     flushed = select(subnormal, bitcast(unsigned(a) & floats.sign_bit(F32), F32), a)
     return padded(convert(flushed, result.element), result.lanes)
 

@@ -12,11 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from vectutor.core.errors import VectutorError
 from vectutor.core.memory import Buffer
-from vectutor.core.program import Program
-from vectutor.core.types import Element
 from vectutor.core.value import Vec, vec
+from vectutor.ir.program import Program
 from vectutor.read.c.clang import Compiled, compile_source
 from vectutor.read.c.debug import DebugInfo
 from vectutor.read.c.options import NEON_WORDS, X86_WORDS, Options
@@ -27,6 +25,8 @@ from vectutor.read.c.sizes import choose_sizes
 from vectutor.read.llvm.entities import Entities
 from vectutor.read.module import Module
 from vectutor.read.source import Source
+from vectutor.support.errors import VectutorError
+from vectutor.support.types import Element
 
 _CALL = re.compile(r"\b(\w+)\(")
 _CPP_WORDS = re.compile(
@@ -75,7 +75,7 @@ def compiled_module(source: Source, options: Options) -> Module:
         program.symbol, program.remarks, program.assemble = symbol, remarks, assemble
         # A kernel that is written with intrinsics has sizes of its own in mind.
         is_plain = not NEON_WORDS.search(source.text) and not X86_WORDS.search(source.text)
-        for value, size in choose_sizes(program, compiled.messages * is_plain).items():
+        for value, size in choose_sizes(program, compiled.messages if is_plain else "").items():
             program.examples[str(value.name)] = vec(size, value.element, value.name)
         return program
 

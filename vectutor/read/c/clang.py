@@ -15,13 +15,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from vectutor.core.errors import LimitError, VectutorError, did_you_mean
-from vectutor.core.limits import limits
 from vectutor.isa.catalogue import INTRINSICS
 from vectutor.read.c import prelude
 from vectutor.read.c.options import TARGETS, Options, guess_target
 from vectutor.read.c.progress import showing_progress
 from vectutor.read.source import Source
+from vectutor.support.errors import LimitError, VectutorError, did_you_mean
+from vectutor.support.limits import limits
 
 FILE = "pasted-source"
 _PATIENCE = 2  # seconds before a compile says that it is working
@@ -119,7 +119,8 @@ def _arguments(options: Options, assembly: bool) -> list[str]:
         *("-mllvm", f"-opt-disable={','.join(skipped)}"),
         *(_INLINING if options.as_written else _REMARKS),
         *(["-ffast-math", "-ffp-contract=fast"] if options.fast_math else []),
-        *(["-masm=intel"] * (options.target != "neon") if assembly else ["-emit-llvm"]),
+        *([] if assembly else ["-emit-llvm"]),
+        *(["-masm=intel"] if assembly and options.target != "neon" else []),
         *options.flags,
     ]
 

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator, Mapping
 from math import prod
 
-from vectutor.core.types import U8, Element
 from vectutor.read.c.clang import FILE
 from vectutor.read.llvm.entities import Entities
+from vectutor.support.types import U8, Element
 
-Node = Mapping[str, str]
+Metadata = Mapping[str, str]
 
 _FIELD = re.compile(r'(\w+): ("[^"]*"|[^,)]*)')
 _REFERENCE = re.compile(r"!\d+|null")
@@ -24,30 +24,30 @@ class DebugInfo:
 
     def __init__(self, entities: Entities) -> None:
         self._entities = entities.by_kind["metadata"]
-        self._nodes: dict[str | None, Node] = {None: {}}
+        self._nodes: dict[str | None, Metadata] = {None: {}}
 
     def _text(self, reference: str | None) -> str:
         entity = self._entities.get((reference or "")[1:])
         return entity.text.partition("=")[2] if entity else ""
 
-    def node(self, reference: str | None) -> Node:
+    def node(self, reference: str | None) -> Metadata:
         if reference not in self._nodes:
             fields = _FIELD.findall(self._text(reference))
             self._nodes[reference] = {key: value.strip('"') for key, value in fields}
         return self._nodes[reference]
 
-    def items(self, reference: str | None) -> list[Node]:
+    def items(self, reference: str | None) -> list[Metadata]:
         return [self.node(each) for each in _REFERENCE.findall(self._text(reference))]
 
-    def attached(self, text: str) -> Node:
+    def attached(self, text: str) -> Metadata:
         """The node that `!dbg` names in the text of an instruction, a function or a variable."""
         match = re.search(r"!dbg (!\d+)", text)
         return self.node(match[1] if match else None)
 
-    def is_pasted(self, scope: Node) -> bool:
+    def is_pasted(self, scope: Metadata) -> bool:
         return self.node(scope.get("file")).get("filename", "").endswith(FILE)
 
-    def place(self, location: Node) -> tuple[int, int] | None:
+    def place(self, location: Metadata) -> tuple[int, int] | None:
         """The line and column in the pasted source. A header's code is placed at its call."""
         while location:
             scope = self.node(location["scope"]) if "file" not in location else location
@@ -56,36 +56,36 @@ class DebugInfo:
             location = self.node(location.get("inlinedAt"))
         return None
 
-    def _aliases(self, type: Node) -> Iterator[Node]:
+    def _aliases(self, type: Metadata) -> Iterator[Metadata]:
         """A type, and then what it stands for, through typedefs and qualifiers."""
         yield type
         while "baseType" in type and type.get("tag") not in (*_POINTERS, "DW_TAG_array_type"):
             yield (type := self.node(type["baseType"]))
 
-    def _plain(self, type: Node) -> Node:
+    def _plain(self, type: Metadata) -> Metadata:
         return list(self._aliases(type))[-1]
 
-    def _bits(self, type: Node) -> int:
+    def _bits(self, type: Metadata) -> int:
         return int(self._plain(type).get("size", 0))
 
-    def _members(self, record: Node) -> list[Node]:
+    def _members(self, record: Metadata) -> list[Metadata]:
         listed = self.items(record.get("elements"))
         parts = [
             each for each in listed if each.get("tag") in ("DW_TAG_member", "DW_TAG_inheritance")
         ]
         return [part for part in parts if "StaticMember" not in part.get("flags", "")]
 
-    def is_untyped(self, type: Node) -> bool:
+    def is_untyped(self, type: Metadata) -> bool:
         """Whether it is __m128i or a wider twin, for which C does not say what the lanes are."""
         return any(_UNTYPED.fullmatch(each.get("name", "")) for each in self._aliases(type))
 
-    def is_opaque_pointer(self, type: Node) -> bool:
+    def is_opaque_pointer(self, type: Metadata) -> bool:
         """Whether it points to void, or to a struct of mixed types."""
         pointer = self._plain(type)
         pointee = self.node(pointer.get("baseType"))
         return pointer.get("tag") in _POINTERS and self.element(pointee, U8) is None
 
-    def element(self, type: Node, untyped: Element, depth: int = 0) -> Element | None:
+    def element(self, type: Metadata, untyped: Element, depth: int = 0) -> Element | None:
         """The lane type of a value, or of an array's items. `untyped` is that of __m128i."""
         if self.is_untyped(type):
             return untyped
@@ -110,7 +110,7 @@ class DebugInfo:
             return Element.integer(int(size), type["encoding"].startswith("DW_ATE_signed"))
         return None
 
-    def part(self, variable: Node, start: int, bits: int) -> tuple[str, Node]:
+    def part(self, variable: Metadata, start: int, bits: int) -> tuple[str, Metadata]:
         """The name and the type of some bits of a variable, such as px.val[1]."""
         name, type = variable.get("name", ""), self.node(variable.get("type"))
         while self._bits(type) > bits or start:

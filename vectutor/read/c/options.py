@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vectutor.core.errors import VectutorError
+from vectutor.support.errors import VectutorError
 
 TARGETS = {
     "neon": ("-target", "aarch64-linux-gnu", "-mcpu=neoverse_n1+bf16+i8mm"),

@@ -6,12 +6,13 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from vectutor.core.program import Program
+from vectutor.ir.program import Program
 from vectutor.read.c.clang import FILE, Compiled
 from vectutor.read.c.options import Options
 from vectutor.read.source import Source
+from vectutor.support import services
 
 _REMARK = re.compile(r"(?m)^(?P<file>.+?):(?P<line>\d+):\d+: remark: (?P<text>(?s:.*?)) \[-Rpass")
 
@@ -39,10 +40,8 @@ class CompiledProgram(Program):
         """The machine code of this function."""
         return assembly_of(self.assemble().text, self.symbol) if self.assemble else ()
 
-    def _steps_(self, **options: Any) -> Any:
-        from vectutor.walkthrough.compiler import CompilerBench
-
-        return CompilerBench(self, **options)
+    def _steps_(self, **options: object) -> object:
+        return services.compiler_stepper(self, **options)
 
 
 def remarks_of(compiled: Compiled, source: Source) -> tuple[Remark, ...]:

@@ -1,29 +1,17 @@
-"""A sign that a slow compile is at work, which leaves nothing behind in a notebook."""
+"""A sign that a slow compile is at work."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
+
+from vectutor.support import services
 
 _MESSAGE = "clang is compiling…"
-_WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
-@contextmanager
-def showing_progress() -> Iterator[None]:
+def showing_progress() -> AbstractContextManager[None]:
     ipython = sys.modules.get("IPython")
-    if not (ipython and hasattr(ipython.get_ipython(), "kernel")):
-        if sys.stderr.isatty():
-            print(_MESSAGE, file=sys.stderr, flush=True)
-        yield
-        return
-    from IPython.display import display
-    from ipywidgets import Label
-
-    # With no text beside it, the widget is no part of the cell's checked output.
-    label = Label(_MESSAGE)
-    shown = display({_WIDGET: label._repr_mimebundle_()[_WIDGET]}, raw=True, display_id=True)
-    try:
-        yield
-    finally:
-        shown.update({}, raw=True)
-        label.close()
+    if ipython and hasattr(ipython.get_ipython(), "kernel"):
+        return services.notebook_progress(_MESSAGE)
+    if sys.stderr.isatty():
+        print(_MESSAGE, file=sys.stderr, flush=True)
+    return nullcontext()

@@ -9,24 +9,25 @@ from functools import cached_property
 
 from lark import Token
 
-from vectutor.core.program import Op, Program, stage
-from vectutor.core.site import Site
-from vectutor.core.types import I32, I64, U8, Element, Type
+from vectutor.core.op import Op, stage
 from vectutor.core.value import Value, Vec
+from vectutor.ir.program import Program
 from vectutor.isa.catalogue import INTRINSICS
 from vectutor.isa.family import Intrinsic
-from vectutor.read.c.debug import DebugInfo, Node
+from vectutor.read.c.debug import DebugInfo, Metadata
 from vectutor.read.c.options import Options
 from vectutor.read.c.prelude import PREFIX
 from vectutor.read.c.stages import show_alias_checks, stage_of
+from vectutor.read.llvm.blocks import BasicBlock
 from vectutor.read.llvm.entities import Entities, unquoted
-from vectutor.read.llvm.flow import BasicBlock
-from vectutor.read.llvm.function import FunctionReader
+from vectutor.read.llvm.function import LlvmFunctionReader
 from vectutor.read.llvm.linker import Linker
 from vectutor.read.llvm.scope import Held, is_like, part_types, viewed
-from vectutor.read.llvm.syntax import Operation
-from vectutor.read.llvm.types import IrType, Register, registers
+from vectutor.read.llvm.syntax import LlvmOperation
+from vectutor.read.llvm.types import IrType, RegisterType, registers
 from vectutor.read.source import Source
+from vectutor.support.site import Site
+from vectutor.support.types import I32, I64, U8, Element, Type
 
 # #dbg_value(<4 x float> %sum, !12, !DIExpression(), !13): %sum is now the variable !12.
 _RECORD = re.compile(
@@ -53,7 +54,7 @@ class CLinker(Linker):
         self.debug = DebugInfo(entities)
         self.source, self.options, self.given = source, options, given
 
-    def reader(self, name: str, program: Program) -> FunctionReader:
+    def reader(self, name: str, program: Program) -> LlvmFunctionReader:
         return CReader(self, name, program)
 
     def new_program(self, name: str) -> Program:
@@ -68,15 +69,14 @@ class CLinker(Linker):
         return variable.get("name", re.sub(r"^__const\.\w+\.", "", name)), element
 
 
-class CReader(FunctionReader):
+class CReader(LlvmFunctionReader):
     shows_bitcasts = False  # C needs them at every turn, and they cost nothing
-    linker: CLinker
 
     def __init__(self, linker: CLinker, name: str, program: Program) -> None:
         super().__init__(linker, name, program)
-        self.debug = linker.debug
-        self._in_registers: dict[str, tuple[Node, int]] = {}
-        self._in_memory: dict[str, Node] = {}
+        self.linker, self.debug = linker, linker.debug
+        self._in_registers: dict[str, tuple[Metadata, int]] = {}
+        self._in_memory: dict[str, Metadata] = {}
         self._result_types: list[Type] = []
         for record in self.function.body:
             if isinstance(record, Token) and (match := _RECORD.match(record)):
@@ -88,7 +88,7 @@ class CReader(FunctionReader):
 
         # An aggregate is the variable that its first member begins.
         for item in reversed(self.function.body):
-            if not isinstance(item, Operation) or item.opcode != "extractvalue":
+            if not isinstance(item, LlvmOperation) or item.opcode != "extractvalue":
                 continue
             if set(item.indices) == {"0"} and item.name in self._in_registers:
                 whole = unquoted(str(item.operands[0].value))
@@ -98,7 +98,7 @@ class CReader(FunctionReader):
     def untyped_lanes(self) -> Element:
         """What an __m128i holds when nothing else says: the lanes of the first intrinsic."""
         for item in self.function.body:
-            callee = item.callee if isinstance(item, Operation) else None
+            callee = item.callee if isinstance(item, LlvmOperation) else None
             intrinsic = isinstance(callee, Token) and self.external(unquoted(callee))
             for ctype, _ in intrinsic.prototype.parameters if intrinsic else ():
                 if ctype.is_untyped and ctype.type and ctype.marks not in ("*", "="):
@@ -125,8 +125,8 @@ class CReader(FunctionReader):
         return match[1] if match else None
 
     def _described(
-        self, local: str, types: Sequence[tuple[int, Register]]
-    ) -> list[tuple[str, Node]]:
+        self, local: str, types: Sequence[tuple[int, RegisterType]]
+    ) -> list[tuple[str, Metadata]]:
         if local not in self._in_registers:
             return []
         variable, start = self._in_registers[local]
@@ -144,7 +144,7 @@ class CReader(FunctionReader):
         is_telling = not self.linker.options.as_written and not local.isdigit()
         return [local if is_telling and len(held.parts) == 1 else None] * len(held.parts)
 
-    def label(self, operation: Operation) -> str:
+    def label(self, operation: LlvmOperation) -> str:
         label = super().label(operation)
         is_named_in_c = label.startswith(("llvm.x86", "__assert_fail"))
         return (self._written(_CALLED) if is_named_in_c else None) or label
@@ -162,7 +162,7 @@ class CReader(FunctionReader):
     def _is_vectorised(self) -> bool:
         return any(block.name.startswith("vector.body") for block in self.blocks)
 
-    def evaluate(self, operation: Operation) -> Held:
+    def evaluate(self, operation: LlvmOperation) -> Held:
         callee = operation.callee
         if isinstance(callee, Token) and (intrinsic := self.external(unquoted(callee))):
             self._spell_literals(intrinsic)
@@ -195,7 +195,7 @@ class CReader(FunctionReader):
         element = self.debug.element(self.debug.node(variable.get("type")), self.untyped_lanes)
         return variable.get("name", local.partition(".")[0]), element
 
-    def _as_declared(self, plain: Type, declared: Node, untyped: Element | None = None) -> Type:
+    def _as_declared(self, plain: Type, declared: Metadata, untyped: Element | None = None) -> Type:
         element = self.debug.element(declared, untyped or self.untyped_lanes)
         if element and is_like(element, plain.element):
             return Type(element, plain.shape)

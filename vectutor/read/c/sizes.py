@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from vectutor.core.program import Program
 from vectutor.core.value import Value, Vec
+from vectutor.ir.program import Program
 from vectutor.isa.vector.signless import CMPI
-from vectutor.read.roles import Role, Roles
+from vectutor.read.input_uses import InputUses, Use
 
 _LENGTH = re.compile(r"n|len|length|\w*count|size\d?|(src_?)?w|width|cols|num\w*", re.IGNORECASE)
 _HEIGHT = re.compile(r"(src_?)?h|height|rows|channels", re.IGNORECASE)
@@ -15,9 +15,9 @@ _VECTORISED = re.compile(r"vectorization width: (\d+), interleaved count: (\d+)"
 
 
 def _counts(program: Program) -> list[Value]:
-    roles = Roles(program)
+    uses = InputUses(program)
     integers = [value for value in program.inputs if value.element.is_integer and not value.shape]
-    return [value for value in integers if Role.COUNT in roles.of(value)]
+    return [value for value in integers if Use.COUNT in uses.of(value)]
 
 
 def _length(counts: list[Value]) -> Value | None:

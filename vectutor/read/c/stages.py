@@ -2,7 +2,8 @@
 
 import re
 
-from vectutor.core.program import Op, Program
+from vectutor.core.op import Op
+from vectutor.ir.program import Program
 
 ALIAS_CHECKS = "alias checks"
 _STAGES = {  # by how the name of a block begins

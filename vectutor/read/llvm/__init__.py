@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from vectutor.core.program import Program
+from vectutor.ir.program import Program
 from vectutor.read.llvm.entities import Entities
 from vectutor.read.llvm.linker import Linker
 from vectutor.read.module import Module

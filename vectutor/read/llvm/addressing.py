@@ -6,19 +6,27 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from vectutor.core.errors import VectutorError
-from vectutor.core.limits import limits
-from vectutor.core.program import Edge
-from vectutor.core.types import I64, U8, U64, Type
 from vectutor.core.value import Value, Vec, constant
+from vectutor.ir.program import Edge
 from vectutor.isa.llvm import memory
 from vectutor.isa.vector import arith
 from vectutor.isa.vector import memory as vector
 from vectutor.read.llvm.operations import Reading, low_bits, read_as
-from vectutor.read.llvm.scope import Held, Scope, part_types, with_element
-from vectutor.read.llvm.syntax import Operation
-from vectutor.read.llvm.types import POINTER, VOID, Array, IrType, Register, member, registers
+from vectutor.read.llvm.scope import Held, ValueScope, part_types, with_element
+from vectutor.read.llvm.syntax import LlvmOperation
+from vectutor.read.llvm.types import (
+    POINTER,
+    VOID,
+    ArrayType,
+    IrType,
+    RegisterType,
+    member,
+    registers,
+)
 from vectutor.read.llvm.variables import memory_element
+from vectutor.support.errors import VectutorError
+from vectutor.support.limits import limits
+from vectutor.support.types import I64, U8, U64, Type
 
 _ALIGN = re.compile(r"align\s+(\d{1,10})")
 _BYTES_A_TRIP = 64  # of a copy whose length is not a constant
@@ -36,7 +44,7 @@ def _uniform(index: Value) -> int | None:
     return int(numbers.pop()) if len(numbers) == 1 else None
 
 
-def _getelementptr(scope: Scope, operation: Operation) -> Held:
+def _getelementptr(scope: ValueScope, operation: LlvmOperation) -> Held:
     if not operation.operands or scope.register(operation.operands[0].type).element != "ptr":
         raise VectutorError("getelementptr starts from a pointer, or a vector of them.")
     base = scope.value(operation.operands[0])
@@ -45,13 +53,13 @@ def _getelementptr(scope: Scope, operation: Operation) -> Held:
     if len(shapes) > 1:
         raise VectutorError("The vectors of one getelementptr must have one length.")
     shape = max(shapes, default=())
-    inner: IrType = Array(0, scope.type(operation.type))
+    inner: IrType = ArrayType(0, scope.type(operation.type))
     terms, strides, offset = [], [], 0
     for index in indices:
         number = _uniform(index)
-        if isinstance(inner, Register) and inner.lanes:
-            inner = Array(inner.lanes, Register(inner.element))
-        if not isinstance(inner, Array):
+        if isinstance(inner, RegisterType) and inner.lanes:
+            inner = ArrayType(inner.lanes, RegisterType(inner.element))
+        if not isinstance(inner, ArrayType):
             if number is None:
                 raise VectutorError(f"A member of {inner} is chosen by a constant.")
             start, inner = member(inner, number)
@@ -67,14 +75,14 @@ def _getelementptr(scope: Scope, operation: Operation) -> Held:
         terms.append(constant(0, I64, shape))
         strides.append(0)
     result = memory.getelementptr(base, terms, [*map(_wrapped, strides)], _wrapped(offset))
-    return Held(Register("ptr", *shape), (result,))
+    return Held(RegisterType("ptr", *shape), (result,))
 
 
 def _wrapped(number: int) -> int:
     return (number + (1 << 63)) % (1 << 64) - (1 << 63)
 
 
-def _alloca(scope: Scope, operation: Operation) -> Held:
+def _alloca(scope: ValueScope, operation: LlvmOperation) -> Held:
     type = scope.type(operation.type)
     limits.check("buffer_bytes", type.size, f"An alloca of {type}")
     name, element = scope.describe_alloca(operation.name)
@@ -92,24 +100,24 @@ def _length(number: Value) -> Any:
     return number if number.element is U64 else arith.convert(number, U64)
 
 
-def _alignment(operation: Operation, type: Type) -> int:
+def _alignment(operation: LlvmOperation, type: Type) -> int:
     """Hardware traps on a misaligned vector, so that promise is checked."""
     stated = _ALIGN.search(operation.notes)
     return int(stated[1]) if stated and type.shape and int(stated[1]) > type.element.size else 1
 
 
 def _is_plain_vector(type: Type) -> bool:
-    return len(type.shape) == 1 and type.element.bits == 8 * type.element.size
+    return len(type.shape) == 1 and type.element.fills_bytes
 
 
-def _load(scope: Scope, operation: Operation) -> Held:
+def _load(scope: ValueScope, operation: LlvmOperation) -> Held:
     if len(operation.operands) != 1:
         raise VectutorError("load takes a type and a pointer.")
     type, base = scope.type(operation.type), scope.pointer(operation.operands[0])
     parts = []
     for (offset, _), part in zip(registers(type), part_types(type), strict=True):
         pointer, (element, shape) = moved(base, offset), scope.loaded_type(base, part)
-        align = _alignment(operation, part) if isinstance(type, Register) else 1
+        align = _alignment(operation, part) if isinstance(type, RegisterType) else 1
         if _is_plain_vector(part) and align == 1:
             parts.append(vector.load(with_element(pointer, element.pointer), shape))
         else:
@@ -127,19 +135,19 @@ def store(held: Held, base: Value, align: int = 1) -> None:
             memory.store(value, pointer, align)
 
 
-def _store(scope: Scope, operation: Operation) -> Held:
+def _store(scope: ValueScope, operation: LlvmOperation) -> Held:
     held, pointer = scope.held(operation.operands[0]), scope.pointer(operation.operands[1])
-    is_register = isinstance(held.type, Register)
+    is_register = isinstance(held.type, RegisterType)
     store(held, pointer, _alignment(operation, part_types(held.type)[0]) if is_register else 1)
     return Held(VOID, ())
 
 
-def _in_pieces(scope: Scope, target: Value, length: Value, emit: Callable[..., None]) -> None:
+def _in_pieces(scope: ValueScope, target: Value, length: Value, emit: Callable[..., None]) -> None:
     """Cover `length` bytes with `emit(move, element, lanes, length left)`: once, or in a loop."""
     element = target.element.pointee or U8
     size = _uniform(read_as("unsigned", length)[0])
     if size is not None and size <= limits.lanes:
-        element = U8 if size % element.size or element.bits != 8 * element.size else element
+        element = U8 if size % element.size or not element.fills_bytes else element
         if size:
             emit(lambda pointer: pointer, element, size // element.size, None)
         return
@@ -154,14 +162,14 @@ def _in_pieces(scope: Scope, target: Value, length: Value, emit: Callable[..., N
     builder.block = after
 
 
-def copy(scope: Scope, target: Value, source: Value, length: Value) -> None:
+def copy(scope: ValueScope, target: Value, source: Value, length: Value) -> None:
     def emit(move: Callable[[Value], Value], *extent: Any) -> None:
         memory.memcpy(move(target), move(source), *extent)
 
     _in_pieces(scope, target, length, emit)
 
 
-def copy_overlapping(scope: Scope, target: Value, source: Value, length: Value) -> None:
+def copy_overlapping(scope: ValueScope, target: Value, source: Value, length: Value) -> None:
     if not isinstance(length, Vec) or _length_of(length) > limits.lanes:
         original, source = source, memory.alloca(U8, _length(length), "memmove")
         copy(scope, source, original, length)
@@ -172,7 +180,7 @@ def _length_of(length: Value) -> int:
     return _uniform(read_as("unsigned", length)[0]) or 0
 
 
-def fill(scope: Scope, target: Value, byte: Value, length: Value) -> None:
+def fill(scope: ValueScope, target: Value, byte: Value, length: Value) -> None:
     if byte.shape:
         raise VectutorError(f"memset fills with one byte, not with {byte.type}.")
     byte = with_element(byte, U8)

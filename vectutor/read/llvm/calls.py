@@ -8,27 +8,33 @@ from typing import Any
 
 from lark import Token
 
-from vectutor.core.errors import VectutorError, did_you_mean
 from vectutor.core.origin import ZERO
 from vectutor.core.recipe import as_tuple
-from vectutor.core.types import Type
 from vectutor.core.value import Value, constant, filled
 from vectutor.isa.llvm import memory
 from vectutor.isa.vector import arith
 from vectutor.read.llvm import addressing, mnemonics, targets
 from vectutor.read.llvm.entities import unquoted
-from vectutor.read.llvm.intrinsics import C_FUNCTIONS, IGNORED, INTRINSICS, CallSite, Intrinsic
-from vectutor.read.llvm.scope import Held, Scope, part_types
-from vectutor.read.llvm.syntax import Function, Operation, parser
+from vectutor.read.llvm.intrinsics import (
+    C_FUNCTIONS,
+    IGNORED,
+    INTRINSICS,
+    CallSite,
+    IntrinsicReader,
+)
+from vectutor.read.llvm.scope import Held, ValueScope, part_types
+from vectutor.read.llvm.syntax import FunctionDefinition, LlvmOperation, parser
 from vectutor.read.llvm.variables import memory_element
+from vectutor.support.errors import VectutorError, did_you_mean
+from vectutor.support.types import Type
 
 _TYPE_SUFFIXES = re.compile(r"(\.((nx)?v\d+[a-z]\w*|p\d+\w*|b?f\d+|i\d+))+$")
 
 
-def callee_name(operation: Operation) -> str:
+def callee_name(operation: LlvmOperation) -> str:
     """As written, but an intrinsic's has no types behind it and no `experimental.` or `v2.`."""
     callee = operation.callee
-    while isinstance(callee, Operation) and callee.opcode == "bitcast":
+    while isinstance(callee, LlvmOperation) and callee.opcode == "bitcast":
         callee = callee.operands[0].value
     if isinstance(callee, Token) and callee.type == "ASM":
         raise VectutorError("Inline assembly is not supported: it is never run.")
@@ -41,10 +47,10 @@ def callee_name(operation: Operation) -> str:
     return _TYPE_SUFFIXES.sub("", name[:200])
 
 
-def call(scope: Scope, operation: Operation) -> Held:
+def call(scope: ValueScope, operation: LlvmOperation) -> Held:
     name, type = callee_name(operation), scope.type(operation.type)
     results, short = part_types(type), name.removeprefix("llvm.")
-    if name in scope.linker.entities.by_kind["function"]:
+    if name in scope.symbols.entities.by_kind["function"]:
         return Held(type, _call_function(scope, name, operation))
     if name.startswith("llvm.") and short.startswith(IGNORED):
         return Held(type, tuple(filled(result, ZERO) for result in results))
@@ -59,7 +65,7 @@ def call(scope: Scope, operation: Operation) -> Held:
 
 
 def _call_target(
-    scope: Scope, name: str, operation: Operation, results: list[Type]
+    scope: ValueScope, name: str, operation: LlvmOperation, results: list[Type]
 ) -> tuple[Value, ...]:
     """NEON's and x86's own intrinsics, whose operands keep the lane types that they have."""
     held = [scope.held(operand) for operand in operation.operands]
@@ -85,7 +91,7 @@ def _widened(value: Value, type: Type) -> Any:
 
 
 def _apply(
-    name: str, intrinsic: Intrinsic, site: CallSite, operands: list[Value]
+    name: str, intrinsic: IntrinsicReader, site: CallSite, operands: list[Value]
 ) -> tuple[Value, ...]:
     try:
         inspect.signature(intrinsic).bind(site, *operands)
@@ -94,8 +100,8 @@ def _apply(
     return as_tuple(intrinsic(site, *operands))
 
 
-def _call_function(scope: Scope, name: str, operation: Operation) -> tuple[Value, ...]:
-    function: Function = scope.linker.entities.parsed("function", name)
+def _call_function(scope: ValueScope, name: str, operation: LlvmOperation) -> tuple[Value, ...]:
+    function: FunctionDefinition = scope.symbols.entities.parsed("function", name)
     wanted = [scope.type(parameter.type) for parameter in function.parameters]
     given = [scope.held(operand) for operand in operation.operands]
     result = scope.type(function.result)
@@ -106,13 +112,13 @@ def _call_function(scope: Scope, name: str, operation: Operation) -> tuple[Value
         copied = [text[6:-1] for text in parameter.attributes if text.startswith("byval(")]
         operands += [_copy(scope, copied[0], *held.parts)] if copied else held.parts
     types: list[Type] = [operand.type for operand in operands]
-    callee = scope.linker.callee(name, tuple(types))
+    callee = scope.symbols.callee(name, tuple(types))
     return scope.builder.call(callee, operands, part_types(result)).results
 
 
-def _copy(scope: Scope, written: str, pointer: Value, *_: Value) -> Value:
+def _copy(scope: ValueScope, written: str, pointer: Value, *_: Value) -> Value:
     """A `byval` argument is the callee's own copy."""
-    type = scope.type(scope.linker.entities.source.parse(parser(), written, "type"))
+    type = scope.type(scope.symbols.entities.source.parse(parser(), written, "type"))
     element = memory_element(type)
     own: Value = memory.alloca(element, type.size // element.size, pointer.name)
     addressing.copy(scope, own, pointer, constant(type.size, "u64"))

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
-from vectutor.core.errors import VectutorError
-from vectutor.core.limits import limits
 from vectutor.read.llvm import syntax
-from vectutor.read.llvm.types import VOID, Array, IrType, Register, Struct
+from vectutor.read.llvm.types import VOID, ArrayType, IrType, RegisterType, Struct
 from vectutor.read.source import Source
+from vectutor.support.errors import VectutorError
+from vectutor.support.limits import limits
 
 _NAME = r'(?:[-\w$.]+|"[^"\n]*")'
 _ENTITY_START = re.compile(
@@ -83,7 +83,7 @@ class Entities:
                 return VOID
             if not _ELEMENT.fullmatch(text):
                 raise VectutorError(f"The type {text} is not supported.")
-            return Register(text)
+            return RegisterType(text)
         if kind == "scalable":
             raise VectutorError("Scalable vectors (vscale) are not supported: use a fixed length.")
         limits.check("nested_brackets", depth, "The nesting of this type")  # or it holds itself
@@ -95,11 +95,11 @@ class Entities:
         if not re.fullmatch(r"[0-9]{1,20}", text):
             raise VectutorError(f"{text[:40]} is not a length.")
         if kind == "array":
-            return Array(int(text), members[0])
-        if not isinstance(members[0], Register) or members[0].lanes or not int(text):
+            return ArrayType(int(text), members[0])
+        if not isinstance(members[0], RegisterType) or members[0].lanes or not int(text):
             raise VectutorError("A vector has one lane or more, of integers, floats or pointers.")
         limits.check("lanes", int(text), f"<{text} x {members[0]}>")
-        return Register(members[0].element, int(text))
+        return RegisterType(members[0].element, int(text))
 
     def _named_type(self, name: str, depth: int) -> IrType:
         if name not in self._named_types:

@@ -5,56 +5,54 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from lark import Token
 
-from vectutor.core.errors import VectutorError
-from vectutor.core.program import Block, Builder, Call, Edge, Jump, Op, Program
-from vectutor.core.site import Site
-from vectutor.core.types import Type
+from vectutor.core.op import Op
 from vectutor.core.value import Value, Vec
+from vectutor.ir.builder import Builder
+from vectutor.ir.program import Block, Call, Edge, Jump, Program
 from vectutor.isa.llvm import arithmetic, memory
 from vectutor.read.llvm import addressing, calls, operations
-from vectutor.read.llvm.flow import BasicBlock, cut_into_blocks
+from vectutor.read.llvm.blocks import BasicBlock, cut_into_blocks
 from vectutor.read.llvm.pointees import Pointees
-from vectutor.read.llvm.scope import Held, Scope, known_integer, part_types, viewed
-from vectutor.read.llvm.syntax import Function, Operation, Typed
-from vectutor.read.llvm.types import IrType, Register
-
-if TYPE_CHECKING:
-    from vectutor.read.llvm.linker import Linker
+from vectutor.read.llvm.scope import Held, Symbols, ValueScope, known_integer, part_types, viewed
+from vectutor.read.llvm.syntax import FunctionDefinition, LlvmOperation, Typed
+from vectutor.read.llvm.types import IrType, RegisterType
+from vectutor.support.errors import VectutorError
+from vectutor.support.site import Site
+from vectutor.support.types import Type
 
 _READINGS = operations.OPERATIONS | addressing.OPERATIONS | {"call": calls.call}
 
 
-class FunctionReader(Scope):
+class LlvmFunctionReader(ValueScope):
     """The C reader overrides the methods that give places, names and types for display."""
 
-    def __init__(self, linker: Linker, name: str, program: Program) -> None:
-        super().__init__(linker, Builder(name))
+    def __init__(self, symbols: Symbols, name: str, program: Program) -> None:
+        super().__init__(symbols, Builder(name))
         self.builder.program, self.builder.block = program, program.blocks[0]
-        self.function: Function = linker.entities.parsed("function", name)
-        self.parameters, self.blocks = cut_into_blocks(self.function, linker.entities.source)
+        self.function: FunctionDefinition = symbols.entities.parsed("function", name)
+        self.parameters, self.blocks = cut_into_blocks(self.function, symbols.entities.source)
         self.is_entry = False
         self._built: dict[BasicBlock, Block] = {self.blocks[0]: program.blocks[0]}
         self._data: set[Value] = set()  # scalars that are the work, not its bookkeeping
         self.on_stack: set[Value] = set()
 
     def site(self, token: Token, notes: str) -> Site | None:
-        return self.linker.entities.source.site(token.line or 1, token.column or 0)
+        return self.symbols.entities.source.site(token.line or 1, token.column or 0)
 
     def names(self, local: str, held: Held) -> Sequence[str | None]:
-        if isinstance(held.type, Register):
+        if isinstance(held.type, RegisterType):
             return [f"%{local}"]
         return [f"%{local}[{i}]" for i in range(len(held.parts))]
 
-    def label(self, operation: Operation) -> str:
+    def label(self, operation: LlvmOperation) -> str:
         return calls.callee_name(operation) if operation.opcode == "call" else str(operation.opcode)
 
     @cached_property
     def pointees(self) -> Pointees:
-        return Pointees(self.linker.entities, self.blocks)
+        return Pointees(self.symbols.entities, self.blocks)
 
     def parameter_types(self, local: str, type: IrType) -> list[Type]:
         """For the function that the user asked for, which has no caller to give it types."""
@@ -119,10 +117,10 @@ class FunctionReader(Scope):
             if value.name is None and not isinstance(value, Vec):
                 value.name = name
 
-    def evaluate(self, operation: Operation) -> Held:
+    def evaluate(self, operation: LlvmOperation) -> Held:
         return _READINGS[operation.opcode](self, operation)
 
-    def _statement(self, operation: Operation) -> None:
+    def _statement(self, operation: LlvmOperation) -> None:
         blocks, block = self.builder.program.blocks, self.builder.block
         first_block, first_op = len(blocks), len(block.ops)
         held = self.evaluate(operation)
@@ -177,7 +175,7 @@ class FunctionReader(Scope):
         else:
             self._jump(block, end)
 
-    def _jump(self, block: BasicBlock, end: Operation) -> None:
+    def _jump(self, block: BasicBlock, end: LlvmOperation) -> None:
         selector, *cases = [self.value(operand) for operand in end.operands] or [None]
         if selector is not None and (selector.shape or not selector.element.is_integer):
             raise VectutorError(f"A branch goes by one integer, not by {selector.type}.")
@@ -209,7 +207,7 @@ class FunctionReader(Scope):
     def phi_types(self, local: str, first: Held) -> list[Type]:
         return [value.type for value in first.parts]
 
-    def _incoming(self, phi: Operation, source: BasicBlock) -> Held:
+    def _incoming(self, phi: LlvmOperation, source: BasicBlock) -> Held:
         with self._place_of(phi):
             operand: Typed | None = phi.incoming.get(source.name)
             if operand is None:
@@ -217,7 +215,7 @@ class FunctionReader(Scope):
             return self.held(operand)
 
     @contextmanager
-    def _place_of(self, phi: Operation) -> Iterator[None]:
+    def _place_of(self, phi: LlvmOperation) -> Iterator[None]:
         site = self.builder.site
         with self.at(phi.opcode, phi.notes):
             yield

@@ -9,11 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from vectutor.core.errors import VectutorError
 from vectutor.core.instruction import Instruction
 from vectutor.core.moves import freeze
 from vectutor.core.origin import ZERO
-from vectutor.core.types import I1, Element, Type
+from vectutor.core.recipe import Returned
 from vectutor.core.value import Value, Vec, constant, filled
 from vectutor.isa.llvm import arithmetic, output
 from vectutor.isa.vector import arith, memory, reductions, shapes
@@ -22,20 +21,22 @@ from vectutor.isa.vector.signless import ON_FLOATS, ON_INTEGERS
 from vectutor.read.llvm import addressing
 from vectutor.read.llvm.operations import element_as, read_as
 from vectutor.read.llvm.scope import (
-    Scope,
+    ValueScope,
     alike,
     known_integer,
     shown_element,
     viewed,
     with_element,
 )
+from vectutor.support.errors import VectutorError
+from vectutor.support.types import I1, Element, Type
 
 
 @dataclass(frozen=True)
 class CallSite:
     """What an intrinsic may need to know beside its operands."""
 
-    scope: Scope
+    scope: ValueScope
     results: list[Type]
     flags: list[str]
 
@@ -49,15 +50,17 @@ class CallSite:
         self.scope.builder.block.ops[-1].note = text  # type: ignore[union-attr]
 
 
-Intrinsic = Callable[..., Any]  # of a CallSite and the operands
+IntrinsicReader = Callable[..., Any]  # of a CallSite and the operands
 
 
-def _lanewise(instruction: Instruction, reading: str, _: CallSite, a: Value, *rest: Value) -> Any:
+def _lanewise(
+    instruction: Instruction[Returned], reading: str, _: CallSite, a: Value, *rest: Value
+) -> Any:
     """Any further operands are flags that allow poison, of which no use is made."""
     return instruction(*read_as(reading, a, *rest[: len(instruction.parameters) - 1]))
 
 
-def _by_sign(name: str, instruction: Instruction) -> dict[str, Intrinsic]:
+def _by_sign(name: str, instruction: Instruction[Returned]) -> dict[str, IntrinsicReader]:
     return {s[0] + name: partial(_lanewise, instruction, s) for s in ("signed", "unsigned")}
 
 
@@ -210,7 +213,7 @@ _REDUCTIONS = {
 _ESTIMATES = {"x86.sse.{}.ps": 12, "x86.avx.{}.ps.256": 12, "x86.avx512.{}14.ps.512": 14}
 
 # By name, without "llvm." in front or the types behind.
-INTRINSICS: dict[str, Intrinsic] = {
+INTRINSICS: dict[str, IntrinsicReader] = {
     **{name: partial(_lanewise, each, "float") for name, each in _ON_FLOATS.items()},
     **{name: partial(_lanewise, each, "integer") for name, each in _ON_INTEGERS.items()},
     **{f"vector.reduce.{name}": partial(_reduce, *how) for name, how in _REDUCTIONS.items()},
@@ -275,7 +278,7 @@ IGNORED = (
     "x86.sse.sfence",
 )
 
-C_FUNCTIONS: dict[str, Intrinsic] = {
+C_FUNCTIONS: dict[str, IntrinsicReader] = {
     "printf": lambda _, template, *values: output.printf(template, values),
     "puts": lambda _, text: output.puts(text),
     "putchar": lambda _, code: output.putchar(viewed(code, Type.of("i32"))),

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from vectutor.core.errors import VectutorError, did_you_mean
 from vectutor.core.memory import Buffer
-from vectutor.core.program import Block, Builder, Program
-from vectutor.core.types import Element, Type
 from vectutor.core.value import Value
+from vectutor.ir.builder import Builder
+from vectutor.ir.program import Block, Program
 from vectutor.read.llvm import addressing
 from vectutor.read.llvm.entities import Entities, unquoted
-from vectutor.read.llvm.function import FunctionReader
-from vectutor.read.llvm.syntax import Operation, Typed, Variable
+from vectutor.read.llvm.function import LlvmFunctionReader
+from vectutor.read.llvm.syntax import LlvmOperation, Typed, Variable
 from vectutor.read.llvm.variables import make_variable
+from vectutor.support.errors import VectutorError, did_you_mean
+from vectutor.support.types import Element, Type
 
 _CONSTRUCTORS = "llvm.global_ctors"
 
@@ -28,8 +29,8 @@ class Linker:
         self._variables: dict[str, Buffer] = {}
         self._unstored: list[tuple[Variable, Buffer, int, Typed]] = []
 
-    def reader(self, name: str, program: Program) -> FunctionReader:
-        return FunctionReader(self, name, program)
+    def reader(self, name: str, program: Program) -> LlvmFunctionReader:
+        return LlvmFunctionReader(self, name, program)
 
     def new_program(self, name: str) -> Program:
         return Program(name, source=self.entities.source.text, language=self.language)
@@ -76,7 +77,12 @@ class Linker:
         return self._variables[name].pointer
 
     def _store_first_contents(
-        self, entry: FunctionReader, variable: Variable, buffer: Buffer, offset: int, part: Typed
+        self,
+        entry: LlvmFunctionReader,
+        variable: Variable,
+        buffer: Buffer,
+        offset: int,
+        part: Typed,
     ) -> None:
         builder: Builder = entry.builder
         builder.marks = {"quiet": True}
@@ -88,7 +94,9 @@ class Linker:
         if _CONSTRUCTORS not in self.entities.by_kind["variable"]:
             return []
         listed = self.entities.parsed("variable", _CONSTRUCTORS).initial
-        rows = [row.value for row in listed.operands] if isinstance(listed, Operation) else []
-        cells = [cell.value for row in rows if isinstance(row, Operation) for cell in row.operands]
+        rows = [row.value for row in listed.operands] if isinstance(listed, LlvmOperation) else []
+        cells = [
+            cell.value for row in rows if isinstance(row, LlvmOperation) for cell in row.operands
+        ]
         names = [unquoted(cell) for cell in cells if isinstance(cell, str)]
         return [name for name in names if name in self.entities.by_kind["function"]]

@@ -8,12 +8,12 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from vectutor.core import floats
-from vectutor.core.errors import VectutorError
-from vectutor.core.origin import MADE, UNDEFINED, ZERO, Data
-from vectutor.core.types import I64, U8, Element, Type
+from vectutor.core.origin import COMPUTED, UNDEFINED, ZERO, Data
 from vectutor.core.value import Vec
-from vectutor.read.llvm.types import Register
+from vectutor.read.llvm.types import RegisterType
+from vectutor.support import floats
+from vectutor.support.errors import VectutorError
+from vectutor.support.types import I64, U8, Element, Type
 
 _ELEMENTS = {"half": "f16", "bfloat": "bf16", "float": "f32", "double": "f64"}
 _INTEGER = re.compile(r"[-+]?[0-9]{1,40}|[us]0x[0-9A-Fa-f]+")
@@ -25,7 +25,7 @@ UNKNOWN = ("undef", "poison")
 
 
 @cache
-def model_type(register: Register) -> Type:
+def model_type(register: RegisterType) -> Type:
     """An integer past 64 bits can only be moved about, so it is held as a row of smaller ones."""
     shape = () if register.lanes is None else (register.lanes,)
     if register.element == "ptr":
@@ -59,8 +59,8 @@ def _narrowed(double: int, element: Element) -> int:
     """LLVM spells every float as the double of the same value, signalling NaNs too."""
     number = np.array([double], np.uint64).view(np.float64)
     if np.isnan(number[0]):
-        payload = double % (1 << 52) >> 52 - element.fraction_bits or floats.quiet_bit(element)
-        return double >> 63 << element.bits - 1 | floats.infinity(element) | payload
+        payload = (double % (1 << 52)) >> (52 - element.fraction_bits) or floats.quiet_bit(element)
+        return ((double >> 63) << (element.bits - 1)) | floats.infinity(element) | payload
     with np.errstate(all="ignore"):
         return int(floats.from_float64(element, number)[0])
 
@@ -68,7 +68,9 @@ def _narrowed(double: int, element: Element) -> int:
 def literal_lanes(texts: tuple[str, ...], type: Type) -> Vec:
     """A constant from the text of each lane, or from one text for all of them."""
     bits = np.array([literal_bits(text, type.element) for text in texts], type.element.container)
-    markers = np.where([text in UNKNOWN for text in texts], UNDEFINED, MADE if bits.any() else ZERO)
+    markers = np.where(
+        [text in UNKNOWN for text in texts], UNDEFINED, COMPUTED if bits.any() else ZERO
+    )
     origin = np.resize(markers, type.lanes)[:, None].repeat(type.element.size, axis=1)
     return Vec(type, Data(np.resize(bits, type.lanes), origin))
 

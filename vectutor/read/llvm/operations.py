@@ -8,8 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from vectutor.core.errors import VectutorError
-from vectutor.core.types import I1, U64, Element, Type
 from vectutor.core.value import Value, Vec
 from vectutor.isa.llvm import arithmetic
 from vectutor.isa.vector import arith, shapes
@@ -17,17 +15,20 @@ from vectutor.isa.vector.signless import CASTS, CMPF, CMPI, ON_FLOATS, ON_INTEGE
 from vectutor.read.llvm.literals import literal_bits, model_type
 from vectutor.read.llvm.scope import (
     Held,
-    Scope,
+    ValueScope,
     alike,
     is_like,
     known_integer,
     viewed,
     with_element,
 )
-from vectutor.read.llvm.syntax import Operation
-from vectutor.read.llvm.types import IrType, Register, member, registers
+from vectutor.read.llvm.syntax import LlvmOperation
+from vectutor.read.llvm.types import IrType, RegisterType, member, registers
+from vectutor.support.errors import VectutorError
+from vectutor.support.types import I1, U64, Element, Type
+from vectutor.support.words import plural
 
-Reading = Callable[[Scope, Operation], Held]
+Reading = Callable[[ValueScope, LlvmOperation], Held]
 
 _ON_INTEGERS = {
     **{name: f"{name}i" for name in ("add", "sub", "mul", "and", "or", "xor", "shl")},
@@ -69,23 +70,23 @@ def read_as(reading: str, *values: Value) -> list[Any]:
     return alike(*(with_element(value, element_as(value.element, reading)) for value in values))
 
 
-def _arithmetic(scope: Scope, operation: Operation) -> Held:
+def _arithmetic(scope: ValueScope, operation: LlvmOperation) -> Held:
     instruction, reading = _ARITHMETIC[operation.opcode]
     operands = read_as(reading, *_values(scope, operation, len(instruction.parameters)))
     return Held(scope.type(operation.operands[0].type), (instruction(*operands),))
 
 
-def _values(scope: Scope, operation: Operation, count: int) -> list[Any]:
+def _values(scope: ValueScope, operation: LlvmOperation, count: int) -> list[Any]:
     _count(operation, count)
     return [scope.value(operand) for operand in operation.operands]
 
 
-def _count(operation: Operation, count: int) -> None:
+def _count(operation: LlvmOperation, count: int) -> None:
     if len(operation.operands) != count:
-        raise VectutorError(f"{operation.opcode} takes {count} operand{'s' * (count > 1)}.")
+        raise VectutorError(f"{operation.opcode} takes {plural(count, 'operand')}.")
 
 
-def _compare(scope: Scope, operation: Operation) -> Held:
+def _compare(scope: ValueScope, operation: LlvmOperation) -> Held:
     predicate, operands = str((operation.flags or [""])[-1]), _values(scope, operation, 2)
     if operation.opcode == "fcmp":
         result = CMPF(predicate, *read_as("float", *operands))
@@ -94,10 +95,10 @@ def _compare(scope: Scope, operation: Operation) -> Held:
         result = CMPI(
             predicate, *(alike(*operands) if on_pointers else read_as("integer", *operands))
         )
-    return Held(Register("i1", scope.register(operation.operands[0].type).lanes), (result,))
+    return Held(RegisterType("i1", scope.register(operation.operands[0].type).lanes), (result,))
 
 
-def low_bits(scope: Scope, operand: Any) -> Any:
+def low_bits(scope: ValueScope, operand: Any) -> Any:
     """An integer operand, or the low 64 bits of a wider one."""
     register = scope.register(operand.type)
     if register.element_bits <= 64:
@@ -105,7 +106,7 @@ def low_bits(scope: Scope, operand: Any) -> Any:
     return viewed(scope.held(operand).parts[0], model_type(register))[..., 0]
 
 
-def _cast(scope: Scope, operation: Operation) -> Held:
+def _cast(scope: ValueScope, operation: LlvmOperation) -> Held:
     (operand,), target = operation.operands, scope.register(operation.type)
     if scope.register(operand.type).lanes != target.lanes or target.element_bits > 64:
         raise VectutorError(f"{operation.opcode} to {target} is not supported from this type.")
@@ -122,7 +123,7 @@ def _cast(scope: Scope, operation: Operation) -> Held:
     return Held(target, (_convert(opcode, value, new),))
 
 
-def _likely_integer(scope: Scope, old: Element, new: Element) -> Element:
+def _likely_integer(scope: ValueScope, old: Element, new: Element) -> Element:
     """Whether to show a result with a sign: as an input of its width is, or else as its operand."""
     inputs = [value.element.pointee or value.element for value in scope.builder.program.inputs]
     if new.bits >= 32 and new.bits > old.bits:
@@ -139,7 +140,7 @@ def _convert(opcode: str, value: Value, element: Element) -> Any:
     return CASTS[f"arith.{name}"](value, element)
 
 
-def _bitcast(scope: Scope, operation: Operation) -> Held:
+def _bitcast(scope: ValueScope, operation: LlvmOperation) -> Held:
     (operand,), target = operation.operands, scope.register(operation.type)
     old, new = model_type(scope.register(operand.type)), model_type(target)
     if old.bits != new.bits or bool(old.element.pointee) != bool(new.element.pointee):
@@ -151,21 +152,21 @@ def _bitcast(scope: Scope, operation: Operation) -> Held:
     return Held(target, (viewed(shapes.bitcast(flat, new.element), new),))
 
 
-def _select(scope: Scope, operation: Operation) -> Held:
+def _select(scope: ValueScope, operation: LlvmOperation) -> Held:
     _count(operation, 3)
     condition = scope.value(operation.operands[0])
     if_on, if_off = map(scope.held, operation.operands[1:])
     if if_on.type != if_off.type:
         raise VectutorError(f"select chooses between {if_on.type} and {if_off.type}.")
     condition = with_element(condition, I1)
-    if isinstance(if_on.type, Register) and if_on.type.lanes:
+    if isinstance(if_on.type, RegisterType) and if_on.type.lanes:
         pairs = [alike(*map(scope.value, operation.operands[1:]))]
     else:
         pairs = [[a, viewed(b, a.type)] for a, b in zip(if_on.parts, if_off.parts, strict=True)]
     return Held(if_on.type, tuple(arith.select(condition, *pair) for pair in pairs))
 
 
-def _freeze(scope: Scope, operation: Operation) -> Held:
+def _freeze(scope: ValueScope, operation: LlvmOperation) -> Held:
     _count(operation, 1)
     type, parts = scope.held(operation.operands[0])
     return Held(type, tuple(map(arithmetic.freeze, parts)))
@@ -181,20 +182,20 @@ def _position(vector: Value, index: Value) -> list[Any]:
     return [index]
 
 
-def _extractelement(scope: Scope, operation: Operation) -> Held:
+def _extractelement(scope: ValueScope, operation: LlvmOperation) -> Held:
     vector, index = _values(scope, operation, 2)
     lane = shapes.extract(vector, _position(vector, index))
-    return Held(Register(scope.register(operation.operands[0].type).element), (lane,))
+    return Held(RegisterType(scope.register(operation.operands[0].type).element), (lane,))
 
 
-def _insertelement(scope: Scope, operation: Operation) -> Held:
+def _insertelement(scope: ValueScope, operation: LlvmOperation) -> Held:
     vector, lane, index = _values(scope, operation, 3)
     vector, lane = alike(vector, lane)
     result = shapes.insert(lane, vector, _position(vector, index))
     return Held(scope.type(operation.operands[0].type), (result,))
 
 
-def _shufflevector(scope: Scope, operation: Operation) -> Held:
+def _shufflevector(scope: ValueScope, operation: LlvmOperation) -> Held:
     a, b, mask = _values(scope, operation, 3)
     if not (isinstance(mask, Vec) and mask.element.name == "i32" and mask.shape):
         raise VectutorError("The mask of shufflevector is a constant vector of i32.")
@@ -202,10 +203,10 @@ def _shufflevector(scope: Scope, operation: Operation) -> Held:
         raise VectutorError(f"shufflevector takes two vectors alike, not {a.type} and {b.type}.")
     lanes = np.where(mask.data.undefined, -1, mask.data.bits.astype(np.int64)).tolist()
     element = scope.register(operation.operands[0].type).element
-    return Held(Register(element, len(lanes)), (shapes.shuffle(*alike(a, b), lanes),))
+    return Held(RegisterType(element, len(lanes)), (shapes.shuffle(*alike(a, b), lanes),))
 
 
-def _member(scope: Scope, operation: Operation, operands: int) -> Held:
+def _member(scope: ValueScope, operation: LlvmOperation, operands: int) -> Held:
     _count(operation, operands)
     whole = scope.held(operation.operands[0])
     start, inner = 0, whole.type

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from lark import Token
 
-from vectutor.core.errors import VectutorError
-from vectutor.core.types import F32, Element
+from vectutor.read.llvm.blocks import BasicBlock, cut_into_blocks
 from vectutor.read.llvm.entities import Entities, unquoted
-from vectutor.read.llvm.flow import BasicBlock, cut_into_blocks
-from vectutor.read.llvm.syntax import Operation, Typed, TypeSyntax
-from vectutor.read.llvm.types import IrType, Register, registers
+from vectutor.read.llvm.syntax import LlvmOperation, Typed, TypeSyntax
+from vectutor.read.llvm.types import IrType, RegisterType, registers
 from vectutor.read.llvm.variables import memory_element
+from vectutor.support.errors import VectutorError
+from vectutor.support.types import F32, Element
 
 _DEEPEST = 4  # of pointers to pointers
 _MOST_CALLEES = 50
@@ -42,13 +42,13 @@ class Pointees:
 
     def _root(self, operand: Typed) -> str | None:
         type, value = self.entities.resolve(operand.type), operand.value
-        if not (isinstance(type, Register) and type.element == "ptr"):
+        if not (isinstance(type, RegisterType) and type.element == "ptr"):
             return None
         if not isinstance(value, Token) or value.type != "LOCAL":
             return None
         return self.roots.get(unquoted(value), unquoted(value))
 
-    def _visit(self, operation: Operation) -> None:
+    def _visit(self, operation: LlvmOperation) -> None:
         roots = [self._root(operand) for operand in operation.operands]
         root = next(filter(None, reversed(roots) if operation.opcode == "store" else roots), None)
         if root is None:
@@ -64,7 +64,7 @@ class Pointees:
         if (moved := self._moved(operation)) is not None:
             self.elements.setdefault(root, memory_element(moved))
 
-    def _moved(self, operation: Operation) -> IrType | None:
+    def _moved(self, operation: LlvmOperation) -> IrType | None:
         """The type of what a load, a store or an intrinsic moves: its result, or else its data."""
         written: list[TypeSyntax | None] = [operation.type, *(o.type for o in operation.operands)]
         for type in (self.entities.resolve(each) for each in written if each):
@@ -73,7 +73,7 @@ class Pointees:
                 return first
         return None
 
-    def _follow(self, operation: Operation, roots: list[str | None]) -> bool:
+    def _follow(self, operation: LlvmOperation, roots: list[str | None]) -> bool:
         name = unquoted(operation.callee) if isinstance(operation.callee, Token) else ""
         if name not in self.entities.by_kind["function"]:
             return False

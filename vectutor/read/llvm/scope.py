@@ -8,28 +8,26 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from lark import Token
 
-from vectutor.core.errors import VectutorError, did_you_mean
-from vectutor.core.limits import limits
 from vectutor.core.moves import bitcast
 from vectutor.core.origin import UNDEFINED, ZERO
-from vectutor.core.program import Builder
-from vectutor.core.types import Element, Type
 from vectutor.core.value import Value, Vec, filled
+from vectutor.ir.builder import Builder
+from vectutor.ir.program import Program
 from vectutor.isa.family import Intrinsic
 from vectutor.isa.llvm.arithmetic import view
 from vectutor.isa.vector import shapes
-from vectutor.read.llvm.entities import unquoted
+from vectutor.read.llvm.entities import Entities, unquoted
 from vectutor.read.llvm.literals import UNKNOWN, literal_lanes, model_type, string_bytes
-from vectutor.read.llvm.syntax import Operation, Typed, TypeSyntax
-from vectutor.read.llvm.types import POINTER, VOID, Array, IrType, Register, registers
+from vectutor.read.llvm.syntax import LlvmOperation, Typed, TypeSyntax
+from vectutor.read.llvm.types import POINTER, VOID, ArrayType, IrType, RegisterType, registers
 from vectutor.read.llvm.variables import members
-
-if TYPE_CHECKING:
-    from vectutor.read.llvm.linker import Linker
+from vectutor.support.errors import VectutorError, did_you_mean
+from vectutor.support.limits import limits
+from vectutor.support.types import Element, Type
 
 
 class Held(NamedTuple):
@@ -40,7 +38,7 @@ class Held(NamedTuple):
 
 
 def part_types(type: IrType) -> list[Type]:
-    if isinstance(type, Register):
+    if isinstance(type, RegisterType):
         return [model_type(type)]
     limits.check("lanes", type.size // type.alignment, f"A value of type {type}")
     return [model_type(register) for _, register in registers(type)]
@@ -96,16 +94,28 @@ def known_integer(value: Value, signed: bool = True) -> int:
     return int(with_sign(value, signed and value.element.bits > 1))
 
 
-class Scope(ABC):
+class Symbols(Protocol):
+    """The rest of the module, as one function sees it. `Linker` is the one there is."""
+
+    entities: Entities
+
+    def variable(self, name: str) -> Value:
+        """A pointer to a global."""
+
+    def callee(self, name: str, types: tuple[Type, ...]) -> Program:
+        """A function, for arguments of these types."""
+
+
+class ValueScope(ABC):
     shows_bitcasts = True
 
-    def __init__(self, linker: Linker, builder: Builder) -> None:
-        self.linker, self.builder = linker, builder
+    def __init__(self, symbols: Symbols, builder: Builder) -> None:
+        self.symbols, self.builder = symbols, builder
         self.locals: dict[str, Held] = {}
-        self._literals: dict[tuple[Register, tuple[str, ...]], Vec] = {}
+        self._literals: dict[tuple[RegisterType, tuple[str, ...]], Vec] = {}
 
     @abstractmethod
-    def evaluate(self, operation: Operation) -> Held:
+    def evaluate(self, operation: LlvmOperation) -> Held:
         """Emit an instruction, or a constant expression."""
 
     def external(self, name: str) -> Intrinsic | None:
@@ -124,11 +134,11 @@ class Scope(ABC):
         return Type(shown_element(pointer, plain.element), plain.shape)
 
     def type(self, written: TypeSyntax | None) -> IrType:
-        return VOID if written is None else self.linker.entities.resolve(written)
+        return VOID if written is None else self.symbols.entities.resolve(written)
 
-    def register(self, written: TypeSyntax | None) -> Register:
+    def register(self, written: TypeSyntax | None) -> RegisterType:
         type = self.type(written)
-        if not isinstance(type, Register):
+        if not isinstance(type, RegisterType):
             raise VectutorError(f"A scalar or a vector is needed here, not {type}.")
         return type
 
@@ -143,7 +153,7 @@ class Scope(ABC):
 
     def values(self, operand: Typed) -> Sequence[Value]:
         """The one value of a scalar or a vector, or the parts of an aggregate."""
-        is_register = isinstance(self.type(operand.type), Register)
+        is_register = isinstance(self.type(operand.type), RegisterType)
         return [self.value(operand)] if is_register else self.held(operand).parts
 
     def pointer(self, operand: Typed) -> Any:
@@ -166,7 +176,7 @@ class Scope(ABC):
 
     def _named(self, token: Token) -> Held | None:
         if token.type == "GLOBAL":
-            return Held(POINTER, (self.linker.variable(unquoted(token)),))
+            return Held(POINTER, (self.symbols.variable(unquoted(token)),))
         if token.type != "LOCAL":
             return None
         if (held := self.locals.get(unquoted(token))) is None:
@@ -178,27 +188,29 @@ class Scope(ABC):
         if token in ("zeroinitializer", *UNKNOWN):
             marker = UNDEFINED if token in UNKNOWN else ZERO
             return tuple(filled(part, marker) for part in part_types(type))
-        if token.type == "BYTES" and type == Array(len(string_bytes(token)), Register("i8")):
-            return tuple(self._lanes(Register("i8"), str(byte)) for byte in string_bytes(token))
-        if not isinstance(type, Register) or type.lanes:
+        if token.type == "BYTES" and type == ArrayType(
+            len(string_bytes(token)), RegisterType("i8")
+        ):
+            return tuple(self._lanes(RegisterType("i8"), str(byte)) for byte in string_bytes(token))
+        if not isinstance(type, RegisterType) or type.lanes:
             raise VectutorError(f"{token[:40]} is not a constant of type {type}.")
         return (self._lanes(type, token.value),)
 
-    def _lanes(self, register: Register, *texts: str) -> Vec:
+    def _lanes(self, register: RegisterType, *texts: str) -> Vec:
         if register.element_bits > 64:
             raise VectutorError(f"{register.element} is not supported: a lane has at most 64 bits.")
         if (register, texts) not in self._literals:
             self._literals[register, texts] = literal_lanes(texts, model_type(register))
         return self._literals[register, texts]
 
-    def _composite(self, constant: Operation, type: IrType) -> tuple[Value, ...]:
-        if not isinstance(type, Register):
-            parts = map(self.held, members(self.linker.entities, type, constant))
+    def _composite(self, constant: LlvmOperation, type: IrType) -> tuple[Value, ...]:
+        if not isinstance(type, RegisterType):
+            parts = map(self.held, members(self.symbols.entities, type, constant))
             values = tuple(value for held in parts for value in held.parts)
             if [value.type.bits for value in values] != [part.bits for part in part_types(type)]:
                 raise VectutorError(f"This constant does not have the members of {type}.")
             return values
-        lanes, lane_type = constant.operands, Register(type.element)
+        lanes, lane_type = constant.operands, RegisterType(type.element)
         count = 1 if constant.opcode == "splat" else type.lanes
         if (
             not type.lanes
@@ -213,7 +225,7 @@ class Scope(ABC):
         self.builder.block.ops[-1].quiet = True  # type: ignore[union-attr]
         return (stacked,)
 
-    def _quietly(self, expression: Operation) -> Held:
+    def _quietly(self, expression: LlvmOperation) -> Held:
         marks, self.builder.marks = self.builder.marks, {"quiet": True}
         held = self.evaluate(expression)
         self.builder.marks = marks

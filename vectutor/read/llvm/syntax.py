@@ -20,11 +20,11 @@ class TypeSyntax(NamedTuple):
 
 class Typed(NamedTuple):
     type: TypeSyntax
-    value: Operand
+    value: WrittenOperand
 
 
 @dataclass
-class Operation:
+class LlvmOperation:
     """An instruction, or a constant made of other constants."""
 
     opcode: Token
@@ -34,33 +34,33 @@ class Operation:
     labels: list[Token] = field(default_factory=list)  # of a branch
     incoming: dict[str, Typed] = field(default_factory=dict)  # a phi's operands, by block
     indices: list[Token] = field(default_factory=list)  # of extractvalue and insertvalue
-    callee: Operand | None = None
+    callee: WrittenOperand | None = None
     result: Token | None = None
     name: str = ""  # of the result, without its %; a number if it has none
     notes: str = ""  # the alignment and the metadata, as written
 
 
-Operand = Token | Operation
+WrittenOperand = Token | LlvmOperation
 
 
-class Parameter(NamedTuple):
+class FormalParameter(NamedTuple):
     type: TypeSyntax
     attributes: list[str]
     name: Token | None
 
 
-class Function(NamedTuple):
+class FunctionDefinition(NamedTuple):
     name: Token
     result: TypeSyntax
-    parameters: list[Parameter]
+    parameters: list[FormalParameter]
     notes: str
-    body: list[Token | Operation]  # labels and debug records are tokens
+    body: list[Token | LlvmOperation]  # labels and debug records are tokens
 
 
 class Variable(NamedTuple):
     name: Token
     type: TypeSyntax
-    initial: Operand | None
+    initial: WrittenOperand | None
 
 
 POINTER = TypeSyntax("scalar", "ptr")
@@ -82,12 +82,12 @@ class _Build(Transformer[Token, Any]):
     attributes = flags = body = list
     notes = "".join
 
-    def function(self, children: list[Any]) -> Function:
+    def function(self, children: list[Any]) -> FunctionDefinition:
         _, result, name, *parameters, notes, body = children
-        return Function(name, result, _present(parameters), notes, body)
+        return FunctionDefinition(name, result, _present(parameters), notes, body)
 
-    def parameter(self, children: list[Any]) -> Parameter:
-        return Parameter(*children)
+    def parameter(self, children: list[Any]) -> FormalParameter:
+        return FormalParameter(*children)
 
     def ellipsis(self, _: list[Any]) -> None:
         return None
@@ -98,46 +98,46 @@ class _Build(Transformer[Token, Any]):
     def type_definition(self, children: list[Any]) -> Any:
         return children[1]
 
-    def statement(self, children: list[Any]) -> Operation:
-        operation: Operation = children[1]
+    def statement(self, children: list[Any]) -> LlvmOperation:
+        operation: LlvmOperation = children[1]
         operation.result, operation.notes = children[0], children[2]
         return operation
 
-    def binary(self, children: list[Any]) -> Operation:
+    def binary(self, children: list[Any]) -> LlvmOperation:
         opcode, flags, left, right = children
-        return Operation(opcode, [left, Typed(left.type, right)], flags=flags)
+        return LlvmOperation(opcode, [left, Typed(left.type, right)], flags=flags)
 
-    def constant_binary(self, children: list[Any]) -> Operation:
-        return Operation(children[0], children[2:], flags=children[1])
+    def constant_binary(self, children: list[Any]) -> LlvmOperation:
+        return LlvmOperation(children[0], children[2:], flags=children[1])
 
-    def cast(self, children: list[Any]) -> Operation:
-        return Operation(children[0], [children[-2]], children[-1])
+    def cast(self, children: list[Any]) -> LlvmOperation:
+        return LlvmOperation(children[0], [children[-2]], children[-1])
 
-    def listed(self, children: list[Any]) -> Operation:
-        return Operation(children[0], [child for child in children if isinstance(child, Typed)])
+    def listed(self, children: list[Any]) -> LlvmOperation:
+        return LlvmOperation(children[0], [child for child in children if isinstance(child, Typed)])
 
-    def member(self, children: list[Any]) -> Operation:
-        return Operation(children[0], _present(children[1:3]), indices=children[3:])
+    def member(self, children: list[Any]) -> LlvmOperation:
+        return LlvmOperation(children[0], _present(children[1:3]), indices=children[3:])
 
-    def addressed(self, children: list[Any]) -> Operation:
+    def addressed(self, children: list[Any]) -> LlvmOperation:
         operation = self.listed(children)
         operation.type = children[2]
         return operation
 
-    def phi(self, children: list[Any]) -> Operation:
+    def phi(self, children: list[Any]) -> LlvmOperation:
         opcode, _, written, *incoming = children
         operands = [Typed(written, value) for value, _ in incoming]
         labels = [label[1:].strip('"') for _, label in incoming]
-        return Operation(
+        return LlvmOperation(
             opcode, operands, written, incoming=dict(zip(labels, operands, strict=True))
         )
 
     incoming = tuple
 
-    def call(self, children: list[Any]) -> Operation:
+    def call(self, children: list[Any]) -> LlvmOperation:
         opcode, flags, result, callee, arguments, _ = children
         opcode = opcode.update(value="call")
-        return Operation(opcode, arguments, result, flags, callee=callee)
+        return LlvmOperation(opcode, arguments, result, flags, callee=callee)
 
     def arguments(self, children: list[Any]) -> list[Typed]:
         return _present(children)
@@ -145,13 +145,13 @@ class _Build(Transformer[Token, Any]):
     def argument(self, children: list[Any]) -> Typed:
         return Typed(children[0], children[2])
 
-    def branch(self, children: list[Any]) -> Operation:
+    def branch(self, children: list[Any]) -> LlvmOperation:
         operation = self.listed(children)
         operation.labels = [child for child in children[1:] if isinstance(child, Token)]
         return operation
 
-    def unknown(self, children: list[Any]) -> Operation:
-        return Operation(children[0].update(value=re.split(r"\W", children[0])[0]))
+    def unknown(self, children: list[Any]) -> LlvmOperation:
+        return LlvmOperation(children[0].update(value=re.split(r"\W", children[0])[0]))
 
     def scalar(self, children: list[Any]) -> TypeSyntax:
         return TypeSyntax("scalar", children[0].split()[0])
@@ -184,11 +184,11 @@ class _Build(Transformer[Token, Any]):
     def typed(self, children: list[Any]) -> Typed:
         return Typed(*children)
 
-    def elements(self, children: list[Any]) -> Operation:
-        return Operation(Token("CONSTANT", "elements"), _present(children))
+    def elements(self, children: list[Any]) -> LlvmOperation:
+        return LlvmOperation(Token("CONSTANT", "elements"), _present(children))
 
-    def splat(self, children: list[Any]) -> Operation:
-        return Operation(Token("CONSTANT", "splat"), children)
+    def splat(self, children: list[Any]) -> LlvmOperation:
+        return LlvmOperation(Token("CONSTANT", "splat"), children)
 
     def assembly(self, children: list[Any]) -> Any:
         return children[0]

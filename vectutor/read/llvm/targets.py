@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from vectutor.core.errors import VectutorError
 from vectutor.core.recipe import as_tuple
-from vectutor.core.types import Type
 from vectutor.core.value import Value, Vec
 from vectutor.isa.c_types import CType
 from vectutor.isa.family import Intrinsic
 from vectutor.read.llvm.scope import known_integer, viewed, with_element
+from vectutor.support.errors import VectutorError
+from vectutor.support.types import Type
 
 
 def flattened(ctype: CType) -> list[Type]:

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from vectutor.core.errors import VectutorError
+from vectutor.support.errors import VectutorError
 
 _BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64, "ptr": 64}
 
 
 @dataclass(frozen=True)
-class Register:
+class RegisterType:
     """A scalar or a vector: what one value of the model holds. Every pointer is `ptr`."""
 
     element: str
@@ -36,7 +36,7 @@ class Register:
 
 
 @dataclass(frozen=True)
-class Array:
+class ArrayType:
     length: int
     item: IrType
 
@@ -78,27 +78,27 @@ class Struct:
         return f"a struct of {len(self.fields)} fields" if self.fields else "void"
 
 
-IrType = Register | Array | Struct
+IrType = RegisterType | ArrayType | Struct
 VOID = Struct(())
-POINTER = Register("ptr")
+POINTER = RegisterType("ptr")
 
 
 def member(aggregate: IrType, index: int) -> tuple[int, IrType]:
     """The byte offset and the type of one member of an array or a struct."""
-    if isinstance(aggregate, Array) and 0 <= index < aggregate.length:
+    if isinstance(aggregate, ArrayType) and 0 <= index < aggregate.length:
         return index * aggregate.item.size, aggregate.item
     if isinstance(aggregate, Struct) and 0 <= index < len(aggregate.fields):
         return aggregate.offsets[index], aggregate.fields[index]
     raise VectutorError(f"{aggregate} has no member {index}.")
 
 
-def member_count(aggregate: Array | Struct) -> int:
-    return aggregate.length if isinstance(aggregate, Array) else len(aggregate.fields)
+def member_count(aggregate: ArrayType | Struct) -> int:
+    return aggregate.length if isinstance(aggregate, ArrayType) else len(aggregate.fields)
 
 
-def registers(whole: IrType, start: int = 0) -> Iterator[tuple[int, Register]]:
+def registers(whole: IrType, start: int = 0) -> Iterator[tuple[int, RegisterType]]:
     """The scalars and vectors that make up a value, in order, with their byte offsets."""
-    if isinstance(whole, Register):
+    if isinstance(whole, RegisterType):
         yield start, whole
     elif whole.size:
         for index in range(member_count(whole)):

@@ -7,31 +7,31 @@ from collections.abc import Iterator
 import numpy as np
 from lark import Token
 
-from vectutor.core.errors import VectutorError
-from vectutor.core.limits import limits
 from vectutor.core.memory import Buffer
-from vectutor.core.types import U8, Element, Type
 from vectutor.core.value import constant
 from vectutor.read.llvm.entities import Entities
 from vectutor.read.llvm.literals import UNKNOWN, literal_bits, model_type, string_bytes
-from vectutor.read.llvm.syntax import Operation, Typed, Variable
-from vectutor.read.llvm.types import Array, IrType, Register, Struct, member, member_count
+from vectutor.read.llvm.syntax import LlvmOperation, Typed, Variable
+from vectutor.read.llvm.types import ArrayType, IrType, RegisterType, Struct, member, member_count
+from vectutor.support.errors import VectutorError
+from vectutor.support.limits import limits
+from vectutor.support.types import U8, Element, Type
 
 _UNSIZED_BYTES = 1024  # for `external global [0 x i32]`
 
 
 def memory_element(type: IrType) -> Element:
     """The lane type in which memory of this type is shown: its own if it has only one, or bytes."""
-    if isinstance(type, Array):
+    if isinstance(type, ArrayType):
         return memory_element(type.item)
-    if isinstance(type, Register):
+    if isinstance(type, RegisterType):
         element = model_type(type).element
-        return element if element.bits == 8 * element.size else U8
+        return element if element.fills_bytes else U8
     elements = {memory_element(field) for field in {id(f): f for f in type.fields}.values()}
     return elements.pop() if len(elements) == 1 else U8
 
 
-def members(entities: Entities, type: Array | Struct, constant: Operation) -> list[Typed]:
+def members(entities: Entities, type: ArrayType | Struct, constant: LlvmOperation) -> list[Typed]:
     """The members of an aggregate constant, checked against its type."""
     if constant.opcode != "elements" or len(constant.operands) != member_count(type):
         raise VectutorError(f"This constant does not have the members of {type}.")
@@ -72,11 +72,11 @@ def _fill(
         if len(text) != type.size:
             raise VectutorError(f"This string has {len(text)} bytes, and its type is {type}.")
         contents[start : start + len(text)] = np.frombuffer(text, np.uint8)
-    elif isinstance(value, Operation) and not isinstance(type, Register):
+    elif isinstance(value, LlvmOperation) and not isinstance(type, RegisterType):
         for index, inner in enumerate(members(entities, type, value)):
             yield from _fill(entities, contents, start + member(type, index)[0], inner)
     elif isinstance(value, Token) and value.type == "NUMBER" and _is_one_lane(type):
-        assert isinstance(type, Register)
+        assert isinstance(type, RegisterType)
         bits = literal_bits(value, model_type(type).element)
         contents[start : start + type.size] = list(bits.to_bytes(type.size, "little"))
     else:
@@ -84,4 +84,4 @@ def _fill(
 
 
 def _is_one_lane(type: IrType) -> bool:
-    return isinstance(type, Register) and not model_type(type).shape
+    return isinstance(type, RegisterType) and not model_type(type).shape

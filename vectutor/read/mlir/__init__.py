@@ -9,13 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from vectutor.core.errors import VectutorError
-from vectutor.core.program import Program
+from vectutor.ir.program import Program
 from vectutor.read.module import Module
 from vectutor.read.source import Source
+from vectutor.support.errors import VectutorError
 
 from . import affine_ops, arith_ops, control_ops, llvm_ops, memory_ops, syntax, vector_ops
-from .syntax import Aliases, Operation
+from .syntax import Aliases, MlirOperation
 from .unit import Unit, has_body, symbol_tables
 
 _DIALECTS = affine_ops, arith_ops, control_ops, llvm_ops, memory_ops, vector_ops  # fill READERS
@@ -53,7 +53,9 @@ def _functions(source: Source) -> Iterator[tuple[str, Callable[[], Program]]]:
                 yield name, partial(_build, source, aliases, symbols, name)
 
 
-def _build(source: Source, aliases: Aliases, symbols: dict[str, Operation], name: str) -> Program:
+def _build(
+    source: Source, aliases: Aliases, symbols: dict[str, MlirOperation], name: str
+) -> Program:
     return Unit(source, aliases, symbols).program(name)
 
 

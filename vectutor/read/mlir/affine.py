@@ -8,7 +8,7 @@ from typing import TypeAlias, TypeVar
 
 from lark import Token
 
-from vectutor.core.errors import VectutorError
+from vectutor.support.errors import VectutorError
 
 from .syntax import Group, Item, cut, separated, spell
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from lark import Token
 
-from vectutor.core.errors import VectutorError
 from vectutor.core.instruction import Instruction
 from vectutor.core.operators import BY_NAME
 from vectutor.core.value import Value
 from vectutor.isa.vector.signless import ON_INTEGERS
+from vectutor.support.errors import VectutorError
 
 from . import affine
 from .control_ops import for_loop, loop_nest
@@ -21,7 +21,7 @@ from .statement import Statement, reads
 from .syntax import Group, Item, cut, groups, separated, tokens
 
 
-def _computed(instruction: Instruction) -> Callable[[Index, Index], Index]:
+def _computed(instruction: Instruction[Value]) -> Callable[[Index, Index], Index]:
     return lambda a, b: instruction(as_value(a), as_value(b))
 
 

@@ -3,11 +3,11 @@
 from typing import Any
 
 from vectutor import vector
-from vectutor.core.errors import VectutorError
-from vectutor.core.origin import MADE, UNDEFINED, ZERO, Data
-from vectutor.core.types import I1, Type
+from vectutor.core.origin import COMPUTED, UNDEFINED, ZERO, Data
 from vectutor.core.value import Value, Vec, filled
 from vectutor.isa.vector.signless import CASTS, CMPF, CMPI, ON_FLOATS, ON_INTEGERS
+from vectutor.support.errors import VectutorError
+from vectutor.support.types import I1, Type
 
 from .literals import literal_bits
 from .statement import Statement, reads
@@ -35,9 +35,9 @@ def _constant(s: Statement) -> Vec:
     type = Type(I1) if is_truth else s.result
     s.function.unit.keep(type)
     bits = literal_bits(without_braces(s.head), type, s.aliases)
-    made = Vec(type, Data.marked(bits, MADE if bits.any() else ZERO))
+    data = Data.marked(bits, COMPUTED if bits.any() else ZERO)
     # A table of different numbers is the program's data, so its lanes get colours to follow.
-    return made if (bits == bits[0]).all() else made.claim()
+    return Vec(type, data) if (bits == bits[0]).all() else Vec.source(type, data)
 
 
 @reads("ub.poison", "llvm.mlir.poison", "llvm.mlir.undef")

@@ -6,18 +6,18 @@ from typing import Any
 
 from lark import Token
 
-from vectutor.core.errors import VectutorError
-from vectutor.core.program import Edge, Jump
-from vectutor.core.types import I1, Type
 from vectutor.core.value import Value
+from vectutor.ir.program import Edge, Jump
 from vectutor.isa.vector import runtime
 from vectutor.isa.vector.signless import CMPI
+from vectutor.support.errors import VectutorError
+from vectutor.support.types import I1, Type
 
 from . import syntax
 from .memref import Memref, Thing, as_value, from_parts, part_types, to_parts
 from .statement import Statement, reads
-from .syntax import Group, Item, Region, cut, groups, integer, separated, spell, tokens
-from .types import Declared, Lanes, read_types
+from .syntax import Group, Item, MlirRegion, cut, groups, integer, separated, spell, tokens
+from .types import Declared, LaneType, read_types
 from .unit import has_body, symbol
 
 _MARKS = {f"print{name.title()}": text for name, text in runtime.PUNCTUATION.items()}
@@ -118,7 +118,9 @@ def result_types(s: Statement) -> list[Declared]:
     return read_types(cut(s.head, "->")[1][:1], s.aliases)
 
 
-def _choose(s: Statement, regions: list[Region], selector: Value | None, cases: Any) -> list[Thing]:
+def _choose(
+    s: Statement, regions: list[MlirRegion], selector: Value | None, cases: Any
+) -> list[Thing]:
     """Run one of the regions, and go on with what it yields."""
     function, types = s.function, result_types(s)
     arms, after = [function.new_block() for _ in regions], function.new_block(types)
@@ -135,7 +137,7 @@ def _choose(s: Statement, regions: list[Region], selector: Value | None, cases: 
 
 @reads("scf.if")
 def _if(s: Statement) -> list[Thing]:
-    otherwise = s.region(1) if "else" in s.items else Region([])
+    otherwise = s.region(1) if "else" in s.items else MlirRegion([])
     return _choose(s, [s.region(), otherwise], _truth(s, s.head), [1])
 
 
@@ -160,17 +162,17 @@ def assignments(s: Statement, items: Sequence[Item]) -> tuple[list[str], list[Th
     return [str(name) for name, _ in pairs], [s.thing(value) for _, value in pairs]
 
 
-Body = Callable[[Value, list[Thing], Callable[[Any, list[Thing]], None]], None]
+LoopBody = Callable[[Value, list[Thing], Callable[[Any, list[Thing]], None]], None]
 
 
 def count(
-    s: Statement, bounds: Sequence[Value], first: list[Thing], types: list[Declared], body: Body
+    s: Statement, bounds: Sequence[Value], first: list[Thing], types: list[Declared], body: LoopBody
 ) -> list[Thing]:
     """A counted loop. `body` gets the counter, the carried values, and a way to go round again."""
     function, builder, (start, stop, step) = s.function, s.function.builder, bounds
     if not start.type == stop.type == step.type or start.shape or not start.element.is_integer:
         raise VectutorError(f"{s.name} needs bounds and a step that are integers of one type.")
-    carried = [Lanes(start.type), *types]
+    carried = [LaneType(start.type), *types]
     header, inside, after = map(function.new_block, (carried, (), types))
     builder.jump(header, *to_parts([start, *first], carried))
     (_, *current), counter, site = function.enter(header, carried), header.inputs[0], builder.site

@@ -8,16 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 from lark import Token
 
-from vectutor.core.errors import VectutorError, did_you_mean
-from vectutor.core.program import Block, Builder, Edge, Op
+from vectutor.core.op import Op
 from vectutor.core.recipe import as_tuple
-from vectutor.core.types import Element, Type
 from vectutor.core.value import Value
+from vectutor.ir.builder import Builder
+from vectutor.ir.program import Block, Edge
+from vectutor.support.errors import VectutorError, did_you_mean
+from vectutor.support.types import Element, Type
+from vectutor.support.words import plural
 
 from . import syntax
 from .memref import Memref, Thing, from_parts, matches, part_types, to_parts
 from .statement import READERS, Statement
-from .syntax import Item, Operation, Region, cut, separated, spell, tokens
+from .syntax import Item, MlirOperation, MlirRegion, cut, separated, spell, tokens
 from .types import Declared, read_type
 
 if TYPE_CHECKING:
@@ -32,12 +35,15 @@ class QuietBuilder(Builder):
 
     label = ""
 
-    def append(self, op: Op, types: Sequence[Type], names: Sequence[str | None]) -> None:
-        super().append(op, types, names)
+    def record(
+        self, op: Op, types: Sequence[Type], names: Sequence[str | None]
+    ) -> tuple[Value, ...]:
+        results = super().record(op, types, names)
         involved = [*types, *(operand.type for operand in op.operands)]
         is_data = any(type.shape or type.element.is_float for type in involved)
         op.quiet |= not is_data and op.instruction.kind not in ("load", "store", "print")
         op.label = "" if op.quiet else self.label
+        return results
 
     def view(self, value: Value, element: Element) -> Value:
         """The same bits, or the same address, as a type that the source does not tell apart."""
@@ -50,22 +56,22 @@ class QuietBuilder(Builder):
 
 
 @dataclass
-class Scope:
+class RegionScope:
     """A region that is being read."""
 
     leave: Callable[[Statement, list[Thing]], None]  # what its return or yield does
     terminator: str
-    labelled: dict[str, syntax.Block]
+    labelled: dict[str, syntax.MlirBlock]
     reached: dict[str, tuple[Block, list[Declared]]] = field(default_factory=dict)
     waiting: list[str] = field(default_factory=list)
     defined: list[str] = field(default_factory=list)
 
 
-class FunctionReader:
+class MlirFunctionReader:
     def __init__(self, unit: Unit, builder: QuietBuilder) -> None:
         self.unit, self.builder = unit, builder
         self.names: dict[str, Thing] = {}
-        self.scopes: list[Scope] = []
+        self.scopes: list[RegionScope] = []
         self.addresses: dict[Value, Value] = {}  # the pointer that each such integer came from
         self.has_ended = False  # whether the block has had its jump or return
 
@@ -116,7 +122,7 @@ class FunctionReader:
 
     def region(
         self,
-        region: Region,
+        region: MlirRegion,
         names: Sequence[str],
         things: Sequence[Thing],
         terminator: str,
@@ -127,8 +133,8 @@ class FunctionReader:
         A block is read once a jump to it has been, so each value is defined before it is used,
         whatever the order of the text.
         """
-        first, *others = region.blocks or [syntax.Block(None, [])]
-        scope = Scope(leave, terminator, {str(block.label): block for block in others})
+        first, *others = region.blocks or [syntax.MlirBlock(None, [])]
+        scope = RegionScope(leave, terminator, {str(block.label): block for block in others})
         if len(scope.labelled) < len(others):
             raise VectutorError("Two blocks here have the same label.")
         site, self.has_ended = self.builder.site, False
@@ -146,7 +152,7 @@ class FunctionReader:
             del self.names[name]
         self.builder.site = site
 
-    def _block(self, block: syntax.Block) -> None:
+    def _block(self, block: syntax.MlirBlock) -> None:
         opening = self.builder.site
         for operation in block.operations:
             self._operation(operation)
@@ -155,9 +161,9 @@ class FunctionReader:
             if not terminator.endswith("yield"):  # which may be left out, if it yields nothing
                 raise VectutorError(f"A block here does not end in a jump or {terminator}.")
             self.builder.site = opening
-            READERS[terminator](Statement(terminator, Operation(Token("", ""), [], []), self))
+            READERS[terminator](Statement(terminator, MlirOperation(Token("", ""), [], []), self))
 
-    def _operation(self, operation: Operation) -> None:
+    def _operation(self, operation: MlirOperation) -> None:
         place, source = (operation.line, operation.name.column or 0), self.unit.source
         with source.blame(*place):
             if self.has_ended:
@@ -166,7 +172,7 @@ class FunctionReader:
             self.builder.site, self.builder.label = source.site(*place), statement.name
             results = as_tuple(READERS[statement.name](statement))
             if operation.results and len(operation.results) != len(results):
-                count = f"{len(results)} result{'s' * (len(results) != 1)}"
+                count = plural(len(results), "result")
                 raise VectutorError(f"{statement.name} has {count}, not {len(operation.results)}.")
             _check_types(statement, results)
             self.define(operation.results, results[: len(operation.results)])

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 from lark import Token
 
-from vectutor.core import encoding, floats
-from vectutor.core.errors import VectutorError
-from vectutor.core.types import Array, Element, Shape, Type
+from vectutor.support import encoding, floats
+from vectutor.support.errors import VectutorError
+from vectutor.support.types import Array, Element, Shape, Type
 
 from .affine import AffineMap, affine_map
 from .syntax import Aliases, Group, Item, cut, groups, integer, separated, spell
@@ -68,7 +68,7 @@ def _number_bits(text: str, element: Element) -> int:
         raise VectutorError(f"Expected a number, and found `{text}`.")
     truth = {"true": 1, "false": 0} if element.bits == 1 else {}
     number = truth[text] if text in truth else integer(text)
-    if not -(1 << element.bits - 1) <= number < 1 << element.bits:
+    if not -(1 << (element.bits - 1)) <= number < (1 << element.bits):
         raise VectutorError(f"{number} does not fit {element}.")
     return number % (1 << element.bits)
 

@@ -4,19 +4,19 @@ import re
 from typing import Any
 
 from vectutor import vector
-from vectutor.core.errors import VectutorError
-from vectutor.core.operators import LOAD, STORE
+from vectutor.core import indexing
 from vectutor.core.origin import ZERO
-from vectutor.core.types import I64, U8, Element, Type
 from vectutor.core.value import Value, filled
 from vectutor.isa.llvm.arithmetic import freeze
 from vectutor.isa.vector import runtime
+from vectutor.support.errors import VectutorError
+from vectutor.support.types import I64, U8, Element, Type
 
 from .memory_ops import address_of
 from .memref import as_value
 from .statement import Statement, reads
 from .syntax import separated, tokens
-from .types import POINTER, Lanes, read_type
+from .types import POINTER, LaneType, read_type
 
 
 def _pointing_at(s: Statement, pointer: Value, element: Element) -> Value:
@@ -42,7 +42,7 @@ def _blend(s: Statement) -> Any:
     blend = re.fullmatch(r'"vblendps \$0, \$1, \$2, (0x[0-9a-fA-F]{1,2})"', code)
     if not blend or s.result != Type.of("f32", 8):
         raise VectutorError("Inline assembly is not supported, but for vblendps on 8 × f32.")
-    mask = [lane + 8 * (int(blend[1], 16) >> lane & 1) for lane in range(8)]
+    mask = [lane + 8 * ((int(blend[1], 16) >> lane) & 1) for lane in range(8)]
     s.function.builder.label = "vblendps"
     return vector.shuffle(*s.operands("vv"), mask)
 
@@ -67,7 +67,7 @@ def _getelementptr(s: Statement) -> Any:
     *others, last = separated(s.signature) or [[]]
     unit, steps = read_type(last, s.aliases), separated(s.bracketed())
     s.signature = s.signature[: -len(last) - 1]
-    if not isinstance(unit, Lanes) or unit.is_vector or len(steps) != 1 or not others:
+    if not isinstance(unit, LaneType) or unit.is_vector or len(steps) != 1 or not others:
         raise VectutorError(f"{s.name} is supported with one index, over scalars.")
     base = _pointing_at(s, s.operands("v")[0], unit.type.element)
     (distance,) = s.values(steps[0][:1]) or [as_value(s.index(steps[0]))]
@@ -77,14 +77,14 @@ def _getelementptr(s: Statement) -> Any:
 @reads("llvm.load")
 def _load(s: Statement) -> Any:
     pointer = _pointing_at(s, s.operands("v")[0], s.result.element)
-    return vector.load(pointer, s.result.shape) if s.result.shape else LOAD(pointer, 0)
+    return vector.load(pointer, s.result.shape) if s.result.shape else indexing.load(pointer, 0)
 
 
 @reads("llvm.store")
 def _store(s: Statement) -> Any:
     value, opaque = s.operands("vv")
     pointer = _pointing_at(s, opaque, value.element)
-    return vector.store(value, pointer) if value.shape else STORE(pointer, 0, value)
+    return vector.store(value, pointer) if value.shape else indexing.store(pointer, 0, value)
 
 
 @reads("llvm.intr.masked.gather")

@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 from vectutor import vector
-from vectutor.core.errors import VectutorError
-from vectutor.core.types import Element
 from vectutor.core.value import Value
+from vectutor.support.errors import VectutorError
+from vectutor.support.types import Element
 
 from .statement import READERS, Statement, reads
 
@@ -40,6 +40,6 @@ def _neutral(kind: str, element: Element) -> float:
     if element.is_float:
         numbers = {"add": -0.0, "mul": 1, "minimumf": math.inf, "maximumf": -math.inf}
         return numbers.get(kind, math.nan)
-    ones, top = (1 << element.bits) - 1, 1 << element.bits - 1
+    ones, top = (1 << element.bits) - 1, 1 << (element.bits - 1)
     bits = {"mul": 1, "and": ones, "minui": ones, "minsi": top - 1, "maxsi": top}.get(kind, 0)
     return bits - 2 * top if bits > element.highest else bits

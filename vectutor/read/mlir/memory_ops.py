@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from vectutor import vector
-from vectutor.core.errors import VectutorError
-from vectutor.core.operators import LOAD, STORE
-from vectutor.core.types import I64, Shape
+from vectutor.core import indexing
 from vectutor.core.value import Value
 from vectutor.isa.vector import runtime
+from vectutor.support.errors import VectutorError
+from vectutor.support.types import I64, Shape
 
 from .memref import Index, Memref, add, as_index, as_value, dense_strides, multiply, product, total
 from .statement import Statement, reads
@@ -26,13 +26,13 @@ def _walk(memref: Memref, shape: Shape) -> dict[str, Any]:
 
 def load(memref: Memref, indices: Sequence[Index], shape: Shape) -> Any:
     if not shape:
-        return LOAD(memref.pointer, memref.in_lanes(memref.distance(indices)))
+        return indexing.load(memref.pointer, memref.in_lanes(memref.distance(indices)))
     return vector.load(memref.at(indices), shape, **_walk(memref, shape))
 
 
 def store(value: Value, memref: Memref, indices: Sequence[Index]) -> None:
     if not value.shape:
-        STORE(memref.pointer, memref.in_lanes(memref.distance(indices)), value)
+        indexing.store(memref.pointer, memref.in_lanes(memref.distance(indices)), value)
     else:
         vector.store(value, memref.at(indices), **_walk(memref, value.shape))
 

@@ -13,11 +13,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from vectutor.core.errors import VectutorError
-from vectutor.core.types import I64, Type
 from vectutor.core.value import Value, Vec, constant
+from vectutor.support.errors import VectutorError
+from vectutor.support.types import I64, Type
 
-from .types import Declared, Lanes, MemrefType, Static
+from .types import Declared, LaneType, MemrefType, Static
 
 Index: TypeAlias = int | Value
 
@@ -94,7 +94,7 @@ Thing: TypeAlias = Value | Memref  # what a name in the source stands for
 
 
 def matches(thing: Thing, declared: Declared) -> bool:
-    return thing.type == (declared.type if isinstance(declared, Lanes) else declared)
+    return thing.type == (declared.type if isinstance(declared, LaneType) else declared)
 
 
 def _layout(type: MemrefType) -> tuple[Static, ...]:
@@ -107,7 +107,7 @@ def part_types(declared: Sequence[Declared]) -> list[Type]:
     """Across a jump or a call, a memref travels as its pointer and each "?" of its type."""
     types = []
     for each in declared:
-        if isinstance(each, Lanes):
+        if isinstance(each, LaneType):
             types.append(each.type)
         else:
             types.append(Type(each.element.type.element.pointer))
@@ -133,7 +133,7 @@ def to_parts(things: Sequence[Thing], declared: Sequence[Declared]) -> tuple[Val
 def from_parts(parts: Sequence[Value], declared: Sequence[Declared]) -> list[Thing]:
     remaining = iter(parts)
     return [
-        next(remaining) if isinstance(each, Lanes) else _from_parts(each, remaining)
+        next(remaining) if isinstance(each, LaneType) else _from_parts(each, remaining)
         for each in declared
     ]
 

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 from lark import Token
 
-from vectutor.core.errors import VectutorError
-from vectutor.core.types import Type
 from vectutor.core.value import Value
+from vectutor.support.errors import VectutorError
+from vectutor.support.types import Type
 
 from .literals import Attributes
 from .memref import Index, Memref, Thing, as_index
-from .syntax import Item, Operation, Region, groups, integer, separated, spell, tokens
-from .types import Declared, Lanes, MemrefType, read_types
+from .syntax import Item, MlirOperation, MlirRegion, groups, integer, separated, spell, tokens
+from .types import Declared, LaneType, MemrefType, read_types
 
 if TYPE_CHECKING:
-    from .function import FunctionReader
+    from .function import MlirFunctionReader
 
 Reader = Callable[["Statement"], Any]  # it gives a result, several, or None
 READERS: dict[str, Reader] = {}
@@ -35,7 +35,7 @@ def reads(*names: str) -> Callable[[Reader], Reader]:
 class Statement:
     """The items before the op's last colon are its `head`, and those after it are its types."""
 
-    def __init__(self, name: str, operation: Operation, function: FunctionReader) -> None:
+    def __init__(self, name: str, operation: MlirOperation, function: MlirFunctionReader) -> None:
         self.name, self.function = name, function
         self.results, self.items = operation.results, operation.items
         self.aliases = function.unit.aliases
@@ -55,8 +55,8 @@ class Statement:
         """Those outside brackets. In the pattern, v is a value, m a memref, and ? may be None."""
         things = self.things(self.head)
         if not len(pattern.rstrip("?")) <= len(things) <= len(pattern):
-            count = f"{len(pattern) - 1} or " * ("?" in pattern) + str(len(pattern))
-            plural = "s" * (count != "1")
+            count = f"{len(pattern) - 1} or {len(pattern)}" if "?" in pattern else str(len(pattern))
+            plural = "" if count == "1" else "s"
             raise VectutorError(f"{self.name} takes {count} operand{plural}, not {len(things)}.")
         for position, (letter, thing) in enumerate(zip(pattern, things, strict=False), 1):
             if isinstance(thing, Memref) != (letter == "m"):
@@ -87,8 +87,8 @@ class Statement:
     def indices(self, which: int = 0, kind: str = "[") -> list[Index]:
         return list(map(self.index, separated(self.bracketed(kind, which))))
 
-    def region(self, which: int = 0) -> Region:
-        regions = [item for item in self.items if isinstance(item, Region)]
+    def region(self, which: int = 0) -> MlirRegion:
+        regions = [item for item in self.items if isinstance(item, MlirRegion)]
         if which >= len(regions):
             raise VectutorError(f"{self.name} is missing a region in braces.")
         return regions[which]
@@ -101,10 +101,10 @@ class Statement:
     def types(self) -> list[Declared]:
         return read_types(self.signature, self.aliases)
 
-    def lanes(self, which: int = -1) -> Lanes:
+    def lanes(self, which: int = -1) -> LaneType:
         """One of the types, by default the last, which is usually the result's."""
         found = self.types[which] if self.types else None
-        if not isinstance(found, Lanes):
+        if not isinstance(found, LaneType):
             raise VectutorError(f"{self.name} needs a scalar or vector type after its colon.")
         return found
 
@@ -120,6 +120,6 @@ class Statement:
 
 def _number(items: Sequence[Item]) -> int:
     number = integer(spell(items))
-    if abs(number) >= 1 << 63:
+    if abs(number) >= (1 << 63):
         raise VectutorError(f"{number} does not fit an index.")
     return number

@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 
 from lark import Lark, Token, Transformer
 
-from vectutor.core.errors import VectutorError
 from vectutor.read.source import Source
+from vectutor.support.errors import VectutorError
 
 _STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*"?)|//.*')
 _CLOSING = {"(": ")", "[": "]", "{": "}", "<": ">"}
@@ -28,7 +28,7 @@ class Group:
 
 
 @dataclass
-class Operation:
+class MlirOperation:
     name: Token
     results: list[str]  # "%r:2" is here as "%r" and "%r#1"
     items: list[Item]
@@ -39,15 +39,15 @@ class Operation:
 
 
 @dataclass
-class Block:
+class MlirBlock:
     label: Token | None
     parameters: list[Item]
-    operations: list[Operation] = field(default_factory=list)
+    operations: list[MlirOperation] = field(default_factory=list)
 
 
 @dataclass(eq=False)
-class Region:
-    blocks: list[Block]
+class MlirRegion:
+    blocks: list[MlirBlock]
 
 
 @dataclass
@@ -56,7 +56,7 @@ class Alias:
     items: list[Item]
 
 
-Item: TypeAlias = Token | Group | Region
+Item: TypeAlias = Token | Group | MlirRegion
 Aliases: TypeAlias = dict[str, list[Item]]
 
 
@@ -68,10 +68,10 @@ def splits(source: Source) -> Iterator[tuple[str, int]]:
         first_line += part.count("\n")
 
 
-def parse(source: Source, text: str, first_line: int) -> tuple[list[Operation], Aliases]:
+def parse(source: Source, text: str, first_line: int) -> tuple[list[MlirOperation], Aliases]:
     statements = source.parse(_parser(), text, first_line=first_line)
     aliases = {each.name: each.items for each in statements if isinstance(each, Alias)}
-    return [each for each in statements if isinstance(each, Operation)], aliases
+    return [each for each in statements if isinstance(each, MlirOperation)], aliases
 
 
 def tokens(items: Sequence[Item], kind: str) -> list[Token]:
@@ -124,7 +124,7 @@ def spell(items: Sequence[Item]) -> str:
 def _spell(item: Item) -> str:
     if isinstance(item, Token):
         return str(item)
-    if isinstance(item, Region):
+    if isinstance(item, MlirRegion):
         return "{…}"
     opening = item.kind if item.kind in _CLOSING else item.kind + "<"
     return opening + "".join(map(_spell, item.items)) + _CLOSING[opening[-1]]
@@ -151,7 +151,7 @@ def _group(kind: str) -> Callable[[Any, list[Item]], Group]:
     return lambda _, items: Group(kind, _without_locations(items))
 
 
-class _Tree(Transformer[Token, list[Any]]):
+class _SyntaxBuilder(Transformer[Token, list[Any]]):
     parens = _group("(")
     squares = _group("[")
     angles = _group("<")
@@ -163,32 +163,32 @@ class _Tree(Transformer[Token, list[Any]]):
     def shaped(self, items: list[Item]) -> Group:
         return Group(str(items[0]), items[1:])
 
-    def operation(self, items: list[Any]) -> Operation:
+    def operation(self, items: list[Any]) -> MlirOperation:
         results = _result_names(items.pop(0)) if items[0].type == "RESULTS" else []
         name, rest = items[0], _without_locations(items[1:])
         match rest:  # a body of one bare op looks to the grammar like an attribute
             case [*_, before, Group("{", [Token("OP_NAME", _) as op])] if name == "func.func":
                 if before != "attributes":
-                    rest[-1] = self.region([Operation(op, [], [])])
-        return Operation(name, results, rest)
+                    rest[-1] = self.region([MlirOperation(op, [], [])])
+        return MlirOperation(name, results, rest)
 
-    def label(self, items: list[Any]) -> Block:
-        return Block(items[0], [item for group in groups(items, "(") for item in group.items])
+    def label(self, items: list[Any]) -> MlirBlock:
+        return MlirBlock(items[0], [item for group in groups(items, "(") for item in group.items])
 
     def alias(self, items: list[Any]) -> Alias:
         return Alias(items[0].rstrip("=").rstrip(), items[1:])
 
-    def region(self, statements: list[Any]) -> Region:
-        blocks: list[Block] = []
+    def region(self, statements: list[Any]) -> MlirRegion:
+        blocks: list[MlirBlock] = []
         for statement in statements:
-            if isinstance(statement, Block):
+            if isinstance(statement, MlirBlock):
                 blocks.append(statement)
-            elif isinstance(statement, Operation):
-                blocks = blocks or [Block(None, [])]
+            elif isinstance(statement, MlirOperation):
+                blocks = blocks or [MlirBlock(None, [])]
                 blocks[-1].operations.append(statement)
-        return Region(blocks)
+        return MlirRegion(blocks)
 
 
 @cache
 def _parser() -> Lark:
-    return Lark.open("grammar.lark", rel_to=__file__, parser="lalr", transformer=_Tree())
+    return Lark.open("grammar.lark", rel_to=__file__, parser="lalr", transformer=_SyntaxBuilder())

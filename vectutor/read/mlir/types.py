@@ -9,11 +9,11 @@ from typing import TypeAlias
 
 from lark import Token
 
-from vectutor.core.errors import VectutorError
-from vectutor.core.limits import limits
-from vectutor.core.types import U8, Element, Shape, Type
+from vectutor.support.errors import VectutorError
+from vectutor.support.limits import limits
+from vectutor.support.types import U8, Element, Shape, Type
 
-from .syntax import Aliases, Group, Item, Region, cut, groups, integer, separated, spell
+from .syntax import Aliases, Group, Item, MlirRegion, cut, groups, integer, separated, spell
 
 Static: TypeAlias = int | None  # None is MLIR's "?"
 POINTER = U8.pointer  # an !llvm.ptr points at nothing in particular
@@ -21,7 +21,7 @@ _SEPARATORS = (",", "to", "into", "from", "->")
 
 
 @dataclass(frozen=True)
-class Lanes:
+class LaneType:
     """A scalar or a vector. To the model, `index` is i64 and `vector<f32>` is f32."""
 
     type: Type
@@ -35,7 +35,7 @@ class Lanes:
 @dataclass(frozen=True)
 class MemrefType:
     shape: tuple[Static, ...] | None  # None if it has no rank
-    element: Lanes
+    element: LaneType
     strides: tuple[Static, ...] | None = None  # None if there are no gaps
     offset: Static = 0
 
@@ -51,7 +51,7 @@ class MemrefType:
         return f"memref<{' × '.join(map(str, [*sizes, self.element]))}{layout}>"
 
 
-Declared: TypeAlias = Lanes | MemrefType
+Declared: TypeAlias = LaneType | MemrefType
 
 
 def read_types(items: Sequence[Item], aliases: Aliases) -> list[Declared]:
@@ -67,7 +67,7 @@ def read_types(items: Sequence[Item], aliases: Aliases) -> list[Declared]:
 
 
 def without_braces(items: Sequence[Item]) -> list[Item]:
-    return [item for item in items if not isinstance(item, Region) and not groups([item], "{")]
+    return [item for item in items if not isinstance(item, MlirRegion) and not groups([item], "{")]
 
 
 def read_type(items: Sequence[Item], aliases: Aliases) -> Declared:
@@ -75,11 +75,11 @@ def read_type(items: Sequence[Item], aliases: Aliases) -> Declared:
         case [Token("ALIAS", name)] if name in aliases:
             return read_type(aliases[name], aliases)
         case [Token("ALIAS", "!llvm.ptr")]:
-            return Lanes(Type(POINTER))
+            return LaneType(Type(POINTER))
         case [Token("WORD", "index")]:
-            return Lanes(Type.of("i64"), is_index=True)
+            return LaneType(Type.of("i64"), is_index=True)
         case [Token("WORD", name)]:
-            return Lanes(Type(_element(name)))
+            return LaneType(Type(_element(name)))
         case [Group("vector", inner)]:
             return _vector(inner, aliases)
         case [Group("memref", inner)]:
@@ -110,21 +110,21 @@ def _dimensions(items: Sequence[Item]) -> tuple[list[str], Sequence[Item]]:
     return [], items
 
 
-def _vector(items: Sequence[Item], aliases: Aliases) -> Lanes:
+def _vector(items: Sequence[Item], aliases: Aliases) -> LaneType:
     sizes, rest = _dimensions(items)
     if any(size.startswith("[") for size in sizes):
         raise VectutorError(
             f"Scalable vectors, such as vector<{spell(items).replace(' ', '')}>, are not supported."
         )
     lane = read_type(rest, aliases)
-    if not isinstance(lane, Lanes) or lane.is_vector:
+    if not isinstance(lane, LaneType) or lane.is_vector:
         raise VectutorError(f"A vector cannot hold {lane}.")
     if not all(size.isdigit() and integer(size) for size in sizes):
         raise VectutorError(f"Each size of a vector is a number from 1 up; got {'x'.join(sizes)}.")
     type = Type(lane.type.element, tuple(map(integer, sizes)))
     limits.check("lanes", type.lanes, str(type))
     _check_rank(sizes)
-    return Lanes(type, is_vector=True, is_index=lane.is_index)
+    return LaneType(type, is_vector=True, is_index=lane.is_index)
 
 
 def _check_rank(sizes: list[str]) -> None:
@@ -137,7 +137,7 @@ def _memref(items: Sequence[Item], aliases: Aliases) -> MemrefType:
     _check_rank(sizes)
     first, *others = separated(rest) or [[]]
     element = read_type(first, aliases)
-    if not isinstance(element, Lanes):
+    if not isinstance(element, LaneType):
         raise VectutorError("Memrefs of memrefs are not supported.")
     shape = None if sizes == ["*"] else tuple(None if n == "?" else integer(n) for n in sizes)
     layout = aliases.get(spell(others[0]), others[0]) if others else []

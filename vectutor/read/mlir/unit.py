@@ -7,26 +7,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from vectutor.core.errors import VectutorError, did_you_mean
-from vectutor.core.limits import limits
 from vectutor.core.memory import Buffer
-from vectutor.core.program import Jump, Program, Return
-from vectutor.core.types import Element, Type
 from vectutor.core.value import Value
+from vectutor.ir.program import Jump, Program, Return
 from vectutor.isa.vector import runtime
 from vectutor.read.source import Source
+from vectutor.support.errors import VectutorError, did_you_mean
+from vectutor.support.limits import limits
+from vectutor.support.types import Element, Type
 
-from .function import FunctionReader, QuietBuilder
+from .function import MlirFunctionReader, QuietBuilder
 from .literals import Attributes, literal_bits
 from .memref import Index, Memref, Thing, dense_strides, from_parts, part_types, to_parts
-from .syntax import Aliases, Group, Item, Operation, Region, cut, groups, separated, tokens
-from .types import Declared, Lanes, MemrefType, read_type, without_braces
+from .syntax import Aliases, Group, Item, MlirOperation, MlirRegion, cut, groups, separated, tokens
+from .types import Declared, LaneType, MemrefType, read_type, without_braces
 
 _FUNCTIONS = ("func.func", "func", "llvm.func")
 _HINT = "vectutor.element"  # to_mlir's note of an unsigned lane type, or of a pointee
 
 
-def symbol_tables(operations: Sequence[Operation]) -> Iterator[dict[str, Operation]]:
+def symbol_tables(operations: Sequence[MlirOperation]) -> Iterator[dict[str, MlirOperation]]:
     """The named things of each module, leaving out modules of transforms."""
     modules = [operations]
     for module in modules:  # which grows as inner modules are found
@@ -43,18 +43,18 @@ def symbol(items: Sequence[Item]) -> str:
     return found[0][1:].strip('"')
 
 
-def has_body(op: Operation) -> bool:
+def has_body(op: MlirOperation) -> bool:
     return op.name in _FUNCTIONS and bool(_regions(op))
 
 
-def _regions(op: Operation) -> list[Region]:
-    return [item for item in op.items if isinstance(item, Region)]
+def _regions(op: MlirOperation) -> list[MlirRegion]:
+    return [item for item in op.items if isinstance(item, MlirRegion)]
 
 
 @dataclass
 class Callee:
-    operation: Operation
-    reader: FunctionReader
+    operation: MlirOperation
+    reader: MlirFunctionReader
     names: list[str]
     parameters: list[Declared]
     results: list[Declared]
@@ -66,7 +66,7 @@ class Unit:
 
     source: Source
     aliases: Aliases
-    symbols: dict[str, Operation]
+    symbols: dict[str, MlirOperation]
     _callees: dict[str, Callee] = field(default_factory=dict)
     _unread: list[Callee] = field(default_factory=list)
     _globals: dict[str, Memref] = field(default_factory=dict)
@@ -92,13 +92,13 @@ class Unit:
             self._unread.append(self._callees[name])
         return self._callees[name]
 
-    def _find(self, name: str) -> Operation:
+    def _find(self, name: str) -> MlirOperation:
         if name not in self.symbols:
             raise VectutorError(f"@{name} is not defined.{did_you_mean(name, self.symbols)}")
         return self.symbols[name]
 
     def _declare(self, name: str) -> Callee:
-        operation, reader = self.symbols[name], FunctionReader(self, QuietBuilder(name))
+        operation, reader = self.symbols[name], MlirFunctionReader(self, QuietBuilder(name))
         program = reader.builder.program
         program.source, program.language = self.source.text, "mlir"
         with self.source.blame(operation.line):
@@ -151,9 +151,9 @@ class Unit:
 
     def _input(self, builder: QuietBuilder, name: str, type: Declared, items: list[Item]) -> Thing:
         """The user gives a memref as one buffer; its type and shape tell its layout."""
-        lanes = (type if isinstance(type, Lanes) else type.element).type
+        lanes = (type if isinstance(type, LaneType) else type.element).type
         element = self._hinted(lanes.element, items)
-        if isinstance(type, Lanes):
+        if isinstance(type, LaneType):
             builder.program.inputs.append(Value(Type(element, lanes.shape), name))
             return builder.view(builder.program.inputs[-1], lanes.element)
         if type.shape is None:
@@ -182,7 +182,7 @@ class Unit:
                 self._globals[name] = self._global(name, operation)
         return self._globals[name]
 
-    def _global(self, name: str, operation: Operation) -> Memref:
+    def _global(self, name: str, operation: MlirOperation) -> Memref:
         declared, initial = cut(cut(operation.items, ":")[1], "=")
         type = read_type(declared, self.aliases) if operation.name == "memref.global" else None
         if not isinstance(type, MemrefType) or type.shape is None or None in type.shape:
@@ -198,7 +198,7 @@ class Unit:
         return Memref(type, pointer, sizes, dense_strides(sizes))
 
 
-def _signature(function: Operation) -> tuple[list[Item], list[list[Item]]]:
+def _signature(function: MlirOperation) -> tuple[list[Item], list[list[Item]]]:
     """The items of the parameters, and those of each result."""
     before, after = cut(function.items, "->")
     if not groups(before, "("):

@@ -4,12 +4,12 @@ import string
 from typing import Any
 
 from vectutor import vector
-from vectutor.core.errors import VectutorError
 from vectutor.core.origin import UNDEFINED
 from vectutor.core.value import Value, filled
 from vectutor.isa.vector import runtime
 from vectutor.isa.vector.matrix import matrix_transpose
 from vectutor.isa.vector.signless import ON_FLOATS
+from vectutor.support.errors import VectutorError
 
 from . import syntax
 from .masking import with_neutral_lanes

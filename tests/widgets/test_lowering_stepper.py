@@ -1,0 +1,126 @@
+import html
+import itertools
+import re
+
+import pytest
+
+import vectutor as vt
+from tests.lowering.programs import chain, indexed, transpose
+from vectutor import vector
+from vectutor.drawing.layout.scene import Box, Cell, Text
+
+
+def texts(svg):
+    return [html.unescape(text) for text in re.findall(r">([^<>]+)</text>", svg)]
+
+
+def marked(svg, sign):
+    """The lines of the listings that come after this sign."""
+    found = texts(svg)
+    return [line.strip() for mark, line in itertools.pairwise(found) if mark == sign != line]
+
+
+def marks(figure, kind):
+    return [mark for _, _, mark in figure.scene.walk() if isinstance(mark, kind)]
+
+
+def load_then_select(op):
+    return vector.select(op.mask, vector.gather(op.base, op.indices, True, 0), op.pass_thru)
+
+
+def test_the_slider_moves_through_the_rewrites_and_marks_what_each_changed():
+    stepper = vt.steps(vt.lower(chain(3, "i32"), "fold-reductions"))
+    assert len(marked(stepper.frame, "−")) == 3
+    assert "after: 3 ops (2 arithmetic, 1 reduce)" in texts(stepper.frame)
+    stepper.rewrite.value = 1
+    assert len(marked(stepper.frame, "−")) == 2
+    assert marked(stepper.frame, "+")[0] == "sums = inputs0 + inputs1"
+    assert "after: 3 ops (2 reduce, 1 arithmetic)" in texts(stepper.frame)
+    assert "proved" in texts(stepper.frame)
+
+
+def test_either_side_runs_on_the_same_inputs():
+    stepper = vt.steps(vt.lower(transpose((2, 3), (1, 0)), "transpose-eltwise"))
+    after = stepper.run.timeline.trace
+    assert stepper.run.slider.max == 12
+    stepper.side.value = "before"
+    assert stepper.run.slider.max == 1
+    assert stepper.run.timeline.trace.results[0].numpy().tolist() == [[0, 3], [1, 4], [2, 5]]
+    assert after.results[0].numpy().tolist() == [[0, 3], [1, 4], [2, 5]]
+
+
+def test_a_long_listing_follows_the_run():
+    stepper = vt.steps(vt.lower(transpose((16, 16), (1, 0)), "transpose-16x16"))
+    assert "_mm512_shuffle_i32x4 0xdd" not in stepper.frame
+    stepper.run.slider.value = 80
+    found = texts(stepper.frame)
+    line = found[found.index("▶") + 2]
+    assert line.strip().startswith("c15 = ") and line.endswith("_mm512_shuffle_i32x4 0xdd")
+
+
+def test_a_wrong_rewrite_runs_on_its_counterexample():
+    program = indexed("gather", 4, mask=None, seed=3)
+    program.examples["indices"] = vt.vec([0, 1, 2, 3], "i32")  # on which it would pass
+    stepper = vt.steps(vt.lower(program, load_then_select))
+    assert "different" in texts(stepper.frame)
+    assert "reads outside" in stepper.run.frame
+    stepper.side.value = "before"
+    assert "reads outside" not in stepper.run.frame
+
+
+def test_the_wrong_lanes_are_marked():
+    lowering = vt.lower(transpose((2, 2), (1, 0)), lambda op: op.v)
+    assert [cell.lane.index for cell in marks(vt.draw(lowering), Cell) if cell.lane.wrong] == [1, 2]
+
+
+def test_a_lowering_that_changed_nothing_shows_why():
+    stepper = vt.steps(vt.lower(transpose((2, 3), (1, 0)), "transpose-avx2"))
+    assert "4 × 8 and 8 × 8" in repr(stepper)
+    assert not marked(stepper.frame, "−")
+
+
+def test_a_program_that_always_fails_is_still_shown():
+    def outside(x):
+        return vector.gather(x, [0, 99, 1], True, 0)
+
+    stepper = vt.steps(vt.lower(vt.program(outside, vt.buffer([1, 2])), "gather-widen"))
+    assert "no verdict" in texts(stepper.frame)
+    assert "reads outside" in stepper.run.frame
+
+
+def test_names_stay_text():
+    program = vt.program(lambda v: -v, vt.vec([1, 2], name="<b>$x$"))
+    assert "<b>" not in vt.steps(vt.lower(program, lambda op: 0 - op.a)).frame
+
+
+def test_draw_picks_a_rewrite():
+    lowering = vt.lower(indexed("gather", 3), "gather-widen", "gather-split")
+    assert repr(vt.draw(lowering, step=-1)).startswith("Rewrite 2 of 2: gather-split")
+    with pytest.raises(vt.VectutorError, match="no rewrite 3"):
+        vt.draw(lowering, step=3)
+
+
+def test_a_lowering_displays_as_a_picture_with_its_text():
+    lowering = vt.lower(chain(2), "fold-reductions")
+    data, _ = lowering._repr_mimebundle_()
+    assert data["image/png"] and data["text/plain"] == repr(lowering)
+    data, _ = vt.steps(lowering)._repr_mimebundle_()
+    assert data["image/png"] and "reordered" in data["text/plain"]
+
+
+def test_a_saved_page_has_the_listings_over_every_step(tmp_path):
+    vt.steps(vt.lower(transpose((2, 4), (1, 0)), "transpose-shuffle")).save(tmp_path / "t.html")
+    assert texts((tmp_path / "t.html").read_text(encoding="utf-8")).count("proved") == 3
+
+
+def test_one_picture_compares_the_five_transposes():
+    square, ways = transpose((8, 8), (1, 0)), ["eltwise", "shuffle", "flat", "avx2"]
+    lowerings = [vt.lower(square, f"transpose-{way}") for way in ways]
+    figure = vt.draw(*lowerings, vt.lower(transpose((16, 16), (1, 0)), "transpose-16x16"))
+    assert re.findall(r"(\d+) ops? ", repr(figure)) == ["128", "1", "1", "44", "96"]
+    assert "20 shuffle" in repr(figure) and "8 blend" in repr(figure)
+    assert {"flatten", "blend", "exchange halves"} <= {text.text for text in marks(figure, Text)}
+    last = [box.tone for box in marks(figure, Box)][-256:]
+    assert len(set(last[:16])) == 16 and last == last[:16] * 16  # each column is one row's colour
+    with pytest.raises(vt.VectutorError, match="only with other lowerings"):
+        vt.draw(lowerings[0], square)

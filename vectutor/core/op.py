@@ -1,0 +1,85 @@
+"""An `Op` is one use of an instruction: its arguments, its results, and where it was written."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, Any
+
+from vectutor.support import services
+from vectutor.support.site import Site
+
+from .recipe import Recipe, Returned
+from .value import Value
+
+if TYPE_CHECKING:
+    from .instruction import Instruction
+
+current_stage: ContextVar[str] = ContextVar("current_stage", default="")
+
+
+@contextmanager
+def stage(name: str) -> Iterator[None]:
+    """Group the steps inside `with vt.stage("name"):` under that name in the stepper."""
+    token = current_stage.set(str(name))
+    try:
+        yield
+    finally:
+        current_stage.reset(token)
+
+
+def map_values(function: Callable[[Any], Any], arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    """The arguments with each operand replaced, and each immediate kept."""
+    return tuple(
+        [
+            function(part)
+            if isinstance(part, Value)
+            else tuple(map(function, part))
+            if type(part) is tuple and part and isinstance(part[0], Value)
+            else part
+            for part in arguments
+        ]
+    )
+
+
+def operands_of(arguments: tuple[Any, ...]) -> list[Any]:
+    operands: list[Any] = []
+    map_values(operands.append, arguments)
+    return operands
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Op:
+    """One use of an instruction. `op.instruction(*op.arguments)` does the same again."""
+
+    instruction: Instruction[Returned]
+    arguments: tuple[Any, ...]  # for each parameter a Value, a tuple of them, or an immediate
+    results: tuple[Any, ...] = ()
+    _: KW_ONLY
+    site: Site | None = None
+    stage: str = ""
+    quiet: bool = False
+    label: str = ""  # the name that pasted source has for the instruction
+    note: str = ""  # a remark to show beside it, such as the machine instruction that it is
+
+    @property
+    def name(self) -> str:
+        return self.label or self.instruction.name
+
+    @property
+    def operands(self) -> list[Any]:
+        return operands_of(self.arguments)
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.instruction.recipe(self.arguments)
+
+    @property
+    def meaning(self) -> str:
+        meaning = self.instruction.meaning
+        return meaning if isinstance(meaning, str) else meaning(*self.arguments)
+
+    def __repr__(self) -> str:
+        return services.op_text(self)

@@ -1,0 +1,183 @@
+"""Colour by origin. A computed lane takes the colour of what it was mainly computed from."""
+
+from __future__ import annotations
+
+import zlib
+from copy import copy
+from functools import lru_cache
+from typing import NamedTuple
+
+from vectutor.core.memory import Buffer
+from vectutor.core.origin import locate
+from vectutor.core.value import Vec
+from vectutor.drawing.palette import BLUE, CYCLE, GREEN, GREY, HUES, RED
+from vectutor.support.types import I1
+
+from .lane_links import Link, LinkKind, RegisterPart
+from .operand_roles import roles_of
+from .timeline import LOOK_AHEAD, Timeline
+
+_NAMED_FIELDS = {"R": RED, "G": GREEN, "B": BLUE, "A": GREY}
+_REMEMBERED = 1 << 13
+_ANCESTORS = 24  # how many lanes are visited in search of a computed lane's colour
+
+
+class LaneOrigin(NamedTuple):
+    label: str = ""  # a3, R0
+    tone: int = GREY
+    source: Vec | Buffer | None = None
+    path: int = 0  # the tag of the first byte of the source's lane
+    root: int = 0  # the same for the input that gave it its colour
+
+    @property
+    def computed(self) -> bool:
+        return self.root != self.path
+
+
+class _Scheme(NamedTuple):
+    """A source takes some `tones` in turn from `first`, one for each `run` of lanes."""
+
+    first: int
+    tones: int = 1
+    run: int = 1
+
+
+class LaneColours:
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline = timeline
+        self.origin = lru_cache(_REMEMBERED)(self._origin)
+        self._ancestors = _ANCESTORS
+        self._schemes: dict[Vec | Buffer, _Scheme] = {}
+        sources = [each for each in self._sources() if each.element is not I1]
+        # Sources whose fields name their own colours keep those to themselves.
+        taken = {_NAMED_FIELDS[f] for each in sources if _names_colours(each) for f in each.fields}
+        self._free = [tone for tone in range(CYCLE) if tone not in taken]
+        first = 0
+        for source in sources:
+            self._schemes[source] = scheme = self._scheme(source, first, len(sources) == 1)
+            first += 0 if _names_colours(source) else min(scheme.tones, CYCLE)
+            if scheme == _Scheme(0, 3) and not taken:  # three fields are most often R, G and B
+                self._free.sort(key=lambda tone: [RED, GREEN, BLUE, tone].index(tone))
+
+    def sketch(self) -> LaneColours:
+        """The same, but with computed lanes grey: quick, and enough to measure a picture."""
+        copied = copy(self)
+        copied.origin, copied._ancestors = lru_cache(_REMEMBERED)(copied._origin), 0
+        return copied
+
+    def _sources(self) -> list[Vec | Buffer]:
+        """The inputs: first those that are data, and so have their colour shown."""
+        steps = self.timeline.steps[:LOOK_AHEAD]
+        controls = {
+            operand
+            for step in steps
+            for operand, role in zip(step.operands, roles_of(step.recipe).of_operands, strict=True)
+            if role == "control"
+        }
+        return sorted(self.timeline.inputs, key=lambda source: source in controls)
+
+    def _scheme(self, source: Vec | Buffer, first: int, alone: bool) -> _Scheme:
+        if source.fields:
+            return _Scheme(first, len(source.fields))
+        if source.shape and source.type.lanes > source.shape[-1] > 1:
+            return _Scheme(first, source.type.lanes // source.shape[-1], source.shape[-1])
+        if isinstance(source, Vec):
+            return _Scheme(first)
+        # A plain buffer has the structure that its loads give it.
+        loads = [
+            step.results
+            for step in self.timeline.steps[:LOOK_AHEAD]
+            if step.results and any(each.buffer is source for each in step.accesses)
+        ]
+        registers = [result for results in loads for result in results if result.shape]
+        if len(registers) < 2:
+            return _Scheme(first)
+        one, two = (int(register.data.origin[0, 0]) for register in registers[:2])
+        size = source.element.size
+        if len(loads[0]) > 1 and two - one == size:
+            return _Scheme(first, len(loads[0]))
+        if alone and two - one >= registers[0].type.bits // 8:
+            return _Scheme(first, CYCLE, (two - one) // size)
+        return _Scheme(first)
+
+    def _origin(self, tag: int) -> LaneOrigin:
+        found = locate(tag)
+        if found is None:
+            return LaneOrigin()
+        source, offset = found
+        lane, byte = divmod(offset, source.element.size)
+        label = _label(self.timeline.name_of(source), source, lane)
+        if isinstance(source, Vec) and source.step:
+            root = self._root(tag)
+            return LaneOrigin(label, root.tone, source, tag - byte, root.path)
+        return LaneOrigin(label, self._tone(source, lane), source, tag - byte, tag - byte)
+
+    def _tone(self, source: Vec | Buffer, lane: int) -> int:
+        if source.element is I1:
+            return GREY
+        if _names_colours(source):
+            return _NAMED_FIELDS[source.fields[lane % len(source.fields)]]
+        if source not in self._schemes and source.name:  # another run's copy of an input
+            namesakes = [each for each in self.timeline.inputs if each.name == source.name]
+            source = next((each for each in namesakes if each.type == source.type), source)
+        if source not in self._schemes:  # by name, so that the order of viewing changes nothing
+            first = zlib.crc32(self.timeline.name_of(source).encode(errors="replace")) % len(HUES)
+            self._schemes[source] = self._scheme(source, first, alone=False)
+        first, count, run = self._schemes[source]
+        return self._free[(first + lane // run % count) % len(self._free)]
+
+    def _root(self, tag: int) -> LaneOrigin:
+        """The first input found behind a computed lane."""
+        waiting = [tag]
+        for _ in range(self._ancestors):
+            if not waiting:
+                break
+            tag = waiting.pop()
+            if (found := locate(tag)) is None or found[0].element is I1:
+                continue
+            source, offset = found
+            if isinstance(source, Buffer) or source.step is None:
+                return self.origin(tag)
+            waiting += self._parents(source, offset // source.element.size)
+        return LaneOrigin()
+
+    def _parents(self, value: Vec, lane: int) -> list[int]:
+        """The origins of a few lanes that went into this one, with the main one last."""
+        assert value.step is not None
+        lane_links = self.timeline.lane_links(value.step)
+        result = next(part for part in lane_links.results if part.value is value)
+        links = sorted(
+            lane_links.into.get((result, lane * result.type.lanes // value.type.lanes), ()),
+            key=_remoteness,
+        )
+        return [_tag(link) for link in reversed(links[:3])]
+
+
+def _remoteness(link: Link) -> tuple[bool, int]:
+    """Data comes before controls, and fresh data before a long-running accumulator."""
+    step = (
+        getattr(link.source.value, "step", None) if isinstance(link.source, RegisterPart) else None
+    )
+    return link.kind is LinkKind.CONTROLS, step.depth // 12 if step else 0
+
+
+def _tag(link: Link) -> int:
+    return int(link.source.lanes([link.source_lane]).origin[0, 0])
+
+
+def _names_colours(source: Vec | Buffer) -> bool:
+    return set("RGB") <= set(source.fields) <= set(_NAMED_FIELDS)
+
+
+def _label(name: str, source: Vec | Buffer, lane: int) -> str:
+    """a3; R0 for a field; m1,2 in a matrix; t0:3 where the name ends in a digit."""
+    if source.fields:
+        record, field = divmod(lane, len(source.fields))
+        return f"{source.fields[field]}{record}"
+    if not source.shape or source.type.lanes == 1:
+        return name
+    place = str(lane)
+    if source.type.lanes > source.shape[-1] > 1:
+        place = "{},{}".format(*divmod(lane, source.shape[-1]))
+    name = name.replace("[", "").replace("]", "")
+    return f"{name}:{place}" if name[-1:].isdigit() else f"{name}{place}"

@@ -1,0 +1,60 @@
+"""The lane types in which an instruction reads registers that have none, such as __m128i."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from vectutor.core import arithmetic
+from vectutor.core.moves import BITCAST, LOOKUP
+from vectutor.core.primitive import Node
+from vectutor.core.recipe import Recipe, Route
+from vectutor.core.value import Value
+from vectutor.support.types import Type
+
+_MIND_SIGN = {arithmetic.lt, arithmetic.CONVERT, arithmetic.shr, arithmetic.div}
+
+
+@lru_cache(maxsize=1024)
+def lanes_as_read(recipe: Recipe) -> dict[Value, Type]:
+    """The inputs and results that it cuts into lanes of its own, with their types as so cut."""
+    if _moves_whole_lanes(recipe):
+        return {}
+    primitives = {node.primitive for node in recipe.nodes}
+    minds_sign = LOOKUP not in primitives and bool(primitives & _MIND_SIGN)
+    uses: dict[Value, list[Node]] = {slot: [] for slot in recipe.inputs}
+    for node in recipe.nodes:
+        for operand in uses.keys() & node.operands:
+            uses[operand].append(node)
+    results, given = set(recipe.results), {result.type for result in recipe.results}
+    found = {
+        slot: nodes[0].type
+        for slot, nodes in uses.items()
+        if nodes and all(_recuts(node) and node.result not in results for node in nodes)
+        if nodes[0].type.lanes != slot.type.lanes or (minds_sign and slot.type not in given)
+    }
+    for node in filter(_recuts, recipe.nodes if found else ()):
+        if node.result in results and node.operands[0].type.lanes != node.type.lanes:
+            found[node.result] = node.operands[0].type
+    return found
+
+
+def _recuts(node: Node) -> bool:
+    """Whether this is a bitcast from one row of whole-byte integers to another."""
+    return node.primitive is BITCAST and all(
+        len(type.shape) == 1 and type.element.is_integer and type.element.bits % 8 == 0
+        for type in (node.operands[0].type, node.type)
+    )
+
+
+def _moves_whole_lanes(recipe: Recipe) -> bool:
+    """Whether operands and results have one type, whose lanes are only moved, and never split."""
+    types = {value.type for value in (*recipe.inputs, *recipe.results)}
+    routes = recipe.route() if len(types) == 1 else None
+    return routes is not None and all(_keeps_lanes(route, recipe) for route in routes)
+
+
+def _keeps_lanes(route: Route, recipe: Recipe) -> bool:
+    """Whether each byte that comes from an input has the place in its lane that it had there."""
+    size = route.offset.shape[1]
+    is_input = (route.source >= 0) & (route.source < len(recipe.inputs))
+    return bool((route.offset % size == np.arange(size))[is_input].all())

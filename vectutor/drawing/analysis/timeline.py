@@ -1,0 +1,157 @@
+"""A trace as the pictures show it: numbered steps, their groups, and what is live at each."""
+
+from __future__ import annotations
+
+import bisect
+import numbers
+import re
+from functools import cached_property, lru_cache
+from operator import attrgetter
+from typing import Any
+
+from vectutor.core.memory import Buffer
+from vectutor.core.trace import Step, Trace, history
+from vectutor.core.value import Value, Vec
+from vectutor.ir.program import Program
+from vectutor.support.errors import VectutorError
+
+from .lane_links import LaneLinks
+from .step_values import attempt, replay
+
+LOOK_AHEAD = 200  # steps; a fixed window keeps the cost of a picture apart from the trace's length
+
+
+class Timeline:
+    """Steps are numbered from 1. If one `failed`, it is the last."""
+
+    def __init__(self, trace: Trace) -> None:
+        self.trace, self.error, self.failed = trace, trace.error, trace.failed
+        self.steps = [*trace.shown, self.failed] if self.failed else trace.shown
+        self.lane_links = lru_cache(maxsize=256)(self._lane_links)
+
+    @staticmethod
+    def of(*things: Any) -> Timeline:
+        """From values and buffers, or one Trace, Program or error."""
+        match things:
+            case [Trace() as trace] | [VectutorError(trace=Trace() as trace)]:
+                return Timeline(trace)
+            case [Program() as program]:
+                return Timeline(program.run())
+        return Timeline(history(*flattened(things)))
+
+    def _lane_links(self, step: Step) -> LaneLinks:
+        if step is self.failed:
+            return LaneLinks(step, *attempt(step), failed=True)
+        return LaneLinks(step, replay(step), step.accesses)
+
+    def number(self, step: Any) -> int:
+        """Check the number of a step. 0 is before the first, and -1 is the last."""
+        count = len(self.steps)
+        if not isinstance(step, numbers.Integral) or not -count <= int(step) <= count:
+            known = f"The steps here are 1 to {count}" if count else "No instruction made this"
+            raise VectutorError(f"There is no step {step!r}. {known}.")
+        return int(step) % (count + 1)
+
+    def name_of(self, thing: Value | Buffer) -> str:
+        """The user's name for a value, or one made from the number of its step."""
+        if isinstance(thing, Buffer):
+            return thing.name or "buffer"
+        if not isinstance(thing, Vec):
+            return thing.name or "result"
+        if thing.step is None:
+            return thing.name or "const"
+        names = [each.name for each in thing.step.results]
+        name = thing.name or f"v{self._numbers.get(thing.step, '')}"
+        # Results that went through one loop variable all have its name.
+        is_shared = names.count(thing.name) > 1 if thing.name else len(names) > 1
+        return f"{name}[{_age(thing)[1]}]" if is_shared else name
+
+    @cached_property
+    def _numbers(self) -> dict[Step, int]:
+        return {step: number for number, step in enumerate(self.trace.shown, 1)}
+
+    @cached_property
+    def inputs(self) -> list[Vec | Buffer]:
+        """What the timeline starts from, as far as its first steps show."""
+        found = dict.fromkeys(self.trace.inputs.values())
+        for step in self.steps[:LOOK_AHEAD]:
+            accesses = self.lane_links(step).accesses if step is self.failed else step.accesses
+            found |= {access.buffer: None for access in accesses if not access.writes}
+            found |= {each: None for each in step.operands if each.step is None and each.name}
+            found |= {access.buffer: None for access in accesses}
+        found |= {each: None for each in self.outcome if not getattr(each, "step", None)}
+        return [each for each in found if isinstance(each, Buffer) or not each.element.pointee]
+
+    @property
+    def outcome(self) -> list[Vec | Buffer]:
+        return [*self.trace.results, *self.trace.buffers]
+
+    def live(self, number: int) -> list[Vec]:
+        """The registers that are still needed after a step, with those of one family together."""
+        step, steps = self.steps[number - 1], self.trace.steps
+        if step is self.failed:
+            return []
+        after = bisect.bisect_right(steps, step.serial, key=attrgetter("serial"))
+        needed = [each for later in steps[after : after + LOOK_AHEAD] for each in later.operands]
+        live = [
+            value
+            for value in dict.fromkeys([*needed, *self.trace.results[:LOOK_AHEAD], *step.results])
+            if _is_register(value) and _age(value)[0] <= step.serial
+        ]
+        live.sort(key=_age)
+        families: dict[str, int] = {}
+
+        def order(value: Vec) -> tuple[int, list[int]]:
+            name = self.name_of(value)
+            family = families.setdefault(re.sub(r"\d+", "", name), len(families))
+            return family, [int(digits) for digits in re.findall(r"\d{1,9}", name)]
+
+        return sorted(live, key=order)
+
+    def groups(self, most: int = 100) -> list[tuple[str, int]]:
+        """The name and first step of each stage and iteration; evenly thinned to about `most`."""
+        keys = [*map(attrgetter("stage", "iteration"), self.steps)]
+        starts = [i for i, key in enumerate(keys) if not i or key != keys[i - 1]]
+        return [
+            (group_name(self.steps[i]) or ("then" if i else "start"), i + 1)
+            for i in starts[:: len(starts) // most + 1]
+        ]
+
+
+def group_name(step: Step) -> str:
+    iteration = f"iteration {'.'.join(map(str, step.iteration))}" if step.iteration else ""
+    return ", ".join(filter(None, [step.stage, iteration]))
+
+
+def flattened(things: Any) -> list[Vec | Buffer]:
+    """Values and buffers, out of any tuples and lists."""
+    if isinstance(things, Vec | Buffer):
+        return [things]
+    if isinstance(things, tuple | list) and things:
+        return [each for thing in things for each in flattened(thing)]
+    if isinstance(things, VectutorError):
+        raise VectutorError(f"This error came before any step ran, so it has no picture: {things}")
+    if isinstance(things, Value):
+        things.numpy()  # which says why a traced function has no lanes to draw
+    advice = " For a function, use vt.program(function, *examples)." if callable(things) else ""
+    got = "nothing" if things is None or isinstance(things, tuple | list) else type(things).__name__
+    raise VectutorError(
+        f"A picture is of values and buffers, or of one Program or Trace; got {got}.{advice}"
+        + (" A store returns None: draw its buffer." if things is None else "")
+    )
+
+
+def _age(value: Vec) -> tuple[int, int]:
+    """The step that made a value, and which of its results it is."""
+    if value.step is None:
+        return -1, 0
+    return value.step.serial, [each is value for each in value.step.results].index(True)
+
+
+def _is_register(value: Vec) -> bool:
+    """Not a literal, and not scalar bookkeeping."""
+    if value.step is None:
+        return bool(value.name and (value.shape or not value.element.pointee))
+    return bool(
+        value.shape or (value.step.operands and not value.step.quiet and not value.element.pointee)
+    )

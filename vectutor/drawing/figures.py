@@ -1,0 +1,63 @@
+"""Whole figures, from the thing to be drawn to a matplotlib Figure.
+
+Anything else is drawn by its method `_draw_(*others, **options)`, which gives a Figure.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from vectutor.core.memory import Buffer
+from vectutor.core.trace import Trace
+from vectutor.core.value import Vec
+from vectutor.drawing.analysis.lane_colours import LaneColours
+from vectutor.drawing.analysis.timeline import Timeline
+from vectutor.drawing.layout.labels import Style
+from vectutor.drawing.layout.step_page import StepPages
+from vectutor.drawing.layout.value_figure import Section, values_scene
+from vectutor.drawing.render.figure import Picture
+from vectutor.support.caller import Caller
+from vectutor.support.services import MimeBundle
+
+
+def draw(*things: Any, step: int | None = None, **options: Any) -> Picture:
+    """A matplotlib Figure of the last step that led to some values or buffers.
+
+    It also takes a Trace, a Program, a Lowering, or the error of a step that failed. `step` picks
+    another step: they count from 1, -1 is the last, and 0 shows the inputs. `labels` is "values",
+    "origins", "hex" or "bits". `lane0` is "left" or, as in Intel's manuals, "right".
+    """
+    if things and hasattr(things[0], "_draw_"):
+        options |= {} if step is None else {"step": step}
+        figure: Picture = things[0]._draw_(*things[1:], **options)
+        return figure
+    Caller().name_arguments(things)
+    timeline = Timeline.of(*things)
+    number = len(timeline.steps) if step is None else timeline.number(step)
+    return Picture(StepPages(LaneColours(timeline), Style.of(**options), like=[]).alone(number))
+
+
+def draw_values(
+    sections: Sequence[Section], title: str = "", caption: str = "", **options: Any
+) -> Picture:
+    """A Figure of titled sections of values and buffers, with some lanes marked wrong."""
+    timeline = Timeline.of([section.things for section in sections if section.things])
+    return Picture(
+        values_scene(sections, LaneColours(timeline), Style.of(**options), title, caption)
+    )
+
+
+def mimebundle(thing: Any) -> MimeBundle:
+    """How a value, a buffer, a trace or anything with `_draw_` displays: a picture and its repr."""
+    if isinstance(thing, Vec | Buffer):
+        picture = draw_values([Section("", [thing])])
+    elif isinstance(thing, Trace):
+        sections = [Section("", Timeline(thing).outcome)]
+        picture = Picture(
+            values_scene(sections, LaneColours(Timeline(thing)), Style(), caption=thing.output)
+        )
+    else:
+        picture = draw(thing)
+    data, metadata = picture._repr_mimebundle_()
+    return {**data, "text/plain": repr(thing)}, metadata

@@ -1,0 +1,1 @@
+"""Where things go: steps, values, verdicts and lowerings as Scenes of plain geometry."""

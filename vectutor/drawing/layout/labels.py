@@ -1,0 +1,92 @@
+"""What a lane says, and its colour."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from vectutor.core.origin import UNDEFINED, ZERO
+from vectutor.core.text import lane_texts
+from vectutor.drawing.analysis.lane_colours import LaneColours
+from vectutor.drawing.analysis.lane_links import MemoryPart, Part
+from vectutor.drawing.palette import GREY, HUES
+from vectutor.support.errors import VectutorError, did_you_mean
+from vectutor.support.types import I1
+
+from .scene import LaneFace
+
+LABELS = ("values", "origins", "hex", "bits")
+SIDES = ("left", "right")
+
+
+@dataclass(frozen=True)
+class Style:
+    labels: str = "values"
+    lane0: str = "left"
+
+    def __post_init__(self) -> None:
+        for name, given, known in ("labels", self.labels, LABELS), ("lane0", self.lane0, SIDES):
+            if given not in known:
+                raise VectutorError(
+                    f"{name} is one of {', '.join(map(repr, known))}; got {given!r}."
+                    + did_you_mean(str(given), known)
+                )
+
+    @staticmethod
+    def of(**options: Any) -> Style:
+        for name in sorted(options.keys() - {"labels", "lane0"}):
+            hint = did_you_mean(name, ["step", "labels", "lane0"])
+            raise VectutorError(f"A picture takes step, labels and lane0, and not {name}.{hint}")
+        return Style(**options)
+
+    @property
+    def mirrored(self) -> bool:
+        return self.lane0 == "right"
+
+
+def lanes_of(
+    part: Part, name: str, indices: Sequence[int], colours: LaneColours, style: Style
+) -> list[LaneFace]:
+    """Some lanes of a register or of memory, labelled and coloured."""
+    element, data = part.type.element, part.lanes(indices)
+    own = part.buffer if isinstance(part, MemoryPart) else part.value
+    values = [text.replace(" ", "") for text in lane_texts(element, data)]
+    lanes = []
+    rows = zip(indices, values, data.bits.tolist(), data.origin.tolist(), strict=True)
+    for index, value, bits, tags in rows:
+        if UNDEFINED in tags:
+            tip = f"{name}[{index}] is undefined"
+            lanes.append(LaneFace(index, "?", "", GREY, "undefined", tip))
+            continue
+        if element.is_float and bits == (1 << element.bits) - 1:
+            value = "ones"  # strictly a NaN, but it is how x86 turns a lane of a float mask on
+        tag = next((tag for tag in tags if tag > 0), ZERO)
+        origin = colours.origin(tag)
+        label = origin.label
+        if origin.source is not None and origin.source.element.size > element.size:
+            label += f".{(tag - origin.path) // element.size}"
+        elif (last := colours.origin(tags[-1])).path not in (0, origin.path):
+            same = last.source is origin.source and not getattr(last.source, "fields", ())
+            label += "…" + (re.sub(r".*\D", "", last.label) if same else last.label)
+        at_home = origin.source is own and not getattr(own, "fields", ())
+        digits = f"{bits:0{-(-element.bits // 4)}x}"
+        tip = f"{name}[{index}] = {value}" + ("" if element.pointee else f" (0x{digits})")
+        tip += f", from {label}" if label and not at_home else ""
+        if element is I1:
+            text, label = "on" if bits else "off", ""
+        elif style.labels == "origins":
+            text, label = label or value, ""
+        else:
+            spellings = {"hex": digits, "bits": f"{bits:0{element.bits}b}"}
+            text = value if element.pointee else spellings.get(style.labels, value)
+        look = "deep" if len(HUES) <= origin.tone < GREY else "plain"
+        look = "computed" if origin.computed or origin.source is None else look
+        if element is I1:
+            look = "plain" if bits else "unused"
+        tone = GREY if element is I1 else origin.tone
+        is_nameless = origin.source is None or origin.source.name is None
+        caption = "" if at_home or is_nameless else label
+        lanes.append(LaneFace(index, text, caption, tone, look, tip, origin.path, origin.root))
+    return lanes

@@ -1,0 +1,100 @@
+"""Several lowerings in one picture: how the lanes lie after each stage, and what each costs."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from vectutor.core.origin import UNDEFINED
+from vectutor.core.trace import Trace
+from vectutor.core.value import Vec
+from vectutor.drawing.analysis.lane_colours import LaneColours
+from vectutor.drawing.analysis.timeline import Timeline
+from vectutor.drawing.palette import CYCLE, GREY, HUES
+from vectutor.lowering.result import Lowering, counts
+
+from .before_after import count_text
+from .scene import Box, RuledLine, Scene, Text, paragraph
+from .value_figure import ROOM, framed
+
+_LABEL, _TILE, _ARROW = 230, 96, 24  # widths
+_MOST_STAGES, _MOST_LANES = 6, 1024
+
+
+class Stage(NamedTuple):
+    name: str
+    rows: list[list[int]]  # the origin of each lane, for the values that the stage hands on
+
+
+def lowering_stages(lowerings: Sequence[Lowering]) -> Scene:
+    caption = "The lanes after each stage, coloured by where they started."
+    scene, lines = paragraph(caption, ROOM, 12, ink="soft"), []
+    for lowering in lowerings:
+        rules = ", ".join(dict.fromkeys(rewrite.rule for rewrite in lowering.rewrites))
+        inputs = ", ".join(str(value.type) for value in lowering.program.inputs)
+        facts = [inputs, count_text(counts(lowering.program)), *lowering.reasons[:1]]
+        row = paragraph(rules or "no change", _LABEL - 16, 13, "bold")
+        for fact in facts:
+            row.append(paragraph(fact, _LABEL - 16, 12, ink="soft"), 2)
+        row.place(_stage_tiles(lowering.program.run()), _LABEL, 0)
+        scene.append(Scene(ROOM, 1, [RuledLine(0, 0, ROOM, 0)]), 10)
+        scene.append(row, 10)
+        lines.append("; ".join([rules or "no change", *facts]))
+    scene.description = "\n".join(lines)
+    return framed(scene)
+
+
+def _stage_tiles(trace: Trace) -> Scene:
+    stages, colours, scene = _stages(trace), LaneColours(Timeline(trace)), Scene()
+    kept = np.linspace(0, len(stages) - 1, min(len(stages), _MOST_STAGES)).round().astype(int)
+    for place, number in enumerate(kept):
+        x = scene.width + (_ARROW if place else 0)
+        if place:
+            scene.marks.append(Text(x - _ARROW / 2, _TILE / 2, "→", 13, ink="soft"))
+        tile = _tile(stages[number].rows, colours)
+        tile.append(paragraph(stages[number].name, tile.width + 16, 10.5, ink="soft", most=2), 3)
+        scene.place(tile, x, 0)
+        scene.width = x + max(_TILE, tile.parts[0][2].width)
+    return scene
+
+
+def _stages(trace: Trace) -> list[Stage]:
+    """The inputs, and what is handed on after each stage that moves something."""
+    stages = [Stage("input", _rows([v for v in trace.inputs.values() if isinstance(v, Vec)]))]
+    last_use = {value: step.serial for step in trace.steps for value in step.operands}
+    results = set(trace.results)
+    for name, group in itertools.groupby(trace.steps, attrgetter("stage")):
+        steps = list(group)
+        made = [result for step in steps for result in step.results]
+        rows = _rows([v for v in made if v in results or last_use.get(v, 0) > steps[-1].serial])
+        if rows and rows != stages[-1].rows:
+            stages.append(Stage(name or "result", rows))
+    return [stage for stage in stages if stage.rows]
+
+
+def _rows(values: Sequence[Vec]) -> list[list[int]]:
+    shown = [value for value in values if value.shape and value.type.lanes <= _MOST_LANES]
+    return [row for v in shown for row in v.data.origin[:, 0].reshape(-1, v.shape[-1]).tolist()]
+
+
+def _tile(rows: list[list[int]], colours: LaneColours) -> Scene:
+    """Lanes as squares; one long row is given twice the room."""
+    longest = max(map(len, rows))
+    across = min((2 * _TILE + _ARROW if len(rows) == 1 else _TILE) / longest, 12)
+    down = 12 if len(rows) == 1 else min(_TILE / len(rows), across)
+    top, squares = (_TILE - down * len(rows)) / 2, Scene(across * longest, _TILE)
+    for y, row in enumerate(rows):
+        for x, tag in enumerate(row):
+            tone = colours.origin(tag).tone
+            fill = 0.2 if tag == UNDEFINED else 0.4 if len(HUES) <= tone < CYCLE else 0.9
+            size = across - 0.8, down - 0.8
+            squares.marks.append(
+                Box(x * across, top + y * down, *size, tone if tag > 0 else GREY, fill, 0, 0.8)
+            )
+    tile = Scene()
+    tile.append(squares)
+    return tile

@@ -1,0 +1,182 @@
+"""The rows of one step, and how they stack: which stand over which, with no geometry yet."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from vectutor.core.access import AccessError
+from vectutor.core.trace import Step
+from vectutor.drawing.analysis.lane_colours import LaneColours
+from vectutor.drawing.analysis.lane_links import Link, LinkKind, MemoryPart, Part, RegisterPart
+from vectutor.drawing.palette import GREY
+from vectutor.support.types import I1
+
+from .labels import Style, lanes_of
+from .rows import MOST_CELLS, Row, window
+from .scene import LaneFace
+
+
+class StepRows:
+    """`sources` are stacks of rows whose lanes line up, and go above the wires.
+
+    `targets` go below, each perhaps with `controls` over it and a `fallback` under it.
+    """
+
+    def __init__(self, step: Step, colours: LaneColours, style: Style) -> None:
+        self.lane_links = lane_links = colours.timeline.lane_links(step)
+        self._colours, self._style = colours, style
+        self._from: dict[Part, list[Link]] = defaultdict(list)
+        for link in lane_links.all:
+            self._from[link.source].append(link)
+        roles = dict(zip(lane_links.operands, lane_links.roles.of_operands, strict=True))
+        shown = [part for part in lane_links.operands if not self._is_implied(part, roles[part])]
+        parts: list[Part] = [
+            *lane_links.read.values(),
+            *shown,
+            *lane_links.results,
+            *lane_links.written.values(),
+        ]
+        self.rows = {part: self._row(part, i) for i, part in enumerate(parts)}
+        self.links = [link for link in lane_links.all if self.lane(link.source, link.source_lane)]
+        self.targets = [self.rows[part] for part in parts[len(lane_links.read) + len(shown) :]]
+        self.controls: dict[Row, list[Row]] = defaultdict(list)
+        self.fallback: dict[Row, Row] = {}
+        self.steering = {self.rows[part] for part in shown if roles[part] == "control"}
+        stacks: dict[object, list[Row]] = {m: [self.rows[m]] for m in lane_links.read.values()}
+        for part in shown:
+            if roles[part] != "control" and not self._falls_back(part, roles[part]):
+                stacks.setdefault(self._pattern(part), []).append(self.rows[part])
+        self.sources = list(stacks.values())
+        for part in shown:
+            if roles[part] == "control":
+                self._place_control(part)
+        self._shade()
+        if step is colours.timeline.failed:
+            self._blame(colours.timeline.error)
+
+    def lane(self, part: Part, index: int) -> LaneFace | None:
+        return self.rows[part].by_index.get(index) if part in self.rows else None
+
+    def _is_implied(self, part: RegisterPart, role: str) -> bool:
+        """An address, or one literal for every lane: the call says all that there is to say."""
+        is_address = bool(part.type.element.pointee) and not part.type.shape
+        is_uniform = part.is_literal and bool((part.data.bits == part.data.bits[0]).all())
+        if role == "fallback":
+            return is_uniform and not self._from[part]
+        return role == "control" and (is_address or is_uniform)
+
+    def _row(self, part: Part, position: int) -> Row:
+        name_of = self._colours.timeline.name_of
+        if isinstance(part, MemoryPart):
+            name, indices = name_of(part.buffer), window(part)
+        else:
+            name = part.parameter if part.is_literal and part.parameter else name_of(part.value)
+            indices = range(min(part.type.lanes, MOST_CELLS))
+        lanes = lanes_of(part, name, indices, self._colours, self._style)
+        for lane in lanes:
+            lane.id = f"{position}.{lane.index}"
+        return Row(part, name, lanes, self._style)
+
+    def _in_place(self, part: Part) -> bool:
+        return all(
+            link.source_lane == link.target_lane and link.target.type.lanes == part.type.lanes
+            for link in self._from[part]
+        )
+
+    def _falls_back(self, part: RegisterPart, role: str) -> bool:
+        """Put an operand under the result that keeps its lanes, if there is one."""
+        links = self._from[part]
+        kept = self._in_place(part) and all(link.kind is LinkKind.MOVED for link in links)
+        if not kept or not (role == "fallback" or self.lane_links.read):
+            return False
+        for result in [links[0].target] if links else self.lane_links.results:
+            if result.type.lanes == part.type.lanes and self.rows[result] not in self.fallback:
+                self.fallback[self.rows[result]] = self.rows[part]
+                return True
+        return False
+
+    def _pattern(self, part: RegisterPart) -> object:
+        """Operands with the same pattern share their wires, like the lines of a written sum."""
+        only_moves = all(link.kind is LinkKind.MOVED for link in self.lane_links.all)
+        is_idle = not self._from[part] and not self.lane_links.roles.only_chooses
+        if only_moves or is_idle or self.lane_links.written:
+            return part
+        routes = frozenset(
+            (link.source_lane, link.target, link.target_lane) for link in self._from[part]
+        )
+        if self._in_place(part) and len(self.lane_links.results) == 1:
+            routes = frozenset()
+        return routes, part.type.shape, part.type.element.size
+
+    def _place_control(self, part: RegisterPart) -> None:
+        """Over the result whose lanes it picks, under the data whose lanes it sends, or apart."""
+        row, lanes = self.rows[part], part.type.lanes
+        registers = (stack for stack in self.sources if not stack[0].is_memory)
+        stack = next((each for each in registers if each[0].part.type.lanes == lanes), None)
+        width = self.lane_links.results[0].type.lanes if len(self.lane_links.results) == 1 else 0
+        if 0 < width <= lanes and (self._picks(part, stack) or (not stack and lanes == width)):
+            self.controls[self.targets[0]].append(row)
+        elif stack:
+            stack.append(row)
+        else:
+            self.sources.append([row])
+
+    def _picks(self, control: RegisterPart, data: list[Row] | None) -> bool:
+        """Whether lane i of a control decides lane i of the result, and not of the data."""
+        if all(link.source_lane == link.target_lane for link in self._from[control]):
+            return True
+        fed = {link.target_lane for row in data or () for link in self._from[row.part]}
+        return control.type.element is I1 and fed == set(control.data.bits.nonzero()[0].tolist())
+
+    def is_fed(self, target: Row, index: int) -> bool:
+        """Whether anything but the fallback reached a lane."""
+        aside = [*self.controls.get(target, ()), self.fallback.get(target)]
+        links = self.lane_links.into.get((target.part, index), ())
+        return any(
+            link.source in self.rows and self.rows[link.source] not in aside for link in links
+        )
+
+    def _shade(self) -> None:
+        """Grey the controls, dim what played no part, and tell each lane where it came from."""
+        used = {(link.source, link.source_lane) for link in self.links}
+        for link in self.links:
+            target, source = self.lane(link.target, link.target_lane), self.lane(*link[:2])
+            if target and source:
+                target.sources += (source.id,)
+        for result, controls in self.controls.items():
+            idle = [lane.index for lane in result.lanes if not self.is_fed(result, lane.index)]
+            used -= {(row.part, index) for row in controls for index in idle}
+        for part, row in self.rows.items():
+            for lane in row.lanes:
+                if row in self.steering and part.type.element is not I1:
+                    lane.tone, lane.origin = GREY, ""
+                    lane.look = lane.look if lane.look == "undefined" else "plain"
+                if isinstance(part, MemoryPart):
+                    idle_lane = lane.index not in part.touched
+                else:
+                    judged = self.lane_links.traced and self.targets and row not in self.targets
+                    idle_lane = bool(judged) and (part, lane.index) not in used
+                if idle_lane and lane.look != "undefined":
+                    lane.look = "unused"
+
+    def _blame(self, error: Exception | None) -> None:
+        """Mark the places that may not be touched, and the lanes that went there."""
+        if not isinstance(error, AccessError):
+            return
+        for part, row in self.rows.items():
+            if isinstance(part, MemoryPart):
+                first = (
+                    error.offset // part.type.element.size if part.buffer is error.buffer else None
+                )
+                for lane in row.lanes:
+                    if not 0 <= lane.index < part.type.lanes:
+                        lane.text, lane.tip = "✗", f"{row.name}[{lane.index}] is out of bounds"
+                    lane.wrong = lane.text == "✗" or lane.index == first
+            elif error.buffer is None and row in self.steering and error.lane in row.by_index:
+                row.by_index[error.lane].wrong = True
+        for link in self.links:
+            ends = self.lane(*link[:2]), self.lane(link.target, link.target_lane)
+            memory = ends[isinstance(link.target, MemoryPart)]
+            if link.kind is not LinkKind.CONTROLS and memory and memory.wrong:
+                for lane in filter(None, ends):
+                    lane.wrong = True

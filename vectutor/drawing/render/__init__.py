@@ -1,0 +1,1 @@
+"""Scenes as matplotlib Figures, as SVG, and as files."""

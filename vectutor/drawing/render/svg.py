@@ -1,0 +1,103 @@
+"""A scene as SVG for a browser, which takes its colours from the page's theme."""
+
+from __future__ import annotations
+
+from functools import cache
+from html import escape
+from importlib.resources import files
+
+from vectutor.drawing.layout.scene import BASELINE, Box, Cell, Mark, RuledLine, Scene, Text, Wire
+from vectutor.drawing.palette import LOOKS, TONES
+
+
+def svg(scene: Scene, step: int) -> str:
+    return (
+        f'<svg class="vt-picture" data-step="{step}" viewBox="0 0 {scene.width} {scene.height}" '
+        f'width="{scene.width}" role="img" aria-label="{escape(scene.description[:1000])}">'
+        f"{_group(scene)}</svg>"
+    )
+
+
+@cache
+def behaviour() -> str:
+    """The style sheet and script, to go anywhere inside an element of class vt-stepper.
+
+    A widget's HTML runs no <script>, so the script starts when the style sheet has loaded.
+    """
+    folder = files(__package__)
+    tones = [f".vt-stepper .t{i}{{--tone:{colour}}}" for i, colour in enumerate(TONES)]
+    looks = [
+        f".vt-stepper .{name}{{--fill:{look.fill:.0%};--edge:{look.edge:.0%};--text:{look.text}}}"
+        for name, look in LOOKS.items()
+    ]
+    css = (folder / "stepper.css").read_text(encoding="utf-8") + "".join(tones + looks)
+    script = (folder / "stepper.js").read_text(encoding="utf-8")
+    return f'<style onload="{escape(script)}">{css}</style>'
+
+
+def _group(scene: Scene) -> str:
+    marks = sorted(scene.marks, key=lambda mark: not isinstance(mark, Wire))
+    parts = [
+        f'<g transform="translate({x:.1f} {y:.1f})">{_group(part)}</g>'
+        for x, y, part in scene.parts
+    ]
+    return "".join([*map(_mark, marks), *parts])
+
+
+def _mark(mark: Mark) -> str:
+    match mark:
+        case Cell():
+            return _cell(mark)
+        case Text():
+            return _text(mark)
+        case Wire():
+            return _wire(mark)
+        case Box():
+            return (
+                f'<rect class="box t{mark.tone}" style="--fill:{mark.fill:.0%}" {_place(mark)} '
+                f'rx="{mark.radius}" stroke-opacity="{mark.edge}"/>'
+            )
+        case RuledLine():
+            return (
+                f'<path class="rule {mark.ink}{" dashed" if mark.dashed else ""}" '
+                f'd="M{mark.x0:.1f} {mark.y0:.1f}L{mark.x1:.1f} {mark.y1:.1f}"/>'
+            )
+
+
+def _place(mark: Cell | Box) -> str:
+    return f'x="{mark.x:.1f}" y="{mark.y:.1f}" width="{mark.width:.1f}" height="{mark.height:.0f}"'
+
+
+def _text(text: Text) -> str:
+    classes = " ".join(
+        c for c in (text.font, text.ink, text.anchor) if c not in ("sans", "ink", "middle")
+    )
+    styled = f' class="{classes}"' if classes else ""
+    styled += f' transform="rotate(-90 {text.x:.1f} {text.y:.1f})"' if text.turned else ""
+    return (
+        f'<text{styled} x="{text.x:.1f}" y="{text.y + BASELINE * text.size:.1f}" '
+        f'font-size="{text.size:.3g}">{escape(text.text)}</text>'
+    )
+
+
+def _cell(cell: Cell) -> str:
+    lane = cell.lane
+    facts = {"id": lane.id, "path": lane.path, "root": lane.root, "from": " ".join(lane.sources)}
+    data = "".join(f' data-{name}="{fact}"' for name, fact in facts.items() if fact)
+    return (
+        f'<g class="vt-lane t{lane.tone} {lane.look}{" marked" if lane.wrong else ""}"{data} '
+        f'data-tip="{escape(lane.tip)}"><rect {_place(cell)} rx="3"/>'
+        f"{''.join(map(_text, cell.texts))}</g>"
+    )
+
+
+def _wire(wire: Wire) -> str:
+    start, *rest = (f"{x:.1f} {y:.1f}" for x, y in wire.curve)
+    corners = " ".join(f"{x:.1f} {y:.1f}" for x, y in wire.head)
+    head = f'<polygon points="{corners}"/>' if wire.arrow else ""
+    dashed = ' class="dashed"' if wire.dashed else ""
+    return (
+        f'<g class="vt-wire t{wire.tone}" data-from="{" ".join(wire.sources)}" '
+        f'data-to="{wire.target}"><path d="M{start}C{" ".join(rest)}" stroke-width="{wire.width}"'
+        f"{dashed}/>{head}</g>"
+    )

@@ -1,0 +1,25 @@
+"""Figures of verdicts and of lowerings. They are apart because plain pictures need no prover."""
+
+from vectutor.drawing.analysis.checked_rewrite import CheckedRewrite
+from vectutor.drawing.layout.before_after import before_and_after
+from vectutor.drawing.layout.labels import Style
+from vectutor.drawing.layout.verdict_figure import verdict_scene
+from vectutor.drawing.render.figure import Picture
+from vectutor.lowering.result import Lowering
+from vectutor.support.errors import VectutorError
+from vectutor.verify.verdict import Verdict
+
+from .layout.lowering_stages import lowering_stages
+
+
+def draw_verdict(verdict: Verdict, **options: str) -> Picture:
+    return Picture(verdict_scene(verdict, **options))
+
+
+def draw_lowerings(*lowerings: Lowering, step: int = 0, **options: str) -> Picture:
+    """One lowering as before and after, or just its rewrite `step`; or several, to compare them."""
+    if not all(isinstance(each, Lowering) for each in lowerings):
+        raise VectutorError("A lowering can share a picture only with other lowerings.")
+    if len(lowerings) > 1:
+        return Picture(lowering_stages(lowerings))
+    return Picture(before_and_after(CheckedRewrite.of(lowerings[0], step), Style(**options)))

@@ -1,0 +1,1 @@
+"""Programs: how they are built, traced from Python, listed and run."""

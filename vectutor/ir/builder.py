@@ -1,0 +1,99 @@
+"""Builds a Program, by recording the instructions that are called."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from vectutor.core.access import SCATTER
+from vectutor.core.memory import Buffer, buffers_at
+from vectutor.core.op import Op
+from vectutor.core.primitive import Effects
+from vectutor.core.recording import current_recorder
+from vectutor.core.value import Value, Vec
+from vectutor.support.site import Site
+from vectutor.support.types import Type
+
+from .program import Block, Call, Edge, Jump, Program, Return
+
+
+class Builder:
+    """Inside `with Builder(name) as builder:`, calls of instructions add ops to `builder.block`.
+
+    Each op takes the builder's `site`, and the fields in `marks`: label, note or quiet.
+    """
+
+    def __init__(self, name: str, reads_python: bool = False) -> None:
+        self.program = Program(name)
+        self.block = self.program.blocks[0]
+        self.reads_python = reads_python  # take sites and names from the calling Python code
+        self.site: Site | None = None
+        self.marks: Mapping[str, Any] = {}
+        self._constants: dict[Value, Vec] = {}  # results that Python code may read
+
+    def __enter__(self) -> Builder:
+        self._token = current_recorder.set(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        current_recorder.reset(self._token)
+
+    def input(self, parameter: str, example: Vec | Buffer, name: str | None = None) -> Value:
+        """Add an input that has the type of `example`. A buffer arrives as a pointer."""
+        model = example.pointer if isinstance(example, Buffer) else example
+        self.program.examples[parameter] = example
+        self.program.inputs.append(Value(model.type, name or parameter, model.extent))
+        return self.program.inputs[-1]
+
+    def new_block(self, *types: Type) -> Block:
+        self.program.blocks.append(Block([Value(type) for type in types]))
+        return self.program.blocks[-1]
+
+    def record(
+        self, op: Op, types: Sequence[Type], names: Sequence[str | None]
+    ) -> tuple[Value, ...]:
+        op.results = tuple(map(Value, types, names))
+        op.site = op.site or self.site
+        for mark, value in self.marks.items():
+            setattr(op, mark, value)
+        self.block.ops.append(op)
+        if self.reads_python:
+            known = [self._constants.get(operand, operand) for operand in op.operands]
+            if all(isinstance(each, Vec) for each in known) and op.recipe.is_pure:
+                self._constants.update(zip(op.results, fold_constants(op, known), strict=True))
+        return op.results
+
+    def constant(self, value: Value) -> Vec | None:
+        return self._constants.get(value)
+
+    def may_have_stored_to(self, buffer: Buffer) -> bool:
+        """Whether, so far, the traced Python has both used a pointer into it and stored."""
+        ops = self.program.ops if self.reads_python else []
+        captured = (each for op in ops for each in op.operands if isinstance(each, Vec))
+        is_used = any(buffer in buffers_at(v.data.bits) for v in captured if v.element.pointee)
+        return is_used and any(node.primitive is SCATTER for op in ops for node in op.recipe.nodes)
+
+    def call(self, callee: Program, operands: Sequence[Value], types: Sequence[Type]) -> Call:
+        call = Call(callee, tuple(operands), tuple(map(Value, types)), self.site)
+        self.block.ops.append(call)
+        return call
+
+    def jump(self, block: Block, *operands: Value) -> None:
+        self.block.end = Jump((Edge(block, operands),), site=self.site)
+
+    def branch(self, condition: Value, if_on: Edge, if_off: Edge) -> None:
+        self.block.end = Jump((if_on, if_off), condition, (1,), self.site)
+
+    def finish(self, *results: Value) -> Program:
+        """End the current block by returning `results`."""
+        self.block.end = Return(results)
+        return self.program
+
+
+def fold_constants(op: Op, operands: Sequence[Vec]) -> list[Vec]:
+    """The results of a pure op on constants, as constants."""
+    lanes = op.recipe.run([operand.data for operand in operands], Effects(op.name))
+    results = [Vec(result.type, data) for result, data in zip(op.results, lanes, strict=True)]
+    for result in results:
+        result.buffers = tuple(buffer for operand in operands for buffer in operand.buffers)
+    return results

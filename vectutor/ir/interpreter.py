@@ -1,0 +1,209 @@
+"""Runs a Program, from whatever source, and records its Trace."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from vectutor.core.memory import Buffer, buffer, buffers_at, relocate
+from vectutor.core.op import Op, map_values
+from vectutor.core.origin import COMPUTED, UNDEFINED, Data
+from vectutor.core.trace import Step, Trace
+from vectutor.core.value import Value, Vec, vec
+from vectutor.support.errors import UndefinedBehaviourError, VectutorError, did_you_mean
+from vectutor.support.limits import Limits, limits
+from vectutor.support.site import Site
+
+from .control_flow import loops
+from .program import Block, Call, Jump, Program
+
+
+def try_run(
+    program: Program,
+    positional: Sequence[Any],
+    named: Mapping[str, Any],
+    copies: Mapping[Buffer, Buffer] = {},
+    limits: Limits = limits,
+) -> Trace:
+    """Run a program. If that fails, the Trace ends there and has the `.error`.
+
+    `copies` has the buffers to use in place of some that the program captured.
+    """
+    inputs = bind_inputs(program, positional, named)
+    trace = Trace([], inputs=inputs, name=program.name, source=program.source)
+    interpreter = _Interpreter(trace, dict(copies), limits)
+    try:
+        trace.results = interpreter.run(program)
+    except VectutorError as error:
+        if interpreter.site and interpreter.site.pasted:
+            error.site = error.site or interpreter.site
+        trace.stop(error, interpreter.running)
+        return trace
+    given = [b for x in inputs.values() for b in ([x] if isinstance(x, Buffer) else x.buffers)]
+    given += [each.rows for each in given if each.rows is not None]
+    start = trace.steps[0].serial if trace.steps else 0
+    trace.buffers = tuple(b for b in given if b.last_store and b.last_store.serial >= start)
+    return trace
+
+
+def bind_inputs(
+    program: Program, positional: Sequence[Any], named: Mapping[str, Any]
+) -> dict[str, Vec | Buffer]:
+    """An input for each parameter, from what was given or else from the example."""
+    parameters = list(program.examples)
+    if len(positional) > len(parameters):
+        raise VectutorError(
+            f"{program.name} takes ({', '.join(parameters)}), and got {len(positional)} inputs."
+        )
+    given = dict(zip(parameters, positional, strict=False))
+    slots = dict(zip(parameters, program.inputs, strict=True))
+    known = {str(slot.name): key for key, slot in slots.items()} | {key: key for key in parameters}
+    for name, value in named.items():
+        if name not in known:
+            raise VectutorError(f"{program.name} has no input {name}.{did_you_mean(name, known)}")
+        if known[name] in given:
+            raise VectutorError(f"{program.name} got two values for {name}.")
+        given[known[name]] = value
+    return {
+        key: _input(program.name, slots[key], example, given.get(key))
+        for key, example in program.examples.items()
+    }
+
+
+def _input(who: str, slot: Value, example: Vec | Buffer, given: Any) -> Vec | Buffer:
+    pointee = slot.element.pointee
+    if given is None and isinstance(example, Buffer):
+        given = example.copy(slot.name)
+    elif given is None and isinstance(example, Vec):
+        given = _relocated(example, {}) if pointee else example
+    elif not isinstance(given, Vec | Buffer):
+        make = buffer if pointee else vec
+        given = make(given, pointee or slot.element, slot.name or "", fields=example.fields)
+    value = given.pointer if isinstance(given, Buffer) else given
+    if value.type != slot.type:
+        raise VectutorError(f"{who} wants {slot.type} for {slot.name}, and got {value.type}.")
+    if isinstance(given, Buffer):
+        given.name = value.name = given.name or slot.name
+        return given
+    if value.element.pointee:
+        return value
+    # The inputs are this run's sources, whatever steps made them.
+    origin = np.where(value.data.origin == UNDEFINED, UNDEFINED, COMPUTED)
+    fresh = Vec.source(value.type, Data(value.data.bits, origin), slot.name)
+    fresh.fields = value.fields
+    return fresh
+
+
+def _relocated(pointers: Vec, copies: dict[Buffer, Buffer]) -> Vec:
+    """The same places in copies of the buffers, which are made as they are needed."""
+    owners = buffers_at(pointers.data.bits)
+    copies.update({owner: owner.copy() for owner in owners if owner not in copies})
+    addresses = relocate(
+        pointers.data.bits, {each.address: copies[each].address for each in owners}
+    )
+    moved = Vec(pointers.type, Data(addresses, pointers.data.origin), pointers.name)
+    moved.buffers = tuple(copies.values())
+    return moved
+
+
+@dataclass
+class _Frame:
+    """One call that has not yet returned."""
+
+    loops: Mapping[Block, tuple[Block, ...]]
+    call: Call | None
+    outer: tuple[int, ...]
+    values: dict[Value, Vec] = field(default_factory=dict)
+    trips: dict[Block, int] = field(default_factory=dict)
+
+    def enter(self, block: Block, inputs: Sequence[Vec]) -> None:
+        self.values.update(zip(block.inputs, inputs, strict=True))
+        self.block = block
+        self.remaining: Iterator[Op | Call] = iter(block.ops)
+        self.trips = {
+            header: self.trips.get(header, -1) + (header is block) for header in self.loops[block]
+        }
+        self.iteration = (*self.outer, *self.trips.values())
+
+
+class _Interpreter:
+    def __init__(self, trace: Trace, copies: dict[Buffer, Buffer], limits: Limits) -> None:
+        self.trace, self.copies, self.limits = trace, copies, limits
+        self.running: Step | None = None
+        self.site: Site | None = None
+        self.stack: list[_Frame] = []
+        self.loops: dict[Program, Mapping[Block, tuple[Block, ...]]] = {}
+        self.pointers: dict[Vec, Vec] = {}
+        self.work = self.weight = 0
+        self.effort = 0.0
+
+    def run(self, program: Program) -> tuple[Vec, ...]:
+        inputs = self.trace.inputs.values()
+        self.push(program, [x.pointer if isinstance(x, Buffer) else x for x in inputs], None)
+        while True:
+            self.work += 1
+            self.limits.check("steps", self.work, f"{program.name} may never end: its run")
+            frame = self.stack[-1]
+            op = next(frame.remaining, frame.block.end)
+            self.site = getattr(op, "site", None) or self.site
+            if isinstance(op, Op):
+                self.execute(op, frame)
+            elif isinstance(op, Call):
+                self.push(op.callee, [*map(self.value, op.operands)], op)
+            elif isinstance(op, Jump):
+                edge = op.edges[self.choose(op)]
+                frame.enter(edge.block, [*map(self.value, edge.operands)])
+            else:
+                results = tuple(map(self.value, op.operands))
+                self.stack.pop()
+                if frame.call is None:
+                    return results
+                self.stack[-1].values.update(zip(frame.call.results, results, strict=True))
+
+    def push(self, program: Program, inputs: Sequence[Vec], call: Call | None) -> None:
+        self.limits.check("call_depth", len(self.stack) + 1, f"The recursion in {program.name}")
+        if program not in self.loops:
+            self.loops[program] = loops(program)
+        outer = self.stack[-1].iteration if self.stack else ()
+        self.stack.append(_Frame(self.loops[program], call, outer))
+        self.stack[-1].enter(program.blocks[0], inputs)
+
+    def execute(self, op: Op, frame: _Frame) -> None:
+        step = Step(op.instruction, map_values(self.value, op.arguments), op=op)
+        step.site, step.stage, step.quiet = op.site, op.stage, op.quiet
+        step.label, step.note, step.iteration = op.label, op.note, frame.iteration
+        recipe, self.running = step.recipe, step
+        step.run(recipe, [result.name for result in op.results])
+        self.running = None
+        frame.values.update(zip(op.results, step.results, strict=True))
+        self.trace.steps.append(step)
+        self.weight += recipe.weight + sum(2 * made.size for made in step.allocated)
+        self.weight += 64 * len(step.printed)  # text is slow to make, so it weighs more
+        self.limits.check("recorded_bytes", self.weight, "The record of this run")
+        self.effort += recipe.effort
+        self.limits.check("steps", int(self.effort), "The work of these very large steps")
+
+    def choose(self, jump: Jump) -> int:
+        if jump.selector is None:
+            return 0
+        selector = self.value(jump.selector).data
+        if not selector.is_defined:
+            raise UndefinedBehaviourError("This branch depends on an undefined value.")
+        bits = int(selector.bits[0])
+        return jump.cases.index(bits) if bits in jump.cases else -1
+
+    def value(self, value: Value) -> Vec:
+        if isinstance(value, Vec):
+            return self.relocated(value) if value.type.element.pointee else value
+        if value not in self.stack[-1].values:
+            raise VectutorError(f"{value.name or 'A value'} is used where it is not defined.")
+        return self.stack[-1].values[value]
+
+    def relocated(self, constant: Vec) -> Vec:
+        """A constant pointer, moved to this run's own copy of its buffer."""
+        if constant not in self.pointers:
+            self.pointers[constant] = _relocated(constant, self.copies)
+        return self.pointers[constant]

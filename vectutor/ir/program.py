@@ -1,0 +1,105 @@
+"""Programs: SSA in basic blocks, with no values in them but constants."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from vectutor.core.memory import Buffer
+from vectutor.core.op import Op
+from vectutor.core.trace import Trace
+from vectutor.core.value import Value, Vec
+from vectutor.support import services
+from vectutor.support.site import Site
+from vectutor.support.types import Type
+
+
+@dataclass(eq=False)
+class Call:
+    callee: Program
+    operands: tuple[Value, ...]
+    results: tuple[Value, ...]
+    site: Site | None = None
+
+
+class Edge(NamedTuple):
+    block: Block
+    operands: tuple[Value, ...] = ()  # these become the block's inputs
+
+
+class Jump(NamedTuple):
+    """Take `edges[i]` if the selector's bits are `cases[i]`, and otherwise the last edge."""
+
+    edges: tuple[Edge, ...]
+    selector: Value | None = None
+    cases: tuple[int, ...] = ()
+    site: Site | None = None
+
+
+class Return(NamedTuple):
+    operands: tuple[Value, ...] = ()
+
+
+@dataclass(eq=False, repr=False)
+class Block:
+    inputs: list[Value] = field(default_factory=list)
+    ops: list[Op | Call] = field(default_factory=list)
+    end: Jump | Return = field(default_factory=Return)
+
+    @property
+    def successors(self) -> list[Block]:
+        return [edge.block for edge in self.end.edges] if isinstance(self.end, Jump) else []
+
+
+@dataclass(eq=False, repr=False)
+class Program:
+    """A function of vectors and buffers. It starts in its first block."""
+
+    name: str
+    blocks: list[Block] = field(default_factory=lambda: [Block()])
+    examples: dict[str, Vec | Buffer] = field(default_factory=dict)  # default inputs, by parameter
+    guessed: frozenset[str] = field(default=frozenset(), kw_only=True)  # examples that we made up
+    source: str = ""  # for pasted code, all of it
+    language: str = "python"
+    # For pasted code, how to read each function of the same source again, with inputs by name.
+    # A rewritten copy is no longer what the source says, so it does not inherit this.
+    functions: Mapping[str, Callable[..., Program]] | None = field(default=None, init=False)
+
+    @property
+    def inputs(self) -> list[Value]:
+        return self.blocks[0].inputs
+
+    @property
+    def ops(self) -> list[Op]:
+        return [op for block in self.blocks for op in block.ops if isinstance(op, Op)]
+
+    @property
+    def result_types(self) -> tuple[Type, ...]:
+        ends = [block.end.operands for block in self.blocks if isinstance(block.end, Return)]
+        return tuple(value.type for value in max(ends, key=len, default=()))
+
+    def run(self, /, *inputs: Any, **named: Any) -> Trace:
+        """Run on new inputs, by position or name; any left out is a copy of its example.
+
+        A buffer that is passed in is stored to. `.results` of the Trace is a tuple of Vec.
+        """
+        trace = self.try_run(*inputs, **named)
+        if trace.error:
+            raise trace.error
+        return trace
+
+    def try_run(self, /, *inputs: Any, **named: Any) -> Trace:
+        """As `run`, but a run that fails gives its Trace so far, with the `.error`."""
+        from .interpreter import try_run
+
+        return try_run(self, inputs, named)
+
+    def to_mlir(self) -> str:
+        """The program as MLIR text, which mlir-opt accepts and `vt.read_mlir` reads back."""
+        return services.to_mlir(self)
+
+    def __repr__(self) -> str:
+        from .listing import listing
+
+        return listing(self)

@@ -1,0 +1,28 @@
+"""The checks on operands that the ops of the vector dialect share."""
+
+from vectutor.core import arithmetic
+from vectutor.core.instruction import WantsError
+from vectutor.core.value import Value, constant
+from vectutor.support.types import I1, I64, Shape, Type
+
+
+def want(condition: object, wanted: str, got: object) -> None:
+    if not condition:
+        raise WantsError(f"{wanted}, and got {list(got) if type(got) is tuple else got}")
+
+
+def want_type(value: Value, type: Type) -> None:
+    want(value.type == type, f"{type} for {value.name or 'an operand'}", value.type)
+
+
+def want_mask(mask: Value, shape: Shape) -> None:
+    want_type(mask, Type(I1, shape))
+
+
+def index(number: int | Value) -> Value:
+    """A whole number, known or not, as an i64."""
+    return arithmetic.convert(number, I64) if isinstance(number, Value) else constant(number, I64)
+
+
+def want_floats(v: Value) -> None:
+    want(v.element.is_float, "float lanes", v.type)

@@ -1,0 +1,144 @@
+"""Instructions on the other architecture that move bytes the same way, found by their routes."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from vectutor.core.value import Vec
+from vectutor.isa.catalogue import INTRINSICS
+from vectutor.isa.family import Intrinsic
+
+from .example import Argument, Example
+from .intrinsic_examples import MOVING, draft
+
+BLOCK = 16  # bytes in a NEON register, and in each part of a wider x86 one
+# For each byte that comes out: which source it is from, counted as they appear, and which byte.
+BytePattern = tuple[tuple[int, int] | None, ...]
+
+
+class Equivalent(NamedTuple):
+    example: Example
+    swapped: bool  # it takes the same operands in another order
+
+
+def equivalents(example: Example) -> tuple[list[Equivalent], bool]:
+    """One equivalent from each family, and whether they match each 128-bit block, not the whole."""
+    own = INTRINSICS.get(example.name)
+    if own is None or own.family.kind not in MOVING or (ours := _pattern(example)) is None:
+        return [], False
+    pattern, order = ours
+    by_block = own.width > 8 * BLOCK
+    if by_block:
+        pattern = _common_block(pattern)
+    found: dict[str, Equivalent] = {}
+    for other in _candidates(own):
+        if pattern and other.family.name not in found:
+            for call, (theirs, their_order) in _calls(other, example):
+                if theirs == pattern:
+                    found[other.family.name] = Equivalent(call, their_order != order)
+                    break
+    return list(found.values()), by_block
+
+
+@cache
+def _candidates(own: Intrinsic) -> list[Intrinsic]:
+    """Of each set of names that differ only in how they read their lanes, the most like `own`."""
+    bits = min(_result_bits(own), 8 * BLOCK) if own.width > 8 * BLOCK else _result_bits(own)
+    others = [
+        other
+        for other in INTRINSICS.values()
+        if other.isa is not own.isa and other.family.kind == own.family.kind
+        if other.width <= 8 * BLOCK and _result_bits(other) == bits
+    ]
+    best: dict[object, Intrinsic] = {}
+    for other in sorted(others, key=lambda other: _unlikeness(own, other)):
+        best.setdefault((id(other.family), other.machine, other.element.bits, other.width), other)
+    return list(best.values())
+
+
+def _result_bits(intrinsic: Intrinsic) -> int:
+    type = intrinsic.prototype.result.type
+    return type.bits if type else 0
+
+
+def _unlikeness(own: Intrinsic, other: Intrinsic) -> tuple[bool, ...]:
+    ours, theirs = own.element, other.element
+    return theirs.bits != ours.bits, theirs.is_float != ours.is_float, theirs is not ours
+
+
+def _controls(example: Example) -> list[Argument]:
+    return [argument for argument in example.arguments if argument.kind in ("mask", "indices")]
+
+
+def _calls(
+    other: Intrinsic, like: Example
+) -> Iterator[tuple[Example, tuple[BytePattern, list[int]]]]:
+    """`other` with each of its immediates, and with the masks and indices of `like`."""
+    call, ours = _draft(other), _controls(like)
+    theirs = _controls(call)
+    if [(a.kind, len(a.value)) for a in theirs] != [(a.kind, len(a.value)) for a in ours]:
+        return
+    if not ours:
+        yield from _every_call(other)
+        return
+    call = call.changed(**{b.name: _recast(a, b) for a, b in zip(ours, theirs, strict=True)})
+    if moved := _pattern(call):
+        yield call, moved
+
+
+_draft = cache(draft)
+
+
+@cache
+def _every_call(intrinsic: Intrinsic) -> list[tuple[Example, tuple[BytePattern, list[int]]]]:
+    call = _draft(intrinsic)
+    calls = [
+        call.changed(**{argument.name: value})
+        for argument in call.arguments
+        if argument.kind == "setting"
+        for value in argument.options
+    ]
+    return [(each, moved) for each in calls or [call] if (moved := _pattern(each))]
+
+
+def _recast(ours: Argument, theirs: Argument) -> list[int]:
+    """Our mask or indices, in their lane type."""
+    if ours.kind == "mask":
+        return [theirs.options[bool(lane)] for lane in ours.value]
+    assert theirs.element
+    lanes: list[int] = np.array(ours.value).astype(theirs.element.dtype).tolist()
+    return lanes
+
+
+def _pattern(example: Example) -> tuple[BytePattern, list[int]] | None:
+    """The pattern, and which data operand each of its sources is. None if bytes are computed."""
+    recipe, operands = example.recipe()
+    pairs = list(zip(recipe.inputs, operands, strict=True))
+    controls = {slot: value.data for slot, (argument, value) in pairs if not argument.is_data}
+    data = [slot for slot in recipe.inputs if slot not in controls]
+    positions = {slot: i for i, slot in enumerate(data)}
+    order: list[int] = []
+    pattern: list[tuple[int, int] | None] = []
+    for route in recipe.route(controls) or ():
+        for source, offset in zip(route.source.flat, route.offset.ravel().tolist(), strict=True):
+            value = recipe.sources[source] if source >= 0 else None
+            if value is None or (isinstance(value, Vec) and not value.data.bits.any()):
+                pattern.append(None)
+            elif value not in positions:
+                return None
+            else:
+                if positions[value] not in order:
+                    order.append(positions[value])
+                pattern.append((order.index(positions[value]), offset))
+    return (tuple(pattern), order) if order else None
+
+
+def _common_block(pattern: BytePattern) -> BytePattern:
+    """What happens to every 128-bit block, if that is the same for all; otherwise nothing."""
+    blocks = {
+        tuple(end and (end[0], end[1] - start) for end in pattern[start : start + BLOCK])
+        for start in range(0, len(pattern), BLOCK)
+    }
+    return blocks.pop() if len(blocks) == 1 and len(pattern) > BLOCK else ()

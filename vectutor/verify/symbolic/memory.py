@@ -1,0 +1,216 @@
+"""Memory whose contents, and the addresses that reach them, are formulas."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from vectutor.core.memory import WINDOW_BITS
+from vectutor.support.types import Element
+from vectutor.verify.budget import Deadline, NoProofError
+from vectutor.verify.signature import POINTER_BITS, Slot
+
+from . import terms
+from .formula import TRUE, Term, const, make
+from .lanes import SymbolicLane, address_of, either, joined, window
+from .terms import choose, equal, extract
+
+_MOST_CELLS = 1 << 14  # that one store may have to be chosen among
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """A buffer or an input vector, and what it holds at the start."""
+
+    address: int
+    element: Element
+    length: int
+    slot: Slot | None = None  # with none, it starts undefined
+    number: int = 0  # of the slot
+
+    @property
+    def size(self) -> int:
+        return self.length * self.element.size
+
+    @property
+    def window(self) -> int:
+        return self.address >> WINDOW_BITS
+
+    def initial(self, offset: Term, deadline: Deadline) -> SymbolicLane:
+        """The element that holds the byte at an offset."""
+        bits, index = 8 * self.element.size, _index(offset, self.element.size, self.size)
+        if self.slot is None or self.slot.blank:
+            return SymbolicLane.of(const(0, bits), TRUE)
+        if not self.slot.fixed:
+            free = POINTER_BITS if self.element.pointee else self.element.bits
+            return SymbolicLane.of(terms.zext(make("input", free, (index,), self.number), bits))
+        if index.value is not None:
+            return SymbolicLane.of(const(int(self.slot.example[index.value % self.length]), bits))
+        value = const(0, bits)
+        for place in range(min(self.length, index.highest + 1)):
+            deadline.check()
+            entry = const(int(self.slot.example[place]), bits)
+            value = choose(equal(index, const(place, index.bits)), entry, value)
+        return SymbolicLane.of(value)
+
+
+def _index(offset: Term, unit: int, size: int) -> Term:
+    """Which unit an offset falls in. The high bits go, since out of bounds is a fault anyway."""
+    return extract(offset, unit.bit_length() - 1, max(size // unit - 1, 1).bit_length())
+
+
+@dataclass
+class RegionContents:
+    """What has been stored to a region, in cells as large as the accesses so far allow."""
+
+    region: Region
+    deadline: Deadline
+    grain: int  # the bytes in a cell
+    cells: dict[int, SymbolicLane] = field(default_factory=dict)  # by offset
+
+    def copy(self, grain: int | None = None) -> RegionContents:
+        if grain in (None, self.grain):
+            return replace(self, cells=dict(self.cells))
+        assert grain is not None
+        cells = {
+            offset + i * grain: part
+            for offset, cell in self.cells.items()
+            for i, part in enumerate(cell.cut(8 * grain))
+        }
+        return replace(self, grain=grain, cells=cells)
+
+    def cell(self, offset: Term) -> SymbolicLane:
+        if offset.value in self.cells:
+            return self.cells[offset.value or 0]
+        parts = self.region.initial(offset, self.deadline).cut(8 * self.grain)
+        lane = parts[0]
+        for i, part in enumerate(parts[1:], 1):
+            within = _index(offset, self.grain, self.region.element.size)
+            lane = either(equal(within, const(i, within.bits)), part, lane)
+        if offset.value is None:
+            for place in sorted(self.cells):
+                lane = either(self._is_at(offset, place), self.cells[place], lane)
+        return lane
+
+    def read(self, offset: Term, size: int) -> SymbolicLane:
+        grain = self._grain_for(offset, size)
+        if grain != self.grain and offset.value is not None:
+            first = offset.value - offset.value % self.grain
+            places = range(first, offset.value + size, self.grain)
+            whole = joined([self.cell(const(place, 64)) for place in places])
+            return SymbolicLane(
+                *(extract(part, 8 * (offset.value - first), 8 * size) for part in whole)
+            )
+        source = self if grain == self.grain else self.copy(grain)
+        return joined([source.cell(terms.add(offset, const(i, 64))) for i in range(0, size, grain)])
+
+    def write(self, on: Term, offset: Term, lane: SymbolicLane) -> None:
+        grain = self._grain_for(offset, lane.value.bits // 8)
+        if grain != self.grain:
+            self.cells, self.grain = self.copy(grain).cells, grain
+        if offset.value is None and self.region.size > _MOST_CELLS * grain:
+            raise NoProofError("a store could land anywhere in a large buffer")
+        for i, part in enumerate(lane.cut(8 * grain)):
+            target = terms.add(offset, const(i * grain, 64))
+            anywhere = range(0, min(self.region.size, target.highest + 1), grain)
+            for place in anywhere if target.value is None else [target.value]:
+                hit = terms.bit_and(on, self._is_at(target, place))
+                old = part if hit is TRUE else self.cell(const(place, 64))
+                self.cells[place] = either(hit, part, old)
+
+    def _grain_for(self, offset: Term, size: int) -> int:
+        return min(self.grain, size, 1 << min(offset.zeros, 3))
+
+    def _is_at(self, offset: Term, place: int) -> Term:
+        self.deadline.check()
+        index = _index(offset, self.grain, self.region.size)
+        return equal(index, const(place // self.grain, index.bits))
+
+
+def merge_contents(condition: Term, a: RegionContents, b: RegionContents) -> RegionContents:
+    grain = min(a.grain, b.grain)
+    a, b, merged = a.copy(grain), b.copy(grain), replace(a, grain=grain, cells={})
+    for place in {**a.cells, **b.cells}:
+        offset = const(place, 64)
+        merged.cells[place] = either(condition, a.cell(offset), b.cell(offset))
+    return merged
+
+
+class SymbolicMemory:
+    """Every region, along one path through a program."""
+
+    def __init__(self, regions: dict[int, Region], deadline: Deadline) -> None:
+        self.regions = regions  # by window; all paths share it
+        self.deadline = deadline
+        self.stored: dict[Region, RegionContents] = {}
+        self._own: set[Region] = set()  # those whose contents no other path shares
+
+    def fork(self) -> SymbolicMemory:
+        twin = SymbolicMemory(self.regions, self.deadline)
+        twin.stored = dict(self.stored)
+        self._own = set()
+        return twin
+
+    def merge(self, condition: Term, other: SymbolicMemory) -> None:
+        """Keep these contents where the condition holds, and take the other's elsewhere."""
+        for region in {**self.stored, **other.stored}:
+            ours, theirs = self.contents(region), other.contents(region)
+            if ours is not theirs:
+                self.stored[region] = merge_contents(condition, ours, theirs)
+
+    def contents(self, region: Region) -> RegionContents:
+        return self.stored.get(region) or RegionContents(region, self.deadline, region.element.size)
+
+    def read(self, places: list[AccessTarget], size: int) -> SymbolicLane:
+        lanes = [self.contents(place.region).read(place.offset, size) for place in places]
+        lane = lanes[0] if lanes else SymbolicLane.of(const(0, 8 * size))
+        for place, other in zip(places[1:], lanes[1:], strict=True):
+            lane = either(place.inside, other, lane)
+        return lane
+
+    def write(self, on: Term, places: list[AccessTarget], lane: SymbolicLane) -> None:
+        for place in places:
+            if place.region not in self._own:
+                self.stored[place.region] = self.contents(place.region).copy()
+                self._own.add(place.region)
+            here = on if len(places) == 1 else terms.bit_and(on, place.inside)
+            self.stored[place.region].write(here, place.offset, lane)
+
+    def locate(self, base: Term, distance: Term, size: int) -> list[AccessTarget]:
+        """Each buffer that an access may be aimed at: one whose window `base` may be in."""
+        start, windows = address_of(base), _windows(base)
+        regions: Iterable[Region] = self.regions.values()
+        if windows is not None:
+            regions = [self.regions[each] for each in windows if each in self.regions]
+        places = []
+        for region in regions:
+            offset = terms.add(terms.sub(start, const(region.address, 64)), distance)
+            inside = terms.less(offset, const(max(region.size - size + 1, 0), 64))
+            if windows is None or len(windows) > 1:
+                home = const(region.window, 64 - WINDOW_BITS)
+                inside = terms.bit_and(equal(window(start), home), inside)
+            places.append(AccessTarget(region, offset, inside))
+        return places
+
+
+@dataclass(frozen=True)
+class AccessTarget:
+    region: Region
+    offset: Term
+    inside: Term  # whether the access really is here, and in bounds
+
+
+def _windows(pointer: Term) -> list[int] | None:
+    """The windows that a pointer may be in, if it is defined; None if it could be in any."""
+    found: dict[int, None] = {}
+    parts, seen = [pointer], {pointer}
+    for part in parts:  # which grows as it is walked
+        if part.value is not None:
+            found[window(part).value or 0] = None
+        elif part.op in ("advance", "choose"):
+            sources = part.args[:1] if part.op == "advance" else part.args[1:]
+            parts += [source for source in sources if source not in seen]
+            seen.update(sources)
+        else:
+            return None
+    return list(found)

@@ -1,0 +1,1 @@
+"""All that has a control. No other package imports ipywidgets."""

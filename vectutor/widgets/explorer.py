@@ -1,0 +1,158 @@
+"""The explorer: find an instruction, and turn its controls."""
+
+from collections.abc import Callable, Sequence
+from html import escape
+
+import ipywidgets as widgets
+
+from vectutor.core.memory import Buffer
+from vectutor.core.trace import Trace
+from vectutor.core.value import Vec
+from vectutor.isa.catalogue import INTRINSICS
+from vectutor.search.equivalents import equivalents
+from vectutor.search.example import Example
+from vectutor.search.intrinsic_examples import example_of
+from vectutor.search.keywords import entries, find, search
+from vectutor.support.errors import VectutorError
+
+from .argument_controls import ArgumentControl
+from .live_widget import LiveWidget
+from .stepper import Stepper
+
+_LISTED = 200
+_BOX = (
+    "margin: 2px 0; padding: 6px 10px; line-height: 1.4; white-space: pre-wrap; "
+    "background: var(--jp-layout-color2, #eee); border-radius: 4px; user-select: all"
+)
+
+
+class Explorer(LiveWidget):
+    """See `vt.explore`. `example` is the call on show, and `controls` has its widgets by name."""
+
+    def __init__(self, name: str, words: str | None) -> None:
+        self.example = example_of(name)
+        self.controls: dict[str, ArgumentControl] = {}
+        self.stepper = Stepper(outcome(self.example))
+        for part in (
+            self.stepper.previous,
+            self.stepper.next,
+            self.stepper.play,
+            self.stepper.slider,
+        ):
+            part.layout.display = "none"  # there is only one step
+        self._arguments, self.code = widgets.VBox(), widgets.HTML().add_class("vt-code")
+        self.links = widgets.Box(layout={"flex_flow": "row wrap"}).add_class("vt-equivalents")
+        self.finder = Finder(words, name, self.visit) if words is not None else None
+        parts = [self.finder, self._arguments, self.stepper, self.code, self.links]
+        super().__init__([part for part in parts if part], lambda: self.stepper.figure())
+        self.visit(self.example)
+
+    def visit(self, example: Example) -> None:
+        """Show another instruction, in the same place."""
+        self._opened = example
+        steering = [argument for argument in example.arguments if len(argument.options) > 1]
+        self.controls = {
+            argument.name: ArgumentControl(argument, self._update) for argument in steering
+        }
+        self._arguments.children = list(self.controls.values())
+        self._update()
+
+    def _update(self) -> None:
+        chosen = {name: control.chosen for name, control in self.controls.items()}
+        self.example = example = self._opened.changed(**chosen)
+        self.stepper.show(outcome(example))
+        blocks = {"Each lane": _formula(example), "C": example.c(), "Python": example.python()}
+        self.code.value = _table(blocks)
+        self._link(example)
+
+    def _link(self, example: Example) -> None:
+        found, by_block = equivalents(example)
+        for old in self.links.children:
+            old.close()
+        buttons = []
+        for equivalent in found:
+            text = equivalent.example.call() + (", operands swapped" if equivalent.swapped else "")
+            buttons.append(widgets.Button(description=text, layout={"width": "auto"}))
+            buttons[-1].on_click(lambda _, call=equivalent.example: self.visit(call))
+        if found:
+            other = "NEON" if INTRINSICS[found[0].example.name].isa.name == "neon" else "x86"
+            scope = "each 128-bit block" if by_block else "lanes"
+            buttons.insert(0, widgets.Label(f"With these settings, {other} moves {scope} alike in"))
+        self.links.children = buttons
+
+    def __repr__(self) -> str:
+        return f"{self.example.python()}\n{self.stepper!r}"
+
+
+class Finder(widgets.VBox):  # type: ignore[misc]
+    """A search box, three filters and the list of what they find."""
+
+    def __init__(self, words: str, name: str, choose: Callable[[Example], None]) -> None:
+        hint = "a name, or words such as interleave or saturate"
+        self.words = widgets.Text(words, placeholder=hint, layout={"flex": "1 1 280px"})
+        self.filters = [_filter(field) for field in ("isa", "element", "width")]
+        self.count = widgets.Label()
+        self.found = widgets.Select(rows=7, layout={"width": "99%"}).add_class("vt-found")
+        bar = widgets.Box([self.words.add_class("vt-words"), *self.filters, self.count])
+        bar.layout.flex_flow = "row wrap"
+        super().__init__([bar, self.found])
+        self._search()
+        self.found.value = name if name in dict(self.found.options).values() else None
+        for each in self.words, *self.filters:
+            each.observe(lambda _: self._search(), "value")
+        self.found.observe(lambda _: self._pick(choose), "value")
+
+    def _pick(self, choose: Callable[[Example], None]) -> None:
+        if self.found.value:
+            choose(example_of(self.found.value))
+
+    def _search(self) -> None:
+        found = search(self.words.value, *(each.value for each in self.filters))
+        self.found.options = [(f"{e.name}  —  {e.meaning}", e.name) for e in found[:_LISTED]]
+        self.found.index = 0 if found else None
+        listed = f"; {_LISTED} listed" if len(found) > _LISTED else ""
+        self.count.value = f"{len(found):,} found{listed}"
+
+
+def outcome(example: Example) -> Sequence[Vec | Buffer] | Trace | VectutorError:
+    """What to draw: the results, the memory stored to, or the access that went wrong."""
+    try:
+        return example.run()[1] or Trace([])
+    except VectutorError as error:
+        if error.trace is None:
+            raise
+        return error
+
+
+def _filter(field: str) -> widgets.Dropdown:
+    values = dict.fromkeys(getattr(entry, field) for entry in entries().values())
+    label = {"isa": "any instruction set", "element": "any type", "width": "any width"}[field]
+    options = [(f"{value} bits" if field == "width" else value, value) for value in values if value]
+    return widgets.Dropdown(options=[(label, None), *options], layout={"width": "auto"})
+
+
+def _formula(example: Example) -> str:
+    if example.name not in INTRINSICS:
+        return example.instruction.doc
+    intrinsic = INTRINSICS[example.name]
+    return f"{intrinsic.formula}\nMachine instruction: {intrinsic.machine}"
+
+
+def _table(blocks: dict[str, str | None]) -> str:
+    cells = (
+        f'<div style="text-align: right">{title}</div><pre style="{_BOX}">{escape(text)}</pre>'
+        for title, text in blocks.items()
+        if text
+    )
+    grid = "display: grid; grid-template-columns: 64px minmax(0, 860px); column-gap: 8px"
+    return f'<div style="{grid}">{"".join(cells)}</div>'
+
+
+def explore(name: object = "") -> Explorer:
+    """Draw an instruction, with a control for each immediate, lane number, mask bit and index.
+
+    `name` is its name, such as "vld3q_u8" or "vector.gather", or the function itself. With words,
+    such as "saturate", or with nothing, the explorer opens on a search.
+    """
+    text = name.instruction.name if hasattr(name, "instruction") else str(name).strip()
+    return Explorer(*find(text))

@@ -1,0 +1,31 @@
+"""The base of every widget that also has a still picture."""
+
+from collections.abc import Callable, Sequence
+from os import PathLike
+from typing import Any
+
+import ipywidgets as widgets
+
+from vectutor.drawing.render.figure import Picture
+from vectutor.support.services import MimeBundle
+
+
+class LiveWidget(widgets.VBox):  # type: ignore[misc]
+    """Widgets that are live in JupyterLab. Elsewhere the cell shows what `still()` displays as."""
+
+    children: Any
+
+    def __init__(self, children: Sequence[Any], still: Callable[[], Picture]) -> None:
+        super().__init__(list(children))
+        self._still = still
+
+    def _repr_mimebundle_(self, **options: Any) -> MimeBundle:
+        data, metadata = self._still()._repr_mimebundle_()
+        return {**super()._repr_mimebundle_(**options), **data, "text/plain": repr(self)}, metadata
+
+    def __repr__(self) -> str:
+        return repr(self._still())
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Save what is on show."""
+        self._still().savefig(path)

@@ -1,0 +1,72 @@
+"""Sliders over a function that returns a picture. With no kernel, the first picture shows."""
+
+import base64
+from collections.abc import Callable, Sequence
+from html import escape
+from typing import Any
+
+import ipywidgets
+from IPython.core.formatters import DisplayFormatter
+
+from vectutor.core.access import AccessError
+from vectutor.drawing.figures import draw
+from vectutor.support.errors import VectutorError
+from vectutor.support.markup import RED, panel, paragraphs
+from vectutor.support.services import MimeBundle
+
+
+class ControlledPicture:
+    def __init__(self, function: Callable[..., object], choices: dict[str, Sequence[Any]]) -> None:
+        self._function = function
+        self.inputs = {name: _input(name, options) for name, options in choices.items()}
+        self._first = self._render()
+        self.picture = ipywidgets.HTML(_image(*self._first))
+        for widget in self.inputs.values():
+            widget.observe(self._update, "value")
+        self.widget = ipywidgets.VBox([*self.inputs.values(), self.picture])
+
+    def _render(self) -> MimeBundle:
+        try:
+            shown = self._function(**{name: widget.value for name, widget in self.inputs.items()})
+        except AccessError as error:
+            shown = draw(error)  # going out of bounds is what some sliders are for
+        data, metadata = DisplayFormatter().format(shown, include=["image/png", "text/plain"])
+        return data, metadata
+
+    def _update(self, _: object) -> None:
+        try:
+            self.picture.value = _image(*self._render())
+        except Exception as error:  # raised from a callback, it would reach only the log
+            kind = "" if isinstance(error, VectutorError) else f"{type(error).__name__}: "
+            self.picture.value = panel(RED, paragraphs(f"{kind}{error}"))
+
+    def __repr__(self) -> str:
+        return str(self._first[0]["text/plain"])
+
+    def _repr_mimebundle_(self, **_: object) -> MimeBundle:
+        data, metadata = self._first
+        return self.widget._repr_mimebundle_() | data, metadata
+
+
+def control(function: Callable[..., object], **choices: Sequence[Any]) -> ControlledPicture:
+    """Show what `function` returns, with a slider or buttons for each of its arguments."""
+    return ControlledPicture(function, choices)
+
+
+def _input(name: str, options: Sequence[Any]) -> ipywidgets.Widget:
+    label = {"description": name, "style": {"description_width": "6em"}}
+    if all(isinstance(option, str) for option in options):
+        return ipywidgets.ToggleButtons(options=options, **label)
+    # On release only: each picture runs a kernel, and a drag would queue them up.
+    return ipywidgets.SelectionSlider(options=options, continuous_update=False, **label)
+
+
+def _image(data: dict[str, Any], metadata: dict[str, Any]) -> str:
+    text = escape(data["text/plain"])
+    if "image/png" not in data:
+        return f"<pre>{text}</pre>"
+    png = data["image/png"]
+    encoded = png if isinstance(png, str) else base64.b64encode(png).decode()
+    width = metadata.get("image/png", {}).get("width", "")
+    source = f"data:image/png;base64,{encoded}"
+    return f'<img src="{source}" alt="{text}" width="{width}" style="max-width:100%">'
