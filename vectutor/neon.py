@@ -7,14 +7,14 @@ A name ends in its lane type, and has a q if it works on 128 bits and not 64. A 
 uint8x16x3_t is a tuple of three values. `vt.explore()` searches these by name or by meaning.
 """
 
-from typing import Any
 
-
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     from .isa.neon import NEON  # on first use, which keeps importing cheap
 
     return globals().setdefault(name, NEON.export(name))
 
 
 def __dir__() -> list[str]:
-    return list(__getattr__("__all__"))
+    from .isa.neon import NEON
+
+    return NEON.names

@@ -7,14 +7,14 @@ __m128i takes any integer lanes of that width. __mmask16 is sixteen i1 lanes, or
 Type `x86._` before Tab to complete a name. `vt.explore()` searches by name or by meaning.
 """
 
-from typing import Any
 
-
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     from .isa.x86 import X86  # on first use, which keeps importing cheap
 
     return globals().setdefault(name, X86.export(name))
 
 
 def __dir__() -> list[str]:
-    return list(__getattr__("__all__"))
+    from .isa.x86 import X86
+
+    return X86.names

@@ -1,5 +1,8 @@
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+
 import vectutor as vt
-from vectutor import vector
+from vectutor import vector, x86
 from vectutor.core.trace import history
 from vectutor.drawing.analysis.timeline import Timeline
 
@@ -53,11 +56,45 @@ def test_stages_label_their_steps():
 
 
 def test_a_notebook_shows_the_users_line_and_none_of_ours():
-    from IPython.core.interactiveshell import InteractiveShell
-
     shell, shown = InteractiveShell(), []
     shell._showtraceback = lambda _type, _value, lines: shown.extend(lines)
     shell.run_cell("import vectutor as vt\nvt.vec([1], 'u8') + 300")
     assert shown[0] == "line 2: vt.vec([1], 'u8') + 300"
     assert len(shown) == 2
     assert "300 does not fit u8" in shown[1]
+
+
+@pytest.mark.parametrize(
+    ("cell", "names"),
+    [
+        ("b = a + a; c = b * b; d = -c; found = b, c, d", ["b", "c", "d"]),
+        ("é = a + a; ü = é * é\nfound = é, ü", ["é", "ü"]),
+        ("b, (c, d) = a + a, (a - a, abs(a))\nfound = b, c, d", ["b", "c", "d"]),
+        ("found = [a + a, -a]", ["found[0]", "found[1]"]),
+        ("b: int = a[1:]\nfound = b, (c := a < a), sum([a, a])", ["b", "c", None]),
+    ],
+)
+def test_a_notebooks_cell_names_its_values(cell, names):
+    shell = InteractiveShell(user_ns={"a": vt.vec([1, 2])})
+    shell.run_cell(cell, store_history=True).raise_error()
+    assert [value.name for value in shell.user_ns["found"]] == names
+
+
+def test_names_come_from_the_user_through_each_of_our_entry_points():
+    memory = vt.buffer(range(16), "f32")
+    row = x86._mm_loadu_ps(memory)
+    element, pointer = memory[1], memory + 1
+    unnamed = [x86._mm_loadu_ps(memory + 4 * i) for i in range(2)]
+    first, second = unnamed
+    vt.draw(first)
+    vt.steps(second)
+    named = [memory, row, element, pointer, first, second]
+    assert [each.name for each in named] == [
+        "memory",
+        "row",
+        "element",
+        "pointer",
+        "first",
+        "second",
+    ]
+    assert x86._MM_TRANSPOSE4_PS(row, row, row, row)[0].step.site.file == __file__

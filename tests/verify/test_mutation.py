@@ -9,7 +9,7 @@ import vectutor as vt
 from tests.verify.mutants import mutants, told_apart
 from vectutor.verify.budget import Deadline
 from vectutor.verify.signature import Signature
-from vectutor.verify.symbolic.proof import Problem
+from vectutor.verify.symbolic.proof import SymbolicRuns
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -28,6 +28,6 @@ def test_the_prover_alone_proves_no_wrong_mutant():
     wrong = (pair for pair in mutants(3) if told_apart(*pair, runs=5))
     for original, mutant in itertools.islice(wrong, 60):
         deadline = Deadline(60)
-        problem = Problem(Signature(original, mutant, {}), False, deadline)
-        question = problem.question(deadline, reassociated=True).term_by_term(deadline)
-        assert question.solve(False, deadline) is not None, mutant
+        runs = SymbolicRuns(Signature(original, mutant, {}), False, deadline)
+        query = runs.query(deadline, reassociated=True).term_by_term(deadline)
+        assert query.solve(False, deadline) is not None, mutant

@@ -111,13 +111,14 @@ class Node:
         return result
 
     def route(self, values: Mapping[Value, Data]) -> Array:
-        """For a pure move under the controls in `values`: the byte that each byte of the result
-        is, counting through the data operands, or else a negative marker."""
-        stand_ins, first = [], 0
-        data_positions, _ = self.split(range(len(self.operands)))
-        for position, operand in enumerate(self.operands):
-            stand_ins.append(Data.marked(values[operand].bits))
-            if position in data_positions:
-                stand_ins[-1] = Data.numbered(values[operand].bits, first)
-                first += stand_ins[-1].origin.size
+        """Which byte of the data operands, laid end to end, each byte of a move's result is.
+
+        `values` has the lanes of the operands. A byte that is from none gets a negative marker.
+        """
+        stand_ins = [Data.marked(values[operand].bits) for operand in self.operands]
+        data_positions, _ = self.split(range(len(stand_ins)))
+        first = 0
+        for position in data_positions:
+            stand_ins[position] = Data.numbered(stand_ins[position].bits, first)
+            first += stand_ins[position].origin.size
         return self.compute(stand_ins).origin

@@ -49,10 +49,12 @@ class Recipe:
         self.is_pure = all(node.primitive.pure for node in self.nodes)
         # About what recording a run costs: a byte and its 8-byte origin, for results and stores.
         stored = [node.operands[-1] for node in self.nodes if node.result is None and node.operands]
-        self.weight = sum(9 * v.type.lanes * v.element.size for v in (*self.results, *stored))
-        # And about what it costs in time, as a number of ordinary steps.
+        self.recorded_bytes = sum(
+            9 * v.type.lanes * v.element.size for v in (*self.results, *stored)
+        )
+        # About what a run costs in time, as a number of ordinary steps.
         lanes = sum(node.result.type.lanes for node in self.nodes if node.result is not None)
-        self.effort = (len(self.nodes) + lanes / 512) / 12
+        self.cost_in_steps = (len(self.nodes) + lanes / 512) / 12
 
     def evaluate(
         self, inputs: Sequence[T], lift: Callable[[Vec], T], apply: Callable[[Node, list[T]], Any]
@@ -91,17 +93,14 @@ class Recipe:
             return Data.numbered(bits, positions[value] << OFFSET_BITS)
 
         def apply(node: Node, operands: list[Data]) -> Data | None:
-            _, controls = node.split(node.operands)
-            if node.result is not None and not unknown.isdisjoint(node.operands):
+            primitive, (_, controls) = node.primitive, node.split(node.operands)
+            is_known = primitive.pure and unknown.isdisjoint(node.operands)
+            if node.result is not None and not is_known:
                 unknown.add(node.result)
-            if node.primitive in (GATHER, SCATTER) and unknown.isdisjoint(controls[1:]):
+            if primitive in (GATHER, SCATTER) and unknown.isdisjoint(controls[1:]):  # but the base
                 return _route_access(node, stored, *operands)
             # A freeze gives undefined bytes a value, so its result is not its operand.
-            if (
-                node.primitive.pure
-                and node.primitive is not FREEZE
-                and unknown.isdisjoint(controls)
-            ):
+            if primitive.pure and primitive is not FREEZE and unknown.isdisjoint(controls):
                 return node.compute(operands)
             raise _NoRouteError
 
@@ -128,7 +127,8 @@ def _route_access(
     """A gather or scatter at known offsets from a pointer that is one of the sources."""
     on, start = mask.bits != 0, int(base.origin[0, 0])
     places = offsets.bits.view(np.int64)[:, None] + np.arange(lanes.bits.itemsize)
-    if len(base.bits) > 1 or start < 0 or (places[on] >> (OFFSET_BITS - 1)).any():
+    is_one_source = len(base.bits) == 1 and start % (1 << OFFSET_BITS) == 0
+    if not is_one_source or (places[on] < 0).any():
         raise _NoRouteError
     if node.primitive is GATHER:
         return Data(lanes.bits, np.where(on[:, None], start + places, lanes.origin))

@@ -35,7 +35,7 @@ class Step(Op):
     parents: Sequence[Step] = ()  # the steps that gave its operands, or last stored to its memory
     serial: int = 0
     depth: int = 0  # how many steps are in the longest chain that ends here
-    weight: int = 0  # how many bytes that chain keeps alive
+    recorded_bytes: int = 0  # how many bytes that chain keeps alive
     ran: Recipe | None = None
 
     @property
@@ -69,9 +69,11 @@ class Step(Op):
     def _check_history(self, parents: list[Step], recipe: Recipe) -> None:
         """Refuse an endless loop in a cell before it has taken all the memory."""
         self.depth = 1 + max([parent.depth for parent in parents], default=0)
-        self.weight = recipe.weight + max([parent.weight for parent in parents], default=0)
+        self.recorded_bytes = recipe.recorded_bytes + max(
+            [parent.recorded_bytes for parent in parents], default=0
+        )
         limits.check("steps", self.depth, "The history of this value")
-        limits.check("recorded_bytes", self.weight, "The history of this value")
+        limits.check("recorded_bytes", self.recorded_bytes, "The history of this value")
 
 
 @dataclass(eq=False, repr=False)

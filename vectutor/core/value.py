@@ -141,13 +141,15 @@ class Value:
     def __repr__(self) -> str:
         return f"{self.name or 'value'}: {self.type}"
 
+    def __getitem__(self: V, index: object) -> V:
+        return _apply("index", self, index)
+
     def __setitem__(self, index: object, value: object) -> None:
         from .operators import assign
 
         assign(self, index, value)
 
     __hash__ = object.__hash__
-    __getitem__ = _binary("index")
     __neg__, __invert__, __abs__ = _unary("neg"), _unary("invert"), _unary("abs")
     __add__, __radd__ = _binary("add"), _reflected("add")
     __sub__, __rsub__ = _binary("sub"), _reflected("sub")

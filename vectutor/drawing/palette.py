@@ -12,7 +12,7 @@ PAPER = "#ffffff"
 INKS = {"ink": "#1b1f24", "soft": "#59626c", "rule": "#d3d8de", "wrong": TONES[WRONG]}
 
 
-class Look(NamedTuple):
+class CellPaint(NamedTuple):
     """How a lane is painted: the strength of its tone in each part, from 0 to 1."""
 
     fill: float
@@ -22,9 +22,9 @@ class Look(NamedTuple):
 
 
 LOOKS = {
-    "plain": Look(0.3, 1),
-    "deep": Look(0.56, 1),
-    "computed": Look(0.14, 1),
-    "unused": Look(0.07, 0.3, text=0.55),
-    "undefined": Look(0, 0.8, text=0.7, dashed=True),
+    "plain": CellPaint(0.3, 1),
+    "deep": CellPaint(0.56, 1),
+    "computed": CellPaint(0.14, 1),
+    "unused": CellPaint(0.07, 0.3, text=0.55),
+    "undefined": CellPaint(0, 0.8, text=0.7, dashed=True),
 }

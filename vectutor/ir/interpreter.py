@@ -137,8 +137,8 @@ class _Interpreter:
         self.stack: list[_Frame] = []
         self.loops: dict[Program, Mapping[Block, tuple[Block, ...]]] = {}
         self.pointers: dict[Vec, Vec] = {}
-        self.work = self.weight = 0
-        self.effort = 0.0
+        self.work = self.recorded_bytes = 0
+        self.cost_in_steps = 0.0
 
     def run(self, program: Program) -> tuple[Vec, ...]:
         inputs = self.trace.inputs.values()
@@ -180,11 +180,11 @@ class _Interpreter:
         self.running = None
         frame.values.update(zip(op.results, step.results, strict=True))
         self.trace.steps.append(step)
-        self.weight += recipe.weight + sum(2 * made.size for made in step.allocated)
-        self.weight += 64 * len(step.printed)  # text is slow to make, so it weighs more
-        self.limits.check("recorded_bytes", self.weight, "The record of this run")
-        self.effort += recipe.effort
-        self.limits.check("steps", int(self.effort), "The work of these very large steps")
+        self.recorded_bytes += recipe.recorded_bytes + sum(2 * made.size for made in step.allocated)
+        self.recorded_bytes += 64 * len(step.printed)  # text is slow to make, so it counts for more
+        self.limits.check("recorded_bytes", self.recorded_bytes, "The record of this run")
+        self.cost_in_steps += recipe.cost_in_steps
+        self.limits.check("steps", int(self.cost_in_steps), "The work of these very large steps")
 
     def choose(self, jump: Jump) -> int:
         if jump.selector is None:

@@ -16,7 +16,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -145,7 +145,11 @@ def resize(number: Value, bits: int) -> Value:
     return convert(number, element)
 
 
-def _is_integer(value: Any) -> bool:
+def _is_row_of_bytes(value: Value) -> bool:
+    return len(value.shape) == 1 and value.element.bits >= 8
+
+
+def _is_integer(value: object) -> TypeGuard[Value]:
     return isinstance(value, Value) and value.element.is_integer
 
 
@@ -155,7 +159,7 @@ class Integer(Register):
 
     signless: bool = False
 
-    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Any:
+    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Value:
         element = self.type.element
         if _is_integer(value) and not value.shape:
             return value
@@ -185,9 +189,8 @@ class IntegerRegister(Vector):
     def wants(self) -> str:
         return f"{self.type.bits} bits of integer lanes, such as {self.type},"
 
-    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Any:
-        fits = _is_integer(value) and value.type.bits == self.type.bits
-        if fits and len(value.shape) == 1 and value.element.bits >= 8:
+    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Value:
+        if _is_integer(value) and value.type.bits == self.type.bits and _is_row_of_bytes(value):
             return value
         return super().accept(value, who, given)
 
@@ -200,9 +203,9 @@ class Mask(Register):
     def wants(self) -> str:
         return f"{self.type}, or a number of {self.type.lanes} bits,"
 
-    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Any:
+    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Value:
         lanes = self.type.lanes
-        if isinstance(value, numbers.Integral) and int(value) >> lanes in (0, -1):
+        if isinstance(value, numbers.Integral) and (int(value) >> lanes) in (0, -1):
             mask = constant([(int(value) >> lane) & 1 for lane in range(lanes)], I1)
             mask.name = hex(int(value) % 2**lanes)
             return mask
@@ -215,7 +218,7 @@ class Mask(Register):
 class Count(Immediate):
     """The count of an x86 shift, which C also takes from a variable."""
 
-    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Any:
+    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> int | Value:
         if _is_integer(value) and not value.shape:
             return value
         return super().accept(value, who, given)
@@ -225,7 +228,7 @@ class Count(Immediate):
 class SignlessAddress(Address):
     """x86's `int *` serves for unsigned lanes too."""
 
-    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Any:
+    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Value:
         pointer = value.pointer if isinstance(value, Buffer) else value
         pointee = pointer.element.pointee if isinstance(pointer, Value) else None
         wanted = self.element

@@ -194,13 +194,17 @@ class InstructionSet:
             self.intrinsics[name] = Intrinsic(name, self, family, form)
         return family
 
+    @property
+    def names(self) -> list[str]:
+        return [*self.intrinsics, *self.macros]
+
     def export(self, name: str) -> object:
         """An attribute of the public module."""
         if name in self.intrinsics:
             return self.intrinsics[name].function
         if name in self.macros:
             return self.macros[name]
-        names = [*self.intrinsics, *self.macros]
+        names = self.names
         if name == "__all__":
             return names
         advice = "" if name.startswith("__") else self._retyped(name) or did_you_mean(name, names)

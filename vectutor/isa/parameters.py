@@ -32,7 +32,7 @@ class Immediate(Parameter):
             return f"a constant from {others[0]} to {last}"
         return f"{', '.join(map(str, others))} or {last}" if others else f"the constant {last}"
 
-    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> int:
+    def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> int | Value:
         if not isinstance(value, numbers.Integral | Value):
             raise self.refuse(value, who)
         number = operator.index(value)

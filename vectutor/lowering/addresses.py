@@ -93,7 +93,7 @@ def _sum_of_node(node: Node, operands: list[Sum | None]) -> Sum | None:
     return None
 
 
-def _opened(op: Match, term: Factor) -> Sum | None:
+def _expanded(op: Match, term: Factor) -> Sum | None:
     """A term as a sum of the operands of the op that made it."""
     value, element = term
     if not value.shape:  # a scalar is as simple as we need
@@ -118,10 +118,10 @@ def _opened(op: Match, term: Factor) -> Sum | None:
 
 
 def address_sum(op: Match, gather: Gather) -> Sum:
-    """Each lane's address, in terms that cannot be opened further."""
+    """Each lane's address, in terms that cannot be expanded further."""
     total, closed = Sum.of(gather.base) + Sum.of(gather.indices).times(gather.scale), set[Factor]()
     while term := next((term for term in total.factors if term not in closed), None):
-        if (inside := _opened(op, term)) is None:
+        if (inside := _expanded(op, term)) is None:
             closed.add(term)
         else:
             total += (inside + Sum({term: -1})).times(total.factors[term])

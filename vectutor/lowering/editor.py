@@ -20,7 +20,7 @@ User = Op | Call | Block  # a block uses the operands of its jump or return
 
 
 def _copy(originals: list[Program], copy_op: Callable[[Op], Op]) -> list[Program]:
-    """Functions with blocks and calls of their own, and the same values."""
+    """Copy the blocks and calls of some functions. The values are shared."""
     twins = {function: replace(function) for function in originals}
     for function, twin in twins.items():
         blocks = {block: Block(list(block.inputs), [], block.end) for block in function.blocks}
@@ -153,7 +153,7 @@ class Editor:
             self.users[value].remove(user)
 
     def _name_the_unnamed(self, blocks: list[Block]) -> None:
-        """So that a value is called the same before and after. The original keeps its own."""
+        """Name values, so that each is called the same before and after. The original is spared."""
         twins: dict[Value, Value] = {}
 
         def named(value: Value) -> Value:

@@ -1,4 +1,4 @@
-"""What `lower` gives: every program on the way down, and the words between them."""
+"""What `lower` gives: every program on the way down, and the reason for each rewrite."""
 
 from __future__ import annotations
 
@@ -70,5 +70,5 @@ def counts(program: Program) -> Counter[str]:
 
 
 def _kind(op: Op) -> str:
-    """A shuffle that stands for a blend counts as one, since it moves nothing sideways."""
+    """A shuffle that stands for a blend counts as one, since no value changes its lane."""
     return "blend" if "_blend_" in op.note else op.instruction.kind

@@ -1,4 +1,4 @@
-"""One way in for every language."""
+"""Detects the language of some source, and calls its reader."""
 
 import re
 from collections.abc import Sequence

@@ -17,7 +17,7 @@ ENTRY_POINTS = ("main", "entry")
 
 @dataclass(frozen=True)
 class Module:
-    """Each function has its own builder, so one that is not supported spoils no other."""
+    """Functions are read one by one, so one that is not supported stops no other."""
 
     source: Source
     functions: Mapping[str, Callable[[], Program]]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import itertools
 import sys
 from collections.abc import Sequence
 from functools import lru_cache
@@ -23,6 +24,15 @@ def skip_frames_of(package: str) -> None:
     _skipped_packages += (f"{package}.",)
 
 
+class _CellSource(Source):
+    def statements_at_line(self, lineno: int) -> set[Any]:
+        """One statement, even of `a = x; b = y`, for which `executing` gives up in a notebook.
+
+        It finds the running node by its columns, so any statement of the line will do.
+        """
+        return set(itertools.islice(super().statements_at_line(lineno), 1))
+
+
 class Caller:
     """The user's expression that called the function which makes this, if it has source."""
 
@@ -30,7 +40,7 @@ class Caller:
         frame = sys._getframe(2)
         while frame.f_back and str(frame.f_globals.get("__name__")).startswith(_skipped_packages):
             frame = frame.f_back
-        running = Source.executing(frame)
+        running = _CellSource.executing(frame)
         found = _expression(running.source, running.node)
         # An operator that `sum(...)` applies is not the expression that the source shows.
         self._expression = found if found and found.is_call == is_call else None

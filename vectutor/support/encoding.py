@@ -93,7 +93,7 @@ def _are_alike_numpy(items: Sequence[Any]) -> bool:
     return is_numpy and len({(item.dtype, item.shape) for item in items}) == 1
 
 
-def _nested(values: Any, seen: Iterator[int], limit: str, per_lane: int) -> Any:
+def _nested(values: Any, seen: Iterator[int], limit: str, per_lane: int) -> object:
     """Nested lists, counted as they are read, so that an endless iterable is refused."""
     if isinstance(values, np.ndarray | np.generic):
         values = values.tolist()

@@ -1,4 +1,4 @@
-"""`compare`: cheap arguments first, and dear ones only if those leave the question open."""
+"""`compare`: formulas first, then reassociation, sample inputs and Z3, until one decides."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from vectutor.support.errors import LimitError, VectutorError
 from vectutor.support.words import plural
 from vectutor.verify.symbolic.effects import ReviseSignatureError
 from vectutor.verify.symbolic.formula import FALSE, TRUE
-from vectutor.verify.symbolic.proof import Problem, Question
+from vectutor.verify.symbolic.proof import Query, SymbolicRuns
 from vectutor.verify.testing.counterexample import Counterexample
 from vectutor.verify.testing.replay import Tester
 from vectutor.verify.testing.samples import Sampler, every_input
@@ -64,7 +64,9 @@ def compare(
 class _Comparison:
     def __init__(self, signature: Signature, any_nan: bool, deadline: Deadline) -> None:
         self.signature, self.any_nan, self.deadline = signature, any_nan, deadline
-        self.patience = max(deadline.seconds / 2, 3)  # for testing or shrinking, with no proof
+        self.testing_seconds = max(
+            deadline.seconds / 2, 3
+        )  # for testing or shrinking, with no proof
         self.tester = Tester(signature, self.any_nan)
         self.sampler = Sampler(signature)
         self.samples = iter(self.sampler)
@@ -79,14 +81,14 @@ class _Comparison:
 
     def _prove(self) -> Verdict:
         deadline = self.deadline
-        problem = Problem(self.signature, self.any_nan, deadline)
-        question = problem.question(deadline)
-        if question.is_settled:
-            return self._proved(question, "both work out each lane by the same formula")
-        question = problem.question(deadline, reassociated=True)
-        if question.is_settled:
-            return self._proved(question, "their formulas match once the terms are put in order")
-        self.reordering = Reordering(problem, Deadline(deadline.left / 4))
+        runs = SymbolicRuns(self.signature, self.any_nan, deadline)
+        query = runs.query(deadline)
+        if query.is_settled:
+            return self._proved(query, "both work out each lane by the same formula")
+        query = runs.query(deadline, reassociated=True)
+        if query.is_settled:
+            return self._proved(query, "their formulas match once the terms are put in order")
+        self.reordering = Reordering(runs, Deadline(deadline.left / 4))
         for inputs in self.sampler.cancelling(_FIRST_TESTS if self.reordering.explains else 0):
             if found := self.tester.counterexample(inputs):
                 return self._refuted(found)  # it is as plain as can be
@@ -95,16 +97,16 @@ class _Comparison:
         if verdict := self._try(first, Deadline(deadline.left / 4)) or self._run_every_input():
             return verdict
         # Only the last stage is exact: the others are quicker, and can see a difference wrongly.
-        stages = [(question, False), (question, True)]
-        if (rough := question.term_by_term(deadline)).failures != question.failures:
+        stages = [(query, False), (query, True)]
+        if (rough := query.term_by_term(deadline)).failures != query.failures:
             stages.insert(0, (rough, False))
         for asked, exact in stages:
             suspect = asked.solve(exact, deadline)
             if suspect is None:
-                return self._proved(question, "a theorem prover, Z3, has ruled out any difference")
+                return self._proved(query, "a theorem prover, Z3, has ruled out any difference")
             if refuted := self._try([suspect], deadline):
                 return refuted
-        if problem.p.unfinished is not FALSE or problem.q.unfinished is not FALSE:
+        if runs.p.unfinished is not FALSE or runs.q.unfinished is not FALSE:
             raise NoProofError("the data can keep a loop going for longer than it was followed")
         raise NoProofError("it would depend on a function or a value that has no formula")
 
@@ -112,7 +114,9 @@ class _Comparison:
         """The verdict, if one of these is a counterexample. At least one is tried."""
         for inputs in candidates:
             if found := self.tester.counterexample(inputs):
-                return self._refuted(shrink(self.tester, inputs, found, Deadline(self.patience)))
+                return self._refuted(
+                    shrink(self.tester, inputs, found, Deadline(self.testing_seconds))
+                )
             if deadline.left <= 0:
                 break
         return None
@@ -125,7 +129,7 @@ class _Comparison:
         ):
             return None
         left = iter(every)
-        if refuted := self._try(left, Deadline(self.patience)):
+        if refuted := self._try(left, Deadline(self.testing_seconds)):
             return refuted
         if next(left, None) is not None or self.tester.gave_up:
             return None
@@ -139,7 +143,7 @@ class _Comparison:
     def _test(self, reason: str) -> Verdict:
         tester = self.tester
         more = itertools.takewhile(lambda _: tester.agreed < _TESTS, self.samples)
-        deadline = Deadline(max(self.deadline.left, self.patience))
+        deadline = Deadline(max(self.deadline.left, self.testing_seconds))
         if refuted := self._try(itertools.islice(more, 5 * _TESTS), deadline):
             return refuted
         if not tester.agreed:
@@ -148,19 +152,19 @@ class _Comparison:
         summary = f"{self._both} agree on {count}. There is no proof, because {reason}."
         return self._verdict("tested", summary, tests=tester.agreed)
 
-    def _proved(self, question: Question, how: str) -> Verdict:
+    def _proved(self, query: Query, how: str) -> Verdict:
         """A program that is never defined would equal anything, so p has to run at least once."""
         tester = self.tester
         untried = itertools.takewhile(lambda _: not tester.agreed, self.samples)
         refuted = self._try(itertools.islice(untried, _FIRST_TESTS), self.deadline)
-        if not refuted and not tester.agreed and question.defined is not TRUE:
-            inputs = question.satisfy(question.defined, True, self.deadline)
+        if not refuted and not tester.agreed and query.defined is not TRUE:
+            inputs = query.satisfy(query.defined, True, self.deadline)
             refuted = self._try([] if inputs is None else [inputs], self.deadline)
         if refuted:
             return refuted
         if not tester.agreed:
             raise self._undefined("any input")
-        return self._verdict("proved", self._sameness(question.defined is TRUE, how))
+        return self._verdict("proved", self._sameness(query.defined is TRUE, how))
 
     def _sameness(self, always_defined: bool, how: str) -> str:
         p, q = self.signature.names
@@ -180,7 +184,10 @@ class _Comparison:
         names = self.signature.names
         if self.reordering and (trees := self.reordering.trees(found)):
             summary = f"{self._both} are equal only if float arithmetic may be regrouped."
-            assumed = (*assumptions(self.signature, self.any_nan), *self.reordering.liberties())
+            assumed = (
+                *assumptions(self.signature, self.any_nan),
+                *self.reordering.extra_assumptions(),
+            )
             return Verdict("reordered", summary, assumed, found, trees, names=names)
         return Verdict("different", found.message, (), found, names=names)
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from vectutor.verify.symbolic.expression_trees import ExpressionTree, tree_of
 from vectutor.verify.symbolic.formula import Term, walk
-from vectutor.verify.symbolic.proof import Pair, Problem
+from vectutor.verify.symbolic.proof import LanePair, SymbolicRuns
 from vectutor.verify.symbolic.reassociate import Reassociation
 from vectutor.verify.testing.counterexample import Counterexample, result_name
 
@@ -15,33 +15,33 @@ from .budget import Deadline, NoProofError
 
 
 class Reordering:
-    def __init__(self, problem: Problem, deadline: Deadline) -> None:
-        self.problem, self.deadline = problem, deadline
+    def __init__(self, runs: SymbolicRuns, deadline: Deadline) -> None:
+        self.runs, self.deadline = runs, deadline
 
     @cached_property
     def explains(self) -> bool:
         """Whether the programs are equal once floats may be reassociated, and some can be."""
-        values = [pair.expected.value for pair in self.problem.pairs]
+        values = [pair.expected.value for pair in self.runs.pairs]
         try:
             reassociated = Reassociation(values, True, self.deadline)
             if not any(map(_is_long, reassociated.done.values())):
                 return False  # x + 0 is not x, and fma(a, b, c) is not a × b + c, in any order
-            question = self.problem.question(self.deadline, reassociated=True, with_floats=True)
-            return question.term_by_term(self.deadline).solve(False, self.deadline) is None
+            query = self.runs.query(self.deadline, reassociated=True, with_floats=True)
+            return query.term_by_term(self.deadline).solve(False, self.deadline) is None
         except NoProofError:
             return False
 
     def trees(self, found: Counterexample) -> tuple[ExpressionTree, ...]:
-        """How each program works out the wrong lane, if regrouping is all that tells them apart."""
+        """How each program works out the wrong lane, if they differ only by reassociation."""
         pair = self._pair(found)
         if pair is None or not self.explains:
             return ()
         lanes = pair.expected, pair.actual
-        return tuple(tree_of(lane.value, pair.element, self.problem.signature) for lane in lanes)
+        return tuple(tree_of(lane.value, pair.element, self.runs.signature) for lane in lanes)
 
-    def liberties(self) -> Iterator[str]:
-        """What else regrouping took for granted, as -ffast-math does."""
-        pairs = self.problem.pairs
+    def extra_assumptions(self) -> Iterator[str]:
+        """What else reassociation took for granted, as -ffast-math does."""
+        pairs = self.runs.pairs
         ours = list(walk(pair.expected.value for pair in pairs))
         theirs = list(walk(pair.actual.value for pair in pairs))
         if sum(term.op == "fma" for term in ours) != sum(term.op == "fma" for term in theirs):
@@ -49,10 +49,10 @@ class Reordering:
         if any(map(_adds_zero, ours)) != any(map(_adds_zero, theirs)):
             yield "adding zero changes nothing, though -0 + 0 is 0"
 
-    def _pair(self, found: Counterexample) -> Pair | None:
-        signature = self.problem.signature
+    def _pair(self, found: Counterexample) -> LanePair | None:
+        signature = self.runs.signature
         count = len(signature.programs[0].result_types)
-        for pair in self.problem.pairs:
+        for pair in self.runs.pairs:
             kind, number = pair.place
             name = result_name(number, count) if kind == "result" else signature.slots[number].name
             if (name, pair.lane) == (found.place, found.lane):

@@ -35,7 +35,7 @@ class Slot:
     address: int | None = None  # of a buffer
     fixed: bool = False  # it always holds the example
     fields: tuple[str, ...] = ()
-    elastic: bool = False  # nobody stated the size of this buffer, so it is as large as p needs
+    resizable: bool = False  # nobody stated the size of this buffer, so it is as large as p needs
     private: bool = False  # scratch memory or a table, which just one traced function has
     blank: bool = False  # it starts undefined
     captured: tuple[Buffer | None, ...] = ()  # as p and as q know it, if it is not an argument
@@ -163,7 +163,7 @@ class Signature:
         size = max(ours.size, other.size) if guessed[1] else other.size
         if size % ours.element.size or (size == other.size and other.element is ours.element):
             ours = replace(self._memory(other, ours.address or 0), name=ours.name)
-        return replace(ours if ours.size == size else _resized(ours, size), elastic=guessed[1])
+        return replace(ours if ours.size == size else _resized(ours, size), resizable=guessed[1])
 
     def _memory(self, owner: Buffer, address: int) -> Slot:
         bits = self._placed(owner.element, owner.now.bytes.view(owner.element.container))
@@ -234,7 +234,7 @@ def _pinned(slot: Slot, given: Any) -> Slot:
     except VectutorError as error:
         raise VectutorError(f"For {slot.name}: {error}") from None
     if slot.address is not None and type.shape:
-        return replace(slot, type=type, example=bits, fixed=True, elastic=False)
+        return replace(slot, type=type, example=bits, fixed=True, resizable=False)
     if type.shape and type.lanes != slot.type.lanes:
         raise VectutorError(f"{slot.name} is {slot.type}, and got {type.lanes} values.")
     return replace(slot, example=np.resize(bits, slot.type.lanes), fixed=True)

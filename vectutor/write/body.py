@@ -19,7 +19,7 @@ from .spelling import Names, element_text, listed, literal_text, memref_text, ty
 
 
 @dataclass(frozen=True)
-class Named:
+class MlirValue:
     """An MLIR value. Its integers have no sign, and its pointers no pointee, but `type` does."""
 
     name: str
@@ -32,25 +32,25 @@ class Named:
     def spelt(self) -> str:
         return type_text(self.type)
 
-    def read_as(self, element: Element) -> Named:
-        return Named(self.name, Type(element, self.type.shape))
+    def read_as(self, element: Element) -> MlirValue:
+        return MlirValue(self.name, Type(element, self.type.shape))
 
 
 @dataclass(frozen=True)
-class Place:
+class MemrefPlace:
     """A pointer that is known to be `offset` elements into a memref."""
 
     memref: str
     element: Element
     extent: Shape | None
-    offset: int | Named = 0
+    offset: int | MlirValue = 0
 
     @property
     def spelt(self) -> str:
         return memref_text(self.element, self.extent)
 
 
-Emitted = Named | Place
+Emitted = MlirValue | MemrefPlace
 
 
 class FunctionBody:
@@ -71,7 +71,7 @@ class FunctionBody:
 
     def bind(self, value: Value, written: Emitted) -> None:
         self.written[value] = written
-        self.wish(written.name if isinstance(written, Named) else written.memref, value.name)
+        self.wish(written.name if isinstance(written, MlirValue) else written.memref, value.name)
 
     def wish(self, temporary: str, name: str | None) -> None:
         if name and not name.removeprefix("%").isdigit():
@@ -96,12 +96,12 @@ class FunctionBody:
     def do(self, text: str) -> None:
         self.lines.append(f"  {text}")
 
-    def emit(self, type: Type, text: str) -> Named:
+    def emit(self, type: Type, text: str) -> MlirValue:
         """Add an op with one result. `RESULT` in its text stands for the result's type."""
         return self.emit_several([type], text.replace("RESULT", type_text(type)))[0]
 
-    def emit_several(self, types: list[Type], text: str) -> list[Named]:
-        results = [Named(self.fresh(), type) for type in types]
+    def emit_several(self, types: list[Type], text: str) -> list[MlirValue]:
+        results = [MlirValue(self.fresh(), type) for type in types]
         self.do(f"{listed(results)} = {text}")
         return results
 
@@ -125,36 +125,36 @@ class FunctionBody:
             raise VectutorError(f"{value.name or 'A value'} is used where it is not defined.")
         return self.written[value]
 
-    def named(self, value: Value | Emitted) -> Named:
+    def named(self, value: Value | Emitted) -> MlirValue:
         """As a plain MLIR value; so a place in a memref becomes an `!llvm.ptr`."""
         found = self.get(value) if isinstance(value, Value) else value
-        if isinstance(found, Named):
+        if isinstance(found, MlirValue):
             return found
         source = f"{found.memref} : {found.spelt}"
         address = self.once(f"memref.extract_aligned_pointer_as_index {source} -> index")
         address = self.once(f"arith.index_cast {address} : index to i64")
         start = self.once(f"llvm.inttoptr {address} : i64 to !llvm.ptr")
-        pointer = Named(start, Type(found.element.pointer))
+        pointer = MlirValue(start, Type(found.element.pointer))
         return self._moved(pointer, found.offset, found.element)
 
-    def _moved(self, pointer: Named, steps: int | Named, unit: Element) -> Named:
+    def _moved(self, pointer: MlirValue, steps: int | MlirValue, unit: Element) -> MlirValue:
         if steps == 0:
             return pointer
         offset = self.number(steps, Type(I64)) if isinstance(steps, int) else steps
         types = f"(!llvm.ptr, i64) -> !llvm.ptr, {element_text(unit)}"
         return replace(pointer, name=self.once(f"llvm.getelementptr {pointer}[{offset}] : {types}"))
 
-    def number(self, numbers: Any, type: Type) -> Named:
+    def number(self, numbers: Any, type: Type) -> MlirValue:
         return self.named(constant(numbers, type.element, type.shape))
 
-    def index(self, number: int | Value | Named) -> str:
+    def index(self, number: int | Value | MlirValue) -> str:
         if isinstance(number, int | Vec):
             return self._hoisted(f"arith.constant {int(number)} : index", f"c{int(number)}")
         value = self.named(number)
         cast = "index_cast" if value.type.element.signed else "index_castui"
         return self.once(f"arith.{cast} {value} : {value.spelt} to index")
 
-    def reshaped(self, value: Named, shape: Shape) -> Named:
+    def reshaped(self, value: MlirValue, shape: Shape) -> MlirValue:
         """The same lanes in another shape; one lane and a scalar count as the same."""
         result = Type(value.type.element, shape)
         if value.type.shape == shape:
@@ -168,14 +168,14 @@ class FunctionBody:
     def constant(self, value: Vec) -> Emitted:
         type, undefined = value.type, value.data.undefined
         if undefined.all():
-            return Named(self._hoisted(f"ub.poison : {type_text(type)}", "poison"), type)
+            return MlirValue(self._hoisted(f"ub.poison : {type_text(type)}", "poison"), type)
         if type.element.pointee:
             return self._pointers(value)
         literal = literal_text(type.element, type.shape, value.data.bits)
         if type.shape:
             literal = f"dense<{literal}>"
         typed = literal if literal in ("true", "false") else f"{literal} : {type_text(type)}"
-        whole = Named(self._hoisted(f"arith.constant {typed}", value.name or "cst"), type)
+        whole = MlirValue(self._hoisted(f"arith.constant {typed}", value.name or "cst"), type)
         if not undefined.any():
             return whole
         flat = self.reshaped(whole, (type.lanes,))
@@ -194,17 +194,17 @@ class FunctionBody:
     def _pointer(self, address: int, element: Element) -> Emitted:
         owner = buffer_at(address)
         if owner is None:
-            null = Named(self._hoisted("llvm.mlir.zero : !llvm.ptr", "null"), Type(element))
+            null = MlirValue(self._hoisted("llvm.mlir.zero : !llvm.ptr", "null"), Type(element))
             return self._moved(null, (address + 2**63) % 2**64 - 2**63, U8)
         memref = f"@{self._global_name(owner)} : {memref_text(owner.element, owner.shape)}"
         start = self._hoisted(f"memref.get_global {memref}", owner.name)
-        place = Place(start, owner.element, owner.shape)
+        place = MemrefPlace(start, owner.element, owner.shape)
         steps, spare = divmod(address - owner.address, owner.element.size)
         if element.pointee is owner.element and not spare:
             return replace(place, offset=steps)
         return self._moved(self.named(place), address - owner.address, U8).read_as(element)
 
-    def flat_place(self, place: Place) -> tuple[str, str]:
+    def flat_place(self, place: MemrefPlace) -> tuple[str, str]:
         """A place in a 1-D memref, as `%m[%i]`, and the type of that memref."""
         memref, spelt = place.memref, place.spelt
         if place.extent is not None and len(place.extent) != 1:

@@ -14,7 +14,7 @@ from vectutor.isa.parameters import Numbers
 from vectutor.isa.vector import runtime
 from vectutor.support.types import I64, Shape, Type
 
-from .body import FunctionBody, Named, Place
+from .body import FunctionBody, MemrefPlace, MlirValue
 from .primitives import convert
 from .spelling import dimensions_text, element_text, listed, string_text, type_text
 from .vector_ops import Results, WriterTable, emit
@@ -23,14 +23,14 @@ NATIVE = WriterTable()
 writes = NATIVE.writes
 
 
-def _place(body: FunctionBody, base: Value, *lanes: Value) -> Place | None:
+def _place(body: FunctionBody, base: Value, *lanes: Value) -> MemrefPlace | None:
     """None also for lanes of less than a byte, which MLIR packs in memory and we do not."""
     found = body.get(base)
     packed = any(v.shape and not v.element.fills_bytes for v in lanes)
-    return found if isinstance(found, Place) and not packed else None
+    return found if isinstance(found, MemrefPlace) and not packed else None
 
 
-def _moved(body: FunctionBody, place: Place, steps: Value, op: str = "addi") -> Place:
+def _moved(body: FunctionBody, place: MemrefPlace, steps: Value, op: str = "addi") -> MemrefPlace:
     if isinstance(steps, Vec) and isinstance(place.offset, int):
         return replace(place, offset=place.offset + int(steps) * (1 if op == "addi" else -1))
     distance = convert(body, body.named(steps), I64)
@@ -60,7 +60,7 @@ def _element(
 
 
 def _view(
-    body: FunctionBody, place: Place, sizes: Numbers, strides: Numbers | None
+    body: FunctionBody, place: MemrefPlace, sizes: Numbers, strides: Numbers | None
 ) -> tuple[str, str] | None:
     """A memref that starts at the place and has this layout, and its type."""
     sizes, strides = (tuple(map(_plain, numbers or ())) for numbers in (sizes, strides))
@@ -232,5 +232,5 @@ def _print_memref(body: FunctionBody, op: Op, base: Value, _: Numbers, *layout: 
 
 @writes(runtime.check)
 def _assert(body: FunctionBody, op: Op, condition: Value, message: str) -> Results:
-    named: Named = body.named(condition)
+    named: MlirValue = body.named(condition)
     return emit(body, op, f"cf.assert {named}, {string_text(message)}")

@@ -12,7 +12,7 @@ from vectutor.support.errors import VectutorError
 from vectutor.support.types import I1, Element, Shape, Type
 
 from . import memory_ops, reduction_ops, vector_ops
-from .body import FunctionBody, Named, Place
+from .body import FunctionBody, MemrefPlace, MlirValue
 from .recipes import write_recipe
 from .spelling import Names, listed, literal_text, memref_text, type_text
 
@@ -99,7 +99,7 @@ class _FunctionWriter:
         )
 
     def parameter(self, value: Value) -> str:
-        named = Named(self.body.fresh(), value.type)
+        named = MlirValue(self.body.fresh(), value.type)
         self.body.bind(value, named)
         return f"{named}: {named.spelt}"
 
@@ -108,7 +108,7 @@ class _FunctionWriter:
         if value.element.pointee.pointee:
             return self.parameter(value) + _hint(value.element)
         extent = value.extent or (example if len(example or ()) > 1 else None)
-        place = Place(self.body.fresh(), value.element.pointee, extent)
+        place = MemrefPlace(self.body.fresh(), value.element.pointee, extent)
         self.body.bind(value, place)
         return f"{place.memref}: {place.spelt}{_hint(place.element)}"
 
@@ -123,8 +123,8 @@ class _FunctionWriter:
             results = write_recipe(body, op)
             note = note or ("" if op.instruction.syntax or op.quiet else op.name)
         for value, written in zip(op.results, results, strict=True):
-            is_plain = isinstance(written, Named)
-            body.bind(value, Named(str(written), value.type) if is_plain else written)
+            is_plain = isinstance(written, MlirValue)
+            body.bind(value, MlirValue(str(written), value.type) if is_plain else written)
         if note and len(body.lines) > before:
             body.lines[-1] += f"  {_comment(note)}"
 

@@ -14,7 +14,7 @@ from vectutor.core.value import Value, Vec
 from vectutor.isa.vector.signless import ON_FLOATS
 from vectutor.support.types import F32, F64, I1, I64, Array, Element, Type
 
-from .body import Emitted, FunctionBody, Named, Place
+from .body import Emitted, FunctionBody, MemrefPlace, MlirValue
 from .spelling import element_text, listed, string_text, type_text
 
 PLAIN = {
@@ -42,7 +42,7 @@ def cast_name(old: Element, new: Element) -> str | None:
     return "arith.extf" if old.is_float else "arith.extsi" if old.signed else "arith.extui"
 
 
-def convert(body: FunctionBody, value: Named, element: Element) -> Named:
+def convert(body: FunctionBody, value: MlirValue, element: Element) -> MlirValue:
     name = cast_name(value.type.element, element)
     if name:
         result = Type(element, value.type.shape)
@@ -73,69 +73,69 @@ class LaneWriter:
             if isinstance(outer, Vec):
                 outer = Vec(flat(outer.type), outer.data, outer.name)
             found = self.body.get(outer)
-            if isinstance(found, Named):
+            if isinstance(found, MlirValue):
                 found = self.body.reshaped(found, flat(found.type).shape)
             self.done[value] = found
         return self.done[value]
 
-    def named(self, value: Value) -> Named:
+    def named(self, value: Value) -> MlirValue:
         return self.body.named(self.get(value)).read_as(value.element)
 
-    def lanes(self, value: Value) -> Named:
+    def lanes(self, value: Value) -> MlirValue:
         return self.body.reshaped(self.named(value), (value.type.lanes,))
 
     def shaped(self, value: Value) -> Emitted:
         if value not in self.done:
             return self.body.get(self.source(value))
         found = self.done[value]
-        return self.body.reshaped(found, value.shape) if isinstance(found, Named) else found
+        return self.body.reshaped(found, value.shape) if isinstance(found, MlirValue) else found
 
     def known(self, value: Value) -> Array | None:
         outer = self.source(value)
         return outer.numpy().ravel() if isinstance(outer, Vec) else None
 
-    def apply(self, name: str, *operands: Named) -> Named:
+    def apply(self, name: str, *operands: MlirValue) -> MlirValue:
         return self.body.emit(operands[0].type, f"{name} {listed(operands)} : RESULT")
 
-    def compare(self, predicate: str, a: Named, b: Named | float) -> Named:
-        other = b if isinstance(b, Named) else self.body.number(b, a.type)
+    def compare(self, predicate: str, a: MlirValue, b: MlirValue | float) -> MlirValue:
+        other = b if isinstance(b, MlirValue) else self.body.number(b, a.type)
         name = "arith.cmpf" if a.type.element.is_float else "arith.cmpi"
         return self.body.emit(
             Type(I1, a.type.shape), f"{name} {predicate}, {a}, {other} : {a.spelt}"
         )
 
-    def choose(self, condition: Named, a: Named | int, b: Named) -> Named:
-        chosen = a if isinstance(a, Named) else self.body.number(a, b.type)
+    def choose(self, condition: MlirValue, a: MlirValue | int, b: MlirValue) -> MlirValue:
+        chosen = a if isinstance(a, MlirValue) else self.body.number(a, b.type)
         types = f"{condition.spelt}, RESULT" if condition.type.shape else "RESULT"
         return self.body.emit(b.type, f"arith.select {condition}, {chosen}, {b} : {types}")
 
-    def integers(self, value: Value) -> Named:
+    def integers(self, value: Value) -> MlirValue:
         named = self.named(value)
         if not value.element.pointee:
             return named
         result = Type(Element.integer(64, signed=False), named.type.shape)
         return self.body.emit(result, f"llvm.ptrtoint {named} : {named.spelt} to RESULT")
 
-    def shuffled(self, a: Named, b: Named, mask: Array) -> Named:
+    def shuffled(self, a: MlirValue, b: MlirValue, mask: Array) -> MlirValue:
         if np.array_equal(mask, np.arange(a.type.lanes)):
             return a
         text = f"vector.shuffle {a}, {b} {mask.tolist()} : {a.spelt}, {b.spelt}"
         return self.body.emit(Type(a.type.element, mask.shape), text)
 
-    def plain(self, node: Node, *operands: Value) -> Named:
+    def plain(self, node: Node, *operands: Value) -> MlirValue:
         return self.apply(PLAIN[node.primitive.name], *map(self.named, operands))
 
-    def write_select(self, _: Node, *operands: Value) -> Named:
+    def write_select(self, _: Node, *operands: Value) -> MlirValue:
         return self.choose(*map(self.named, operands))
 
-    def write_eq(self, node: Node, a: Value, b: Value) -> Named:
+    def write_eq(self, node: Node, a: Value, b: Value) -> MlirValue:
         name = node.primitive.name
         prefix = "o" if a.element.is_float else "" if name == "eq" else "su"[not a.element.signed]
         return self.compare(prefix + name, self.integers(a), self.integers(b))
 
     write_lt = write_eq
 
-    def write_div(self, node: Node, a: Value, b: Value) -> Named:
+    def write_div(self, node: Node, a: Value, b: Value) -> MlirValue:
         """MLIR's division may trap. A recipe's gives 0 for a divisor of 0, and wraps."""
         name = f"arith.{node.primitive.name}{'si' if a.element.signed else 'ui'}"
         value, divisor = self.named(a), self.named(b)
@@ -149,7 +149,7 @@ class LaneWriter:
 
     write_rem = write_div
 
-    def write_shl(self, node: Node, a: Value, b: Value) -> Named:
+    def write_shl(self, node: Node, a: Value, b: Value) -> MlirValue:
         """In MLIR a count past the width gives poison, and in a recipe it clears the lane."""
         name = "shli" if node.primitive.name == "shl" else "shrsi" if a.element.signed else "shrui"
         value, count, counts = self.named(a), self.named(b), self.known(b)
@@ -163,7 +163,7 @@ class LaneWriter:
 
     write_shr = write_shl
 
-    def write_convert(self, node: Node, a: Value) -> Named:
+    def write_convert(self, node: Node, a: Value) -> MlirValue:
         value, new = self.named(a), node.type.element
         if not (a.element.is_float and new.is_integer):
             return convert(self.body, value, new)
@@ -176,7 +176,7 @@ class LaneWriter:
     def write_bitcast(self, node: Node, a: Value) -> Emitted:
         body, new, found = self.body, flat(node.type), self.get(a)
         pointee = new.element.pointee or new.element.pointer
-        if isinstance(found, Place) and element_text(pointee) == element_text(found.element):
+        if isinstance(found, MemrefPlace) and element_text(pointee) == element_text(found.element):
             return replace(found, element=pointee)
         if element_text(a.element) == element_text(new.element):
             return body.reshaped(self.named(a), new.shape)
@@ -193,7 +193,7 @@ class LaneWriter:
             return body.emit(new, f"llvm.inttoptr {value} : {value.spelt} to RESULT")
         return value
 
-    def write_move(self, node: Node, *sources: Value) -> Named:
+    def write_move(self, node: Node, *sources: Value) -> MlirValue:
         """Two sources take one shuffle, and each further source one more."""
         starts = np.cumsum([0, *(source.type.lanes for source in sources)])
         owners = np.searchsorted(starts, node.attribute, side="right") - 1
@@ -218,7 +218,7 @@ class LaneWriter:
         outer = self.source(value)
         return not (isinstance(outer, Vec) and outer.data.undefined.all())
 
-    def write_lookup(self, node: Node, table: Value, index: Value) -> Named:
+    def write_lookup(self, node: Node, table: Value, index: Value) -> MlirValue:
         body, source, lane = self.body, self.lanes(table), Type(table.element)
         places = self.named(index).read_as(Element.integer(index.element.bits, signed=False))
         each = [places]

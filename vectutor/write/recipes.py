@@ -14,7 +14,7 @@ from vectutor.core.value import Value, Vec
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import I64, Array, Type
 
-from .body import Emitted, FunctionBody, Named, Place
+from .body import Emitted, FunctionBody, MemrefPlace, MlirValue
 from .primitives import PLAIN, LaneWriter, flat
 from .spelling import element_text, listed
 
@@ -39,7 +39,7 @@ class _RecipeWriter(LaneWriter):
 
     def write_allocate(self, node: Node, count: Value) -> Emitted:
         element, known = node.attribute[0], self.known(count)
-        place = Place(self.body.fresh(), I64 if element.pointee else element, None)
+        place = MemrefPlace(self.body.fresh(), I64 if element.pointee else element, None)
         if known is not None:
             place = replace(place, extent=(int(known[0]),))
         size = self.body.index(self.named(count)) if known is None else ""
@@ -48,13 +48,13 @@ class _RecipeWriter(LaneWriter):
 
     def write_advance(self, node: Node, base: Value, offsets: Value) -> Emitted:
         found, known = self.get(base), self.known(offsets)
-        if isinstance(found, Place) and isinstance(found.offset, int) and known is not None:
+        if isinstance(found, MemrefPlace) and isinstance(found.offset, int) and known is not None:
             steps, spare = divmod(int(known[0]), found.element.size)
             if not spare:
                 return replace(found, offset=found.offset + steps)
         return self.advanced(self.named(base), self.named(offsets))
 
-    def advanced(self, base: Named, offsets: Named) -> Named:
+    def advanced(self, base: MlirValue, offsets: MlirValue) -> MlirValue:
         text = (
             f"llvm.getelementptr {base}[{offsets}] : ({base.spelt}, {offsets.spelt}) -> RESULT, i8"
         )
@@ -71,11 +71,13 @@ class _RecipeWriter(LaneWriter):
 
     def place(self, base: Value, lanes: Value) -> tuple[str, str] | None:
         found = self.get(base)
-        if isinstance(found, Place) and element_text(found.element) == element_text(lanes.element):
+        if isinstance(found, MemrefPlace) and element_text(found.element) == element_text(
+            lanes.element
+        ):
             return self.body.flat_place(found)
         return None
 
-    def addresses(self, base: Value, offsets: Value) -> Named:
+    def addresses(self, base: Value, offsets: Value) -> MlirValue:
         known = self.known(offsets)
         if base.shape and known is not None and not known.any():
             return self.lanes(base)
@@ -86,7 +88,7 @@ class _RecipeWriter(LaneWriter):
             return self.body.emit(Type(base.element, whole.type.shape), text)
         return self.advanced(self.named(base), self.lanes(offsets))
 
-    def write_gather(self, node: Node, base: Value, offsets: Value, *rest: Value) -> Named:
+    def write_gather(self, node: Node, base: Value, offsets: Value, *rest: Value) -> MlirValue:
         body, result, order = self.body, flat(node.type), self.block(base, offsets, *rest)
         if order is None:
             operands = [self.addresses(base, offsets), *map(self.lanes, rest)]

@@ -20,7 +20,7 @@ from vectutor.isa.vector import signless
 from vectutor.isa.vector.matrix import matrix_transpose
 from vectutor.support.types import Element, Shape
 
-from .body import Emitted, FunctionBody, Named
+from .body import Emitted, FunctionBody, MlirValue
 from .primitives import convert
 from .spelling import element_text, listed, type_text
 
@@ -69,7 +69,7 @@ def emit(body: FunctionBody, op: Op, text: str) -> Results:
     return body.emit_several(types, text.replace("RESULT", type_text(types[0])))
 
 
-def filled(body: FunctionBody, shape: Shape, *operands: Value) -> list[Named]:
+def filled(body: FunctionBody, shape: Shape, *operands: Value) -> list[MlirValue]:
     """The operands, with each scalar repeated to fill the shape."""
     return [
         body.number(v.numpy(), v.type._replace(shape=shape))

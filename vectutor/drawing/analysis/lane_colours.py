@@ -18,8 +18,8 @@ from .operand_roles import roles_of
 from .timeline import LOOK_AHEAD, Timeline
 
 _NAMED_FIELDS = {"R": RED, "G": GREEN, "B": BLUE, "A": GREY}
-_REMEMBERED = 1 << 13
-_ANCESTORS = 24  # how many lanes are visited in search of a computed lane's colour
+_CACHED_ORIGINS = 1 << 13
+_MOST_ANCESTORS = 24  # how many lanes are visited in search of a computed lane's colour
 
 
 class LaneOrigin(NamedTuple):
@@ -34,7 +34,7 @@ class LaneOrigin(NamedTuple):
         return self.root != self.path
 
 
-class _Scheme(NamedTuple):
+class _ColourScheme(NamedTuple):
     """A source takes some `tones` in turn from `first`, one for each `run` of lanes."""
 
     first: int
@@ -45,9 +45,9 @@ class _Scheme(NamedTuple):
 class LaneColours:
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
-        self.origin = lru_cache(_REMEMBERED)(self._origin)
-        self._ancestors = _ANCESTORS
-        self._schemes: dict[Vec | Buffer, _Scheme] = {}
+        self.origin = lru_cache(_CACHED_ORIGINS)(self._origin)
+        self._ancestors = _MOST_ANCESTORS
+        self._schemes: dict[Vec | Buffer, _ColourScheme] = {}
         sources = [each for each in self._sources() if each.element is not I1]
         # Sources whose fields name their own colours keep those to themselves.
         taken = {_NAMED_FIELDS[f] for each in sources if _names_colours(each) for f in each.fields}
@@ -56,13 +56,15 @@ class LaneColours:
         for source in sources:
             self._schemes[source] = scheme = self._scheme(source, first, len(sources) == 1)
             first += 0 if _names_colours(source) else min(scheme.tones, CYCLE)
-            if scheme == _Scheme(0, 3) and not taken:  # three fields are most often R, G and B
+            if (
+                scheme == _ColourScheme(0, 3) and not taken
+            ):  # three fields are most often R, G and B
                 self._free.sort(key=lambda tone: [RED, GREEN, BLUE, tone].index(tone))
 
     def sketch(self) -> LaneColours:
-        """The same, but with computed lanes grey: quick, and enough to measure a picture."""
+        """A copy that leaves computed lanes grey: quick, and enough to measure a picture."""
         copied = copy(self)
-        copied.origin, copied._ancestors = lru_cache(_REMEMBERED)(copied._origin), 0
+        copied.origin, copied._ancestors = lru_cache(_CACHED_ORIGINS)(copied._origin), 0
         return copied
 
     def _sources(self) -> list[Vec | Buffer]:
@@ -76,13 +78,13 @@ class LaneColours:
         }
         return sorted(self.timeline.inputs, key=lambda source: source in controls)
 
-    def _scheme(self, source: Vec | Buffer, first: int, alone: bool) -> _Scheme:
+    def _scheme(self, source: Vec | Buffer, first: int, alone: bool) -> _ColourScheme:
         if source.fields:
-            return _Scheme(first, len(source.fields))
+            return _ColourScheme(first, len(source.fields))
         if source.shape and source.type.lanes > source.shape[-1] > 1:
-            return _Scheme(first, source.type.lanes // source.shape[-1], source.shape[-1])
+            return _ColourScheme(first, source.type.lanes // source.shape[-1], source.shape[-1])
         if isinstance(source, Vec):
-            return _Scheme(first)
+            return _ColourScheme(first)
         # A plain buffer has the structure that its loads give it.
         loads = [
             step.results
@@ -91,14 +93,14 @@ class LaneColours:
         ]
         registers = [result for results in loads for result in results if result.shape]
         if len(registers) < 2:
-            return _Scheme(first)
+            return _ColourScheme(first)
         one, two = (int(register.data.origin[0, 0]) for register in registers[:2])
         size = source.element.size
         if len(loads[0]) > 1 and two - one == size:
-            return _Scheme(first, len(loads[0]))
+            return _ColourScheme(first, len(loads[0]))
         if alone and two - one >= registers[0].type.bits // 8:
-            return _Scheme(first, CYCLE, (two - one) // size)
-        return _Scheme(first)
+            return _ColourScheme(first, CYCLE, (two - one) // size)
+        return _ColourScheme(first)
 
     def _origin(self, tag: int) -> LaneOrigin:
         found = locate(tag)
@@ -148,12 +150,12 @@ class LaneColours:
         result = next(part for part in lane_links.results if part.value is value)
         links = sorted(
             lane_links.into.get((result, lane * result.type.lanes // value.type.lanes), ()),
-            key=_remoteness,
+            key=_colour_priority,
         )
         return [_tag(link) for link in reversed(links[:3])]
 
 
-def _remoteness(link: Link) -> tuple[bool, int]:
+def _colour_priority(link: Link) -> tuple[bool, int]:
     """Data comes before controls, and fresh data before a long-running accumulator."""
     step = (
         getattr(link.source.value, "step", None) if isinstance(link.source, RegisterPart) else None

@@ -72,7 +72,7 @@ class Timeline:
 
     @cached_property
     def inputs(self) -> list[Vec | Buffer]:
-        """What the timeline starts from, as far as its first steps show."""
+        """The values and buffers that it starts from, as far as its first steps show."""
         found = dict.fromkeys(self.trace.inputs.values())
         for step in self.steps[:LOOK_AHEAD]:
             accesses = self.lane_links(step).accesses if step is self.failed else step.accesses

@@ -11,6 +11,7 @@ from vectutor.core.arithmetic import CONVERT
 from vectutor.core.moves import BITCAST, MOVE
 from vectutor.core.primitive import Node
 from vectutor.core.text import lane_texts
+from vectutor.support.types import Array
 
 from .label_fitting import LabelFitter
 from .rows import Row
@@ -51,11 +52,11 @@ def tree_of(step_rows: StepRows) -> Branch | None:
         return None
     result, made = step_rows.targets[0].lanes[0], list[Branch]()
 
-    def apply(node: Node, operands: list[Any]) -> Any:
+    def apply(node: Node, operands: list[Any]) -> Array | None:
         if node.result is None or any(each is None for each in operands):
             return None
         if node.primitive is MOVE:
-            return np.concatenate(operands)[node.attribute]
+            return np.asarray(np.concatenate(operands)[node.attribute])
         if node.primitive in (BITCAST, CONVERT):
             return operands[0] if len(operands[0]) == node.type.lanes else None
         if not node.primitive.lanewise or len(operands) != 2:

@@ -22,7 +22,7 @@ from .value_figure import ROOM, Section, framed, registers, values_scene
 _SAMPLES = 8  # steps of different shapes, measured to fix a layout
 _SOURCE_LINES = 7
 _MOST_LIVE = 18
-_MEASURE = 800  # the longest line of a single figure's heading
+_HEADING_WIDTH = 800  # the longest line of a single figure's heading
 _APART = 30  # the diagram and the live registers
 
 
@@ -68,7 +68,7 @@ class StepPages:
             1
             + _widest(
                 [
-                    self._heading(number, _MEASURE if len(numbers) == 1 else ROOM)
+                    self._heading(number, _HEADING_WIDTH if len(numbers) == 1 else ROOM)
                     for number in numbers
                 ]
             ),
@@ -182,5 +182,7 @@ def _samples(timeline: Timeline) -> list[int]:
     for number, step in enumerate(timeline.steps[:LOOK_AHEAD], 1):
         types = tuple(value.type for value in (*step.operands, *step.results))
         shapes.setdefault((types, step.instruction.kind), number)
-    by_size = sorted(shapes.values(), key=lambda number: -timeline.steps[number - 1].recipe.weight)
+    by_size = sorted(
+        shapes.values(), key=lambda number: -timeline.steps[number - 1].recipe.recorded_bytes
+    )
     return sorted({*by_size[:_SAMPLES], (count + 1) // 2, count} - {0})

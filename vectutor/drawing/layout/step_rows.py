@@ -52,7 +52,7 @@ class StepRows:
                 self._place_control(part)
         self._shade()
         if step is colours.timeline.failed:
-            self._blame(colours.timeline.error)
+            self._mark_fault(colours.timeline.error)
 
     def lane(self, part: Part, index: int) -> LaneFace | None:
         return self.rows[part].by_index.get(index) if part in self.rows else None
@@ -159,7 +159,7 @@ class StepRows:
                 if idle_lane and lane.look != "undefined":
                     lane.look = "unused"
 
-    def _blame(self, error: Exception | None) -> None:
+    def _mark_fault(self, error: Exception | None) -> None:
         """Mark the places that may not be touched, and the lanes that went there."""
         if not isinstance(error, AccessError):
             return

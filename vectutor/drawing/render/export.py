@@ -24,7 +24,7 @@ from vectutor.support.limits import limits
 from .figure import Picture
 from .svg import behaviour, svg
 
-_PATIENCE = 2.0  # seconds before an export starts to report its progress
+_QUIET_SECONDS = 2.0  # seconds before an export starts to report its progress
 _FRAME_MS, _LAST_FRAME_MS = 1100, 3000
 _GIF_DPI = 144
 
@@ -49,7 +49,7 @@ def save(pages: StepPages, path: str | PathLike[str], number: int) -> None:
 
 
 def _scenes(pages: StepPages, name: str) -> Iterator[Scene]:
-    count, due = len(pages.timeline.steps), time.monotonic() + _PATIENCE
+    count, due = len(pages.timeline.steps), time.monotonic() + _QUIET_SECONDS
     reported = False
     for number in range(min(count, 1), count + 1):
         yield pages.page(number)

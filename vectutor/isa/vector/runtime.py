@@ -131,10 +131,8 @@ def alloc(element: Element, count: Value, name: str | None) -> Value:
     "memref.dim", Address("base"), Parameter("shape"), Parameter("axis"), kind="address", quiet=True
 )
 def dim(base: Value, shape: tuple[int | None, ...], axis: int) -> Value:
-    """Ask the size of a buffer.
-
-    None in the shape is MLIR's "?".
-    """
+    """Ask the size of a buffer."""
+    # None in the shape is MLIR's "?".
     return DIMENSION.emit(Type(I64), base, attribute=(shape, axis))
 
 

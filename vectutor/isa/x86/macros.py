@@ -24,7 +24,7 @@ def _MM_SHUFFLE(z: int, y: int, x: int, w: int) -> int:
     """Pack four selectors into an immediate. The last is lane 0's, as in `_mm_set_ps`."""
     selectors = {"w": w, "x": x, "y": y, "z": z}
     return sum(
-        Immediate(name, range(4)).accept(selector, "_MM_SHUFFLE", selectors) << (2 * lane)
+        int(Immediate(name, range(4)).accept(selector, "_MM_SHUFFLE", selectors)) << (2 * lane)
         for lane, (name, selector) in enumerate(selectors.items())
     )
 

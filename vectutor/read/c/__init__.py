@@ -15,7 +15,7 @@ import numpy as np
 from vectutor.core.memory import Buffer
 from vectutor.core.value import Vec, vec
 from vectutor.ir.program import Program
-from vectutor.read.c.clang import Compiled, compile_source
+from vectutor.read.c.clang import ClangOutput, compile_source
 from vectutor.read.c.debug import DebugInfo
 from vectutor.read.c.options import NEON_WORDS, X86_WORDS, Options
 from vectutor.read.c.prelude import without_comments
@@ -60,7 +60,7 @@ def read_module(source: Source, options: Sequence[str] = (), language: str = "c"
 
 def compiled_module(source: Source, options: Options) -> Module:
     # The assembly takes a second compile. Optimised code shows it, so there the two run together.
-    assemble: Callable[[], Compiled] = partial(compile_source, source, options, assembly=True)
+    assemble: Callable[[], ClangOutput] = partial(compile_source, source, options, assembly=True)
     with ThreadPoolExecutor() as beside:
         if not options.as_written:
             assemble = beside.submit(assemble).result
@@ -116,15 +116,16 @@ def read_c(
     *,
     options: str | Sequence[str] = (),
     **inputs: Any,
-) -> Program:
+) -> CompiledProgram:
     """Read a function of C or C++, from text or a Path: the one named, or main, or the kernel.
 
     `options` are clang's: "-O2" shows what the optimiser makes of it, and there are -ffast-math,
-    -DNAME=VALUE, -IFOLDER and --target=neon, avx2 or avx512. Arguments get telling inputs; give
+    -DNAME=VALUE, -IFOLDER and --target=neon, avx2 or avx512. Arguments get example inputs; give
     your own by name, as numbers or numpy arrays.
     """
     is_cpp = isinstance(source, Path) and source.suffix in (".cc", ".cpp", ".cxx", ".hpp")
     words = options.split() if isinstance(options, str) else options
-    return read_module(Source.of(source), words, "c++" if is_cpp else "c").program(
-        function, **inputs
-    )
+    module = read_module(Source.of(source), words, "c++" if is_cpp else "c")
+    program = module.program(function, **inputs)
+    assert isinstance(program, CompiledProgram)
+    return program

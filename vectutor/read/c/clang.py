@@ -63,13 +63,13 @@ class CompileError(VectutorError):
     """clang's own message."""
 
 
-class Compiled(NamedTuple):
+class ClangOutput(NamedTuple):
     text: str  # LLVM IR, or assembly
     messages: str
     options: Options  # with the target filled in
 
 
-def compile_source(source: Source, options: Options, assembly: bool = False) -> Compiled:
+def compile_source(source: Source, options: Options, assembly: bool = False) -> ClangOutput:
     """An unchanged source is compiled once, unless a header of the user's may have changed."""
     reads_files = re.search(r'#\s*include\s*"', source.text) or "-I" in {
         f[:2] for f in options.flags
@@ -78,7 +78,7 @@ def compile_source(source: Source, options: Options, assembly: bool = False) -> 
 
 
 @lru_cache(maxsize=64)
-def _compile(source: Source, options: Options, assembly: bool) -> Compiled:
+def _compile(source: Source, options: Options, assembly: bool) -> ClangOutput:
     if options.target:
         return _compile_for_target(source, options, assembly)
     guess = guess_target(prelude.without_comments(source.text))
@@ -90,7 +90,7 @@ def _compile(source: Source, options: Options, assembly: bool) -> Compiled:
     return _compile_for_target(source, replace(options, target="avx512"), assembly)
 
 
-def _compile_for_target(source: Source, options: Options, assembly: bool) -> Compiled:
+def _compile_for_target(source: Source, options: Options, assembly: bool) -> ClangOutput:
     assert options.target
     code = prelude.without_comments(source.text)
     headers = prelude.includes(code, options.target)
@@ -125,7 +125,7 @@ def _arguments(options: Options, assembly: bool) -> list[str]:
     ]
 
 
-def _run(source: Source, front: str, options: Options, assembly: bool) -> Compiled:
+def _run(source: Source, front: str, options: Options, assembly: bool) -> ClangOutput:
     with tempfile.TemporaryDirectory(prefix="vectutor-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         (folder / FILE).write_text(source.text, encoding="utf-8", errors="replace")
@@ -136,7 +136,7 @@ def _run(source: Source, front: str, options: Options, assembly: bool) -> Compil
         messages = re.sub(r"(?m)^zig: warning: .*\n", "", messages).replace(FILE, source.name)
         if failed:
             raise CompileError(_with_advice(messages.strip() or "clang failed, with no message."))
-        return Compiled((folder / "out").read_text("utf-8", "replace"), messages, options)
+        return ClangOutput((folder / "out").read_text("utf-8", "replace"), messages, options)
 
 
 def _with_advice(messages: str) -> str:

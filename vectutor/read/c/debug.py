@@ -76,7 +76,7 @@ class DebugInfo:
         return [part for part in parts if "StaticMember" not in part.get("flags", "")]
 
     def is_untyped(self, type: Metadata) -> bool:
-        """Whether it is __m128i or a wider twin, for which C does not say what the lanes are."""
+        """Whether it is __m128i, __m256i or __m512i, whose lanes C does not state."""
         return any(_UNTYPED.fullmatch(each.get("name", "")) for each in self._aliases(type))
 
     def is_opaque_pointer(self, type: Metadata) -> bool:

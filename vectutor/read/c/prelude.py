@@ -52,7 +52,7 @@ def includes(code: str, target: str) -> str:
 
 @cache
 def declarations(isa: str) -> str:
-    """These do nothing unless the intrinsics' own header has come first."""
+    """Makes each intrinsic an external function, if its own header has been included."""
     guard = "__ARM_NEON_H" if isa == "neon" else "__IMMINTRIN_H"
     lines = [f"#ifdef {guard}", "#ifdef __cplusplus", 'extern "C" {', "#endif"]
     for name, intrinsic in INTRINSICS.items():

@@ -1,4 +1,4 @@
-"""A Program that clang made, with what else clang had to say about it."""
+"""A Program that clang made, with clang's remarks and assembly."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from vectutor.ir.program import Program
-from vectutor.read.c.clang import FILE, Compiled
+from vectutor.read.c.clang import FILE, ClangOutput
 from vectutor.read.c.options import Options
 from vectutor.read.source import Source
 from vectutor.support import services
@@ -33,7 +33,7 @@ class CompiledProgram(Program):
     options: Options = field(default_factory=Options)
     symbol: str = ""  # the function's name in the IR and the assembly
     remarks: tuple[Remark, ...] = ()  # why each loop was vectorised, or was not
-    assemble: Callable[[], Compiled] | None = None
+    assemble: Callable[[], ClangOutput] | None = None
 
     @cached_property
     def assembly(self) -> tuple[AssemblyLine, ...]:
@@ -44,7 +44,7 @@ class CompiledProgram(Program):
         return services.compiler_stepper(self, **options)
 
 
-def remarks_of(compiled: Compiled, source: Source) -> tuple[Remark, ...]:
+def remarks_of(compiled: ClangOutput, source: Source) -> tuple[Remark, ...]:
     found = [match for match in _REMARK.finditer(compiled.messages) if match["file"] == source.name]
     remarks = {Remark(int(match["line"]), " ".join(match["text"].split())): None for match in found}
     return tuple(sorted(remarks, key=lambda remark: remark.line))

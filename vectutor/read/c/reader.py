@@ -22,7 +22,7 @@ from vectutor.read.llvm.blocks import BasicBlock
 from vectutor.read.llvm.entities import Entities, unquoted
 from vectutor.read.llvm.function import LlvmFunctionReader
 from vectutor.read.llvm.linker import Linker
-from vectutor.read.llvm.scope import Held, is_like, part_types, viewed
+from vectutor.read.llvm.scope import LlvmValue, is_like, part_types, viewed
 from vectutor.read.llvm.syntax import LlvmOperation
 from vectutor.read.llvm.types import IrType, RegisterType, registers
 from vectutor.read.source import Source
@@ -132,7 +132,7 @@ class CReader(LlvmFunctionReader):
         variable, start = self._in_registers[local]
         return [self.debug.part(variable, start + 8 * at, 8 * part.size) for at, part in types]
 
-    def names(self, local: str, held: Held) -> Sequence[str | None]:
+    def names(self, local: str, held: LlvmValue) -> Sequence[str | None]:
         described = [name for name, _ in self._described(local, list(registers(held.type)))]
         if described and all(name[:1].isidentifier() for name in described):
             return described
@@ -162,7 +162,7 @@ class CReader(LlvmFunctionReader):
     def _is_vectorised(self) -> bool:
         return any(block.name.startswith("vector.body") for block in self.blocks)
 
-    def evaluate(self, operation: LlvmOperation) -> Held:
+    def evaluate(self, operation: LlvmOperation) -> LlvmValue:
         callee = operation.callee
         if isinstance(callee, Token) and (intrinsic := self.external(unquoted(callee))):
             self._spell_literals(intrinsic)
@@ -218,13 +218,13 @@ class CReader(LlvmFunctionReader):
             return [Type((given or used or U8).pointer)]
         return self._declared_types(local, type, guessed, given) or guessed
 
-    def phi_types(self, local: str, first: Held) -> list[Type]:
+    def phi_types(self, local: str, first: LlvmValue) -> list[Type]:
         own = super().phi_types(local, first)
         if not all(isinstance(value, Vec) for value in first.parts):
             return own
         return self._declared_types(local, first.type, own) or own
 
-    def returned(self, held: Held) -> list[Value]:
+    def returned(self, held: LlvmValue) -> list[Value]:
         """The function that the user asked for gives its results as C declares them."""
         if not self.is_entry:
             return super().returned(held)

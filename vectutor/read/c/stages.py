@@ -25,7 +25,7 @@ def stage_of(block: str) -> str:
 
 
 def show_alias_checks(program: Program) -> None:
-    """They work on addresses, and would otherwise be folded away as bookkeeping."""
+    """Keep the alias checks' steps on show. As address arithmetic, they would be quiet."""
     for op in program.ops:
         if (name := _result_name(op)) in _QUESTIONS:
             op.quiet, op.stage, op.note = False, ALIAS_CHECKS, _QUESTIONS[name]

@@ -25,6 +25,6 @@ def read_module(source: Source) -> Module:
 def read_llvm(source: str | Path, function: str | None = None, **inputs: Any) -> Program:
     """Read a function of LLVM IR, from text or a Path: the one named, or main, or the first.
 
-    Its arguments get telling inputs; give your own by name, without the %.
+    Its arguments get example inputs; give your own by name, without the %.
     """
     return read_module(Source.of(source)).program(function, **inputs)

@@ -12,7 +12,7 @@ from vectutor.isa.llvm import memory
 from vectutor.isa.vector import arith
 from vectutor.isa.vector import memory as vector
 from vectutor.read.llvm.operations import Reading, low_bits, read_as
-from vectutor.read.llvm.scope import Held, ValueScope, part_types, with_element
+from vectutor.read.llvm.scope import LlvmValue, ValueScope, part_types, with_element
 from vectutor.read.llvm.syntax import LlvmOperation
 from vectutor.read.llvm.types import (
     POINTER,
@@ -32,7 +32,7 @@ _ALIGN = re.compile(r"align\s+(\d{1,10})")
 _BYTES_A_TRIP = 64  # of a copy whose length is not a constant
 
 
-def moved(pointer: Value, offset: int) -> Any:
+def moved(pointer: Value, offset: int) -> Value:
     return memory.getelementptr(pointer, (), (), offset) if offset else pointer
 
 
@@ -44,7 +44,7 @@ def _uniform(index: Value) -> int | None:
     return int(numbers.pop()) if len(numbers) == 1 else None
 
 
-def _getelementptr(scope: ValueScope, operation: LlvmOperation) -> Held:
+def _getelementptr(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     if not operation.operands or scope.register(operation.operands[0].type).element != "ptr":
         raise VectutorError("getelementptr starts from a pointer, or a vector of them.")
     base = scope.value(operation.operands[0])
@@ -75,14 +75,14 @@ def _getelementptr(scope: ValueScope, operation: LlvmOperation) -> Held:
         terms.append(constant(0, I64, shape))
         strides.append(0)
     result = memory.getelementptr(base, terms, [*map(_wrapped, strides)], _wrapped(offset))
-    return Held(RegisterType("ptr", *shape), (result,))
+    return LlvmValue(RegisterType("ptr", *shape), (result,))
 
 
 def _wrapped(number: int) -> int:
     return (number + (1 << 63)) % (1 << 64) - (1 << 63)
 
 
-def _alloca(scope: ValueScope, operation: LlvmOperation) -> Held:
+def _alloca(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     type = scope.type(operation.type)
     limits.check("buffer_bytes", type.size, f"An alloca of {type}")
     name, element = scope.describe_alloca(operation.name)
@@ -90,10 +90,10 @@ def _alloca(scope: ValueScope, operation: LlvmOperation) -> Held:
     count: Any = max(type.size // element.size, 1)
     for operand in operation.operands:
         count = _length(scope.value(operand)) * count
-    return Held(POINTER, (memory.alloca(element, count, name),))
+    return LlvmValue(POINTER, (memory.alloca(element, count, name),))
 
 
-def _length(number: Value) -> Any:
+def _length(number: Value) -> Value:
     if number.shape:
         raise VectutorError(f"A length is one number, not {number.type}.")
     (number,) = read_as("unsigned", number)
@@ -101,7 +101,7 @@ def _length(number: Value) -> Any:
 
 
 def _alignment(operation: LlvmOperation, type: Type) -> int:
-    """Hardware traps on a misaligned vector, so that promise is checked."""
+    """The alignment to check. Hardware traps on a misaligned vector."""
     stated = _ALIGN.search(operation.notes)
     return int(stated[1]) if stated and type.shape and int(stated[1]) > type.element.size else 1
 
@@ -110,7 +110,7 @@ def _is_plain_vector(type: Type) -> bool:
     return len(type.shape) == 1 and type.element.fills_bytes
 
 
-def _load(scope: ValueScope, operation: LlvmOperation) -> Held:
+def _load(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     if len(operation.operands) != 1:
         raise VectutorError("load takes a type and a pointer.")
     type, base = scope.type(operation.type), scope.pointer(operation.operands[0])
@@ -123,10 +123,10 @@ def _load(scope: ValueScope, operation: LlvmOperation) -> Held:
         else:
             other = None if element is pointer.element.pointee else element
             parts.append(memory.load(pointer, shape, align, other))
-    return Held(type, tuple(parts))
+    return LlvmValue(type, tuple(parts))
 
 
-def store(held: Held, base: Value, align: int = 1) -> None:
+def store(held: LlvmValue, base: Value, align: int = 1) -> None:
     for (offset, _), value in zip(registers(held.type), held.parts, strict=True):
         pointer = moved(base, offset)
         if _is_plain_vector(value.type) and align == 1:
@@ -135,11 +135,11 @@ def store(held: Held, base: Value, align: int = 1) -> None:
             memory.store(value, pointer, align)
 
 
-def _store(scope: ValueScope, operation: LlvmOperation) -> Held:
+def _store(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     held, pointer = scope.held(operation.operands[0]), scope.pointer(operation.operands[1])
     is_register = isinstance(held.type, RegisterType)
     store(held, pointer, _alignment(operation, part_types(held.type)[0]) if is_register else 1)
-    return Held(VOID, ())
+    return LlvmValue(VOID, ())
 
 
 def _in_pieces(scope: ValueScope, target: Value, length: Value, emit: Callable[..., None]) -> None:

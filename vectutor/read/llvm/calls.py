@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import inspect
 import re
-from typing import Any
 
 from lark import Token
 
@@ -22,7 +21,7 @@ from vectutor.read.llvm.intrinsics import (
     CallSite,
     IntrinsicReader,
 )
-from vectutor.read.llvm.scope import Held, ValueScope, part_types
+from vectutor.read.llvm.scope import LlvmValue, ValueScope, part_types
 from vectutor.read.llvm.syntax import FunctionDefinition, LlvmOperation, parser
 from vectutor.read.llvm.variables import memory_element
 from vectutor.support.errors import VectutorError, did_you_mean
@@ -47,13 +46,13 @@ def callee_name(operation: LlvmOperation) -> str:
     return _TYPE_SUFFIXES.sub("", name[:200])
 
 
-def call(scope: ValueScope, operation: LlvmOperation) -> Held:
+def call(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     name, type = callee_name(operation), scope.type(operation.type)
     results, short = part_types(type), name.removeprefix("llvm.")
     if name in scope.symbols.entities.by_kind["function"]:
-        return Held(type, _call_function(scope, name, operation))
+        return LlvmValue(type, _call_function(scope, name, operation))
     if name.startswith("llvm.") and short.startswith(IGNORED):
-        return Held(type, tuple(filled(result, ZERO) for result in results))
+        return LlvmValue(type, tuple(filled(result, ZERO) for result in results))
     if generic := (INTRINSICS.get(short) if name != short else C_FUNCTIONS.get(name)):
         operands = [value for operand in operation.operands for value in scope.values(operand)]
         given = _apply(name, generic, CallSite(scope, results, operation.flags), operands)
@@ -61,7 +60,7 @@ def call(scope: ValueScope, operation: LlvmOperation) -> Held:
         given = _call_target(scope, name, operation, results)
     if results and [value.type.bits for value in given] != [result.bits for result in results]:
         raise VectutorError(f"{name} does not give {type} from these operands.")
-    return Held(type, given[: len(results)])
+    return LlvmValue(type, given[: len(results)])
 
 
 def _call_target(
@@ -84,7 +83,7 @@ def _call_target(
     raise VectutorError(f"The intrinsic {scope.spelling(name)} is not supported.{hint}")
 
 
-def _widened(value: Value, type: Type) -> Any:
+def _widened(value: Value, type: Type) -> Value:
     """Some reductions give an i32 in IR, and something narrower in C."""
     is_narrow = not value.shape and value.element.is_integer and value.type.bits < type.bits
     return arith.convert(value, type.element) if is_narrow else value

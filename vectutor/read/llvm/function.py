@@ -16,8 +16,15 @@ from vectutor.isa.llvm import arithmetic, memory
 from vectutor.read.llvm import addressing, calls, operations
 from vectutor.read.llvm.blocks import BasicBlock, cut_into_blocks
 from vectutor.read.llvm.pointees import Pointees
-from vectutor.read.llvm.scope import Held, Symbols, ValueScope, known_integer, part_types, viewed
-from vectutor.read.llvm.syntax import FunctionDefinition, LlvmOperation, Typed
+from vectutor.read.llvm.scope import (
+    LlvmValue,
+    Symbols,
+    ValueScope,
+    known_integer,
+    part_types,
+    viewed,
+)
+from vectutor.read.llvm.syntax import FunctionDefinition, LlvmOperation, TypedOperand
 from vectutor.read.llvm.types import IrType, RegisterType
 from vectutor.support.errors import VectutorError
 from vectutor.support.site import Site
@@ -42,7 +49,7 @@ class LlvmFunctionReader(ValueScope):
     def site(self, token: Token, notes: str) -> Site | None:
         return self.symbols.entities.source.site(token.line or 1, token.column or 0)
 
-    def names(self, local: str, held: Held) -> Sequence[str | None]:
+    def names(self, local: str, held: LlvmValue) -> Sequence[str | None]:
         if isinstance(held.type, RegisterType):
             return [f"%{local}"]
         return [f"%{local}[{i}]" for i in range(len(held.parts))]
@@ -59,7 +66,7 @@ class LlvmFunctionReader(ValueScope):
         pointer = self.pointees.of(local).pointer
         return [Type(pointer, p.shape) if p.element.pointee else p for p in part_types(type)]
 
-    def returned(self, held: Held) -> list[Value]:
+    def returned(self, held: LlvmValue) -> list[Value]:
         return list(map(viewed, held.parts, part_types(held.type)))
 
     def is_spill(self, op: Op) -> bool:
@@ -102,14 +109,14 @@ class LlvmFunctionReader(ValueScope):
                 inputs += map(Value, self.parameter_types(name, type))
             else:
                 inputs += map(Value, from_caller[first : first + len(part_types(type))])
-            self._define(name, Held(type, tuple(inputs[first:])))
+            self._define(name, LlvmValue(type, tuple(inputs[first:])))
         taken: set[str | None] = set()
         for value in inputs:  # C may pass one variable in several registers
             while value.name in taken:
                 value.name = f"{value.name}_"
             taken.add(value.name)
 
-    def _define(self, local: str, held: Held) -> None:
+    def _define(self, local: str, held: LlvmValue) -> None:
         if local in self.locals:
             raise VectutorError(f"%{local} is defined twice.")
         self.locals[local] = held
@@ -117,7 +124,7 @@ class LlvmFunctionReader(ValueScope):
             if value.name is None and not isinstance(value, Vec):
                 value.name = name
 
-    def evaluate(self, operation: LlvmOperation) -> Held:
+    def evaluate(self, operation: LlvmOperation) -> LlvmValue:
         return _READINGS[operation.opcode](self, operation)
 
     def _statement(self, operation: LlvmOperation) -> None:
@@ -168,7 +175,7 @@ class LlvmFunctionReader(ValueScope):
             self.builder.block.ops[-1].label = "unreachable"  # type: ignore[union-attr]
         elif end.opcode == "ret":
             type = self.type(self.function.result)
-            held = self.held(end.operands[0]) if end.operands else Held(self.type(None), ())
+            held = self.held(end.operands[0]) if end.operands else LlvmValue(self.type(None), ())
             if held.type != type:
                 raise VectutorError(f"This function returns {type}, not {held.type}.")
             self.builder.finish(*self.returned(held))
@@ -176,7 +183,8 @@ class LlvmFunctionReader(ValueScope):
             self._jump(block, end)
 
     def _jump(self, block: BasicBlock, end: LlvmOperation) -> None:
-        selector, *cases = [self.value(operand) for operand in end.operands] or [None]
+        operands = [self.value(operand) for operand in end.operands]
+        selector, cases = next(iter(operands), None), operands[1:]
         if selector is not None and (selector.shape or not selector.element.is_integer):
             raise VectutorError(f"A branch goes by one integer, not by {selector.type}.")
         edges = [self._edge(block, successor) for successor in block.successors]
@@ -196,7 +204,7 @@ class LlvmFunctionReader(ValueScope):
                 inputs = tuple(map(Value, self.phi_types(phi.name, held)))
                 block.inputs += inputs
                 with self._place_of(phi):
-                    self._define(phi.name, Held(held.type, inputs))
+                    self._define(phi.name, LlvmValue(held.type, inputs))
         block = self._built[target]
         values = [value for held in incoming for value in held.parts]
         self._data.update(i for i, v in zip(block.inputs, values, strict=True) if v in self._data)
@@ -204,12 +212,12 @@ class LlvmFunctionReader(ValueScope):
             block, tuple(viewed(v, i.type) for v, i in zip(values, block.inputs, strict=True))
         )
 
-    def phi_types(self, local: str, first: Held) -> list[Type]:
+    def phi_types(self, local: str, first: LlvmValue) -> list[Type]:
         return [value.type for value in first.parts]
 
-    def _incoming(self, phi: LlvmOperation, source: BasicBlock) -> Held:
+    def _incoming(self, phi: LlvmOperation, source: BasicBlock) -> LlvmValue:
         with self._place_of(phi):
-            operand: Typed | None = phi.incoming.get(source.name)
+            operand: TypedOperand | None = phi.incoming.get(source.name)
             if operand is None:
                 raise VectutorError(f"This phi has no value for %{source.name}.")
             return self.held(operand)

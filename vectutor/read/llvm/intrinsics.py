@@ -50,12 +50,12 @@ class CallSite:
         self.scope.builder.block.ops[-1].note = text  # type: ignore[union-attr]
 
 
-IntrinsicReader = Callable[..., Any]  # of a CallSite and the operands
+IntrinsicReader = Callable[..., Returned]  # of a CallSite and the operands
 
 
 def _lanewise(
     instruction: Instruction[Returned], reading: str, _: CallSite, a: Value, *rest: Value
-) -> Any:
+) -> Returned:
     """Any further operands are flags that allow poison, of which no use is made."""
     return instruction(*read_as(reading, a, *rest[: len(instruction.parameters) - 1]))
 
@@ -64,7 +64,7 @@ def _by_sign(name: str, instruction: Instruction[Returned]) -> dict[str, Intrins
     return {s[0] + name: partial(_lanewise, instruction, s) for s in ("signed", "unsigned")}
 
 
-def _reduce(kind: str, reading: str, call: CallSite, *operands: Value) -> Any:
+def _reduce(kind: str, reading: str, call: CallSite, *operands: Value) -> Returned:
     if not 1 <= len(operands) <= 2:
         raise VectutorError("A reduction takes a vector, perhaps after a start value.")
     *start, v = read_as(reading, *operands)
@@ -75,12 +75,12 @@ def _reduce(kind: str, reading: str, call: CallSite, *operands: Value) -> Any:
     return total
 
 
-def _mask(mask: Value) -> Any:
+def _mask(mask: Value) -> Value:
     """A mask written as undef may be anything, so it is taken as off."""
     return with_element(freeze(mask) if isinstance(mask, Vec) else mask, I1)
 
 
-def _masked_load(load: Callable[..., Any], _: CallSite, at: Value, *others: Value) -> Any:
+def _masked_load(load: Callable[..., Returned], _: CallSite, at: Value, *others: Value) -> Returned:
     """Before LLVM 22, an alignment stood in front of the mask."""
     if len(others) not in (2, 3):
         raise VectutorError("A masked load takes an address, a mask and a pass-through.")
@@ -89,7 +89,9 @@ def _masked_load(load: Callable[..., Any], _: CallSite, at: Value, *others: Valu
     return load(*_address(at, pass_thru.element), _mask(mask), pass_thru)
 
 
-def _masked_store(store: Callable[..., Any], _: CallSite, v: Value, at: Value, *rest: Value) -> Any:
+def _masked_store(
+    store: Callable[..., Returned], _: CallSite, v: Value, at: Value, *rest: Value
+) -> Returned:
     if len(rest) not in (1, 2):
         raise VectutorError("A masked store takes a value, an address and a mask.")
     return store(*_address(at, v.element), _mask(rest[-1]), v)
@@ -108,34 +110,34 @@ def _vectors(*values: Value) -> list[Any]:
     return alike(*values)
 
 
-def _interleave(_: CallSite, *rows: Value) -> Any:
+def _interleave(_: CallSite, *rows: Value) -> Returned:
     if len(rows) == 2:
         return shapes.interleave(*_vectors(*rows))
     stacked = shapes.from_elements(_vectors(*rows))
     return viewed(shapes.transpose(stacked, [1, 0]), Type(stacked.element, (stacked.type.lanes,)))
 
 
-def _deinterleave(count: int, _: CallSite, v: Value) -> Any:
+def _deinterleave(count: int, _: CallSite, v: Value) -> Returned:
     (v,) = _vectors(v)
     return shapes.deinterleave(v) if count == 2 else tuple(v[i::count] for i in range(count))
 
 
-def _matrix_transpose(_: CallSite, v: Value, rows: Value, columns: Value) -> Any:
+def _matrix_transpose(_: CallSite, v: Value, rows: Value, columns: Value) -> Returned:
     return matrix_transpose(v, known_integer(rows), known_integer(columns))
 
 
-def _splice(_: CallSite, a: Value, b: Value, start: Value) -> Any:
+def _splice(_: CallSite, a: Value, b: Value, start: Value) -> Returned:
     a, b = _vectors(a, b)
     first = known_integer(start) % len(a)
     return shapes.shuffle(a, b, range(first, first + len(a)))
 
 
-def _active_lanes(call: CallSite, first: Value, end: Value) -> Any:
+def _active_lanes(call: CallSite, first: Value, end: Value) -> Returned:
     left = arithmetic.sub_sat(*read_as("unsigned", end, first))
     return constant(np.arange(call.result.lanes), left.element) < left
 
 
-def _partial_sum(call: CallSite, acc: Value, v: Value) -> Any:
+def _partial_sum(call: CallSite, acc: Value, v: Value) -> Returned:
     acc, v = read_as("integer", *_vectors(acc, v))
     groups = viewed(v, Type(v.element, (len(acc), len(v) // len(acc))))
     total = reductions.multi_reduction("add", groups, [1], acc)
@@ -143,20 +145,20 @@ def _partial_sum(call: CallSite, acc: Value, v: Value) -> Any:
     return total
 
 
-def _lanes_before_first(call: CallSite, mask: Value, _: Value) -> Any:
+def _lanes_before_first(call: CallSite, mask: Value, _: Value) -> Returned:
     bits = viewed(mask, Type(Element.integer(mask.type.lanes, signed=False)))
     return arith.convert(_ON_INTEGERS["cttz"](bits), element_as(call.result.element, "integer"))
 
 
-def _convert_sat(reading: str, call: CallSite, v: Value) -> Any:
+def _convert_sat(reading: str, call: CallSite, v: Value) -> Returned:
     return arithmetic.convert_sat(v, element_as(call.result.element, reading))
 
 
-def _three_way(reading: str, call: CallSite, a: Value, b: Value) -> Any:
+def _three_way(reading: str, call: CallSite, a: Value, b: Value) -> Returned:
     return arithmetic.cmp(*read_as(reading, a, b), element_as(call.result.element, "signed"))
 
 
-def _round_to_integer(round: Callable[..., Any], call: CallSite, v: Value) -> Any:
+def _round_to_integer(round: Callable[..., Returned], call: CallSite, v: Value) -> Returned:
     return arith.convert(round(*read_as("float", v)), element_as(call.result.element, "signed"))
 
 
@@ -172,7 +174,7 @@ def _null(call: CallSite) -> Value:
     return filled(call.result, ZERO)
 
 
-def _estimate(of: str, bits: int, _: CallSite, v: Value, *masking: Value) -> Any:
+def _estimate(of: str, bits: int, _: CallSite, v: Value, *masking: Value) -> Returned:
     """These are in no catalogue of exact intrinsics, because Intel's and AMD's answers differ."""
     if masking and known_integer(masking[-1]) != -1:
         raise VectutorError(f"A masked {of} is not supported.")

@@ -9,7 +9,7 @@ from vectutor.ir.program import Block, Program
 from vectutor.read.llvm import addressing
 from vectutor.read.llvm.entities import Entities, unquoted
 from vectutor.read.llvm.function import LlvmFunctionReader
-from vectutor.read.llvm.syntax import LlvmOperation, Typed, Variable
+from vectutor.read.llvm.syntax import LlvmOperation, TypedOperand, Variable
 from vectutor.read.llvm.variables import make_variable
 from vectutor.support.errors import VectutorError, did_you_mean
 from vectutor.support.types import Element, Type
@@ -27,7 +27,7 @@ class Linker:
         self._callees: dict[tuple[str, tuple[Type, ...]], Program] = {}
         self._unread: list[tuple[str, tuple[Type, ...]]] = []
         self._variables: dict[str, Buffer] = {}
-        self._unstored: list[tuple[Variable, Buffer, int, Typed]] = []
+        self._unstored: list[tuple[Variable, Buffer, int, TypedOperand]] = []
 
     def reader(self, name: str, program: Program) -> LlvmFunctionReader:
         return LlvmFunctionReader(self, name, program)
@@ -57,7 +57,7 @@ class Linker:
         return program
 
     def callee(self, name: str, types: tuple[Type, ...]) -> Program:
-        """Its blocks are filled in later, so that recursion in the source is none here."""
+        """An empty Program that `link` fills later, so recursive source needs no recursion here."""
         if (name, types) not in self._callees:
             self._callees[name, types] = self.new_program(name)
             self._unread.append((name, types))
@@ -82,7 +82,7 @@ class Linker:
         variable: Variable,
         buffer: Buffer,
         offset: int,
-        part: Typed,
+        part: TypedOperand,
     ) -> None:
         builder: Builder = entry.builder
         builder.marks = {"quiet": True}

@@ -14,7 +14,7 @@ from vectutor.isa.vector import arith, shapes
 from vectutor.isa.vector.signless import CASTS, CMPF, CMPI, ON_FLOATS, ON_INTEGERS
 from vectutor.read.llvm.literals import literal_bits, model_type
 from vectutor.read.llvm.scope import (
-    Held,
+    LlvmValue,
     ValueScope,
     alike,
     is_like,
@@ -28,7 +28,7 @@ from vectutor.support.errors import VectutorError
 from vectutor.support.types import I1, U64, Element, Type
 from vectutor.support.words import plural
 
-Reading = Callable[[ValueScope, LlvmOperation], Held]
+Reading = Callable[[ValueScope, LlvmOperation], LlvmValue]
 
 _ON_INTEGERS = {
     **{name: f"{name}i" for name in ("add", "sub", "mul", "and", "or", "xor", "shl")},
@@ -70,10 +70,10 @@ def read_as(reading: str, *values: Value) -> list[Any]:
     return alike(*(with_element(value, element_as(value.element, reading)) for value in values))
 
 
-def _arithmetic(scope: ValueScope, operation: LlvmOperation) -> Held:
+def _arithmetic(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     instruction, reading = _ARITHMETIC[operation.opcode]
     operands = read_as(reading, *_values(scope, operation, len(instruction.parameters)))
-    return Held(scope.type(operation.operands[0].type), (instruction(*operands),))
+    return LlvmValue(scope.type(operation.operands[0].type), (instruction(*operands),))
 
 
 def _values(scope: ValueScope, operation: LlvmOperation, count: int) -> list[Any]:
@@ -86,7 +86,7 @@ def _count(operation: LlvmOperation, count: int) -> None:
         raise VectutorError(f"{operation.opcode} takes {plural(count, 'operand')}.")
 
 
-def _compare(scope: ValueScope, operation: LlvmOperation) -> Held:
+def _compare(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     predicate, operands = str((operation.flags or [""])[-1]), _values(scope, operation, 2)
     if operation.opcode == "fcmp":
         result = CMPF(predicate, *read_as("float", *operands))
@@ -95,10 +95,12 @@ def _compare(scope: ValueScope, operation: LlvmOperation) -> Held:
         result = CMPI(
             predicate, *(alike(*operands) if on_pointers else read_as("integer", *operands))
         )
-    return Held(RegisterType("i1", scope.register(operation.operands[0].type).lanes), (result,))
+    return LlvmValue(
+        RegisterType("i1", scope.register(operation.operands[0].type).lanes), (result,)
+    )
 
 
-def low_bits(scope: ValueScope, operand: Any) -> Any:
+def low_bits(scope: ValueScope, operand: Any) -> Value:
     """An integer operand, or the low 64 bits of a wider one."""
     register = scope.register(operand.type)
     if register.element_bits <= 64:
@@ -106,25 +108,25 @@ def low_bits(scope: ValueScope, operand: Any) -> Any:
     return viewed(scope.held(operand).parts[0], model_type(register))[..., 0]
 
 
-def _cast(scope: ValueScope, operation: LlvmOperation) -> Held:
+def _cast(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     (operand,), target = operation.operands, scope.register(operation.type)
     if scope.register(operand.type).lanes != target.lanes or target.element_bits > 64:
         raise VectutorError(f"{operation.opcode} to {target} is not supported from this type.")
     opcode, new = str(operation.opcode), model_type(target).element
     value = low_bits(scope, operand) if opcode == "trunc" else scope.value(operand)
     if opcode in ("ptrtoint", "ptrtoaddr") and value.element.pointee:
-        return Held(target, (_convert("trunc", with_element(value, U64), new),))
+        return LlvmValue(target, (_convert("trunc", with_element(value, U64), new),))
     if opcode == "inttoptr" and new.pointee:
-        return Held(target, (with_element(_convert("zext", value, U64), new),))
+        return LlvmValue(target, (with_element(_convert("zext", value, U64), new),))
     if opcode not in _CASTS:
         raise VectutorError(f"{opcode} does not go from {value.type} to {target}.")
     if opcode in ("trunc", "zext") and new.is_integer:
         new = _likely_integer(scope, value.element, new)
-    return Held(target, (_convert(opcode, value, new),))
+    return LlvmValue(target, (_convert(opcode, value, new),))
 
 
 def _likely_integer(scope: ValueScope, old: Element, new: Element) -> Element:
-    """Whether to show a result with a sign: as an input of its width is, or else as its operand."""
+    """A result's lane type: signed as an input of its width is, or else as its operand is."""
     inputs = [value.element.pointee or value.element for value in scope.builder.program.inputs]
     if new.bits >= 32 and new.bits > old.bits:
         return new
@@ -133,26 +135,26 @@ def _likely_integer(scope: ValueScope, old: Element, new: Element) -> Element:
     return next((element for element in inputs if is_like(element, new)), usual)
 
 
-def _convert(opcode: str, value: Value, element: Element) -> Any:
+def _convert(opcode: str, value: Value, element: Element) -> Value:
     name, before, after = _CASTS[opcode]
     if is_like(element_as(value.element, before), element_as(element, after)):
         return value
     return CASTS[f"arith.{name}"](value, element)
 
 
-def _bitcast(scope: ValueScope, operation: LlvmOperation) -> Held:
+def _bitcast(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     (operand,), target = operation.operands, scope.register(operation.type)
     old, new = model_type(scope.register(operand.type)), model_type(target)
     if old.bits != new.bits or bool(old.element.pointee) != bool(new.element.pointee):
         raise VectutorError(f"A bitcast does not go from {scope.type(operand.type)} to {target}.")
     (value,) = scope.held(operand).parts
     if old == new or new.element.pointee or not scope.shows_bitcasts:
-        return Held(target, (value,))
+        return LlvmValue(target, (value,))
     flat = viewed(value, Type(old.element, (old.lanes,))) if len(old.shape) > 1 else value
-    return Held(target, (viewed(shapes.bitcast(flat, new.element), new),))
+    return LlvmValue(target, (viewed(shapes.bitcast(flat, new.element), new),))
 
 
-def _select(scope: ValueScope, operation: LlvmOperation) -> Held:
+def _select(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     _count(operation, 3)
     condition = scope.value(operation.operands[0])
     if_on, if_off = map(scope.held, operation.operands[1:])
@@ -163,13 +165,13 @@ def _select(scope: ValueScope, operation: LlvmOperation) -> Held:
         pairs = [alike(*map(scope.value, operation.operands[1:]))]
     else:
         pairs = [[a, viewed(b, a.type)] for a, b in zip(if_on.parts, if_off.parts, strict=True)]
-    return Held(if_on.type, tuple(arith.select(condition, *pair) for pair in pairs))
+    return LlvmValue(if_on.type, tuple(arith.select(condition, *pair) for pair in pairs))
 
 
-def _freeze(scope: ValueScope, operation: LlvmOperation) -> Held:
+def _freeze(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     _count(operation, 1)
     type, parts = scope.held(operation.operands[0])
-    return Held(type, tuple(map(arithmetic.freeze, parts)))
+    return LlvmValue(type, tuple(map(arithmetic.freeze, parts)))
 
 
 def _position(vector: Value, index: Value) -> list[Any]:
@@ -182,20 +184,20 @@ def _position(vector: Value, index: Value) -> list[Any]:
     return [index]
 
 
-def _extractelement(scope: ValueScope, operation: LlvmOperation) -> Held:
+def _extractelement(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     vector, index = _values(scope, operation, 2)
     lane = shapes.extract(vector, _position(vector, index))
-    return Held(RegisterType(scope.register(operation.operands[0].type).element), (lane,))
+    return LlvmValue(RegisterType(scope.register(operation.operands[0].type).element), (lane,))
 
 
-def _insertelement(scope: ValueScope, operation: LlvmOperation) -> Held:
+def _insertelement(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     vector, lane, index = _values(scope, operation, 3)
     vector, lane = alike(vector, lane)
     result = shapes.insert(lane, vector, _position(vector, index))
-    return Held(scope.type(operation.operands[0].type), (result,))
+    return LlvmValue(scope.type(operation.operands[0].type), (result,))
 
 
-def _shufflevector(scope: ValueScope, operation: LlvmOperation) -> Held:
+def _shufflevector(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     a, b, mask = _values(scope, operation, 3)
     if not (isinstance(mask, Vec) and mask.element.name == "i32" and mask.shape):
         raise VectutorError("The mask of shufflevector is a constant vector of i32.")
@@ -203,10 +205,10 @@ def _shufflevector(scope: ValueScope, operation: LlvmOperation) -> Held:
         raise VectutorError(f"shufflevector takes two vectors alike, not {a.type} and {b.type}.")
     lanes = np.where(mask.data.undefined, -1, mask.data.bits.astype(np.int64)).tolist()
     element = scope.register(operation.operands[0].type).element
-    return Held(RegisterType(element, len(lanes)), (shapes.shuffle(*alike(a, b), lanes),))
+    return LlvmValue(RegisterType(element, len(lanes)), (shapes.shuffle(*alike(a, b), lanes),))
 
 
-def _member(scope: ValueScope, operation: LlvmOperation, operands: int) -> Held:
+def _member(scope: ValueScope, operation: LlvmOperation, operands: int) -> LlvmValue:
     _count(operation, operands)
     whole = scope.held(operation.operands[0])
     start, inner = 0, whole.type
@@ -215,11 +217,13 @@ def _member(scope: ValueScope, operation: LlvmOperation, operands: int) -> Held:
         start += offset
     chosen = slice(*(_parts_before(whole.type, end) for end in (start, start + inner.size)))
     if operands == 1:
-        return Held(inner, whole.parts[chosen])
+        return LlvmValue(inner, whole.parts[chosen])
     new = scope.held(operation.operands[1])
     if new.type != inner:
         raise VectutorError(f"This member is {inner}, not {new.type}.")
-    return Held(whole.type, whole.parts[: chosen.start] + new.parts + whole.parts[chosen.stop :])
+    return LlvmValue(
+        whole.type, whole.parts[: chosen.start] + new.parts + whole.parts[chosen.stop :]
+    )
 
 
 def _parts_before(type: IrType, end: int) -> int:

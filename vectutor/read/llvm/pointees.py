@@ -6,7 +6,7 @@ from lark import Token
 
 from vectutor.read.llvm.blocks import BasicBlock, cut_into_blocks
 from vectutor.read.llvm.entities import Entities, unquoted
-from vectutor.read.llvm.syntax import LlvmOperation, Typed, TypeSyntax
+from vectutor.read.llvm.syntax import LlvmOperation, TypedOperand, TypeSyntax
 from vectutor.read.llvm.types import IrType, RegisterType, registers
 from vectutor.read.llvm.variables import memory_element
 from vectutor.support.errors import VectutorError
@@ -40,7 +40,7 @@ class Pointees:
             return self.of(f"*{name}").pointer
         return element
 
-    def _root(self, operand: Typed) -> str | None:
+    def _root(self, operand: TypedOperand) -> str | None:
         type, value = self.entities.resolve(operand.type), operand.value
         if not (isinstance(type, RegisterType) and type.element == "ptr"):
             return None

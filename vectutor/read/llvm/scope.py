@@ -22,7 +22,7 @@ from vectutor.isa.llvm.arithmetic import view
 from vectutor.isa.vector import shapes
 from vectutor.read.llvm.entities import Entities, unquoted
 from vectutor.read.llvm.literals import UNKNOWN, literal_lanes, model_type, string_bytes
-from vectutor.read.llvm.syntax import LlvmOperation, Typed, TypeSyntax
+from vectutor.read.llvm.syntax import LlvmOperation, TypedOperand, TypeSyntax
 from vectutor.read.llvm.types import POINTER, VOID, ArrayType, IrType, RegisterType, registers
 from vectutor.read.llvm.variables import members
 from vectutor.support.errors import VectutorError, did_you_mean
@@ -30,7 +30,7 @@ from vectutor.support.limits import limits
 from vectutor.support.types import Element, Type
 
 
-class Held(NamedTuple):
+class LlvmValue(NamedTuple):
     """An LLVM value. An aggregate is held as its scalars and vectors, and takes no steps."""
 
     type: IrType
@@ -44,7 +44,7 @@ def part_types(type: IrType) -> list[Type]:
     return [model_type(register) for _, register in registers(type)]
 
 
-def viewed(value: Value, type: Type) -> Any:
+def viewed(value: Value, type: Type) -> Value:
     """The same bits as exactly this type."""
     if value.type == type:
         return value
@@ -57,11 +57,11 @@ def viewed(value: Value, type: Type) -> Any:
     return result
 
 
-def with_element(value: Value, element: Element) -> Any:
+def with_element(value: Value, element: Element) -> Value:
     return viewed(value, Type(element, value.shape))
 
 
-def with_sign(value: Value, signed: bool) -> Any:
+def with_sign(value: Value, signed: bool) -> Value:
     if value.element.is_float:
         raise VectutorError(f"Integers are needed here, not {value.type}.")
     return with_element(value, Element.integer(value.element.bits, signed))
@@ -111,11 +111,11 @@ class ValueScope(ABC):
 
     def __init__(self, symbols: Symbols, builder: Builder) -> None:
         self.symbols, self.builder = symbols, builder
-        self.locals: dict[str, Held] = {}
+        self.locals: dict[str, LlvmValue] = {}
         self._literals: dict[tuple[RegisterType, tuple[str, ...]], Vec] = {}
 
     @abstractmethod
-    def evaluate(self, operation: LlvmOperation) -> Held:
+    def evaluate(self, operation: LlvmOperation) -> LlvmValue:
         """Emit an instruction, or a constant expression."""
 
     def external(self, name: str) -> Intrinsic | None:
@@ -142,7 +142,7 @@ class ValueScope(ABC):
             raise VectutorError(f"A scalar or a vector is needed here, not {type}.")
         return type
 
-    def value(self, operand: Typed) -> Any:
+    def value(self, operand: TypedOperand) -> Value:
         """A scalar or a vector, with the lanes that its written type has."""
         register = self.register(operand.type)
         if register.element_bits > 64:
@@ -151,22 +151,22 @@ class ValueScope(ABC):
         fits = value.shape == plain.shape and is_like(value.element, plain.element)
         return value if fits else viewed(value, plain)
 
-    def values(self, operand: Typed) -> Sequence[Value]:
+    def values(self, operand: TypedOperand) -> Sequence[Value]:
         """The one value of a scalar or a vector, or the parts of an aggregate."""
         is_register = isinstance(self.type(operand.type), RegisterType)
         return [self.value(operand)] if is_register else self.held(operand).parts
 
-    def pointer(self, operand: Typed) -> Any:
+    def pointer(self, operand: TypedOperand) -> Value:
         if self.type(operand.type) != POINTER:
             raise VectutorError(f"A pointer is needed here, not {self.type(operand.type)}.")
         return self.value(operand)
 
-    def held(self, operand: Typed) -> Held:
+    def held(self, operand: TypedOperand) -> LlvmValue:
         type, written = self.type(operand.type), operand.value
         if isinstance(written, Token):
-            held = self._named(written) or Held(type, self._literal(written, type))
+            held = self._named(written) or LlvmValue(type, self._literal(written, type))
         elif written.opcode.type == "CONSTANT":
-            held = Held(type, self._composite(written, type))
+            held = LlvmValue(type, self._composite(written, type))
         else:
             held = self._quietly(written)
         if held.type != type:
@@ -174,9 +174,9 @@ class ValueScope(ABC):
             raise VectutorError(f"{name} is {held.type}, and is used as {type}.")
         return held
 
-    def _named(self, token: Token) -> Held | None:
+    def _named(self, token: Token) -> LlvmValue | None:
         if token.type == "GLOBAL":
-            return Held(POINTER, (self.symbols.variable(unquoted(token)),))
+            return LlvmValue(POINTER, (self.symbols.variable(unquoted(token)),))
         if token.type != "LOCAL":
             return None
         if (held := self.locals.get(unquoted(token))) is None:
@@ -225,7 +225,7 @@ class ValueScope(ABC):
         self.builder.block.ops[-1].quiet = True  # type: ignore[union-attr]
         return (stacked,)
 
-    def _quietly(self, expression: LlvmOperation) -> Held:
+    def _quietly(self, expression: LlvmOperation) -> LlvmValue:
         marks, self.builder.marks = self.builder.marks, {"quiet": True}
         held = self.evaluate(expression)
         self.builder.marks = marks

@@ -18,7 +18,7 @@ class TypeSyntax(NamedTuple):
     parts: tuple[TypeSyntax, ...] = ()
 
 
-class Typed(NamedTuple):
+class TypedOperand(NamedTuple):
     type: TypeSyntax
     value: WrittenOperand
 
@@ -28,11 +28,11 @@ class LlvmOperation:
     """An instruction, or a constant made of other constants."""
 
     opcode: Token
-    operands: list[Typed] = field(default_factory=list)
+    operands: list[TypedOperand] = field(default_factory=list)
     type: TypeSyntax | None = None  # written apart from the operands: a cast's target, a callee's
     flags: list[str] = field(default_factory=list)
     labels: list[Token] = field(default_factory=list)  # of a branch
-    incoming: dict[str, Typed] = field(default_factory=dict)  # a phi's operands, by block
+    incoming: dict[str, TypedOperand] = field(default_factory=dict)  # a phi's operands, by block
     indices: list[Token] = field(default_factory=list)  # of extractvalue and insertvalue
     callee: WrittenOperand | None = None
     result: Token | None = None
@@ -76,7 +76,7 @@ def _present(children: list[Any]) -> list[Any]:
     return [child for child in children if child is not None]
 
 
-class _Build(Transformer[Token, Any]):
+class _TreeBuilder(Transformer[Token, Any]):
     """One method for each rule of grammar.lark."""
 
     attributes = flags = body = list
@@ -105,7 +105,7 @@ class _Build(Transformer[Token, Any]):
 
     def binary(self, children: list[Any]) -> LlvmOperation:
         opcode, flags, left, right = children
-        return LlvmOperation(opcode, [left, Typed(left.type, right)], flags=flags)
+        return LlvmOperation(opcode, [left, TypedOperand(left.type, right)], flags=flags)
 
     def constant_binary(self, children: list[Any]) -> LlvmOperation:
         return LlvmOperation(children[0], children[2:], flags=children[1])
@@ -114,7 +114,9 @@ class _Build(Transformer[Token, Any]):
         return LlvmOperation(children[0], [children[-2]], children[-1])
 
     def listed(self, children: list[Any]) -> LlvmOperation:
-        return LlvmOperation(children[0], [child for child in children if isinstance(child, Typed)])
+        return LlvmOperation(
+            children[0], [child for child in children if isinstance(child, TypedOperand)]
+        )
 
     def member(self, children: list[Any]) -> LlvmOperation:
         return LlvmOperation(children[0], _present(children[1:3]), indices=children[3:])
@@ -126,7 +128,7 @@ class _Build(Transformer[Token, Any]):
 
     def phi(self, children: list[Any]) -> LlvmOperation:
         opcode, _, written, *incoming = children
-        operands = [Typed(written, value) for value, _ in incoming]
+        operands = [TypedOperand(written, value) for value, _ in incoming]
         labels = [label[1:].strip('"') for _, label in incoming]
         return LlvmOperation(
             opcode, operands, written, incoming=dict(zip(labels, operands, strict=True))
@@ -139,11 +141,11 @@ class _Build(Transformer[Token, Any]):
         opcode = opcode.update(value="call")
         return LlvmOperation(opcode, arguments, result, flags, callee=callee)
 
-    def arguments(self, children: list[Any]) -> list[Typed]:
+    def arguments(self, children: list[Any]) -> list[TypedOperand]:
         return _present(children)
 
-    def argument(self, children: list[Any]) -> Typed:
-        return Typed(children[0], children[2])
+    def argument(self, children: list[Any]) -> TypedOperand:
+        return TypedOperand(children[0], children[2])
 
     def branch(self, children: list[Any]) -> LlvmOperation:
         operation = self.listed(children)
@@ -181,8 +183,8 @@ class _Build(Transformer[Token, Any]):
     def signature(self, children: list[Any]) -> Any:
         return children[0]  # only a call spells one out, and needs only its result
 
-    def typed(self, children: list[Any]) -> Typed:
-        return Typed(*children)
+    def typed(self, children: list[Any]) -> TypedOperand:
+        return TypedOperand(*children)
 
     def elements(self, children: list[Any]) -> LlvmOperation:
         return LlvmOperation(Token("CONSTANT", "elements"), _present(children))
@@ -198,5 +200,5 @@ class _Build(Transformer[Token, Any]):
 def parser() -> Lark:
     starts = ["function", "variable", "type_definition", "type"]
     return Lark.open_from_package(
-        __package__, "grammar.lark", parser="lalr", start=starts, transformer=_Build()
+        __package__, "grammar.lark", parser="lalr", start=starts, transformer=_TreeBuilder()
     )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from vectutor.core.recipe import as_tuple
 from vectutor.core.value import Value, Vec
@@ -36,7 +35,7 @@ def apply(intrinsic: Intrinsic, operands: Sequence[Value]) -> tuple[Value, ...]:
     )
 
 
-def _argument(name: str, ctype: CType, remaining: Iterator[Value]) -> Any:
+def _argument(name: str, ctype: CType, remaining: Iterator[Value]) -> object:
     value, type = next(remaining), ctype.type
     if ctype.allowed:
         if isinstance(value, Vec):
@@ -55,6 +54,6 @@ def _argument(name: str, ctype: CType, remaining: Iterator[Value]) -> Any:
 
 
 def _has_own_lanes(value: Value, name: str) -> bool:
-    """<2 x i64> is only how C spells __m128i, so it gives way to the lanes in the name."""
+    """False for <2 x i64>, which is just how C spells __m128i: the name gives the lanes."""
     is_register = len(value.shape) == 1 and value.element.is_integer and value.element.bits >= 8
     return is_register and (value.element.bits < 64 or "_si" in name)

@@ -11,7 +11,7 @@ from vectutor.core.memory import Buffer
 from vectutor.core.value import constant
 from vectutor.read.llvm.entities import Entities
 from vectutor.read.llvm.literals import UNKNOWN, literal_bits, model_type, string_bytes
-from vectutor.read.llvm.syntax import LlvmOperation, Typed, Variable
+from vectutor.read.llvm.syntax import LlvmOperation, TypedOperand, Variable
 from vectutor.read.llvm.types import ArrayType, IrType, RegisterType, Struct, member, member_count
 from vectutor.support.errors import VectutorError
 from vectutor.support.limits import limits
@@ -31,7 +31,9 @@ def memory_element(type: IrType) -> Element:
     return elements.pop() if len(elements) == 1 else U8
 
 
-def members(entities: Entities, type: ArrayType | Struct, constant: LlvmOperation) -> list[Typed]:
+def members(
+    entities: Entities, type: ArrayType | Struct, constant: LlvmOperation
+) -> list[TypedOperand]:
     """The members of an aggregate constant, checked against its type."""
     if constant.opcode != "elements" or len(constant.operands) != member_count(type):
         raise VectutorError(f"This constant does not have the members of {type}.")
@@ -43,7 +45,7 @@ def members(entities: Entities, type: ArrayType | Struct, constant: LlvmOperatio
 
 def make_variable(
     entities: Entities, variable: Variable, name: str, element: Element | None = None
-) -> tuple[Buffer, list[tuple[int, Typed]]]:
+) -> tuple[Buffer, list[tuple[int, TypedOperand]]]:
     """The buffer, and the parts of it that must be stored when a run starts, with their offsets.
 
     Those are addresses, for the most part: each run has its own copy of every variable.
@@ -57,13 +59,13 @@ def make_variable(
         if not element.pointee:
             contents = constant(np.arange(whole.lanes) % 128, element).data.bits
         return Buffer(whole, contents, name), []
-    later = list(_fill(entities, contents, 0, Typed(variable.type, variable.initial)))
+    later = list(_fill(entities, contents, 0, TypedOperand(variable.type, variable.initial)))
     return Buffer(whole, contents, name), later
 
 
 def _fill(
-    entities: Entities, contents: np.ndarray, start: int, part: Typed
-) -> Iterator[tuple[int, Typed]]:
+    entities: Entities, contents: np.ndarray, start: int, part: TypedOperand
+) -> Iterator[tuple[int, TypedOperand]]:
     type, value = entities.resolve(part.type), part.value
     if isinstance(value, Token) and value in ("zeroinitializer", *UNKNOWN):
         return

@@ -16,7 +16,7 @@ from vectutor.support.errors import VectutorError
 
 from . import affine_ops, arith_ops, control_ops, llvm_ops, memory_ops, syntax, vector_ops
 from .syntax import Aliases, MlirOperation
-from .unit import Unit, has_body, symbol_tables
+from .unit import ModuleReader, has_body, symbol_tables
 
 _DIALECTS = affine_ops, arith_ops, control_ops, llvm_ops, memory_ops, vector_ops  # fill READERS
 _FUNCTION_NAME = re.compile(r"\bfunc[ \t]+(?:\w+[ \t]+)?@([\w$.]+)")
@@ -25,8 +25,8 @@ _FUNCTION_NAME = re.compile(r"\bfunc[ \t]+(?:\w+[ \t]+)?@([\w$.]+)")
 def read_mlir(source: str | Path, function: str | None = None, **inputs: Any) -> Program:
     """Read MLIR, from text or a Path, into a Program.
 
-    `function` defaults to main, or else to the first that can be read. Each parameter gets a
-    telling input, unless it is given one here by name: `read_mlir(text, mask=[1, 0, 1, 1])`.
+    `function` defaults to main, or else to the first that can be read. Each parameter gets an
+    example input, unless it is given one here by name: `read_mlir(text, mask=[1, 0, 1, 1])`.
     """
     return read_module(Source.of(source)).program(function, **inputs)
 
@@ -56,7 +56,7 @@ def _functions(source: Source) -> Iterator[tuple[str, Callable[[], Program]]]:
 def _build(
     source: Source, aliases: Aliases, symbols: dict[str, MlirOperation], name: str
 ) -> Program:
-    return Unit(source, aliases, symbols).program(name)
+    return ModuleReader(source, aliases, symbols).program(name)
 
 
 def _refuse(error: VectutorError) -> Program:

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from lark import Token
 
@@ -16,8 +15,8 @@ from . import affine
 from .control_ops import for_loop, loop_nest
 from .literals import read_map
 from .memory_ops import load, store, want_element
-from .memref import Index, Thing, add, as_index, as_value, multiply
-from .statement import Statement, reads
+from .memref import Index, SsaValue, add, as_index, as_value, multiply
+from .statement import OpResults, Statement, reads
 from .syntax import Group, Item, cut, groups, separated, tokens
 
 
@@ -76,7 +75,7 @@ def _bound(s: Statement, items: list[Item], extreme: str) -> Value:
 
 
 @reads("affine.for")
-def _for(s: Statement) -> list[Thing]:
+def _for(s: Statement) -> list[SsaValue]:
     heading = cut(cut(s.head, "iter_args")[0], s.region())[0]
     (start, rest) = cut(cut(heading, "=")[1], "to")
     stop, step = cut(rest, "step")
@@ -92,7 +91,7 @@ def _parallel(s: Statement) -> None:
 
 
 @reads("affine.load", "affine.vector_load")
-def _load(s: Statement) -> Any:
+def _load(s: Statement) -> OpResults:
     (memref,) = s.operands("m")
     type = memref.type.element.type if s.name == "affine.load" else s.result
     return load(memref, _expressions(s, s.bracketed()), type.shape)

@@ -1,7 +1,5 @@
 """The arith, math and ub dialects."""
 
-from typing import Any
-
 from vectutor import vector
 from vectutor.core.origin import COMPUTED, UNDEFINED, ZERO, Data
 from vectutor.core.value import Value, Vec, filled
@@ -10,7 +8,7 @@ from vectutor.support.errors import VectutorError
 from vectutor.support.types import I1, Type
 
 from .literals import literal_bits
-from .statement import Statement, reads
+from .statement import OpResults, Statement, reads
 from .syntax import spell
 from .types import without_braces
 
@@ -47,29 +45,29 @@ def _poison(s: Statement) -> Vec:
 
 
 @reads(*ON_INTEGERS, *ON_FLOATS)
-def _lanewise(s: Statement) -> Any:
+def _lanewise(s: Statement) -> OpResults:
     instruction = ON_FLOATS.get(s.name) or ON_INTEGERS[s.name]
     return instruction(*_alike(s, len(instruction.parameters), floats=s.name in ON_FLOATS))
 
 
 @reads("arith.maxf", "arith.minf")
-def _old_extreme(s: Statement) -> Any:
+def _old_extreme(s: Statement) -> OpResults:
     return ON_FLOATS[s.name.removesuffix("f") + "imumf"](*_alike(s, 2, floats=True))
 
 
 @reads("arith.cmpi", "arith.cmpf")
-def _compare(s: Statement) -> Any:
+def _compare(s: Statement) -> OpResults:
     instruction = CMPF if s.name == "arith.cmpf" else CMPI
     return instruction(spell(s.head[:1]).strip('"'), *_alike(s, 2, floats=instruction is CMPF))
 
 
 @reads("arith.select")
-def _select(s: Statement) -> Any:
+def _select(s: Statement) -> OpResults:
     return vector.select(*s.operands("vvv"))
 
 
 @reads(*CASTS)
-def _cast(s: Statement) -> Any:
+def _cast(s: Statement) -> OpResults:
     (v,), name = s.operands("v"), s.name.removeprefix("arith.")
     _want_lanes(s, v.type, floats=name.endswith("f") or name.startswith("fp"))
     _want_lanes(s, s.result, floats=name.endswith(("f", "fp")))
@@ -80,8 +78,9 @@ def _cast(s: Statement) -> Any:
 
 
 @reads("arith.index_cast", "arith.index_castui")
-def _index_cast(s: Statement) -> Any:
-    (v,), element = s.operands("v"), s.result.element
+def _index_cast(s: Statement) -> OpResults:
+    v: Value = s.operands("v")[0]
+    element = s.result.element
     for type in (v.type, s.result):
         _want_lanes(s, type, floats=False)
     if v.element is element:

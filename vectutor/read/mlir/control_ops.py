@@ -14,10 +14,10 @@ from vectutor.support.errors import VectutorError
 from vectutor.support.types import I1, Type
 
 from . import syntax
-from .memref import Memref, Thing, as_value, from_parts, part_types, to_parts
-from .statement import Statement, reads
+from .memref import Memref, SsaValue, as_value, from_parts, part_types, to_parts
+from .statement import OpResults, Statement, reads
 from .syntax import Group, Item, MlirRegion, cut, groups, integer, separated, spell, tokens
-from .types import Declared, LaneType, read_types
+from .types import DeclaredType, LaneType, read_types
 from .unit import has_body, symbol
 
 _MARKS = {f"print{name.title()}": text for name, text in runtime.PUNCTUATION.items()}
@@ -33,7 +33,7 @@ def _leave(s: Statement) -> None:
 
 
 @reads("func.call")
-def _call(s: Statement) -> Any:
+def _call(s: Statement) -> OpResults:
     name, operands, unit = symbol(s.head), s.things(s.bracketed("(")), s.function.unit
     if not (name in unit.symbols and has_body(unit.symbols[name])) and _print(name, operands):
         return None
@@ -43,7 +43,7 @@ def _call(s: Statement) -> Any:
     return from_parts(call.results, callee.results)
 
 
-def _print(name: str, operands: list[Thing]) -> bool:
+def _print(name: str, operands: list[SsaValue]) -> bool:
     """Model the printing functions of mlir-runner's libraries; False for any other."""
     match operands:
         case [] if name in _MARKS:
@@ -113,20 +113,20 @@ def _assert(s: Statement) -> None:
     runtime.check(_truth(s, s.head), "".join(map(syntax.string, tokens(s.head, "STRING"))))
 
 
-def result_types(s: Statement) -> list[Declared]:
+def result_types(s: Statement) -> list[DeclaredType]:
     """The types after the arrow, as in `-> (f32, i32) {…}`."""
     return read_types(cut(s.head, "->")[1][:1], s.aliases)
 
 
 def _choose(
     s: Statement, regions: list[MlirRegion], selector: Value | None, cases: Any
-) -> list[Thing]:
+) -> list[SsaValue]:
     """Run one of the regions, and go on with what it yields."""
     function, types = s.function, result_types(s)
     arms, after = [function.new_block() for _ in regions], function.new_block(types)
     _jump(s, list(map(Edge, arms)), selector, cases)
 
-    def leave(_: Statement, things: list[Thing]) -> None:
+    def leave(_: Statement, things: list[SsaValue]) -> None:
         function.builder.jump(after, *to_parts(things, types))
 
     for arm, region in zip(arms, regions, strict=True):
@@ -136,25 +136,25 @@ def _choose(
 
 
 @reads("scf.if")
-def _if(s: Statement) -> list[Thing]:
+def _if(s: Statement) -> list[SsaValue]:
     otherwise = s.region(1) if "else" in s.items else MlirRegion([])
     return _choose(s, [s.region(), otherwise], _truth(s, s.head), [1])
 
 
 @reads("scf.execute_region")
-def _execute_region(s: Statement) -> list[Thing]:
+def _execute_region(s: Statement) -> list[SsaValue]:
     return _choose(s, [s.region()], None, [])
 
 
 @reads("scf.index_switch")
-def _index_switch(s: Statement) -> list[Thing]:
+def _index_switch(s: Statement) -> list[SsaValue]:
     (selector,) = s.operands("v")
     numbers = [case[:-1] for case in separated(cut(s.head, "default")[0], "case")[1:]]
     regions = [s.region(which) for which in range(len(numbers) + 1)]
     return _choose(s, regions, selector, _cases(selector, numbers))
 
 
-def assignments(s: Statement, items: Sequence[Item]) -> tuple[list[str], list[Thing]]:
+def assignments(s: Statement, items: Sequence[Item]) -> tuple[list[str], list[SsaValue]]:
     """The names and first values in `(%sum = %zero, %n = %one)`."""
     pairs = [tokens(part, "VALUE") for each in groups(items, "(") for part in separated(each.items)]
     if any(len(pair) != 2 for pair in pairs):
@@ -162,12 +162,16 @@ def assignments(s: Statement, items: Sequence[Item]) -> tuple[list[str], list[Th
     return [str(name) for name, _ in pairs], [s.thing(value) for _, value in pairs]
 
 
-LoopBody = Callable[[Value, list[Thing], Callable[[Any, list[Thing]], None]], None]
+LoopBody = Callable[[Value, list[SsaValue], Callable[[Any, list[SsaValue]], None]], None]
 
 
 def count(
-    s: Statement, bounds: Sequence[Value], first: list[Thing], types: list[Declared], body: LoopBody
-) -> list[Thing]:
+    s: Statement,
+    bounds: Sequence[Value],
+    first: list[SsaValue],
+    types: list[DeclaredType],
+    body: LoopBody,
+) -> list[SsaValue]:
     """A counted loop. `body` gets the counter, the carried values, and a way to go round again."""
     function, builder, (start, stop, step) = s.function, s.function.builder, bounds
     if not start.type == stop.type == step.type or start.shape or not start.element.is_integer:
@@ -179,7 +183,7 @@ def count(
     more = CMPI("ult" if "unsigned" in s.head else "slt", counter, stop)
     builder.branch(more, Edge(inside), Edge(after, tuple(header.inputs[1:])))
 
-    def again(_: Any, things: list[Thing]) -> None:
+    def again(_: Any, things: list[SsaValue]) -> None:
         parts, builder.site = to_parts(things, types), site
         following = counter + step
         following.name = counter.name
@@ -190,11 +194,11 @@ def count(
     return function.enter(after, types)
 
 
-def for_loop(s: Statement, bounds: Sequence[Value], terminator: str) -> list[Thing]:
+def for_loop(s: Statement, bounds: Sequence[Value], terminator: str) -> list[SsaValue]:
     names, first = assignments(s, cut(s.head, "iter_args")[1][:1])
     counter_name = tokens(s.head, "VALUE")[:1]
 
-    def body(counter: Value, current: list[Thing], again: Any) -> None:
+    def body(counter: Value, current: list[SsaValue], again: Any) -> None:
         inputs = [counter, *current]
         s.function.region(s.region(), [*counter_name, *names], inputs, terminator, again)
 
@@ -202,7 +206,7 @@ def for_loop(s: Statement, bounds: Sequence[Value], terminator: str) -> list[Thi
 
 
 @reads("scf.for")
-def _for(s: Statement) -> list[Thing]:
+def _for(s: Statement) -> list[SsaValue]:
     bounds = s.values(cut(s.head, "=")[1])
     if len(bounds) != 3:
         raise VectutorError("scf.for is written `%i = %start to %stop step %step`.")
@@ -216,7 +220,7 @@ def loop_nest(s: Statement, bounds: Sequence[Sequence[Value]], terminator: str) 
         raise VectutorError(f"{s.name} is supported with bounds for each counter, and no results.")
 
     def level(counters: list[Value]) -> None:
-        def body(counter: Value, _: list[Thing], again: Any) -> None:
+        def body(counter: Value, _: list[SsaValue], again: Any) -> None:
             if len(counters) + 1 == len(names):
                 s.function.region(s.region(), names, [*counters, counter], terminator, again)
             else:
@@ -239,7 +243,7 @@ def _condition(s: Statement) -> None:
 
 
 @reads("scf.while")
-def _while(s: Statement) -> list[Thing]:
+def _while(s: Statement) -> list[SsaValue]:
     function, (names, first) = s.function, assignments(s, s.head)
     before, after = cut(s.signature, "->")
     carried, passed = read_types(before, s.aliases), read_types(after[:1], s.aliases)
@@ -247,11 +251,11 @@ def _while(s: Statement) -> list[Thing]:
     header, inside, done = map(function.new_block, (carried, passed, passed))
     function.builder.jump(header, *to_parts(first, carried))
 
-    def decide(condition: Statement, things: list[Thing]) -> None:
+    def decide(condition: Statement, things: list[SsaValue]) -> None:
         parts, more = to_parts(things, passed), _truth(condition, condition.bracketed("("))
         function.builder.branch(more, Edge(inside, parts), Edge(done, parts))
 
-    def again(_: Statement, things: list[Thing]) -> None:
+    def again(_: Statement, things: list[SsaValue]) -> None:
         function.builder.jump(header, *to_parts(things, carried))
 
     function.region(s.region(), names, function.enter(header, carried), "scf.condition", decide)

@@ -18,16 +18,16 @@ from vectutor.support.types import Element, Type
 from vectutor.support.words import plural
 
 from . import syntax
-from .memref import Memref, Thing, from_parts, matches, part_types, to_parts
+from .memref import Memref, SsaValue, from_parts, matches, part_types, to_parts
 from .statement import READERS, Statement
 from .syntax import Item, MlirOperation, MlirRegion, cut, separated, spell, tokens
-from .types import Declared, read_type
+from .types import DeclaredType, read_type
 
 if TYPE_CHECKING:
-    from .unit import Unit
+    from .unit import ModuleReader
 
 # Before 2021 many ops had no dialect in their names.
-_UNSPOKEN_DIALECTS = ("", "func.", "arith.", "cf.", "memref.", "vector.", "math.")
+_IMPLICIT_DIALECTS = ("", "func.", "arith.", "cf.", "memref.", "vector.", "math.")
 
 
 class QuietBuilder(Builder):
@@ -59,30 +59,30 @@ class QuietBuilder(Builder):
 class RegionScope:
     """A region that is being read."""
 
-    leave: Callable[[Statement, list[Thing]], None]  # what its return or yield does
+    leave: Callable[[Statement, list[SsaValue]], None]  # what its return or yield does
     terminator: str
     labelled: dict[str, syntax.MlirBlock]
-    reached: dict[str, tuple[Block, list[Declared]]] = field(default_factory=dict)
+    reached: dict[str, tuple[Block, list[DeclaredType]]] = field(default_factory=dict)
     waiting: list[str] = field(default_factory=list)
     defined: list[str] = field(default_factory=list)
 
 
 class MlirFunctionReader:
-    def __init__(self, unit: Unit, builder: QuietBuilder) -> None:
+    def __init__(self, unit: ModuleReader, builder: QuietBuilder) -> None:
         self.unit, self.builder = unit, builder
-        self.names: dict[str, Thing] = {}
+        self.names: dict[str, SsaValue] = {}
         self.scopes: list[RegionScope] = []
         self.addresses: dict[Value, Value] = {}  # the pointer that each such integer came from
         self.has_ended = False  # whether the block has had its jump or return
 
-    def lookup(self, name: Token) -> Thing:
+    def lookup(self, name: Token) -> SsaValue:
         key = name.removesuffix("#0")
         if key not in self.names:
             message = f"{name} is not defined.{did_you_mean(key, list(self.names)[-200:])}"
             raise self.unit.source.error(message, name.line or 1, name.column or 0)
         return self.names[key]
 
-    def define(self, names: Sequence[str], things: Sequence[Thing]) -> None:
+    def define(self, names: Sequence[str], things: Sequence[SsaValue]) -> None:
         for name, thing in zip(names, things, strict=True):
             if name in self.names:
                 raise VectutorError(f"{name} is defined twice.")
@@ -91,7 +91,7 @@ class MlirFunctionReader:
             value = thing.pointer if isinstance(thing, Memref) else thing
             value.name = value.name or str(name)
 
-    def parameters(self, items: Sequence[Item]) -> tuple[list[str], list[Declared]]:
+    def parameters(self, items: Sequence[Item]) -> tuple[list[str], list[DeclaredType]]:
         """The names and types in `%a: i32, %b: f32`."""
         pairs = [cut(part, ":") for part in separated(items)]
         for name, _ in pairs:
@@ -100,15 +100,15 @@ class MlirFunctionReader:
         types = [read_type(type, self.unit.aliases) for _, type in pairs]
         return [str(name[0]) for name, _ in pairs], types
 
-    def new_block(self, types: Sequence[Declared] = ()) -> Block:
+    def new_block(self, types: Sequence[DeclaredType] = ()) -> Block:
         return self.builder.new_block(*part_types(types))
 
-    def enter(self, block: Block, types: Sequence[Declared] = ()) -> list[Thing]:
+    def enter(self, block: Block, types: Sequence[DeclaredType] = ()) -> list[SsaValue]:
         """Go on in this block, and give what its inputs stand for."""
         self.builder.block, self.has_ended = block, False
         return from_parts(block.inputs, types)
 
-    def edge(self, label: Token, things: Sequence[Thing]) -> Edge:
+    def edge(self, label: Token, things: Sequence[SsaValue]) -> Edge:
         scope = self.scopes[-1]
         if label not in scope.labelled:
             message = f"There is no block {label} to jump to."
@@ -124,9 +124,9 @@ class MlirFunctionReader:
         self,
         region: MlirRegion,
         names: Sequence[str],
-        things: Sequence[Thing],
+        things: Sequence[SsaValue],
         terminator: str,
-        leave: Callable[[Statement, list[Thing]], None],
+        leave: Callable[[Statement, list[SsaValue]], None],
     ) -> None:
         """Read a region, starting in the current block.
 
@@ -177,7 +177,7 @@ class MlirFunctionReader:
             _check_types(statement, results)
             self.define(operation.results, results[: len(operation.results)])
 
-    def leave(self, statement: Statement, things: list[Thing]) -> None:
+    def leave(self, statement: Statement, things: list[SsaValue]) -> None:
         scope = self.scopes[-1]
         if statement.name != scope.terminator:
             raise VectutorError(f"This region ends in {scope.terminator}, not {statement.name}.")
@@ -186,7 +186,7 @@ class MlirFunctionReader:
 
 
 def _full_name(name: Token) -> str:
-    for dialect in _UNSPOKEN_DIALECTS:
+    for dialect in _IMPLICIT_DIALECTS:
         if dialect + name in READERS:
             return dialect + name
     if name.strip('"') in READERS:

@@ -1,7 +1,6 @@
 """The few ops of the LLVM dialect that `to_mlir`, or MLIR's lowering of a transpose, writes."""
 
 import re
-from typing import Any
 
 from vectutor import vector
 from vectutor.core import indexing
@@ -14,7 +13,7 @@ from vectutor.support.types import I64, U8, Element, Type
 
 from .memory_ops import address_of
 from .memref import as_value
-from .statement import Statement, reads
+from .statement import OpResults, Statement, reads
 from .syntax import separated, tokens
 from .types import POINTER, LaneType, read_type
 
@@ -31,12 +30,12 @@ def _zero(s: Statement) -> Value:
 
 
 @reads("llvm.freeze")
-def _freeze(s: Statement) -> Any:
+def _freeze(s: Statement) -> OpResults:
     return freeze(*s.operands("v"))
 
 
 @reads("llvm.inline_asm")
-def _blend(s: Statement) -> Any:
+def _blend(s: Statement) -> OpResults:
     """MLIR's AVX2 transpose writes its blends as assembly, so that LLVM cannot undo them."""
     code = "".join(tokens(s.head, "STRING")[:1])
     blend = re.fullmatch(r'"vblendps \$0, \$1, \$2, (0x[0-9a-fA-F]{1,2})"', code)
@@ -48,12 +47,12 @@ def _blend(s: Statement) -> Any:
 
 
 @reads("llvm.ptrtoint")
-def _to_integer(s: Statement) -> Any:
+def _to_integer(s: Statement) -> OpResults:
     return address_of(s, _pointing_at(s, s.operands("v")[0], U8))
 
 
 @reads("llvm.inttoptr")
-def _to_pointer(s: Statement) -> Any:
+def _to_pointer(s: Statement) -> OpResults:
     (address,) = s.operands("v")
     if address.element is not I64:
         raise VectutorError(f"{s.name} is supported from i64, not from {address.element}.")
@@ -63,7 +62,7 @@ def _to_pointer(s: Statement) -> Any:
 
 
 @reads("llvm.getelementptr")
-def _getelementptr(s: Statement) -> Any:
+def _getelementptr(s: Statement) -> OpResults:
     *others, last = separated(s.signature) or [[]]
     unit, steps = read_type(last, s.aliases), separated(s.bracketed())
     s.signature = s.signature[: -len(last) - 1]
@@ -75,20 +74,20 @@ def _getelementptr(s: Statement) -> Any:
 
 
 @reads("llvm.load")
-def _load(s: Statement) -> Any:
+def _load(s: Statement) -> OpResults:
     pointer = _pointing_at(s, s.operands("v")[0], s.result.element)
     return vector.load(pointer, s.result.shape) if s.result.shape else indexing.load(pointer, 0)
 
 
 @reads("llvm.store")
-def _store(s: Statement) -> Any:
+def _store(s: Statement) -> OpResults:
     value, opaque = s.operands("vv")
     pointer = _pointing_at(s, opaque, value.element)
     return vector.store(value, pointer) if value.shape else indexing.store(pointer, 0, value)
 
 
 @reads("llvm.intr.masked.gather")
-def _gather(s: Statement) -> Any:
+def _gather(s: Statement) -> OpResults:
     pointers, mask, pass_thru = s.operands("vvv")
     return vector.gather(_pointing_at(s, pointers, pass_thru.element), 0, mask, pass_thru)
 

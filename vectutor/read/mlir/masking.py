@@ -1,20 +1,19 @@
 """`vector.mask`, which puts a mask on the one op inside it."""
 
 import math
-from typing import Any
 
 from vectutor import vector
 from vectutor.core.value import Value
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import Element
 
-from .statement import READERS, Statement, reads
+from .statement import READERS, OpResults, Statement, reads
 
 _MASKABLE = ("transfer_read", "transfer_write", "reduction", "multi_reduction")
 
 
 @reads("vector.mask")
-def _mask(s: Statement) -> Any:
+def _mask(s: Statement) -> OpResults:
     (mask,) = s.operands("v")
     inside = [op for block in s.region().blocks for op in block.operations]
     names = [op.name.removeprefix("vector.") for op in inside]
@@ -25,8 +24,8 @@ def _mask(s: Statement) -> Any:
     return READERS[masked.name](masked)
 
 
-def with_neutral_lanes(s: Statement, kind: str, v: Value) -> Any:
-    """Under a mask, each off lane of a reduction holds the number that changes nothing."""
+def with_neutral_lanes(s: Statement, kind: str, v: Value) -> Value:
+    """Under a mask, each off lane of a reduction holds the identity of the operation."""
     if s.mask is None:
         return v
     builder = s.function.builder

@@ -1,6 +1,6 @@
 """The memref dialect, and the vector ops that touch memory."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,19 +12,19 @@ from vectutor.support.errors import VectutorError
 from vectutor.support.types import I64, Shape
 
 from .memref import Index, Memref, add, as_index, as_value, dense_strides, multiply, product, total
-from .statement import Statement, reads
+from .statement import OpResults, Statement, reads
 from .unit import symbol
 
 
 def _walk(memref: Memref, shape: Shape) -> dict[str, Any]:
-    """The layout that an n-D load or store needs. A row is side by side, whatever the memref."""
+    """The strides of an n-D load or store. The innermost stride is always 1."""
     if len(shape) < 2:
         return {}
     strides = dense_strides(memref.type.padded) or (*memref.strides[:-1], 1)
     return {"sizes": (), "strides": strides[-len(shape) :]}
 
 
-def load(memref: Memref, indices: Sequence[Index], shape: Shape) -> Any:
+def load(memref: Memref, indices: Sequence[Index], shape: Shape) -> Value:
     if not shape:
         return indexing.load(memref.pointer, memref.in_lanes(memref.distance(indices)))
     return vector.load(memref.at(indices), shape, **_walk(memref, shape))
@@ -43,7 +43,7 @@ def want_element(s: Statement, value: Value, memref: Memref) -> None:
 
 
 @reads("memref.load", "vector.load")
-def _load(s: Statement) -> Any:
+def _load(s: Statement) -> OpResults:
     (memref,) = s.operands("m")
     type = s.result if s.name == "vector.load" else memref.type.element.type
     return load(memref, s.indices(), type.shape)
@@ -59,10 +59,10 @@ def _store(s: Statement) -> None:
 
 @reads("vector.maskedload", "vector.maskedstore", "vector.expandload", "vector.compressstore")
 @reads("vector.gather", "vector.scatter")
-def _masked(s: Statement) -> Any:
+def _masked(s: Statement) -> OpResults:
     memref, mask, lanes = s.operands("mvv")
     picks = s.values(s.bracketed(which=1)) if s.name in ("vector.gather", "vector.scatter") else []
-    instruction = getattr(vector, s.name.removeprefix("vector."))
+    instruction: Callable[..., OpResults] = getattr(vector, s.name.removeprefix("vector."))
     return instruction(memref.at(s.indices()), *picks, mask, lanes)
 
 
@@ -76,7 +76,7 @@ def _transfer(s: Statement, memref: Memref, mask: Value | None) -> list[Any]:
 
 
 @reads("vector.transfer_read")
-def _transfer_read(s: Statement) -> Any:
+def _transfer_read(s: Statement) -> OpResults:
     memref, padding, mask = s.operands("mv?")
     if not s.result.shape:
         return load(memref, s.indices(), ())
@@ -122,7 +122,7 @@ def _dealloc(s: Statement) -> None:
 
 
 @reads("memref.assume_alignment")
-def _assume_alignment(s: Statement) -> Any:
+def _assume_alignment(s: Statement) -> OpResults:
     return s.operands("m")
 
 
@@ -217,12 +217,12 @@ def _copy(s: Statement) -> None:
 
 
 @reads("memref.extract_aligned_pointer_as_index")
-def _address(s: Statement) -> Any:
+def _address(s: Statement) -> OpResults:
     (memref,) = s.operands("m")
     return address_of(s, memref.moved(multiply(memref.offset, -1)))
 
 
-def address_of(s: Statement, pointer: Value) -> Any:
+def address_of(s: Statement, pointer: Value) -> Value:
     address = runtime.retype(pointer, I64)
     s.function.addresses[address] = pointer
     return address

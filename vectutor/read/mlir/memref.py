@@ -1,4 +1,4 @@
-"""A memref, as a pointer and the numbers that lay it out.
+"""A memref, as a pointer with an offset, sizes and strides.
 
 The model knows only pointers. So the reader keeps the layout, as plain numbers where it can, and
 turns each access into arithmetic on the pointer.
@@ -17,12 +17,12 @@ from vectutor.core.value import Value, Vec, constant
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import I64, Type
 
-from .types import Declared, LaneType, MemrefType, Static
+from .types import DeclaredType, LaneType, MemrefType, Static
 
 Index: TypeAlias = int | Value
 
 
-def as_index(value: Thing) -> Index:
+def as_index(value: SsaValue) -> Index:
     if not isinstance(value, Value) or value.type != Type(I64):
         raise VectutorError(f"Expected an index, and found {value.type}.")
     return int(value) if isinstance(value, Vec) and not value.data.undefined[0] else value
@@ -90,10 +90,10 @@ class Memref:
         return self.moved(self.distance(indices))
 
 
-Thing: TypeAlias = Value | Memref  # what a name in the source stands for
+SsaValue: TypeAlias = Value | Memref  # what a name in the source stands for
 
 
-def matches(thing: Thing, declared: Declared) -> bool:
+def matches(thing: SsaValue, declared: DeclaredType) -> bool:
     return thing.type == (declared.type if isinstance(declared, LaneType) else declared)
 
 
@@ -103,7 +103,7 @@ def _layout(type: MemrefType) -> tuple[Static, ...]:
     return type.offset, *type.shape, *(type.strides or ())
 
 
-def part_types(declared: Sequence[Declared]) -> list[Type]:
+def part_types(declared: Sequence[DeclaredType]) -> list[Type]:
     """Across a jump or a call, a memref travels as its pointer and each "?" of its type."""
     types = []
     for each in declared:
@@ -115,7 +115,7 @@ def part_types(declared: Sequence[Declared]) -> list[Type]:
     return types
 
 
-def to_parts(things: Sequence[Thing], declared: Sequence[Declared]) -> tuple[Value, ...]:
+def to_parts(things: Sequence[SsaValue], declared: Sequence[DeclaredType]) -> tuple[Value, ...]:
     if len(things) != len(declared) or not all(map(matches, things, declared)):
         wanted, got = ", ".join(map(str, declared)), ", ".join(str(each.type) for each in things)
         raise VectutorError(f"Expected values of ({wanted}), and got ({got}).")
@@ -130,7 +130,7 @@ def to_parts(things: Sequence[Thing], declared: Sequence[Declared]) -> tuple[Val
     return tuple(parts)
 
 
-def from_parts(parts: Sequence[Value], declared: Sequence[Declared]) -> list[Thing]:
+def from_parts(parts: Sequence[Value], declared: Sequence[DeclaredType]) -> list[SsaValue]:
     remaining = iter(parts)
     return [
         next(remaining) if isinstance(each, LaneType) else _from_parts(each, remaining)

@@ -13,14 +13,15 @@ from vectutor.support.errors import VectutorError
 from vectutor.support.types import Type
 
 from .literals import Attributes
-from .memref import Index, Memref, Thing, as_index
+from .memref import Index, Memref, SsaValue, as_index
 from .syntax import Item, MlirOperation, MlirRegion, groups, integer, separated, spell, tokens
-from .types import Declared, LaneType, MemrefType, read_types
+from .types import DeclaredType, LaneType, MemrefType, read_types
 
 if TYPE_CHECKING:
     from .function import MlirFunctionReader
 
-Reader = Callable[["Statement"], Any]  # it gives a result, several, or None
+OpResults = SsaValue | Sequence[SsaValue] | None
+Reader = Callable[["Statement"], OpResults]
 READERS: dict[str, Reader] = {}
 
 
@@ -41,14 +42,14 @@ class Statement:
         self.aliases = function.unit.aliases
         colons = [at for at, item in enumerate(self.items) if item == ":"] or [len(self.items)]
         self.head, self.signature = self.items[: colons[-1]], self.items[colons[-1] + 1 :]
-        self.used: list[Thing] = []
+        self.used: list[SsaValue] = []
         self.mask: Value | None = None  # of a vector.mask around it
 
-    def thing(self, name: Token) -> Thing:
+    def thing(self, name: Token) -> SsaValue:
         self.used.append(self.function.lookup(name))
         return self.used[-1]
 
-    def things(self, items: Sequence[Item]) -> list[Thing]:
+    def things(self, items: Sequence[Item]) -> list[SsaValue]:
         return list(map(self.thing, tokens(items, "VALUE")))
 
     def operands(self, pattern: str) -> list[Any]:
@@ -98,7 +99,7 @@ class Statement:
         return Attributes(self.items, self.aliases)
 
     @cached_property
-    def types(self) -> list[Declared]:
+    def types(self) -> list[DeclaredType]:
         return read_types(self.signature, self.aliases)
 
     def lanes(self, which: int = -1) -> LaneType:

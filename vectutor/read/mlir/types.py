@@ -51,10 +51,10 @@ class MemrefType:
         return f"memref<{' × '.join(map(str, [*sizes, self.element]))}{layout}>"
 
 
-Declared: TypeAlias = LaneType | MemrefType
+DeclaredType: TypeAlias = LaneType | MemrefType
 
 
-def read_types(items: Sequence[Item], aliases: Aliases) -> list[Declared]:
+def read_types(items: Sequence[Item], aliases: Aliases) -> list[DeclaredType]:
     """All the types in a signature such as `(f32, i32) -> f32` or `f32 into vector<4xf32>`."""
     types = []
     for part in separated(without_braces(items), *_SEPARATORS):
@@ -70,7 +70,7 @@ def without_braces(items: Sequence[Item]) -> list[Item]:
     return [item for item in items if not isinstance(item, MlirRegion) and not groups([item], "{")]
 
 
-def read_type(items: Sequence[Item], aliases: Aliases) -> Declared:
+def read_type(items: Sequence[Item], aliases: Aliases) -> DeclaredType:
     match without_braces(items):
         case [Token("ALIAS", name)] if name in aliases:
             return read_type(aliases[name], aliases)

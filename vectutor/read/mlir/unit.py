@@ -18,9 +18,9 @@ from vectutor.support.types import Element, Type
 
 from .function import MlirFunctionReader, QuietBuilder
 from .literals import Attributes, literal_bits
-from .memref import Index, Memref, Thing, dense_strides, from_parts, part_types, to_parts
+from .memref import Index, Memref, SsaValue, dense_strides, from_parts, part_types, to_parts
 from .syntax import Aliases, Group, Item, MlirOperation, MlirRegion, cut, groups, separated, tokens
-from .types import Declared, LaneType, MemrefType, read_type, without_braces
+from .types import DeclaredType, LaneType, MemrefType, read_type, without_braces
 
 _FUNCTIONS = ("func.func", "func", "llvm.func")
 _HINT = "vectutor.element"  # to_mlir's note of an unsigned lane type, or of a pointee
@@ -56,12 +56,12 @@ class Callee:
     operation: MlirOperation
     reader: MlirFunctionReader
     names: list[str]
-    parameters: list[Declared]
-    results: list[Declared]
+    parameters: list[DeclaredType]
+    results: list[DeclaredType]
 
 
 @dataclass
-class Unit:
+class ModuleReader:
     """Builds one entry function, and all that it reaches."""
 
     source: Source
@@ -112,7 +112,7 @@ class Unit:
         reader, builder, line = callee.reader, callee.reader.builder, callee.operation.line
         parameters, results = _signature(callee.operation)
 
-        def leave(_: Any, things: list[Thing]) -> None:
+        def leave(_: Any, things: list[SsaValue]) -> None:
             parts = to_parts(things, callee.results)
             if is_entry and len(parts) == len(results):
                 elements = map(self._hinted, (part.element for part in parts), results)
@@ -149,7 +149,9 @@ class Unit:
             else element
         )
 
-    def _input(self, builder: QuietBuilder, name: str, type: Declared, items: list[Item]) -> Thing:
+    def _input(
+        self, builder: QuietBuilder, name: str, type: DeclaredType, items: list[Item]
+    ) -> SsaValue:
         """The user gives a memref as one buffer; its type and shape tell its layout."""
         lanes = (type if isinstance(type, LaneType) else type.element).type
         element = self._hinted(lanes.element, items)

@@ -14,7 +14,7 @@ from vectutor.support.errors import VectutorError
 from . import syntax
 from .masking import with_neutral_lanes
 from .memref import Index, as_index
-from .statement import Statement, reads
+from .statement import OpResults, Statement, reads
 from .syntax import cut, groups, spell, tokens
 
 _OLD_KINDS = {"minf": "minimumf", "maxf": "maximumf"}
@@ -36,17 +36,17 @@ def _numbers(s: Statement, v: Value) -> Value:
 
 
 @reads("vector.broadcast", "vector.splat")
-def _broadcast(s: Statement) -> Any:
+def _broadcast(s: Statement) -> OpResults:
     return vector.broadcast(*s.operands("v"), s.result.shape)
 
 
 @reads("vector.shape_cast")
-def _shape_cast(s: Statement) -> Any:
+def _shape_cast(s: Statement) -> OpResults:
     return vector.shape_cast(*s.operands("v"), s.result.shape)
 
 
 @reads("vector.bitcast", "arith.bitcast")
-def _bitcast(s: Statement) -> Any:
+def _bitcast(s: Statement) -> OpResults:
     cast = vector.bitcast(_numbers(s, *s.operands("v")), s.result.element)
     is_one_lane = cast.type.lanes == s.result.lanes == 1 and cast.shape != s.result.shape
     return vector.shape_cast(cast, s.result.shape) if is_one_lane else cast
@@ -65,13 +65,13 @@ def _position(s: Statement) -> list[Index] | None:
 
 
 @reads("vector.extract", "vector.extractelement")
-def _extract(s: Statement) -> Any:
+def _extract(s: Statement) -> OpResults:
     (v,), position = s.operands("v"), _position(s)
     return filled(s.lanes(0).type, UNDEFINED) if position is None else vector.extract(v, position)
 
 
 @reads("vector.insert", "vector.insertelement")
-def _insert(s: Statement) -> Any:
+def _insert(s: Statement) -> OpResults:
     (value, dest), position = s.operands("vv"), _position(s)
     return (
         filled(dest.type, UNDEFINED) if position is None else vector.insert(value, dest, position)
@@ -79,44 +79,45 @@ def _insert(s: Statement) -> Any:
 
 
 @reads("vector.extract_strided_slice")
-def _extract_slice(s: Statement) -> Any:
+def _extract_slice(s: Statement) -> OpResults:
     how = map(s.attributes.integers, ("offsets", "sizes", "strides"))
     return vector.extract_strided_slice(*s.operands("v"), *how)
 
 
 @reads("vector.insert_strided_slice")
-def _insert_slice(s: Statement) -> Any:
+def _insert_slice(s: Statement) -> OpResults:
     how = map(s.attributes.integers, ("offsets", "strides"))
     return vector.insert_strided_slice(*s.operands("vv"), *how)
 
 
 @reads("vector.shuffle")
-def _shuffle(s: Statement) -> Any:
+def _shuffle(s: Statement) -> OpResults:
     return vector.shuffle(*s.operands("vv"), s.integers())
 
 
 @reads("vector.transpose")
-def _transpose(s: Statement) -> Any:
+def _transpose(s: Statement) -> OpResults:
     return vector.transpose(*s.operands("v"), s.integers())
 
 
 @reads("vector.flat_transpose", "llvm.intr.matrix.transpose")
-def _flat_transpose(s: Statement) -> Any:
+def _flat_transpose(s: Statement) -> OpResults:
     return matrix_transpose(*s.operands("v"), *map(s.attributes.integer, ("rows", "columns")))
 
 
 @reads("vector.interleave")
-def _interleave(s: Statement) -> Any:
+def _interleave(s: Statement) -> OpResults:
     return vector.interleave(*s.operands("vv"))
 
 
 @reads("vector.deinterleave", "vector.to_elements")
-def _take_apart(s: Statement) -> Any:
-    return getattr(vector, s.name.removeprefix("vector."))(*s.operands("v"))
+def _take_apart(s: Statement) -> OpResults:
+    take_apart = vector.deinterleave if s.name == "vector.deinterleave" else vector.to_elements
+    return take_apart(*s.operands("v"))
 
 
 @reads("vector.from_elements")
-def _from_elements(s: Statement) -> Any:
+def _from_elements(s: Statement) -> OpResults:
     return vector.from_elements(s.values(s.head), s.result.shape)
 
 
@@ -126,12 +127,12 @@ def _scalable(s: Statement) -> None:
 
 
 @reads("vector.step")
-def _step(s: Statement) -> Any:
+def _step(s: Statement) -> OpResults:
     return vector.step(s.result.shape)
 
 
 @reads("vector.create_mask")
-def _create_mask(s: Statement) -> Any:
+def _create_mask(s: Statement) -> OpResults:
     sizes = s.values(s.head)
     for size in sizes:
         as_index(size)
@@ -139,21 +140,21 @@ def _create_mask(s: Statement) -> Any:
 
 
 @reads("vector.constant_mask")
-def _constant_mask(s: Statement) -> Any:
+def _constant_mask(s: Statement) -> OpResults:
     return vector.constant_mask(s.integers(), s.result.shape)
 
 
 @reads("vector.fma")
-def _fma(s: Statement) -> Any:
+def _fma(s: Statement) -> OpResults:
     return ON_FLOATS["math.fma"](*s.operands("vvv"))
 
 
-def _reduced(s: Statement, v: Value) -> Any:
+def _reduced(s: Statement, v: Value) -> Value:
     return with_neutral_lanes(s, _kind(s), _numbers(s, v))
 
 
 @reads("vector.reduction")
-def _reduction(s: Statement) -> Any:
+def _reduction(s: Statement) -> OpResults:
     v, acc = s.operands("v?")
     flags = {spell([flag]) for group in groups(s.head, "<")[1:] for flag in group.items}
     if not flags & {"reassoc", "fast"}:
@@ -165,25 +166,25 @@ def _reduction(s: Statement) -> Any:
 
 
 @reads("vector.multi_reduction")
-def _multi_reduction(s: Statement) -> Any:
+def _multi_reduction(s: Statement) -> OpResults:
     v, acc = s.operands("v?")
     return vector.multi_reduction(_kind(s), _reduced(s, v), s.integers(), acc)
 
 
 @reads("vector.scan")
-def _scan(s: Statement) -> Any:
+def _scan(s: Statement) -> OpResults:
     v, initial = s.operands("vv")
     along, inclusive = s.attributes.integer("reduction_dim"), s.attributes.word("inclusive")
     return vector.scan(_kind(s), _numbers(s, v), initial, along, inclusive == "true")
 
 
 @reads("vector.outerproduct")
-def _outerproduct(s: Statement) -> Any:
+def _outerproduct(s: Statement) -> OpResults:
     return vector.outerproduct(*s.operands("vv?"), _kind(s) if "kind" in s.attributes else "add")
 
 
 @reads("vector.contract")
-def _contract(s: Statement) -> Any:
+def _contract(s: Statement) -> OpResults:
     picks = [each.picks() for each in s.attributes.maps("indexing_maps")]
     if len(picks) != 3 or any(axis is None or axis > 25 for each in picks for axis in each):
         raise VectutorError("vector.contract needs three indexing maps that only pick dimensions.")

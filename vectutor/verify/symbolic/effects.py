@@ -18,7 +18,7 @@ from vectutor.verify.signature import ALLOCATED, Signature
 
 from . import semantics, terms
 from .formula import FALSE, TRUE, Term, as_signed, const, make, walk
-from .lanes import SymbolicLane, address_of, either
+from .lanes import SymbolicLane, address_of, choose_lane
 from .memory import AccessTarget, Region, SymbolicMemory
 
 
@@ -31,7 +31,7 @@ class ReviseSignatureError(Exception):
 
 @dataclass
 class Path:
-    """The runs that have come one way through a program."""
+    """One path through a program: its path condition, values and memory."""
 
     conditions: tuple[Term, ...]  # what holds for just these runs
     values: dict[Value, list[SymbolicLane]]
@@ -50,15 +50,17 @@ class Path:
         if (one_way := terms.bit_or(this_way, that_way)) is not TRUE:
             self.conditions += (one_way,)
         self.values = {
-            value: _either(this_way, ours, other.values[value])
+            value: _choose_lanes(this_way, ours, other.values[value])
             for value, ours in self.values.items()
             if value in other.values
         }
         self.memory.merge(this_way, other.memory)
 
 
-def _either(condition: Term, a: list[SymbolicLane], b: list[SymbolicLane]) -> list[SymbolicLane]:
-    return a if a is b else [either(condition, *pair) for pair in zip(a, b, strict=True)]
+def _choose_lanes(
+    condition: Term, a: list[SymbolicLane], b: list[SymbolicLane]
+) -> list[SymbolicLane]:
+    return a if a is b else [choose_lane(condition, *pair) for pair in zip(a, b, strict=True)]
 
 
 @dataclass
@@ -72,16 +74,16 @@ class PathEffects:
     path: Path
     choices: dict[tuple[SymbolicLane, int], int]  # what each freeze picks; p and q share it
     faults: dict[Term, None] = field(default_factory=dict)  # if one holds, the run is undefined
-    doomed: bool = False  # every run on the path has faulted
+    always_faults: bool = False  # every run on the path has faulted
     reach: dict[Region, int] = field(default_factory=dict)  # the bytes needed of each buffer
     frozen: Counter[SymbolicLane] = field(default_factory=Counter)
 
     def fault(self, condition: Term) -> None:
         if condition is not FALSE:
             self.faults[terms.bit_and(terms.all_of(self.path.conditions), condition)] = None
-            self.doomed = self.doomed or condition is TRUE
+            self.always_faults = self.always_faults or condition is TRUE
 
-    def settle(self, size: Term) -> None:
+    def fix_size_inputs(self, size: Term) -> None:
         """If a size depends on nothing but scalar inputs, hold those still."""
         numbers = {term.detail for term in walk([size]) if term.op == "input"}
         slots = [self.signature.slots[number] for number in numbers]
@@ -135,9 +137,9 @@ class PathEffects:
         return located
 
     def _make_room(self, place: AccessTarget, size: int) -> None:
-        """Grow an elastic buffer that p runs off the end of, but not for ever, if p searches it."""
+        """Grow a resizable buffer that p runs off the end of; if p searches it, only so far."""
         region = place.region
-        if self.side or not region.slot or not region.slot.elastic:
+        if self.side or not region.slot or not region.slot.resizable:
             return
         end = region.size if place.offset.value is None else place.offset.value + size
         searching = any(self.path.chosen_trips.values())
@@ -156,7 +158,7 @@ class PathEffects:
             lane = self.path.memory.read(places, element.size)
             _require_whole(element, lane)
             narrowed = SymbolicLane(*(terms.zext(part, element.bits) for part in lane))
-            gathered.append(either(on, narrowed, fallback))
+            gathered.append(choose_lane(on, narrowed, fallback))
         return gathered
 
     def _scatter(self, node: Node, *operands: list[SymbolicLane]) -> None:
@@ -169,7 +171,7 @@ class PathEffects:
 
     def _allocate(self, element: Element, count: SymbolicLane) -> SymbolicLane:
         if count.value.value is None:
-            self.settle(count.value)
+            self.fix_size_inputs(count.value)
             raise NoProofError("the size of an allocation depends on the data")
         length = as_signed(count.value.value, 64)
         self.fault(TRUE if length < 0 else count.is_undefined)

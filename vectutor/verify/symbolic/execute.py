@@ -1,4 +1,4 @@
-"""Runs a program on formulas, so that one run stands for every input.
+"""Symbolic execution: runs a program on formulas, so that one run stands for every input.
 
 Both sides of a branch are taken, and they become one path again where they meet. Sixteen branches
 in a row therefore cost sixteen merges, and not 65,536 paths.
@@ -73,13 +73,13 @@ class SymbolicExecutor:
         }
         self.unfinished, self.steps = FALSE, 0
         results = self._call(program, list(map(self._input, self.regions, program.inputs)), 0)
-        roomy = {
+        oversized = {
             region.number: size
             for region, size in effects.reach.items()
             if size <= region.size - region.element.size
         }
-        if roomy:  # cut to size, so that q cannot read past the end unnoticed
-            raise ReviseSignatureError(self.signature.with_sizes(roomy))
+        if oversized:  # cut to size, so that q cannot read past the end unnoticed
+            raise ReviseSignatureError(self.signature.with_sizes(oversized))
         return SymbolicOutcome(results or [], start.memory, list(effects.faults), self.unfinished)
 
     def _input(self, region: Region, value: Value) -> SymbolicLanes:
@@ -145,7 +145,7 @@ class SymbolicExecutor:
         trips, chosen = here.trips, dict(here.chosen_trips)
         left = {loop for target, *_ in ways for loop in around if loop not in headers[target]}
         if left and len(ways) > 1:
-            self.effects.settle(ways[0][1])
+            self.effects.fix_size_inputs(ways[0][1])
             chosen |= {loop: chosen.get(loop, 0) + 1 for loop in left}
         paths = []
         for target, condition, operands in ways:
@@ -182,9 +182,11 @@ class SymbolicExecutor:
         if isinstance(op, Call):
             results = self._call(op.callee, operands, depth + 1)
         else:
-            effects.doomed, recipe = False, op.recipe
+            effects.always_faults, recipe = False, op.recipe
             values = recipe.evaluate(operands, self._constant, partial(effects.apply, op))
-            results = None if effects.doomed else [values[result] for result in recipe.results]
+            results = (
+                None if effects.always_faults else [values[result] for result in recipe.results]
+            )
         if results is not None:
             effects.path.values.update(zip(op.results, results, strict=True))
         return results is not None

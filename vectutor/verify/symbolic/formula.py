@@ -1,4 +1,4 @@
-"""Formulas over bits. Equal formulas are one object, so `is` compares them."""
+"""Formulas over bits. Equal formulas are one object (hash-consing), so `is` compares them."""
 
 from __future__ import annotations
 

@@ -42,7 +42,7 @@ def joined(lanes: Sequence[SymbolicLane]) -> SymbolicLane:
     return SymbolicLane(*(terms.concat(list(parts)) for parts in zip(*lanes, strict=True)))
 
 
-def either(condition: Term, a: SymbolicLane, b: SymbolicLane) -> SymbolicLane:
+def choose_lane(condition: Term, a: SymbolicLane, b: SymbolicLane) -> SymbolicLane:
     if a is b or condition.value is not None:
         return a if condition.value else b
     everything = ones(a.value.bits)
@@ -53,7 +53,7 @@ def either(condition: Term, a: SymbolicLane, b: SymbolicLane) -> SymbolicLane:
     )
 
 
-def spoilt(lane: SymbolicLane, condition: Term) -> SymbolicLane:
+def undefined_where(lane: SymbolicLane, condition: Term) -> SymbolicLane:
     """The lane, but undefined where the condition holds."""
     if condition is FALSE:
         return lane
@@ -102,7 +102,7 @@ def _bitcast(node: Node, source: list[SymbolicLane]) -> list[SymbolicLane]:
 
 def _select(_: Node, *operands: list[SymbolicLane]) -> list[SymbolicLane]:
     return [
-        spoilt(either(condition.value, a, b), condition.undefined)
+        undefined_where(choose_lane(condition.value, a, b), condition.undefined)
         for condition, a, b in zip(*operands, strict=True)
     ]
 
@@ -113,9 +113,9 @@ def look_up(table: list[SymbolicLane], index: SymbolicLane, deadline: Deadline) 
     *others, last = range(min(len(table), value.highest + 1))[value.value or 0 :] or [0]
     lane = table[last]
     for place in others:
-        lane = either(equal(value, const(place, value.bits)), table[place], lane)
+        lane = choose_lane(equal(value, const(place, value.bits)), table[place], lane)
     outside = terms.less(const(len(table) - 1, 64), terms.zext(value, 64))
-    return spoilt(lane, terms.bit_or(outside, index.is_undefined))
+    return undefined_where(lane, terms.bit_or(outside, index.is_undefined))
 
 
 def _advance(

@@ -12,7 +12,7 @@ from vectutor.verify.signature import POINTER_BITS, Slot
 
 from . import terms
 from .formula import TRUE, Term, const, make
-from .lanes import SymbolicLane, address_of, either, joined, window
+from .lanes import SymbolicLane, address_of, choose_lane, joined, window
 from .terms import choose, equal, extract
 
 _MOST_CELLS = 1 << 14  # that one store may have to be chosen among
@@ -65,74 +65,80 @@ class RegionContents:
 
     region: Region
     deadline: Deadline
-    grain: int  # the bytes in a cell
+    cell_bytes: int  # the bytes in a cell
     cells: dict[int, SymbolicLane] = field(default_factory=dict)  # by offset
 
-    def copy(self, grain: int | None = None) -> RegionContents:
-        if grain in (None, self.grain):
+    def copy(self, cell_bytes: int | None = None) -> RegionContents:
+        if cell_bytes in (None, self.cell_bytes):
             return replace(self, cells=dict(self.cells))
-        assert grain is not None
+        assert cell_bytes is not None
         cells = {
-            offset + i * grain: part
+            offset + i * cell_bytes: part
             for offset, cell in self.cells.items()
-            for i, part in enumerate(cell.cut(8 * grain))
+            for i, part in enumerate(cell.cut(8 * cell_bytes))
         }
-        return replace(self, grain=grain, cells=cells)
+        return replace(self, cell_bytes=cell_bytes, cells=cells)
 
     def cell(self, offset: Term) -> SymbolicLane:
         if offset.value in self.cells:
             return self.cells[offset.value or 0]
-        parts = self.region.initial(offset, self.deadline).cut(8 * self.grain)
+        parts = self.region.initial(offset, self.deadline).cut(8 * self.cell_bytes)
         lane = parts[0]
         for i, part in enumerate(parts[1:], 1):
-            within = _index(offset, self.grain, self.region.element.size)
-            lane = either(equal(within, const(i, within.bits)), part, lane)
+            within = _index(offset, self.cell_bytes, self.region.element.size)
+            lane = choose_lane(equal(within, const(i, within.bits)), part, lane)
         if offset.value is None:
             for place in sorted(self.cells):
-                lane = either(self._is_at(offset, place), self.cells[place], lane)
+                lane = choose_lane(self._is_at(offset, place), self.cells[place], lane)
         return lane
 
     def read(self, offset: Term, size: int) -> SymbolicLane:
-        grain = self._grain_for(offset, size)
-        if grain != self.grain and offset.value is not None:
-            first = offset.value - offset.value % self.grain
-            places = range(first, offset.value + size, self.grain)
+        cell_bytes = self._grain_for(offset, size)
+        if cell_bytes != self.cell_bytes and offset.value is not None:
+            first = offset.value - offset.value % self.cell_bytes
+            places = range(first, offset.value + size, self.cell_bytes)
             whole = joined([self.cell(const(place, 64)) for place in places])
             return SymbolicLane(
                 *(extract(part, 8 * (offset.value - first), 8 * size) for part in whole)
             )
-        source = self if grain == self.grain else self.copy(grain)
-        return joined([source.cell(terms.add(offset, const(i, 64))) for i in range(0, size, grain)])
+        source = self if cell_bytes == self.cell_bytes else self.copy(cell_bytes)
+        return joined(
+            [source.cell(terms.add(offset, const(i, 64))) for i in range(0, size, cell_bytes)]
+        )
 
     def write(self, on: Term, offset: Term, lane: SymbolicLane) -> None:
-        grain = self._grain_for(offset, lane.value.bits // 8)
-        if grain != self.grain:
-            self.cells, self.grain = self.copy(grain).cells, grain
-        if offset.value is None and self.region.size > _MOST_CELLS * grain:
+        cell_bytes = self._grain_for(offset, lane.value.bits // 8)
+        if cell_bytes != self.cell_bytes:
+            self.cells, self.cell_bytes = self.copy(cell_bytes).cells, cell_bytes
+        if offset.value is None and self.region.size > _MOST_CELLS * cell_bytes:
             raise NoProofError("a store could land anywhere in a large buffer")
-        for i, part in enumerate(lane.cut(8 * grain)):
-            target = terms.add(offset, const(i * grain, 64))
-            anywhere = range(0, min(self.region.size, target.highest + 1), grain)
+        for i, part in enumerate(lane.cut(8 * cell_bytes)):
+            target = terms.add(offset, const(i * cell_bytes, 64))
+            anywhere = range(0, min(self.region.size, target.highest + 1), cell_bytes)
             for place in anywhere if target.value is None else [target.value]:
                 hit = terms.bit_and(on, self._is_at(target, place))
                 old = part if hit is TRUE else self.cell(const(place, 64))
-                self.cells[place] = either(hit, part, old)
+                self.cells[place] = choose_lane(hit, part, old)
 
     def _grain_for(self, offset: Term, size: int) -> int:
-        return min(self.grain, size, 1 << min(offset.zeros, 3))
+        return min(self.cell_bytes, size, 1 << min(offset.zeros, 3))
 
     def _is_at(self, offset: Term, place: int) -> Term:
         self.deadline.check()
-        index = _index(offset, self.grain, self.region.size)
-        return equal(index, const(place // self.grain, index.bits))
+        index = _index(offset, self.cell_bytes, self.region.size)
+        return equal(index, const(place // self.cell_bytes, index.bits))
 
 
 def merge_contents(condition: Term, a: RegionContents, b: RegionContents) -> RegionContents:
-    grain = min(a.grain, b.grain)
-    a, b, merged = a.copy(grain), b.copy(grain), replace(a, grain=grain, cells={})
+    cell_bytes = min(a.cell_bytes, b.cell_bytes)
+    a, b, merged = (
+        a.copy(cell_bytes),
+        b.copy(cell_bytes),
+        replace(a, cell_bytes=cell_bytes, cells={}),
+    )
     for place in {**a.cells, **b.cells}:
         offset = const(place, 64)
-        merged.cells[place] = either(condition, a.cell(offset), b.cell(offset))
+        merged.cells[place] = choose_lane(condition, a.cell(offset), b.cell(offset))
     return merged
 
 
@@ -165,7 +171,7 @@ class SymbolicMemory:
         lanes = [self.contents(place.region).read(place.offset, size) for place in places]
         lane = lanes[0] if lanes else SymbolicLane.of(const(0, 8 * size))
         for place, other in zip(places[1:], lanes[1:], strict=True):
-            lane = either(place.inside, other, lane)
+            lane = choose_lane(place.inside, other, lane)
         return lane
 
     def write(self, on: Term, places: list[AccessTarget], lane: SymbolicLane) -> None:

@@ -17,7 +17,7 @@ from .memory import Region
 from .reassociate import Reassociation, expand, matching_terms
 
 
-class Pair(NamedTuple):
+class LanePair(NamedTuple):
     """A lane of p's outcome, and the same lane of q's."""
 
     place: tuple[str, int]  # "result" or "memory", and which
@@ -27,7 +27,7 @@ class Pair(NamedTuple):
     actual: SymbolicLane
 
 
-class Problem:
+class SymbolicRuns:
     """Both programs, run on formulas. Raises ReviseSignatureError if a size is still open."""
 
     def __init__(self, signature: Signature, any_nan: bool, deadline: Deadline) -> None:
@@ -40,15 +40,15 @@ class Problem:
             if pair.expected != pair.actual
         ]
 
-    def _results(self) -> Iterator[Pair]:
+    def _results(self) -> Iterator[LanePair]:
         types = self.signature.programs[0].result_types
         for number, (type, ours, theirs) in enumerate(
             zip(types, self.p.results, self.q.results, strict=False)  # one may never return
         ):
             for lane, both in enumerate(zip(ours, recut(theirs, type), strict=True)):
-                yield Pair(("result", number), lane, type.element, *both)
+                yield LanePair(("result", number), lane, type.element, *both)
 
-    def _memory(self, regions: list[Region]) -> Iterator[Pair]:
+    def _memory(self, regions: list[Region]) -> Iterator[LanePair]:
         for region in regions:
             if region.slot and region.slot.is_outcome:
                 size = region.element.size
@@ -56,11 +56,11 @@ class Problem:
                 for lane in sorted({place // size for each in both for place in each.cells}):
                     self.deadline.check()
                     held = (each.read(const(lane * size, 64), size) for each in both)
-                    yield Pair(("memory", region.number), lane, region.element, *held)
+                    yield LanePair(("memory", region.number), lane, region.element, *held)
 
-    def question(
+    def query(
         self, deadline: Deadline, reassociated: bool = False, with_floats: bool = False
-    ) -> Question:
+    ) -> Query:
         """With floats reassociated, it asks whether the programs differ but for rounding."""
         p, q = self.p, self.q
         roots = [*p.faults, *q.faults, p.unfinished, q.unfinished]
@@ -75,7 +75,7 @@ class Problem:
             failures.append(self._differs(pair.element, expected, actual))
         left = {each: None for each in failures if each is not FALSE and each not in excused}
         defined = terms.invert(terms.any_of(excused))
-        return Question(self.signature, defined, list(left), new(p.unfinished))
+        return Query(self.signature, defined, list(left), new(p.unfinished))
 
     def _differs(self, element: Element, expected: SymbolicLane, actual: SymbolicLane) -> Term:
         """Where p leaves bits undefined, q may give anything."""
@@ -97,7 +97,7 @@ def _unchanged(term: Term) -> Term:
     return term
 
 
-class Question(NamedTuple):
+class Query(NamedTuple):
     """Is there an input on which p is `defined`, and one of the `failures` holds?"""
 
     signature: Signature
@@ -107,10 +107,10 @@ class Question(NamedTuple):
 
     @property
     def is_settled(self) -> bool:
-        """Whether the answer is plainly no."""
+        """Whether it is unsatisfiable on its face, with no need of a solver."""
         return not self.failures and self.unfinished is FALSE
 
-    def term_by_term(self, deadline: Deadline) -> Question:
+    def term_by_term(self, deadline: Deadline) -> Query:
         """Ask instead whether two long sums differ in any of their terms, which is far easier."""
         failures: dict[Term, None] = {}
         for failure in self.failures:

@@ -146,7 +146,7 @@ def apply(node: Node, operands: list[list[SymbolicLane]], deadline: Deadline) ->
     if node.primitive in MOVES:
         return MOVES[node.primitive](node, *operands)
     if node.primitive not in ARITHMETIC:
-        return _foreign(node, operands)
+        return _uninterpreted(node, operands)
     compute = ARITHMETIC[node.primitive]
     return [
         SymbolicLane.of(
@@ -157,8 +157,8 @@ def apply(node: Node, operands: list[list[SymbolicLane]], deadline: Deadline) ->
     ]
 
 
-def _foreign(node: Node, operands: list[list[SymbolicLane]]) -> list[SymbolicLane]:
-    """Of another package's primitive, all we know is that equal operands give equal results."""
+def _uninterpreted(node: Node, operands: list[list[SymbolicLane]]) -> list[SymbolicLane]:
+    """A primitive with no formula is an uninterpreted function: equal operands, equal results."""
     element = node.type.element
     attribute: Any = node.attribute
     if isinstance(attribute, np.ndarray):

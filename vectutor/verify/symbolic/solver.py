@@ -47,7 +47,7 @@ def is_costly(term: Term) -> bool:
 
 
 class Translation:
-    """Unless it is `exact`, a costly operation is some unknown function of its operands.
+    """Unless it is `exact`, a costly operation is an uninterpreted function of its operands.
 
     What holds of any function holds of the real one, so that can prove and cannot refute.
     """
@@ -117,7 +117,7 @@ class Translation:
 
     # Floats. Z3 has one NaN, so a value stays as bits and each operation picks its own NaN.
 
-    def _sort(self, element: Element) -> Any:
+    def _sort(self, element: Element) -> z3.FPSortRef:
         exponent_bits = element.bits - element.fraction_bits - 1
         return z3.FPSort(exponent_bits, element.fraction_bits + 1, self.context)
 

@@ -54,7 +54,7 @@ class Sampler:
             yield self._each(wild[self.random.integers(len(wild))])
 
     def cancelling(self, count: int) -> Iterator[Inputs]:
-        """Ones, with two floats so large that a sum forgets the ones until they have cancelled."""
+        """Ones, and two huge floats that cancel, so that a sum depends on its order."""
         free = [n for n, slot in enumerate(self.slots) if slot.element.is_float and not slot.fixed]
         lanes = [(n, lane) for n in free for lane in range(min(self.slots[n].type.lanes, 64))]
         for turn in range(count if len(lanes) > 1 else 0):
