@@ -25,7 +25,7 @@ def skip_frames_of(package: str) -> None:
 
 
 class _CellSource(Source):
-    def statements_at_line(self, lineno: int) -> set[Any]:
+    def statements_at_line(self, lineno: int) -> set[Any]:  # type: ignore[override]
         """One statement, even of `a = x; b = y`, for which `executing` gives up in a notebook.
 
         It finds the running node by its columns, so any statement of the line will do.
