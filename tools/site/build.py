@@ -43,7 +43,8 @@ def _copy_docs(source: Path) -> None:
         (source / name).mkdir(parents=True)
     for name in ("docs", "hub", "tests", "tools", "vectutor"):
         shutil.copytree(ROOT / name, source / name)
-    shutil.copy(ROOT / "LICENSE", source)
+    for name in ("CHANGELOG.md", "LICENSE"):
+        shutil.copy(ROOT / name, source)
     parts = [
         path.read_text(encoding="utf-8") for path in (ROOT / "README.md", HERE / "contents.md")
     ]

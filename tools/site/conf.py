@@ -4,7 +4,7 @@ project = html_title = "vectutor"
 author = copyright = "the vectutor contributors"
 
 extensions = ["myst_nb"]
-include_patterns = ["index.md", "docs/**.md", "notebooks/*.ipynb", "reference/*.md"]
+include_patterns = ["index.md", "CHANGELOG.md", "docs/**.md", "notebooks/*.ipynb", "reference/*.md"]
 
 myst_heading_anchors = 3
 nb_execution_mode = "off"  # lessons.py has run the notebooks
