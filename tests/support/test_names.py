@@ -1,9 +1,12 @@
+import sys
+
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
 import vectutor as vt
 from vectutor import vector, x86
 from vectutor.core.trace import history
+from vectutor.course.guard import guarded
 from vectutor.drawing.analysis.timeline import Timeline
 
 
@@ -98,3 +101,21 @@ def test_names_come_from_the_user_through_each_of_our_entry_points():
         "second",
     ]
     assert x86._MM_TRANSPOSE4_PS(row, row, row, row)[0].step.site.file == __file__
+
+
+def test_finding_names_is_not_watched_as_if_it_were_a_students_code():
+    """The guard on an answer follows its code opcode by opcode, which is slow."""
+    a = vt.vec([1])
+    watched = set()
+
+    def note(frame, event, _):
+        if event == "return" and frame.f_trace:
+            watched.add(frame.f_globals["__name__"])
+
+    sys.setprofile(note)
+    try:
+        guarded(lambda: a + a)
+    finally:
+        sys.setprofile(None)
+    assert __name__ in watched
+    assert not [name for name in watched if name.startswith("executing")]

@@ -129,10 +129,10 @@ def test_one_step_saves_as_svg_and_png(tmp_path):
 
 def test_only_a_long_export_reports_progress(tmp_path, monkeypatch, capsys):
     stepper = vt.steps(counted(3))
-    monkeypatch.setattr(export, "_PATIENCE", 1e6)
+    monkeypatch.setattr(export, "_QUIET_SECONDS", 1e6)
     stepper.save(tmp_path / "a.html")
     assert capsys.readouterr().err == ""
-    monkeypatch.setattr(export, "_PATIENCE", 0)
+    monkeypatch.setattr(export, "_QUIET_SECONDS", 0)
     stepper.save(tmp_path / "a.html")
     assert capsys.readouterr().err.endswith("a.html: step 3 of 3\n")
 

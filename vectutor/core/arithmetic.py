@@ -70,9 +70,8 @@ def on_floats(name: str, operands: str, compute: Callable[..., Array], **facts: 
 add = on_numbers("add", "a b", np.add, symbol="+")
 sub = on_numbers("sub", "a b", np.subtract, symbol="−")
 mul = on_numbers("mul", "a b", np.multiply, symbol="×")
-div = on_numbers(
-    "div", "a b", lambda a, b: (a - np.fmod(a, b)) // b, symbol="÷"
-)  # towards zero; by zero gives 0, so `require` first
+# Towards zero. Dividing by zero gives 0, so `require` first.
+div = on_numbers("div", "a b", lambda a, b: (a - np.fmod(a, b)) // b, symbol="÷")
 rem = on_numbers("rem", "a b", np.fmod)  # with the sign of a; by zero gives 0
 bit_and = on_numbers("and", "a b", np.bitwise_and, symbol="&")
 bit_or = on_numbers("or", "a b", np.bitwise_or, symbol="|")
@@ -80,9 +79,8 @@ bit_xor = on_numbers("xor", "a b", np.bitwise_xor, symbol="^")
 # A count is unsigned. Past the width, every bit has gone: the result is 0, or the sign.
 shl = on_numbers("shl", "a count", np.left_shift)
 shr = on_numbers("shr", "a count", np.right_shift)
-eq = on_numbers(
-    "eq", "a b", np.equal, gives=I1
-)  # these two take floats too; a NaN makes them false
+# These two take floats too; a NaN makes them false.
+eq = on_numbers("eq", "a b", np.equal, gives=I1)
 lt = on_numbers("lt", "a b", np.less, gives=I1)
 
 fadd = on_floats("fadd", "a b", np.add, symbol="+")

@@ -63,7 +63,9 @@ class Instruction(Generic[R]):
             results = recorder.record(op, [result.type for result in recipe.results], names)
         else:
             results = run_now(op, recipe, names)
-        return cast(R, results if recipe.returns_tuple else results[0] if results else None)
+        if recipe.returns_tuple:
+            return cast(R, results)
+        return cast(R, results[0] if results else None)
 
     def expand(self, arguments: Sequence[Any]) -> R:
         """Emit the primitives of the body into the recipe being traced."""
@@ -132,7 +134,7 @@ def instruction(
             name,
             parameters,
             body,
-            sentence,
+            sentence.replace("\n", " "),
             doc=doc,
             isa=isa,
             kind=kind,

@@ -71,11 +71,11 @@ FREEZE = Primitive("freeze", {"source": "data"}, _freeze, moves=True, lanewise=T
 REQUIRE = Primitive("require", {"condition": "control"}, _require, pure=False)
 
 
-def move(route: Callable[..., ArrayLike], *sources: Value) -> Value:
-    """Rearrange lanes. `route` gets each source as an array of lane ids, and gives the result's.
+def move(arrange: Callable[..., ArrayLike], *sources: Value) -> Value:
+    """Rearrange lanes. `arrange` gets each source as an array of lane ids, and gives the result's.
 
     `move(lambda a, b: np.stack([a, b], axis=1).ravel(), a, b)` interleaves. In place of an id,
-    the route may give ZERO or UNDEFINED.
+    it may give ZERO or UNDEFINED.
     """
     element = sources[0].element
     assert all(source.element is element for source in sources)
@@ -83,7 +83,7 @@ def move(route: Callable[..., ArrayLike], *sources: Value) -> Value:
     for source in sources:
         ids.append(np.arange(count, count + source.type.lanes).reshape(source.shape))
         count += source.type.lanes
-    chosen = np.asarray(route(*ids), dtype=np.intp)
+    chosen = np.asarray(arrange(*ids), dtype=np.intp)
     assert chosen.size and chosen.min() >= UNDEFINED and chosen.max() < count
     # A marker becomes one more source, so the node's attribute holds plain lane ids.
     for marker in (ZERO, UNDEFINED):

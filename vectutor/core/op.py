@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import KW_ONLY, dataclass
@@ -44,8 +44,8 @@ def map_values(function: Callable[[Any], Any], arguments: tuple[Any, ...]) -> tu
     )
 
 
-def operands_of(arguments: tuple[Any, ...]) -> list[Any]:
-    operands: list[Any] = []
+def operands_of(arguments: tuple[Any, ...]) -> list[Value]:
+    operands: list[Value] = []
     map_values(operands.append, arguments)
     return operands
 
@@ -56,7 +56,7 @@ class Op:
 
     instruction: Instruction[Returned]
     arguments: tuple[Any, ...]  # for each parameter a Value, a tuple of them, or an immediate
-    results: tuple[Any, ...] = ()
+    results: tuple[Value, ...] = ()
     _: KW_ONLY
     site: Site | None = None
     stage: str = ""
@@ -69,7 +69,7 @@ class Op:
         return self.label or self.instruction.name
 
     @property
-    def operands(self) -> list[Any]:
+    def operands(self) -> Sequence[Value]:
         return operands_of(self.arguments)
 
     @property

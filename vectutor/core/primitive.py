@@ -62,6 +62,7 @@ class Primitive:
         limits.check("lanes", type.lanes, str(type))
         result = Value(type)
         node = Node(self, operands, result, attribute)
+        # A body's arguments are plain Values, so any Vec in it is a constant.
         known = [operand.data for operand in operands if isinstance(operand, Vec)]
         if self.pure and len(known) == len(operands):
             return Vec(type, node.compute(known))

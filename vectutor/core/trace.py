@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
+from typing import cast
 
 from vectutor.support.errors import VectutorError
 from vectutor.support.limits import limits
@@ -15,7 +16,7 @@ from vectutor.support.words import plural
 
 from .access import Access
 from .memory import Buffer, buffers_at
-from .op import Op
+from .op import Op, operands_of
 from .primitive import Effects
 from .recipe import Recipe
 from .value import Vec
@@ -27,6 +28,7 @@ _serials = itertools.count()
 class Step(Op):
     """An op whose operands and results are Vecs."""
 
+    results: tuple[Vec, ...] = ()
     op: Op | None = None  # in a run of a program, the op that this was
     iteration: tuple[int, ...] = ()  # the trip of each loop around it, from 0, outermost first
     accesses: Sequence[Access] = ()
@@ -39,17 +41,22 @@ class Step(Op):
     ran: Recipe | None = None
 
     @property
+    def operands(self) -> list[Vec]:
+        return cast(list[Vec], operands_of(self.arguments))
+
+    @property
     def recipe(self) -> Recipe:
         """The very recipe that ran, whose nodes the accesses refer to."""
         return self.ran or self.instruction.recipe(self.arguments)
 
     def run(self, recipe: Recipe, names: Sequence[str | None]) -> None:
-        operands, self.ran = self.operands, recipe
+        operands = self.operands
         several = recipe.returns_tuple or self.instruction.takes_registers
         effects = Effects(self.name, several)
         parents = [operand.step for operand in operands if operand.step]
         buffers = [buffer for operand in operands for buffer in _pointees(operand)]
         self._check_history(parents + [b.last_store for b in buffers if b.last_store], recipe)
+        self.ran = recipe
         results = recipe.run([operand.data for operand in operands], effects)
         self.results = tuple(
             [
@@ -89,8 +96,10 @@ class Trace(Displayed):
     error: VectutorError | None = None  # what stopped the run, if anything did
     failed: Step | None = None  # the step that raised it; it has no results, and is not in `steps`
 
-    def stop(self, error: VectutorError, failed: Step | None) -> None:
-        self.error, self.failed, error.trace = error, failed, self
+    def stop(self, error: VectutorError, step: Step | None) -> None:
+        """End with an error. A step that met a limit before it ran is not to blame."""
+        self.error, error.trace = error, self
+        self.failed = step if step and step.ran else None
 
     @property
     def output(self) -> str:

@@ -15,7 +15,7 @@ from .rejection import Rejected, not_attempted
 
 T = TypeVar("T")
 _PACKAGE = Path(__file__).parent.parent
-_LIBRARIES = {"vectutor", "numpy", *sys.stdlib_module_names}
+_LIBRARIES = {"vectutor", "numpy", "executing", *sys.stdlib_module_names}
 
 
 class _OutOfTime(BaseException):

@@ -32,7 +32,9 @@ def lights(size: int = 96) -> Array:
 def letter() -> Array:
     """An 8 × 8 tile with an F on it, which looks different after any turn or flip."""
     rows = ["", " ######", " ##", " ##", " #####", " ##", " ##", ""]
-    return np.array([[255 * (mark == "#") for mark in row.ljust(8)] for row in rows], np.float32)
+    return np.array(
+        [[255 if mark == "#" else 0 for mark in row.ljust(8)] for row in rows], np.float32
+    )
 
 
 def temperatures() -> Array:

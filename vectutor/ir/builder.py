@@ -90,8 +90,9 @@ class Builder:
         return self.program
 
 
-def fold_constants(op: Op, operands: Sequence[Vec]) -> list[Vec]:
-    """The results of a pure op on constants, as constants."""
+def fold_constants(op: Op, values: Sequence[Value]) -> list[Vec]:
+    """The results of a pure op, as constants. Each of the values must be a constant."""
+    operands = [value for value in values if isinstance(value, Vec)]
     lanes = op.recipe.run([operand.data for operand in operands], Effects(op.name))
     results = [Vec(result.type, data) for result, data in zip(op.results, lanes, strict=True)]
     for result in results:

@@ -1,11 +1,18 @@
 """The shape of a program's control flow, found without recursion."""
 
 from collections import defaultdict
-from typing import Any, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import Protocol, Self, TypeVar
 
 from .program import Block, Call, Program
 
-AnyBlock = TypeVar("AnyBlock", bound=Any)  # whatever has `successors`
+
+class HasSuccessors(Protocol):
+    @property
+    def successors(self) -> Sequence[Self]: ...
+
+
+AnyBlock = TypeVar("AnyBlock", bound=HasSuccessors)
 
 
 def functions(program: Program) -> list[Program]:
@@ -53,3 +60,13 @@ def loops(program: Program) -> dict[Block, tuple[Block, ...]]:
         for block in body:
             headers[block] += (header,)
     return headers
+
+
+def next_trips(
+    trips: Mapping[Block, int], target: Block, headers: Sequence[Block]
+) -> dict[Block, int]:
+    """The trip of each loop round `target`, from 0, after a jump to it.."""
+    counted = {header: trips.get(header, -1) for header in headers}
+    if target in counted:
+        counted[target] += 1
+    return counted

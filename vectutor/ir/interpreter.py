@@ -17,7 +17,7 @@ from vectutor.support.errors import UndefinedBehaviourError, VectutorError, did_
 from vectutor.support.limits import Limits, limits
 from vectutor.support.site import Site
 
-from .control_flow import loops
+from .control_flow import loops, next_trips
 from .program import Block, Call, Jump, Program
 
 
@@ -123,9 +123,7 @@ class _Frame:
         self.values.update(zip(block.inputs, inputs, strict=True))
         self.block = block
         self.remaining: Iterator[Op | Call] = iter(block.ops)
-        self.trips = {
-            header: self.trips.get(header, -1) + (header is block) for header in self.loops[block]
-        }
+        self.trips = next_trips(self.trips, block, self.loops[block])
         self.iteration = (*self.outer, *self.trips.values())
 
 

@@ -79,7 +79,7 @@ class CType:
 
     @property
     def is_untyped(self) -> bool:
-        """Whether it is __m128i or a wider twin, for which C does not say what the lanes are."""
+        """Whether it is __m128i, __m256i or __m512i, whose lanes C does not state."""
         return self.spelling.startswith("__m") and self.spelling.endswith("i")
 
     @property

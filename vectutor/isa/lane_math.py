@@ -115,7 +115,7 @@ def with_lane(a: Value, lane: int, value: Value) -> Value:
 
 
 def interleave(a: Array, b: Array) -> Array:
-    """A route: a0, b0, a1, b1... along the last axis."""
+    """For `move`: a0, b0, a1, b1... along the last axis."""
     return np.stack([a, b], axis=-1).reshape(*a.shape[:-1], -1)
 
 

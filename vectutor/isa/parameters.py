@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from vectutor.core import arithmetic
 from vectutor.core.parameters import Parameter, is_memory, literal
 from vectutor.core.value import Value, constant
 from vectutor.support.errors import did_you_mean
@@ -149,3 +150,8 @@ class Choice(Parameter):
         if not isinstance(value, str | int) or value not in self.options:
             raise self.refuse(value, who, did_you_mean(str(value), map(str, self.options)).strip())
         return value
+
+
+def index(number: int | Value) -> Value:
+    """A whole number, known or not, as an i64."""
+    return arithmetic.convert(number, I64) if isinstance(number, Value) else constant(number, I64)

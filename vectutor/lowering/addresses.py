@@ -14,6 +14,7 @@ from vectutor.core.access import ADVANCE
 from vectutor.core.moves import BITCAST, MOVE
 from vectutor.core.primitive import Node
 from vectutor.core.value import Value, Vec, constant
+from vectutor.support.encoding import as_signed
 from vectutor.support.types import I64, U8, Array, Element
 
 from .emit import apply, converted, named, viewed
@@ -43,7 +44,7 @@ class Sum:
         return Sum({t: n for t, n in factors.items() if n}, np.add(self.offset, other.offset))
 
     def times(self, number: int) -> Sum:
-        factors = {term: _wrapped(factor * number) for term, factor in self.factors.items()}
+        factors = {term: as_signed(factor * number) for term, factor in self.factors.items()}
         return Sum({}) + Sum(factors, np.multiply(self.offset, number))
 
     @property
@@ -64,10 +65,6 @@ class Sum:
         if element.bits == old.bits:
             return Sum({(value, new): 1})
         return None if element.signed and not new.signed else self
-
-
-def _wrapped(number: int) -> int:
-    return (number - I64.lowest) % (1 << 64) + I64.lowest
 
 
 def _sum_of_node(node: Node, operands: list[Sum | None]) -> Sum | None:

@@ -120,7 +120,7 @@ def _summary(pattern: Pattern) -> str:
 
 
 def _title(op: Op) -> str:
-    names = ", ".join(result.name for result in op.results)
+    names = ", ".join(str(result.name) for result in op.results)
     return f"{names} = {op.name}" if names else op.name
 
 

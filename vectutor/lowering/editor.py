@@ -21,19 +21,19 @@ User = Op | Call | Block  # a block uses the operands of its jump or return
 
 def _copy(originals: list[Program], copy_op: Callable[[Op], Op]) -> list[Program]:
     """Copy the blocks and calls of some functions. The values are shared."""
-    twins = {function: replace(function) for function in originals}
-    for function, twin in twins.items():
+    copies = {function: replace(function) for function in originals}
+    for function, copied in copies.items():
         blocks = {block: Block(list(block.inputs), [], block.end) for block in function.blocks}
-        twin.blocks = list(blocks.values())
+        copied.blocks = list(blocks.values())
         for block, new in blocks.items():
             new.ops = [
-                copy_op(op) if isinstance(op, Op) else replace(op, callee=twins[op.callee])
+                copy_op(op) if isinstance(op, Op) else replace(op, callee=copies[op.callee])
                 for op in block.ops
             ]
             if isinstance(new.end, Jump):
                 edges = tuple(Edge(blocks[edge.block], edge.operands) for edge in new.end.edges)
                 new.end = new.end._replace(edges=edges)
-    return list(twins.values())
+    return list(copies.values())
 
 
 def _operands(user: User) -> list[Value]:
@@ -154,12 +154,12 @@ class Editor:
 
     def _name_the_unnamed(self, blocks: list[Block]) -> None:
         """Name values, so that each is called the same before and after. The original is spared."""
-        twins: dict[Value, Value] = {}
+        copies: dict[Value, Value] = {}
 
         def named(value: Value) -> Value:
             if value.name is None:
-                twins[value] = Value(value.type, self._unused_name(None), value.extent)
-            return twins.get(value, value)
+                copies[value] = Value(value.type, self._unused_name(None), value.extent)
+            return copies.get(value, value)
 
         for block in blocks:
             block.inputs = list(map(named, block.inputs))
@@ -168,7 +168,7 @@ class Editor:
         for block in blocks:
             users: list[User] = [block, *block.ops]
             for user in users:
-                _substitute(user, twins)
+                _substitute(user, copies)
 
     def _name_new_values(self, built: Program, new_for: Mapping[Value, Value]) -> None:
         """A replacement takes over the name of what it replaces, and no other name repeats."""

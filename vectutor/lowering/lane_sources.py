@@ -31,12 +31,11 @@ def moved_lanes(op: Match) -> dict[Value, list[LaneOf]] | None:
         used = np.unique(route.source).tolist()
         if any(i < 0 or sources[i].element.bits != result.element.bits for i in used):
             return None
-        size = result.element.size
-        lanes = route.offset[:, 0] // size
-        is_in_order = route.offset == lanes[:, None] * size + np.arange(size)
-        if not (is_in_order & (route.source == route.source[:, :1])).all():
+        lanes = route.offset // result.element.size
+        is_one_lane = (route.source == route.source[:, :1]) & (lanes == lanes[:, :1])
+        if not (is_one_lane & route.keeps_place).all():
             return None
-        pairs = zip(route.source[:, 0].tolist(), lanes.tolist(), strict=True)
+        pairs = zip(route.source[:, 0].tolist(), lanes[:, 0].tolist(), strict=True)
         moved[result] = [(sources[i], lane) for i, lane in pairs]
     return moved
 

@@ -129,14 +129,17 @@ def scalarize(op: Match, gather: Gather) -> Value | None:
 
 
 def _if_on(gather: Gather, lane: int, so_far: Value) -> Value:
-    built, carried = builder(), int(gather.loads)  # a scatter carries no value past the branch
-    taken, joined = built.new_block(), built.new_block(*[so_far.type] * carried)
+    def carried(value: Value) -> tuple[Value, ...]:
+        return (value,) if gather.loads else ()  # a scatter carries no value past the branch
+
+    built = builder()
+    taken, joined = built.new_block(), built.new_block(*(each.type for each in carried(so_far)))
     on = named(f"on{lane}", vector.extract(gather.mask, lane))
-    built.branch(on, Edge(taken), Edge(joined, (so_far,) * carried))
+    built.branch(on, Edge(taken), Edge(joined, carried(so_far)))
     built.block = taken
-    built.jump(joined, *[_one_lane(gather, lane, so_far)] * carried)
+    built.jump(joined, *carried(_one_lane(gather, lane, so_far)))
     built.block = joined
-    return named(f"so_far{lane}", joined.inputs[0]) if carried else so_far
+    return named(f"so_far{lane}", joined.inputs[0]) if gather.loads else so_far
 
 
 def _one_lane(gather: Gather, lane: int, so_far: Value) -> Value:

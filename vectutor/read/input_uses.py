@@ -18,7 +18,7 @@ from vectutor.support.types import I1
 
 
 class Use(Flag):
-    """For a pointer, this is the role of what it points to."""
+    """What a value is used for. For a pointer, it is about what that points to."""
 
     DATA = 0
     INDEX = auto()  # it goes into an address, picks a lane, or is the count of a shift
@@ -103,18 +103,18 @@ class InputUses:
         elif primitive in (arithmetic.eq, arithmetic.lt, BITCAST) and not node.type.element.pointee:
             pairs = zip(operands, node.operands, strict=True)
             self._seeds += [(key, Use.END) for key, value in pairs if value.element.pointee]
-        data, _ = node.split(operands)
-        if primitive in _INDEX_OPERAND:
-            self._seeds.append((named[_INDEX_OPERAND[primitive]], Use.INDEX))
-            data = operands[:1]
         if primitive in (GATHER, SCATTER):
             self.widest_access = max(self.widest_access, node.operand("lanes").type.lanes)
-            data = [named["base"], named["lanes"]]
+        if primitive in _INDEX_OPERAND:
+            self._seeds.append((named[_INDEX_OPERAND[primitive]], Use.INDEX))
         if primitive is DIMENSION:
             self.shapes[named["base"]] = node.attribute[0]
+        elif primitive is GATHER:  # a pointer stands for what it points to
+            self._sources[result] += [named["base"], named["lanes"]]
         elif primitive is SCATTER:
             self._link([named["base"]], [named["lanes"]])
         elif primitive is BITCAST and node.type.element is I1:
             self._seeds.append((named["source"], Use.MASK))
         else:
-            self._sources[result] += data
+            data, _ = node.split(operands)
+            self._sources[result] += operands[:1] if primitive in _INDEX_OPERAND else data

@@ -40,8 +40,7 @@ def read_module(source: Source, language: str | None = None, options: Sequence[s
     is_c = language in ("c", "c++")
     if options and not is_c:
         raise VectutorError(f"{options[0]} is for C and C++, and {source.name} is {language} text.")
-    reader = import_module(
-        f"vectutor.read.{'c' if is_c else language}"
-    )  # each has a parser to build
+    # Only the one that is needed, since each has a parser to build.
+    reader = import_module(f"vectutor.read.{'c' if is_c else language}")
     module: Module = reader.read_module(source, *((options, language) if is_c else ()))
     return module

@@ -106,7 +106,8 @@ def _every_call(intrinsic: Intrinsic) -> list[tuple[Example, tuple[BytePattern, 
 def _recast(ours: Argument, theirs: Argument) -> list[int]:
     """Our mask or indices, in their lane type."""
     if ours.kind == "mask":
-        return [theirs.options[bool(lane)] for lane in ours.value]
+        off, on = theirs.options
+        return [on if lane else off for lane in ours.value]
     assert theirs.element
     lanes: list[int] = np.array(ours.value).astype(theirs.element.dtype).tolist()
     return lanes

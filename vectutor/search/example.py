@@ -89,7 +89,12 @@ class Example:
         """The recipe of this call, and for each of its inputs the argument and the lanes."""
         bound = self.instruction.bind([argument.build() for argument in self.arguments], {})
         pairs = zip(self.arguments, bound, strict=False)  # defaults may follow
-        operands = [(argument, each) for argument, part in pairs for each in operands_of((part,))]
+        operands = [
+            (argument, each)
+            for argument, part in pairs
+            for each in operands_of((part,))
+            if isinstance(each, Vec)
+        ]
         return self.instruction.recipe(bound), operands
 
     def call(self) -> str:

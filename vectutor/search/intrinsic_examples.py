@@ -22,7 +22,7 @@ _FLOATS = (
     (2, 0.5, 4, -3, 10, 8, -1, 0.5),
     range(10, 90, 10),
 )
-_IMMEDIATES = 0x1B, 0x21, 0xA5, 3, 2, 1, 0  # the most telling of these is used
+_IMMEDIATES = 0x1B, 0x21, 0xA5, 3, 2, 1, 0  # the one that moves the most lanes is used
 
 
 @lru_cache(maxsize=1024)
@@ -95,7 +95,7 @@ def _awkward(element: Element, count: int, position: int) -> list[float]:
 def _indices(intrinsic: Intrinsic, name: str, type: Type) -> list[int]:
     lanes = range(type.lanes)
     if name == "count" and "v_" not in intrinsic.name:  # one number, in the low 64 bits
-        return [2 * (i == 0) for i in lanes]
+        return [2 if i == 0 else 0 for i in lanes]
     if name.startswith("count"):
         return [(1, -1 if intrinsic.isa.name == "neon" else 4, 0, 3)[i % 4] for i in lanes]
     tables = [ctype for ctype, n in intrinsic.prototype.parameters if n in ("a", "b", "table")]

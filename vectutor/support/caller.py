@@ -6,7 +6,6 @@ import ast
 import itertools
 import sys
 from collections.abc import Sequence
-from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
@@ -28,7 +27,8 @@ class _CellSource(Source):
     def statements_at_line(self, lineno: int) -> set[Any]:  # type: ignore[override]
         """One statement, even of `a = x; b = y`, for which `executing` gives up in a notebook.
 
-        It finds the running node by its columns, so any statement of the line will do.
+        It finds the running node by its columns, and keeps it even if it is in another statement.
+        That is not documented, so test_names.py holds it.
         """
         return set(itertools.islice(super().statements_at_line(lineno), 1))
 
@@ -40,8 +40,7 @@ class Caller:
         frame = sys._getframe(2)
         while frame.f_back and str(frame.f_globals.get("__name__")).startswith(_skipped_packages):
             frame = frame.f_back
-        running = _CellSource.executing(frame)
-        found = _expression(running.source, running.node)
+        found = _expression_at(frame)
         # An operator that `sum(...)` applies is not the expression that the source shows.
         self._expression = found if found and found.is_call == is_call else None
         self._frame = frame
@@ -103,7 +102,18 @@ class _Expression(NamedTuple):
     arguments: tuple[_WrittenName | None, ...]
 
 
-@lru_cache(maxsize=16_384)
+# By the code's id, because hashing a code object reads all of it. Each entry keeps its code alive.
+_expressions: dict[tuple[int, int], tuple[CodeType, _Expression | None]] = {}
+
+
+def _expression_at(frame: FrameType) -> _Expression | None:
+    place = id(frame.f_code), frame.f_lasti
+    if place not in _expressions:
+        running = _CellSource.executing(frame)
+        _expressions[place] = frame.f_code, _expression(running.source, running.node)
+    return _expressions[place][1]
+
+
 def _expression(source: Source, node: ast.AST | None) -> _Expression | None:
     if not isinstance(node, ast.expr | ast.AugAssign):
         return None

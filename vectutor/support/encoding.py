@@ -19,6 +19,12 @@ def wrap(element: Element, integers: Array) -> Array:
     return bits if element.fills_bytes else bits & ((1 << element.bits) - 1)
 
 
+def as_signed(number: int, bits: int = 64) -> int:
+    """The low bits of a number, read in two's complement."""
+    half = 1 << (bits - 1)
+    return (number + half) % (2 * half) - half
+
+
 def decode(element: Element, bits: Array) -> Array:
     """What the bits mean: signed or unsigned integers, or float64."""
     if element.is_float:

@@ -80,7 +80,7 @@ class Element:
 
     @property
     def fills_bytes(self) -> bool:
-        """Whether a lane has no spare bits in its bytes, as an i1 or an i24 has."""
+        """Whether a lane uses every bit of its bytes. An i1 or an i24 does not."""
         return self.bits == 8 * self.size
 
     @property
@@ -101,7 +101,7 @@ class Element:
 
     @property
     def highest(self) -> int:
-        return (1 << (self.bits - self.signed)) - 1
+        return (1 << (self.bits - 1 if self.signed else self.bits)) - 1
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy has to be the same object."""

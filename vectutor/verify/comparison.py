@@ -64,9 +64,7 @@ def compare(
 class _Comparison:
     def __init__(self, signature: Signature, any_nan: bool, deadline: Deadline) -> None:
         self.signature, self.any_nan, self.deadline = signature, any_nan, deadline
-        self.testing_seconds = max(
-            deadline.seconds / 2, 3
-        )  # for testing or shrinking, with no proof
+        self.testing_seconds = max(deadline.seconds / 2, 3)  # once the proof has failed
         self.tester = Tester(signature, self.any_nan)
         self.sampler = Sampler(signature)
         self.samples = iter(self.sampler)

@@ -195,7 +195,8 @@ class Signature:
             is_input = is_input and not slot.element.pointee
             blank = not is_input and not owner.copy().now.read(np.zeros(1, int), U8).is_defined
             # A global of pasted code outlives the call, so it counts even if only one side uses it.
-            private = None in pair and self.programs[pair[0] is None].language == "python"
+            user = self.programs[1 if pair[0] is None else 0]
+            private = None in pair and user.language == "python"
             self.slots.append(
                 replace(slot, captured=pair, fixed=not is_input, blank=blank, private=private)
             )

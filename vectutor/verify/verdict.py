@@ -26,9 +26,7 @@ class Verdict(Displayed):
     summary: str
     assumptions: tuple[str, ...] = ()  # each can follow "Assuming that"
     counterexample: Counterexample | None = None  # if it is different or reordered
-    trees: tuple[
-        ExpressionTree, ...
-    ] = ()  # if it is reordered: how p and q each work out the wrong lane
+    trees: tuple[ExpressionTree, ...] = ()  # if it is reordered: the wrong lane in p, and in q
     tests: int = 0  # if it is tested: on how many inputs
     names: tuple[str, str] = ("the first", "the second")
 

@@ -25,8 +25,8 @@ class LoweringStepper(LiveWidget):
     """`rewrite.value` counts from 1, and 0 is all together. `run` steps through one `side`."""
 
     def __init__(self, lowering: Lowering, step: int = 0, **options: Any) -> None:
-        self._change_at = functools.cache(functools.partial(CheckedRewrite.of, lowering))
-        count, first = len(lowering.rewrites), self._change_at(step)
+        self._checked_at = functools.cache(functools.partial(CheckedRewrite.of, lowering))
+        count, first = len(lowering.rewrites), self._checked_at(step)
         self.rewrite = widgets.SelectionSlider(
             options=[("all", 0), *((f"{i} of {count}", i) for i in range(1, count + 1))],
             value=step % (count + 1),
@@ -53,8 +53,8 @@ class LoweringStepper(LiveWidget):
         self._redraw()
 
     @property
-    def change(self) -> CheckedRewrite:
-        return self._change_at(self.rewrite.value)
+    def checked(self) -> CheckedRewrite:
+        return self._checked_at(self.rewrite.value)
 
     @property
     def frame(self) -> str:
@@ -71,21 +71,21 @@ class LoweringStepper(LiveWidget):
         export.save(self._pages(), path, self.run.slider.value)
 
     def __repr__(self) -> str:
-        return description(self.change)
+        return description(self.checked)
 
     @property
     def _style(self) -> Style:
         return Style(self.run.labels.value, self.run.lane0.value)
 
     def _pages(self, like: list[int] | None = None) -> StepPages:
-        return RewritePages(self.change, self.side.index, self._style, like)
+        return RewritePages(self.checked, self.side.index, self._style, like)
 
     def _reload(self) -> None:
-        self.run.show(self.change.timelines[self.side.index].trace)
+        self.run.show(self.checked.timelines[self.side.index].trace)
         self._redraw()
 
     def _redraw(self) -> None:
         running = op_at(self.run.timeline, self.run.slider.value)
         self._sides.value = svg(
-            before_and_after(self.change, self._style, running, self.side.index), 0
+            before_and_after(self.checked, self._style, running, self.side.index), 0
         )

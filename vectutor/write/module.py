@@ -8,6 +8,7 @@ from vectutor.core.origin import UNDEFINED
 from vectutor.core.value import Value, filled
 from vectutor.ir.control_flow import in_order
 from vectutor.ir.program import Call, Edge, Jump, Program, Return
+from vectutor.support.encoding import as_signed
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import I1, Element, Shape, Type
 
@@ -159,8 +160,7 @@ class _FunctionWriter:
         if selector.type == Type(I1) and len(chosen) == 1:
             targets = [chosen[0], otherwise] if end.cases[0] else [otherwise, chosen[0]]
             return body.do(f"cf.cond_br {selector}, {listed(targets)}")
-        half = 1 << (selector.type.bits - 1)
-        signed = [(case + half) % (2 * half) - half for case in end.cases]
+        signed = [as_signed(case, selector.type.bits) for case in end.cases]
         cases = listed(f"{case}: {edge}" for case, edge in zip(signed, chosen, strict=True))
         body.do(f"cf.switch {selector} : {selector.spelt}, [default: {otherwise}, {cases}]")
 

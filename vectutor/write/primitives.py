@@ -130,7 +130,8 @@ class LaneWriter:
 
     def write_eq(self, node: Node, a: Value, b: Value) -> MlirValue:
         name = node.primitive.name
-        prefix = "o" if a.element.is_float else "" if name == "eq" else "su"[not a.element.signed]
+        sign = "s" if a.element.signed else "u"
+        prefix = "o" if a.element.is_float else "" if name == "eq" else sign
         return self.compare(prefix + name, self.integers(a), self.integers(b))
 
     write_lt = write_eq

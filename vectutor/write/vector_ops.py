@@ -86,7 +86,8 @@ def _lanewise(body: FunctionBody, op: Op, *operands: Value) -> Results:
     element, shape = operands[0].element, op.results[0].shape
     name = (_FLOAT_NAMES if element.is_float else _INTEGER_NAMES).get(op.instruction)
     if element.is_integer and op.instruction in _BY_SIGN:
-        name = _BY_SIGN[op.instruction][not element.signed]
+        if_signed, if_unsigned = _BY_SIGN[op.instruction]
+        name = if_signed if element.signed else if_unsigned
     if name == "math.fma" and shape:
         name = "vector.fma"
     if name is None or (name in _ONLY_IN_1D and len(shape) > 1):

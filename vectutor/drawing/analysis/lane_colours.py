@@ -56,9 +56,8 @@ class LaneColours:
         for source in sources:
             self._schemes[source] = scheme = self._scheme(source, first, len(sources) == 1)
             first += 0 if _names_colours(source) else min(scheme.tones, CYCLE)
-            if (
-                scheme == _ColourScheme(0, 3) and not taken
-            ):  # three fields are most often R, G and B
+            # Three fields are most often R, G and B.
+            if scheme == _ColourScheme(0, 3) and not taken:
                 self._free.sort(key=lambda tone: [RED, GREEN, BLUE, tone].index(tone))
 
     def sketch(self) -> LaneColours:

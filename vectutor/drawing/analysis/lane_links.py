@@ -121,7 +121,7 @@ class LaneLinks:
             if access.writes and not failed:
                 memory.version = access.version + 1
             memory.touched.update(_elements(access).ravel().tolist())
-        self.all: list[Link] = []
+        self.links: list[Link] = []
         self.into: dict[End, list[Link]] = defaultdict(list)
         outer = all(v.type.lanes <= _MOST_LANES for v in (*recipe.inputs, *recipe.results))
         self.traced = outer and all(v.type.lanes <= _MOST_INNER_LANES for v in values)
@@ -160,8 +160,8 @@ class LaneLinks:
         for kind, members in zip(LinkKind, apart, strict=False):
             for member in _members(members):
                 shown = LinkKind.OVERWRITTEN if lost and kind is not LinkKind.CONTROLS else kind
-                self.all.append(Link(*self._ends[member], target, lane, shown))
-                self.into[target, lane].append(self.all[-1])
+                self.links.append(Link(*self._ends[member], target, lane, shown))
+                self.into[target, lane].append(self.links[-1])
 
     def _apply(self, node: Node, operands: list[Array]) -> Array | None:
         primitive, (data, controls) = node.primitive, node.split(operands)

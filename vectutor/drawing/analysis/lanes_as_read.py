@@ -7,7 +7,7 @@ import numpy as np
 from vectutor.core import arithmetic
 from vectutor.core.moves import BITCAST, LOOKUP
 from vectutor.core.primitive import Node
-from vectutor.core.recipe import Recipe, Route
+from vectutor.core.recipe import Recipe
 from vectutor.core.value import Value
 from vectutor.support.types import Type
 
@@ -50,11 +50,7 @@ def _moves_whole_lanes(recipe: Recipe) -> bool:
     """Whether operands and results have one type, whose lanes are only moved, and never split."""
     types = {value.type for value in (*recipe.inputs, *recipe.results)}
     routes = recipe.route() if len(types) == 1 else None
-    return routes is not None and all(_keeps_lanes(route, recipe) for route in routes)
-
-
-def _keeps_lanes(route: Route, recipe: Recipe) -> bool:
-    """Whether each byte that comes from an input has the place in its lane that it had there."""
-    size = route.offset.shape[1]
-    is_input = (route.source >= 0) & (route.source < len(recipe.inputs))
-    return bool((route.offset % size == np.arange(size))[is_input].all())
+    inputs = range(len(recipe.inputs))  # the zeros that a shift brings in have no lanes to split
+    return routes is not None and all(
+        route.keeps_place[np.isin(route.source, inputs)].all() for route in routes
+    )

@@ -28,7 +28,7 @@ from .verdict_figure import capitalised
 _MOST_LINES, _MOST_SENTENCES, _MOST_LANES = 16, 6, 32
 _PITCH, _TYPE, _GUTTER, _APART = 16, 11, 30, 16
 _MARKS = ("−", RED), ("+", BLUE)
-_AMBER, _SHEET_MARGIN = 1, 14
+_AMBER, _FIGURE_MARGIN = 1, 14
 _VERDICT_TONES = {"proved": GREEN, "reordered": _AMBER, "different": WRONG}
 
 
@@ -39,10 +39,10 @@ class Line(NamedTuple):
 
 
 def before_and_after(
-    change: CheckedRewrite, style: Style, running: Op | None = None, side: int = 1
+    checked: CheckedRewrite, style: Style, running: Op | None = None, side: int = 1
 ) -> Scene:
     """`running` is the op that the stepper is on, in the listing `side`."""
-    listings = _compared(*change.programs)
+    listings = _compared(*checked.programs)
     needed = [max(ems(line.text, "mono") for line in lines[1:]) * _TYPE + 40 for lines in listings]
     half = (ROOM - _APART) / 2
     left = half if needed[1] <= half else min(max(needed[0], 0.7 * half), half)
@@ -51,30 +51,30 @@ def before_and_after(
     columns = Scene()
     for i, (lines, width) in enumerate(zip(listings, widths, strict=True)):
         column = paragraph(
-            f"{SIDES[i]}: {count_text(counts(change.programs[i]))}", width, 12, most=1
+            f"{SIDES[i]}: {count_text(counts(checked.programs[i]))}", width, 12, most=1
         )
         column.append(_listing(lines, i, running if i == side else None, width, height), 3)
         columns.place(column, i * (left + _APART), 0)
-    sentences = change.sentences
+    sentences = checked.sentences
     if len(sentences) > _MOST_SENTENCES:
         hidden = len(sentences) - _MOST_SENTENCES + 1
         sentences = [*sentences[: _MOST_SENTENCES - 1], f"… and {hidden} more."]
-    scene = paragraph(change.title, ROOM, 14, "bold", most=2)
+    scene = paragraph(checked.title, ROOM, 14, "bold", most=2)
     for sentence in sentences:
         scene.append(paragraph(sentence, ROOM, 13, ink="soft", most=3), 3)
     scene.append(columns, 10)
-    scene.append(_verdict(change), 10)
-    scene.append(_in_two_columns(_outcomes(change, style), left + _APART))
-    scene.description = description(change)
+    scene.append(_verdict(checked), 10)
+    scene.append(_in_two_columns(_outcomes(checked, style), left + _APART))
+    scene.description = description(checked)
     return framed(scene)
 
 
-def description(change: CheckedRewrite) -> str:
-    lines = [change.title, *change.sentences]
-    for name, program, timeline in zip(SIDES, change.programs, change.timelines, strict=True):
+def description(checked: CheckedRewrite) -> str:
+    lines = [checked.title, *checked.sentences]
+    for name, program, timeline in zip(SIDES, checked.programs, checked.timelines, strict=True):
         lines += [f"{name}: {count_text(counts(program))}"]
         lines += [str(timeline.error)] if timeline.error else map(repr, timeline.outcome)
-    return "\n".join([*lines, ": ".join(change.judgement)])
+    return "\n".join([*lines, ": ".join(checked.judgement)])
 
 
 def count_text(kinds: Counter[str]) -> str:
@@ -132,14 +132,14 @@ def _fitted(text: str, width: float) -> str:
     return elide(elide(code, room, _TYPE, "mono") + mark + note, width, _TYPE, "mono")
 
 
-def _verdict(change: CheckedRewrite) -> Scene:
-    kind, summary = change.judgement
+def _verdict(checked: CheckedRewrite) -> Scene:
+    kind, summary = checked.judgement
     badge = ems(kind, "bold") * 13 + 18
     scene = Scene(badge, 22, [Box(0, 0, badge, 22, _VERDICT_TONES.get(kind, GREY), 0.25, 1)])
     scene.marks.append(Text(9, 11, kind, 13, "bold", anchor="start"))
     room = ROOM - badge - 10
     words = paragraph(capitalised(summary), room, 13, most=4)
-    if isinstance(verdict := change.verdict, Verdict):
+    if isinstance(verdict := checked.verdict, Verdict):
         for name, tree in zip(SIDES, verdict.trees, strict=False):
             words.append(paragraph(f"{name}: {tree}", room, _TYPE, "mono", most=2), 2)
         if assumed := "; ".join(each.rstrip(".") for each in verdict.assumptions):
@@ -148,9 +148,9 @@ def _verdict(change: CheckedRewrite) -> Scene:
     return scene
 
 
-def _outcomes(change: CheckedRewrite, style: Style) -> list[Scene]:
+def _outcomes(checked: CheckedRewrite, style: Style) -> list[Scene]:
     """The input that tells the sides apart, and how; or else what each gives, if that is small."""
-    if found := getattr(change.verdict, "counterexample", None):
+    if found := getattr(checked.verdict, "counterexample", None):
         sections = [Section("On these inputs:", list(found.inputs.values()))]
         if found.expected is not None:
             pair, wrong = [found.expected, found.actual], {found.actual: found.wrong}
@@ -161,12 +161,12 @@ def _outcomes(change: CheckedRewrite, style: Style) -> list[Scene]:
             values_scene([part], _colours(trace), style)
             for part, trace in zip(sections, traces, strict=False)
         ]
-    sizes = [sum(each.type.lanes for each in timeline.outcome) for timeline in change.timelines]
+    sizes = [sum(each.type.lanes for each in timeline.outcome) for timeline in checked.timelines]
     if not 0 < min(sizes) <= max(sizes) <= _MOST_LANES:
         return []
     return [
         values_scene([Section(f"{name} gives:", timeline.outcome)], _colours(timeline.trace), style)
-        for name, timeline in zip(SIDES, change.timelines, strict=True)
+        for name, timeline in zip(SIDES, checked.timelines, strict=True)
     ]
 
 
@@ -175,16 +175,16 @@ def _colours(trace: Trace) -> LaneColours:
     return LaneColours(Timeline(Trace([], inputs=trace.inputs)))
 
 
-def _in_two_columns(sheets: list[Scene], right: float) -> Scene:
-    """The second sheet starts at `right`, or after the first; or under it, if there is no room."""
+def _in_two_columns(figures: list[Scene], right: float) -> Scene:
+    """The second figure starts at `right`, or after the first; or under it, if there is no room."""
     scene = Scene()
-    for sheet in sheets:
-        x = max(right - _SHEET_MARGIN, scene.width) if scene.parts else ROOM
-        if x + sheet.width <= ROOM + _SHEET_MARGIN:
-            scene.place(sheet, x, 0)
+    for figure in figures:
+        x = max(right - _FIGURE_MARGIN, scene.width) if scene.parts else ROOM
+        if x + figure.width <= ROOM + _FIGURE_MARGIN:
+            scene.place(figure, x, 0)
         else:
-            scene.place(sheet, -_SHEET_MARGIN, scene.height)
-    scene.height = max(scene.height - _SHEET_MARGIN, 0)
+            scene.place(figure, -_FIGURE_MARGIN, scene.height)
+    scene.height = max(scene.height - _FIGURE_MARGIN, 0)
     return scene
 
 
@@ -192,13 +192,15 @@ class RewritePages(StepPages):
     """The pages of one side's run, each under the picture of the rewrite."""
 
     def __init__(
-        self, change: CheckedRewrite, side: int, style: Style, like: list[int] | None
+        self, checked: CheckedRewrite, side: int, style: Style, like: list[int] | None
     ) -> None:
-        super().__init__(LaneColours(change.timelines[side]), style, like)
-        self._change, self._side = change, side
+        super().__init__(LaneColours(checked.timelines[side]), style, like)
+        self._checked, self._side = checked, side
 
     def page(self, number: int) -> Scene:
-        sides = before_and_after(self._change, self.style, op_at(self.timeline, number), self._side)
+        sides = before_and_after(
+            self._checked, self.style, op_at(self.timeline, number), self._side
+        )
         scene, step = Scene(), super().page(number)
         scene.append(sides)
         scene.append(step)

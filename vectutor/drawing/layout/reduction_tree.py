@@ -104,8 +104,10 @@ def draw_tree(scene: Scene, root: Branch, sign: str, y: float, room: float) -> t
         starts = [place(child) for child in branch.children]
         first, second = branch.children
         # A chain steps sideways under each new lane, and a balanced tree meets in the middle.
-        x = (starts[0][0] + starts[1][0]) / 2
-        x = x if first.depth == second.depth else starts[first.depth > second.depth][0]
+        (first_x, _), (second_x, _) = starts
+        x = second_x if first.depth > second.depth else first_x
+        if first.depth == second.depth:
+            x = (first_x + second_x) / 2
         lane, top = branch.lane, y + pitch * branch.depth - _HEIGHT
         for child, start in zip(branch.children, starts, strict=True):
             ends = (child.lane.id,), lane.id

@@ -52,15 +52,15 @@ class StepPages:
     def _measure(self, numbers: Sequence[int]) -> Layout:
         steps = [self.timeline.steps[number - 1] for number in numbers]
         sketch = self.colours.sketch()
-        casts = [StepRows(step, sketch, self.style) for step in steps]
-        diagrams = [diagram(step_rows, ROOM) for step_rows in casts]
+        all_rows = [StepRows(step, sketch, self.style) for step in steps]
+        diagrams = [diagram(step_rows, ROOM) for step_rows in all_rows]
         panels = [self._live(number, sketch) for number in numbers]
         least = 640 if len(numbers) > 1 else 0  # steps not measured may have long headings
         room, panel = _widest(diagrams), _widest(panels)
         beside = bool(panel) and 0.78 * room + _APART + panel <= ROOM
         if beside:
             room = min(room, ROOM - _APART - panel)
-            diagrams = [diagram(step_rows, room) for step_rows in casts]
+            diagrams = [diagram(step_rows, room) for step_rows in all_rows]
             room = _widest(diagrams)
         width = max(room + _APART + panel if beside else max(room, panel), least)
         width = max(

@@ -26,7 +26,7 @@ class StepRows:
         self.lane_links = lane_links = colours.timeline.lane_links(step)
         self._colours, self._style = colours, style
         self._from: dict[Part, list[Link]] = defaultdict(list)
-        for link in lane_links.all:
+        for link in lane_links.links:
             self._from[link.source].append(link)
         roles = dict(zip(lane_links.operands, lane_links.roles.of_operands, strict=True))
         shown = [part for part in lane_links.operands if not self._is_implied(part, roles[part])]
@@ -37,7 +37,7 @@ class StepRows:
             *lane_links.written.values(),
         ]
         self.rows = {part: self._row(part, i) for i, part in enumerate(parts)}
-        self.links = [link for link in lane_links.all if self.lane(link.source, link.source_lane)]
+        self.links = [link for link in lane_links.links if self.lane(link.source, link.source_lane)]
         self.targets = [self.rows[part] for part in parts[len(lane_links.read) + len(shown) :]]
         self.controls: dict[Row, list[Row]] = defaultdict(list)
         self.fallback: dict[Row, Row] = {}
@@ -97,7 +97,7 @@ class StepRows:
 
     def _pattern(self, part: RegisterPart) -> object:
         """Operands with the same pattern share their wires, like the lines of a written sum."""
-        only_moves = all(link.kind is LinkKind.MOVED for link in self.lane_links.all)
+        only_moves = all(link.kind is LinkKind.MOVED for link in self.lane_links.links)
         is_idle = not self._from[part] and not self.lane_links.roles.only_chooses
         if only_moves or is_idle or self.lane_links.written:
             return part
@@ -175,8 +175,8 @@ class StepRows:
             elif error.buffer is None and row in self.steering and error.lane in row.by_index:
                 row.by_index[error.lane].wrong = True
         for link in self.links:
-            ends = self.lane(*link[:2]), self.lane(link.target, link.target_lane)
-            memory = ends[isinstance(link.target, MemoryPart)]
+            source, target = self.lane(*link[:2]), self.lane(link.target, link.target_lane)
+            memory = target if isinstance(link.target, MemoryPart) else source
             if link.kind is not LinkKind.CONTROLS and memory and memory.wrong:
-                for lane in filter(None, ends):
+                for lane in filter(None, (source, target)):
                     lane.wrong = True

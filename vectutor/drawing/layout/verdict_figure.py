@@ -13,7 +13,7 @@ from .scene import RuledLine, Scene, Text, ems, paragraph
 from .step_page import StepPages
 from .value_figure import ROOM, Section, framed, values_scene
 
-_MARGIN = 14  # that a sheet has round it
+_MARGIN = 14  # that a figure of values has round it
 _LEVEL, _TYPE = 22, 10.5  # the height of a level of a tree, and the size of its text
 _TALLEST = 18
 

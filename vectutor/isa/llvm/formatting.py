@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 
+from vectutor.support.encoding import as_signed
 from vectutor.support.errors import VectutorError
 
 _CONVERSION = re.compile(
@@ -42,7 +43,7 @@ def printf_text(
         if not letter or letter not in "diuoxXcspfFeEgG":
             raise VectutorError(f"printf's conversion {match[0]!r} is not supported.")
         width, precision = (
-            _signed(int(take(int, match[0])), 32) if text == "*" else int(text or 0)
+            as_signed(int(take(int, match[0])), 32) if text == "*" else int(text or 0)
             for text in (match["width"], "-1" if match["precision"] is None else match["precision"])
         )
         if max(abs(width), precision) > _WIDEST_FIELD:
@@ -66,11 +67,6 @@ def printf_text(
     return _CONVERSION.sub(convert, template)
 
 
-def _signed(number: int, bits: int) -> int:
-    half = 1 << (bits - 1)
-    return (number + half) % (2 * half) - half
-
-
 def _sign(negative: bool, flags: str) -> str:
     return "-" if negative else "+" if "+" in flags else " " if " " in flags else ""
 
@@ -78,7 +74,7 @@ def _sign(negative: bool, flags: str) -> str:
 def _integer(number: int, bits: int, letter: str, flags: str, precision: int) -> tuple[str, str]:
     prefix = f"0{letter}" if "#" in flags and letter in "xX" and number else ""
     if letter in "di":
-        prefix, number = _sign(_signed(number, bits) < 0, flags), abs(_signed(number, bits))
+        prefix, number = _sign(as_signed(number, bits) < 0, flags), abs(as_signed(number, bits))
     digits = format(number, letter if letter in "oxX" else "d") if number or precision else ""
     digits = digits.rjust(precision, "0")
     if letter == "o" and "#" in flags and not digits.startswith("0"):

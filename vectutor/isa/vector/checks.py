@@ -1,9 +1,8 @@
 """The checks on operands that the ops of the vector dialect share."""
 
-from vectutor.core import arithmetic
 from vectutor.core.instruction import WantsError
-from vectutor.core.value import Value, constant
-from vectutor.support.types import I1, I64, Shape, Type
+from vectutor.core.value import Value
+from vectutor.support.types import I1, Shape, Type
 
 
 def want(condition: object, wanted: str, got: object) -> None:
@@ -17,11 +16,6 @@ def want_type(value: Value, type: Type) -> None:
 
 def want_mask(mask: Value, shape: Shape) -> None:
     want_type(mask, Type(I1, shape))
-
-
-def index(number: int | Value) -> Value:
-    """A whole number, known or not, as an i64."""
-    return arithmetic.convert(number, I64) if isinstance(number, Value) else constant(number, I64)
 
 
 def want_floats(v: Value) -> None:

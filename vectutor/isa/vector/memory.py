@@ -15,10 +15,10 @@ from vectutor.core.origin import ZERO
 from vectutor.core.parameters import Address, Operand, Parameter
 from vectutor.core.value import Value, constant, filled
 from vectutor.isa.lane_math import concatenate, reshape
-from vectutor.isa.parameters import Integers, Numbers, Sizes
+from vectutor.isa.parameters import Integers, Numbers, Sizes, index
 from vectutor.support.types import I1, I64, Element, Shape, Type
 
-from .checks import index, want, want_mask, want_type
+from .checks import want, want_mask, want_type
 from .shapes import coordinates
 
 

@@ -9,15 +9,13 @@ from vectutor.core.origin import Data
 from vectutor.core.parameters import Address, Operand, Parameter
 from vectutor.core.primitive import Effects, Node, Primitive
 from vectutor.core.value import Value
-from vectutor.isa.parameters import Integers, Numbers
+from vectutor.isa.parameters import Integers, Numbers, index
 from vectutor.support import floats
 from vectutor.support.encoding import decode
 from vectutor.support.errors import UndefinedBehaviourError, VectutorError
 from vectutor.support.limits import limits
 from vectutor.support.types import I1, I64, Element, Type
 from vectutor.support.words import nested
-
-from .checks import index
 
 PUNCTUATION = {"newline": "\n", "comma": ", ", "open": "( ", "close": " )", "no_punctuation": ""}
 

@@ -15,8 +15,8 @@ _WHERE = Operand("base"), Operand("indices"), Parameter("scale"), Operand("mask"
 
 @instruction("scaled_gather", *_WHERE, Operand("pass_thru"), kind="gather")
 def scaled_gather(base: Value, indices: Value, scale: int, mask: Value, pass_thru: Value) -> Value:
-    """Each lane that is on loads one element from base + index × scale bytes, extended to fill \
-it."""
+    """Each lane that is on loads one element from base + index × scale bytes, extended to fill
+    it."""
     stored, offsets = base.element.pointee, convert(indices, I64) * scale
     assert stored
     if stored is pass_thru.element:

@@ -13,10 +13,10 @@ from vectutor.core.origin import UNDEFINED
 from vectutor.core.parameters import Operand, Parameter
 from vectutor.core.value import Value, constant, filled
 from vectutor.isa.lane_math import reshape
-from vectutor.isa.parameters import Integers, Numbers, Registers, Sizes
+from vectutor.isa.parameters import Integers, Numbers, Registers, Sizes, index
 from vectutor.support.types import I1, I64, Array, Element, Shape, Type
 
-from .checks import index, want, want_type
+from .checks import want, want_type
 
 V = Operand("v")
 PAIR = Operand("a", like=("b",)), Operand("b", like=("a",))

@@ -132,17 +132,23 @@ class CReader(LlvmFunctionReader):
         variable, start = self._in_registers[local]
         return [self.debug.part(variable, start + 8 * at, 8 * part.size) for at, part in types]
 
-    def names(self, local: str, held: LlvmValue) -> Sequence[str | None]:
-        described = [name for name, _ in self._described(local, list(registers(held.type)))]
+    def names(self, local: str, llvm_value: LlvmValue) -> Sequence[str | None]:
+        described = [name for name, _ in self._described(local, list(registers(llvm_value.type)))]
         if described and all(name[:1].isidentifier() for name in described):
             return described
         if local in self.parameters:
             name = re.sub(r"\W", "_", f"unnamed{local}" if local.isdigit() else local)
             name = name.replace("_coerce", "").replace("agg_result", "result")
-            return [f"{name}[{i}]" for i in range(len(held.parts))] if held.parts[1:] else [name]
+            return (
+                [f"{name}[{i}]" for i in range(len(llvm_value.parts))]
+                if llvm_value.parts[1:]
+                else [name]
+            )
         # The optimiser's own names, such as wide.load, say what it had in mind.
         is_telling = not self.linker.options.as_written and not local.isdigit()
-        return [local if is_telling and len(held.parts) == 1 else None] * len(held.parts)
+        return [local if is_telling and len(llvm_value.parts) == 1 else None] * len(
+            llvm_value.parts
+        )
 
     def label(self, operation: LlvmOperation) -> str:
         label = super().label(operation)
@@ -166,13 +172,13 @@ class CReader(LlvmFunctionReader):
         callee = operation.callee
         if isinstance(callee, Token) and (intrinsic := self.external(unquoted(callee))):
             self._spell_literals(intrinsic)
-        held = super().evaluate(operation)
+        llvm_value = super().evaluate(operation)
         # A value that passes through an array is named after its place there.
         if operation.opcode == "load" and operation.name not in self._in_registers:
-            for value in held.parts[:1]:
+            for value in llvm_value.parts[:1]:
                 is_as_in_c = self.linker.options.as_written or not value.shape
                 value.name = self._written(f"({_PLACE})") if is_as_in_c else None
-        return held
+        return llvm_value
 
     def _spell_literals(self, intrinsic: Intrinsic) -> None:
         """Show 0x0f and _MM_SHUFFLE(1, 0, 3, 2) as they were written, not as 15 and 78."""
@@ -224,17 +230,17 @@ class CReader(LlvmFunctionReader):
             return own
         return self._declared_types(local, first.type, own) or own
 
-    def returned(self, held: LlvmValue) -> list[Value]:
+    def returned(self, llvm_value: LlvmValue) -> list[Value]:
         """The function that the user asked for gives its results as C declares them."""
         if not self.is_entry:
-            return super().returned(held)
+            return super().returned(llvm_value)
         signature = self.debug.node(self.debug.attached(self.function.notes).get("type"))
         declared = next(iter(self.debug.items(signature.get("types"))), {})
         self._result_types = self._result_types or [
             value.type if self.debug.is_untyped(declared) else self._as_declared(plain, declared)
-            for value, plain in zip(held.parts, part_types(held.type), strict=True)
+            for value, plain in zip(llvm_value.parts, part_types(llvm_value.type), strict=True)
         ]
-        return list(map(viewed, held.parts, self._result_types))
+        return list(map(viewed, llvm_value.parts, self._result_types))
 
     def is_spill(self, op: Op) -> bool:
         return self.linker.options.as_written or super().is_spill(op)

@@ -24,6 +24,7 @@ from vectutor.read.llvm.types import (
     registers,
 )
 from vectutor.read.llvm.variables import memory_element
+from vectutor.support.encoding import as_signed
 from vectutor.support.errors import VectutorError
 from vectutor.support.limits import limits
 from vectutor.support.types import I64, U8, U64, Type
@@ -74,12 +75,8 @@ def _getelementptr(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     if shape and not any(value.shape for value in (base, *terms)):
         terms.append(constant(0, I64, shape))
         strides.append(0)
-    result = memory.getelementptr(base, terms, [*map(_wrapped, strides)], _wrapped(offset))
+    result = memory.getelementptr(base, terms, [*map(as_signed, strides)], as_signed(offset))
     return LlvmValue(RegisterType("ptr", *shape), (result,))
-
-
-def _wrapped(number: int) -> int:
-    return (number + (1 << 63)) % (1 << 64) - (1 << 63)
 
 
 def _alloca(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
@@ -126,8 +123,8 @@ def _load(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     return LlvmValue(type, tuple(parts))
 
 
-def store(held: LlvmValue, base: Value, align: int = 1) -> None:
-    for (offset, _), value in zip(registers(held.type), held.parts, strict=True):
+def store(llvm_value: LlvmValue, base: Value, align: int = 1) -> None:
+    for (offset, _), value in zip(registers(llvm_value.type), llvm_value.parts, strict=True):
         pointer = moved(base, offset)
         if _is_plain_vector(value.type) and align == 1:
             vector.store(value, with_element(pointer, value.element.pointer))
@@ -136,9 +133,16 @@ def store(held: LlvmValue, base: Value, align: int = 1) -> None:
 
 
 def _store(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
-    held, pointer = scope.held(operation.operands[0]), scope.pointer(operation.operands[1])
-    is_register = isinstance(held.type, RegisterType)
-    store(held, pointer, _alignment(operation, part_types(held.type)[0]) if is_register else 1)
+    llvm_value, pointer = (
+        scope.llvm_value(operation.operands[0]),
+        scope.pointer(operation.operands[1]),
+    )
+    is_register = isinstance(llvm_value.type, RegisterType)
+    store(
+        llvm_value,
+        pointer,
+        _alignment(operation, part_types(llvm_value.type)[0]) if is_register else 1,
+    )
     return LlvmValue(VOID, ())
 
 

@@ -67,8 +67,8 @@ def _call_target(
     scope: ValueScope, name: str, operation: LlvmOperation, results: list[Type]
 ) -> tuple[Value, ...]:
     """NEON's and x86's own intrinsics, whose operands keep the lane types that they have."""
-    held = [scope.held(operand) for operand in operation.operands]
-    values = [value for each in held for value in each.parts]
+    llvm_value = [scope.llvm_value(operand) for operand in operation.operands]
+    values = [value for each in llvm_value for value in each.parts]
     if intrinsic := scope.external(name):
         return targets.apply(intrinsic, values)
     if not name.startswith("llvm."):
@@ -76,7 +76,7 @@ def _call_target(
             f"{scope.spelling(name)} is an external function, and none is ever run. Only printf, "
             "puts and putchar are modelled; paste the body of any other."
         )
-    written = [type for each in held for type in part_types(each.type)]
+    written = [type for each in llvm_value for type in part_types(each.type)]
     if found := mnemonics.find(name, list(zip(written, values, strict=True)), results):
         return tuple(map(_widened, targets.apply(*found), results))
     hint = did_you_mean(name.removeprefix("llvm."), INTRINSICS)
@@ -102,14 +102,14 @@ def _apply(
 def _call_function(scope: ValueScope, name: str, operation: LlvmOperation) -> tuple[Value, ...]:
     function: FunctionDefinition = scope.symbols.entities.parsed("function", name)
     wanted = [scope.type(parameter.type) for parameter in function.parameters]
-    given = [scope.held(operand) for operand in operation.operands]
+    given = [scope.llvm_value(operand) for operand in operation.operands]
     result = scope.type(function.result)
-    if [held.type for held in given] != wanted or result != scope.type(operation.type):
+    if [llvm_value.type for llvm_value in given] != wanted or result != scope.type(operation.type):
         raise VectutorError(f"@{name} takes ({', '.join(map(str, wanted))}) and gives {result}.")
     operands: list[Value] = []
-    for parameter, held in zip(function.parameters, given, strict=True):
+    for parameter, llvm_value in zip(function.parameters, given, strict=True):
         copied = [text[6:-1] for text in parameter.attributes if text.startswith("byval(")]
-        operands += [_copy(scope, copied[0], *held.parts)] if copied else held.parts
+        operands += [_copy(scope, copied[0], *llvm_value.parts)] if copied else llvm_value.parts
     types: list[Type] = [operand.type for operand in operands]
     callee = scope.symbols.callee(name, tuple(types))
     return scope.builder.call(callee, operands, part_types(result)).results

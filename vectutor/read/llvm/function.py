@@ -49,10 +49,10 @@ class LlvmFunctionReader(ValueScope):
     def site(self, token: Token, notes: str) -> Site | None:
         return self.symbols.entities.source.site(token.line or 1, token.column or 0)
 
-    def names(self, local: str, held: LlvmValue) -> Sequence[str | None]:
-        if isinstance(held.type, RegisterType):
+    def names(self, local: str, llvm_value: LlvmValue) -> Sequence[str | None]:
+        if isinstance(llvm_value.type, RegisterType):
             return [f"%{local}"]
-        return [f"%{local}[{i}]" for i in range(len(held.parts))]
+        return [f"%{local}[{i}]" for i in range(len(llvm_value.parts))]
 
     def label(self, operation: LlvmOperation) -> str:
         return calls.callee_name(operation) if operation.opcode == "call" else str(operation.opcode)
@@ -66,8 +66,8 @@ class LlvmFunctionReader(ValueScope):
         pointer = self.pointees.of(local).pointer
         return [Type(pointer, p.shape) if p.element.pointee else p for p in part_types(type)]
 
-    def returned(self, held: LlvmValue) -> list[Value]:
-        return list(map(viewed, held.parts, part_types(held.type)))
+    def returned(self, llvm_value: LlvmValue) -> list[Value]:
+        return list(map(viewed, llvm_value.parts, part_types(llvm_value.type)))
 
     def is_spill(self, op: Op) -> bool:
         """Whether a load or a store on the stack is only the compiler's own housekeeping."""
@@ -116,11 +116,11 @@ class LlvmFunctionReader(ValueScope):
                 value.name = f"{value.name}_"
             taken.add(value.name)
 
-    def _define(self, local: str, held: LlvmValue) -> None:
+    def _define(self, local: str, llvm_value: LlvmValue) -> None:
         if local in self.locals:
             raise VectutorError(f"%{local} is defined twice.")
-        self.locals[local] = held
-        for value, name in zip(held.parts, self.names(local, held), strict=True):
+        self.locals[local] = llvm_value
+        for value, name in zip(llvm_value.parts, self.names(local, llvm_value), strict=True):
             if value.name is None and not isinstance(value, Vec):
                 value.name = name
 
@@ -130,7 +130,7 @@ class LlvmFunctionReader(ValueScope):
     def _statement(self, operation: LlvmOperation) -> None:
         blocks, block = self.builder.program.blocks, self.builder.block
         first_block, first_op = len(blocks), len(block.ops)
-        held = self.evaluate(operation)
+        llvm_value = self.evaluate(operation)
         emitted = block.ops[first_op:] + [op for added in blocks[first_block:] for op in added.ops]
         for op in emitted:
             if isinstance(op, Call):
@@ -144,7 +144,7 @@ class LlvmFunctionReader(ValueScope):
             last = emitted[-1] if emitted else None
             if isinstance(last, Op) and last.instruction is arithmetic.view:
                 last.results[0].name = None  # it has its operand's, and is about to get its own
-            self._define(operation.name, held)
+            self._define(operation.name, llvm_value)
 
     def _is_bookkeeping(self, op: Op) -> bool:
         """Counters, addresses and spills. Vectors, floats and what comes from memory are data."""
@@ -175,10 +175,12 @@ class LlvmFunctionReader(ValueScope):
             self.builder.block.ops[-1].label = "unreachable"  # type: ignore[union-attr]
         elif end.opcode == "ret":
             type = self.type(self.function.result)
-            held = self.held(end.operands[0]) if end.operands else LlvmValue(self.type(None), ())
-            if held.type != type:
-                raise VectutorError(f"This function returns {type}, not {held.type}.")
-            self.builder.finish(*self.returned(held))
+            llvm_value = (
+                self.llvm_value(end.operands[0]) if end.operands else LlvmValue(self.type(None), ())
+            )
+            if llvm_value.type != type:
+                raise VectutorError(f"This function returns {type}, not {llvm_value.type}.")
+            self.builder.finish(*self.returned(llvm_value))
         else:
             self._jump(block, end)
 
@@ -200,13 +202,13 @@ class LlvmFunctionReader(ValueScope):
         incoming = [self._incoming(phi, source) for phi in target.phis]
         if target not in self._built:
             block = self._built[target] = self.builder.new_block()
-            for phi, held in zip(target.phis, incoming, strict=True):
-                inputs = tuple(map(Value, self.phi_types(phi.name, held)))
+            for phi, llvm_value in zip(target.phis, incoming, strict=True):
+                inputs = tuple(map(Value, self.phi_types(phi.name, llvm_value)))
                 block.inputs += inputs
                 with self._place_of(phi):
-                    self._define(phi.name, LlvmValue(held.type, inputs))
+                    self._define(phi.name, LlvmValue(llvm_value.type, inputs))
         block = self._built[target]
-        values = [value for held in incoming for value in held.parts]
+        values = [value for llvm_value in incoming for value in llvm_value.parts]
         self._data.update(i for i, v in zip(block.inputs, values, strict=True) if v in self._data)
         return Edge(
             block, tuple(viewed(v, i.type) for v, i in zip(values, block.inputs, strict=True))
@@ -220,7 +222,7 @@ class LlvmFunctionReader(ValueScope):
             operand: TypedOperand | None = phi.incoming.get(source.name)
             if operand is None:
                 raise VectutorError(f"This phi has no value for %{source.name}.")
-            return self.held(operand)
+            return self.llvm_value(operand)
 
     @contextmanager
     def _place_of(self, phi: LlvmOperation) -> Iterator[None]:

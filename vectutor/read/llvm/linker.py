@@ -87,7 +87,7 @@ class Linker:
         builder: Builder = entry.builder
         builder.marks = {"quiet": True}
         with builder, entry.at(variable.name):
-            addressing.store(entry.held(part), addressing.moved(buffer.pointer, offset))
+            addressing.store(entry.llvm_value(part), addressing.moved(buffer.pointer, offset))
 
     def _constructors(self) -> list[str]:
         """C++ sets some variables by calling functions before main."""

@@ -17,7 +17,7 @@ from vectutor.read.llvm.scope import is_like, known_integer
 from vectutor.read.llvm.targets import flattened
 from vectutor.support.types import U8, Type
 
-Stored = tuple[Type, Value]  # an operand, with the type that LLVM gives it
+IrOperand = tuple[Type, Value]  # an operand, with the type that LLVM gives it
 
 _TARGET = re.compile(
     r"llvm\.(?:aarch64\.(?P<neon>neon)\.|x86\.(\w+\.(?!\d))?)(?P<name>.+?)\.?(128|256|512)?"
@@ -98,7 +98,7 @@ def _candidates(callee: str) -> tuple[list[Intrinsic], str]:
     return _by_mnemonic(isa).get(name.replace(".", "").removeprefix("v"), []), ""
 
 
-def _in_c_order(operands: list[Stored], order: str) -> list[Stored] | None:
+def _in_c_order(operands: list[IrOperand], order: str) -> list[IrOperand] | None:
     if not order:  # but NEON's loads and stores have their pointer last
         is_last = bool(operands and operands[-1][0].element.pointee)
         return [operands[-1], *operands[:-1]] if is_last else operands
@@ -132,7 +132,7 @@ def _slots(ctypes: list[CType]) -> list[tuple[CType, Type | None]]:
 
 
 def find(
-    callee: str, operands: list[Stored], results: list[Type]
+    callee: str, operands: list[IrOperand], results: list[Type]
 ) -> tuple[Intrinsic, list[Value]] | None:
     """The intrinsic, and the operands in its order."""
     candidates, order = _candidates(callee)

@@ -105,7 +105,7 @@ def low_bits(scope: ValueScope, operand: Any) -> Value:
     register = scope.register(operand.type)
     if register.element_bits <= 64:
         return scope.value(operand)
-    return viewed(scope.held(operand).parts[0], model_type(register))[..., 0]
+    return viewed(scope.llvm_value(operand).parts[0], model_type(register))[..., 0]
 
 
 def _cast(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
@@ -147,7 +147,7 @@ def _bitcast(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     old, new = model_type(scope.register(operand.type)), model_type(target)
     if old.bits != new.bits or bool(old.element.pointee) != bool(new.element.pointee):
         raise VectutorError(f"A bitcast does not go from {scope.type(operand.type)} to {target}.")
-    (value,) = scope.held(operand).parts
+    (value,) = scope.llvm_value(operand).parts
     if old == new or new.element.pointee or not scope.shows_bitcasts:
         return LlvmValue(target, (value,))
     flat = viewed(value, Type(old.element, (old.lanes,))) if len(old.shape) > 1 else value
@@ -157,7 +157,7 @@ def _bitcast(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
 def _select(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     _count(operation, 3)
     condition = scope.value(operation.operands[0])
-    if_on, if_off = map(scope.held, operation.operands[1:])
+    if_on, if_off = map(scope.llvm_value, operation.operands[1:])
     if if_on.type != if_off.type:
         raise VectutorError(f"select chooses between {if_on.type} and {if_off.type}.")
     condition = with_element(condition, I1)
@@ -170,7 +170,7 @@ def _select(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
 
 def _freeze(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     _count(operation, 1)
-    type, parts = scope.held(operation.operands[0])
+    type, parts = scope.llvm_value(operation.operands[0])
     return LlvmValue(type, tuple(map(arithmetic.freeze, parts)))
 
 
@@ -210,7 +210,7 @@ def _shufflevector(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
 
 def _member(scope: ValueScope, operation: LlvmOperation, operands: int) -> LlvmValue:
     _count(operation, operands)
-    whole = scope.held(operation.operands[0])
+    whole = scope.llvm_value(operation.operands[0])
     start, inner = 0, whole.type
     for index in operation.indices:
         offset, inner = member(inner, literal_bits(index, U64))
@@ -218,7 +218,7 @@ def _member(scope: ValueScope, operation: LlvmOperation, operands: int) -> LlvmV
     chosen = slice(*(_parts_before(whole.type, end) for end in (start, start + inner.size)))
     if operands == 1:
         return LlvmValue(inner, whole.parts[chosen])
-    new = scope.held(operation.operands[1])
+    new = scope.llvm_value(operation.operands[1])
     if new.type != inner:
         raise VectutorError(f"This member is {inner}, not {new.type}.")
     return LlvmValue(

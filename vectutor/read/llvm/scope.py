@@ -147,42 +147,42 @@ class ValueScope(ABC):
         register = self.register(operand.type)
         if register.element_bits > 64:
             raise VectutorError(f"{register.element} is not supported: a lane has at most 64 bits.")
-        (value,), plain = self.held(operand).parts, model_type(register)
+        (value,), plain = self.llvm_value(operand).parts, model_type(register)
         fits = value.shape == plain.shape and is_like(value.element, plain.element)
         return value if fits else viewed(value, plain)
 
     def values(self, operand: TypedOperand) -> Sequence[Value]:
         """The one value of a scalar or a vector, or the parts of an aggregate."""
         is_register = isinstance(self.type(operand.type), RegisterType)
-        return [self.value(operand)] if is_register else self.held(operand).parts
+        return [self.value(operand)] if is_register else self.llvm_value(operand).parts
 
     def pointer(self, operand: TypedOperand) -> Value:
         if self.type(operand.type) != POINTER:
             raise VectutorError(f"A pointer is needed here, not {self.type(operand.type)}.")
         return self.value(operand)
 
-    def held(self, operand: TypedOperand) -> LlvmValue:
+    def llvm_value(self, operand: TypedOperand) -> LlvmValue:
         type, written = self.type(operand.type), operand.value
         if isinstance(written, Token):
-            held = self._named(written) or LlvmValue(type, self._literal(written, type))
+            llvm_value = self._named(written) or LlvmValue(type, self._literal(written, type))
         elif written.opcode.type == "CONSTANT":
-            held = LlvmValue(type, self._composite(written, type))
+            llvm_value = LlvmValue(type, self._composite(written, type))
         else:
-            held = self._quietly(written)
-        if held.type != type:
+            llvm_value = self._quietly(written)
+        if llvm_value.type != type:
             name = written if isinstance(written, Token) else "this constant"
-            raise VectutorError(f"{name} is {held.type}, and is used as {type}.")
-        return held
+            raise VectutorError(f"{name} is {llvm_value.type}, and is used as {type}.")
+        return llvm_value
 
     def _named(self, token: Token) -> LlvmValue | None:
         if token.type == "GLOBAL":
             return LlvmValue(POINTER, (self.symbols.variable(unquoted(token)),))
         if token.type != "LOCAL":
             return None
-        if (held := self.locals.get(unquoted(token))) is None:
+        if (llvm_value := self.locals.get(unquoted(token))) is None:
             hint = did_you_mean(token, (f"%{name}" for name in self.locals))
             raise VectutorError(f"{token} is undefined here.{hint}")
-        return held
+        return llvm_value
 
     def _literal(self, token: Token, type: IrType) -> tuple[Value, ...]:
         if token in ("zeroinitializer", *UNKNOWN):
@@ -205,8 +205,8 @@ class ValueScope(ABC):
 
     def _composite(self, constant: LlvmOperation, type: IrType) -> tuple[Value, ...]:
         if not isinstance(type, RegisterType):
-            parts = map(self.held, members(self.symbols.entities, type, constant))
-            values = tuple(value for held in parts for value in held.parts)
+            parts = map(self.llvm_value, members(self.symbols.entities, type, constant))
+            values = tuple(value for llvm_value in parts for value in llvm_value.parts)
             if [value.type.bits for value in values] != [part.bits for part in part_types(type)]:
                 raise VectutorError(f"This constant does not have the members of {type}.")
             return values
@@ -227,6 +227,6 @@ class ValueScope(ABC):
 
     def _quietly(self, expression: LlvmOperation) -> LlvmValue:
         marks, self.builder.marks = self.builder.marks, {"quiet": True}
-        held = self.evaluate(expression)
+        llvm_value = self.evaluate(expression)
         self.builder.marks = marks
-        return held
+        return llvm_value

@@ -55,7 +55,7 @@ def make_variable(
     limits.check("buffer_bytes", size, f"The variable {name}")
     contents = np.zeros(size, np.uint8)
     whole = Type(element, (size // element.size,))
-    if variable.initial is None:  # defined elsewhere, so any telling contents will do
+    if variable.initial is None:  # defined elsewhere, so any distinct numbers will do
         if not element.pointee:
             contents = constant(np.arange(whole.lanes) % 128, element).data.bits
         return Buffer(whole, contents, name), []

@@ -38,7 +38,7 @@ _EXTREMES = {name: _computed(ON_INTEGERS[f"arith.{name}si"]) for name in ("min",
 def _evaluate(s: Statement, postfix: affine.Expression, bound: dict[str, Index]) -> Index:
     def lookup(name: str) -> Index:
         if isinstance(name, Token) and name.type == "VALUE":
-            return as_index(s.thing(name))
+            return as_index(s.ssa_value(name))
         if name not in bound:
             raise VectutorError(f"{name} is not a dimension or a symbol of this map.")
         return bound[name]
@@ -55,7 +55,7 @@ def _apply(s: Statement, items: Sequence[Item], extreme: str) -> Value:
     lists = [*groups(items, "("), *groups(items, "[")]
     written = [item for item in items if not any(item is each for each in lists)]
     mapping = read_map(written, s.aliases)
-    inputs = [as_index(thing) for each in lists for thing in s.things(each.items)]
+    inputs = [as_index(ssa_value) for each in lists for ssa_value in s.ssa_values(each.items)]
     if len(inputs) != len(mapping.inputs) or not mapping.results:
         raise VectutorError(f"This map needs {len(mapping.inputs)} operands, and a result.")
     bound = dict(zip(mapping.inputs, inputs, strict=True))

@@ -17,7 +17,7 @@ from . import syntax
 from .memref import Memref, SsaValue, as_value, from_parts, part_types, to_parts
 from .statement import OpResults, Statement, reads
 from .syntax import Group, Item, MlirRegion, cut, groups, integer, separated, spell, tokens
-from .types import DeclaredType, LaneType, read_types
+from .types import DeclaredType, ValueType, read_types
 from .unit import has_body, symbol
 
 _MARKS = {f"print{name.title()}": text for name, text in runtime.PUNCTUATION.items()}
@@ -29,12 +29,12 @@ def _leave(s: Statement) -> None:
         raise VectutorError(f"{s.name} is not supported with values in brackets.")
     if s.name == "scf.reduce":  # with nothing to reduce, it only ends a loop's body
         s.name = "scf.yield"
-    s.function.leave(s, s.things(s.head))
+    s.function.leave(s, s.ssa_values(s.head))
 
 
 @reads("func.call")
 def _call(s: Statement) -> OpResults:
-    name, operands, unit = symbol(s.head), s.things(s.bracketed("(")), s.function.unit
+    name, operands, unit = symbol(s.head), s.ssa_values(s.bracketed("(")), s.function.unit
     if not (name in unit.symbols and has_body(unit.symbols[name])) and _print(name, operands):
         return None
     callee = unit.callee(name)
@@ -62,7 +62,7 @@ def _edge(s: Statement, items: Sequence[Item]) -> Edge:
         case [Token("BLOCK", _) as label]:
             return s.function.edge(label, [])
         case [Token("BLOCK", _) as label, Group("(", inner)]:
-            return s.function.edge(label, s.things(inner))
+            return s.function.edge(label, s.ssa_values(inner))
     raise VectutorError(f"Expected a block to jump to, and found `{spell(items)}`.")
 
 
@@ -126,8 +126,8 @@ def _choose(
     arms, after = [function.new_block() for _ in regions], function.new_block(types)
     _jump(s, list(map(Edge, arms)), selector, cases)
 
-    def leave(_: Statement, things: list[SsaValue]) -> None:
-        function.builder.jump(after, *to_parts(things, types))
+    def leave(_: Statement, ssa_values: list[SsaValue]) -> None:
+        function.builder.jump(after, *to_parts(ssa_values, types))
 
     for arm, region in zip(arms, regions, strict=True):
         function.enter(arm)
@@ -159,7 +159,7 @@ def assignments(s: Statement, items: Sequence[Item]) -> tuple[list[str], list[Ss
     pairs = [tokens(part, "VALUE") for each in groups(items, "(") for part in separated(each.items)]
     if any(len(pair) != 2 for pair in pairs):
         raise VectutorError(f"{s.name} expects `%name = %value` for each value that it carries.")
-    return [str(name) for name, _ in pairs], [s.thing(value) for _, value in pairs]
+    return [str(name) for name, _ in pairs], [s.ssa_value(value) for _, value in pairs]
 
 
 LoopBody = Callable[[Value, list[SsaValue], Callable[[Any, list[SsaValue]], None]], None]
@@ -176,15 +176,15 @@ def count(
     function, builder, (start, stop, step) = s.function, s.function.builder, bounds
     if not start.type == stop.type == step.type or start.shape or not start.element.is_integer:
         raise VectutorError(f"{s.name} needs bounds and a step that are integers of one type.")
-    carried = [LaneType(start.type), *types]
+    carried = [ValueType(start.type), *types]
     header, inside, after = map(function.new_block, (carried, (), types))
     builder.jump(header, *to_parts([start, *first], carried))
     (_, *current), counter, site = function.enter(header, carried), header.inputs[0], builder.site
     more = CMPI("ult" if "unsigned" in s.head else "slt", counter, stop)
     builder.branch(more, Edge(inside), Edge(after, tuple(header.inputs[1:])))
 
-    def again(_: Any, things: list[SsaValue]) -> None:
-        parts, builder.site = to_parts(things, types), site
+    def again(_: Any, ssa_values: list[SsaValue]) -> None:
+        parts, builder.site = to_parts(ssa_values, types), site
         following = counter + step
         following.name = counter.name
         builder.jump(header, following, *parts)
@@ -239,7 +239,7 @@ def _parallel(s: Statement) -> None:
 
 @reads("scf.condition")
 def _condition(s: Statement) -> None:
-    s.function.leave(s, s.things(s.head))
+    s.function.leave(s, s.ssa_values(s.head))
 
 
 @reads("scf.while")
@@ -251,12 +251,12 @@ def _while(s: Statement) -> list[SsaValue]:
     header, inside, done = map(function.new_block, (carried, passed, passed))
     function.builder.jump(header, *to_parts(first, carried))
 
-    def decide(condition: Statement, things: list[SsaValue]) -> None:
-        parts, more = to_parts(things, passed), _truth(condition, condition.bracketed("("))
+    def decide(condition: Statement, ssa_values: list[SsaValue]) -> None:
+        parts, more = to_parts(ssa_values, passed), _truth(condition, condition.bracketed("("))
         function.builder.branch(more, Edge(inside, parts), Edge(done, parts))
 
-    def again(_: Statement, things: list[SsaValue]) -> None:
-        function.builder.jump(header, *to_parts(things, carried))
+    def again(_: Statement, ssa_values: list[SsaValue]) -> None:
+        function.builder.jump(header, *to_parts(ssa_values, carried))
 
     function.region(s.region(), names, function.enter(header, carried), "scf.condition", decide)
     function.region(s.region(1), [], function.enter(inside, passed), "scf.yield", again)

@@ -82,13 +82,13 @@ class MlirFunctionReader:
             raise self.unit.source.error(message, name.line or 1, name.column or 0)
         return self.names[key]
 
-    def define(self, names: Sequence[str], things: Sequence[SsaValue]) -> None:
-        for name, thing in zip(names, things, strict=True):
+    def define(self, names: Sequence[str], ssa_values: Sequence[SsaValue]) -> None:
+        for name, ssa_value in zip(names, ssa_values, strict=True):
             if name in self.names:
                 raise VectutorError(f"{name} is defined twice.")
-            self.names[str(name)] = thing
+            self.names[str(name)] = ssa_value
             self.scopes[-1].defined.append(name)
-            value = thing.pointer if isinstance(thing, Memref) else thing
+            value = ssa_value.pointer if isinstance(ssa_value, Memref) else ssa_value
             value.name = value.name or str(name)
 
     def parameters(self, items: Sequence[Item]) -> tuple[list[str], list[DeclaredType]]:
@@ -108,7 +108,7 @@ class MlirFunctionReader:
         self.builder.block, self.has_ended = block, False
         return from_parts(block.inputs, types)
 
-    def edge(self, label: Token, things: Sequence[SsaValue]) -> Edge:
+    def edge(self, label: Token, ssa_values: Sequence[SsaValue]) -> Edge:
         scope = self.scopes[-1]
         if label not in scope.labelled:
             message = f"There is no block {label} to jump to."
@@ -118,13 +118,13 @@ class MlirFunctionReader:
             scope.reached[label] = self.new_block(types), types
             scope.waiting.append(label)
         block, types = scope.reached[label]
-        return Edge(block, to_parts(things, types))
+        return Edge(block, to_parts(ssa_values, types))
 
     def region(
         self,
         region: MlirRegion,
         names: Sequence[str],
-        things: Sequence[SsaValue],
+        ssa_values: Sequence[SsaValue],
         terminator: str,
         leave: Callable[[Statement, list[SsaValue]], None],
     ) -> None:
@@ -140,9 +140,9 @@ class MlirFunctionReader:
         site, self.has_ended = self.builder.site, False
         self.scopes.append(scope)
         names = names or self.parameters(first.parameters)[0]
-        if len(names) != len(things):
-            raise VectutorError(f"This region takes {len(things)} values, not {len(names)}.")
-        self.define(names, things)
+        if len(names) != len(ssa_values):
+            raise VectutorError(f"This region takes {len(ssa_values)} values, not {len(names)}.")
+        self.define(names, ssa_values)
         self._block(first)
         for label in scope.waiting:  # which grows as jumps are read
             inputs = self.enter(*scope.reached[label])
@@ -177,11 +177,11 @@ class MlirFunctionReader:
             _check_types(statement, results)
             self.define(operation.results, results[: len(operation.results)])
 
-    def leave(self, statement: Statement, things: list[SsaValue]) -> None:
+    def leave(self, statement: Statement, ssa_values: list[SsaValue]) -> None:
         scope = self.scopes[-1]
         if statement.name != scope.terminator:
             raise VectutorError(f"This region ends in {scope.terminator}, not {statement.name}.")
-        scope.leave(statement, things)
+        scope.leave(statement, ssa_values)
         self.has_ended = True
 
 
@@ -196,11 +196,11 @@ def _full_name(name: Token) -> str:
 
 def _check_types(statement: Statement, results: Sequence[Any]) -> None:
     """The instructions work out their own types; the text must agree with them."""
-    types, things = statement.types, [*statement.used, *results]
-    found = {thing.type for thing in things}
+    types, ssa_values = statement.types, [*statement.used, *results]
+    found = {ssa_value.type for ssa_value in ssa_values}
     for declared in types:
         if getattr(declared, "type", declared) not in found:
-            actual = ", ".join(dict.fromkeys(str(thing.type) for thing in things))
+            actual = ", ".join(dict.fromkeys(str(ssa_value.type) for ssa_value in ssa_values))
             raise VectutorError(f"{statement.name} says {declared}, but its values are {actual}.")
     says_result = any(word in statement.signature for word in ("to", "into", "->"))
     if results and types and says_result and not matches(results[-1], types[-1]):

@@ -15,7 +15,7 @@ from .memory_ops import address_of
 from .memref import as_value
 from .statement import OpResults, Statement, reads
 from .syntax import separated, tokens
-from .types import POINTER, LaneType, read_type
+from .types import POINTER, ValueType, read_type
 
 
 def _pointing_at(s: Statement, pointer: Value, element: Element) -> Value:
@@ -66,7 +66,7 @@ def _getelementptr(s: Statement) -> OpResults:
     *others, last = separated(s.signature) or [[]]
     unit, steps = read_type(last, s.aliases), separated(s.bracketed())
     s.signature = s.signature[: -len(last) - 1]
-    if not isinstance(unit, LaneType) or unit.is_vector or len(steps) != 1 or not others:
+    if not isinstance(unit, ValueType) or unit.is_vector or len(steps) != 1 or not others:
         raise VectutorError(f"{s.name} is supported with one index, over scalars.")
     base = _pointing_at(s, s.operands("v")[0], unit.type.element)
     (distance,) = s.values(steps[0][:1]) or [as_value(s.index(steps[0]))]

@@ -14,10 +14,11 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from vectutor.core.value import Value, Vec, constant
+from vectutor.support.encoding import as_signed
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import I64, Type
 
-from .types import DeclaredType, LaneType, MemrefType, Static
+from .types import DeclaredType, MemrefType, Static, ValueType
 
 Index: TypeAlias = int | Value
 
@@ -29,16 +30,12 @@ def as_index(value: SsaValue) -> Index:
 
 
 def as_value(index: Index) -> Value:
-    return index if isinstance(index, Value) else constant(_wrapped(index), I64)
-
-
-def _wrapped(number: int) -> int:
-    return (number + 2**63) % 2**64 - 2**63
+    return index if isinstance(index, Value) else constant(as_signed(index), I64)
 
 
 def _combine(compute: Callable[[Any, Any], Any], neutral: int, a: Index, b: Index) -> Index:
     if isinstance(a, int) and isinstance(b, int):
-        return _wrapped(compute(a, b))
+        return as_signed(compute(a, b))
     for one, other in ((a, b), (b, a)):
         if isinstance(one, int) and one == neutral:
             return other
@@ -93,8 +90,8 @@ class Memref:
 SsaValue: TypeAlias = Value | Memref  # what a name in the source stands for
 
 
-def matches(thing: SsaValue, declared: DeclaredType) -> bool:
-    return thing.type == (declared.type if isinstance(declared, LaneType) else declared)
+def matches(ssa_value: SsaValue, declared: DeclaredType) -> bool:
+    return ssa_value.type == (declared.type if isinstance(declared, ValueType) else declared)
 
 
 def _layout(type: MemrefType) -> tuple[Static, ...]:
@@ -107,7 +104,7 @@ def part_types(declared: Sequence[DeclaredType]) -> list[Type]:
     """Across a jump or a call, a memref travels as its pointer and each "?" of its type."""
     types = []
     for each in declared:
-        if isinstance(each, LaneType):
+        if isinstance(each, ValueType):
             types.append(each.type)
         else:
             types.append(Type(each.element.type.element.pointer))
@@ -115,25 +112,28 @@ def part_types(declared: Sequence[DeclaredType]) -> list[Type]:
     return types
 
 
-def to_parts(things: Sequence[SsaValue], declared: Sequence[DeclaredType]) -> tuple[Value, ...]:
-    if len(things) != len(declared) or not all(map(matches, things, declared)):
-        wanted, got = ", ".join(map(str, declared)), ", ".join(str(each.type) for each in things)
+def to_parts(ssa_values: Sequence[SsaValue], declared: Sequence[DeclaredType]) -> tuple[Value, ...]:
+    if len(ssa_values) != len(declared) or not all(map(matches, ssa_values, declared)):
+        wanted, got = (
+            ", ".join(map(str, declared)),
+            ", ".join(str(each.type) for each in ssa_values),
+        )
         raise VectutorError(f"Expected values of ({wanted}), and got ({got}).")
     parts = []
-    for thing in things:
-        if isinstance(thing, Value):
-            parts.append(thing)
+    for ssa_value in ssa_values:
+        if isinstance(ssa_value, Value):
+            parts.append(ssa_value)
         else:
-            numbers = thing.offset, *thing.sizes, *thing.strides
-            known = zip(numbers, _layout(thing.type), strict=False)
-            parts += [thing.pointer, *(as_value(n) for n, static in known if static is None)]
+            numbers = ssa_value.offset, *ssa_value.sizes, *ssa_value.strides
+            known = zip(numbers, _layout(ssa_value.type), strict=False)
+            parts += [ssa_value.pointer, *(as_value(n) for n, static in known if static is None)]
     return tuple(parts)
 
 
 def from_parts(parts: Sequence[Value], declared: Sequence[DeclaredType]) -> list[SsaValue]:
     remaining = iter(parts)
     return [
-        next(remaining) if isinstance(each, LaneType) else _from_parts(each, remaining)
+        next(remaining) if isinstance(each, ValueType) else _from_parts(each, remaining)
         for each in declared
     ]
 

@@ -11,11 +11,12 @@ from lark import Token
 from vectutor.core.value import Value
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import Type
+from vectutor.support.words import plural
 
 from .literals import Attributes
 from .memref import Index, Memref, SsaValue, as_index
 from .syntax import Item, MlirOperation, MlirRegion, groups, integer, separated, spell, tokens
-from .types import DeclaredType, LaneType, MemrefType, read_types
+from .types import DeclaredType, MemrefType, ValueType, read_types
 
 if TYPE_CHECKING:
     from .function import MlirFunctionReader
@@ -45,30 +46,31 @@ class Statement:
         self.used: list[SsaValue] = []
         self.mask: Value | None = None  # of a vector.mask around it
 
-    def thing(self, name: Token) -> SsaValue:
+    def ssa_value(self, name: Token) -> SsaValue:
         self.used.append(self.function.lookup(name))
         return self.used[-1]
 
-    def things(self, items: Sequence[Item]) -> list[SsaValue]:
-        return list(map(self.thing, tokens(items, "VALUE")))
+    def ssa_values(self, items: Sequence[Item]) -> list[SsaValue]:
+        return list(map(self.ssa_value, tokens(items, "VALUE")))
 
     def operands(self, pattern: str) -> list[Any]:
         """Those outside brackets. In the pattern, v is a value, m a memref, and ? may be None."""
-        things = self.things(self.head)
-        if not len(pattern.rstrip("?")) <= len(things) <= len(pattern):
-            count = f"{len(pattern) - 1} or {len(pattern)}" if "?" in pattern else str(len(pattern))
-            plural = "" if count == "1" else "s"
-            raise VectutorError(f"{self.name} takes {count} operand{plural}, not {len(things)}.")
-        for position, (letter, thing) in enumerate(zip(pattern, things, strict=False), 1):
-            if isinstance(thing, Memref) != (letter == "m"):
+        ssa_values = self.ssa_values(self.head)
+        if not len(pattern.rstrip("?")) <= len(ssa_values) <= len(pattern):
+            count = plural(len(pattern), "operand")
+            if "?" in pattern:
+                count = f"{len(pattern) - 1} or {len(pattern)} operands"
+            raise VectutorError(f"{self.name} takes {count}, not {len(ssa_values)}.")
+        for position, (letter, ssa_value) in enumerate(zip(pattern, ssa_values, strict=False), 1):
+            if isinstance(ssa_value, Memref) != (letter == "m"):
                 wanted = "a memref" if letter == "m" else "a scalar or a vector"
                 raise VectutorError(f"{self.name} wants {wanted} as operand {position}.")
-        return [*things, *[None] * (len(pattern) - len(things))]
+        return [*ssa_values, *[None] * (len(pattern) - len(ssa_values))]
 
     def values(self, items: Sequence[Item]) -> list[Value]:
-        things = self.things(items)
-        values = [thing for thing in things if isinstance(thing, Value)]
-        if len(values) != len(things):
+        ssa_values = self.ssa_values(items)
+        values = [ssa_value for ssa_value in ssa_values if isinstance(ssa_value, Value)]
+        if len(values) != len(ssa_values):
             raise VectutorError(f"{self.name} wants scalars or vectors here, not a memref.")
         return values
 
@@ -83,7 +85,9 @@ class Statement:
 
     def index(self, items: Sequence[Item]) -> Index:
         names = tokens(items, "VALUE")
-        return as_index(self.thing(names[0])) if len(items) == len(names) == 1 else _number(items)
+        return (
+            as_index(self.ssa_value(names[0])) if len(items) == len(names) == 1 else _number(items)
+        )
 
     def indices(self, which: int = 0, kind: str = "[") -> list[Index]:
         return list(map(self.index, separated(self.bracketed(kind, which))))
@@ -102,10 +106,10 @@ class Statement:
     def types(self) -> list[DeclaredType]:
         return read_types(self.signature, self.aliases)
 
-    def lanes(self, which: int = -1) -> LaneType:
+    def lanes(self, which: int = -1) -> ValueType:
         """One of the types, by default the last, which is usually the result's."""
         found = self.types[which] if self.types else None
-        if not isinstance(found, LaneType):
+        if not isinstance(found, ValueType):
             raise VectutorError(f"{self.name} needs a scalar or vector type after its colon.")
         return found
 

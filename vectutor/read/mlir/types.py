@@ -21,7 +21,7 @@ _SEPARATORS = (",", "to", "into", "from", "->")
 
 
 @dataclass(frozen=True)
-class LaneType:
+class ValueType:
     """A scalar or a vector. To the model, `index` is i64 and `vector<f32>` is f32."""
 
     type: Type
@@ -35,7 +35,7 @@ class LaneType:
 @dataclass(frozen=True)
 class MemrefType:
     shape: tuple[Static, ...] | None  # None if it has no rank
-    element: LaneType
+    element: ValueType
     strides: tuple[Static, ...] | None = None  # None if there are no gaps
     offset: Static = 0
 
@@ -51,7 +51,7 @@ class MemrefType:
         return f"memref<{' × '.join(map(str, [*sizes, self.element]))}{layout}>"
 
 
-DeclaredType: TypeAlias = LaneType | MemrefType
+DeclaredType: TypeAlias = ValueType | MemrefType
 
 
 def read_types(items: Sequence[Item], aliases: Aliases) -> list[DeclaredType]:
@@ -75,11 +75,11 @@ def read_type(items: Sequence[Item], aliases: Aliases) -> DeclaredType:
         case [Token("ALIAS", name)] if name in aliases:
             return read_type(aliases[name], aliases)
         case [Token("ALIAS", "!llvm.ptr")]:
-            return LaneType(Type(POINTER))
+            return ValueType(Type(POINTER))
         case [Token("WORD", "index")]:
-            return LaneType(Type.of("i64"), is_index=True)
+            return ValueType(Type.of("i64"), is_index=True)
         case [Token("WORD", name)]:
-            return LaneType(Type(_element(name)))
+            return ValueType(Type(_element(name)))
         case [Group("vector", inner)]:
             return _vector(inner, aliases)
         case [Group("memref", inner)]:
@@ -110,21 +110,21 @@ def _dimensions(items: Sequence[Item]) -> tuple[list[str], Sequence[Item]]:
     return [], items
 
 
-def _vector(items: Sequence[Item], aliases: Aliases) -> LaneType:
+def _vector(items: Sequence[Item], aliases: Aliases) -> ValueType:
     sizes, rest = _dimensions(items)
     if any(size.startswith("[") for size in sizes):
         raise VectutorError(
             f"Scalable vectors, such as vector<{spell(items).replace(' ', '')}>, are not supported."
         )
     lane = read_type(rest, aliases)
-    if not isinstance(lane, LaneType) or lane.is_vector:
+    if not isinstance(lane, ValueType) or lane.is_vector:
         raise VectutorError(f"A vector cannot hold {lane}.")
     if not all(size.isdigit() and integer(size) for size in sizes):
         raise VectutorError(f"Each size of a vector is a number from 1 up; got {'x'.join(sizes)}.")
     type = Type(lane.type.element, tuple(map(integer, sizes)))
     limits.check("lanes", type.lanes, str(type))
     _check_rank(sizes)
-    return LaneType(type, is_vector=True, is_index=lane.is_index)
+    return ValueType(type, is_vector=True, is_index=lane.is_index)
 
 
 def _check_rank(sizes: list[str]) -> None:
@@ -137,7 +137,7 @@ def _memref(items: Sequence[Item], aliases: Aliases) -> MemrefType:
     _check_rank(sizes)
     first, *others = separated(rest) or [[]]
     element = read_type(first, aliases)
-    if not isinstance(element, LaneType):
+    if not isinstance(element, ValueType):
         raise VectutorError("Memrefs of memrefs are not supported.")
     shape = None if sizes == ["*"] else tuple(None if n == "?" else integer(n) for n in sizes)
     layout = aliases.get(spell(others[0]), others[0]) if others else []

@@ -20,7 +20,7 @@ from .function import MlirFunctionReader, QuietBuilder
 from .literals import Attributes, literal_bits
 from .memref import Index, Memref, SsaValue, dense_strides, from_parts, part_types, to_parts
 from .syntax import Aliases, Group, Item, MlirOperation, MlirRegion, cut, groups, separated, tokens
-from .types import DeclaredType, LaneType, MemrefType, read_type, without_braces
+from .types import DeclaredType, MemrefType, ValueType, read_type, without_braces
 
 _FUNCTIONS = ("func.func", "func", "llvm.func")
 _HINT = "vectutor.element"  # to_mlir's note of an unsigned lane type, or of a pointee
@@ -112,8 +112,8 @@ class ModuleReader:
         reader, builder, line = callee.reader, callee.reader.builder, callee.operation.line
         parameters, results = _signature(callee.operation)
 
-        def leave(_: Any, things: list[SsaValue]) -> None:
-            parts = to_parts(things, callee.results)
+        def leave(_: Any, ssa_values: list[SsaValue]) -> None:
+            parts = to_parts(ssa_values, callee.results)
             if is_entry and len(parts) == len(results):
                 elements = map(self._hinted, (part.element for part in parts), results)
                 parts = tuple(map(builder.view, parts, elements))
@@ -153,9 +153,9 @@ class ModuleReader:
         self, builder: QuietBuilder, name: str, type: DeclaredType, items: list[Item]
     ) -> SsaValue:
         """The user gives a memref as one buffer; its type and shape tell its layout."""
-        lanes = (type if isinstance(type, LaneType) else type.element).type
+        lanes = (type if isinstance(type, ValueType) else type.element).type
         element = self._hinted(lanes.element, items)
-        if isinstance(type, LaneType):
+        if isinstance(type, ValueType):
             builder.program.inputs.append(Value(Type(element, lanes.shape), name))
             return builder.view(builder.program.inputs[-1], lanes.element)
         if type.shape is None:

@@ -11,13 +11,14 @@ from vectutor.core.op import Op
 from vectutor.core.primitive import Node
 from vectutor.core.value import Value
 from vectutor.ir.program import Block
+from vectutor.support.encoding import as_signed
 from vectutor.support.limits import limits
 from vectutor.support.types import Element
 from vectutor.verify.budget import Deadline, NoProofError
 from vectutor.verify.signature import ALLOCATED, Signature
 
 from . import semantics, terms
-from .formula import FALSE, TRUE, Term, as_signed, const, make, walk
+from .formula import FALSE, TRUE, Term, const, make, walk
 from .lanes import SymbolicLane, address_of, choose_lane
 from .memory import AccessTarget, Region, SymbolicMemory
 

@@ -13,7 +13,7 @@ from vectutor.core.memory import buffers_at, relocate
 from vectutor.core.op import Op
 from vectutor.core.origin import Data
 from vectutor.core.value import Value, Vec
-from vectutor.ir.control_flow import in_order, loops
+from vectutor.ir.control_flow import in_order, loops, next_trips
 from vectutor.ir.program import Block, Call, Jump, Program
 from vectutor.support.limits import limits
 from vectutor.support.types import Type
@@ -153,7 +153,7 @@ class SymbolicExecutor:
             if len(ways) > 1:
                 path = Path((*here.conditions, condition), dict(here.values), here.memory.fork())
             path.values.update(zip(target.inputs, operands, strict=True))
-            path.trips = {loop: trips.get(loop, -1) + (loop is target) for loop in inside}
+            path.trips = next_trips(trips, target, inside)
             ended = set(around) - set(inside)
             path.chosen_trips = {loop: n for loop, n in chosen.items() if loop not in ended}
             if max(path.chosen_trips.values(), default=0) <= self.most_trips:

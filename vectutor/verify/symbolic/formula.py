@@ -87,10 +87,6 @@ def ones(bits: int) -> int:
     return (1 << bits) - 1
 
 
-def as_signed(value: int, bits: int) -> int:
-    return value - ((value >> (bits - 1)) << bits)
-
-
 @lru_cache(maxsize=4096)
 def const(value: int, bits: int) -> Term:
     return make("const", bits, (), value & ones(bits))

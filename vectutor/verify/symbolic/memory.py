@@ -93,7 +93,7 @@ class RegionContents:
         return lane
 
     def read(self, offset: Term, size: int) -> SymbolicLane:
-        cell_bytes = self._grain_for(offset, size)
+        cell_bytes = self._cell_bytes_for(offset, size)
         if cell_bytes != self.cell_bytes and offset.value is not None:
             first = offset.value - offset.value % self.cell_bytes
             places = range(first, offset.value + size, self.cell_bytes)
@@ -107,7 +107,7 @@ class RegionContents:
         )
 
     def write(self, on: Term, offset: Term, lane: SymbolicLane) -> None:
-        cell_bytes = self._grain_for(offset, lane.value.bits // 8)
+        cell_bytes = self._cell_bytes_for(offset, lane.value.bits // 8)
         if cell_bytes != self.cell_bytes:
             self.cells, self.cell_bytes = self.copy(cell_bytes).cells, cell_bytes
         if offset.value is None and self.region.size > _MOST_CELLS * cell_bytes:
@@ -120,7 +120,7 @@ class RegionContents:
                 old = part if hit is TRUE else self.cell(const(place, 64))
                 self.cells[place] = choose_lane(hit, part, old)
 
-    def _grain_for(self, offset: Term, size: int) -> int:
+    def _cell_bytes_for(self, offset: Term, size: int) -> int:
         return min(self.cell_bytes, size, 1 << min(offset.zeros, 3))
 
     def _is_at(self, offset: Term, place: int) -> Term:
@@ -152,10 +152,10 @@ class SymbolicMemory:
         self._own: set[Region] = set()  # those whose contents no other path shares
 
     def fork(self) -> SymbolicMemory:
-        twin = SymbolicMemory(self.regions, self.deadline)
-        twin.stored = dict(self.stored)
+        forked = SymbolicMemory(self.regions, self.deadline)
+        forked.stored = dict(self.stored)
         self._own = set()
-        return twin
+        return forked
 
     def merge(self, condition: Term, other: SymbolicMemory) -> None:
         """Keep these contents where the condition holds, and take the other's elsewhere."""

@@ -149,7 +149,7 @@ def _unit(operator: Operator, bits: int) -> Term:
         )
     if op in ("min", "max"):
         lowest = 1 << (bits - 1) if detail else 0
-        return const(lowest - (op == "min"), bits)
+        return const(lowest - 1 if op == "min" else lowest, bits)
     return const({"mul": 1, "and": -1}.get(op, 0), bits)
 
 

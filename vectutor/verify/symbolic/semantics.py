@@ -163,10 +163,9 @@ def _uninterpreted(node: Node, operands: list[list[SymbolicLane]]) -> list[Symbo
     attribute: Any = node.attribute
     if isinstance(attribute, np.ndarray):
         attribute = attribute.dtype.str, attribute.shape, attribute.tobytes()
+    exact = attribute, repr(attribute)  # since 0.0 == -0.0
     try:
-        function = _UninterpretedFunction(
-            node.primitive, (attribute, repr(attribute)), element
-        )  # 0.0 == -0.0
+        function = _UninterpretedFunction(node.primitive, exact, element)
         hash(function)
     except TypeError:
         raise NoProofError(f"{node.primitive.name} has no formula") from None

@@ -10,7 +10,9 @@ import operator
 from collections.abc import Callable, Iterable
 from functools import reduce
 
-from .formula import FALSE, TRUE, Term, as_signed, const, make, ones, ordered
+from vectutor.support.encoding import as_signed
+
+from .formula import FALSE, TRUE, Term, const, make, ones, ordered
 
 # Cutting and joining
 
