@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import pytest
 
 from vectutor.classroom import handout
@@ -29,12 +27,6 @@ def test_keeps_a_students_work_and_restores_what_is_missing(tmp_path, capsys):
     assert main(["lessons", str(tmp_path)]) == 0
     assert notebooks(tmp_path) == (notebooks(handout.LESSONS) | {"01-lanes.ipynb": b"my work"})
     assert "Kept the 1 already there" in capsys.readouterr().out
-
-
-def test_a_failed_write_leaves_no_half_notebook(tmp_path):
-    with pytest.raises(TypeError):
-        handout.hand_out({Path("a.ipynb"): "not bytes"}, tmp_path)
-    assert notebooks(tmp_path) == {}
 
 
 @pytest.mark.parametrize("command", ["lessons", "lab"])

@@ -40,8 +40,8 @@ def make_cases(prototype, seed, effort=1):
 
     columns = []
     for position, ctype in enumerate(prototype.parameters):
-        twin = columns[-1] if prototype.parameters[position - 1 : position] == (ctype,) else None
-        columns.append(_column(random, prototype.name, ctype, flavours, twin))
+        like = columns[-1] if prototype.parameters[position - 1 : position] == (ctype,) else None
+        columns.append(_column(random, prototype.name, ctype, flavours, like))
     if re.search(r"_s[lr][la]_epi", prototype.name):  # or the count would always be past the width
         columns[1].view("<u8")[rows % 4 > 0, 0] %= _integer_bits(prototype.name) + 2
     if "_dp_" in prototype.name:  # Intel leaves open which NaN operand wins, so give it none
@@ -63,21 +63,21 @@ def make_cases(prototype, seed, effort=1):
     ]
 
 
-def _column(random, name, ctype, flavours, twin):
-    """The bytes of one argument, a row for each case. Some lanes equal those of its twin."""
+def _column(random, name, ctype, flavours, like):
+    """The bytes of one argument, a row for each case. Some lanes equal those of `like`."""
     if ctype.endswith("*"):
         return np.zeros((len(flavours), 0), np.uint8)
     shape = layout(ctype)
     element = {None: f"i{_integer_bits(name)}", "i1": "u8"}.get(shape.element, shape.element)
     size = element_bits(element) // 8
     lanes = random_lanes(random, element, flavours, shape.size // size).astype(f"<u{size}")
-    if twin is not None:
+    if like is not None:
         same = random.randint(0, 8, lanes.shape, np.int64) == 0
-        lanes = np.where(same, twin.view(lanes.dtype), lanes)
+        lanes = np.where(same, like.view(lanes.dtype), lanes)
     column = lanes.view(np.uint8)
-    if twin is not None and "_test" in name:
-        column[::2] &= ~twin[::2]  # or the whole-register tests would nearly always give 0
-        column[1::4] &= twin[1::4]
+    if like is not None and "_test" in name:
+        column[::2] &= ~like[::2]  # or the whole-register tests would nearly always give 0
+        column[1::4] &= like[1::4]
     return column
 
 

@@ -1,5 +1,10 @@
 """Reads a picture as a person would: by where its cells, wires and words are."""
 
+import base64
+import io
+
+from PIL import Image
+
 from vectutor.drawing.layout.scene import Cell, Text, Wire
 
 
@@ -41,3 +46,8 @@ def wired(figure, source, target, dashed=False):
         if abs(wire.y1 - wire.y0) > 18 or len(wire.sources) == 1  # not the stub under a junction
     }
     return sorted(pairs)
+
+
+def png_of(thing):
+    data, metadata = thing._repr_mimebundle_()
+    return Image.open(io.BytesIO(base64.b64decode(data["image/png"]))), data, metadata["image/png"]

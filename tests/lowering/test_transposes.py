@@ -72,7 +72,7 @@ def test_shuffles_come_in_stages_and_are_the_intrinsic_that_labels_them(rule, sh
             assert np.array_equal(real.view("f32").numpy(), step.results[0].numpy())
 
 
-def test_shuffles_of_other_lane_sizes_claim_no_instruction():
+def test_shuffles_of_other_lane_sizes_are_labelled_with_no_intrinsic():
     assert {op.note for op in shuffles(lowered("transpose-16x16", (16, 16), element="i8"))} == {""}
 
 

@@ -66,12 +66,12 @@ def mutants(seed, per_lowering=6):
 
 
 def copied(program):
-    twins = {block: Block(block.inputs, list(block.ops), block.end) for block in program.blocks}
-    for block in twins.values():
+    copies = {block: Block(block.inputs, list(block.ops), block.end) for block in program.blocks}
+    for block in copies.values():
         if isinstance(block.end, Jump):
-            edges = tuple(Edge(twins[edge.block], edge.operands) for edge in block.end.edges)
+            edges = tuple(Edge(copies[edge.block], edge.operands) for edge in block.end.edges)
             block.end = block.end._replace(edges=edges)
-    return replace(program, name="mutant", blocks=list(twins.values()))
+    return replace(program, name="mutant", blocks=list(copies.values()))
 
 
 def change_argument(program, pick):

@@ -187,7 +187,7 @@ def test_which_nan_wins():
         assert verdict.kind == "proved" and "which NaN" in verdict.assumptions[-1]
 
 
-def test_a_regrouped_sum_shows_both_trees_and_an_input():
+def test_a_reassociated_sum_shows_both_expression_trees_and_an_input():
     verdict = compare(
         lambda a, b: vector.reduction("add", b, vector.reduction("add", a)),
         lambda a, b: vector.reduction("add", a + b),

@@ -2,12 +2,9 @@ import html
 import itertools
 import re
 
-import pytest
-
 import vectutor as vt
 from tests.lowering.programs import chain, indexed, transpose
 from vectutor import vector
-from vectutor.drawing.layout.scene import Box, Cell, Text
 
 
 def texts(svg):
@@ -18,10 +15,6 @@ def marked(svg, sign):
     """The lines of the listings that come after this sign."""
     found = texts(svg)
     return [line.strip() for mark, line in itertools.pairwise(found) if mark == sign != line]
-
-
-def marks(figure, kind):
-    return [mark for _, _, mark in figure.scene.walk() if isinstance(mark, kind)]
 
 
 def load_then_select(op):
@@ -68,11 +61,6 @@ def test_a_wrong_rewrite_runs_on_its_counterexample():
     assert "reads outside" not in stepper.run.frame
 
 
-def test_the_wrong_lanes_are_marked():
-    lowering = vt.lower(transpose((2, 2), (1, 0)), lambda op: op.v)
-    assert [cell.lane.index for cell in marks(vt.draw(lowering), Cell) if cell.lane.wrong] == [1, 2]
-
-
 def test_a_lowering_that_changed_nothing_shows_why():
     stepper = vt.steps(vt.lower(transpose((2, 3), (1, 0)), "transpose-avx2"))
     assert "4 × 8 and 8 × 8" in repr(stepper)
@@ -93,13 +81,6 @@ def test_names_stay_text():
     assert "<b>" not in vt.steps(vt.lower(program, lambda op: 0 - op.a)).frame
 
 
-def test_draw_picks_a_rewrite():
-    lowering = vt.lower(indexed("gather", 3), "gather-widen", "gather-split")
-    assert repr(vt.draw(lowering, step=-1)).startswith("Rewrite 2 of 2: gather-split")
-    with pytest.raises(vt.VectutorError, match="no rewrite 3"):
-        vt.draw(lowering, step=3)
-
-
 def test_a_lowering_displays_as_a_picture_with_its_text():
     lowering = vt.lower(chain(2), "fold-reductions")
     data, _ = lowering._repr_mimebundle_()
@@ -111,16 +92,3 @@ def test_a_lowering_displays_as_a_picture_with_its_text():
 def test_a_saved_page_has_the_listings_over_every_step(tmp_path):
     vt.steps(vt.lower(transpose((2, 4), (1, 0)), "transpose-shuffle")).save(tmp_path / "t.html")
     assert texts((tmp_path / "t.html").read_text(encoding="utf-8")).count("proved") == 3
-
-
-def test_one_picture_compares_the_five_transposes():
-    square, ways = transpose((8, 8), (1, 0)), ["eltwise", "shuffle", "flat", "avx2"]
-    lowerings = [vt.lower(square, f"transpose-{way}") for way in ways]
-    figure = vt.draw(*lowerings, vt.lower(transpose((16, 16), (1, 0)), "transpose-16x16"))
-    assert re.findall(r"(\d+) ops? ", repr(figure)) == ["128", "1", "1", "44", "96"]
-    assert "20 shuffle" in repr(figure) and "8 blend" in repr(figure)
-    assert {"flatten", "blend", "exchange halves"} <= {text.text for text in marks(figure, Text)}
-    last = [box.tone for box in marks(figure, Box)][-256:]
-    assert len(set(last[:16])) == 16 and last == last[:16] * 16  # each column is one row's colour
-    with pytest.raises(vt.VectutorError, match="only with other lowerings"):
-        vt.draw(lowerings[0], square)

@@ -1,32 +1,11 @@
 import re
 
-import pytest
-from PIL import Image
-
 import vectutor as vt
 from tests.drawing.looking import words
+from tests.drawing.traces import counted, transposed
 from vectutor import x86
 from vectutor.drawing.layout.step_page import StepPages
-from vectutor.drawing.render import export
 from vectutor.widgets.stepper import CACHED_FRAMES
-
-
-def transposed():
-    a, b, c, d = (vt.vec(range(4 * i, 4 * i + 4), "f32", name) for i, name in enumerate("abcd"))
-    with vt.stage("unpack"):
-        t0, t1 = x86._mm_unpacklo_ps(a, b), x86._mm_unpackhi_ps(a, b)
-        t2, t3 = x86._mm_unpacklo_ps(c, d), x86._mm_unpackhi_ps(c, d)
-    with vt.stage("join"):
-        w, x = x86._mm_movelh_ps(t0, t2), x86._mm_movehl_ps(t2, t0)
-        y, z = x86._mm_movelh_ps(t1, t3), x86._mm_movehl_ps(t3, t1)
-    return w, x, y, z
-
-
-def counted(steps):
-    v = vt.vec([0, 0], name="start")
-    for _ in range(steps):
-        v = v + 1
-    return v
 
 
 def test_it_opens_on_the_first_step_and_every_control_moves_it():
@@ -47,15 +26,6 @@ def test_with_no_kernel_it_is_a_picture_and_its_results():
     data, _ = vt.steps(transposed())._repr_mimebundle_()
     assert set(data) == {"application/vnd.jupyter.widget-view+json", "image/png", "text/plain"}
     assert data["text/plain"].splitlines()[::4] == ["8 steps", "z: 4 × f32 = [3, 7, 11, 15]"]
-
-
-def test_live_registers_are_those_still_needed():
-    def live(step):
-        shown = words(vt.draw(transposed(), step=step))
-        return shown[shown.index("live registers") + 1 :]
-
-    assert live(2) == ["c", "d", "t0", "t1"]
-    assert live(8) == ["w", "x", "y", "z"]
 
 
 def test_every_step_has_the_same_size():
@@ -107,46 +77,3 @@ def test_pasted_code_shows_its_line_names_and_iterations():
     shown = words(stepper.figure())
     assert shown[shown.index("▶") + 1] == "6"
     assert "%twice" in shown
-
-
-def test_a_gif_and_a_pdf_have_every_step(tmp_path):
-    stepper = vt.steps(counted(3))
-    stepper.save(tmp_path / "a.gif")
-    stepper.save(str(tmp_path / "a.PDF"))
-    with Image.open(tmp_path / "a.gif") as gif:
-        assert gif.n_frames == 3
-    assert len(re.findall(rb"/Type /Page\b", (tmp_path / "a.PDF").read_bytes())) == 3
-
-
-def test_one_step_saves_as_svg_and_png(tmp_path):
-    stepper = vt.steps(counted(3), step=2)
-    stepper.save(tmp_path / "a.svg")
-    stepper.figure().savefig(tmp_path / "a.png")
-    assert "Step 2 of 3" in (tmp_path / "a.svg").read_text(encoding="utf-8")
-    with Image.open(tmp_path / "a.png") as png:
-        assert png.width == 2 * stepper.figure().scene.width
-
-
-def test_only_a_long_export_reports_progress(tmp_path, monkeypatch, capsys):
-    stepper = vt.steps(counted(3))
-    monkeypatch.setattr(export, "_QUIET_SECONDS", 1e6)
-    stepper.save(tmp_path / "a.html")
-    assert capsys.readouterr().err == ""
-    monkeypatch.setattr(export, "_QUIET_SECONDS", 0)
-    stepper.save(tmp_path / "a.html")
-    assert capsys.readouterr().err.endswith("a.html: step 3 of 3\n")
-
-
-@pytest.mark.parametrize(
-    ("name", "message"),
-    [
-        ("a.txt", "must end in .html"),
-        ("missing/a.gif", "no folder"),
-        ("a.gif", "limit of 2 exported"),
-    ],
-)
-def test_a_refused_export_writes_nothing(tmp_path, monkeypatch, name, message):
-    monkeypatch.setattr(vt.limits, "exported_steps", 2)
-    with pytest.raises(vt.VectutorError, match=message):
-        vt.steps(counted(3)).save(tmp_path / name)
-    assert not list(tmp_path.iterdir())

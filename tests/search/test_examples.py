@@ -1,5 +1,7 @@
 import pytest
 
+import vectutor as vt
+from vectutor import neon, vector, x86
 from vectutor.drawing.analysis.lane_colours import LaneColours
 from vectutor.drawing.analysis.timeline import Timeline
 from vectutor.drawing.layout.labels import Style
@@ -21,3 +23,13 @@ def test_every_instruction_is_drawn_with_its_call_and_its_lanes(part):
         picture = svg(StepPages(LaneColours(Timeline.of(*outcome)), Style()).page(1), 1)
         assert name in picture
         assert "vt-lane" in picture, name
+
+
+def test_the_python_lines_do_what_the_picture_shows():
+    one_of_each_meaning = {entry.meaning: name for name, entry in entries().items()}
+    for name in [*list(one_of_each_meaning.values())[::3], "vst3q_u8", "vector.from_elements"]:
+        example = example_of(name)
+        scope = {"vt": vt, "neon": neon, "x86": x86, "vector": vector}
+        exec(example.python(), scope)
+        for thing in example.run()[1]:
+            assert scope[thing.name].numpy().tobytes() == thing.numpy().tobytes(), name

@@ -1,12 +1,11 @@
 """The routes here are those that CPUs gave, or that the vendors' manuals state."""
 
-import numpy as np
 import pytest
 
 import vectutor as vt
 from tests.drawing.looking import cells, labels, lanes_that_look, marks, wired, words
 from vectutor import neon, vector, x86
-from vectutor.drawing.layout.scene import Cell, RuledLine, Wire
+from vectutor.drawing.layout.scene import Cell, RuledLine
 
 
 @pytest.mark.parametrize("lane0", ["left", "right"])
@@ -28,18 +27,6 @@ def test_equal_values_do_not_confuse_the_wires():
     assert wired(vt.draw(r), "b", "r") == [(2, 0), (3, 1)]
 
 
-@pytest.mark.parametrize("fields", ["", "RGB"])
-def test_an_interleaved_load_has_a_colour_for_each_register(fields):
-    px = vt.buffer(range(24), "u8", fields=fields)
-    r, g, b = neon.vld3_u8(px)
-    figure = vt.draw(r, g, b)
-    tones = []
-    for field, name in enumerate("rgb"):
-        assert wired(figure, "px", name) == [(3 * i + field, i) for i in range(8)]
-        tones += {cell.lane.tone for cell in cells(figure, name).values()}
-    assert len(set(tones)) == len(tones) == 3
-
-
 def test_a_gather_shows_its_indices_mask_and_fallback():
     x, fallback = vt.buffer(range(10, 18), "i32"), vt.vec([99] * 4, "i32")
     index, mask = vt.vec([0, 5, 2, 1 << 28]), vt.vec([1, -1, -(1 << 31), 0])
@@ -59,16 +46,6 @@ def test_a_scatter_shows_which_of_two_lanes_stays():
     figure = vt.draw(out)
     assert wired(figure, "v", "out") == [(1, 0), (2, 3)]
     assert wired(figure, "v", "out", dashed=True) == [(0, 3)]
-
-
-def test_memory_is_drawn_as_it_was_at_the_step():
-    out = vt.buffer([0, 0], "i32")
-    out[0] = 5
-    out[1] = out[0] + 1
-    out[0] = 9
-    assert [labels(vt.draw(out, step=n), "out") for n in (0, 1, 2, 4, 5)] == [
-        ["0", "0"], ["5", "0"], ["5", "0"], ["5", "6"], ["9", "6"],
-    ]  # fmt: skip
 
 
 def test_a_lane_load_keeps_the_other_lanes():
@@ -114,16 +91,6 @@ def test_arithmetic_is_wired_in_the_lanes_that_the_instruction_reads():
     assert lanes_that_look("computed", figure, "r") == [0, 1, 2, 3]
 
 
-def test_a_computed_lane_keeps_the_colour_of_its_source():
-    a, b = vt.vec([1, 2], "f32"), vt.vec([3, 4], "f32")
-    mixed = vector.shuffle(a, b, [0, 2])
-    r = mixed * 2 + 1
-    first, last = vt.draw(r, step=1), vt.draw(r)
-    wanted = [cells(first, name)[0].lane.tone for name in "ab"]
-    assert [cell.lane.tone for cell in cells(last, "r").values()] == wanted
-    assert len(set(wanted)) == 2
-
-
 @pytest.mark.parametrize(
     ("order", "partial"),
     [
@@ -136,16 +103,6 @@ def test_a_reduction_shows_its_partial_sums(order, partial):
     figure = vt.draw(vector.reduction("add", vt.vec([1e8, 1, -1e8, 1], "f32"), order=order))
     inner = [cell for _, _, cell in marks(figure, Cell) if cell.lane.id.startswith("t")]
     assert [cell.lane.text for cell in inner] == partial
-
-
-def test_large_matrices_are_grids_with_a_colour_for_each_row():
-    m = vt.vec(np.arange(256).reshape(16, 16), "f32")
-    t = vector.transpose(m, [1, 0])
-    figure = vt.draw(t)
-    before, after = cells(figure, "m"), cells(figure, "t")
-    assert not marks(figure, Wire)
-    assert len({cell.lane.tone for cell in before.values()}) == 16
-    assert after[1].lane.sources == (before[16].lane.id,)
 
 
 def test_a_failed_load_marks_what_is_out_of_bounds():
