@@ -20,7 +20,7 @@ from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
 from vectutor.classroom.answers import student_copy
-from vectutor.classroom.handout import LESSONS, SOLUTIONS
+from vectutor.classroom.handout import LESSONS, SOLUTIONS, student_file
 
 CELL_TIMEOUT = 180  # seconds
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -76,7 +76,7 @@ def rebuild(source: Path) -> None:
     normalise(execute(notebook))
     name = f"{source.stem}.ipynb"
     nbformat.write(notebook, SOLUTIONS / name)
-    nbformat.write(student_copy(notebook), LESSONS / name)
+    (LESSONS / name).write_bytes(student_file(SOLUTIONS / name))
     print(f"{name}: {len(notebook.cells)} cells, {(SOLUTIONS / name).stat().st_size // 1000} kB")
 
 

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import urllib.request
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -12,10 +13,15 @@ import pytest
 from tests.servers import running_server
 
 ROOT = Path(__file__).parents[2]
+NOTEBOOKS = ROOT / "notebooks"
 
 
 def python(*args, **options):
     return subprocess.check_output([sys.executable, *map(str, args)], text=True, **options)
+
+
+def notebooks(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("*.ipynb")}
 
 
 @pytest.fixture(scope="module")
@@ -51,8 +57,14 @@ def test_lessons_come_from_the_installed_package(installed, elsewhere, tmp_path)
     where = "from vectutor.classroom.handout import LESSONS; print(LESSONS)"
     assert Path(python("-c", where, **elsewhere).strip()).is_relative_to(installed)
     python(installed / "bin" / "vectutor", "lessons", "simd", "--solutions", **elsewhere)
-    assert json.loads((tmp_path / "simd" / "01-lanes.ipynb").read_bytes())["cells"]
-    assert json.loads((tmp_path / "simd" / "solutions" / "01-lanes.ipynb").read_bytes())["cells"]
+    assert notebooks(tmp_path / "simd") == notebooks(NOTEBOOKS) != {}
+    assert notebooks(tmp_path / "simd" / "solutions") == notebooks(NOTEBOOKS / "solutions")
+
+
+def test_the_wheel_carries_each_lesson_once(dist):
+    with zipfile.ZipFile(next(dist.glob("*.whl"))) as wheel:
+        carried = {name for name in wheel.namelist() if name.endswith(".ipynb")}
+    assert carried == {f"vectutor/notebooks/solutions/{name}" for name in notebooks(NOTEBOOKS)}
 
 
 def test_lab_serves_the_lessons_on_loopback_and_opens_the_first(installed, elsewhere, tmp_path):

@@ -162,3 +162,17 @@ def test_a_real_process_shows_no_traceback():
         done.stderr.decode().splitlines()[0].startswith("vectutor: <stdin>:1:21: The op what.ever")
     )
     assert len(done.stderr.splitlines()) == 3
+
+
+def test_help_loads_nothing_slow():
+    script = """
+import contextlib, sys
+from vectutor.cli import main
+with contextlib.suppress(SystemExit):
+    main(["--help"])
+print(*sys.modules, file=sys.stderr)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    loaded = set(done.stderr.split())
+    assert "lessons" in done.stdout and "vectutor.classroom.handout" in loaded
+    assert not loaded & {"nbformat", "jupyterlab", "matplotlib", "ipywidgets", "IPython", "z3"}

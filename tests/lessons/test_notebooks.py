@@ -7,9 +7,9 @@ import pytest
 
 import vectutor as vt
 from tools.lessons import execute, normalise
-from vectutor.classroom.answers import has_answer, student_copy
+from vectutor.classroom.answers import has_answer
 from vectutor.classroom.assignments import exercise_in
-from vectutor.classroom.handout import LESSONS, SOLUTIONS
+from vectutor.classroom.handout import LESSONS, SOLUTIONS, student_file
 
 NAMES = sorted(path.name for path in SOLUTIONS.glob("*.ipynb"))
 every_lesson = pytest.mark.parametrize("name", NAMES)
@@ -29,7 +29,7 @@ def test_every_lesson_has_a_solution():
 
 @every_lesson
 def test_the_student_copy_is_not_stale(name):
-    fresh = read(LESSONS / name) == student_copy(read(SOLUTIONS / name))
+    fresh = (LESSONS / name).read_bytes() == student_file(SOLUTIONS / name)
     assert fresh, f"run `make lessons ONLY={name.removesuffix('.ipynb')}`"
 
 

@@ -1,4 +1,4 @@
-"""Copying the lessons out of the installed package."""
+"""Handing out the lessons from the installed package."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -6,16 +6,30 @@ from pathlib import Path
 from vectutor.support.errors import VectutorError
 
 _PACKAGE = Path(__file__).parent.parent
-# A wheel carries the notebooks inside the package; in a checkout they lie beside it.
+# A wheel has this folder inside the package, with only the solutions. A checkout has it beside the
+# package, with the student copies too, for GitHub and Binder to show.
 LESSONS = (_PACKAGE if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent) / "notebooks"
 SOLUTIONS = LESSONS / "solutions"
 
 
 def lesson_files(solutions: bool = False) -> dict[Path, bytes]:
     """The notebooks, by their paths in a student's folder."""
-    paths = LESSONS.glob("*.ipynb")
-    solved = SOLUTIONS.glob("*.ipynb") if solutions else ()
-    return {path.relative_to(LESSONS): path.read_bytes() for path in sorted([*paths, *solved])}
+    solved = sorted(SOLUTIONS.glob("*.ipynb"))
+    files = {Path(path.name): student_file(path) for path in solved}
+    if solutions:
+        files |= {path.relative_to(LESSONS): path.read_bytes() for path in solved}
+    return files
+
+
+def student_file(solved: Path) -> bytes:
+    """The content of a student's copy of the solved notebook at this path."""
+    # nbformat is slow to import, and `vectutor --help` loads this module.
+    import nbformat
+
+    from vectutor.classroom.answers import student_copy
+
+    notebook = student_copy(nbformat.read(solved, as_version=4))
+    return f"{nbformat.writes(notebook)}\n".encode()
 
 
 def hand_out(files: Mapping[Path, bytes], folder: Path) -> str:
