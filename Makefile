@@ -4,24 +4,34 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN ?= $(VENV)/bin
 VECTUTOR_SEED ?= $(shell date +%s)
+# How many processes run tests. With 0, pytest runs them itself, as a debugger needs.
+WORKERS ?= auto
 
 BENCHMARKS = $(basename $(notdir $(shell grep -l __main__ tests/benchmarks/*.py)))
 NBVAL = --nbval --nbval-current-env --nbval-cell-timeout 180
+# A file stays with one worker, so that a notebook's cells run in order in one kernel.
+PYTEST = pytest --numprocesses $(WORKERS) --dist loadfile
 
 # Jupyter looks for its subcommands and kernels on PATH.
 export PATH := $(abspath $(BIN)):$(PATH)
+# Every worker and every notebook's kernel would compile the whole package again.
+unexport PYTHONDONTWRITEBYTECODE
 
 ifeq ($(origin BIN),file)
 with = $(VENV)/.with-$(1)
 endif
 
-.PHONY: lab test lint differential bench lessons site
+.PHONY: lab test test-all lint differential bench lessons site
 
 lab: $(call with,c)
 	$(BIN)/vectutor lab $(ARGS)
 
 test: $(call with,c+teach+dev)
-	$(BIN)/pytest $(NBVAL) -m "not differential" tests notebooks/solutions $(ARGS)
+	$(BIN)/$(PYTEST) $(NBVAL) -m "not slow and not differential" tests notebooks/solutions $(ARGS)
+
+# The quick tests, then the slow ones. `make test test-all` runs each once.
+test-all: test
+	$(BIN)/$(PYTEST) -m "slow and not differential" $(ARGS)
 
 lint: $(call with,c+teach+dev)
 	$(BIN)/ruff check
@@ -30,7 +40,8 @@ lint: $(call with,c+teach+dev)
 	$(BIN)/lint-imports
 
 differential: $(call with,c+teach+dev)
-	VECTUTOR_SEED=$(VECTUTOR_SEED) $(BIN)/pytest -m differential $(ARGS)
+	VECTUTOR_SEED=$(VECTUTOR_SEED) $(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal \
+		-m differential $(ARGS)
 
 bench: $(call with,c+teach+dev)
 	@set -e; for name in $(or $(ONLY),$(BENCHMARKS)); do \

@@ -1,6 +1,16 @@
+import atexit
 import os
+import tempfile
 
 import pytest
+
+
+def pytest_configure(config):
+    """Kernels that share a history database print a warning when they meet, and nbval sees it."""
+    if hasattr(config, "workerinput"):  # as each of pytest-xdist's workers has
+        folder = tempfile.TemporaryDirectory(prefix="ipython-", ignore_cleanup_errors=True)
+        atexit.register(folder.cleanup)  # which runs after IPython has closed its database
+        os.environ["IPYTHONDIR"] = folder.name
 
 
 @pytest.hookimpl(wrapper=True)

@@ -54,6 +54,7 @@ def jupyterlab(folder, browser):
         file.parent.mkdir(parents=True)
         file.write_text(json.dumps(settings))
     command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1"]
+    command += ["--port=0"]  # any free one, since other workers start servers too
     command += ["--expose-app-in-browser", "--LabApp.extension_manager=readonly", str(root)]
     log = folder / "server.log"
     with log.open("w") as output:

@@ -5,13 +5,12 @@ import pytest
 from tests.browser.jupyterlab import SHOWN
 from tests.read.c.test_optimised import SUM
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 
 def test_the_controls_change_the_lanes_the_remarks_and_the_assembly(lab):
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=90_000)
     notebook = lab.open(["import vectutor as vt", "%%lanes c -O2\n" + SUM])
     cell = notebook.cell(1)
     picture, listings = cell.locator(SHOWN), cell.locator(".vt-listings")

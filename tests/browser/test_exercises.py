@@ -5,8 +5,7 @@ from playwright.sync_api import expect
 
 from vectutor.classroom.handout import LESSONS
 
-pytestmark = pytest.mark.browser
-SLOW = {"timeout": 60_000}
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 
 def test_hints_open_one_at_a_time_in_a_notebook_that_has_not_been_run(lab):
@@ -27,18 +26,18 @@ def test_a_wrong_answer_is_drawn_and_a_saved_right_one_counts_in_another_noteboo
     imports = "import vectutor as vt\nfrom vectutor import x86"
     cells = [imports, answer.format("reverse-4", 0x4B), answer.format("reverse-4", 0x1B)]
     notebook = lab.open(cells)
-    expect(notebook.cell(1)).to_contain_text("Failed. In lane 2", **SLOW)
-    expect(notebook.cell(1).locator("img")).to_be_visible(**SLOW)
-    expect(notebook.cell(2)).to_contain_text("Passed. Proved", **SLOW)
+    expect(notebook.cell(1)).to_contain_text("Failed. In lane 2")
+    expect(notebook.cell(1).locator("img")).to_be_visible()
+    expect(notebook.cell(2)).to_contain_text("Passed. Proved")
     notebook.command("docmanager:save")
 
     other = lab.open([imports, 'vt.exercises.progress("04-shuffles")'])
-    expect(other.cell(1).get_by_title("passed")).to_have_text("✓ reverse-4", **SLOW)
+    expect(other.cell(1).get_by_title("passed")).to_have_text("✓ reverse-4")
 
 
 def test_a_control_redraws(lab):
     cell = "from vectutor.course import show\nshow.control(show.tail, elements=[13], lanes=[4, 32])"
     page = lab.open([cell]).page
-    expect(page.get_by_alt_text("13 of 16 lanes are busy")).to_be_visible(**SLOW)
+    expect(page.get_by_alt_text("13 of 16 lanes are busy")).to_be_visible()
     page.locator(".widget-slider [role=slider]").last.press("ArrowRight")
-    expect(page.get_by_alt_text("13 of 32 lanes are busy")).to_be_visible(**SLOW)
+    expect(page.get_by_alt_text("13 of 32 lanes are busy")).to_be_visible()

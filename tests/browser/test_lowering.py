@@ -2,7 +2,7 @@ import pytest
 
 from tests.browser.jupyterlab import HANDLE, SHOWN
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 CELL = """
 import vectutor as vt
 from vectutor import vector

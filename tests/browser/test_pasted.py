@@ -5,13 +5,12 @@ import pytest
 from tests.browser.jupyterlab import SHOWN
 from tests.test_magic import CELL
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 
 def test_choosing_a_function_and_editing_an_input(lab):
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=60_000)
     notebook = lab.open(["import vectutor as vt", "%%lanes\n" + CELL])
     cell = notebook.cell(1)
     picture = cell.locator(SHOWN)

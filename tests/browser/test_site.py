@@ -9,7 +9,7 @@ from tests.browser.jupyterlab import SHOWN
 from tools.site.build import build
 from vectutor.classroom.handout import SOLUTIONS
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 LESSON = "notebooks/10-transpose.html"
 PHONE = {"width": 390, "height": 800}

@@ -6,7 +6,6 @@ import vectutor as vt
 from tests.browser.jupyterlab import HANDLE, SHOWN
 
 expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=60_000)
 pytestmark = pytest.mark.browser
 
 KERNEL = """
@@ -75,6 +74,7 @@ def test_the_stepper_in_jupyterlab(lab):
     assert not notebook.script_errors
 
 
+@pytest.mark.slow
 def test_the_dark_theme_and_a_fast_drag(lab):
     notebook = lab.open([KERNEL, "vt.steps(a, b)"], theme="dark")
     page, picture = notebook.page, notebook.steppers().locator(SHOWN)

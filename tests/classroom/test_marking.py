@@ -44,6 +44,7 @@ def grades(course):
     return course.mark("--Execute.timeout=20")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("student", "earns"),
     [
@@ -64,12 +65,14 @@ def test_a_bad_answer_costs_only_its_own_mark(course, grades, student, earns):
     assert float(grades[student]["max_score"]) == len(expected)
 
 
+@pytest.mark.slow
 def test_feedback_says_why_a_cell_was_stopped(course, grades):
     course.command("nbgrader", "generate_feedback", LESSON, "--student", "endless")
     page = course.path("feedback", "endless").with_suffix(".html").read_text(encoding="utf-8")
     assert "This cell ran for more than 20 seconds." in page
 
 
+@pytest.mark.slow
 def test_the_assignment_is_the_student_copy_with_test_cells(course):
     student = nbformat.read(LESSONS / f"{LESSON}.ipynb", as_version=4)
     released = [cell for cell in course.notebook("release").cells if "test-" not in cell.id]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.marks import slow_except
 from tests.servers import running_server
 
 ROOT = Path(__file__).parents[2]
@@ -31,7 +32,7 @@ def dist(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module", params=["*.whl", "*.tar.gz", "git"])
+@pytest.fixture(scope="module", params=slow_except(["*.whl"], ["*.whl", "*.tar.gz", "git"]))
 def installed(request, dist, tmp_path_factory):
     """A folder holding the installed project. Its dependencies are this environment's."""
     if request.param != "git":
@@ -67,6 +68,7 @@ def test_the_wheel_carries_each_lesson_once(dist):
     assert carried == {f"vectutor/notebooks/solutions/{name}" for name in notebooks(NOTEBOOKS)}
 
 
+@pytest.mark.slow
 def test_lab_serves_the_lessons_on_loopback_and_opens_the_first(installed, elsewhere, tmp_path):
     command = [sys.executable, installed / "bin" / "vectutor", "lab", "--no-browser", "--port", "0"]
     with subprocess.Popen([*command, "--IdentityProvider.token=secret"], **elsewhere) as lab:

@@ -26,13 +26,19 @@ SCALAR, WRONG, RIGHT = (
 )
 
 
-def each_answer(table):
+def each_answer(table, slow=()):
     pairs = [
-        pytest.param(name, answer, id=f"{name}-{i}")
+        pytest.param(name, answer, id=f"{name}-{i}", marks=pytest.mark.slow if name in slow else ())
         for name, answers in table.items()
         for i, answer in enumerate(answers)
     ]
     return pytest.mark.parametrize(("name", "answer"), pairs)
+
+
+@pytest.fixture
+def patient(monkeypatch):
+    """The prover's limit is on the clock, and a busy machine must not change a verdict."""
+    monkeypatch.setattr(vt.limits, "answer_seconds", 60)
 
 
 def test_the_course_has_fifty_exercises_of_all_five_kinds():
@@ -48,11 +54,11 @@ def test_an_exercise_is_complete(name):
 
 
 @each_answer(WRONG)
-def test_a_wrong_answer_fails(name, answer):
+def test_a_wrong_answer_fails(name, answer, patient):
     assert vt.exercises[name].check(answer).status == "failed"
 
 
-@each_answer(RIGHT)
+@each_answer(RIGHT, slow=["fast-math-energy"])  # on which the prover uses all its time
 def test_another_right_answer_passes(name, answer):
     result = vt.exercises[name].check(answer)
     assert result.passed, result
@@ -105,7 +111,7 @@ LESSON_FILES = sorted({f"{exercise.lesson}.ipynb" for exercise in vt.exercises.v
 
 
 @pytest.mark.parametrize("file", LESSON_FILES)
-def test_each_solution_in_a_lesson_passes_at_par(file):
+def test_each_solution_in_a_lesson_passes_at_par(file, patient):
     results = list(checked_cells(SOLUTIONS / file))
     assert results
     for result in results:

@@ -63,10 +63,14 @@ def result_bytes(result):
     return (np.packbits(lanes, bitorder="little") if lanes.dtype == bool else lanes).tobytes()
 
 
-def first_mismatch(record):
-    """The first case on which the model differs from a recorded result, in words; or None."""
-    cases = make_cases(record.prototype, recorded.SEED)
-    for number, (case, wanted) in enumerate(zip(cases, record.checksums, strict=True)):
+def first_mismatch(record, numbers=None):
+    """The first case on which the model differs from a recorded result, in words; or None.
+
+    `numbers` picks some of the cases.
+    """
+    cases = list(zip(make_cases(record.prototype, recorded.SEED), record.checksums, strict=True))
+    for number in numbers or range(len(cases)):
+        case, wanted = cases[number]
         if recorded.checksum(outcome(record.prototype, case, number)) != wanted:
             return describe(record.prototype, case, number)
     return None

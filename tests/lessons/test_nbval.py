@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from vectutor.classroom.handout import SOLUTIONS
 
 # Run as the kernel starts: the last lane of AVX2's unpacklo comes from the wrong place.
@@ -19,6 +21,7 @@ Primitive.emit = emit
 """
 
 
+@pytest.mark.slow
 def test_nbval_fails_when_one_lane_of_one_route_is_wrong(tmp_path):
     startup = tmp_path / "profile_default" / "startup"
     startup.mkdir(parents=True)

@@ -48,6 +48,7 @@ def test_nbval_has_every_output_to_check(name):
     assert not [cell.source for cell in cells if "nbval" in f"{cell.source}{cell.metadata}".lower()]
 
 
+@pytest.mark.slow
 @every_lesson
 def test_the_student_copy_runs_from_top_to_bottom(name):
     cells = code_cells(execute(read(LESSONS / name)))  # raises on an error

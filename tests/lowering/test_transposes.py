@@ -6,6 +6,7 @@ import pytest
 
 import vectutor as vt
 from tests.lowering.programs import lanes, names, transpose
+from tests.marks import slow_except
 from vectutor import x86
 
 RULES = [f"transpose-{how}" for how in ("eltwise", "shuffle", "flat", "avx2", "16x16")]
@@ -20,7 +21,7 @@ def shuffles(program):
 
 
 @pytest.mark.parametrize("rule", RULES)
-@pytest.mark.parametrize("element", ["f32", "u8", "bf16"])
+@pytest.mark.parametrize("element", slow_except(["f32"], ["f32", "u8", "bf16"]))
 def test_every_lane_arrives_where_numpy_puts_it(rule, element):
     for shape in (), (5,), (2, 3), (1, 8, 8), (4, 1, 8), (16, 16, 1), (2, 3, 1, 2):
         for order in itertools.permutations(range(len(shape))):

@@ -61,6 +61,7 @@ def test_a_count_past_the_usual_trial_gets_its_memory():
     assert len(program.run().inputs["to"]) == 96_008
 
 
+@pytest.mark.slow
 def test_counts_shrink_if_they_make_a_long_run():
     text = LOOP.replace(
         "  affine.for", "affine.for %a = 0 to %n { affine.for %b = 0 to %n { affine.for"

@@ -1,6 +1,7 @@
 import pytest
 
 import vectutor as vt
+from tests.marks import slow_except
 from vectutor import neon, vector, x86
 from vectutor.drawing.analysis.lane_colours import LaneColours
 from vectutor.drawing.analysis.timeline import Timeline
@@ -13,7 +14,7 @@ from vectutor.search.keywords import entries
 PARTS = 8
 
 
-@pytest.mark.parametrize("part", range(PARTS))
+@pytest.mark.parametrize("part", slow_except([0], range(PARTS)))
 def test_every_instruction_is_drawn_with_its_call_and_its_lanes(part):
     for name in list(entries())[part::PARTS]:
         _, outcome = example_of(name).run()

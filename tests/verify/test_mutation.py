@@ -6,13 +6,14 @@ from collections import Counter
 import pytest
 
 import vectutor as vt
+from tests.marks import slow_except
 from tests.verify.mutants import mutants, told_apart
 from vectutor.verify.budget import Deadline
 from vectutor.verify.signature import Signature
 from vectutor.verify.symbolic.proof import SymbolicRuns
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", slow_except([0], range(3)))
 def test_mutants(seed):
     kinds = Counter()
     for original, mutant in itertools.islice(mutants(seed), 100):

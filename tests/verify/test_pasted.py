@@ -101,6 +101,7 @@ def test_reductions_and_branches_inside_loops(name, kind):
     assert verdict.kind == kind and "holds 32 ×" in verdict.assumptions[1]
 
 
+@pytest.mark.slow
 def test_a_loop_that_data_controls_is_proved_only_if_it_was_followed_to_its_end():
     assert compare("bits", "bits_builtin").kind == "proved"
     assert compare("late", "never", seconds=6).kind in ("tested", "different")

@@ -13,10 +13,20 @@ def test_no_name_goes_unchecked():
     assert set(INTRINSICS) == set(RECORDS), "run `python -m tests.differential.record`"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", FAMILIES)
 def test_results_are_bit_exact(family):
     for intrinsic in FAMILIES[family]:
         mismatch = model.first_mismatch(RECORDS[intrinsic.name])
+        assert mismatch is None, f"{mismatch}\n`make differential` shows the right lanes."
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_sample_of_the_results_is_bit_exact(family):
+    """Every case of the family's first name, and one case of each other name."""
+    for place, intrinsic in enumerate(FAMILIES[family]):
+        record = RECORDS[intrinsic.name]
+        mismatch = model.first_mismatch(record, [place % len(record.checksums)] if place else None)
         assert mismatch is None, f"{mismatch}\n`make differential` shows the right lanes."
 
 

@@ -70,6 +70,7 @@ def wrong_names(isa, records):
                 break
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("isa", ["neon", "x86"])
 def test_a_sample_of_the_names(isa):
     assert list(wrong_names(isa, list(recorded.read(isa).values())[::41])) == []

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import vectutor as vt
+from tests.marks import slow_except
 from tests.read.llvm.random_programs import random_program
 
 RECORDED = Path(__file__).parents[2] / "recorded" / "llvm.json"
@@ -27,7 +28,7 @@ def digest(output):
     return hashlib.sha256(output.encode()).hexdigest()[:16]
 
 
-@pytest.mark.parametrize("seed", RECORDED_SEEDS)
+@pytest.mark.parametrize("seed", slow_except(RECORDED_SEEDS[:10], RECORDED_SEEDS))
 def test_against_recorded_lli(seed):
     output = vt.read_llvm(random_program(seed)).run().output
     assert digest(output) == json.loads(RECORDED.read_text())["outputs"][seed]

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import vectutor as vt
+from tests.marks import slow_except
 from tests.read.mlir.random_programs import random_program
 from tests.read.mlir.tools import SEED, mlir_opt, mlir_runner, version
 
@@ -25,7 +26,7 @@ def checksum(text):
     return f"{zlib.crc32(text.encode()):08x}"
 
 
-@pytest.mark.parametrize("seed", RECORDED)
+@pytest.mark.parametrize("seed", slow_except(RECORDED[:8], RECORDED))
 def test_a_program_prints_what_was_recorded(seed):
     expected, program = (
         json.loads(FILE.read_text())["checksums"][seed],
