@@ -16,19 +16,23 @@ FALLBACKS = {"transpose-16x16": "transpose-shuffle"}
 
 def assert_same_transposes(cases, theirs):
     """Where we decline, MLIR must have fallen back on its next simpler strategy."""
+    applied = set()
     for case in cases:
         program = programs.transpose(*case)
         for rule in mlir.STRATEGIES:
             lowering, wanted = vt.lower(program, rule), theirs[mlir.key(rule, case)]
             if lowering.rewrites:
                 assert mlir.summary(mlir.our_moves(lowering.program)) == wanted, (rule, case)
+                applied.add(rule)
             else:
+                assert rule != "transpose-eltwise", case  # the last resort
                 fallback = FALLBACKS.get(rule, "transpose-eltwise")
                 assert wanted == theirs[mlir.key(fallback, case)], (rule, case)
         moves = mlir.our_moves(vt.lower(program, "transpose-flat").program)
         assert (mlir.summary(moves) if moves else "none") == theirs[
             mlir.key("transpose-flat", case)
         ], case
+    assert applied == set(mlir.STRATEGIES)
 
 
 def assert_same_folds(theirs):
@@ -39,7 +43,7 @@ def assert_same_folds(theirs):
 
 def assert_same_output(theirs):
     ours = {name: mlir.with_main(program).run().output for name, program in mlir.runs().items()}
-    assert ours == theirs
+    assert ours == theirs and all(theirs.values())
     assert {name.split()[0] for name in ours} == set(RULES)
 
 

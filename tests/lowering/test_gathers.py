@@ -135,7 +135,7 @@ def test_a_mask_that_is_all_on_is_left_out():
 def test_x86_declines_narrow_elements():
     lowering = vt.lower(indexed("gather", 8, "u8"), "gather-avx2", "gather-avx512")
     assert not lowering.rewrites
-    assert all("no gather of u8" in reason for reason in lowering.reasons)
+    assert ["no gather of u8" in reason for reason in lowering.reasons] == [True, True]
 
 
 def from_two_buffers(x, y, which, indices):

@@ -23,11 +23,15 @@ def shuffles(program):
 @pytest.mark.parametrize("rule", RULES)
 @pytest.mark.parametrize("element", slow_except(["f32"], ["f32", "u8", "bf16"]))
 def test_every_lane_arrives_where_numpy_puts_it(rule, element):
+    rewritten = 0
     for shape in (), (5,), (2, 3), (1, 8, 8), (4, 1, 8), (16, 16, 1), (2, 3, 1, 2):
         for order in itertools.permutations(range(len(shape))):
-            (result,) = lowered(rule, shape, order, element).run().results
+            program = lowered(rule, shape, order, element)
+            rewritten += "vector.transpose" not in names(program)
+            (result,) = program.run().results
             assert np.array_equal(result.numpy(), lanes(shape, element).transpose(order))
             assert not result.data.undefined.any()
+    assert bool(rewritten) == (rule != "transpose-avx2" or element == "f32")
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import time
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +16,7 @@ from vectutor.core.access import AccessError
 from vectutor.core.origin import UNDEFINED
 from vectutor.core.primitive import Primitive
 from vectutor.core.value import filled
+from vectutor.drawing.layout.scene import Cell
 
 A, B = vt.vec([1, 2, 3, 4], "f32", "a"), vt.vec([5, 6, 7, 8], "f32", "b")
 N, M = vt.vec([3, 0, 2, 7], "i32", "n"), vt.vec([1, 2, 3, 4], "i32", "m")
@@ -295,10 +295,9 @@ def test_a_hard_problem_ends_as_tested(capfd):
     def undone(a, b):
         return a // (b | 1) * (b | 1) + a % (b | 1)
 
-    words, start = vt.vec([7, 9], "u64"), time.monotonic()
+    words = vt.vec([7, 9], "u64")
     verdict = compare(lambda a, b: a, undone, words, words + 1, seconds=0.5)
     assert verdict.kind == "tested" and verdict.tests > 0 and "time" in verdict.summary
-    assert time.monotonic() - start < 120  # not a measure of speed: only a hang takes this long
     assert capfd.readouterr() == ("", "")
 
 
@@ -340,7 +339,7 @@ def test_other_bad_arguments():
 
 def marked(verdict):
     marks = (mark for *_, mark in vt.draw(verdict).scene.walk())
-    return [mark.lane.index for mark in marks if hasattr(mark, "lane") and mark.lane.wrong]
+    return [mark.lane.index for mark in marks if isinstance(mark, Cell) and mark.lane.wrong]
 
 
 def test_pictures_mark_the_first_wrong_lane_or_the_bad_access():

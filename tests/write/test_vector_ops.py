@@ -10,6 +10,7 @@ from tests.write.driver import bits_of, model_outcome, read_back, runner_outcome
 from tests.write.vector_cases import CASES, make_cases
 from vectutor import vector
 from vectutor.core import instruction
+from vectutor.core.value import Vec
 from vectutor.isa.vector import arith, memory, reductions
 
 CHECKSUMS = json.loads(recorded.FILE.read_text())["checksums"]
@@ -19,7 +20,7 @@ IN_ARITH = {"convert", "maximum", "maxnum", "minimum", "minnum", "select", "sqrt
 
 def bits(program):
     outcome = model_outcome(program)
-    assert not any(thing.data.undefined.any() for thing in outcome if hasattr(thing, "data"))
+    assert not any(thing.data.undefined.any() for thing in outcome if isinstance(thing, Vec))
     return [bits_of(thing) for thing in outcome]
 
 

@@ -6,11 +6,13 @@ import vectutor as vt
 from tests.differential import model, recorded
 from tests.differential.cases import make_cases
 from tests.isa.intrinsics.families import FAMILIES, RECORDS
+from vectutor.core.value import Vec
 from vectutor.isa.catalogue import INTRINSICS
 
 
 def test_no_name_goes_unchecked():
     assert set(INTRINSICS) == set(RECORDS), "run `python -m tests.differential.record`"
+    assert len(RECORDS) > 4000
 
 
 @pytest.mark.slow
@@ -53,6 +55,7 @@ def test_the_cases_cover_every_immediate():
 
 @pytest.mark.parametrize("isa", ["neon", "x86"])
 def test_a_traced_program_gives_the_recorded_result_on_other_inputs(isa):
+    traced = 0
     for members in FAMILIES.values():
         record = RECORDS[members[-1].name]
         prototype = record.prototype
@@ -60,7 +63,7 @@ def test_a_traced_program_gives_the_recorded_result_on_other_inputs(isa):
             continue
         cases = make_cases(prototype, recorded.SEED)
         example, given = (model.call(prototype, case)[2] for case in (cases[0], cases[-1]))
-        places = [i for i, each in enumerate(given) if hasattr(each, "numpy")]
+        places = [i for i, each in enumerate(given) if isinstance(each, Vec)]
 
         def kernel(*inputs, function=members[-1].function, given=given, places=places):
             passed = dict(zip(places, inputs, strict=True))
@@ -70,3 +73,5 @@ def test_a_traced_program_gives_the_recorded_result_on_other_inputs(isa):
         results = program.run(*(given[i] for i in places)).results
         data = b"".join(map(model.result_bytes, results))[: prototype.defined_size]
         assert recorded.checksum(data) == record.checksums[-1], prototype
+        traced += len(places)
+    assert traced > 100

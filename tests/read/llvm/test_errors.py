@@ -1,6 +1,5 @@
 """Bad input gets our own error, with its place and its cause."""
 
-import contextlib
 import os
 import random
 import re
@@ -83,6 +82,15 @@ def test_a_promise_of_alignment_is_checked():
         program.run(p=vt.buffer(range(16), "i32") + 1)
 
 
+def runs(text):
+    """False if the text is refused. Any error but our own fails the test."""
+    try:
+        read_module(Source(text)).program().run()
+    except vt.VectutorError:
+        return False
+    return True
+
+
 def mutated(text, words, chance):
     """One to three tokens are replaced, dropped or doubled. Most replacements still parse."""
     tokens = re.findall(r"\s+|<\d+ x \w+>|[%@]?[-\w.]+|.", text)
@@ -113,7 +121,7 @@ def test_mutated_input_raises_nothing_but_our_own_error(seed, monkeypatch):
     texts += [random_program(f"{seed} {i}", pieces=1) for i in range(12)] + functions
     words = re.findall(r"<\d+ x \w+>|[%@]?[-\w.]+|\S", features + "".join(texts))
     words = sorted({*words, "i0", "i65", "i128", "99999999999999999999", "1e999", "1.0e999", "é"})
-    chance = random.Random(seed)
+    chance, ran = random.Random(seed), 0
     for _ in range(100):
         text = chance.choice(texts)
         text = (
@@ -121,8 +129,8 @@ def test_mutated_input_raises_nothing_but_our_own_error(seed, monkeypatch):
             if chance.random() < 0.1
             else head + mutated(text, words, chance)
         )
-        with contextlib.suppress(vt.VectutorError):
-            read_module(Source(text)).program().run()
+        ran += runs(text)
+    assert 5 < ran < 60  # about a quarter are still valid
 
 
 TYPES = ["i1", "i32", "i64", "i128", "float", "ptr", "{ <4 x i32>, <4 x i32> }", "{}"]
@@ -137,7 +145,8 @@ CALLEES += C_FUNCTIONS
 def test_a_call_with_any_operands_raises_nothing_but_our_own_error(seed):
     chance, constants = random.Random(seed), ["undef", "zeroinitializer", "3"]
     parameters = ", ".join(f"{type} %p{i}" for i, type in enumerate(TYPES) if "128" not in type)
-    for _ in range(100):
+    ran = 0
+    for _ in range(300):
         types = chance.choices(TYPES, k=3)
         operands = [
             f"{type} {chance.choice([f'%p{TYPES.index(type)}'] * 4 + constants)}"
@@ -145,5 +154,5 @@ def test_a_call_with_any_operands_raises_nothing_but_our_own_error(seed):
         ]
         call = f"call {chance.choice([*types, 'void'])} @{chance.choice(CALLEES)}"
         text = f"define void @f({parameters}) {{\n{call}({', '.join(operands)})\nret void\n}}"
-        with contextlib.suppress(vt.VectutorError):
-            read_module(Source(text)).program().run()
+        ran += runs(text)
+    assert 0 < ran < 60  # about one call in 25 is valid

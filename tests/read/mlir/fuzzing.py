@@ -64,14 +64,14 @@ def _kind(token):
 
 
 def exercise(text):
-    """Read, run and print every function. Gives how many of them ran."""
+    """Read, run and print every function. Gives how many of them got through all three."""
     module, ran = read_module(Source.of(text)), 0
     for name in module.functions:
         try:
             program = module.program(name)
             program.run()
-            ran += 1
             program.to_mlir()
+            ran += 1
         except vt.VectutorError as error:
             assert str(error)
     return ran

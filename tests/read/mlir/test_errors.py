@@ -143,4 +143,5 @@ def test_mutants_raise_only_our_own_error(monkeypatch):
 
 @pytest.mark.differential
 def test_fresh_mutants_raise_only_our_own_error(monkeypatch):
-    assert any(fuzz((f"{SEED} {number}" for number in range(2000)), monkeypatch))
+    ran = fuzz((f"{SEED} {number}" for number in range(2000)), monkeypatch)
+    assert 200 < sum(map(bool, ran)) < 1800

@@ -130,7 +130,8 @@ def test_moves_carry_undefined_bytes():
             moves.freeze(words),
         )
 
-    on_samples(body, vt.vec([1] * 7 + [0], "i1"), vt.vec(range(8), "u8"), zeros("u8", 8))
+    examples = vt.vec([1] * 7 + [0], "i1"), vt.vec(range(8), "u8"), zeros("u8", 8)
+    assert on_samples(body, *examples) == (40, 0)
 
 
 def test_require():
