@@ -6,6 +6,7 @@ BIN ?= $(VENV)/bin
 VECTUTOR_SEED ?= $(shell date +%s)
 # How many processes run tests. With 0, pytest runs them itself, as a debugger needs.
 WORKERS ?= auto
+OLDEST ?= build/oldest
 
 BENCHMARKS = $(basename $(notdir $(shell grep -l __main__ tests/benchmarks/*.py)))
 NBVAL = --nbval --nbval-current-env --nbval-cell-timeout 180
@@ -21,7 +22,7 @@ ifeq ($(origin BIN),file)
 with = $(VENV)/.with-$(1)
 endif
 
-.PHONY: lab test test-all lint differential bench lessons site
+.PHONY: lab test test-all test-oldest lint differential bench lessons site
 
 lab: $(call with,c)
 	$(BIN)/vectutor lab $(ARGS)
@@ -32,6 +33,13 @@ test: $(call with,c+teach+dev)
 # The quick tests, then the slow ones. `make test test-all` runs each once.
 test-all: test
 	$(BIN)/$(PYTEST) -m "slow and not differential" $(ARGS)
+
+# The quick tests, in a new environment with the oldest declared version of each dependency.
+test-oldest:
+	$(PYTHON) -m venv --clear $(OLDEST)
+	$(OLDEST)/bin/python -m tests.oldest > $(OLDEST)/constraints.txt
+	$(OLDEST)/bin/python -m pip install --constraint $(OLDEST)/constraints.txt --editable ".[c,teach,dev]"
+	$(MAKE) test BIN=$(OLDEST)/bin
 
 lint: $(call with,c+teach+dev)
 	$(BIN)/ruff check

@@ -6,12 +6,15 @@ channels:
 dependencies:
   - python=3.12
   - executing>=2.2
+  - ipython>=8.10
   - ipywidgets>=8.1
   - jupyterlab>=4.2
-  - lark>=1.2
+  - lark>=1.2.1
   - matplotlib-base>=3.10
   - ml_dtypes>=0.5
+  - nbformat>=5.9
   - numpy>=2.0
+  - pillow>=10.0
   - nbval
   - pip
   - pip:

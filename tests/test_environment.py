@@ -1,14 +1,18 @@
 """The conda environment, Binder and CI stay in step with pyproject.toml."""
 
+import ast
 import os
 import shutil
 import subprocess
 import sys
 import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
 import yaml
+
+from tests.oldest import oldest_versions
 
 ROOT = Path(__file__).parents[1]
 
@@ -25,6 +29,25 @@ def test_the_environment_holds_every_dependency_and_the_compiler():
     listed = {name.replace("matplotlib-base", "matplotlib") for name in conda + pip["pip"]}
     assert listed >= {*project["dependencies"], *project["optional-dependencies"]["c"]}
     assert "python=3.12" in listed  # repo2docker does not parse ">="
+
+
+def imported_packages(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield node.module.partition(".")[0]
+
+
+def test_every_package_that_we_import_is_declared_with_a_minimum():
+    def plain(name):
+        return name.lower().replace("_", "-")
+
+    imported = {name for path in ROOT.glob("vectutor/**/*.py") for name in imported_packages(path)}
+    providers = packages_distributions()
+    outside = imported - sys.stdlib_module_names - {"vectutor"}
+    needed = {plain(providers[name][0]) for name in outside}
+    assert "numpy" in needed and needed <= set(map(plain, oldest_versions()))
 
 
 @pytest.mark.parametrize(("ci", "status"), [("", 0), ("true", 1)])
