@@ -89,3 +89,8 @@ def test_a_lowered_program_has_no_chooser_that_would_undo_the_lowering():
     }""")
     assert [panel.chooser.value for panel in vt.steps(program).panels] == ["f"]
     assert vt.steps(vt.lower(program, "transpose-shuffle").program).panels == []
+
+
+def test_the_line_chooses_the_labels_and_the_side_of_lane_0(lanes):
+    stepper = lanes("--labels hex --lane0 right")
+    assert (stepper.labels.value, stepper.lane0.value) == ("hex", "right")

@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import io
+import re
 import subprocess
 import sys
 
@@ -147,6 +148,37 @@ def test_the_exit_status_is_the_verdict(command, tmp_path):
     (tmp_path / "sums.mlir").write_text(SUMS)
     folded = command("lower sums.mlir fold-reductions")[1]
     assert command("compare sums.mlir -", folded)[0] == 3
+
+
+def test_a_comparison_with_no_proof_does_not_exit_as_a_proved_one(command):
+    text = """define i32 @a(i32 %x, i32 %y) {\n%r = add i32 %x, %y\nret i32 %r\n}
+    define i32 @b(i32 %x, i32 %y) {
+      %either = or i32 %x, %y
+      %both = and i32 %x, %y
+      %r = add i32 %either, %both
+      ret i32 %r
+    }"""
+    status, verdict, _ = command("compare - - --function a --function b --seconds 0", text)
+    assert (status, verdict.split(":")[0]) == (4, "tested")
+
+
+def test_run_shows_what_a_function_leaves_in_memory(command):
+    text = "define void @f(ptr %p) {\n  store i8 9, ptr %p\n  ret void\n}"
+    last = command("run - --set p=1,2", text)[1].splitlines()[-1]
+    assert last.startswith("leaves %p") and last.endswith("[9, 2]")
+
+
+def test_draw_heeds_its_options(command, tmp_path):
+    def drawn(options):
+        command(f"draw main.mlir --function turn --set m=26,1,2,3 -o a.html {options}")
+        return (tmp_path / "a.html").read_text(encoding="utf-8")
+
+    def place(page):
+        return float(re.search(r'data-tip="%m\[0\] [^>]*><rect x="(.*?)"', page)[1])
+
+    plain = drawn("")
+    assert ">1a<" in drawn("--labels hex") and ">1a<" not in plain
+    assert place(drawn("--lane0 right")) > place(plain)
 
 
 @pytest.mark.parametrize("name", ["run", "draw", "lower", "compare"])

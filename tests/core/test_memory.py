@@ -67,3 +67,26 @@ def test_a_step_replays_with_the_memory_that_it_saw():
 def test_a_buffer_past_the_limit_is_refused():
     with pytest.raises(vt.VectutorError, match=r"limit .* vt\.limits\.buffer_bytes"):
         vt.buffer(np.broadcast_to(np.float32(0), 10**10))
+
+
+def test_a_lane_that_starts_inside_a_buffer_may_not_end_outside_it():
+    x = vt.buffer(range(6), "u8")
+    assert int((x + 2).view("u32")[0]) == int.from_bytes(bytes([2, 3, 4, 5]), "little")
+    with pytest.raises(vt.VectutorError, match=r"would come from x\[6\]"):
+        (x + 3).view("u32")[0]
+
+
+def test_an_undefined_mask_or_size_is_a_fault():
+    undefined = vt.vec(1, "i32") << 40
+    with pytest.raises(vt.VectutorError, match="undefined address or mask"):
+        vector.gather(vt.buffer([1, 2]), [0, 1], vector.broadcast(undefined, 2) == 0, 0)
+    program = vt.read_llvm("define void @f() {\n%p = alloca i8, i32 undef\nret void\n}")
+    with pytest.raises(vt.VectutorError, match="undefined size"):
+        program.run()
+
+
+def test_a_copy_of_a_buffer_has_its_fields_and_shares_no_bytes():
+    px = vt.buffer([1, 2, 3], "u8", fields="RGB")
+    duplicate = px.copy()
+    px[0] = 9
+    assert (duplicate.fields, duplicate.numpy().tolist()) == (("R", "G", "B"), [1, 2, 3])

@@ -154,3 +154,38 @@ def test_a_traced_function_cannot_read_a_buffer_that_it_stored_to():
 
     with pytest.raises(vt.VectutorError, match="lanes of scratch are not known"):
         vt.program(kernel, [1, 2])
+
+
+def test_a_branch_on_an_undefined_value_is_a_fault():
+    with pytest.raises(vt.VectutorError, match="branch depends on an undefined value"):
+        sum_below().run(vt.vec(1) << 40)
+
+
+def test_the_outcome_has_only_the_buffers_that_this_run_stored_to():
+    source, target = vt.buffer([1, 2], "u8"), vt.buffer([0, 0], "u8")
+    program = vt.program(double_into, source, target)
+    source[0] = 50
+    assert program.run(source, target).buffers == (target,)
+
+
+def test_a_callees_steps_know_the_iteration_of_the_loop_that_called_it():
+    text = """func.func @main(%x: i32) {
+      affine.for %i = 0 to 2 { func.call @square(%x) : (i32) -> () }
+      return
+    }
+    func.func @square(%x: i32) {
+      %y = arith.muli %x, %x : i32
+      return
+    }"""
+    steps = vt.read_mlir(text).run().steps
+    assert [step.iteration for step in steps if "mul" in step.name] == [(0,), (1,)]
+
+
+def test_a_listing_sends_each_case_of_a_branch_to_its_own_block():
+    lines = [line.strip() for line in repr(sum_below()).splitlines()]
+    assert lines[5:9] == [
+        "v5 = v4 != n",
+        "if v5 == 1: goto block1(v4, v3)",
+        "goto block2()",
+        "block2():",
+    ]

@@ -90,3 +90,13 @@ def test_two_sums_that_are_added_fold():
     lowering = folded(lambda a, b: vector.reduction("add", a) + vector.reduction("add", b), A, B)
     assert names(lowering.program) == ["arith.add", "vector.reduction"]
     assert lowering.program.run().results[0].numpy() == 31
+
+
+def test_the_folded_sum_keeps_the_order_of_the_last_one():
+    def chained(a, b):
+        return vector.reduction("add", b, vector.reduction("add", a), order="halves")
+
+    a, b = vt.vec([0] * 4, "f32"), vt.vec([1e8, 1, -1e8, 1], "f32")
+    x = b.numpy()
+    (result,) = folded(chained, a, b).program.run().results
+    assert result.numpy() == (x[0] + x[2]) + (x[1] + x[3]) != ((x[0] + x[1]) + x[2]) + x[3]

@@ -22,3 +22,10 @@ def test_pshufb_is_tbl_only_until_an_index_passes_the_table():
     example = example_of("_mm_shuffle_epi8")
     assert equivalents(example)[0][0].example.name == "vqtbl1q_s8"
     assert equivalents(example.changed(idx=[16, *range(15)]))[0] == []
+
+
+def test_a_wide_shuffle_has_an_equivalent_only_if_its_halves_do_the_same():
+    example = example_of("_mm256_shuffle_pd")
+    assert equivalents(example.changed(imm8=0b0000))[0]
+    assert equivalents(example.changed(imm8=0b1111))[0]
+    assert equivalents(example.changed(imm8=0b0011))[0] == []

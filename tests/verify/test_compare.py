@@ -351,3 +351,23 @@ def test_pictures_mark_the_first_wrong_lane_or_the_bad_access():
     data, _ = wrong._repr_mimebundle_()
     assert "image/png" in data and data["text/plain"] == repr(wrong)
     assert marked(compare(lambda a: a, lambda a: a, A)) == []
+
+
+def test_a_proof_says_that_it_took_the_buffers_to_be_apart():
+    def store_then_load(x, y):
+        x[0] = 1
+        return y[0]
+
+    def load_then_store(x, y):
+        loaded = y[0]
+        x[0] = 1
+        return loaded
+
+    verdict = compare(store_then_load, load_then_store, X, vt.buffer([0], "f32", "y"))
+    assert verdict.kind == "proved" and "x and y do not overlap" in verdict.assumptions
+
+
+def test_a_reordering_says_that_it_fused_a_multiply_and_an_add():
+    verdict = compare(lambda a, b: a * b + b + a, lambda a, b: vector.fma(a, b, b + a), A, B)
+    assert verdict.kind == "reordered"
+    assert "a multiply and an add may be fused" in verdict.assumptions

@@ -44,3 +44,10 @@ def test_a_link_opens_its_equivalent():
     explorer.links.children[1].click()
     assert explorer.example.call() == "_mm_shuffle_epi32(a, 0xB1)"
     assert lanes(explorer) == [11, 10, 13, 12]
+
+
+def test_a_switch_sets_the_bit_of_a_mask_lane_that_the_instruction_reads():
+    explorer = vt.explore("_mm_blendv_ps")
+    for lane, switch in enumerate(explorer.controls["mask"].inputs):
+        switch.value = lane == 1
+    assert lanes(explorer) == [10, 21, 12, 13]

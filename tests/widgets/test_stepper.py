@@ -1,7 +1,7 @@
 import re
 
 import vectutor as vt
-from tests.drawing.looking import words
+from tests.drawing.looking import cells, words
 from tests.drawing.traces import counted, transposed
 from vectutor import x86
 from vectutor.drawing.layout.step_page import StepPages
@@ -77,3 +77,12 @@ def test_pasted_code_shows_its_line_names_and_iterations():
     shown = words(stepper.figure())
     assert shown[shown.index("▶") + 1] == "6"
     assert "%twice" in shown
+
+
+def test_the_control_for_lane_0_redraws_from_the_other_side():
+    stepper = vt.steps(transposed())
+    from_the_left = stepper.frame
+    stepper.lane0.value = "right"
+    assert stepper.frame != from_the_left
+    t0 = cells(stepper.figure(), "t0")
+    assert t0[0].x > t0[3].x

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import vectutor as vt
-from tests.drawing.looking import cells, marks, wired
+from tests.drawing.looking import cells, labels, marks, wired
 from vectutor import neon, vector
 from vectutor.drawing.layout.scene import Wire
 
@@ -37,3 +37,9 @@ def test_large_matrices_are_grids_with_a_colour_for_each_row():
     assert not marks(figure, Wire)
     assert len({cell.lane.tone for cell in before.values()}) == 16
     assert after[1].lane.sources == (before[16].lane.id,)
+
+
+def test_a_lane_of_a_record_is_labelled_with_its_field_and_its_record():
+    px = vt.vec(range(6), "u8", fields="RGB")
+    r = px[::-1]
+    assert labels(vt.draw(r, labels="origins"), "r") == ["B1", "G1", "R1", "B0", "G0", "R0"]

@@ -161,3 +161,8 @@ define <6 x i32> @overlapping_move() {
 
 attributes #0 = { nounwind "target-cpu"="x86-64" }
 !0 = !{i32 1}
+
+define i32 @hexadecimal() {
+  %r = add i32 u0x1F, u0x10
+  ret i32 %r
+}

@@ -18,6 +18,7 @@ EXPECTED = {
     "passed_by_value": [1],
     "small_floats": [0x3E00, 0x4200, 0x40C0, 0xC040 - 0x10000],
     "signalling_nan": [0x7FA00001],
+    "hexadecimal": [47],
     "mask_in_memory": [13],
     "wide_integer": [1],
     "transposed": [10, 12, 14, 11, 13, 15],

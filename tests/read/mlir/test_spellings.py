@@ -131,3 +131,13 @@ def test_mlirs_own_avx2_transpose_reads_and_is_proved():
     theirs = mlir_opt(TRANSPOSE, "-transform-interpreter")
     assert "vblendps" in theirs
     assert vt.compare(vt.read_mlir(TRANSPOSE), vt.read_mlir(theirs)).kind == "proved"
+
+
+@pytest.mark.parametrize("expression", ["d0 - 4 - 3", "d0 floordiv 4 * 3", "d0 - 5 * 2 + d0 mod 4"])
+def test_affine_operators_group_as_pythons_do(expression):
+    text = f"""func.func @f(%i: index) -> index {{
+      %r = affine.apply affine_map<(d0) -> ({expression})>(%i)
+      return %r : index
+    }}"""
+    in_python = expression.replace("floordiv", "//").replace("mod", "%")
+    assert int(vt.read_mlir(text, i=30).run().results[0]) == eval(in_python, {"d0": 30})
