@@ -4,15 +4,15 @@ import vectutor as vt
 from vectutor import vector
 from vectutor.verify.budget import Deadline
 from vectutor.verify.signature import Signature
-from vectutor.verify.symbolic.proof import Problem
+from vectutor.verify.symbolic.proof import SymbolicRuns
 
 NEVER = Deadline(1e6)
 
 
 def finds_a_difference(f, g, example, any_nan=False):
     signature = Signature(vt.program(f, example), vt.program(g, example), {})
-    question = Problem(signature, any_nan, NEVER).question(NEVER)
-    return not question.is_settled and question.solve(True, NEVER) is not None
+    query = SymbolicRuns(signature, any_nan, NEVER).query(NEVER)
+    return not query.is_settled and query.solve(True, NEVER) is not None
 
 
 def test_any_nan_stands_only_for_another_nan():
