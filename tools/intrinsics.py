@@ -7,6 +7,7 @@ import inspect
 import itertools
 import textwrap
 from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -75,7 +76,7 @@ def stub(isa: InstructionSet) -> str:
 
 
 def _reference(name: str) -> str:
-    recorded_on = recorded.read("x86" if name.startswith("_mm") else "neon")[name].reference
+    recorded_on: str = recorded.read("x86" if name.startswith("_mm") else "neon")[name].reference
     if references.needs_avx512(name):
         return f"{recorded_on}, else {references.stand_in(name)}"
     return recorded_on
@@ -114,7 +115,7 @@ def supported() -> str:
     return "\n".join([*lines, "", "### x86: macros and constants", "", others, ""])
 
 
-FILES = {
+FILES: dict[Path, Callable[[], str]] = {
     ROOT / "vectutor" / "neon.pyi": partial(stub, NEON),
     ROOT / "vectutor" / "x86.pyi": partial(stub, X86),
     ROOT / "docs" / "supported.md": supported,

@@ -67,7 +67,8 @@ def formatted(notebook: NotebookNode) -> NotebookNode:
     """The notebook with its code as `ruff format` leaves it."""
     ruff = [sys.executable, "-m", "ruff", "format", "--stdin-filename", str(SOLUTIONS / "a.ipynb")]
     text = subprocess.check_output(ruff, input=nbformat.writes(notebook), encoding="utf-8")
-    return nbformat.reads(text, as_version=4)
+    tidy: NotebookNode = nbformat.reads(text, as_version=4)
+    return tidy
 
 
 def rebuild(source: Path) -> None:

@@ -32,7 +32,7 @@ def build(site: Path, only: Container[str] | None = None) -> None:
             page = reference_page(isa, site / "reference" / isa)
             (source / "reference" / f"{isa}.md").write_text(page, encoding="utf-8")
         built = Path(folder, "html")
-        sphinx = [sys.executable, "-m", "sphinx", "--quiet", "--conf-dir", HERE]
+        sphinx = [sys.executable, "-m", "sphinx", "--quiet", "--conf-dir", str(HERE)]
         subprocess.run([*sphinx, "--doctree-dir", f"{folder}/doctrees", source, built], check=True)
         shutil.copytree(built, site, dirs_exist_ok=True)
 

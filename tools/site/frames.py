@@ -7,6 +7,8 @@ import tempfile
 from html import escape
 from pathlib import Path
 
+from IPython.core.interactiveshell import InteractiveShell
+
 from vectutor.widgets.explorer import Explorer
 from vectutor.widgets.lowering_stepper import LoweringStepper
 from vectutor.widgets.stepper import Stepper
@@ -39,6 +41,7 @@ def frame(page: str, path: Path, title: str) -> str:
     return f'<iframe class="stepper" title="{escape(title)}" data-src="{source}"></iframe>'
 
 
-def load_ipython_extension(shell) -> None:
+def load_ipython_extension(shell: InteractiveShell) -> None:
+    assert shell.display_formatter
     for kind in (Stepper, LoweringStepper, Explorer):
         shell.display_formatter.mimebundle_formatter.for_type(kind, lambda w: {PAGE: page_of(w)})

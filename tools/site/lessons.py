@@ -25,7 +25,7 @@ checked, [open the lesson in JupyterLab](../docs/install.md).
 
 def lesson_page(path: Path, frames: Path | None) -> NotebookNode:
     """Given a folder for its frames, the lesson is run; if not, it keeps its stored pictures."""
-    notebook = nbformat.read(path, as_version=4)
+    notebook: NotebookNode = nbformat.read(path, as_version=4)
     if frames:
         notebook.cells.insert(0, new_code_cell(_LOAD_EXTENSION))
         del normalise(execute(notebook)).cells[0]
