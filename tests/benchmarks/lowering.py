@@ -64,10 +64,12 @@ def verdicts():
             f"lesson {lesson}: {len(found)} verdicts, {unproved} only tested; "
             f"median {found[len(found) // 2][0]:.3f} s, slowest {found[-1][0]:.2f} s"
         )
+
+
+def largest_transpose():
     square = programs.transpose((16, 16), (1, 0))
-    lowered, lowering = seconds(lambda: vt.lower(square, "transpose-16x16"))
-    proved, verdict = seconds(lambda: vt.compare(square, lowering.program))
-    print(f"16 × 16: lowered in {lowered:.3f} s, {verdict.kind} in {proved:.3f} s")
+    took, _ = seconds(lambda: vt.lower(square, "transpose-16x16"))
+    print(f"16 × 16: lowered in {took:.3f} s")
 
 
 def time_out():
@@ -121,6 +123,7 @@ def machine_code():
 
 if __name__ == "__main__":
     verdicts()
+    largest_transpose()
     time_out()
     growth()
     if shutil.which("mlir-opt-22") and shutil.which("llvm-mca-22"):
