@@ -1,5 +1,8 @@
+import importlib
 import sys
+from unittest import mock
 
+import executing
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
@@ -119,3 +122,26 @@ def test_finding_names_is_not_watched_as_if_it_were_a_students_code():
         sys.setprofile(None)
     assert __name__ in watched
     assert not [name for name in watched if name.startswith("executing")]
+
+
+def test_the_source_of_a_call_in_a_loop_is_looked_up_once():
+    a = vt.vec([1])
+    with mock.patch("executing.executing.Executing", wraps=executing.Executing) as looked_up:
+        for _ in range(10):
+            a = a + a
+    assert looked_up.call_count == 1
+
+
+def test_an_edited_module_is_shown_as_it_ran(tmp_path, monkeypatch):
+    source = """from vectutor import x86
+def twice(a): return a + a
+def swap(a): return x86._mm_shuffle_ps(a, a, 0x4E)
+"""
+    path, a = tmp_path / "edited_kernels.py", vt.vec(range(4), "f32", "a")
+    path.write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    kernels = importlib.import_module(path.stem)
+    kernels.twice(a)
+    path.write_text(source.replace("0x4E", "0x00") + "# A new size makes Python compile it again.")
+    assert calls(kernels.swap(a)) == ["_ = _mm_shuffle_ps(a, a, 0x4E)"]
+    assert calls(importlib.reload(kernels).swap(a)) == ["_ = _mm_shuffle_ps(a, a, 0x00)"]

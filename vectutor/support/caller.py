@@ -7,7 +7,7 @@ import itertools
 import sys
 from collections.abc import Sequence
 from types import CodeType, FrameType
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from executing import Source
 
@@ -23,7 +23,19 @@ def skip_frames_of(package: str) -> None:
     _skipped_packages += (f"{package}.",)
 
 
-class _CellSource(Source):
+class _RunningSource(Source):
+    # By the id of what was loaded, which each entry keeps alive.
+    _loaded: ClassVar[dict[int, tuple[object, Source]]] = {}
+
+    @classmethod
+    def for_frame(cls, frame: FrameType, use_cache: bool = True) -> Source:
+        """The text as first seen. An edit runs only after a reload, which makes a new spec."""
+        spec = frame.f_globals.get("__spec__")
+        loaded = spec if getattr(spec, "origin", None) == frame.f_code.co_filename else frame.f_code
+        if id(loaded) not in cls._loaded:
+            cls._loaded[id(loaded)] = loaded, super().for_frame(frame)
+        return cls._loaded[id(loaded)][1]
+
     def statements_at_line(self, lineno: int) -> set[Any]:  # type: ignore[override]
         """One statement, even of `a = x; b = y`, for which `executing` gives up in a notebook.
 
@@ -109,7 +121,7 @@ _expressions: dict[tuple[int, int], tuple[CodeType, _Expression | None]] = {}
 def _expression_at(frame: FrameType) -> _Expression | None:
     place = id(frame.f_code), frame.f_lasti
     if place not in _expressions:
-        running = _CellSource.executing(frame)
+        running = _RunningSource.executing(frame)
         _expressions[place] = frame.f_code, _expression(running.source, running.node)
     return _expressions[place][1]
 
