@@ -5,7 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
-  - executing>=2.2
+  - executing>=2.3
   - ipython>=8.10
   - ipywidgets>=8.1
   - jupyterlab>=4.2
