@@ -22,7 +22,7 @@ ifeq ($(origin BIN),file)
 with = $(VENV)/.with-$(1)
 endif
 
-.PHONY: lab test test-all test-oldest lint differential bench lessons site
+.PHONY: lab test test-slow test-all test-oldest lint differential bench lessons site
 
 lab: $(call with,c)
 	$(BIN)/vectutor lab $(ARGS)
@@ -30,9 +30,11 @@ lab: $(call with,c)
 test: $(call with,c+teach+dev)
 	$(BIN)/$(PYTEST) $(NBVAL) -m "not slow and not differential" tests notebooks/solutions $(ARGS)
 
-# The quick tests, then the slow ones. `make test test-all` runs each once.
-test-all: test
+test-slow: $(call with,c+teach+dev)
 	$(BIN)/$(PYTEST) -m "slow and not differential" $(ARGS)
+
+# `make test test-all` runs the quick tests once.
+test-all: test test-slow
 
 # The quick tests, in a new environment with the oldest declared version of each dependency.
 test-oldest:

@@ -1,4 +1,4 @@
-"""Splitting a sweep between `make test` and `make test-all`."""
+"""Splitting a sweep between `make test` and `make test-slow`."""
 
 import pytest
 
