@@ -35,12 +35,6 @@ def each_answer(table, slow=()):
     return pytest.mark.parametrize(("name", "answer"), pairs)
 
 
-@pytest.fixture
-def patient(monkeypatch):
-    """The prover's limit is on the clock, and a busy machine must not change a verdict."""
-    monkeypatch.setattr(vt.limits, "answer_seconds", 60)
-
-
 def test_the_course_has_fifty_exercises_of_all_five_kinds():
     assert len(vt.exercises) >= 50
     assert {exercise.kind for exercise in vt.exercises.values()} == set(KINDS)
@@ -54,7 +48,7 @@ def test_an_exercise_is_complete(name):
 
 
 @each_answer(WRONG)
-def test_a_wrong_answer_fails(name, answer, patient):
+def test_a_wrong_answer_fails(name, answer):
     assert vt.exercises[name].check(answer).status == "failed"
 
 
@@ -111,7 +105,7 @@ LESSON_FILES = sorted({f"{exercise.lesson}.ipynb" for exercise in vt.exercises.v
 
 
 @pytest.mark.parametrize("file", LESSON_FILES)
-def test_each_solution_in_a_lesson_passes_at_par(file, patient):
+def test_each_solution_in_a_lesson_passes_at_par(file):
     results = list(checked_cells(SOLUTIONS / file))
     assert results
     for result in results:

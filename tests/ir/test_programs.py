@@ -111,9 +111,11 @@ def test_endless_loops_and_recursion_are_refused(monkeypatch):
 def test_an_endless_loop_in_a_cell_is_refused(monkeypatch, limit, amount):
     monkeypatch.setattr(vt.limits, limit, amount)
     a, x = vt.vec([1, 2]), vt.buffer([0])
-    with pytest.raises(vt.VectutorError, match=f"vt.limits.{limit}"):
+    with pytest.raises(vt.VectutorError, match=f"vt.limits.{limit}") as caught:
         for _ in range(100):
             a = a + 1
+    assert caught.value.trace.steps[-1] is a.step
+    assert caught.value.trace.failed is None  # the step that met the limit never ran
     with pytest.raises(vt.VectutorError, match=f"vt.limits.{limit}"):
         for _ in range(100):
             x[0] = 1

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import z3
 
 import vectutor as vt
 from tests.lowering import programs
@@ -291,12 +292,18 @@ def test_an_unknown_effect_is_only_tested():
     assert vt.compare(p, q).summary == r"Where the first prints '3\n', the second prints '0\n'."
 
 
-def test_a_hard_problem_ends_as_tested(capfd):
+def test_a_hard_problem_ends_as_tested(capfd, monkeypatch):
     def undone(a, b):
         return a // (b | 1) * (b | 1) + a % (b | 1)
 
-    words = vt.vec([7, 9], "u64")
+    def noting_timeouts(solver, set_options=z3.Solver.set, **options):
+        timeouts.append(options["timeout"])
+        set_options(solver, **options)
+
+    words, timeouts = vt.vec([7, 9], "u64"), []
+    monkeypatch.setattr(z3.Solver, "set", noting_timeouts)
     verdict = compare(lambda a, b: a, undone, words, words + 1, seconds=0.5)
+    assert max(timeouts, default=0) <= 500  # a busy machine may leave no time to ask
     assert verdict.kind == "tested" and verdict.tests > 0 and "time" in verdict.summary
     assert capfd.readouterr() == ("", "")
 
