@@ -65,7 +65,7 @@ def loops(program: Program) -> dict[Block, tuple[Block, ...]]:
 def next_trips(
     trips: Mapping[Block, int], target: Block, headers: Sequence[Block]
 ) -> dict[Block, int]:
-    """The trip of each loop round `target`, from 0, after a jump to it.."""
+    """The trip of each loop round `target`, from 0, after a jump to it."""
     counted = {header: trips.get(header, -1) for header in headers}
     if target in counted:
         counted[target] += 1

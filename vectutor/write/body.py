@@ -12,6 +12,7 @@ import numpy as np
 
 from vectutor.core.memory import Buffer, buffer_at
 from vectutor.core.value import Value, Vec, constant
+from vectutor.support.encoding import as_signed
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import I64, U8, Element, Shape, Type
 
@@ -195,7 +196,7 @@ class FunctionBody:
         owner = buffer_at(address)
         if owner is None:
             null = MlirValue(self._hoisted("llvm.mlir.zero : !llvm.ptr", "null"), Type(element))
-            return self._moved(null, (address + 2**63) % 2**64 - 2**63, U8)
+            return self._moved(null, as_signed(address), U8)
         memref = f"@{self._global_name(owner)} : {memref_text(owner.element, owner.shape)}"
         start = self._hoisted(f"memref.get_global {memref}", owner.name)
         place = MemrefPlace(start, owner.element, owner.shape)

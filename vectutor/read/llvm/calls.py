@@ -67,8 +67,8 @@ def _call_target(
     scope: ValueScope, name: str, operation: LlvmOperation, results: list[Type]
 ) -> tuple[Value, ...]:
     """NEON's and x86's own intrinsics, whose operands keep the lane types that they have."""
-    llvm_value = [scope.llvm_value(operand) for operand in operation.operands]
-    values = [value for each in llvm_value for value in each.parts]
+    operands = [scope.llvm_value(operand) for operand in operation.operands]
+    values = [value for each in operands for value in each.parts]
     if intrinsic := scope.external(name):
         return targets.apply(intrinsic, values)
     if not name.startswith("llvm."):
@@ -76,7 +76,7 @@ def _call_target(
             f"{scope.spelling(name)} is an external function, and none is ever run. Only printf, "
             "puts and putchar are modelled; paste the body of any other."
         )
-    written = [type for each in llvm_value for type in part_types(each.type)]
+    written = [type for each in operands for type in part_types(each.type)]
     if found := mnemonics.find(name, list(zip(written, values, strict=True)), results):
         return tuple(map(_widened, targets.apply(*found), results))
     hint = did_you_mean(name.removeprefix("llvm."), INTRINSICS)
