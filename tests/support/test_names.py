@@ -1,5 +1,6 @@
 import importlib
 import sys
+from pathlib import Path
 from unittest import mock
 
 import executing
@@ -132,16 +133,35 @@ def test_the_source_of_a_call_in_a_loop_is_looked_up_once():
     assert looked_up.call_count == 1
 
 
-def test_an_edited_module_is_shown_as_it_ran(tmp_path, monkeypatch):
-    source = """from vectutor import x86
-def twice(a): return a + a
-def swap(a): return x86._mm_shuffle_ps(a, a, 0x4E)
+KERNELS = """from vectutor import x86
+def double(a):
+    twice = a + a
+    return twice
+def swap(a):
+    return x86._mm_shuffle_ps(a, a, 0x4E)
 """
-    path, a = tmp_path / "edited_kernels.py", vt.vec(range(4), "f32", "a")
-    path.write_text(source)
+
+
+@pytest.fixture
+def kernels(tmp_path, monkeypatch):
+    (tmp_path / "edited_kernels.py").write_text(KERNELS)
     monkeypatch.syspath_prepend(tmp_path)
-    kernels = importlib.import_module(path.stem)
-    kernels.twice(a)
-    path.write_text(source.replace("0x4E", "0x00") + "# A new size makes Python compile it again.")
-    assert calls(kernels.swap(a)) == ["_ = _mm_shuffle_ps(a, a, 0x4E)"]
+    yield importlib.import_module("edited_kernels")
+    del sys.modules["edited_kernels"]
+
+
+@pytest.mark.parametrize("has_run", [False, True])
+def test_an_edited_module_is_shown_as_it_ran(kernels, has_run):
+    a = vt.vec(range(4), "f32", "a")
+    if has_run:
+        kernels.double(a)
+    # With a new size, Python cannot take the file for the one that it has compiled.
+    Path(kernels.__file__).write_text(KERNELS.replace("0x4E", "0x00") + "\n")
+    assert calls(kernels.swap(a)) == ["_ = _mm_shuffle_ps(a, a, 78)"]
+    assert calls(kernels.double(a)) == ["twice = a + a"]
     assert calls(importlib.reload(kernels).swap(a)) == ["_ = _mm_shuffle_ps(a, a, 0x00)"]
+
+
+def test_a_module_saved_half_edited_still_runs(kernels):
+    Path(kernels.__file__).write_text(KERNELS + "def unfinished(")
+    assert calls(kernels.double(vt.vec([1], name="a"))) == ["_ = a + a"]

@@ -5,7 +5,10 @@ from __future__ import annotations
 import ast
 import itertools
 import sys
+import time
 from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any, ClassVar, NamedTuple
 
@@ -14,6 +17,7 @@ from executing import Source
 from .site import Site
 
 _ARITHMETIC = (ast.Name, ast.Constant, ast.BinOp, ast.operator, ast.Load)
+_IMPORTED_AT = time.time()
 _skipped_packages: tuple[str, ...] = ()
 
 
@@ -24,17 +28,18 @@ def skip_frames_of(package: str) -> None:
 
 
 class _RunningSource(Source):
-    # By the id of what was loaded, which each entry keeps alive.
-    _loaded: ClassVar[dict[int, tuple[object, Source]]] = {}
+    _by_code_id: ClassVar[dict[int, Source]] = {}  # `_expressions` keeps each code alive
 
     @classmethod
     def for_frame(cls, frame: FrameType, use_cache: bool = True) -> Source:
-        """The text as first seen. An edit runs only after a reload, which makes a new spec."""
-        spec = frame.f_globals.get("__spec__")
-        loaded = spec if getattr(spec, "origin", None) == frame.f_code.co_filename else frame.f_code
-        if id(loaded) not in cls._loaded:
-            cls._loaded[id(loaded)] = loaded, super().for_frame(frame)
-        return cls._loaded[id(loaded)][1]
+        """No text at all, if the file has been edited so that it is not what runs."""
+        code = frame.f_code
+        if id(code) not in cls._by_code_id:
+            source = super().for_frame(frame)
+            if _was_saved_since_import(frame) and code not in _compiled(source):
+                source = cls(source.filename, [])
+            cls._by_code_id[id(code)] = source
+        return cls._by_code_id[id(code)]
 
     def statements_at_line(self, lineno: int) -> set[Any]:  # type: ignore[override]
         """One statement, even of `a = x; b = y`, for which `executing` gives up in a notebook.
@@ -43,6 +48,25 @@ class _RunningSource(Source):
         That is not documented, so test_names.py holds it.
         """
         return set(itertools.islice(super().statements_at_line(lineno), 1))
+
+
+def _was_saved_since_import(frame: FrameType) -> bool:
+    """Only then is a mismatch taken for an edit: pytest and IPython compile in their own ways."""
+    path = Path(frame.f_code.co_filename)
+    is_file = frame.f_globals.get("__file__") == frame.f_code.co_filename and path.exists()
+    return is_file and path.stat().st_mtime > _IMPORTED_AT
+
+
+@cache
+def _compiled(source: Source) -> set[CodeType]:
+    """The code of the module, and of everything that is defined in it."""
+    try:
+        codes = [compile(source.text, source.filename, "exec", dont_inherit=True)]
+    except (SyntaxError, ValueError):
+        return set()
+    for code in codes:
+        codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    return set(codes)
 
 
 class Caller:
