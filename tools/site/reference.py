@@ -4,7 +4,6 @@ from collections import defaultdict
 from pathlib import Path
 
 from tools.intrinsics import TOPICS
-from vectutor import vector
 from vectutor.isa.catalogue import INTRINSICS
 from vectutor.search.intrinsic_examples import example_of
 from vectutor.search.keywords import Entry, entries
@@ -42,16 +41,11 @@ def _place(entry: Entry) -> tuple[str, str]:
 def _family(members: list[Entry], frames: Path) -> list[str]:
     # Four 32-bit lanes make the clearest picture, where the family has them.
     name = min(members, key=lambda e: (e.width != 128, "32" not in str(e.element))).name
+    example = example_of(name)
     parts = [
-        frame(page_of(Stepper(outcome(example_of(name)))), frames / f"{name}.html", name),
-        f"```text\n{_function(name).__doc__}\n```",
+        frame(page_of(Stepper(outcome(example))), frames / f"{name}.html", name),
+        f"```text\n{example.function.__doc__}\n```",
     ]
     if len(members) > 1:
         parts.append("Names: " + " ".join(f"`{member.name}`" for member in members))
     return parts
-
-
-def _function(name: str) -> object:
-    if name in INTRINSICS:
-        return INTRINSICS[name].function
-    return getattr(vector, name.removeprefix("vector."))

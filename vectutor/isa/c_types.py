@@ -145,8 +145,9 @@ def resize(number: Value, bits: int) -> Value:
     return convert(number, element)
 
 
-def _is_row_of_bytes(value: Value) -> bool:
-    return len(value.shape) == 1 and value.element.bits >= 8
+def is_integer_register(value: object) -> TypeGuard[Value]:
+    """Whether it is one row of integer lanes, each of a byte or more."""
+    return _is_integer(value) and len(value.shape) == 1 and value.element.bits >= 8
 
 
 def _is_integer(value: object) -> TypeGuard[Value]:
@@ -190,7 +191,7 @@ class IntegerRegister(Vector):
         return f"{self.type.bits} bits of integer lanes, such as {self.type},"
 
     def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> Value:
-        if _is_integer(value) and value.type.bits == self.type.bits and _is_row_of_bytes(value):
+        if is_integer_register(value) and value.type.bits == self.type.bits:
             return value
         return super().accept(value, who, given)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -65,11 +65,17 @@ class Example:
     arguments: tuple[Argument, ...]
 
     @property
-    def instruction(self) -> Instruction[Any]:
+    def function(self) -> Callable[..., Any]:
+        """As users import it."""
         if self.name in INTRINSICS:
-            return INTRINSICS[self.name].instruction
-        op: Instruction[Any] = getattr(vector, self.name.removeprefix("vector.")).instruction
+            return INTRINSICS[self.name].function
+        op: Callable[..., Any] = getattr(vector, self.name.removeprefix("vector."))
         return op
+
+    @property
+    def instruction(self) -> Instruction[Any]:
+        found: Instruction[Any] = vars(self.function)["instruction"]
+        return found
 
     def changed(self, **values: Any) -> Example:
         """The same call with other values for some arguments."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from vectutor.core.recipe import as_tuple
 from vectutor.core.value import Value, Vec
-from vectutor.isa.c_types import CType
+from vectutor.isa.c_types import CType, is_integer_register
 from vectutor.isa.family import Intrinsic
 from vectutor.read.llvm.scope import known_integer, viewed, with_element
 from vectutor.support.errors import VectutorError
@@ -55,5 +55,4 @@ def _argument(name: str, ctype: CType, remaining: Iterator[Value]) -> object:
 
 def _has_own_lanes(value: Value, name: str) -> bool:
     """False for <2 x i64>, which is just how C spells __m128i: the name gives the lanes."""
-    is_register = len(value.shape) == 1 and value.element.is_integer and value.element.bits >= 8
-    return is_register and (value.element.bits < 64 or "_si" in name)
+    return is_integer_register(value) and (value.element.bits < 64 or "_si" in name)
