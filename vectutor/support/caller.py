@@ -28,7 +28,8 @@ def skip_frames_of(package: str) -> None:
 
 
 class _RunningSource(Source):
-    _by_code_id: ClassVar[dict[int, Source]] = {}  # `_expressions` keeps each code alive
+    # Finding the text reads all of it, so once for each code, which its entry keeps alive.
+    _by_code_id: ClassVar[dict[int, tuple[CodeType, Source]]] = {}
 
     @classmethod
     def for_frame(cls, frame: FrameType, use_cache: bool = True) -> Source:
@@ -38,8 +39,8 @@ class _RunningSource(Source):
             source = super().for_frame(frame)
             if _was_saved_since_import(frame) and code not in _compiled(source):
                 source = cls(source.filename, [])
-            cls._by_code_id[id(code)] = source
-        return cls._by_code_id[id(code)]
+            cls._by_code_id[id(code)] = code, source
+        return cls._by_code_id[id(code)][1]
 
     def statements_at_line(self, lineno: int) -> set[Any]:  # type: ignore[override]
         """One statement, even of `a = x; b = y`, for which `executing` gives up in a notebook.
