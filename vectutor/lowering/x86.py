@@ -17,10 +17,8 @@ from .match import Match
 
 _SCALES = 1, 2, 4, 8
 _PREFIXES = {128: "_mm", 256: "_mm256", 512: "_mm512"}
-_MASK_SENTENCES = {
-    "AVX2": ("It reads only the top bit of each mask lane, so on is -1 and off is 0."),
-    "AVX-512": ("The mask goes in a mask register, one bit for each lane."),
-}
+_ON_AVX2_MASKS = "It reads only the top bit of each mask lane, so on is -1 and off is 0."
+_ON_AVX512_MASKS = "The mask goes in a mask register, one bit for each lane."
 
 
 @on_gathers
@@ -114,7 +112,7 @@ def _select_intrinsic(op: Match, gather: Gather, width: int) -> Value | None:
     prefix = _PREFIXES[width] + ("_mask" if masked else "")
     name = f"{prefix}_i{indices.element.bits}{gather.noun}_{suffix}"
     intrinsic, base, indices = getattr(x86, name), viewed(base, lane.pointer), _register(indices)
-    with_mask = _MASK_SENTENCES["AVX-512" if width == 512 else "AVX2"]
+    with_mask = _ON_AVX512_MASKS if width == 512 else _ON_AVX2_MASKS
     how = with_mask if masked else "Every lane is on, so it needs no mask."
     op.explain(f"This {gather.noun} is one instruction, {name}. {how}{remark}")
     if not gather.loads:

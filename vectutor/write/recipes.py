@@ -70,10 +70,8 @@ class _RecipeWriter(LaneWriter):
         return known // lanes.element.size if fills and (whole_bytes or not lanes.shape) else None
 
     def place(self, base: Value, lanes: Value) -> tuple[str, str] | None:
-        found = self.get(base)
-        if isinstance(found, MemrefPlace) and element_text(found.element) == element_text(
-            lanes.element
-        ):
+        found, wanted = self.get(base), element_text(lanes.element)
+        if isinstance(found, MemrefPlace) and element_text(found.element) == wanted:
             return self.body.flat_place(found)
         return None
 

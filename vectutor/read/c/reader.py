@@ -136,19 +136,14 @@ class CReader(LlvmFunctionReader):
         described = [name for name, _ in self._described(local, list(registers(llvm_value.type)))]
         if described and all(name[:1].isidentifier() for name in described):
             return described
+        count = len(llvm_value.parts)
         if local in self.parameters:
             name = re.sub(r"\W", "_", f"unnamed{local}" if local.isdigit() else local)
             name = name.replace("_coerce", "").replace("agg_result", "result")
-            return (
-                [f"{name}[{i}]" for i in range(len(llvm_value.parts))]
-                if llvm_value.parts[1:]
-                else [name]
-            )
+            return [f"{name}[{i}]" for i in range(count)] if count > 1 else [name]
         # The optimiser's own names, such as wide.load, say what it had in mind.
         is_telling = not self.linker.options.as_written and not local.isdigit()
-        return [local if is_telling and len(llvm_value.parts) == 1 else None] * len(
-            llvm_value.parts
-        )
+        return [local if is_telling and count == 1 else None] * count
 
     def label(self, operation: LlvmOperation) -> str:
         label = super().label(operation)

@@ -133,16 +133,9 @@ def store(llvm_value: LlvmValue, base: Value, align: int = 1) -> None:
 
 
 def _store(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
-    llvm_value, pointer = (
-        scope.llvm_value(operation.operands[0]),
-        scope.pointer(operation.operands[1]),
-    )
-    is_register = isinstance(llvm_value.type, RegisterType)
-    store(
-        llvm_value,
-        pointer,
-        _alignment(operation, part_types(llvm_value.type)[0]) if is_register else 1,
-    )
+    stored, pointer = scope.llvm_value(operation.operands[0]), scope.pointer(operation.operands[1])
+    is_register = isinstance(stored.type, RegisterType)
+    store(stored, pointer, _alignment(operation, part_types(stored.type)[0]) if is_register else 1)
     return LlvmValue(VOID, ())
 
 

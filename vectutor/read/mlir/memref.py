@@ -114,10 +114,8 @@ def part_types(declared: Sequence[DeclaredType]) -> list[Type]:
 
 def to_parts(ssa_values: Sequence[SsaValue], declared: Sequence[DeclaredType]) -> tuple[Value, ...]:
     if len(ssa_values) != len(declared) or not all(map(matches, ssa_values, declared)):
-        wanted, got = (
-            ", ".join(map(str, declared)),
-            ", ".join(str(each.type) for each in ssa_values),
-        )
+        wanted = ", ".join(map(str, declared))
+        got = ", ".join(str(each.type) for each in ssa_values)
         raise VectutorError(f"Expected values of ({wanted}), and got ({got}).")
     parts = []
     for ssa_value in ssa_values:

@@ -131,11 +131,8 @@ class RegionContents:
 
 def merge_contents(condition: Term, a: RegionContents, b: RegionContents) -> RegionContents:
     cell_bytes = min(a.cell_bytes, b.cell_bytes)
-    a, b, merged = (
-        a.copy(cell_bytes),
-        b.copy(cell_bytes),
-        replace(a, cell_bytes=cell_bytes, cells={}),
-    )
+    merged = replace(a, cell_bytes=cell_bytes, cells={})
+    a, b = a.copy(cell_bytes), b.copy(cell_bytes)
     for place in {**a.cells, **b.cells}:
         offset = const(place, 64)
         merged.cells[place] = choose_lane(condition, a.cell(offset), b.cell(offset))
