@@ -14,7 +14,7 @@ from vectutor.support.words import lane_name, plural
 from .arithmetic import convert
 from .memory import Buffer, buffer_at, window
 from .moves import broadcast
-from .origin import ZERO, Data
+from .origin import POISON, ZERO, Data
 from .primitive import Effects, Node, Primitive, Role
 from .text import pointer_text
 from .value import Value, constant, filled
@@ -40,6 +40,10 @@ class Access(NamedTuple):
     @property
     def writes(self) -> bool:
         return self.node.primitive is SCATTER
+
+    @property
+    def verb(self) -> str:
+        return "writes" if self.writes else "reads"
 
     @property
     def element(self) -> Element:
@@ -69,6 +73,7 @@ def _check(node: Node, effects: Effects, base: Data, offsets: Data, mask: Data) 
         if owner is None:
             raise _bad_address(node, effects, int(group[0]), "has a pointer to no buffer")
         access = Access(node, owner, group, start - owner.address + offset, owner.now.version)
+        _check_use(access, effects)
         _check_bounds(access, effects)
         _check_alignment(access, effects, start)
         accesses.append(access)
@@ -81,6 +86,18 @@ def _bad_address(node: Node, effects: Effects, lane: int, problem: str) -> Acces
     return AccessError(f"{effects.who} {problem} for {which}.", lane, None, 0)
 
 
+def _check_use(access: Access, effects: Effects) -> None:
+    owner = access.buffer
+    if owner.released:
+        problem = f", whose life ended {owner.released}"
+    elif owner.is_constant and access.writes:
+        problem = ", which is constant"
+    else:
+        return
+    message = f"{effects.who} {access.verb} {owner.name or 'a buffer'}{problem}."
+    raise AccessError(message, int(access.lanes[0]), owner, int(access.offsets[0]))
+
+
 def _check_bounds(access: Access, effects: Effects) -> None:
     owner, offsets, size = access.buffer, access.offsets, access.element.size
     outside = (offsets < 0) | (offsets > owner.size - size)
@@ -91,7 +108,7 @@ def _check_bounds(access: Access, effects: Effects) -> None:
     bad = np.flatnonzero(outside)
     first = bad[offsets[bad].argmin()] if contiguous else bad[0]
     lane, offset = int(access.lanes[first]), int(offsets[first])
-    name, verb = owner.name or "the buffer", "writes" if access.writes else "reads"
+    name, verb = owner.name or "the buffer", access.verb
     opening = f"{effects.who} {verb} outside {name}"
     if contiguous and 0 <= start <= owner.size:
         opening = (
@@ -109,27 +126,42 @@ def _check_bounds(access: Access, effects: Effects) -> None:
 
 
 def _check_alignment(access: Access, effects: Effects, starts: Array) -> None:
-    alignment = access.node.attribute
-    if alignment > 1 and np.count_nonzero(misses := np.ravel(starts) % alignment):
-        first = int(misses.nonzero()[0][0])
-        start = int(starts.flat[first]) - access.buffer.address
-        raise AccessError(
-            f"{effects.who} needs an address aligned to {alignment} bytes, and "
-            f"{pointer_text(access.buffer.address + start)} is {misses[first]} past one. Buffers "
-            "start aligned to 64 bytes; for any other address, use the unaligned form.",
-            int(access.lanes[first]),
-            access.buffer,
-            start,
+    """Beyond its promise a variable is aligned by luck, unless the program has looked."""
+    needed, owner = access.node.attribute, access.buffer
+    if needed == 1:
+        return
+    misses = np.ravel(starts) % needed
+    is_promised = needed <= (owner.alignment or needed)
+    if not np.count_nonzero(misses) and (is_promised or owner.address_is_seen):
+        return
+    first = int((misses != 0).argmax())
+    start = int(starts.flat[first])
+    if not is_promised:
+        problem = (
+            f"{owner.name or 'this variable'} is only promised {owner.alignment}. Align its "
+            f"declaration, as with alignas({needed}), or use the unaligned form. Elsewhere it may "
+            "run, by luck"
         )
+    else:
+        problem = (
+            f"{pointer_text(start)} is {misses[first]} past one. "
+            f"{owner.name if owner.alignment else 'A buffer'} starts aligned to "
+            f"{owner.alignment or 64} bytes; for any other address, use the unaligned form"
+        )
+    message = f"{effects.who} needs an address aligned to {needed} bytes, and {problem}."
+    raise AccessError(message, int(access.lanes[first]), owner, start - owner.address)
 
 
 def read(accesses: list[Access], pass_thru: Data) -> Data:
     """What a gather gave, now or at any later time."""
-    bits, origin = pass_thru.bits.copy(), pass_thru.origin.copy()
-    for access in accesses:
-        contents = access.buffer.at(access.version)
-        bits[access.lanes], origin[access.lanes] = contents.read(access.offsets, access.element)
-    return Data(bits, origin)
+    parts = [each.buffer.at(each.version).read(each.offsets, each.element) for each in accesses]
+    if len(parts) == 1 and len(parts[0].bits) == len(pass_thru.bits):
+        return parts[0]
+    lanes = np.arange(len(pass_thru.bits))
+    if accesses:
+        on = np.concatenate([access.lanes for access in accesses])
+        lanes[on] = len(lanes) + np.arange(len(on))
+    return Data.joined([pass_thru, *parts]).take(lanes)
 
 
 def _gather(node: Node, effects: Effects, *operands: Data) -> Data:
@@ -146,23 +178,15 @@ def _scatter(node: Node, effects: Effects, *operands: Data) -> None:
 def _advance(_: Node, __: Effects, pointers: Data, offsets: Data) -> Data:
     moved = pointers.bits + offsets.bits
     strayed = window(moved) != window(pointers.bits)  # it must never reach another buffer
-    return Data.marked(moved).undefined_at(strayed).undefined_with(pointers, offsets)
-
-
-def _allocate(node: Node, effects: Effects, count: Data) -> Data:
-    element, name = node.attribute
-    length = int(count.bits.view(np.int64)[0])
-    if length < 0 or count.undefined.any():
-        raise UndefinedBehaviourError(f"{effects.who} has a negative or undefined size.")
-    effects.allocated.append(Buffer(Type(element, (length,)), None, name))
-    return effects.allocated[-1].pointer.data
+    if not (pointers.is_defined and offsets.is_defined):
+        strayed |= pointers.undefined | offsets.undefined
+    return Data.marked(moved).undefined_at(strayed, POISON)
 
 
 _PLACES: dict[str, Role] = {"base": "control", "offsets": "control", "mask": "control"}
 GATHER = Primitive("gather", _PLACES | {"lanes": "fallback"}, _gather, moves=True, pure=False)
 SCATTER = Primitive("scatter", _PLACES | {"lanes": "data"}, _scatter, moves=True, pure=False)
 ADVANCE = Primitive("advance", {"base": "data", "offsets": "data"}, _advance, lanewise=True)
-ALLOCATE = Primitive("allocate", {"count": "data"}, _allocate, pure=False)
 
 
 def _operands(
@@ -217,9 +241,3 @@ def advance(pointers: Value, offsets: Value) -> Value:
     shape = np.broadcast_shapes(pointers.shape, offsets.shape)
     operands = broadcast(pointers, shape), broadcast(convert(offsets, I64), shape)
     return ADVANCE.emit(Type(pointers.element, shape), *operands)
-
-
-def allocate(element: Element, count: Value, name: str | None = None) -> Value:
-    """A pointer to a new, uninitialised buffer."""
-    operand = convert(count, I64)
-    return ALLOCATE.emit(Type(element.pointer), operand, attribute=(element, name))

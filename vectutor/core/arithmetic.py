@@ -10,6 +10,7 @@ from vectutor.support import encoding, floats
 from vectutor.support.floats import NanRule
 from vectutor.support.types import I1, Array, Element, Type
 
+from . import undefined
 from .moves import broadcast
 from .origin import Data
 from .primitive import Effects, Node, Primitive, Role
@@ -34,11 +35,21 @@ class Arithmetic(Primitive):
         return self.emit(Type(self.gives or element, shape), *alike, attribute=attribute)
 
 
-def on_bits(name: str, operands: str, compute: Callable[..., Array], **facts: Any) -> Arithmetic:
-    """From `compute(node, *bits)`. An undefined lane in gives an undefined lane out."""
+def on_bits(
+    name: str,
+    operands: str,
+    compute: Callable[..., Array],
+    unknown: undefined.Rule = undefined.whole_lane,
+    **facts: Any,
+) -> Arithmetic:
+    """From `compute(node, *bits)`, and a rule that says which bits of its result are undefined."""
 
     def run(node: Node, _: Effects, *data: Data) -> Data:
-        return Data.marked(compute(node, *[each.bits for each in data])).undefined_with(*data)
+        result = Data.marked(compute(node, *[each.bits for each in data]))
+        if all(each.shadow is None for each in data):
+            return result
+        shadow = np.stack([unknown(node, *data), np.zeros_like(result.bits)], axis=1)
+        return result.shadowed(shadow).poisoned_by(*data).within(node.type.element)
 
     roles: dict[str, Role] = dict.fromkeys(operands.split(), "data")
     return Arithmetic(name, roles, run, lanewise=True, **facts)
@@ -67,21 +78,21 @@ def on_floats(name: str, operands: str, compute: Callable[..., Array], **facts: 
     return on_bits(name, operands, rounded, has_nan_rule=True, **facts)
 
 
-add = on_numbers("add", "a b", np.add, symbol="+")
-sub = on_numbers("sub", "a b", np.subtract, symbol="−")
-mul = on_numbers("mul", "a b", np.multiply, symbol="×")
+add = on_numbers("add", "a b", np.add, unknown=undefined.of_add, symbol="+")
+sub = on_numbers("sub", "a b", np.subtract, unknown=undefined.of_sub, symbol="−")
+mul = on_numbers("mul", "a b", np.multiply, unknown=undefined.of_mul, symbol="×")
 # Towards zero. Dividing by zero gives 0, so `require` first.
 div = on_numbers("div", "a b", lambda a, b: (a - np.fmod(a, b)) // b, symbol="÷")
 rem = on_numbers("rem", "a b", np.fmod)  # with the sign of a; by zero gives 0
-bit_and = on_numbers("and", "a b", np.bitwise_and, symbol="&")
-bit_or = on_numbers("or", "a b", np.bitwise_or, symbol="|")
-bit_xor = on_numbers("xor", "a b", np.bitwise_xor, symbol="^")
+bit_and = on_numbers("and", "a b", np.bitwise_and, unknown=undefined.of_and, symbol="&")
+bit_or = on_numbers("or", "a b", np.bitwise_or, unknown=undefined.of_or, symbol="|")
+bit_xor = on_numbers("xor", "a b", np.bitwise_xor, unknown=undefined.of_xor, symbol="^")
 # A count is unsigned. Past the width, every bit has gone: the result is 0, or the sign.
-shl = on_numbers("shl", "a count", np.left_shift)
-shr = on_numbers("shr", "a count", np.right_shift)
+shl = on_numbers("shl", "a count", np.left_shift, unknown=undefined.of_shift)
+shr = on_numbers("shr", "a count", np.right_shift, unknown=undefined.of_shift)
 # These two take floats too; a NaN makes them false.
-eq = on_numbers("eq", "a b", np.equal, gives=I1)
-lt = on_numbers("lt", "a b", np.less, gives=I1)
+eq = on_numbers("eq", "a b", np.equal, unknown=undefined.of_eq, gives=I1)
+lt = on_numbers("lt", "a b", np.less, unknown=undefined.of_lt, gives=I1)
 
 fadd = on_floats("fadd", "a b", np.add, symbol="+")
 fsub = on_floats("fsub", "a b", np.subtract, symbol="−")
@@ -105,7 +116,7 @@ def _convert(node: Node, bits: Array) -> Array:
 
 
 fma = on_bits("fma", "a b c", _fma, has_nan_rule=True)  # a × b + c, rounded once
-CONVERT = on_bits("convert", "a", _convert)
+CONVERT = on_bits("convert", "a", _convert, undefined.of_convert)
 
 
 def fround(a: Value, mode: Rounding, nan: NanRule = "any") -> Value:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -14,7 +15,7 @@ from vectutor.support.caller import name_after_target
 from vectutor.support.errors import VectutorError
 from vectutor.support.limits import limits
 from vectutor.support.services import Displayed
-from vectutor.support.types import Array, Element, Shape, Type
+from vectutor.support.types import U8, Array, Element, Shape, Type
 
 from . import origin
 from .origin import COMPUTED, UNDEFINED, Data
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 # any scale. So an address, even one out of bounds, tells which buffer the pointer came from.
 WINDOW_BITS = 36
 _STORED_BIAS = COMPUTED - 1  # below every origin
+_ALIGNMENTS = {1 << power for power in range(33)}
 _windows = itertools.count(1)
 _buffers: WeakValueDictionary[int, Buffer] = WeakValueDictionary()
 
@@ -58,8 +60,9 @@ def relocate(pointers: Array, new_starts: Mapping[int, int]) -> Array:
 class Contents:
     """The bytes of a buffer after some number of stores."""
 
-    def __init__(self, initial: Array, first_tag: int | None) -> None:
+    def __init__(self, initial: Array, shadow: Array | None, first_tag: int | None) -> None:
         self.bytes = initial.copy()
+        self.shadow = None if shadow is None else shadow.copy()  # as in Data, a row for each byte
         self.version = 0
         self._first_tag = first_tag
         # The origin of each stored byte, less _STORED_BIAS. It is 0 until the byte is stored to,
@@ -68,17 +71,24 @@ class Contents:
 
     def read(self, offsets: Array, element: Element) -> Data:
         """One lane from each byte offset."""
-        places = offsets[:, None] + np.arange(element.size)
+        places = (offsets[:, None] + np.arange(element.size)).ravel()
         own = UNDEFINED if self._first_tag is None else self._first_tag + places
         stored = self._stored[places]
-        bits = encoding.wrap(element, self.bytes[places].view(element.container).ravel())
-        return Data(bits, np.where(stored, stored + _STORED_BIAS, own))
+        data = Data(self.bytes[places], np.where(stored, stored + _STORED_BIAS, own))
+        if self.shadow is not None:
+            data = data.shadowed(self.shadow[places])
+        bits, origin, shadow = data.view(element)
+        return Data(encoding.wrap(element, bits), origin, shadow).within(element)
 
     def write(self, offsets: Array, data: Data) -> None:
         """Lanes go in order, so the last of several at one address stays."""
         places = (offsets[:, None] + np.arange(data.bits.itemsize)).ravel()
-        self.bytes[places] = data.bits.view(np.uint8)
-        self._stored[places] = data.origin.ravel() - _STORED_BIAS
+        self.bytes[places], origin, shadow = data.view(U8)
+        self._stored[places] = origin.ravel() - _STORED_BIAS
+        if self.shadow is None and shadow is not None:
+            self.shadow = np.zeros((len(self.bytes), 2), np.uint8)
+        if self.shadow is not None:
+            self.shadow[places] = 0 if shadow is None else shadow
         self.version += 1
 
 
@@ -87,20 +97,41 @@ class Buffer(Displayed):
 
     __array_priority__ = 1
 
-    def __init__(self, type: Type, bits: Array | None = None, name: str | None = None) -> None:
-        """With no `bits`, the buffer is uninitialised."""
+    def __init__(
+        self,
+        type: Type,
+        bits: Array | None = None,
+        name: str | None = None,
+        *,
+        shadow: Array | None = None,
+        alignment: int | None = None,
+        is_constant: bool = False,
+    ) -> None:
+        """With no `bits`, the buffer is uninitialised; `shadow` is for one that partly is.
+
+        A variable of pasted code has the `alignment` that it is promised, and no more.
+        """
         self.type, self.name = type, name
         self.size = type.lanes * type.element.size
         limits.check("buffer_bytes", self.size, f"A buffer of {type}")
+        if alignment is not None and alignment not in _ALIGNMENTS:
+            raise VectutorError(f"An alignment is a power of two up to 2³², not {alignment}.")
+        self.alignment, self.is_constant = alignment, is_constant
+        self.address_is_seen = False  # then the program may have found an aligned place in it
+        self.released = ""  # once it is freed or out of scope, words that say where
         self.fields: tuple[str, ...] = ()
         self.rows: Buffer | None = None  # for a buffer of pointers, the buffer that they point into
-        self.address = next(_windows) << WINDOW_BITS
+        self.address = (next(_windows) << WINDOW_BITS) + (alignment or 0)
         _buffers[window(self.address)] = self
-        self._initial = np.zeros(self.size, np.uint8) if bits is None else bits.view(np.uint8)
-        self._first_tag = None if bits is None else origin.register(self)
+        if bits is None:
+            blank = np.broadcast_to(np.array([255, 0], np.uint8), (self.size, 2))
+            self._first_contents = partial(Contents, np.zeros(self.size, np.uint8), blank, None)
+        else:
+            tag = origin.register(self)
+            self._first_contents = partial(Contents, bits.view(np.uint8), shadow, tag)
         self._stores: list[tuple[Array, Data]] = []
         self._past: Contents | None = None
-        self.now = Contents(self._initial, self._first_tag)
+        self.now = self._first_contents()
         self.last_store: Step | None = None
         address = Data.marked(np.array([self.address], np.uint64))
         self.pointer = Vec(Type(type.element.pointer), address, name)
@@ -122,26 +153,46 @@ class Buffer(Displayed):
         self._stores.append((offsets, data))
         self.now.write(offsets, data)
 
+    def renew(self) -> None:
+        """Make it live and uninitialised, as a variable is each time that its scope is entered."""
+        self.released = ""
+        if self._stores:
+            self.write(*self._blanking)
+
+    @cached_property
+    def _blanking(self) -> tuple[Array, Data]:
+        return np.arange(self.size), Data.filled(Type(U8, (self.size,)), UNDEFINED)
+
     def at(self, version: int) -> Contents:
         """The contents after `version` stores; good until the next call."""
         if version == self.now.version:
             return self.now
         if self._past is None or self._past.version > version:
-            self._past = Contents(self._initial, self._first_tag)
+            self._past = self._first_contents()
         for offsets, data in self._stores[self._past.version : version]:
             self._past.write(offsets, data)
         return self._past
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether every bit is undefined."""
+        return self.now.shadow is not None and bool((self.now.shadow[:, 0] == 255).all())
+
     def copy(self, name: str | None = None) -> Buffer:
-        """A new buffer with the same contents and no history."""
-        blank = self._first_tag is None and not self._stores
-        duplicate = Buffer(self.type, None if blank else self.now.bytes.copy(), name or self.name)
-        duplicate.fields = self.fields
-        if self.rows is not None:  # it points into a copy of its own
-            rows = self.rows.copy()
-            addresses = relocate(self.now.bytes.view(np.uint64), {self.rows.address: rows.address})
-            duplicate = Buffer(self.type, addresses, duplicate.name)
-            duplicate.rows = rows
+        """A new buffer with the same contents, undefined bits included, and no history."""
+        now, rows = self.now, None if self.rows is None else self.rows.copy()
+        bits = now.bytes.copy()
+        if self.rows is not None and rows is not None:  # it points into a copy of its own
+            bits = relocate(bits.view(np.uint64), {self.rows.address: rows.address})
+        duplicate = Buffer(
+            self.type,
+            None if self.is_blank else bits,
+            name or self.name,
+            shadow=None if now.shadow is None else now.shadow.copy(),
+            alignment=self.alignment,
+            is_constant=self.is_constant,
+        )
+        duplicate.fields, duplicate.rows = self.fields, rows
         return duplicate
 
     def numpy(self) -> Array:

@@ -10,7 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from vectutor.support import services
 from vectutor.support.site import Site
+from vectutor.support.types import Type
 
+from .flags import Flag, flag_check
+from .origin import Data
+from .primitive import Effects
 from .recipe import Recipe, Returned
 from .value import Value
 
@@ -61,6 +65,7 @@ class Op:
     site: Site | None = None
     stage: str = ""
     quiet: bool = False
+    flags: tuple[Flag, ...] = ()  # only on an op with one result
     label: str = ""  # the name that pasted source has for the instruction
     note: str = ""  # a remark to show beside it, such as the machine instruction that it is
 
@@ -75,6 +80,16 @@ class Op:
     @property
     def recipe(self) -> Recipe:
         return self.instruction.recipe(self.arguments)
+
+    def flag_check(self, result: Type) -> Recipe:
+        """What follows the recipe, given its result and the operands, if there are flags."""
+        return flag_check(self.flags, (result, *[operand.type for operand in self.operands]))
+
+    def run_on(self, operands: Sequence[Data], recipe: Recipe, effects: Effects) -> list[Data]:
+        results = recipe.run(operands, effects)
+        if not self.flags:
+            return results
+        return self.flag_check(recipe.results[0].type).run([*results, *operands], effects)
 
     @property
     def meaning(self) -> str:

@@ -13,7 +13,7 @@ from . import arithmetic as lanes
 from . import indexing
 from .instruction import Instruction, WantsError, instruction
 from .moves import bitcast, require, select
-from .origin import UNDEFINED
+from .origin import POISON
 from .parameters import Operand
 from .value import Value, filled
 
@@ -83,7 +83,7 @@ def _divide_down(a: Value, b: Value) -> tuple[Value, Value]:
 def _shift(primitive: Binary) -> Binary:
     def shift(a: Value, b: Value) -> Value:
         inside = unsigned(b) <= a.element.bits - 1
-        return select(inside, primitive(a, b), filled(Type(a.element), UNDEFINED))
+        return select(inside, primitive(a, b), filled(Type(a.element), POISON))
 
     return shift
 

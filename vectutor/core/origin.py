@@ -1,4 +1,4 @@
-"""Every byte knows where it came from.
+"""Every byte knows where it came from, and every bit whether it is defined.
 
 An origin is one integer: the serial number of a source, and a byte offset in it. A source is a
 value or buffer that the user made, or the result of arithmetic. Moves copy origins with the bytes.
@@ -7,6 +7,7 @@ value or buffer that the user made, or the result of arithmetic. Moves copy orig
 from __future__ import annotations
 
 import itertools
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakValueDictionary
@@ -19,10 +20,11 @@ if TYPE_CHECKING:
     from .memory import Buffer
     from .value import Vec
 
-# Bytes with no source. ZERO and UNDEFINED also mark lanes in a route.
+# Bytes with no source. All but COMPUTED also stand for a lane in a `move`.
 ZERO = -1  # filled with zero
-UNDEFINED = -2  # poison, uninitialised, or left open by the vendor; the bits read as 0
-COMPUTED = -3  # by the instruction now running, or beforehand as a constant
+UNDEFINED = -2  # LLVM's undef: uninitialised, or left open by the vendor. Any value may be there
+POISON = -3  # worse: it spoils whatever is computed from it. As an origin, it is UNDEFINED
+COMPUTED = -4  # by the instruction now running, or beforehand as a constant
 
 OFFSET_BITS = 32
 _serials = itertools.count(1)
@@ -30,10 +32,13 @@ _sources: WeakValueDictionary[int, Vec | Buffer] = WeakValueDictionary()
 
 
 class Data(NamedTuple):
-    """The lanes of a value, flat, lane 0 first. Neither array is ever written to."""
+    """The lanes of a value, flat, lane 0 first. No array is ever written to."""
 
-    bits: Array  # (lanes,), unsigned
+    bits: Array  # (lanes,), unsigned; undefined ones are 0
     origin: Array  # (lanes, bytes in a lane), int64
+    # (lanes, 2), like `bits`: those that are undefined, and those of them that are poison. It is
+    # None if there are none. Poison is kept by the bit too, so that a view or a copy spreads none.
+    shadow: Array | None = None
 
     @staticmethod
     def marked(bits: Array, marker: int = COMPUTED) -> Data:
@@ -41,42 +46,85 @@ class Data(NamedTuple):
 
     @staticmethod
     def filled(type: Type, marker: int) -> Data:
-        return Data.marked(np.zeros(type.lanes, type.element.container), marker)
+        zeros = Data.marked(np.zeros(type.lanes, type.element.container), ZERO)
+        if marker == ZERO:
+            return zeros
+        return zeros.undefined_at(np.ones(type.lanes, bool), marker).within(type.element)
 
     @staticmethod
     def numbered(bits: Array, first: int) -> Data:
         """With origins that count up, byte by byte, from `first`."""
         return Data(bits, np.arange(first, first + bits.nbytes).reshape(len(bits), bits.itemsize))
 
+    @staticmethod
+    def joined(parts: Sequence[Data]) -> Data:
+        bits, origins, shadows = zip(*parts, strict=True)
+        whole = Data(np.concatenate(bits), np.concatenate(origins))
+        if all(shadow is None for shadow in shadows):
+            return whole
+        return whole.shadowed(np.concatenate([part.full_shadow for part in parts]))
+
     @property
     def is_defined(self) -> bool:
-        return not np.count_nonzero(self.origin == UNDEFINED)  # several times faster than any()
+        return self.shadow is None
+
+    @property
+    def full_shadow(self) -> Array:
+        if self.shadow is None:
+            return np.zeros((len(self.bits), 2), self.bits.dtype)
+        return self.shadow
+
+    @property
+    def unknown(self) -> Array:
+        """The undefined bits of each lane."""
+        return np.ascontiguousarray(self.full_shadow[:, 0])
 
     @property
     def undefined(self) -> Array:
-        """Which lanes have an undefined byte."""
-        return np.asarray((self.origin == UNDEFINED).any(axis=1))
+        """Which lanes have an undefined bit."""
+        return np.asarray(self.full_shadow[:, 0] != 0)
+
+    @property
+    def poison(self) -> Array:
+        """Which lanes have a bit of poison."""
+        return np.asarray(self.full_shadow[:, 1] != 0)
+
+    def shadowed(self, shadow: Array | None) -> Data:
+        """The same, with this shadow in place of its own."""
+        if shadow is None or not np.count_nonzero(shadow):
+            return Data(self.bits, self.origin)
+        return Data(self.bits & ~shadow[:, 0], self.origin, shadow)
 
     def view(self, element: Element) -> Data:
         """The same bytes, cut into lanes of another type."""
-        return Data(self.bits.view(element.container), self.origin.reshape(-1, element.size))
+        shadow = self.shadow
+        if shadow is not None:
+            shadow = np.ascontiguousarray(shadow.T).view(element.container).T
+        return Data(
+            self.bits.view(element.container), self.origin.reshape(-1, element.size), shadow
+        )
 
     def take(self, lanes: Array) -> Data:
-        return Data(self.bits.take(lanes), self.origin.take(lanes, axis=0))
+        taken = Data(self.bits.take(lanes), self.origin.take(lanes, axis=0))
+        return taken if self.shadow is None else taken.shadowed(self.shadow.take(lanes, axis=0))
 
-    def undefined_at(self, lanes: Array) -> Data:
-        """The same, but undefined where `lanes` is true."""
+    def within(self, element: Element) -> Data:
+        """The same, with no shadow on the bits that an i1 or an i24 does not have."""
+        if self.shadow is None or element.fills_bytes:
+            return self
+        return self.shadowed(self.shadow & ((1 << element.bits) - 1))
+
+    def undefined_at(self, lanes: Array, marker: int = UNDEFINED) -> Data:
+        """The same, but UNDEFINED or POISON in the whole of each lane where `lanes` is true."""
         if not np.count_nonzero(lanes):
             return self
-        return Data(self.bits * ~lanes, np.where(lanes[:, None], UNDEFINED, self.origin))
+        added = -np.outer(lanes, [True, marker == POISON]).astype(self.bits.dtype)
+        origin = np.where(lanes[:, None], UNDEFINED, self.origin)
+        return Data(self.bits, origin).shadowed(self.full_shadow | added)
 
-    def undefined_with(self, *others: Data) -> Data:
-        """The same, but undefined in each lane in which one of the others is."""
-        result = self
-        for other in others:
-            if not other.is_defined:
-                result = result.undefined_at(other.undefined)
-        return result
+    def poisoned_by(self, *others: Data) -> Data:
+        """The same, but poison in each lane in which one of the others has any."""
+        return self.undefined_at(np.any([other.poison for other in others], axis=0), POISON)
 
 
 @lru_cache(maxsize=64)

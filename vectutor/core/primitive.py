@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 import numpy as np
 
 from vectutor.support.limits import limits
+from vectutor.support.site import Site
 from vectutor.support.types import Array, Type
 
 from .origin import Data
@@ -39,9 +40,11 @@ class Effects:
 
     who: str  # for error messages
     several_registers: bool = False
+    site: Site | None = None
     accesses: list[Access] = field(default_factory=list)
     allocated: list[Buffer] = field(default_factory=list)
     printed: str = ""
+    note: str = ""  # why it gave poison
 
 
 @dataclass(frozen=True, eq=False)

@@ -52,12 +52,14 @@ class Step(Op):
     def run(self, recipe: Recipe, names: Sequence[str | None]) -> None:
         operands = self.operands
         several = recipe.returns_tuple or self.instruction.takes_registers
-        effects = Effects(self.name, several)
+        effects = Effects(self.name, several, self.site)
         parents = [operand.step for operand in operands if operand.step]
         buffers = [buffer for operand in operands for buffer in _pointees(operand)]
         self._check_history(parents + [b.last_store for b in buffers if b.last_store], recipe)
         self.ran = recipe
-        results = recipe.run([operand.data for operand in operands], effects)
+        results = self.run_on([operand.data for operand in operands], recipe, effects)
+        if effects.note:
+            self.note, self.quiet = effects.note, False
         self.results = tuple(
             [
                 Vec.source(result.type, data, name, self)

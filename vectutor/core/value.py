@@ -188,7 +188,7 @@ class Vec(Value, Displayed):
         if count := np.count_nonzero(computed):
             own = Data.numbered(data.bits, origin.register(new)).origin
             tags = own if count == computed.size else np.where(computed, own, data.origin)
-            new.data = Data(data.bits, tags)
+            new.data = data._replace(origin=tags)
         return new
 
     def numpy(self) -> Array:
@@ -245,6 +245,6 @@ _cached_constant = lru_cache(maxsize=256)(_constant)
 
 
 def filled(type: Type, marker: int) -> Vec:
-    """A constant that is all ZERO, or all UNDEFINED."""
+    """A constant that is all ZERO, all UNDEFINED or all POISON."""
     limits.check("lanes", type.lanes, str(type))
     return Vec(type, Data.filled(type, marker))

@@ -6,7 +6,7 @@ import numpy as np
 
 from vectutor.core.access import consecutive
 from vectutor.core.memory import Buffer
-from vectutor.core.origin import COMPUTED, UNDEFINED, Data, locate
+from vectutor.core.origin import COMPUTED, UNDEFINED, locate
 from vectutor.core.value import Vec, filled
 from vectutor.drawing.figures import draw_values
 from vectutor.drawing.layout.value_figure import Section
@@ -45,8 +45,8 @@ def _copy(thing: Vec | Buffer, sources: Collection[Vec | Buffer]) -> Vec | Buffe
         return tag if tag == UNDEFINED or (found and found[0] in sources) else COMPUTED
 
     offsets = consecutive(thing.type).ravel()
-    bits, tags = thing.data if isinstance(thing, Vec) else thing.now.read(offsets, thing.element)
-    data = Data(bits, np.vectorize(kept, otypes=[np.int64])(tags))
+    data = thing.data if isinstance(thing, Vec) else thing.now.read(offsets, thing.element)
+    data = data._replace(origin=np.vectorize(kept, otypes=[np.int64])(data.origin))
     if isinstance(thing, Vec):
         copy: Vec | Buffer = Vec(thing.type, data)
     else:

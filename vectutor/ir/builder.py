@@ -63,6 +63,16 @@ class Builder:
                 self._constants.update(zip(op.results, fold_constants(op, known), strict=True))
         return op.results
 
+    def maker(self, value: Value) -> Op | None:
+        """The op of the current block that gives a value. The latest ops are looked at first."""
+        ops = (op for op in reversed(self.block.ops) if isinstance(op, Op))
+        return next((op for op in ops if any(each is value for each in op.results)), None)
+
+    def drop(self, *words: str) -> None:
+        """Remember that the source says these things, and that they have no effect here."""
+        for word in words:
+            self.program.dropped.setdefault(word, self.site)
+
     def constant(self, value: Value) -> Vec | None:
         return self._constants.get(value)
 
@@ -93,7 +103,7 @@ class Builder:
 def fold_constants(op: Op, values: Sequence[Value]) -> list[Vec]:
     """The results of a pure op, as constants. Each of the values must be a constant."""
     operands = [value for value in values if isinstance(value, Vec)]
-    lanes = op.recipe.run([operand.data for operand in operands], Effects(op.name))
+    lanes = op.run_on([operand.data for operand in operands], op.recipe, Effects(op.name))
     results = [Vec(result.type, data) for result, data in zip(op.results, lanes, strict=True)]
     for result in results:
         result.buffers = tuple(buffer for operand in operands for buffer in operand.buffers)

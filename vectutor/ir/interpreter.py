@@ -6,11 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from vectutor.core.memory import Buffer, buffer, buffers_at, relocate
 from vectutor.core.op import Op, map_values
-from vectutor.core.origin import COMPUTED, UNDEFINED, Data
+from vectutor.core.origin import Data
 from vectutor.core.trace import Step, Trace
 from vectutor.core.value import Value, Vec, vec
 from vectutor.support.errors import UndefinedBehaviourError, VectutorError, did_you_mean
@@ -91,8 +89,8 @@ def _input(who: str, slot: Value, example: Vec | Buffer, given: Any) -> Vec | Bu
     if value.element.pointee:
         return value
     # The inputs are this run's sources, whatever steps made them.
-    origin = np.where(value.data.origin == UNDEFINED, UNDEFINED, COMPUTED)
-    fresh = Vec.source(value.type, Data(value.data.bits, origin), slot.name)
+    data = Data.marked(value.data.bits).shadowed(value.data.shadow)
+    fresh = Vec.source(value.type, data, slot.name)
     fresh.fields = value.fields
     return fresh
 
@@ -104,7 +102,7 @@ def _relocated(pointers: Vec, copies: dict[Buffer, Buffer]) -> Vec:
     addresses = relocate(
         pointers.data.bits, {each.address: copies[each].address for each in owners}
     )
-    moved = Vec(pointers.type, Data(addresses, pointers.data.origin), pointers.name)
+    moved = Vec(pointers.type, pointers.data._replace(bits=addresses), pointers.name)
     moved.buffers = tuple(copies.values())
     return moved
 
@@ -171,7 +169,7 @@ class _Interpreter:
 
     def execute(self, op: Op, frame: _Frame) -> None:
         step = Step(op.instruction, map_values(self.value, op.arguments), op=op)
-        step.site, step.stage, step.quiet = op.site, op.stage, op.quiet
+        step.site, step.stage, step.quiet, step.flags = op.site, op.stage, op.quiet, op.flags
         step.label, step.note, step.iteration = op.label, op.note, frame.iteration
         recipe, self.running = step.recipe, step
         step.run(recipe, [result.name for result in op.results])

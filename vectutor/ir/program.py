@@ -62,6 +62,8 @@ class Program:
     guessed: frozenset[str] = field(default=frozenset(), kw_only=True)  # examples that we made up
     source: str = ""  # for pasted code, all of it
     language: str = "python"
+    # What the source of this function says, the model leaves out, and could matter to a verdict.
+    dropped: dict[str, Site | None] = field(default_factory=dict, kw_only=True)
     # For pasted code, how to read each function of the same source again, with inputs by name.
     # A rewritten copy is no longer what the source says, so it does not inherit this.
     functions: Mapping[str, Callable[..., Program]] | None = field(default=None, init=False)

@@ -76,6 +76,16 @@ def subtract_with_overflow(a: Value, b: Value) -> tuple[Value, Value]:
     return difference, (((a ^ b) & (a ^ difference)) < 0 if a.element.signed else a < b)
 
 
+def multiply_with_overflow(a: Value, b: Value) -> tuple[Value, Value]:
+    product = a * b
+    if a.element.bits <= 32:  # which is far easier to prove things about than a division
+        return product, widen(a) * widen(b) != widen(product)
+    overflowed = (a != 0) & (arithmetic.div(product, a) != b)
+    if a.element.signed:
+        overflowed |= (a == -1) & (b == a.element.lowest)
+    return product, overflowed
+
+
 def _saturated(a: Value, wrapped: Value, overflowed: Value, unsigned_limit: int) -> Value:
     """A signed result overflows only towards the side of its first operand's sign."""
     if not a.element.signed:

@@ -15,7 +15,7 @@ from vectutor.ir.control_flow import functions
 from vectutor.ir.program import Jump, Program
 from vectutor.support import encoding
 from vectutor.support.errors import VectutorError, did_you_mean
-from vectutor.support.types import U8, Array, Element, Type
+from vectutor.support.types import Array, Element, Type
 
 # Proofs and counterexamples have addresses of their own, which are the same on every run. An input
 # pointer has POINTER_BITS bits, so it cannot reach what a program captures or allocates.
@@ -193,7 +193,7 @@ class Signature:
             # A global with no initialiser is there to be filled in, so it is an input.
             is_input = self.is_pasted and None not in pair and not slot.example.any()
             is_input = is_input and not slot.element.pointee
-            blank = not is_input and not owner.copy().now.read(np.zeros(1, int), U8).is_defined
+            blank = not is_input and owner.is_blank
             # A global of pasted code outlives the call, so it counts even if only one side uses it.
             user = self.programs[1 if pair[0] is None else 0]
             private = None in pair and user.language == "python"

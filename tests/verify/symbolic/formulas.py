@@ -78,11 +78,9 @@ def check_formulas(program, make_inputs, reassociated=False, circuits=False):
             continue
         values = [*trace.results, *(concrete.contents(region.slot) for region in regions)]
         ran = [lane for value in values for lane in constants(value.element, value.data)]
-        got = [
-            (bits & ~unknown, unknown)
-            for bits, unknown in zip(parts[::2], parts[1::2], strict=True)
-        ]
+        rows = zip(parts[::3], parts[1::3], parts[2::3], strict=True)
+        got = [(bits & ~unknown, unknown, poison) for bits, unknown, poison in rows]
         assert not faults, (program, inputs)
-        assert got == [(lane.value.value, lane.undefined.value) for lane in ran], (program, inputs)
+        assert got == [tuple(part.value for part in lane) for lane in ran], (program, inputs)
         defined += 1
     return defined, undefined

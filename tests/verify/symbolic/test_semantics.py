@@ -8,9 +8,9 @@ import pytest
 
 import vectutor as vt
 from tests.verify.symbolic.formulas import check_formulas
-from vectutor.core import access, arithmetic, moves
+from vectutor.core import access, arithmetic, lifetime, moves
 from vectutor.core.instruction import instruction
-from vectutor.core.origin import UNDEFINED, ZERO, Data
+from vectutor.core.origin import POISON, UNDEFINED, ZERO, Data
 from vectutor.core.parameters import Operand
 from vectutor.core.primitive import Primitive
 from vectutor.core.value import Vec, constant, filled
@@ -108,13 +108,29 @@ def test_a_zero_under_a_sum_that_began_from_zero():
     on_edges(lambda a, b: [(a + 0) + (b + 0), a + (b + 0)], "f32", 2, 1300)
 
 
-def spotted(mask, a):
-    return moves.select(mask, a, filled(Type(a.element), UNDEFINED))
+def spotted(mask, a, marker=UNDEFINED):
+    return moves.select(mask, a, filled(Type(a.element), marker))
 
 
-def test_moves_carry_undefined_bytes():
+@pytest.mark.parametrize("element", ["i8", "u8", "i12"])
+def test_arithmetic_on_undefined_bits_and_poison(element):
+    def body(a, b, a_unknown, b_unknown, mask):
+        anything = filled(a.type, UNDEFINED)
+        a = spotted(mask, a ^ (a_unknown & anything), POISON)
+        b = b ^ (b_unknown & (b_unknown >> 1) & anything)
+        results = [getattr(arithmetic, name)(a, b) for name in (*ON_INTEGERS, "eq", "lt")]
+        results += [arithmetic.shr(a, b & 3), moves.select(a < b, a, b)]
+        results += [arithmetic.convert(a, new) for new in ("i1", "i32", "f32")]
+        return [*results, moves.poison_where(a < b, b, "")]
+
+    examples = [zeros(element, 4)] * 4 + [vt.vec([1, 1, 1, 0], "i1")]
+    assert on_samples(body, *examples) == (40, 0)
+
+
+@pytest.mark.parametrize("marker", [UNDEFINED, POISON])
+def test_moves_carry_undefined_bits(marker):
     def body(mask, a, index):
-        a = spotted(mask, a)
+        a = spotted(mask, a, marker)
         words = moves.bitcast(a, "u32")
         return (
             moves.move(lambda ids: [ids[3], ZERO, UNDEFINED, ids[0]], a),
@@ -190,17 +206,32 @@ def test_a_pointer_that_leaves_its_window_is_undefined():
 
 def test_allocated_memory_starts_undefined():
     def body(index):
-        room = access.allocate(Element.named("u16"), constant(4, "i64"))
+        room = lifetime.allocate(Element.named("u16"), constant(4, "i64"))
         access.scatter(room, index, True, index)
         return access.load(room, Type.of("u32", 2))
 
     assert min(on_samples(body, vt.vec(3, "u8"))) > 0
 
 
+def test_memory_that_is_released_and_renewed():
+    def body(x, y):
+        room = lifetime.allocate(Element.named("u8"), constant(2, "i64"))
+        access.store(room, y)
+        lifetime.release(room)
+        lifetime.renew(room)
+        access.store(room + 1, y)
+        both = access.load(room, Type.of("u8", 2))
+        lifetime.release(room)
+        return both, access.gather(room, 0, x, y)
+
+    assert min(on_samples(body, vt.vec(0, "i1"), vt.vec(3, "u8"))) > 0
+
+
 def test_every_primitive_of_the_core_has_a_formula():
     special = {moves.LOOKUP, moves.FREEZE, moves.REQUIRE, access.GATHER, access.SCATTER}
-    known = {*semantics.ARITHMETIC, *semantics.MOVES, *special, access.ALLOCATE}
-    modules = vars(moves) | vars(arithmetic) | vars(access)
+    known = {*semantics.ARITHMETIC, *semantics.MOVES, *special}
+    known |= {lifetime.ALLOCATE, lifetime.RELEASE, lifetime.RENEW, lifetime.EXPOSE}
+    modules = vars(moves) | vars(arithmetic) | vars(access) | vars(lifetime)
     assert {each for each in modules.values() if isinstance(each, Primitive)} <= known
     functions = [getattr(arithmetic, name) for name in ON_INTEGERS]
     program = program_of(lambda a: [f(a, a) for f in functions], zeros("i8"))

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from vectutor.core.origin import UNDEFINED, ZERO
+from vectutor.core.origin import ZERO
 from vectutor.core.text import lane_texts
 from vectutor.drawing.analysis.lane_colours import LaneColours
 from vectutor.drawing.analysis.lane_links import MemoryPart, Part
 from vectutor.drawing.palette import GREY, HUES
 from vectutor.support.errors import VectutorError, did_you_mean
-from vectutor.support.types import I1
+from vectutor.support.types import I1, Element
 
 from .scene import LaneFace
 
@@ -46,6 +46,25 @@ class Style:
         return self.lane0 == "right"
 
 
+def _undefined_lane(
+    name: str, index: int, element: Element, bits: int, shadow: Sequence[int], style: Style
+) -> LaneFace:
+    """Where only some bits are undefined, hex and bits show the others."""
+    unknown, poison = shadow
+    if poison or unknown == (1 << element.bits) - 1:
+        tip = f"{name} is undefined{' (poison)' if poison else ''}"
+        return LaneFace(index, "?", "", GREY, "undefined", tip)
+
+    def digits(width: int) -> str:
+        places, digit = reversed(range(0, element.bits, width)), (1 << width) - 1
+        return "".join("?" if unknown >> at & digit else f"{bits >> at & digit:x}" for at in places)
+
+    text = {"hex": digits(4), "bits": digits(1)}.get(style.labels, "?")
+    return LaneFace(
+        index, text, "", GREY, "undefined", f"{name} is partly undefined: 0x{digits(4)}"
+    )
+
+
 def lanes_of(
     part: Part, name: str, indices: Sequence[int], colours: LaneColours, style: Style
 ) -> list[LaneFace]:
@@ -54,11 +73,10 @@ def lanes_of(
     own = part.buffer if isinstance(part, MemoryPart) else part.value
     values = [text.replace(" ", "") for text in lane_texts(element, data)]
     lanes = []
-    rows = zip(indices, values, data.bits.tolist(), data.origin.tolist(), strict=True)
-    for index, value, bits, tags in rows:
-        if UNDEFINED in tags:
-            tip = f"{name}[{index}] is undefined"
-            lanes.append(LaneFace(index, "?", "", GREY, "undefined", tip))
+    columns = data.bits.tolist(), data.origin.tolist(), data.full_shadow.tolist()
+    for index, value, bits, tags, shadow in zip(indices, values, *columns, strict=True):
+        if shadow[0]:
+            lanes.append(_undefined_lane(f"{name}[{index}]", index, element, bits, shadow, style))
             continue
         if element.is_float and bits == (1 << element.bits) - 1:
             value = "ones"  # strictly a NaN, but it is how x86 turns a lane of a float mask on

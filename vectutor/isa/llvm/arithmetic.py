@@ -40,7 +40,7 @@ def _want_integers(*operands: Value) -> None:
 
 @instruction("llvm.freeze", Operand("v"), isa="llvm")
 def freeze(v: Value) -> Value:
-    """Give each undefined lane some fixed value; here, 0."""
+    """Give each undefined bit some fixed value; here, 0."""
     return moves.freeze(v)
 
 
@@ -76,11 +76,7 @@ def sub_with_overflow(a: Value, b: Value) -> tuple[Value, Value]:
 def mul_with_overflow(a: Value, b: Value) -> tuple[Value, Value]:
     """Multiply lane by lane, and say which products did not fit."""
     _want_integers(a, b)
-    product = a * b
-    overflowed = (a != 0) & (arithmetic.div(product, a) != b)
-    if a.element.signed:
-        overflowed |= (a == -1) & (b == a.element.lowest)
-    return product, overflowed
+    return lane_math.multiply_with_overflow(a, b)
 
 
 @instruction("llvm.bitreverse", Operand("v"), isa="llvm")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from vectutor.core import access
+from vectutor.core import access, lifetime
 from vectutor.core.arithmetic import convert
 from vectutor.core.instruction import instruction
 from vectutor.core.moves import bitcast, broadcast, move
@@ -72,13 +72,33 @@ def store(value: Value, pointer: Value, align: int) -> None:
     Parameter("element"),
     Operand("count", I64),
     Parameter("name", default=None),
+    Parameter("align", default=None),
     isa="llvm",
     kind="address",
     quiet=True,
 )
-def alloca(element: Element, count: Value, name: str | None) -> Value:
+def alloca(element: Element, count: Value, name: str | None, align: int | None) -> Value:
     """Make room on the stack; it holds nothing yet."""
-    return access.allocate(element, count, name)
+    return lifetime.allocate(element, count, name, align)
+
+
+@instruction("llvm.lifetime.start", Address("pointer"), isa="llvm", kind="lifetime", quiet=True)
+def lifetime_start(pointer: Value) -> None:
+    """Enter a variable's scope; it holds nothing yet."""
+    lifetime.renew(pointer)
+
+
+@instruction("llvm.lifetime.end", Address("pointer"), isa="llvm", kind="lifetime", quiet=True)
+def lifetime_end(pointer: Value) -> None:
+    """Leave a variable's scope."""
+    lifetime.release(pointer, may_repeat=True)
+
+
+@instruction("llvm.ptrtoint", Operand("pointer"), isa="llvm", kind="cast", quiet=True)
+def ptrtoint(pointer: Value) -> Value:
+    """Read an address as a number."""
+    lifetime.expose(pointer)
+    return bitcast(pointer, U64)
 
 
 def _window(element: Element, lanes: int, length: Value | None) -> tuple[Array, Value | bool]:

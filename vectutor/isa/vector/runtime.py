@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vectutor.core import access, moves
+from vectutor.core import lifetime, moves
 from vectutor.core.instruction import instruction
 from vectutor.core.memory import Buffer, buffer_at
 from vectutor.core.origin import Data
@@ -122,7 +122,7 @@ def print_memref(base: Value, offset: Numbers, sizes: Numbers, strides: Numbers)
 )
 def alloc(element: Element, count: Value, name: str | None) -> Value:
     """Make a buffer; it holds nothing yet."""
-    return access.allocate(element, count, name)
+    return lifetime.allocate(element, count, name)
 
 
 @instruction(

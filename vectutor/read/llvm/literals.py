@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from vectutor.core.origin import COMPUTED, UNDEFINED, ZERO, Data
+from vectutor.core.origin import COMPUTED, POISON, UNDEFINED, ZERO, Data
 from vectutor.core.value import Vec
 from vectutor.read.llvm.types import RegisterType
 from vectutor.support import floats
@@ -21,7 +21,7 @@ _DECIMAL = re.compile(r"[-+]?[0-9]+\.[0-9]*([eE][-+]?[0-9]+)?")
 _DOUBLE_BITS = re.compile(r"0x[0-9A-Fa-f]{1,16}")
 _OWN_BITS = {"f16": re.compile(r"0xH[0-9A-Fa-f]{1,4}"), "bf16": re.compile(r"0xR[0-9A-Fa-f]{1,4}")}
 _ESCAPE = re.compile(rb"\\(\\|[0-9A-Fa-f]{2})")
-UNKNOWN = ("undef", "poison")
+UNKNOWN = {"undef": UNDEFINED, "poison": POISON}
 
 
 @cache
@@ -68,11 +68,10 @@ def _narrowed(double: int, element: Element) -> int:
 def literal_lanes(texts: tuple[str, ...], type: Type) -> Vec:
     """A constant from the text of each lane, or from one text for all of them."""
     bits = np.array([literal_bits(text, type.element) for text in texts], type.element.container)
-    markers = np.where(
-        [text in UNKNOWN for text in texts], UNDEFINED, COMPUTED if bits.any() else ZERO
-    )
-    origin = np.resize(markers, type.lanes)[:, None].repeat(type.element.size, axis=1)
-    return Vec(type, Data(np.resize(bits, type.lanes), origin))
+    data = Data.marked(bits, COMPUTED if bits.any() else ZERO)
+    for text, marker in UNKNOWN.items():
+        data = data.undefined_at(np.array(texts) == text, marker)
+    return Vec(type, data.within(type.element).take(np.arange(type.lanes) % len(texts)))
 
 
 def string_bytes(text: str) -> bytes:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Protocol
 from lark import Token
 
 from vectutor.core.moves import bitcast
-from vectutor.core.origin import UNDEFINED, ZERO
+from vectutor.core.origin import ZERO
 from vectutor.core.value import Value, Vec, filled
 from vectutor.ir.builder import Builder
 from vectutor.ir.program import Program
@@ -186,8 +186,7 @@ class ValueScope(ABC):
 
     def _literal(self, token: Token, type: IrType) -> tuple[Value, ...]:
         if token in ("zeroinitializer", *UNKNOWN):
-            marker = UNDEFINED if token in UNKNOWN else ZERO
-            return tuple(filled(part, marker) for part in part_types(type))
+            return tuple(filled(part, UNKNOWN.get(token, ZERO)) for part in part_types(type))
         if token.type == "BYTES" and type == ArrayType(
             len(string_bytes(token)), RegisterType("i8")
         ):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from vectutor.core import access, moves
+from vectutor.core import access, lifetime, moves
 from vectutor.core.memory import WINDOW_BITS
 from vectutor.core.op import Op
 from vectutor.core.primitive import Node
@@ -13,13 +13,12 @@ from vectutor.core.value import Value
 from vectutor.ir.program import Block
 from vectutor.support.encoding import as_signed
 from vectutor.support.limits import limits
-from vectutor.support.types import Element
 from vectutor.verify.budget import Deadline, NoProofError
 from vectutor.verify.signature import ALLOCATED, Signature
 
 from . import semantics, terms
 from .formula import FALSE, TRUE, Term, const, make, walk
-from .lanes import SymbolicLane, address_of, choose_lane
+from .lanes import SymbolicLane, address_of, choose_lane, window
 from .memory import AccessTarget, Region, SymbolicMemory
 
 
@@ -103,8 +102,14 @@ class PathEffects:
         elif primitive is moves.REQUIRE:
             for lane in operands[0]:
                 self.fault(terms.bit_or(terms.invert(terms.nonzero(lane.value)), lane.is_undefined))
-        elif primitive is access.ALLOCATE:
-            return [self._allocate(node.attribute[0], operands[0][0])]
+        elif primitive is lifetime.ALLOCATE:
+            return [self._allocate(node.attribute, operands[0][0])]
+        elif primitive is lifetime.RELEASE:
+            self._release(operands[0][0], may_repeat=node.attribute)
+        elif primitive is lifetime.RENEW:
+            self.path.memory.renew(self._owner(operands[0][0]))
+        elif primitive is lifetime.EXPOSE:
+            pass  # a variable is placed where it is in a run, and its address alone decides
         elif primitive is moves.FREEZE:
             return list(map(self._freeze, operands[0]))
         elif self.any_nan and primitive in semantics.FLOAT_OPERATIONS:
@@ -156,21 +161,17 @@ class PathEffects:
     def _gather(self, node: Node, *operands: list[SymbolicLane]) -> list[SymbolicLane]:
         element, gathered = node.type.element, []
         for (on, places), fallback in zip(self._locate(node, *operands), operands[3], strict=True):
-            lane = self.path.memory.read(places, element.size)
-            _require_whole(element, lane)
-            narrowed = SymbolicLane(*(terms.zext(part, element.bits) for part in lane))
-            gathered.append(choose_lane(on, narrowed, fallback))
+            lane = self.path.memory.read(places, element.size).resized(element.bits)
+            gathered.append(choose_lane(on, lane, fallback))
         return gathered
 
     def _scatter(self, node: Node, *operands: list[SymbolicLane]) -> None:
-        element = node.operand("lanes").element
-        bits = 8 * element.size
+        bits = 8 * node.operand("lanes").element.size
         for (on, places), lane in zip(self._locate(node, *operands), operands[3], strict=True):
-            _require_whole(element, lane)
-            widened = SymbolicLane(terms.zext(lane.value, bits), terms.sext(lane.undefined, bits))
-            self.path.memory.write(on, places, widened)
+            self.path.memory.write(on, places, lane.resized(bits))
 
-    def _allocate(self, element: Element, count: SymbolicLane) -> SymbolicLane:
+    def _allocate(self, allocation: lifetime.Allocation, count: SymbolicLane) -> SymbolicLane:
+        element, _, alignment = allocation
         if count.value.value is None:
             self.fix_size_inputs(count.value)
             raise NoProofError("the size of an allocation depends on the data")
@@ -179,28 +180,32 @@ class PathEffects:
         if length * element.size > limits.buffer_bytes:
             raise NoProofError("an allocation is past the limit on buffer bytes")
         regions = self.path.memory.regions
-        address = (ALLOCATED << self.side) + (len(regions) << WINDOW_BITS)
+        address = (ALLOCATED << self.side) + (len(regions) << WINDOW_BITS) + (alignment or 0)
         region = Region(address, element, max(length, 0))
         regions[region.window] = region
         return SymbolicLane.of(const(address, 64))
+
+    def _owner(self, pointer: SymbolicLane) -> Region:
+        region = self.path.memory.regions.get(window(pointer.value).value or 0)
+        if region is None:
+            raise NoProofError("which memory is freed depends on the data")
+        return region
+
+    def _release(self, pointer: SymbolicLane, may_repeat: bool) -> None:
+        region, released = self._owner(pointer), self.path.memory.released
+        if not may_repeat:
+            self.fault(released.get(region, FALSE))
+        released[region] = TRUE
 
     def _freeze(self, lane: SymbolicLane) -> SymbolicLane:
         """q may pick any value. p picks the same for the same lane, which it is free to do."""
         self.frozen[lane] += 1
         choice = self.choices.setdefault((lane, self.frozen[lane]), len(self.choices))
         picked = terms.bit_and(lane.undefined, make("frozen", lane.value.bits, (), choice))
-        return SymbolicLane.of(
-            terms.bit_or(terms.bit_and(terms.invert(lane.undefined), lane.value), picked)
-        )
+        return SymbolicLane.of(terms.bit_or(lane.least, picked))
 
 
 _NULL = SymbolicLane.of(const(0, 64))
-
-
-def _require_whole(element: Element, lane: SymbolicLane) -> None:
-    """The model knows which bytes are undefined, spare ones too, and a lane has only its bits."""
-    if 8 < element.bits < 8 * element.size and lane.undefined.value != 0:
-        raise NoProofError(f"an {element} in memory may be undefined")
 
 
 def _misaligned(address: Term, alignment: int) -> Term:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from vectutor.core.memory import buffers_at, relocate
 from vectutor.core.op import Op
-from vectutor.core.origin import Data
+from vectutor.core.recipe import Recipe
 from vectutor.core.value import Value, Vec
 from vectutor.ir.control_flow import in_order, loops, next_trips
 from vectutor.ir.program import Block, Call, Jump, Program
@@ -182,14 +182,19 @@ class SymbolicExecutor:
         if isinstance(op, Call):
             results = self._call(op.callee, operands, depth + 1)
         else:
-            effects.always_faults, recipe = False, op.recipe
-            values = recipe.evaluate(operands, self._constant, partial(effects.apply, op))
-            results = (
-                None if effects.always_faults else [values[result] for result in recipe.results]
-            )
+            effects.always_faults = False
+            results = self._evaluate(op, op.recipe, operands)
+            if op.flags:
+                results = self._evaluate(op, op.flag_check(op.results[0].type), results + operands)
+            if effects.always_faults:
+                return False
         if results is not None:
             effects.path.values.update(zip(op.results, results, strict=True))
         return results is not None
+
+    def _evaluate(self, op: Op, recipe: Recipe, inputs: list[SymbolicLanes]) -> list[SymbolicLanes]:
+        values = recipe.evaluate(inputs, self._constant, partial(self.effects.apply, op))
+        return [values[result] for result in recipe.results]
 
     def _spend(self) -> None:
         self.deadline.check()
@@ -200,7 +205,7 @@ class SymbolicExecutor:
     def _value(self, value: Value) -> SymbolicLanes:
         if isinstance(value, Vec) and value.element.pointee:
             bits = relocate(value.data.bits, self.captured)
-            return constants(value.element, Data(bits, value.data.origin))
+            return constants(value.element, value.data._replace(bits=bits))
         if isinstance(value, Vec):
             return self._constant(value)
         if value not in self.effects.path.values:

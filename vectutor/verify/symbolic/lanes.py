@@ -9,7 +9,7 @@ import numpy as np
 
 from vectutor.core import access, moves
 from vectutor.core.memory import WINDOW_BITS
-from vectutor.core.origin import UNDEFINED, Data
+from vectutor.core.origin import Data
 from vectutor.core.primitive import Node, Primitive
 from vectutor.support import floats
 from vectutor.support.types import Element
@@ -23,15 +23,32 @@ from .terms import choose, equal, extract
 class SymbolicLane(NamedTuple):
     value: Term  # it means nothing in the bits that are undefined
     undefined: Term  # as wide as the value, with a 1 in each bit that is undefined
+    poison: Term  # those of them that are poison
 
     @staticmethod
-    def of(value: Term, undefined: Term = FALSE) -> SymbolicLane:
-        """A lane that is undefined as a whole, where a condition holds."""
-        return SymbolicLane(value, terms.sext(undefined, value.bits))
+    def of(value: Term, poison: Term = FALSE) -> SymbolicLane:
+        """A lane that is poison as a whole, where a condition holds."""
+        everywhere = terms.sext(poison, value.bits)
+        return SymbolicLane(value, everywhere, everywhere)
 
     @property
     def is_undefined(self) -> Term:
         return terms.nonzero(self.undefined)
+
+    @property
+    def is_poison(self) -> Term:
+        return terms.nonzero(self.poison)
+
+    @property
+    def least(self) -> Term:
+        return terms.bit_and(self.value, terms.invert(self.undefined))
+
+    @property
+    def most(self) -> Term:
+        return terms.bit_or(self.value, self.undefined)
+
+    def resized(self, bits: int) -> SymbolicLane:
+        return SymbolicLane(*(terms.zext(part, bits) for part in self))
 
     def cut(self, bits: int) -> list[SymbolicLane]:
         starts = range(0, self.value.bits, bits)
@@ -49,24 +66,27 @@ def choose_lane(condition: Term, a: SymbolicLane, b: SymbolicLane) -> SymbolicLa
     a_value = b.value if a.undefined.value == everything else a.value
     b_value = a.value if b.undefined.value == everything else b.value
     return SymbolicLane(
-        choose(condition, a_value, b_value), choose(condition, a.undefined, b.undefined)
+        choose(condition, a_value, b_value),
+        choose(condition, a.undefined, b.undefined),
+        choose(condition, a.poison, b.poison),
     )
 
 
-def undefined_where(lane: SymbolicLane, condition: Term) -> SymbolicLane:
-    """The lane, but undefined where the condition holds."""
-    if condition is FALSE:
+def undefined_where(lane: SymbolicLane, undefined: Term, poison: Term) -> SymbolicLane:
+    """The lane, but undefined where one condition holds, and poison where a narrower one does."""
+    if undefined is FALSE:
         return lane
-    return SymbolicLane(lane.value, choose(condition, const(-1, lane.value.bits), lane.undefined))
+    everything = const(-1, lane.value.bits)
+    return SymbolicLane(
+        lane.value,
+        choose(undefined, everything, lane.undefined),
+        choose(poison, everything, lane.poison),
+    )
 
 
 def constants(element: Element, data: Data) -> list[SymbolicLane]:
-    bytes_undefined = np.ascontiguousarray((data.origin == UNDEFINED) * np.uint8(255))
-    undefined = bytes_undefined.view(element.container).ravel()
-    return [
-        SymbolicLane(const(value, element.bits), const(bits, element.bits))
-        for value, bits in zip(data.bits.tolist(), undefined.tolist(), strict=True)
-    ]
+    rows = np.column_stack([data.bits, data.full_shadow]).tolist()
+    return [SymbolicLane(*(const(part, element.bits) for part in row)) for row in rows]
 
 
 def window(address: Term) -> Term:
@@ -92,19 +112,31 @@ def _bitcast(node: Node, source: list[SymbolicLane]) -> list[SymbolicLane]:
     if old.bits == new.bits:
         return source
     common = int(np.gcd(old.bits, new.bits))
-    packs = moves.packs_bits(node)
-    if packs:
-        source = [SymbolicLane.of(lane.value, lane.is_undefined) for lane in source]
     parts, each = [part for lane in source for part in lane.cut(common)], new.bits // common
-    lanes = [joined(parts[first : first + each]) for first in range(0, len(parts), each)]
-    return [SymbolicLane.of(lane.value, lane.is_undefined) for lane in lanes] if packs else lanes
+    return [joined(parts[first : first + each]) for first in range(0, len(parts), each)]
 
 
 def _select(_: Node, *operands: list[SymbolicLane]) -> list[SymbolicLane]:
-    return [
-        undefined_where(choose_lane(condition.value, a, b), condition.undefined)
-        for condition, a, b in zip(*operands, strict=True)
-    ]
+    def select(condition: SymbolicLane, a: SymbolicLane, b: SymbolicLane) -> SymbolicLane:
+        lane = choose_lane(condition.value, a, b)
+        if condition.undefined is not condition.poison:
+            differing = terms.bit_xor(a.value, b.value)
+            unknown = terms.bit_or(terms.bit_or(a.undefined, b.undefined), differing)
+            lane = lane._replace(
+                undefined=choose(condition.undefined, unknown, lane.undefined),
+                poison=choose(condition.undefined, terms.bit_or(a.poison, b.poison), lane.poison),
+            )
+        return undefined_where(lane, condition.poison, condition.poison)
+
+    return list(map(select, *operands))
+
+
+def _poison_where(_: Node, *operands: list[SymbolicLane]) -> list[SymbolicLane]:
+    def poison_where(on: SymbolicLane, lane: SymbolicLane) -> SymbolicLane:
+        broken = terms.bit_or(on.value if on.undefined is on.poison else on.least, on.poison)
+        return undefined_where(lane, broken, broken)
+
+    return list(map(poison_where, *operands))
 
 
 def look_up(table: list[SymbolicLane], index: SymbolicLane, deadline: Deadline) -> SymbolicLane:
@@ -115,7 +147,13 @@ def look_up(table: list[SymbolicLane], index: SymbolicLane, deadline: Deadline) 
     for place in others:
         lane = choose_lane(equal(value, const(place, value.bits)), table[place], lane)
     outside = terms.less(const(len(table) - 1, 64), terms.zext(value, 64))
-    return undefined_where(lane, terms.bit_or(outside, index.is_undefined))
+    if index.undefined is not index.poison:
+        outside = terms.bit_and(outside, terms.invert(index.is_undefined))
+        lane = lane._replace(
+            poison=choose(index.is_undefined, const(0, lane.value.bits), lane.poison)
+        )
+    undefined, poison = (terms.bit_or(outside, x) for x in (index.is_undefined, index.is_poison))
+    return undefined_where(lane, undefined, poison)
 
 
 def _advance(
@@ -144,5 +182,6 @@ MOVES: dict[Primitive, Callable[..., list[SymbolicLane]]] = {
     moves.MOVE: _move,
     moves.BITCAST: _bitcast,
     moves.SELECT: _select,
+    moves.POISON_WHERE: _poison_where,
     access.ADVANCE: _advance,
 }

@@ -11,7 +11,7 @@ from vectutor.verify.budget import Deadline, NoProofError
 from vectutor.verify.signature import POINTER_BITS, Slot
 
 from . import terms
-from .formula import TRUE, Term, const, make
+from .formula import FALSE, TRUE, Term, const, make
 from .lanes import SymbolicLane, address_of, choose_lane, joined, window
 from .terms import choose, equal, extract
 
@@ -40,7 +40,7 @@ class Region:
         """The element that holds the byte at an offset."""
         bits, index = 8 * self.element.size, _index(offset, self.element.size, self.size)
         if self.slot is None or self.slot.blank:
-            return SymbolicLane.of(const(0, bits), TRUE)
+            return SymbolicLane(const(0, bits), const(-1, bits), const(0, bits))
         if not self.slot.fixed:
             free = POINTER_BITS if self.element.pointee else self.element.bits
             return SymbolicLane.of(terms.zext(make("input", free, (index,), self.number), bits))
@@ -146,11 +146,12 @@ class SymbolicMemory:
         self.regions = regions  # by window; all paths share it
         self.deadline = deadline
         self.stored: dict[Region, RegionContents] = {}
+        self.released: dict[Region, Term] = {}  # when each has been freed, or left its scope
         self._own: set[Region] = set()  # those whose contents no other path shares
 
     def fork(self) -> SymbolicMemory:
         forked = SymbolicMemory(self.regions, self.deadline)
-        forked.stored = dict(self.stored)
+        forked.stored, forked.released = dict(self.stored), dict(self.released)
         self._own = set()
         return forked
 
@@ -160,6 +161,15 @@ class SymbolicMemory:
             ours, theirs = self.contents(region), other.contents(region)
             if ours is not theirs:
                 self.stored[region] = merge_contents(condition, ours, theirs)
+        for region in {**self.released, **other.released}:
+            both = (memory.released.get(region, FALSE) for memory in (self, other))
+            self.released[region] = choose(condition, *both)
+
+    def renew(self, region: Region) -> None:
+        """Make allocated memory live and undefined again."""
+        self.stored.pop(region, None)
+        self.released.pop(region, None)
+        self._own.discard(region)
 
     def contents(self, region: Region) -> RegionContents:
         return self.stored.get(region) or RegionContents(region, self.deadline, region.element.size)
@@ -189,6 +199,7 @@ class SymbolicMemory:
         for region in regions:
             offset = terms.add(terms.sub(start, const(region.address, 64)), distance)
             inside = terms.less(offset, const(max(region.size - size + 1, 0), 64))
+            inside = terms.bit_and(inside, terms.invert(self.released.get(region, FALSE)))
             if windows is None or len(windows) > 1:
                 home = const(region.window, 64 - WINDOW_BITS)
                 inside = terms.bit_and(equal(window(start), home), inside)
@@ -200,7 +211,7 @@ class SymbolicMemory:
 class AccessTarget:
     region: Region
     offset: Term
-    inside: Term  # whether the access really is here, and in bounds
+    inside: Term  # whether the access really is here, in bounds, and while the region is live
 
 
 def _windows(pointer: Term) -> list[int] | None:

@@ -19,6 +19,7 @@ from . import terms
 from .formula import Term, const, make, ordered
 from .lanes import MOVES, SymbolicLane, is_nan, look_up
 from .terms import choose, equal, extract
+from .undefined import computed
 
 # Arithmetic: each takes the node and one term for each operand.
 
@@ -147,14 +148,8 @@ def apply(node: Node, operands: list[list[SymbolicLane]], deadline: Deadline) ->
         return MOVES[node.primitive](node, *operands)
     if node.primitive not in ARITHMETIC:
         return _uninterpreted(node, operands)
-    compute = ARITHMETIC[node.primitive]
-    return [
-        SymbolicLane.of(
-            compute(node, *[lane.value for lane in lanes]),
-            terms.any_of([lane.is_undefined for lane in lanes]),
-        )
-        for lanes in zip(*operands, strict=True)
-    ]
+    compute = partial(ARITHMETIC[node.primitive], node)
+    return [computed(node, compute, *lanes) for lanes in zip(*operands, strict=True)]
 
 
 def _uninterpreted(node: Node, operands: list[list[SymbolicLane]]) -> list[SymbolicLane]:
@@ -172,10 +167,8 @@ def _uninterpreted(node: Node, operands: list[list[SymbolicLane]]) -> list[Symbo
 
     def unknown(which: object, lanes: Sequence[SymbolicLane]) -> SymbolicLane:
         args = tuple(part for lane in lanes for part in lane)
-        value = make("foreign", element.bits, args, (function, which, "value"))
-        return SymbolicLane(
-            value, make("foreign", element.bits, args, (function, which, "undefined"))
-        )
+        parts = ((function, which, part) for part in SymbolicLane._fields)
+        return SymbolicLane(*(make("foreign", element.bits, args, part) for part in parts))
 
     if node.primitive.lanewise:
         elements = tuple(operand.element for operand in node.operands)

@@ -8,7 +8,7 @@ from itertools import zip_longest
 import numpy as np
 
 from vectutor.core.memory import Buffer
-from vectutor.core.origin import UNDEFINED, Data
+from vectutor.core.origin import Data
 from vectutor.core.text import lane_texts
 from vectutor.core.trace import Trace
 from vectutor.core.value import Vec
@@ -90,10 +90,8 @@ class Tester:
         if self.any_nan and wanted.element.is_float:
             nans = [floats.is_nan(wanted.element, each.data.bits) for each in (wanted, got)]
             changed = changed * ~(nans[0] & nans[1])
-        bad = (changed.view(np.uint8).reshape(len(changed), -1) != 0) | (
-            got.data.origin == UNDEFINED
-        )
-        return tuple(np.flatnonzero((bad & (wanted.data.origin != UNDEFINED)).any(axis=1)).tolist())
+        bad = (changed | got.data.unknown) & ~wanted.data.unknown
+        return tuple(np.flatnonzero(bad).tolist())
 
     def _message(self, place: str, lane: int, wanted: Vec, got: Vec) -> str:
         p, q = self.signature.names
