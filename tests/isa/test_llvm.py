@@ -7,7 +7,7 @@ import platform
 import pytest
 
 import vectutor as vt
-from vectutor.isa.llvm.formatting import printf_text
+from vectutor.isa.llvm.formatting import PrintfArgument, printf_text
 
 FLAGS = ["", "-", "+", " ", "#", "0", "-0", "+0", "#0"]
 SIZES = ["", "7", ".0", ".3", "9.4"]
@@ -25,7 +25,7 @@ def test_against_glibc(conversion):
         template, wanted = f"[%{flags}{size}{conversion}]", ctypes.create_string_buffer(512)
         argument = ctypes.c_double(number) if is_float else ctypes.c_int64(number)
         ctypes.CDLL(None).snprintf(wanted, 512, template.encode(), argument)
-        assert printf_text(template, [number], None) == wanted.value.decode(), template
+        assert printf_text(template, [PrintfArgument(number)], None) == wanted.value.decode()
 
 
 def printed(template, arguments=""):

@@ -80,7 +80,8 @@ def _require(node: Node, effects: Effects, condition: Data) -> None:
     failed = np.flatnonzero((condition.bits == 0) | condition.undefined)
     if failed.size:
         where = f" in lane {failed[0]}" if node.operands[0].shape else ""
-        raise UndefinedBehaviourError(f"{effects.who} {node.attribute}{where}.")
+        doubt = "has an undefined operand, and so perhaps " * int(condition.undefined[failed[0]])
+        raise UndefinedBehaviourError(f"{effects.who} {doubt}{node.attribute}{where}.")
 
 
 MOVE = Primitive("move", {"sources": "data"}, _move, moves=True)

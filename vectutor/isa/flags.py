@@ -113,6 +113,7 @@ _PROMISES = {
     # The lane that is not chosen does not count.
     "vector.select": _finite(lambda test, result, *_: _any_float(test, result)),
 }
+FLAGS = {"fast", *FAST, *(flag.name for flags in _PROMISES.values() for flag in flags)}
 
 
 def add_flags(builder: Builder, result: Value, words: Iterable[str]) -> None:

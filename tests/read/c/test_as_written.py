@@ -139,7 +139,7 @@ def test_options_and_headers(tmp_path):
 
 def test_an_unchanged_source_is_not_compiled_again(monkeypatch):
     wanted = repr(vt.read_c(SWAP))
-    monkeypatch.setattr(clang.subprocess, "Popen", None)
+    monkeypatch.setattr(clang, "run_zig", None)
     assert repr(vt.read_c(SWAP)) == wanted
 
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import vectutor as vt
-from vectutor.read.c import clang
+from vectutor.read.c import clang, process
 
 
 @pytest.mark.parametrize(
@@ -50,9 +50,9 @@ def test_without_the_extra_the_error_says_how_to_install_it(monkeypatch):
 
 
 def test_a_slow_compile_says_that_it_is_working_and_is_stopped(monkeypatch, capsys):
-    endless = [sys.executable, "-c", "import time; time.sleep(60)"]
-    real = clang._wait
-    monkeypatch.setattr(clang, "_wait", lambda _, folder: real(endless, folder))
+    monkeypatch.setattr(process, "_zig", lambda: sys.executable)
+    endless = ["-c", "import time; time.sleep(60)"]
+    monkeypatch.setattr(clang, "run_zig", lambda _, folder: process.run_zig(endless, folder))
     monkeypatch.setattr(vt.limits, "compile_seconds", 0.2)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     with pytest.raises(vt.VectutorError, match=r"limit of 0\.2 seconds"):

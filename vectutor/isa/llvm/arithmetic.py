@@ -156,6 +156,12 @@ def estimate(v: Value, of: str, bits: int) -> Value:
     return bitcast((unsigned(exact) >> spare) << spare, v.element)
 
 
+@instruction("llvm.assume", Operand("condition", I1), isa="llvm", kind="check", quiet=True)
+def assume(condition: Value) -> None:
+    """Stop unless what the compiler was told to assume is true."""
+    moves.require(condition, "states a condition that is false")
+
+
 @instruction("llvm.stop", Parameter("why"), isa="llvm", kind="trap")
 def stop(why: str) -> None:
     """End the run."""

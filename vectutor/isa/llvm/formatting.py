@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from vectutor.support.encoding import as_signed
-from vectutor.support.errors import VectutorError
+from vectutor.support.errors import UndefinedBehaviourError, VectutorError
 
 _CONVERSION = re.compile(
     r"%(?P<flags>[-+ #0]*)(?P<width>\*|\d{0,9})(?:\.(?P<precision>\*|\d{0,9}))?"
@@ -17,7 +18,18 @@ _CONVERSION = re.compile(
 _BITS = {"hh": 8, "h": 16, "": 32}
 _WIDEST_FIELD = 4096
 
-PrintfArgument = int | float
+UNDEFINED_TEXT = "undefined"  # in place of a value, where C would print anything
+
+
+class PrintfArgument(NamedTuple):
+    number: int | float
+    unknown: int = 0  # its undefined bits
+
+    def needed(self, what: str) -> int:
+        """As an address or a size, which has to be defined."""
+        if self.unknown:
+            raise UndefinedBehaviourError(f"{what} is undefined.")
+        return int(self.number)
 
 
 def printf_text(
@@ -30,11 +42,11 @@ def printf_text(
 
     def take(kind: type, conversion: str) -> PrintfArgument:
         argument = next(remaining, None)
-        if not isinstance(argument, kind):
+        if argument is None or not isinstance(argument.number, kind):
             wanted = "a double" if kind is float else "an integer or a pointer"
             found = "nothing is left" if argument is None else "the argument is not one"
             raise VectutorError(f"printf's {conversion} wants {wanted}, and {found}.")
-        return argument  # type: ignore[return-value]
+        return argument
 
     def convert(match: re.Match[str]) -> str:
         letter, flags = match["letter"], match["flags"]
@@ -43,20 +55,25 @@ def printf_text(
         if not letter or letter not in "diuoxXcspfFeEgG":
             raise VectutorError(f"printf's conversion {match[0]!r} is not supported.")
         width, precision = (
-            as_signed(int(take(int, match[0])), 32) if text == "*" else int(text or 0)
+            as_signed(take(int, match[0]).needed(f"A size in {match[0]}"), 32)
+            if text == "*"
+            else int(text or 0)
             for text in (match["width"], "-1" if match["precision"] is None else match["precision"])
         )
         if max(abs(width), precision) > _WIDEST_FIELD:
             raise VectutorError(f"printf's {match[0]} is past the limit of {_WIDEST_FIELD} places.")
         argument = take(float if letter in "fFeEgG" else int, match[0])
-        if isinstance(argument, float):
-            sign, digits = _float(argument, letter, flags, precision)
-            zero_fill = math.isfinite(argument)
+        number = argument.needed("The string to print") if letter == "s" else argument.number
+        bits = 8 if letter == "c" else _BITS.get(match["length"], 64) if letter in "diuoxX" else 64
+        if argument.unknown % (1 << bits):
+            sign, digits, zero_fill = "", UNDEFINED_TEXT, False
+        elif isinstance(number, float):
+            sign, digits = _float(number, letter, flags, precision)
+            zero_fill = math.isfinite(number)
         elif letter in "csp":
-            sign, digits, zero_fill = "", _text(argument, letter, precision, read_string), False
+            sign, digits, zero_fill = "", _text(number, letter, precision, read_string), False
         else:
-            bits = _BITS.get(match["length"], 64)
-            sign, digits = _integer(argument % (1 << bits), bits, letter, flags, precision)
+            sign, digits = _integer(number % (1 << bits), bits, letter, flags, precision)
             zero_fill = precision < 0
         if "-" in flags or width < 0:
             return (sign + digits).ljust(abs(width))

@@ -7,7 +7,7 @@ import numpy as np
 from vectutor.core import access, lifetime
 from vectutor.core.arithmetic import convert
 from vectutor.core.instruction import instruction
-from vectutor.core.moves import bitcast, broadcast, move
+from vectutor.core.moves import bitcast, broadcast, move, require
 from vectutor.core.operators import unsigned
 from vectutor.core.origin import UNDEFINED, ZERO
 from vectutor.core.parameters import Address, Operand, Parameter
@@ -67,6 +67,31 @@ def store(value: Value, pointer: Value, align: int) -> None:
     access.store(pointer, value, align)
 
 
+_MASK = Operand("mask", I1)
+
+
+@instruction(
+    "llvm.masked.load",
+    Address("base"),
+    _MASK,
+    Operand("pass_thru"),
+    _ALIGN,
+    isa="llvm",
+    kind="load",
+)
+def masked_load(base: Value, mask: Value, pass_thru: Value, align: int) -> Value:
+    """Load the lanes that are on, from an aligned address; the others keep the pass-through."""
+    return access.gather(base, access.consecutive(pass_thru.type), mask, pass_thru, align)
+
+
+@instruction(
+    "llvm.masked.store", Address("base"), _MASK, Operand("value"), _ALIGN, isa="llvm", kind="store"
+)
+def masked_store(base: Value, mask: Value, value: Value, align: int) -> None:
+    """Store the lanes that are on, to an aligned address; the other places are not touched."""
+    access.scatter(base, access.consecutive(value.type), mask, value, align)
+
+
 @instruction(
     "llvm.alloca",
     Parameter("element"),
@@ -99,6 +124,22 @@ def ptrtoint(pointer: Value) -> Value:
     """Read an address as a number."""
     lifetime.expose(pointer)
     return bitcast(pointer, U64)
+
+
+@instruction(
+    "llvm.require_apart",
+    Address("target"),
+    Address("source"),
+    Operand("length", U64),
+    isa="llvm",
+    kind="check",
+    quiet=True,
+)
+def require_apart(target: Value, source: Value, length: Value) -> None:
+    """Stop unless two ranges of bytes are the same or do not overlap, as memcpy needs."""
+    gap = bitcast(target, U64) - bitcast(source, U64)
+    apart = (gap == 0) | ((gap >= length) & (-gap >= length))
+    require(apart, "has a source and a target that overlap; memmove allows that")
 
 
 def _window(element: Element, lanes: int, length: Value | None) -> tuple[Array, Value | bool]:

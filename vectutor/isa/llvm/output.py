@@ -24,37 +24,52 @@ def _read_string(address: int, most: int | None = None) -> str:
     owner = buffer_at(address)
     if owner is None or not 0 <= address - owner.address <= owner.size:
         raise UndefinedBehaviourError("The string to print is in no buffer.")
-    rest = owner.now.bytes[address - owner.address :][:most]
-    text, end, _ = rest.tobytes().partition(b"\0")
+    if owner.released:
+        raise UndefinedBehaviourError(
+            f"The string to print is in {owner.name}, whose life ended {owner.released}."
+        )
+    start, shadow = address - owner.address, owner.now.shadow
+    text, end, _ = owner.now.bytes[start:][:most].tobytes().partition(b"\0")
+    if shadow is not None and shadow[start : start + len(text) + len(end)].any():
+        raise UndefinedBehaviourError(
+            f"The string at {pointer_text(address)} has an undefined byte before any closing 0."
+        )
     if not end and len(text) != most:
         raise UndefinedBehaviourError(f"The string at {pointer_text(address)} has no closing 0.")
     return text.decode("latin-1")
 
 
 def _write(node: Node, effects: Effects, *operands: Data) -> Data:
-    numbers = [
-        (decode(value.element, data.bits) if value.element.is_float else data.bits).item()
+    arguments = [
+        PrintfArgument(
+            (decode(value.element, data.bits) if value.element.is_float else data.bits).item(),
+            data.unknown.item(),
+        )
         for value, data in zip(node.operands, operands, strict=True)
     ]
-    text, returned = _TEXTS[node.attribute](*numbers)
+    text, returned = _TEXTS[node.attribute](*arguments)
     effects.printed += text.encode("latin-1").decode(errors="replace")
     return Data.marked(np.array([returned], np.uint32))
 
 
-def _printf(template: int, *arguments: PrintfArgument) -> tuple[str, int]:
-    text = printf_text(_read_string(template), arguments, _read_string)
+def _printf(template: PrintfArgument, *arguments: PrintfArgument) -> tuple[str, int]:
+    text = printf_text(_read_string(template.needed("The format")), arguments, _read_string)
     return text, len(text)
 
 
-def _puts(address: int) -> tuple[str, int]:
-    text = _read_string(address) + "\n"
+def _puts(string: PrintfArgument) -> tuple[str, int]:
+    text = printf_text("%s\n", [string], _read_string)
     return text, len(text)
+
+
+def _putchar(code: PrintfArgument) -> tuple[str, int]:
+    return printf_text("%c", [code], _read_string), int(code.number) % 256
 
 
 _TEXTS: dict[str, Callable[..., tuple[str, int]]] = {
     "printf": _printf,
     "puts": _puts,
-    "putchar": lambda code: (chr(code % 256), code % 256),
+    "putchar": _putchar,
 }
 WRITE = Primitive("write", {"arguments": "data"}, _write, pure=False)
 

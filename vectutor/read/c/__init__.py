@@ -73,6 +73,8 @@ def compiled_module(source: Source, options: Options) -> Module:
         program = CompiledProgram(**vars(linked))
         program.pasted, program.options = source, compiled.options
         program.symbol, program.remarks, program.assemble = symbol, remarks, assemble
+        # Linking with it flushes denormals to zero, and intrinsics as written carry no flags.
+        program.dropped |= dict.fromkeys(["-ffast-math"] * options.fast_math)
         # A kernel that is written with intrinsics has sizes of its own in mind.
         is_plain = not NEON_WORDS.search(source.text) and not X86_WORDS.search(source.text)
         for value, size in choose_sizes(program, compiled.messages if is_plain else "").items():
@@ -114,7 +116,7 @@ def read_c(
     source: str | Path,
     function: str | None = None,
     *,
-    options: str | Sequence[str] = (),
+    options: str | Sequence[str] | None = None,
     **inputs: Any,
 ) -> CompiledProgram:
     """Read a function of C or C++, from text or a Path: the one named, or main, or the kernel.
@@ -124,7 +126,11 @@ def read_c(
     your own by name, as numbers or numpy arrays.
     """
     is_cpp = isinstance(source, Path) and source.suffix in (".cc", ".cpp", ".cxx", ".hpp")
-    words = options.split() if isinstance(options, str) else options
+    words = options.split() if isinstance(options, str) else options or ()
+    if not isinstance(words, list | tuple) or not all(isinstance(word, str) for word in words):
+        raise VectutorError(
+            f'The options are text, such as "-O2", or a list of it: not {options!r}.'
+        )
     module = read_module(Source.of(source), words, "c++" if is_cpp else "c")
     program = module.program(function, **inputs)
     assert isinstance(program, CompiledProgram)

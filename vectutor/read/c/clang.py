@@ -2,29 +2,22 @@
 
 from __future__ import annotations
 
-import importlib.util
-import os
 import re
-import signal
-import subprocess
-import sys
 import tempfile
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from vectutor.isa.catalogue import INTRINSICS
-from vectutor.read.c import prelude
+from vectutor.read.c import as_written, prelude
 from vectutor.read.c.options import TARGETS, Options, guess_target
-from vectutor.read.c.progress import showing_progress
+from vectutor.read.c.process import run_zig
 from vectutor.read.source import Source
-from vectutor.support.errors import LimitError, VectutorError, did_you_mean
-from vectutor.support.limits import limits
+from vectutor.support.errors import VectutorError, did_you_mean
 
 FILE = "pasted-source"
-_PATIENCE = 2  # seconds before a compile says that it is working
 _ALWAYS = [
     *(
         "-g",
@@ -45,7 +38,7 @@ _FOR_LANGUAGE = {
     "c++": ["-std=gnu++20", "-fno-threadsafe-statics", "-fno-c++-static-destructors"],
 }
 # "As written" is clang's -O1 without these passes. What is left inlines helpers and keeps
-# variables in registers, so it removes the spills of -O0 and rewrites no operation.
+# variables in registers, so it removes the spills of -O0. as_written.py keeps it from doing more.
 _REWRITING_PASSES = """
     adce bdce called-value-propagation constmerge deadargelim div-rem-pairs early-cse
     elim-avail-extern float2int function-attrs globalopt indvars infer-alignment inferattrs
@@ -57,6 +50,8 @@ _REWRITING_PASSES = """
 """.split()  # noqa: SIM905
 _INLINING = ["-mllvm", "-inline-threshold=5000", "-mllvm", "-inlinehint-threshold=5000"]
 _REMARKS = ["-Rpass=vectorize", "-Rpass-missed=loop-vectorize", "-Rpass-analysis=loop-vectorize"]
+_SYSTEM_HEADER = re.compile(r"#\s*include\s*<\w+([/.+-]\+?\w*)?(\.h)?>")
+_READS_A_FILE = re.compile(r"(\b|__has_)(include|include_next|import|embed)\b")
 
 
 class CompileError(VectutorError):
@@ -71,9 +66,8 @@ class ClangOutput(NamedTuple):
 
 def compile_source(source: Source, options: Options, assembly: bool = False) -> ClangOutput:
     """An unchanged source is compiled once, unless a header of the user's may have changed."""
-    reads_files = re.search(r'#\s*include\s*"', source.text) or "-I" in {
-        f[:2] for f in options.flags
-    }
+    rest = _SYSTEM_HEADER.sub("", source.text.replace("\\\n", ""))
+    reads_files = _READS_A_FILE.search(rest) or any(flag[:2] == "-I" for flag in options.flags)
     return (_compile.__wrapped__ if reads_files else _compile)(source, options, assembly)
 
 
@@ -105,19 +99,26 @@ def _compile_for_target(source: Source, options: Options, assembly: bool) -> Cla
         return _run(source, headers, options, assembly)
 
 
-def _arguments(options: Options, assembly: bool) -> list[str]:
+def _arguments(options: Options, *also_skipped: str) -> list[str]:
+    """For C and for IR alike."""
     assert options.target
     level = "-O1" if options.as_written else options.level
     # A table of offsets to strings serves only to make code position-independent.
-    skipped = ["rel-lookup-table-converter", *_REWRITING_PASSES * options.as_written]
+    skipped = ["rel-lookup-table-converter", *_REWRITING_PASSES * options.as_written, *also_skipped]
     return [
         "c++" if options.language == "c++" else "cc",
         *(level, "-Xclang", level),  # zig itself makes -O2 of every level
         *TARGETS[options.target],
         *_ALWAYS,
-        *_FOR_LANGUAGE[options.language],
         *("-mllvm", f"-opt-disable={','.join(skipped)}"),
         *(_INLINING if options.as_written else _REMARKS),
+    ]
+
+
+def _arguments_for_c(options: Options, assembly: bool) -> list[str]:
+    return [
+        *_arguments(options),
+        *_FOR_LANGUAGE[options.language],
         *(["-ffast-math", "-ffp-contract=fast"] if options.fast_math else []),
         *([] if assembly else ["-emit-llvm"]),
         *(["-masm=intel"] if assembly and options.target != "neon" else []),
@@ -126,68 +127,34 @@ def _arguments(options: Options, assembly: bool) -> list[str]:
 
 
 def _run(source: Source, front: str, options: Options, assembly: bool) -> ClangOutput:
+    is_staged = options.as_written and not assembly
+    arguments = [*_arguments_for_c(options, assembly), "-include", "prelude.h"]
+    arguments += ["-Xclang", "-disable-llvm-passes"] * is_staged
+    arguments += ["-iquote", str(Path(source.name).absolute().parent), "-x", options.language, FILE]
+    text, messages = _clang(arguments, {FILE: source.text, "prelude.h": front}, source.name)
+    if is_staged:
+        text = as_written.tidied(text, partial(_passes, options))
+    return ClangOutput(text, messages, options)
+
+
+def _passes(options: Options, ir: str, *skipped: str) -> str:
+    return _clang([*_arguments(options, *skipped), "-emit-llvm", "in.ll"], {"in.ll": ir}, FILE)[0]
+
+
+def _clang(arguments: list[str], files: Mapping[str, str], shown_name: str) -> tuple[str, str]:
+    """What clang writes and what it says, in a folder that has only these files."""
     with tempfile.TemporaryDirectory(prefix="vectutor-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
-        (folder / FILE).write_text(source.text, encoding="utf-8", errors="replace")
-        (folder / "prelude.h").write_text(front, encoding="utf-8")
-        command = [_zig(), *_arguments(options, assembly), "-include", "prelude.h"]
-        command += ["-iquote", str(Path(source.name).absolute().parent)]
-        failed, messages = _wait([*command, "-o", "out", "-x", options.language, FILE], folder)
-        messages = re.sub(r"(?m)^zig: warning: .*\n", "", messages).replace(FILE, source.name)
+        for file, text in files.items():
+            (folder / file).write_text(text, encoding="utf-8", errors="replace")
+        failed, messages = run_zig([*arguments, "-o", "out"], folder)
+        messages = re.sub(r"(?m)^zig: warning: .*\n", "", messages).replace(FILE, shown_name)
         if failed:
             raise CompileError(_with_advice(messages.strip() or "clang failed, with no message."))
-        return ClangOutput((folder / "out").read_text("utf-8", "replace"), messages, options)
+        return (folder / "out").read_text("utf-8", "replace"), messages
 
 
 def _with_advice(messages: str) -> str:
     unknown = re.search(r"undeclared \w+ '(_mm\w{1,60}|v\w{1,60}_[a-z]+\d+\w*)'", messages)
     advice = did_you_mean(unknown[1], INTRINSICS.keys() - {unknown[1]}) if unknown else ""
     return f"{messages}\n{advice.strip()}".strip()
-
-
-def _wait(command: list[str], folder: Path) -> tuple[int, str]:
-    # zig's cache goes in the folder too: it would swallow the remarks of a second compile.
-    caches = dict.fromkeys(["ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR"], str(folder / "cache"))
-    with subprocess.Popen(
-        command,
-        cwd=folder,
-        env=os.environ | caches,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        start_new_session=True,
-    ) as process:
-        try:
-            messages = _messages(process)
-        except BaseException:
-            _stop(process)
-            raise
-    return process.returncode, messages.decode(errors="replace")
-
-
-def _messages(process: subprocess.Popen[bytes]) -> bytes:
-    with suppress(subprocess.TimeoutExpired):
-        return process.communicate(timeout=min(_PATIENCE, limits.compile_seconds))[1]
-    with showing_progress(), suppress(subprocess.TimeoutExpired):
-        return process.communicate(timeout=max(limits.compile_seconds - _PATIENCE, 0))[1]
-    raise LimitError(
-        f"The compile is past the limit of {limits.compile_seconds} seconds. To raise it, set "
-        "vt.limits.compile_seconds, or give the command --limit compile_seconds=N."
-    )
-
-
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    if sys.platform == "win32":
-        process.kill()
-    elif process.poll() is None:  # zig runs clang as a child of its own
-        os.killpg(process.pid, signal.SIGKILL)
-
-
-def _zig() -> str:
-    spec = importlib.util.find_spec("ziglang")
-    if spec is None or spec.origin is None:
-        raise VectutorError(
-            'Reading C needs clang, which is in the extra "c". Install it with: '
-            'python -m pip install ziglang (or, in a checkout, ".[c]").'
-        )
-    return str(Path(spec.origin).with_name("zig"))

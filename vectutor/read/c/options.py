@@ -23,7 +23,7 @@ X86_WORDS = re.compile(r"\b([a-z0-9]+intrin\.h|_mm\d*_\w+|__m\d+\w*|__mmask\d+|_
 _AVX512_WORDS = re.compile(r"\b(_mm512_|__m512|__mmask)")
 _PASSED_ON = re.compile(
     r"-[DU][A-Za-z_]\w*(\([\w, .]*\))?(=.*)?|-std=[a-z]+\+*\w\w|-ffp-contract=(on|off|fast)"
-    r"|-f(no-)?(unroll-loops|vectorize|slp-vectorize|strict-aliasing|lax-vector-conversions)"
+    r"|-f(no-)?(unroll-loops|vectorize|slp-vectorize|strict-aliasing|lax-vector-conversions|wrapv)"
 )
 
 
@@ -71,6 +71,11 @@ class Options:
     @property
     def as_written(self) -> bool:
         return self.level == "-O0"
+
+    @property
+    def fusable(self) -> tuple[str, ...]:
+        """LLVM's types for which the target has a fused multiply-add."""
+        return ("float", "double") if self.target == "avx2" else ("half", "float", "double")
 
 
 def guess_target(code: str) -> str:

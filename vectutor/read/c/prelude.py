@@ -6,6 +6,7 @@ import re
 from functools import cache
 
 from vectutor.isa.catalogue import INTRINSICS
+from vectutor.isa.family import Intrinsic
 from vectutor.read.c.options import NEON_WORDS, X86_WORDS
 
 # Each intrinsic that we model is declared again as an external function with this prefix. Its
@@ -61,7 +62,20 @@ def declarations(isa: str) -> str:
             if "gather" in name:  # the header's macros cast any pointer
                 prototype = re.sub(r"const [\w ]+\*", "const void *", prototype)
             lines += [f"#undef {name}", f"#define {name} {PREFIX}{name}", f"{prototype};"]
+            lines += _demanding_constants(intrinsic)
     return "\n".join([*lines, "#ifdef __cplusplus", "}", "#endif", "#endif", ""])
+
+
+def _demanding_constants(intrinsic: Intrinsic) -> list[str]:
+    """A macro that, like the header's, does not compile unless each immediate is a constant."""
+    name, ctypes = intrinsic.name, [ctype for ctype, _ in intrinsic.prototype.parameters]
+    parameters = [f"x{i}" for i in range(len(ctypes))]
+    arguments = [
+        f"__builtin_choose_expr(!({x}), 0, {x})" if ctype.allowed and not ctype.marks else x
+        for x, ctype in zip(parameters, ctypes, strict=True)
+    ]
+    macro = f"#define {name}({', '.join(parameters)}) {PREFIX}{name}({', '.join(arguments)})"
+    return [] if arguments == parameters else [f"#undef {name}", macro]
 
 
 def keeping_functions(text: str) -> str:

@@ -14,6 +14,7 @@ from vectutor.core.value import Value, Vec
 from vectutor.ir.program import Program
 from vectutor.isa.catalogue import INTRINSICS
 from vectutor.isa.family import Intrinsic
+from vectutor.read.c.contraction import FUSED, contract
 from vectutor.read.c.debug import DebugInfo, Metadata
 from vectutor.read.c.options import Options
 from vectutor.read.c.prelude import PREFIX
@@ -78,6 +79,8 @@ class CReader(LlvmFunctionReader):
         self._in_registers: dict[str, tuple[Metadata, int]] = {}
         self._in_memory: dict[str, Metadata] = {}
         self._result_types: list[Type] = []
+        if not linker.options.as_written:
+            contract(self.blocks, linker.options.fusable)
         for record in self.function.body:
             if isinstance(record, Token) and (match := _RECORD.match(record)):
                 local, variable = unquoted(match["local"]), self.debug.node(match["variable"])
@@ -148,6 +151,7 @@ class CReader(LlvmFunctionReader):
     def label(self, operation: LlvmOperation) -> str:
         label = super().label(operation)
         is_named_in_c = label.startswith(("llvm.x86", "__assert_fail"))
+        is_named_in_c |= label.startswith("llvm.masked") and self.linker.options.as_written
         return (self._written(_CALLED) if is_named_in_c else None) or label
 
     def read(self, types: Sequence[Type] | None) -> None:
@@ -168,6 +172,8 @@ class CReader(LlvmFunctionReader):
         if isinstance(callee, Token) and (intrinsic := self.external(unquoted(callee))):
             self._spell_literals(intrinsic)
         llvm_value = super().evaluate(operation)
+        if callee is FUSED and (fma := self.builder.maker(llvm_value.parts[0])):
+            fma.note = "contract lets a multiply and an add become one, as in the assembly"
         # A value that passes through an array is named after its place there.
         if operation.opcode == "load" and operation.name not in self._in_registers:
             for value in llvm_value.parts[:1]:

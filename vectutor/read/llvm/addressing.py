@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +10,7 @@ from vectutor.ir.program import Edge
 from vectutor.isa.llvm import memory
 from vectutor.isa.vector import arith
 from vectutor.isa.vector import memory as vector
+from vectutor.read.llvm.attributes import stated_alignment
 from vectutor.read.llvm.operations import Reading, low_bits, read_as
 from vectutor.read.llvm.scope import LlvmValue, ValueScope, part_types, with_element
 from vectutor.read.llvm.syntax import LlvmOperation
@@ -29,7 +29,6 @@ from vectutor.support.errors import VectutorError
 from vectutor.support.limits import limits
 from vectutor.support.types import I64, U8, U64, Type
 
-_ALIGN = re.compile(r"align\s+(\d{1,10})")
 _BYTES_A_TRIP = 64  # of a copy whose length is not a constant
 
 
@@ -54,7 +53,7 @@ def _getelementptr(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     if len(shapes) > 1:
         raise VectutorError("The vectors of one getelementptr must have one length.")
     shape = max(shapes, default=())
-    inner: IrType = ArrayType(0, scope.type(operation.type))
+    inner: IrType = ArrayType(0, scope.type_in_memory(operation.type))
     terms, strides, offset = [], [], 0
     for index in indices:
         number = _uniform(index)
@@ -80,14 +79,15 @@ def _getelementptr(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
 
 
 def _alloca(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
-    type = scope.type(operation.type)
+    type = scope.type_in_memory(operation.type)
     limits.check("buffer_bytes", type.size, f"An alloca of {type}")
     name, element = scope.describe_alloca(operation.name)
     element = element or memory_element(type)
     count: Any = max(type.size // element.size, 1)
     for operand in operation.operands:
         count = _length(scope.value(operand)) * count
-    return LlvmValue(POINTER, (memory.alloca(element, count, name),))
+    align = scope.symbols.entities.layout.promised(type, stated_alignment(operation.notes))
+    return LlvmValue(POINTER, (memory.alloca(element, count, name, align),))
 
 
 def _length(number: Value) -> Value:
@@ -97,10 +97,14 @@ def _length(number: Value) -> Value:
     return number if number.element is U64 else arith.convert(number, U64)
 
 
-def _alignment(operation: LlvmOperation, type: Type) -> int:
-    """The alignment to check. Hardware traps on a misaligned vector."""
-    stated = _ALIGN.search(operation.notes)
-    return int(stated[1]) if stated and type.shape and int(stated[1]) > type.element.size else 1
+def _alignment(scope: ValueScope, operation: LlvmOperation, type: IrType) -> int:
+    """The alignment to check. Hardware traps on a misaligned vector, and not on a scalar."""
+    align = stated_alignment(operation.notes) or scope.symbols.entities.layout.alignment(type)
+    if isinstance(type, RegisterType) and type.lanes and align > RegisterType(type.element).size:
+        return align
+    if align > 1:
+        scope.builder.drop("align")
+    return 1
 
 
 def _is_plain_vector(type: Type) -> bool:
@@ -110,11 +114,10 @@ def _is_plain_vector(type: Type) -> bool:
 def _load(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     if len(operation.operands) != 1:
         raise VectutorError("load takes a type and a pointer.")
-    type, base = scope.type(operation.type), scope.pointer(operation.operands[0])
-    parts = []
+    type, base = scope.type_in_memory(operation.type), scope.pointer(operation.operands[0])
+    align, parts = _alignment(scope, operation, type), []
     for (offset, _), part in zip(registers(type), part_types(type), strict=True):
         pointer, (element, shape) = moved(base, offset), scope.loaded_type(base, part)
-        align = _alignment(operation, part) if isinstance(type, RegisterType) else 1
         if _is_plain_vector(part) and align == 1:
             parts.append(vector.load(with_element(pointer, element.pointer), shape))
         else:
@@ -134,8 +137,8 @@ def store(llvm_value: LlvmValue, base: Value, align: int = 1) -> None:
 
 def _store(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     stored, pointer = scope.llvm_value(operation.operands[0]), scope.pointer(operation.operands[1])
-    is_register = isinstance(stored.type, RegisterType)
-    store(stored, pointer, _alignment(operation, part_types(stored.type)[0]) if is_register else 1)
+    type = scope.type_in_memory(operation.operands[0].type)
+    store(stored, pointer, _alignment(scope, operation, type))
     return LlvmValue(VOID, ())
 
 
@@ -164,6 +167,11 @@ def copy(scope: ValueScope, target: Value, source: Value, length: Value) -> None
         memory.memcpy(move(target), move(source), *extent)
 
     _in_pieces(scope, target, length, emit)
+
+
+def copy_apart(scope: ValueScope, target: Value, source: Value, length: Value) -> None:
+    memory.require_apart(target, source, _length(length))
+    copy(scope, target, source, length)
 
 
 def copy_overlapping(scope: ValueScope, target: Value, source: Value, length: Value) -> None:

@@ -13,13 +13,14 @@ from vectutor.core.value import Value, constant, filled
 from vectutor.isa.llvm import memory
 from vectutor.isa.vector import arith
 from vectutor.read.llvm import addressing, mnemonics, targets
+from vectutor.read.llvm.attributes import stated_alignment
+from vectutor.read.llvm.call_site import CallSite, IntrinsicReader
 from vectutor.read.llvm.entities import unquoted
 from vectutor.read.llvm.intrinsics import (
     C_FUNCTIONS,
     IGNORED,
     INTRINSICS,
-    CallSite,
-    IntrinsicReader,
+    UNMODELLED,
 )
 from vectutor.read.llvm.scope import LlvmValue, ValueScope, part_types
 from vectutor.read.llvm.syntax import FunctionDefinition, LlvmOperation, parser
@@ -49,13 +50,18 @@ def callee_name(operation: LlvmOperation) -> str:
 def call(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     name, type = callee_name(operation), scope.type(operation.type)
     results, short = part_types(type), name.removeprefix("llvm.")
+    attributes = [word for operand in operation.operands for word in operand.attributes]
+    scope.drop(*(word for word in attributes if not word.startswith("byval")))
+    if name in UNMODELLED:
+        scope.builder.drop(name)
     if name in scope.symbols.entities.by_kind["function"]:
         return LlvmValue(type, _call_function(scope, name, operation))
     if name.startswith("llvm.") and short.startswith(IGNORED):
         return LlvmValue(type, tuple(filled(result, ZERO) for result in results))
     if generic := (INTRINSICS.get(short) if name != short else C_FUNCTIONS.get(name)):
         operands = [value for operand in operation.operands for value in scope.values(operand)]
-        given = _apply(name, generic, CallSite(scope, results, operation.flags), operands)
+        site = CallSite(scope, results, operation.flags, stated_alignment(*attributes))
+        given = _apply(name, generic, site, operands)
     else:
         given = _call_target(scope, name, operation, results)
     if results and [value.type.bits for value in given] != [result.bits for result in results]:
@@ -109,16 +115,20 @@ def _call_function(scope: ValueScope, name: str, operation: LlvmOperation) -> tu
     operands: list[Value] = []
     for parameter, llvm_value in zip(function.parameters, given, strict=True):
         copied = [text[6:-1] for text in parameter.attributes if text.startswith("byval(")]
-        operands += [_copy(scope, copied[0], *llvm_value.parts)] if copied else llvm_value.parts
+        align = stated_alignment(*parameter.attributes)
+        operands += (
+            [_copy(scope, copied[0], align, *llvm_value.parts)] if copied else llvm_value.parts
+        )
     types: list[Type] = [operand.type for operand in operands]
     callee = scope.symbols.callee(name, tuple(types))
     return scope.builder.call(callee, operands, part_types(result)).results
 
 
-def _copy(scope: ValueScope, written: str, pointer: Value, *_: Value) -> Value:
+def _copy(scope: ValueScope, written: str, align: int | None, pointer: Value, *_: Value) -> Value:
     """A `byval` argument is the callee's own copy."""
-    type = scope.type(scope.symbols.entities.source.parse(parser(), written, "type"))
+    type = scope.type_in_memory(scope.symbols.entities.source.parse(parser(), written, "type"))
     element = memory_element(type)
-    own: Value = memory.alloca(element, type.size // element.size, pointer.name)
+    align = scope.symbols.entities.layout.promised(type, align)
+    own = memory.alloca(element, type.size // element.size, pointer.name, align)
     addressing.copy(scope, own, pointer, constant(type.size, "u64"))
     return own

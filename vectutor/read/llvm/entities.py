@@ -6,6 +6,7 @@ import re
 from typing import Any, NamedTuple
 
 from vectutor.read.llvm import syntax
+from vectutor.read.llvm.layout import DataLayout
 from vectutor.read.llvm.types import VOID, ArrayType, IrType, RegisterType, Struct
 from vectutor.read.source import Source
 from vectutor.support.errors import VectutorError
@@ -18,13 +19,13 @@ _ENTITY_START = re.compile(
       | (?P<variable>@{_NAME})[ \t]*=
       | (?P<type_definition>%{_NAME})[ \t]*=[ \t]*type\b
       | (?P<metadata>!{_NAME})[ \t]*=
+      | attributes[ \t]+(?P<group>\#\d+)
       | (?:declare|attributes|target|source_filename|module|uselistorder\w*)(?=[\s=])
       | [$^]{_NAME}[ \t]*=
     )""",
     re.MULTILINE | re.VERBOSE,
 )
 _STRAY_TEXT = re.compile(r"^[ \t]*([^;\s])", re.MULTILINE)
-_BIG_ENDIAN = re.compile(r'^target datalayout *= *"E', re.MULTILINE)
 _ELEMENT = re.compile(r"i[1-9]\d{0,5}|half|bfloat|float|double|ptr")
 
 
@@ -39,16 +40,17 @@ def unquoted(name: str) -> str:
 
 
 class Entities:
-    """The functions, variables, named types and metadata of one file."""
+    """The functions, variables, named types, metadata and attribute groups of one file."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        kinds = ("function", "variable", "type_definition", "metadata")
+        kinds = ("function", "variable", "type_definition", "metadata", "group")
         self.by_kind: dict[str, dict[str, Entity]] = {kind: {} for kind in kinds}
         self._parsed: dict[tuple[str, str], Any] = {}
         self._named_types: dict[str, IrType] = {}
         self._cut()
-        if _BIG_ENDIAN.search(source.text):
+        self.layout = DataLayout(source.text)
+        if self.layout.is_big_endian:
             raise VectutorError(f"{source.name} is for a big-endian target, which is not modelled.")
 
     def _cut(self) -> None:
@@ -64,7 +66,7 @@ class Entities:
             entity = Entity(text[start.start() : end], line)
             if kind := start.lastgroup:
                 name = unquoted(start[kind])
-                if name in self.by_kind[kind] and kind != "metadata":
+                if name in self.by_kind[kind] and kind not in ("metadata", "group"):
                     raise self.source.error(f"{start[kind]} is defined twice.", line)
                 self.by_kind[kind][name] = entity
             line += entity.text.count("\n")

@@ -12,9 +12,12 @@ from vectutor.core.op import Op
 from vectutor.core.value import Value, Vec
 from vectutor.ir.builder import Builder
 from vectutor.ir.program import Block, Call, Edge, Jump, Program
+from vectutor.isa.flags import FLAGS, add_flags
 from vectutor.isa.llvm import arithmetic, memory
 from vectutor.read.llvm import addressing, calls, operations
+from vectutor.read.llvm.attributes import without_alignment
 from vectutor.read.llvm.blocks import BasicBlock, cut_into_blocks
+from vectutor.read.llvm.entities import unquoted
 from vectutor.read.llvm.pointees import Pointees
 from vectutor.read.llvm.scope import (
     LlvmValue,
@@ -44,7 +47,6 @@ class LlvmFunctionReader(ValueScope):
         self.is_entry = False
         self._built: dict[BasicBlock, Block] = {self.blocks[0]: program.blocks[0]}
         self._data: set[Value] = set()  # scalars that are the work, not its bookkeeping
-        self.on_stack: set[Value] = set()
 
     def site(self, token: Token, notes: str) -> Site | None:
         return self.symbols.entities.source.site(token.line or 1, token.column or 0)
@@ -78,6 +80,7 @@ class LlvmFunctionReader(ValueScope):
         with self.builder:
             with self.at(self.function.name, self.function.notes):
                 self._add_inputs(types)
+                self.drop(without_alignment(self.function.notes))
             for block in self.blocks:
                 self.read_block(block)
 
@@ -110,6 +113,8 @@ class LlvmFunctionReader(ValueScope):
             else:
                 inputs += map(Value, from_caller[first : first + len(part_types(type))])
             self._define(name, LlvmValue(type, tuple(inputs[first:])))
+            # A call copies a byval argument, but nothing has called the entry.
+            self.drop(*(x for x in parameter.attributes if self.is_entry or x[:5] != "byval"))
         taken: set[str | None] = set()
         for value in inputs:  # C may pass one variable in several registers
             while value.name in taken:
@@ -125,7 +130,14 @@ class LlvmFunctionReader(ValueScope):
                 value.name = name
 
     def evaluate(self, operation: LlvmOperation) -> LlvmValue:
-        return _READINGS[operation.opcode](self, operation)
+        llvm_value = _READINGS[operation.opcode](self, operation)
+        # The last word after icmp or fcmp is its predicate.
+        words = operation.flags[:-1] if operation.opcode.endswith("cmp") else operation.flags
+        if len(llvm_value.parts) == 1:
+            add_flags(self.builder, llvm_value.parts[0], [word for word in words if word in FLAGS])
+            words = [word for word in words if word not in FLAGS]
+        self.drop(*words, without_alignment(operation.notes))
+        return llvm_value
 
     def _statement(self, operation: LlvmOperation) -> None:
         blocks, block = self.builder.program.blocks, self.builder.block
@@ -154,8 +166,8 @@ class LlvmFunctionReader(ValueScope):
         on_stack = not self.on_stack.isdisjoint(addresses[-1:] if kind == "load" else addresses)
         if op.instruction is memory.alloca or (on_stack and kind in ("address", "cast")):
             self.on_stack.update(op.results)
-        if kind == "trap":
-            return False
+        if kind in ("trap", "check"):
+            return kind == "check"
         if kind in ("load", "store") and op.instruction.isa in ("vector", "llvm"):
             only_addresses = all(v.element.pointee and not v.shape for v in values)
             is_copy = op.instruction is memory.memcpy or op.instruction is memory.memset
@@ -180,9 +192,21 @@ class LlvmFunctionReader(ValueScope):
             )
             if llvm_value.type != type:
                 raise VectutorError(f"This function returns {type}, not {llvm_value.type}.")
-            self.builder.finish(*self.returned(llvm_value))
+            results = self.returned(llvm_value)
+            for pointer in () if self.is_entry else self._unscoped:
+                memory.lifetime_end(pointer)
+            self.builder.finish(*results)
         else:
             self._jump(block, end)
+
+    @cached_property
+    def _unscoped(self) -> list[Value]:
+        """The variables that live until the function returns, as no marker gives them a scope."""
+        every = [operation for block in self.blocks for operation in block.operations]
+        markers = [each for each in every if "llvm.lifetime.end" in str(each.callee)]
+        scoped = {unquoted(str(each.operands[-1].value)) for each in markers if each.operands}
+        allocas = [each.name for each in self.blocks[0].operations if each.opcode == "alloca"]
+        return [self.locals[name].parts[0] for name in allocas if name not in scoped]
 
     def _jump(self, block: BasicBlock, end: LlvmOperation) -> None:
         operands = [self.value(operand) for operand in end.operands]
@@ -206,6 +230,7 @@ class LlvmFunctionReader(ValueScope):
                 inputs = tuple(map(Value, self.phi_types(phi.name, llvm_value)))
                 block.inputs += inputs
                 with self._place_of(phi):
+                    self.drop(*phi.flags, phi.notes)
                     self._define(phi.name, LlvmValue(llvm_value.type, inputs))
         block = self._built[target]
         values = [value for llvm_value in incoming for value in llvm_value.parts]

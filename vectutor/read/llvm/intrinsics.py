@@ -3,28 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from vectutor.core.instruction import Instruction
-from vectutor.core.moves import freeze
 from vectutor.core.origin import ZERO
 from vectutor.core.recipe import Returned
-from vectutor.core.value import Value, Vec, constant, filled
+from vectutor.core.value import Value, constant, filled
+from vectutor.isa.flags import add_flags
 from vectutor.isa.llvm import arithmetic, output
-from vectutor.isa.vector import arith, memory, reductions, shapes
+from vectutor.isa.vector import arith, reductions, shapes
 from vectutor.isa.vector.matrix import matrix_transpose
 from vectutor.isa.vector.signless import ON_FLOATS, ON_INTEGERS
-from vectutor.read.llvm import addressing
+from vectutor.read.llvm.call_site import CallSite, IntrinsicReader
+from vectutor.read.llvm.memory_intrinsics import ON_MEMORY
 from vectutor.read.llvm.operations import element_as, read_as
 from vectutor.read.llvm.scope import (
-    ValueScope,
     alike,
     known_integer,
-    shown_element,
     viewed,
     with_element,
 )
@@ -32,32 +30,20 @@ from vectutor.support.errors import VectutorError
 from vectutor.support.types import I1, Element, Type
 
 
-@dataclass(frozen=True)
-class CallSite:
-    """What an intrinsic may need to know beside its operands."""
-
-    scope: ValueScope
-    results: list[Type]
-    flags: list[str]
-
-    @property
-    def result(self) -> Type:
-        if not self.results:
-            raise VectutorError("This intrinsic gives a result, and is called as void.")
-        return self.results[0]
-
-    def note(self, text: str) -> None:
-        self.scope.builder.block.ops[-1].note = text  # type: ignore[union-attr]
-
-
-IntrinsicReader = Callable[..., Returned]  # of a CallSite and the operands
-
-
 def _lanewise(
     instruction: Instruction[Returned], reading: str, _: CallSite, a: Value, *rest: Value
 ) -> Returned:
-    """Any further operands are flags that allow poison, of which no use is made."""
-    return instruction(*read_as(reading, a, *rest[: len(instruction.parameters) - 1]))
+    return instruction(*read_as(reading, a, *rest))
+
+
+def _with_flag(
+    name: str, flag: str, call: CallSite, a: Value, is_set: Value | None = None
+) -> Value:
+    """The second operand of abs, ctlz or cttz says whether one case is poison."""
+    result = ON_INTEGERS[name](*read_as("integer", a))
+    if is_set is not None and known_integer(is_set):
+        add_flags(call.scope.builder, result, [flag])
+    return result
 
 
 def _by_sign(name: str, instruction: Instruction[Returned]) -> dict[str, IntrinsicReader]:
@@ -73,35 +59,6 @@ def _reduce(kind: str, reading: str, call: CallSite, *operands: Value) -> Return
     total = reductions.reduction(kind, v, start[0], "halves")
     call.note("reassoc lets the lanes combine in any order; by halves is one legal order")
     return total
-
-
-def _mask(mask: Value) -> Value:
-    """A mask written as undef may be anything, so it is taken as off."""
-    return with_element(freeze(mask) if isinstance(mask, Vec) else mask, I1)
-
-
-def _masked_load(load: Callable[..., Returned], _: CallSite, at: Value, *others: Value) -> Returned:
-    """Before LLVM 22, an alignment stood in front of the mask."""
-    if len(others) not in (2, 3):
-        raise VectutorError("A masked load takes an address, a mask and a pass-through.")
-    mask, pass_thru = others[-2:]
-    pass_thru = with_element(pass_thru, shown_element(at, pass_thru.element))
-    return load(*_address(at, pass_thru.element), _mask(mask), pass_thru)
-
-
-def _masked_store(
-    store: Callable[..., Returned], _: CallSite, v: Value, at: Value, *rest: Value
-) -> Returned:
-    if len(rest) not in (1, 2):
-        raise VectutorError("A masked store takes a value, an address and a mask.")
-    return store(*_address(at, v.element), _mask(rest[-1]), v)
-
-
-def _address(at: Value, element: Element) -> list[Any]:
-    """A vector of pointers is a gather's base, and every index is then 0."""
-    if not at.element.pointee:
-        raise VectutorError(f"An address is needed here, not {at.type}.")
-    return [with_element(at, element.pointer), *([0] if at.shape else [])]
 
 
 def _vectors(*values: Value) -> list[Any]:
@@ -145,9 +102,10 @@ def _partial_sum(call: CallSite, acc: Value, v: Value) -> Returned:
     return total
 
 
-def _lanes_before_first(call: CallSite, mask: Value, _: Value) -> Returned:
+def _lanes_before_first(call: CallSite, mask: Value, is_zero_poison: Value) -> Returned:
     bits = viewed(mask, Type(Element.integer(mask.type.lanes, signed=False)))
-    return arith.convert(_ON_INTEGERS["cttz"](bits), element_as(call.result.element, "integer"))
+    count = _with_flag("math.cttz", "is_zero_poison", call, bits, is_zero_poison)
+    return arith.convert(count, element_as(call.result.element, "integer"))
 
 
 def _convert_sat(reading: str, call: CallSite, v: Value) -> Returned:
@@ -174,17 +132,12 @@ def _null(call: CallSite) -> Value:
     return filled(call.result, ZERO)
 
 
-def _estimate(of: str, bits: int, _: CallSite, v: Value, *masking: Value) -> Returned:
+def _estimate(of: str, bits: int, call: CallSite, v: Value, *masking: Value) -> Returned:
     """These are in no catalogue of exact intrinsics, because Intel's and AMD's answers differ."""
     if masking and known_integer(masking[-1]) != -1:
         raise VectutorError(f"A masked {of} is not supported.")
+    call.scope.builder.drop(f"the last bits of {of}")
     return arithmetic.estimate(v, of, bits)
-
-
-def _bytes(do: Callable[..., None], call: CallSite, *operands: Value) -> None:
-    if len(operands) < 3:
-        raise VectutorError("This takes a target, a source or a byte, and a length.")
-    do(call.scope, *operands[:3])
 
 
 _SAME_NAME = (
@@ -200,10 +153,9 @@ _ON_FLOATS = {
     "fmuladd": ON_FLOATS["math.fma"],  # it may fuse or not, and does on any CPU that can
 }
 _ON_INTEGERS = {
-    **{name: ON_INTEGERS[f"math.{name}"] for name in ("ctpop", "ctlz", "cttz")},
+    "ctpop": ON_INTEGERS["math.ctpop"],
     **{s + end: ON_INTEGERS[f"arith.{end}{s}i"] for s in "su" for end in ("min", "max")},
     **{name: getattr(arithmetic, name) for name in ("bswap", "bitreverse", "fshl", "fshr")},
-    "abs": ON_INTEGERS["math.absi"],
 }
 _REDUCTIONS = {
     **{kind: (kind, "integer") for kind in ("add", "mul", "and", "or", "xor")},
@@ -226,18 +178,15 @@ INTRINSICS: dict[str, IntrinsicReader] = {
     **_by_sign("add.with.overflow", arithmetic.add_with_overflow),
     **_by_sign("sub.with.overflow", arithmetic.sub_with_overflow),
     **_by_sign("mul.with.overflow", arithmetic.mul_with_overflow),
+    "abs": partial(_with_flag, "math.absi", "is_int_min_poison"),
+    "ctlz": partial(_with_flag, "math.ctlz", "is_zero_poison"),
+    "cttz": partial(_with_flag, "math.cttz", "is_zero_poison"),
     "scmp": partial(_three_way, "signed"),
     "ucmp": partial(_three_way, "unsigned"),
     "fptosi.sat": partial(_convert_sat, "signed"),
     "fptoui.sat": partial(_convert_sat, "unsigned"),
     **dict.fromkeys(["lround", "llround"], partial(_round_to_integer, _ON_FLOATS["round"])),
     **dict.fromkeys(["lrint", "llrint"], partial(_round_to_integer, _ON_FLOATS["rint"])),
-    "masked.load": partial(_masked_load, memory.maskedload),
-    "masked.gather": partial(_masked_load, memory.gather),
-    "masked.expandload": partial(_masked_load, memory.expandload),
-    "masked.store": partial(_masked_store, memory.maskedstore),
-    "masked.scatter": partial(_masked_store, memory.scatter),
-    "masked.compressstore": partial(_masked_store, memory.compressstore),
     "matrix.transpose": _matrix_transpose,
     "vector.reverse": lambda _, v: _vectors(v)[0][::-1],
     "vector.splice": _splice,
@@ -249,11 +198,10 @@ INTRINSICS: dict[str, IntrinsicReader] = {
     ),
     "stepvector": lambda call: constant(np.arange(call.result.lanes), call.result.element),
     "get.active.lane.mask": _active_lanes,
-    **dict.fromkeys(["memcpy", "memcpy.inline"], partial(_bytes, addressing.copy)),
-    **dict.fromkeys(["memset", "memset.inline"], partial(_bytes, addressing.fill)),
-    "memmove": partial(_bytes, addressing.copy_overlapping),
     **dict.fromkeys(["expect", "threadlocal.address"], _first_operand),
     "stacksave": _null,
+    "assume": lambda _, condition: arithmetic.assume(with_element(condition, I1)),
+    **ON_MEMORY,
     "trap": lambda _: arithmetic.stop("stops the program"),
     "is.fpclass": lambda _, v, classes: arithmetic.is_fpclass(v, known_integer(classes)),
     "vector.partial.reduce.add": _partial_sum,
@@ -267,10 +215,8 @@ INTRINSICS: dict[str, IntrinsicReader] = {
 
 # These change no lane and no byte.
 IGNORED = (
-    "lifetime.",
     "invariant.end",
     "invariant.start",
-    "assume",
     "dbg.",
     "donothing",
     "noalias.scope.decl",
@@ -279,6 +225,13 @@ IGNORED = (
     "stackrestore",
     "x86.sse.sfence",
 )
+
+# What each of these promises, or leaves open, is not modelled: a run gives one outcome of several.
+_OPEN = """
+    fmuladd exp exp2 log log2 log10 pow sin cos tan minnum maxnum vector.reduce.fmin
+    vector.reduce.fmax vector.partial.reduce.add invariant.start noalias.scope.decl stackrestore
+"""
+UNMODELLED = {f"llvm.{name}" for name in _OPEN.split()}
 
 C_FUNCTIONS: dict[str, IntrinsicReader] = {
     "printf": lambda _, template, *values: output.printf(template, values),

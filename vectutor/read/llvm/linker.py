@@ -7,6 +7,7 @@ from vectutor.core.value import Value
 from vectutor.ir.builder import Builder
 from vectutor.ir.program import Block, Program
 from vectutor.read.llvm import addressing
+from vectutor.read.llvm.attributes import consequential, without_alignment
 from vectutor.read.llvm.entities import Entities, unquoted
 from vectutor.read.llvm.function import LlvmFunctionReader
 from vectutor.read.llvm.syntax import LlvmOperation, TypedOperand, Variable
@@ -27,6 +28,7 @@ class Linker:
         self._callees: dict[tuple[str, tuple[Type, ...]], Program] = {}
         self._unread: list[tuple[str, tuple[Type, ...]]] = []
         self._variables: dict[str, Buffer] = {}
+        self._dropped: list[str] = []  # of what the file says about those variables
         self._unstored: list[tuple[Variable, Buffer, int, TypedOperand]] = []
 
     def reader(self, name: str, program: Program) -> LlvmFunctionReader:
@@ -54,6 +56,13 @@ class Linker:
         for constructor in constructors:
             entry.builder.call(constructor, [], [])
         program.blocks[0].ops[:0] = prologue.ops
+        if self.entities.layout.pointer_bits != 64:
+            self._dropped.append("datalayout")
+        if not self.entities.layout.minds_alignment:
+            self._dropped.append("align")
+        if "addrspace" in self.entities.source.text:
+            self._dropped.append("addrspace")
+        program.dropped = dict.fromkeys(self._dropped) | program.dropped
         return program
 
     def callee(self, name: str, types: tuple[Type, ...]) -> Program:
@@ -73,6 +82,9 @@ class Linker:
             variable: Variable = self.entities.parsed("variable", name)
             buffer, later = make_variable(self.entities, variable, *self.describe_variable(name))
             self._variables[name] = buffer
+            self._dropped += consequential(self.entities, [without_alignment(variable.notes)])
+            self._dropped += ["external global"] * (variable.initial is None)
+            self._dropped += ["constant"] * (variable.is_constant and not buffer.is_constant)
             self._unstored += [(variable, buffer, *part) for part in later]
         return self._variables[name].pointer
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from vectutor.core.value import Value, Vec
-from vectutor.isa.llvm import arithmetic
+from vectutor.isa.llvm import arithmetic, memory
 from vectutor.isa.vector import arith, shapes
 from vectutor.isa.vector.signless import CASTS, CMPF, CMPI, ON_FLOATS, ON_INTEGERS
 from vectutor.read.llvm.literals import literal_bits, model_type
@@ -115,7 +115,7 @@ def _cast(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     opcode, new = str(operation.opcode), model_type(target).element
     value = low_bits(scope, operand) if opcode == "trunc" else scope.value(operand)
     if opcode in ("ptrtoint", "ptrtoaddr") and value.element.pointee:
-        return LlvmValue(target, (_convert("trunc", with_element(value, U64), new),))
+        return LlvmValue(target, (_convert("trunc", memory.ptrtoint(value), new),))
     if opcode == "inttoptr" and new.pointee:
         return LlvmValue(target, (with_element(_convert("zext", value, U64), new),))
     if opcode not in _CASTS:

@@ -20,6 +20,7 @@ from vectutor.ir.program import Program
 from vectutor.isa.family import Intrinsic
 from vectutor.isa.llvm.arithmetic import view
 from vectutor.isa.vector import shapes
+from vectutor.read.llvm.attributes import consequential
 from vectutor.read.llvm.entities import Entities, unquoted
 from vectutor.read.llvm.literals import UNKNOWN, literal_lanes, model_type, string_bytes
 from vectutor.read.llvm.syntax import LlvmOperation, TypedOperand, TypeSyntax
@@ -112,6 +113,7 @@ class ValueScope(ABC):
     def __init__(self, symbols: Symbols, builder: Builder) -> None:
         self.symbols, self.builder = symbols, builder
         self.locals: dict[str, LlvmValue] = {}
+        self.on_stack: set[Value] = set()  # pointers into local variables
         self._literals: dict[tuple[RegisterType, tuple[str, ...]], Vec] = {}
 
     @abstractmethod
@@ -135,6 +137,13 @@ class ValueScope(ABC):
 
     def type(self, written: TypeSyntax | None) -> IrType:
         return VOID if written is None else self.symbols.entities.resolve(written)
+
+    def type_in_memory(self, written: TypeSyntax | None) -> IrType:
+        return self.symbols.entities.layout.check_in_memory(self.type(written))
+
+    def drop(self, *texts: str) -> None:
+        """Have the Program remember those of these attributes that could matter."""
+        self.builder.drop(*consequential(self.symbols.entities, texts))
 
     def register(self, written: TypeSyntax | None) -> RegisterType:
         type = self.type(written)

@@ -21,6 +21,7 @@ class TypeSyntax(NamedTuple):
 class TypedOperand(NamedTuple):
     type: TypeSyntax
     value: WrittenOperand
+    attributes: tuple[str, ...] = ()  # of an argument
 
 
 @dataclass
@@ -30,14 +31,14 @@ class LlvmOperation:
     opcode: Token
     operands: list[TypedOperand] = field(default_factory=list)
     type: TypeSyntax | None = None  # written apart from the operands: a cast's target, a callee's
-    flags: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)  # for a call, the result's attributes too
     labels: list[Token] = field(default_factory=list)  # of a branch
     incoming: dict[str, TypedOperand] = field(default_factory=dict)  # a phi's operands, by block
     indices: list[Token] = field(default_factory=list)  # of extractvalue and insertvalue
     callee: WrittenOperand | None = None
     result: Token | None = None
     name: str = ""  # of the result, without its %; a number if it has none
-    notes: str = ""  # the alignment and the metadata, as written
+    notes: str = ""  # the alignment, the metadata and a call's own attributes, as written
 
 
 WrittenOperand = Token | LlvmOperation
@@ -53,7 +54,7 @@ class FunctionDefinition(NamedTuple):
     name: Token
     result: TypeSyntax
     parameters: list[FormalParameter]
-    notes: str
+    notes: str  # the attributes of the function and its result, and the metadata
     body: list[Token | LlvmOperation]  # labels and debug records are tokens
 
 
@@ -61,6 +62,8 @@ class Variable(NamedTuple):
     name: Token
     type: TypeSyntax
     initial: WrittenOperand | None
+    is_constant: bool
+    notes: str  # the attributes, the alignment and the metadata
 
 
 POINTER = TypeSyntax("scalar", "ptr")
@@ -76,6 +79,10 @@ def _present(children: list[Any]) -> list[Any]:
     return [child for child in children if child is not None]
 
 
+def _flags(children: list[Any]) -> list[str]:
+    return next((child for child in children if isinstance(child, list)), [])
+
+
 class _TreeBuilder(Transformer[Token, Any]):
     """One method for each rule of grammar.lark."""
 
@@ -83,7 +90,8 @@ class _TreeBuilder(Transformer[Token, Any]):
     notes = "".join
 
     def function(self, children: list[Any]) -> FunctionDefinition:
-        _, result, name, *parameters, notes, body = children
+        attributes, result, name, *parameters, end, body = children
+        notes = " ".join([*attributes, end])
         return FunctionDefinition(name, result, _present(parameters), notes, body)
 
     def parameter(self, children: list[Any]) -> FormalParameter:
@@ -93,14 +101,15 @@ class _TreeBuilder(Transformer[Token, Any]):
         return None
 
     def variable(self, children: list[Any]) -> Variable:
-        return Variable(children[0], children[2], children[3])
+        name, attributes, storage, type, initial, *notes = children
+        return Variable(name, type, initial, storage == "constant", " ".join(attributes + notes))
 
     def type_definition(self, children: list[Any]) -> Any:
         return children[1]
 
     def statement(self, children: list[Any]) -> LlvmOperation:
         operation: LlvmOperation = children[1]
-        operation.result, operation.notes = children[0], children[2]
+        operation.result, operation.notes = children[0], operation.notes + children[2]
         return operation
 
     def binary(self, children: list[Any]) -> LlvmOperation:
@@ -111,12 +120,11 @@ class _TreeBuilder(Transformer[Token, Any]):
         return LlvmOperation(children[0], children[2:], flags=children[1])
 
     def cast(self, children: list[Any]) -> LlvmOperation:
-        return LlvmOperation(children[0], [children[-2]], children[-1])
+        return LlvmOperation(children[0], [children[-2]], children[-1], _flags(children))
 
     def listed(self, children: list[Any]) -> LlvmOperation:
-        return LlvmOperation(
-            children[0], [child for child in children if isinstance(child, TypedOperand)]
-        )
+        operands = [child for child in children if isinstance(child, TypedOperand)]
+        return LlvmOperation(children[0], operands, flags=_flags(children))
 
     def member(self, children: list[Any]) -> LlvmOperation:
         return LlvmOperation(children[0], _present(children[1:3]), indices=children[3:])
@@ -127,25 +135,25 @@ class _TreeBuilder(Transformer[Token, Any]):
         return operation
 
     def phi(self, children: list[Any]) -> LlvmOperation:
-        opcode, _, written, *incoming = children
+        opcode, flags, written, *incoming = children
         operands = [TypedOperand(written, value) for value, _ in incoming]
         labels = [label[1:].strip('"') for _, label in incoming]
         return LlvmOperation(
-            opcode, operands, written, incoming=dict(zip(labels, operands, strict=True))
+            opcode, operands, written, flags, incoming=dict(zip(labels, operands, strict=True))
         )
 
     incoming = tuple
 
     def call(self, children: list[Any]) -> LlvmOperation:
-        opcode, flags, result, callee, arguments, _ = children
+        opcode, flags, result, callee, arguments, end = children
         opcode = opcode.update(value="call")
-        return LlvmOperation(opcode, arguments, result, flags, callee=callee)
+        return LlvmOperation(opcode, arguments, result, flags, callee=callee, notes=end or "")
 
     def arguments(self, children: list[Any]) -> list[TypedOperand]:
         return _present(children)
 
     def argument(self, children: list[Any]) -> TypedOperand:
-        return TypedOperand(children[0], children[2])
+        return TypedOperand(children[0], children[2], tuple(children[1]))
 
     def branch(self, children: list[Any]) -> LlvmOperation:
         operation = self.listed(children)

@@ -23,9 +23,12 @@ class RegisterType:
         return _BITS.get(self.element) or int(self.element[1:])
 
     @cached_property
+    def stored_size(self) -> int:
+        return (self.element_bits * (self.lanes or 1) + 7) // 8
+
+    @cached_property
     def alignment(self) -> int:
-        stored_bytes = (self.element_bits * (self.lanes or 1) + 7) // 8
-        return 1 << (stored_bytes - 1).bit_length()
+        return 1 << (self.stored_size - 1).bit_length()
 
     @property
     def size(self) -> int:

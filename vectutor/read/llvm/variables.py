@@ -9,13 +9,14 @@ from lark import Token
 
 from vectutor.core.memory import Buffer
 from vectutor.core.value import constant
+from vectutor.read.llvm.attributes import stated_alignment
 from vectutor.read.llvm.entities import Entities
 from vectutor.read.llvm.literals import UNKNOWN, literal_bits, model_type, string_bytes
 from vectutor.read.llvm.syntax import LlvmOperation, TypedOperand, Variable
 from vectutor.read.llvm.types import ArrayType, IrType, RegisterType, Struct, member, member_count
 from vectutor.support.errors import VectutorError
 from vectutor.support.limits import limits
-from vectutor.support.types import U8, Element, Type
+from vectutor.support.types import U8, Array, Element, Type
 
 _UNSIZED_BYTES = 1024  # for `external global [0 x i32]`
 
@@ -50,25 +51,36 @@ def make_variable(
 
     Those are addresses, for the most part: each run has its own copy of every variable.
     """
-    type = entities.resolve(variable.type)
+    type = entities.layout.check_in_memory(entities.resolve(variable.type))
     element, size = element or memory_element(type), type.size or _UNSIZED_BYTES
     limits.check("buffer_bytes", size, f"The variable {name}")
-    contents = np.zeros(size, np.uint8)
-    whole = Type(element, (size // element.size,))
-    if variable.initial is None:  # defined elsewhere, so any distinct numbers will do
-        if not element.pointee:
-            contents = constant(np.arange(whole.lanes) % 128, element).data.bits
-        return Buffer(whole, contents, name), []
-    later = list(_fill(entities, contents, 0, TypedOperand(variable.type, variable.initial)))
-    return Buffer(whole, contents, name), later
+    contents, shadow = np.zeros(size, np.uint8), np.zeros((size, 2), np.uint8)
+    whole, later = Type(element, (size // element.size,)), []
+    if variable.initial is not None:
+        first = TypedOperand(variable.type, variable.initial)
+        later = list(_fill(entities, contents, shadow, 0, first))
+    elif not element.pointee:  # defined elsewhere, so any distinct numbers will do
+        contents = constant(np.arange(whole.lanes) % 128, element).data.bits
+    buffer = Buffer(
+        whole,
+        contents,
+        name,
+        shadow=shadow if shadow.any() else None,
+        alignment=entities.layout.promised(type, stated_alignment(variable.notes)),
+        is_constant=variable.is_constant and not later,
+    )
+    return buffer, later
 
 
 def _fill(
-    entities: Entities, contents: np.ndarray, start: int, part: TypedOperand
+    entities: Entities, contents: Array, shadow: Array, start: int, part: TypedOperand
 ) -> Iterator[tuple[int, TypedOperand]]:
     type, value = entities.resolve(part.type), part.value
     if isinstance(value, Token) and value in ("zeroinitializer", *UNKNOWN):
+        shadow[start : start + type.size] = 255 * (value in UNKNOWN), 255 * (value == "poison")
         return
+    if isinstance(value, LlvmOperation) and value.opcode == "elements":
+        type = _as_array(type)
     if isinstance(value, Token) and value.type == "BYTES":
         text = string_bytes(value)
         if len(text) != type.size:
@@ -76,13 +88,20 @@ def _fill(
         contents[start : start + len(text)] = np.frombuffer(text, np.uint8)
     elif isinstance(value, LlvmOperation) and not isinstance(type, RegisterType):
         for index, inner in enumerate(members(entities, type, value)):
-            yield from _fill(entities, contents, start + member(type, index)[0], inner)
+            yield from _fill(entities, contents, shadow, start + member(type, index)[0], inner)
     elif isinstance(value, Token) and value.type == "NUMBER" and _is_one_lane(type):
         assert isinstance(type, RegisterType)
         bits = literal_bits(value, model_type(type).element)
         contents[start : start + type.size] = list(bits.to_bytes(type.size, "little"))
     else:
         yield start, part
+
+
+def _as_array(type: IrType) -> IrType:
+    """A vector of whole bytes lies in memory as an array does."""
+    if isinstance(type, RegisterType) and type.lanes and model_type(type).element.fills_bytes:
+        return ArrayType(type.lanes, RegisterType(type.element))
+    return type
 
 
 def _is_one_lane(type: IrType) -> bool:

@@ -1,0 +1,65 @@
+"""Attributes and metadata: which of them cannot matter, and the alignments that they state."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from vectutor.read.llvm.entities import Entities
+from vectutor.support.errors import VectutorError
+
+_WORD = re.compile(
+    r"""
+      ;[^\n]* | (?:section|partition|gc)\s+"[^"]*" | !\d+ | !\{[^}]*\} | [%@$][-\w$.]+ | ![A-Z]\w+
+    | (?P<group>\#\d+)
+    | (?P<key>"[^"]*")(?:=(?P<value>"[^"]*"))?
+    | (?P<bundle>\[)[^\]]*\]
+    | (?P<name>!?[a-z_][\w.]*)(?:\((?:[^()]|\([^()]*\))*\))?
+    """,
+    re.VERBOSE,
+)
+# How to link, call, lay out and tune code, and how to debug it. No outcome depends on these.
+_HARMLESS = re.compile(
+    r"""
+      private|internal|external|common|appending|available_externally|(linkonce|weak)_odr|comdat
+    | dso_\w+|(local_)?unnamed_addr|default|hidden|protected|dll(im|ex)port|thread_local
+    | \w*cc|\w+_v?f?pcs|signext|zeroext|noext|inreg|sret|immarg|elementtype|nest|swift\w+
+    | alwaysinline|inlinehint|noinline|opt(none|size|debug|forfuzzing)|minsize|cold|hot
+    | uwtable|nounwind|ssp\w*|safestack|(no_?)?sanitize_\w+|noredzone|noimplicitfloat|alignstack
+    | (no)?builtin|nonlazybind|nomerge|noduplicate|convergent|nocf_check|noprofile|vscale_range
+    | attributes|!(dbg|prof|nontemporal|annotation|unpredictable|srcloc|nosanitize|llvm\.loop)
+    """,
+    re.VERBOSE,
+)
+# Of the attributes in quotes, only these say anything about a result.
+_ON_FLOATS = re.compile(r"fp-math|fpmad|reciprocal-estimates")
+_NO_CHANGE = ('"false"', '"ieee"', '"ieee,ieee"')
+_ALIGN = re.compile(r"\balign(?:\s+|\()(\d{1,10})")
+
+
+def consequential(entities: Entities, texts: Iterable[str]) -> Iterator[str]:
+    """The name of each attribute or attachment that can change what a function may do."""
+    for word in _WORD.finditer(" ".join(texts)):
+        if word["group"] and (group := entities.by_kind["group"].get(word["group"][1:])):
+            yield from consequential(entities, [re.sub(r"#\d+", "", group.text)])
+        elif word["key"] and _ON_FLOATS.search(word["key"]) and word["value"] not in _NO_CHANGE:
+            yield word["key"]
+        elif word["bundle"]:
+            yield "operand bundle"
+        elif word["name"] and not _HARMLESS.fullmatch(word["name"]):
+            yield word["name"]
+
+
+def stated_alignment(*texts: str) -> int | None:
+    stated = _ALIGN.search(" ".join(texts))
+    return checked_alignment(int(stated[1])) if stated else None
+
+
+def checked_alignment(alignment: int) -> int:
+    if alignment.bit_count() != 1:
+        raise VectutorError(f"An alignment is a power of two, not {alignment}.")
+    return alignment
+
+
+def without_alignment(text: str) -> str:
+    return _ALIGN.sub("", text)
