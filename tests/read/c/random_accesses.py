@@ -1,6 +1,7 @@
 """Seeded random C programs with vector accesses, some in bounds and aligned and some not."""
 
 import random
+import re
 from typing import NamedTuple
 
 SIZES = {"float": 4, "int": 4, "short": 2, "unsigned char": 1}
@@ -92,8 +93,10 @@ class RandomProgram:
             shown = self.random.choice(['printf("%llx\\n", v[0] ^ v[1]);', "(void)v;"])
             work = f"{register} v; {load}; {shown}"
         pointer = f"({variable.element} *){variable.name}"
-        way = self.random.choice(["here", "loop", "argument", "inline", "alone"])
-        if way == "here" or (way == "alone" and variable.place in ("local", "member")):
+        way = self.random.choice(["direct", "here", "loop", "argument", "inline", "alone"])
+        if way == "direct":
+            self.body.append("  { " + re.sub(r"\bp\b", f"({pointer} + {offset})", work) + " }")
+        elif way == "here" or (way == "alone" and variable.place in ("local", "member")):
             self.body.append(f"  {{ void *p = {pointer} + {offset}; {work} }}")
         elif way == "alone":
             self.top.append(

@@ -1,4 +1,4 @@
-"""What gcc's address and alignment sanitizers report is reported, and what they pass is the same."""
+"""What gcc's address and alignment sanitizers report is reported; the rest prints the same."""
 
 import os
 import subprocess

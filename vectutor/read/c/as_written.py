@@ -20,17 +20,21 @@ _DECLARATIONS = "".join(
     f"declare void @vectutor.{name}()\n" for name in ("add", "sub", "mul", "undef")
 )
 _LOCAL = r"%[-\w$.]+"
+_GAINED = r"(?:noundef |range\([^)]*\) )*"  # what inlining may add to a call
 # Each of these starts with its line, so that none matches in a string.
-_SIGNED = re.compile(rf"(?m)^(  {_LOCAL}) = (add|sub|mul) nsw (i\d+) ([^,\s]+), ([^,\s]+)")
+_SIGNED = re.compile(
+    rf"(?m)^(  {_LOCAL}) = (add|sub|mul) nsw (i\d+) ({_LOCAL}|-?\d+), ({_LOCAL}|-?\d+)(?=,|$)"
+)
 _HIDDEN_SIGNED = re.compile(
-    rf"(?m)^(  {_LOCAL}) = call (i\d+) @vectutor\.(add|sub|mul)\(\2 (.+?), \2 (.+?)\)(?=,|$)"
+    rf"(?m)^(  {_LOCAL}) = call {_GAINED}(i\d+) @vectutor\.(add|sub|mul)"
+    rf"\(\2 {_GAINED}(.+?), \2 {_GAINED}(.+?)\)(?: #\d+)?(?=,|$)"
 )
 _CONSTANT = re.compile(r"(?m)^(@\S+ = [a-z_ ]*?)constant ")
 _HIDDEN_CONSTANT = re.compile(r"(?m)^(@\S+ = [a-z_ ]*?)externally_initialized constant ")
 _REGISTER = re.compile(rf"(?m)^  ({_LOCAL}) = alloca (\w+|<\d+ x \w+>), align")
 _SCOPE_START = re.compile(rf"(?m)^  call void @llvm\.lifetime\.start\.p0\(ptr ({_LOCAL})\).*\n")
 _FUNCTION = re.compile(r"(?ms)^define .*?^}")
-_SCAFFOLD = re.compile(r"(?m)^(?:  |declare ).* @vectutor\.[a-z]+\(.*\n")
+_SCAFFOLD = re.compile(r"(?m)^(?:  .* @vectutor\.(?:undef|keep)|declare .* @vectutor\.\w+)\(.*\n")
 
 Passes = Callable[..., str]  # from IR, and the names of passes to leave out, to IR
 

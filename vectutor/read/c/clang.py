@@ -93,6 +93,9 @@ def _compile_for_target(source: Source, options: Options, assembly: bool) -> Cla
         additions += prelude.declarations("neon" if options.target == "neon" else "x86")
     has_main = re.search(r"\bmain\s*\(", code)
     text = source.text if has_main else prelude.keeping_functions(source.text)
+    if options.target != "neon":  # which has no load that traps on an address's alignment
+        text, macros = prelude.aligning_casts(text)
+        additions += macros
     try:
         return _run(replace(source, text=text), headers + additions, options, assembly)
     except CompileError:  # the message must be about the text as it was pasted

@@ -1,0 +1,191 @@
+"""C that crashes a CPU, or whose outcome is undefined, never just prints a number."""
+
+import os
+
+import pytest
+
+import vectutor as vt
+from tests.differential.compilers import run
+from tests.marks import slow_except
+from vectutor.read.c import read_module
+from vectutor.read.source import Source
+
+# Each is a function of its own, in one file, so that clang runs once.
+HELPERS = """\
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <immintrin.h>
+float global[8];
+static const float weights[3] = {1, 2, 3};
+_Alignas(64) float wide[32];
+static int sum(int a, int b) { return a + b; }
+static float past_the_table(void) { return (*(const __m128_u *)weights)[0]; }
+static float *dangling(void) { float t[4] = {1}; float *p = t; return p; }
+__attribute__((noinline)) static void clear(float *p) { _mm256_store_ps(p, _mm256_setzero_ps()); }
+typedef struct { int x, y; } Point;
+__attribute__((noinline)) static Point point(int x, int y) { Point p; p.x = x; p.y = y; return p; }
+typedef float Eight __attribute__((vector_size(32)));
+volatile int no = 0;
+"""
+FAULTS = {
+    "float t[8]; _mm256_store_ps(t, _mm256_set1_ps(1));": (
+        r"_mm256_store_ps needs .* 32 bytes, and t is only promised 16\. .*alignas\(32\).* by luck"
+    ),
+    "float t[16]; _mm256_store_ps(t + 4, _mm256_set1_ps(1));": "t is only promised 16",
+    "float t[8]; clear(t);": "t is only promised 16",
+    "_mm256_load_ps(global);": "global is only promised 16",
+    "struct { int n[4]; } s; *(__m128i *)s.n = _mm_set1_epi32(1);": "s is only promised 4",
+    "_Alignas(16) int t[8] = {0}; __m128i v = *(__m128i *)(t + 1);": r"t \+ 1 is 4 past one",
+    "__m128i v = *(__m128i *)(wide + 1);": r"wide \+ 1 is 4 past one",
+    "__m128i v = ((const __m128i*)&wide[1])[2];": r"wide \+ 9 is 4 past one",
+    "float t[8]; *(Eight *)t = (Eight){0};": "t is only promised 16",
+    "_Alignas(16) float t[3]; *(__m128 *)t = _mm_set1_ps(1);": "writes 16 bytes, but t has only 12",
+    "int t[4] = {0}; t[4] = 1;": r"would go to t\[4\]",
+    "int t[4] = {0}; int x = t[-1];": r"would come from t\[-1\]",
+    "int t[2], u[4] = {0}; memcpy(t, u, 16);": "but t has only 8",
+    "int x = 1; *(long *)&x = 2;": "writes outside x",
+    "past_the_table();": "reads 16 bytes, but weights has only 12",
+    "((float *)weights)[0] = 0;": "writes weights, which is constant",
+    'char *s = "abc"; s[0] = 0;': "which is constant",
+    "float x = *dangling();": "reads t, whose life ended at line 10",
+    "int *p; { int t[2] = {1, 2}; p = t; } *p = 3;": "writes t, whose life ended",
+    "int t[4] = {0}; memcpy(t + 1, t, 8);": "overlap; memmove allows that",
+    'char s[4]; s[0] = 65; printf("%s", s);': "has an undefined byte",
+    'int x; if (x) puts("yes");': "branch depends on an undefined value",
+}
+# What gcc's build prints.
+DEFINED = {
+    "union { unsigned char c[4]; unsigned u; } p; p.c[0] = p.c[1] = 0; p.c[2] = 128; p.c[3] = 63;"
+    ' printf("%x", p.u);': "3f800000",
+    "struct { unsigned a : 3, b : 7; int c : 5; } s; s.b = 99; s.c = -3;"
+    ' printf("%d %d", s.b, s.c);': "99 -3",
+    'Point p = point(3, -4); printf("%d %d", p.x, p.y);': "3 -4",
+    "float t[4]; t[0] = 1; t[1] = 2; __m128 keep = (__m128)_mm_setr_epi32(-1, -1, 0, 0);"
+    ' __m128 v = _mm_and_ps(_mm_loadu_ps(t), keep); printf("%g", v[0] + v[1] + v[2] + v[3]);': "3",
+    "char raw[63]; float *p = (float *)(((uintptr_t)raw + 31) & -32); clear(p);"
+    ' printf("%g", p[7]);': "0",
+    "float t[24]; int i = 0; while ((uintptr_t)(t + i) % 32) i++; clear(t + i);"
+    ' printf("%g", t[i]);': "0",
+    '_Alignas(32) float t[8]; clear(t); printf("%g", t[7]);': "0",
+    'unsigned u = 4294967295u; printf("%u", u + 2);': "1",
+    'int t[3] = {1, 2, 3}; memmove(t, t + 1, 8); printf("%d %d", t[0], t[1]);': "2 3",
+    'int t[8] = {0, 5}; printf("%lld", (*(__m128i_u *)(t + 1))[0]);': "5",
+    'printf("%s", "*(__m128i *)p");': "*(__m128i *)p",
+    'printf("%s", "x = add nsw i32 1, 2");': "x = add nsw i32 1, 2",
+}  # fmt: skip
+UNDEFINED = {
+    'int t[2]; t[0] = 1; printf("%d %d", t[0], t[1]);': "1 undefined",
+    'float x; printf("[%12g]", x + 1);': "[   undefined]",
+    'int x; if (no) x = 5; printf("%d", x);': "undefined",
+    'for (int i = 0; i < 2; i++) { int t[2]; if (!i) t[no] = 7; printf("%d ", t[0]); }': (
+        "7 undefined "
+    ),
+    'int most = 2147483647; printf("%d", most + 1);': "undefined",
+    'printf("%d", sum(2147483647, 1));': "undefined",
+    'int most = 2147483647; printf("%d", most * 2 / 3);': "undefined",
+    'printf("%d", __builtin_clz(no));': "undefined",
+    'union { char c; int i; } u; u.c = 65; printf("%c %hhd %d", u.i, u.i, u.i);': "A 65 undefined",
+    "char c; putchar(c);": "undefined",
+}
+BODIES = [*FAULTS, *DEFINED, *UNDEFINED]
+
+
+@pytest.fixture(scope="module")
+def traced():
+    text = HELPERS + "".join(f"void f{i}(void) {{ {body} }}\n" for i, body in enumerate(BODIES))
+    module = read_module(Source(text))
+    return lambda body: module.program(f"f{BODIES.index(body)}").try_run()
+
+
+@pytest.mark.parametrize("body", FAULTS)
+def test_a_fault_is_caught(traced, body):
+    with pytest.raises(vt.VectutorError, match=FAULTS[body]):
+        raise traced(body).error
+
+
+@pytest.mark.parametrize("body", [*DEFINED, *UNDEFINED])
+def test_what_is_printed(traced, body):
+    trace = traced(body)
+    assert (trace.error, trace.output) == (None, (DEFINED | UNDEFINED)[body])
+
+
+@pytest.mark.differential
+def test_gcc_prints_what_is_defined(tmp_path):
+    main = "".join(f'{{ {body} }} puts("");\n' for body in DEFINED)
+    text = f"{HELPERS}int main(void) {{\n{main}}}"
+    run(["gcc", "-w", "-mavx2", "-x", "c", "-", "-o", tmp_path / "a"], input=text.encode())
+    assert run([tmp_path / "a"]).decode().splitlines() == list(DEFINED.values())
+
+
+@pytest.mark.parametrize("body", slow_except(list(FAULTS)[:1], list(FAULTS)))
+def test_a_fault_is_drawn(traced, body):
+    error = traced(body).error
+    assert error.args[0] in repr(vt.draw(error))
+
+
+@pytest.mark.parametrize("options", ["-O0", "-O2"])
+def test_a_masked_aligned_access_needs_its_alignment(options):
+    text = """void f(float *p, __mmask16 k) {
+      _mm512_mask_store_ps(p, k, _mm512_maskz_load_ps(k, p + 16));
+    }"""
+    program, memory = vt.read_c(text, options=options), vt.buffer(range(40), "f32")
+    program.run(memory, 0b101)
+    assert memory.numpy()[:4].tolist() == [16, 1, 18, 3]
+    with pytest.raises(vt.VectutorError, match=r"64 bytes, and memory \+ 17 is 4 past one"):
+        program.run(memory + 1, 0b101)
+
+
+def test_a_reinterpret_cast_is_an_aligned_access():
+    text = "int t[9]; long f() { return reinterpret_cast<const __m128i *>(t + 1)[1][0]; }"
+    with pytest.raises(vt.VectutorError, match=r"t \+ 5 is 4 past one"):
+        vt.read_c(text).run()
+
+
+def test_with_wrapv_a_signed_sum_wraps():
+    program = vt.read_c("int f(int a) { return a + 1; }", options="-fwrapv")
+    assert int(program.run(2**31 - 1).results[0]) == -(2**31)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "__m128 f(__m128 v) { int k = 27; return _mm_shuffle_ps(v, v, k); }",
+        "static float at(float32x4_t v, int k) { return vgetq_lane_f32(v, k); }\n"
+        "float f(float32x4_t v) { return at(v, 1); }",
+    ],
+)
+def test_an_immediate_is_a_constant_expression(text):
+    with pytest.raises(vt.VectutorError, match="must be a constant integer"):
+        vt.read_c(text)
+
+
+def test_a_constant_expression_of_cpp_is_an_immediate():
+    text = """template <int K> __m128 pick(__m128 v) { return _mm_shuffle_ps(v, v, K + 1); }
+    __m128 f(__m128 v) { constexpr int k = 26; return pick<k>(v); }"""
+    trace = vt.read_c(text).run([1, 2, 3, 4])
+    assert [step.name for step in trace.shown] == ["_mm_shuffle_ps"]
+    assert trace.results[0].numpy().tolist() == [4, 3, 2, 1]
+
+
+@pytest.mark.parametrize(
+    "include",
+    slow_except(
+        ["#include <{}>"],
+        ['#include "{}"', "#include <{}>", '#define H "{}"\n#include H', '#include/**/"{}"'],
+    ),
+)
+def test_an_edited_header_is_read_again(include, tmp_path):
+    header = tmp_path / "k.h"
+    text = include.format(header) + "\nint f(void) { return K; }"
+    for number in (1, 2):
+        header.write_text(f"#define K {number}\n")
+        assert int(vt.read_c(text).run().results[0]) == number
+
+
+@pytest.mark.parametrize("variable", slow_except(["CPATH"], ["CPATH", "C_INCLUDE_PATH"]))
+def test_the_environment_adds_no_headers(variable, tmp_path, monkeypatch):
+    (tmp_path / "local.h").write_text("#define K 1\n")
+    monkeypatch.setenv(variable, os.fspath(tmp_path))
+    with pytest.raises(vt.VectutorError, match=r"'local\.h' file not found"):
+        vt.read_c("#include <local.h>\nint f(void) { return K; }")
