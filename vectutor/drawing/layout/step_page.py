@@ -12,6 +12,7 @@ from vectutor.drawing.analysis.lane_colours import LaneColours
 from vectutor.drawing.analysis.timeline import LOOK_AHEAD, Timeline, group_name
 from vectutor.drawing.palette import GREY
 from vectutor.ir.listing import call_text
+from vectutor.support.errors import UndefinedBehaviourError
 
 from .labels import Style
 from .scene import Box, Scene, Text, elide, paragraph
@@ -132,12 +133,20 @@ class StepPages:
     def _sentence(self, step: Step) -> str:
         if step is self.timeline.failed and self.timeline.error:
             return str(self.timeline.error.args[0])
-        return f"{step.meaning} It prints: {step.printed}" if step.printed else step.meaning
+        said = f"{step.meaning} It prints: {step.printed}" if step.printed else step.meaning
+        if self._is_last_before_error(step) and self.timeline.error:
+            return f"{said} Then the run stops. {self.timeline.error.args[0]}"
+        return said
+
+    def _is_last_before_error(self, step: Step) -> bool:
+        """A branch can stop a run too, and is no step."""
+        is_fault = isinstance(self.timeline.error, UndefinedBehaviourError)
+        return is_fault and step is self.timeline.steps[-1]
 
     def _heading(self, number: int, width: float) -> Scene:
         step, count = self.timeline.steps[number - 1], len(self.timeline.steps)
         place = [f"Step {number} of {count}" if count > 1 else "", group_name(step), step.note]
-        ink = "wrong" if step is self.timeline.failed else "soft"
+        ink = "wrong" if step is self.timeline.failed or self._is_last_before_error(step) else "soft"
         scene = Scene()
         scene.append(paragraph("  ·  ".join(filter(None, place)), width, 11, ink="soft", most=1))
         scene.append(paragraph(self._call(step), width, 14, "bold", most=2), 3)
