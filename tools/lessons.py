@@ -21,6 +21,7 @@ from nbformat import NotebookNode
 
 from vectutor.classroom.answers import student_copy
 from vectutor.classroom.handout import LESSONS, SOLUTIONS, student_file
+from vectutor.support.files import whole_file
 
 CELL_TIMEOUT = 180  # seconds
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -76,8 +77,10 @@ def rebuild(source: Path) -> None:
     student_copy(notebook)  # refuses stray markers before the slow part
     normalise(execute(notebook))
     name = f"{source.stem}.ipynb"
-    nbformat.write(notebook, SOLUTIONS / name)
-    (LESSONS / name).write_bytes(student_file(SOLUTIONS / name))
+    with whole_file(SOLUTIONS / name) as file:
+        file.write(f"{nbformat.writes(notebook)}\n".encode())
+    with whole_file(LESSONS / name) as file:
+        file.write(student_file(SOLUTIONS / name))
     print(f"{name}: {len(notebook.cells)} cells, {(SOLUTIONS / name).stat().st_size // 1000} kB")
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from vectutor.support.errors import VectutorError
+from vectutor.support.files import write_new
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel has this folder inside the package, with only the solutions. A checkout has it beside the
@@ -36,22 +37,7 @@ def hand_out(files: Mapping[Path, bytes], folder: Path) -> str:
     """Write those of `files` that `folder` lacks, and say what was done."""
     if folder.exists() and not folder.is_dir():
         raise VectutorError(f"{folder} is a file, and the lessons need a folder.")
-    written = sum(_write_new(folder / name, content) for name, content in files.items())
+    written = sum(write_new(folder / name, content) for name, content in files.items())
     kept = len(files) - written
     report = f"Wrote {written} of {len(files)} files to {folder}."
     return f"{report} Kept the {kept} already there, unchanged." if kept else report
-
-
-def _write_new(path: Path, content: bytes) -> bool:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        file = path.open("xb")
-    except FileExistsError:
-        return False
-    try:
-        with file:
-            file.write(content)
-    except BaseException:
-        path.unlink()  # the next run would take half a notebook for the student's work
-        raise
-    return True
