@@ -10,10 +10,12 @@ from nbgrader.preprocessors import ClearSolutions, Execute
 from traitlets.config import Config
 
 from vectutor.classroom.answers import has_answer, student_copy
+from vectutor.support.type_checks import type_checked
 
 Resources = dict[str, Any]
 
 
+@type_checked
 def configure(config: Config) -> None:
     """Put the two steps below in the places of nbgrader's own."""
     ours = {ClearSolutions: ClearAnswers, Execute: ExecuteAroundCrashes}

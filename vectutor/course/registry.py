@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 
 from vectutor.ir.program import Program
 from vectutor.support.errors import VectutorError, did_you_mean
+from vectutor.support.files import FilePath
+from vectutor.support.type_checks import Natural, accept, type_checked
 
 from . import catalogue
 from .exercise import Exercise, Function
@@ -33,14 +35,15 @@ class Exercises(Mapping[str, Exercise]):
         self._by_name: dict[str, Exercise] = {}
         self._latest: dict[str, str] = {}  # how each answer in this kernel was last judged
 
+    @type_checked
     def add(
         self,
         name: str,
         *examples: Any,
-        allowed: Sequence[str] = (),
-        hints: Sequence[str] = (),
+        allowed: str | Sequence[str] = (),
+        hints: str | Sequence[str] = (),
         reason: str = "",
-        par: int | None = None,
+        par: Natural | None = None,
         reorder: bool = False,
         kind: str = "write",
         stub: Function | None = None,
@@ -57,18 +60,20 @@ class Exercises(Mapping[str, Exercise]):
         details = {"reorder": reorder, "stub": stub, "stated_par": par, "reason": reason}
         return self._adder(Exercise, name, examples, kind, allowed, hints, **details)
 
+    @type_checked
     def add_prediction(
-        self, name: str, *, hints: Sequence[str] = (), reason: str = ""
+        self, name: str, *, hints: str | Sequence[str] = (), reason: str = ""
     ) -> Callable[[F], F]:
         """Ask what a function of no arguments returns. Its body is shown as the question."""
         return self._adder(Prediction, name, (), "predict", (), hints, reason=reason)
 
+    @type_checked
     def add_rule(
         self,
         name: str,
         *programs: Program,
-        allowed: Sequence[str] = (),
-        hints: Sequence[str] = (),
+        allowed: str | Sequence[str] = (),
+        hints: str | Sequence[str] = (),
         reason: str = "",
         reorder: bool = False,
     ) -> Callable[[F], F]:
@@ -86,12 +91,13 @@ class Exercises(Mapping[str, Exercise]):
         hints: Sequence[str],
         **details: Any,
     ) -> Callable[[F], F]:
-        if not isinstance(name, str) or not re.fullmatch(r"[\w-]+", name):
+        if not re.fullmatch(r"[\w-]+", name):
             raise VectutorError("An exercise's name comes first: letters, digits and hyphens.")
         for key, texts in {"allowed": allowed, "hints": hints}.items():
             details[key] = (texts,) if isinstance(texts, str) else tuple(texts)
 
         def add(solution: F) -> F:
+            accept(solution, Function, f"The exercise {name}", "its solution")
             file = solution.__module__
             # A teacher's names must not hide the course's, which are not loaded until needed.
             known = self._by_name if file.startswith(catalogue.__name__) else self
@@ -102,7 +108,8 @@ class Exercises(Mapping[str, Exercise]):
 
         return add
 
-    def progress(self, lesson: str | None = None, folder: str | Path = ".") -> Progress:
+    @type_checked
+    def progress(self, lesson: str | None = None, folder: FilePath = ".") -> Progress:
         """What you have passed, in one lesson or in the whole course.
 
         It counts the answers run in this notebook, and those saved in the notebooks in `folder`.
@@ -121,8 +128,9 @@ class Exercises(Mapping[str, Exercise]):
         return dict(sorted(self._by_name.items(), key=lambda item: item[1].lesson))
 
     def __getitem__(self, name: str) -> Exercise:
-        known = self._by_name if name in self._by_name else self._everything()
-        if name not in known:
+        is_name = isinstance(name, str)
+        known = self._by_name if is_name and name in self._by_name else self._everything()
+        if not is_name or name not in known:
             advice = did_you_mean(str(name), known) or " If it is your own, import its file first."
             raise UnknownExerciseError(f"There is no exercise {name!r}.{advice}")
         return known[name]

@@ -4,10 +4,13 @@ import numpy as np
 from matplotlib import cbook
 from PIL import Image
 
+from vectutor.support.errors import VectutorError
+from vectutor.support.type_checks import Natural, Positive, type_checked
 from vectutor.support.types import Array
 
 
-def photo(size: int = 128) -> Array:
+@type_checked
+def photo(size: Positive = 128) -> Array:
     """A square grey portrait of Grace Hopper, from 0 (black) to 255 (white)."""
     with Image.open(cbook.get_sample_data("grace_hopper.jpg", asfileobj=False)) as image:
         image.draft("L", None)  # JPEG libraries agree on brightness, and differ on colour
@@ -15,12 +18,14 @@ def photo(size: int = 128) -> Array:
     return np.array(square.resize((size, size), Image.Resampling.BOX))
 
 
-def dark_photo(size: int = 128) -> Array:
+@type_checked
+def dark_photo(size: Positive = 128) -> Array:
     """The portrait, underexposed: no pixel is above 127."""
-    return photo(size) // 2
+    return np.asarray(photo(size) // 2)
 
 
-def lights(size: int = 96) -> Array:
+@type_checked
+def lights(size: Positive = 96) -> Array:
     """Red, green and blue spotlights that overlap, as size × size × 3 bytes."""
     y, x = (np.indices((size, size)) + 0.5) / size
     centres = (0.5, 0.35), (0.35, 0.62), (0.65, 0.62)
@@ -42,7 +47,8 @@ def temperatures() -> Array:
     return np.array([7, 6, 99, 8, 11, 14, 99, 18, 17, 99, 12, 9, 5], np.int32)
 
 
-def signal(length: int = 64, cycles: float = 3, noise: float = 0, seed: int = 0) -> Array:
+@type_checked
+def signal(length: Natural = 64, cycles: float = 3, noise: float = 0, seed: Natural = 0) -> Array:
     """A sine wave, with even noise of the given height."""
     wave = np.sin(2 * np.pi * cycles * np.arange(length) / length)
     # RandomState's stream is frozen, so the lessons' numbers outlive numpy's releases.
@@ -68,9 +74,11 @@ def sparse_matrix() -> Array:
     return matrix
 
 
+@type_checked
 def jagged_diagonals(matrix: Array) -> tuple[Array, Array]:
     """Values and columns; row k has the kth entry of each row of `matrix`, or else 0 and -1."""
-    matrix = np.asarray(matrix)
+    if matrix.ndim != 2 or not matrix.size:
+        raise VectutorError(f"jagged_diagonals wants rows × columns, and got {matrix.shape}.")
     depth = max(np.count_nonzero(matrix, axis=1).max(), 1)
     values = np.zeros((depth, len(matrix)), np.float32)
     columns = np.full(values.shape, -1, np.int32)

@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from vectutor.support.errors import VectutorError
 from vectutor.support.services import MimeBundle
+from vectutor.support.type_checks import Positive, type_checked
 from vectutor.support.types import Array
 from vectutor.widgets.sliders import control
 
@@ -37,7 +38,8 @@ class Plot:
         return {"image/png": png.getvalue(), "text/plain": self.text}, {"image/png": size}
 
 
-def images(**named: Any) -> Plot:
+@type_checked
+def images(**named: Array) -> Plot:
     """Images side by side, under their names. 0 is black and 255 is white."""
     figure = Figure((2.1 * len(named), 2.3), layout="constrained")
     arrays = _arrays(named)
@@ -51,12 +53,18 @@ def images(**named: Any) -> Plot:
     return Plot(figure, _summary(arrays))
 
 
-def plot(across: Any = None, label: str = "", /, **named: Any) -> Plot:
+@type_checked
+def plot(across: Array | None = None, label: str = "", /, **named: Array) -> Plot:
     """A line for each sequence of numbers, against its positions or else the numbers `across`."""
     arrays, (figure, axes) = _arrays(named), _chart()
     for i, (name, numbers) in enumerate(arrays.items()):
         style = ("." if numbers.size <= 64 else "") + ("-", "--", ":", "-.")[i % 4]
-        places = np.arange(numbers.size) if across is None else np.asarray(across, float)
+        places = np.arange(numbers.size) if across is None else across.ravel()
+        if places.size != numbers.size:
+            raise VectutorError(
+                f"{name} needs a number for each of {places.size} places across, and has "
+                f"{numbers.size}."
+            )
         axes.plot(places, numbers.ravel(), style, label=name, color=_COLOURS[i % 4])
     axes.set_xlabel(label, parse_math=False)
     if across is not None:
@@ -65,7 +73,8 @@ def plot(across: Any = None, label: str = "", /, **named: Any) -> Plot:
     return Plot(figure, _summary(arrays))
 
 
-def bars(**named: Any) -> Plot:
+@type_checked
+def bars(**named: Array) -> Plot:
     """A bar for each number, with several sequences side by side."""
     arrays, (figure, axes) = _arrays(named), _chart()
     width = 0.8 / len(arrays)
@@ -82,9 +91,12 @@ def bars(**named: Any) -> Plot:
     return Plot(figure, _summary(arrays))
 
 
-def pattern(matrix: Any) -> Plot:
+@type_checked
+def pattern(matrix: Array) -> Plot:
     """Where a matrix is not zero. In a small one, each entry shows its value."""
     entries = np.atleast_2d(_arrays({"matrix": matrix})["matrix"])
+    if entries.ndim > 2:
+        raise VectutorError(f"pattern wants rows × columns, and got {entries.shape}.")
     filled = entries != 0
     title = f"{filled.sum()} of {filled.size} entries are not zero"
     figure = Figure((3.4, 3.5), layout="constrained")
@@ -95,7 +107,8 @@ def pattern(matrix: Any) -> Plot:
     return Plot(figure, f"{title}\n{_summary({'matrix': entries})}")
 
 
-def tail(elements: int, lanes: int) -> Plot:
+@type_checked
+def tail(elements: Positive, lanes: Positive) -> Plot:
     """Which lanes have work, in each trip of a loop over so many elements."""
     trips = -(-elements // lanes)
     busy = (np.arange(trips * lanes) < elements).reshape(trips, lanes)
@@ -107,8 +120,8 @@ def tail(elements: int, lanes: int) -> Plot:
     return Plot(figure, title)
 
 
-def _arrays(named: dict[str, Any]) -> dict[str, Array]:
-    arrays = {name.replace("_", " "): np.asarray(thing, float) for name, thing in named.items()}
+def _arrays(named: dict[str, Array]) -> dict[str, Array]:
+    arrays = {name.replace("_", " "): array for name, array in named.items()}
     if not arrays or not all(array.size for array in arrays.values()):
         raise VectutorError("There is nothing to show. Name each thing, as in before=pixels.")
     return arrays

@@ -18,7 +18,8 @@ from vectutor.drawing.layout.step_page import StepPages
 from vectutor.drawing.layout.value_figure import Section, values_scene
 from vectutor.drawing.render.figure import Picture
 from vectutor.support.caller import Caller
-from vectutor.support.services import MimeBundle
+from vectutor.support.services import Displayed, MimeBundle
+from vectutor.support.type_checks import bind
 
 
 def draw(*things: Any, step: int | None = None, **options: Any) -> Picture:
@@ -29,7 +30,10 @@ def draw(*things: Any, step: int | None = None, **options: Any) -> Picture:
     "origins", "hex" or "bits". `lane0` is "left" or, as in Intel's manuals, "right".
     """
     if things and hasattr(things[0], "_draw_"):
+        if isinstance(things[0], Displayed):  # one of ours; a user's may have other options
+            Style.of(**options)
         options |= {} if step is None else {"step": step}
+        bind(things[0]._draw_, things[1:], options)
         figure: Picture = things[0]._draw_(*things[1:], **options)
         return figure
     Caller().name_arguments(things)

@@ -10,6 +10,7 @@ from vectutor.core.op import Op
 from vectutor.core.value import Value, Vec
 from vectutor.ir.builder import fold_constants
 from vectutor.support.errors import UnknownNameError, VectutorError
+from vectutor.support.type_checks import type_checked
 from vectutor.support.types import Array
 
 from .editor import Editor
@@ -58,7 +59,7 @@ class Match:
 
     def users(self, value: Value) -> list[Match | None]:
         """The op at each use of a value; None stands for a return, a jump or a call."""
-        users = self._editor.users[value]
+        users = self._editor.users[value] if isinstance(value, Value) else []
         return [Match(user, self._editor) if isinstance(user, Op) else None for user in users]
 
     def constant(self, value: Value | None) -> Array | None:
@@ -66,6 +67,7 @@ class Match:
         known = self.folded(value) if isinstance(value, Value) else None
         return known.numpy() if isinstance(known, Vec) and not known.element.pointee else None
 
+    @type_checked
     def explain(self, sentence: str) -> None:
         """Say what changes and why that is legal, in place of the rule's docstring."""
         self.sentence = sentence

@@ -1,8 +1,13 @@
 """How large an input may be. Raise one by assignment: `vt.limits.steps = 1_000_000`."""
 
-from dataclasses import dataclass
+import sys
+from dataclasses import dataclass, fields
+from typing import Annotated
 
-from .errors import LimitError
+from .errors import LimitError, UnknownNameError, did_you_mean
+from .type_checks import accept
+
+_MOST_SECONDS = 1_000_000  # the timers of subprocess and Z3 overflow soon after
 
 
 @dataclass(slots=True)
@@ -18,7 +23,17 @@ class Limits:
     answer_seconds: float = 5  # to run the answer to an exercise, and again to prove it
     source_characters: int = 2_000_000
     nested_brackets: int = 100
-    compile_seconds: int = 60
+    compile_seconds: float = 60
+
+    def __setattr__(self, name: str, value: object) -> None:
+        """A bad limit is refused here, and not by whatever next meets it."""
+        types = {field.name: field.type for field in fields(self)}
+        if name not in types:
+            raise UnknownNameError(f"There is no limit {name}.{did_you_mean(name, types)}")
+        amount = accept(value, Annotated[float, 0], "vt.limits", name)
+        # Counts are often written as 1e6, and no limit at all as infinity.
+        amount = min(amount, sys.maxsize if types[name] is int else _MOST_SECONDS)
+        object.__setattr__(self, name, int(amount) if types[name] is int else amount)
 
     def check(self, name: str, amount: int, what: str) -> None:
         """Refuse `amount` if it is past the limit `name`; `what` starts the message."""

@@ -1,7 +1,7 @@
 """Sliders over a function that returns a picture. With no kernel, the first picture shows."""
 
 import base64
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from typing import Any
 
@@ -13,10 +13,13 @@ from vectutor.drawing.figures import draw
 from vectutor.support.errors import VectutorError
 from vectutor.support.markup import RED, panel, paragraphs
 from vectutor.support.services import MimeBundle
+from vectutor.support.type_checks import bind, type_checked
+
+Choices = Mapping[str, Any] | Sequence[Any]  # a dict has a label for each value
 
 
 class ControlledPicture:
-    def __init__(self, function: Callable[..., object], choices: dict[str, Sequence[Any]]) -> None:
+    def __init__(self, function: Callable[..., object], choices: dict[str, Choices]) -> None:
         self._function = function
         self.inputs = {name: _input(name, options) for name, options in choices.items()}
         self._first = self._render()
@@ -48,12 +51,16 @@ class ControlledPicture:
         return self.widget._repr_mimebundle_() | data, metadata
 
 
-def control(function: Callable[..., object], **choices: Sequence[Any]) -> ControlledPicture:
+@type_checked
+def control(function: Callable[..., object], **choices: Choices) -> ControlledPicture:
     """Show what `function` returns, with a slider or buttons for each of its arguments."""
+    bind(function, (), choices)
     return ControlledPicture(function, choices)
 
 
-def _input(name: str, options: Sequence[Any]) -> ipywidgets.Widget:
+def _input(name: str, options: Choices) -> ipywidgets.Widget:
+    if not options:
+        raise VectutorError(f"control has nothing to choose from for {name}.")
     label = {"description": name, "style": {"description_width": "6em"}}
     if all(isinstance(option, str) for option in options):
         return ipywidgets.ToggleButtons(options=options, **label)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, overload
 from vectutor.ir.program import Program
 from vectutor.support.caller import Caller
 from vectutor.support.errors import VectutorError
+from vectutor.support.type_checks import bind
 
 from .source_panel import SourcePanel
 from .stepper import Stepper
@@ -32,6 +33,7 @@ def steps(*things: Any, **options: Any) -> Stepper | LoweringStepper:
     `.save("name.html")` writes a page that needs no kernel; .gif and .pdf work too.
     """
     if len(things) == 1 and hasattr(things[0], "_steps_"):
+        bind(things[0]._steps_, (), options)
         stepper: Stepper | LoweringStepper = things[0]._steps_(**options)
         return stepper
     if len(things) == 1 and isinstance(things[0], Program) and things[0].functions:
