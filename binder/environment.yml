@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
+  - charset-normalizer>=3.4
   - executing>=2.3
   - ipython>=8.10
   - ipywidgets>=8.1

@@ -5,6 +5,7 @@ line of its docstring is its summary, and the rest is shown by `--help`.
 """
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -20,6 +21,9 @@ INTERRUPTED = 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one subcommand, and return the exit status."""
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):  # a caller may have put anything there
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     parser = _parser()
     args, unknown = parser.parse_known_args(argv)
     if "passed_on" in args:  # this command hands the options it does not know to another program

@@ -7,6 +7,7 @@ from pathlib import Path
 from vectutor.ir.program import Program
 from vectutor.read import arguments
 from vectutor.read.source import Source
+from vectutor.support.errors import VectutorError
 
 KINDS = ".mlir, .ll, .c, .cc, .cpp or .h; - is standard input"
 
@@ -18,7 +19,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def read_source(name: str, args: argparse.Namespace) -> Source:
     arguments.set_limits(args)
-    return Source.read(sys.stdin.buffer, "<stdin>") if name == "-" else Source.of(Path(name))
+    if name != "-":
+        return Source.of(Path(name))
+    if sys.stdin is None:
+        raise VectutorError("Cannot read <stdin>: it is closed.")
+    return Source.read(sys.stdin.buffer, "<stdin>")
 
 
 def read_program(args: argparse.Namespace) -> Program:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,13 +11,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from charset_normalizer import from_bytes
 from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
 from vectutor.support.errors import VectutorError
+from vectutor.support.files import protect_input
 from vectutor.support.limits import limits
 from vectutor.support.site import Site
 
 _FILE_NAME = re.compile(r"[\w./\\:~-]{1,250}\.(mlir|ll|c|cc|cpp|h)")
+_BLOCK = 1 << 16
+_PREFERRED = ["utf_8", "cp1252"]  # the second includes all that Latin-1 can print
 _DEPTH_CHANGE = dict.fromkeys(["(", "[", "{", "<", "<{"], 1) | dict.fromkeys(
     [")", "]", "}", ">", "}>"], -1
 )
@@ -51,11 +55,15 @@ class Source:
     @classmethod
     def read(cls, file: BinaryIO, name: str) -> Source:
         """No more is read than it takes to see that a file is past the limit."""
-        try:
-            text = codecs.getreader("utf-8")(file).read(limits.source_characters + 1)
-        except UnicodeDecodeError:
-            raise VectutorError(f"Cannot read {name}: it is not UTF-8 text.") from None
-        return cls.of(text, name)
+        protect_input(file, name)
+        content = bytearray()
+        while block := file.read(_BLOCK):
+            content += block
+            # No character takes more than four bytes, and one may be a byte order mark.
+            limits.check("source_characters", len(content) // 4 - 1, name)
+            if len(block) < _BLOCK:  # a terminal would wait for a second end of file
+                break
+        return cls.of(_decoded(bytes(content), name), name)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -115,3 +123,21 @@ class Source:
         # A token that the lexer refused never reached the loop that renumbers lines.
         line = error.line if error.token is last else error.line + first_line - 1
         return self.error(f"Unexpected {error.token.value[:40]!r}.", line, error.column)
+
+
+def _decoded(content: bytes, name: str) -> str:
+    """The first reading that is text, which is to say that it has no zero in it.
+
+    The library scores readings as prose, and so takes some short UTF-8 files for Chinese. Its
+    scores are left to decide only the byte order of UTF-16.
+    """
+    readings = from_bytes(
+        content,
+        cp_isolation=[*_PREFERRED, "utf_16", "utf_16_le", "utf_16_be"],
+        threshold=math.inf,
+        preemptive_behaviour=False,  # a comment may name any encoding
+    )
+    for each in sorted(readings, key=lambda it: [*_PREFERRED, it.encoding].index(it.encoding)):
+        if "\0" not in (text := str(each)):
+            return text
+    raise VectutorError(f"Cannot read {name}: it is not text in UTF-8, UTF-16 or Latin-1.")
