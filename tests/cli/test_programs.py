@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import io
+import os
 import re
 import subprocess
 import sys
@@ -45,8 +46,8 @@ def command(tmp_path, monkeypatch, capsys):
     (tmp_path / "main.mlir").write_text(MAIN)
     before = copy.copy(vt.limits)
 
-    def run(line, given=""):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(given.encode())))
+    def run(line, given="", encoding="utf-8"):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(given.encode(encoding))))
         try:
             status = main(line.split())
         except SystemExit as stop:
@@ -98,7 +99,9 @@ def test_a_failed_run_keeps_its_output_and_names_the_lane(command):
         ("run main.mlir --limit steps=0", "--limit steps=N"),
         ("run main.mlir --limit step=1", "the limits are"),
         ("lower main.mlir transpose-best", "transpose-avx2"),
-        ("draw main.mlir -o main.mlir", ".html"),
+        ("draw main.mlir -o main.mlir", "would replace the input"),
+        ("draw main.mlir -o a.mlir", ".html"),
+        ("run main.mlir --limit steps=-1", "from 0 up"),
         ("draw main.mlir -o absent/a.svg", "absent"),
         ("compare main.mlir main.mlir --function main --function turn", "input"),
     ],
@@ -194,6 +197,53 @@ def test_a_real_process_shows_no_traceback():
         done.stderr.decode().splitlines()[0].startswith("vectutor: <stdin>:1:21: The op what.ever")
     )
     assert len(done.stderr.splitlines()) == 3
+
+
+def test_what_is_printed_is_utf_8_whatever_the_system_prefers(tmp_path):
+    def printed(*words, given=b""):
+        line = [sys.executable, "-m", "vectutor", *map(str, words)]
+        narrow = os.environ | {"PYTHONIOENCODING": "cp1252"}
+        return subprocess.run(line, input=given, capture_output=True, env=narrow)
+
+    (tmp_path / "a.mlir").write_text(MAIN)
+    lowered = printed("lower", tmp_path / "a.mlir", "transpose-shuffle", "--function", "turn")
+    assert "r × 2 + c" in lowered.stdout.decode()
+    failed = printed("run", "-", "--function", "向量", given=lowered.stdout)
+    assert "There is no function 向量 in <stdin>" in failed.stderr.decode()
+
+
+def test_a_file_name_that_is_no_text_can_still_be_reported(command):
+    status, _, error = command("run caf\udce9.mlir")
+    assert status == 2 and "Cannot read caf\\udce9.mlir" in error
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-16", "utf-16-le"])
+def test_standard_input_is_read_as_a_file_is(command, tmp_path, encoding):
+    text = f"// Größe\n{MAIN}".replace("\n", "\r\n")
+    (tmp_path / "a.mlir").write_bytes(text.encode(encoding))
+    assert command("run -", text, encoding) == command("run a.mlir") == (0, "( 1.5, 2 )\n7\n", "")
+
+
+def test_closed_standard_input_is_an_error(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "stdin", None)
+    assert main(["run", "-"]) == 2
+    assert "<stdin>: it is closed" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("output", ["in.html", "./sub/../in.html", "soft.svg", "hard.html"])
+@pytest.mark.parametrize("source", ["in.html", "-"])
+def test_draw_never_replaces_its_input(tmp_path, monkeypatch, capsys, source, output):
+    monkeypatch.chdir(tmp_path)
+    path = tmp_path / "in.html"
+    path.write_text(MAIN)
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "soft.svg").symlink_to(path)
+    (tmp_path / "hard.html").hardlink_to(path)
+    with path.open() as redirected:
+        monkeypatch.setattr(sys, "stdin", redirected)
+        assert main(["draw", source, "-o", output]) == 2
+    assert "would replace the input" in capsys.readouterr().err
+    assert path.read_text() == (tmp_path / output).read_text() == MAIN
 
 
 def test_help_loads_nothing_slow():

@@ -1,13 +1,14 @@
 """The base of every widget that also has a still picture."""
 
 from collections.abc import Callable, Sequence
-from os import PathLike
 from typing import Any
 
 import ipywidgets as widgets
 
 from vectutor.drawing.render.figure import Picture
+from vectutor.support.files import FilePath
 from vectutor.support.services import MimeBundle
+from vectutor.support.type_checks import type_checked
 
 
 class LiveWidget(widgets.VBox):  # type: ignore[misc]
@@ -26,6 +27,7 @@ class LiveWidget(widgets.VBox):  # type: ignore[misc]
     def __repr__(self) -> str:
         return repr(self._still())
 
-    def save(self, path: str | PathLike[str]) -> None:
+    @type_checked
+    def save(self, path: FilePath) -> None:
         """Save what is on show."""
         self._still().savefig(path)

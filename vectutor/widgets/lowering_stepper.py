@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-from os import PathLike
 from typing import Any
 
 import ipywidgets as widgets
@@ -16,6 +15,8 @@ from vectutor.drawing.render import export
 from vectutor.drawing.render.figure import Picture
 from vectutor.drawing.render.svg import svg
 from vectutor.lowering.result import Lowering
+from vectutor.support.files import FilePath
+from vectutor.support.type_checks import accept, type_checked
 
 from .live_widget import LiveWidget
 from .stepper import Stepper
@@ -25,6 +26,7 @@ class LoweringStepper(LiveWidget):
     """`rewrite.value` counts from 1, and 0 is all together. `run` steps through one `side`."""
 
     def __init__(self, lowering: Lowering, step: int = 0, **options: Any) -> None:
+        step = accept(step, int, "vt.steps", "step")
         self._checked_at = functools.cache(functools.partial(CheckedRewrite.of, lowering))
         count, first = len(lowering.rewrites), self._checked_at(step)
         self.rewrite = widgets.SelectionSlider(
@@ -66,7 +68,8 @@ class LoweringStepper(LiveWidget):
         number = self.run.slider.value
         return Picture(self._pages([number] if number else []).page(number))
 
-    def save(self, path: str | PathLike[str]) -> None:
+    @type_checked
+    def save(self, path: FilePath) -> None:
         """Write the rewrite on show, with each step of the side on show: see `vt.steps`."""
         export.save(self._pages(), path, self.run.slider.value)
 

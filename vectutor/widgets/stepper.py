@@ -5,7 +5,6 @@ from __future__ import annotations
 import bisect
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from os import PathLike
 from typing import Any, Protocol
 
 import ipywidgets as widgets
@@ -17,6 +16,8 @@ from vectutor.drawing.layout.step_page import StepPages
 from vectutor.drawing.render import export
 from vectutor.drawing.render.figure import Picture
 from vectutor.drawing.render.svg import behaviour, svg
+from vectutor.support.files import FilePath
+from vectutor.support.type_checks import type_checked
 
 from .live_widget import LiveWidget
 
@@ -74,6 +75,7 @@ class Stepper(LiveWidget):
         self.labels.observe(lambda _: self._restyle(), "value")
         self.lane0.observe(lambda _: self._restyle(), "value")
 
+    @type_checked
     def show(self, *things: Any, step: int | None = None) -> None:
         """Step through something else, in the same place."""
         self._load(Timeline.of(*things), step)
@@ -97,7 +99,8 @@ class Stepper(LiveWidget):
         """The step on show, as SVG."""
         return str(self._slots[self.slider.value % _SLOTS].value)
 
-    def save(self, path: str | PathLike[str]) -> None:
+    @type_checked
+    def save(self, path: FilePath) -> None:
         """Write every step to a .html, .gif or .pdf file, or the one on show to .svg or .png."""
         export.save(self._pages, path, self.slider.value)
 

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from html import escape
 from importlib.resources import files
-from os import PathLike
 from pathlib import Path
 from string import Template
 
@@ -19,6 +18,7 @@ from PIL.GifImagePlugin import getdata, getheader
 from vectutor.drawing.layout.scene import Scene
 from vectutor.drawing.layout.step_page import StepPages
 from vectutor.support.errors import VectutorError
+from vectutor.support.files import FilePath, whole_file
 from vectutor.support.limits import limits
 
 from .figure import Picture
@@ -29,23 +29,22 @@ _FRAME_MS, _LAST_FRAME_MS = 1100, 3000
 _GIF_DPI = 144
 
 
-def save(pages: StepPages, path: str | PathLike[str], number: int) -> None:
-    """The file is written only when it is complete, so an interrupted export spoils nothing."""
+def save(pages: StepPages, path: FilePath, number: int) -> None:
+    """Write every step, or the step `number`, in the format that the suffix names."""
     path = Path(path)
-    suffix, file = path.suffix.lower(), io.BytesIO()
-    if suffix not in (*_WRITERS, ".svg", ".png"):
-        raise VectutorError(
-            f"{path.name} must end in .html, .gif or .pdf for every step, or .svg or .png for one."
-        )
-    if not path.parent.is_dir():
-        raise VectutorError(f"There is no folder {path.parent} to put {path.name} in.")
-    if suffix in _WRITERS:
-        count = len(pages.timeline.steps)
-        limits.check("exported_steps", count, f"An export of {count:,} steps")
-        _WRITERS[suffix](pages, path.name, file)
-    else:
-        Picture(pages.alone(number)).savefig(file, format=suffix[1:], dpi="figure")
-    path.write_bytes(file.getvalue())
+    suffix = path.suffix.lower()
+    with whole_file(path) as file:
+        if suffix in _WRITERS:
+            count = len(pages.timeline.steps)
+            limits.check("exported_steps", count, f"An export of {count:,} steps")
+            _WRITERS[suffix](pages, path.name, file)
+        elif suffix in (".svg", ".png"):
+            Picture(pages.alone(number)).savefig(file, format=suffix[1:], dpi="figure")
+        else:
+            raise VectutorError(
+                f"{path.name} must end in .html, .gif or .pdf for every step, or .svg or .png for "
+                "one."
+            )
 
 
 def _scenes(pages: StepPages, name: str) -> Iterator[Scene]:

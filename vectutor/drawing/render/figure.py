@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import base64
 import io
+import os
 import warnings
 from collections import defaultdict
 from functools import cache, lru_cache
 from pathlib import Path as FilePath
+from typing import Any
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -33,7 +35,10 @@ from vectutor.drawing.layout.scene import (
     font_path,
 )
 from vectutor.drawing.palette import INKS, LOOKS, PAPER, TONES, WRONG
+from vectutor.support.errors import VectutorError
+from vectutor.support.files import whole_file
 from vectutor.support.services import MimeBundle
+from vectutor.support.type_checks import accept
 
 PIXELS_PER_INCH = 96
 SHARPNESS = 2
@@ -63,6 +68,20 @@ class Picture(Figure):
             pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
         image = Image.frombytes("RGBA", size, pixels).convert("RGB")
         return image.quantize(palette=_palette(), dither=Image.Dither.NONE)
+
+    def savefig(self, fname: Any, **options: Any) -> None:
+        """As matplotlib's, but a named file is written whole or not at all."""
+        if hasattr(fname, "write") or hasattr(fname, "savefig"):  # a stream, or PdfPages
+            return super().savefig(fname, **options)
+        path = FilePath(accept(fname, str | os.PathLike, "savefig", "fname"))
+        format = options.pop("format", None) or path.suffix[1:]
+        if not format and not path.is_dir():  # matplotlib then adds its default suffix
+            format = self.canvas.get_default_filetype()
+            path = path.with_name(f"{path.name.rstrip('.')}.{format}")
+        with whole_file(path) as file:
+            if str(format).lower() not in (known := self.canvas.get_supported_filetypes()):
+                raise VectutorError(f"There is no format {format!r}; there are {', '.join(known)}.")
+            super().savefig(file, format=format, **options)
 
     def _repr_mimebundle_(self, **_: object) -> MimeBundle:
         file = io.BytesIO()
