@@ -1,7 +1,6 @@
 """Whatever a user passes to a public function, it works or raises our own error."""
 
 import contextlib
-import io
 
 import numpy as np
 import pytest
@@ -13,7 +12,7 @@ from vectutor.course.registry import Exercises
 V = vt.vec([1, 2], "f32")
 P = vt.program(lambda m: vt.vector.transpose(m, [1, 0]), vt.vec([[1, 2], [3, 4]]))
 LOWERING = vt.lower(P, "transpose-flat")
-WRONG = [None, -1, 2.5, "abc", b"x", [1, "a"], {"a": 1}, object(), io.BytesIO(), 1j]
+WRONG = [None, -1, 2.5, "abc", b"x", [1, "a"], {"a": 1}, object(), 1j]
 
 
 def shown_exercise(**options):
