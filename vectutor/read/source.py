@@ -11,7 +11,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from charset_normalizer import from_bytes
 from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
 from vectutor.support.errors import VectutorError
@@ -131,6 +130,8 @@ def _decoded(content: bytes, name: str) -> str:
     The library scores readings as prose, and so takes some short UTF-8 files for Chinese. Its
     scores are left to decide only the byte order of UTF-16.
     """
+    from charset_normalizer import from_bytes  # slow to import, and a cell needs no decoding
+
     readings = from_bytes(
         content,
         cp_isolation=[*_PREFERRED, "utf_16", "utf_16_le", "utf_16_be"],
