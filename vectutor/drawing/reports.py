@@ -13,6 +13,10 @@ from .layout.lowering_stages import lowering_stages
 
 
 def draw_verdict(verdict: Verdict, **options: str) -> Picture:
+    if "step" in options:
+        raise VectutorError(
+            "A verdict is one picture. For the steps of its counterexample, use vt.steps."
+        )
     return Picture(verdict_scene(verdict, **options))
 
 

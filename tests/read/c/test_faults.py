@@ -78,6 +78,7 @@ UNDEFINED = {
     'int t[2]; t[0] = 1; printf("%d %d", t[0], t[1]);': "1 undefined",
     'float x; printf("[%12g]", x + 1);': "[   undefined]",
     'int x; if (no) x = 5; printf("%d", x);': "undefined",
+    'Point p; p.x = 1; if (no) p.y = 5; printf("%d %d", p.x, p.y);': "1 undefined",
     'for (int i = 0; i < 2; i++) { int t[2]; if (!i) t[no] = 7; printf("%d ", t[0]); }': (
         "7 undefined "
     ),

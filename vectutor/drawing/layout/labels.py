@@ -28,7 +28,7 @@ class Style:
 
     def __post_init__(self) -> None:
         for name, given, known in ("labels", self.labels, LABELS), ("lane0", self.lane0, SIDES):
-            if given not in known:
+            if not isinstance(given, str) or given not in known:
                 raise VectutorError(
                     f"{name} is one of {', '.join(map(repr, known))}; got {given!r}."
                     + did_you_mean(str(given), known)

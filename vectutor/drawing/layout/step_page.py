@@ -146,7 +146,9 @@ class StepPages:
     def _heading(self, number: int, width: float) -> Scene:
         step, count = self.timeline.steps[number - 1], len(self.timeline.steps)
         place = [f"Step {number} of {count}" if count > 1 else "", group_name(step), step.note]
-        ink = "wrong" if step is self.timeline.failed or self._is_last_before_error(step) else "soft"
+        ink = (
+            "wrong" if step is self.timeline.failed or self._is_last_before_error(step) else "soft"
+        )
         scene = Scene()
         scene.append(paragraph("  ·  ".join(filter(None, place)), width, 11, ink="soft", most=1))
         scene.append(paragraph(self._call(step), width, 14, "bold", most=2), 3)

@@ -1,4 +1,4 @@
-"""Finds the local variables to which some access may be a fault."""
+"""Finds the local variables to which no access can be a fault."""
 
 from __future__ import annotations
 
@@ -23,15 +23,15 @@ class _UnsafeError(VectutorError):
     """A use of a variable is not plainly within its bounds and its alignment."""
 
 
-def unsafe_locals(entities: Entities, function: str) -> list[str]:
-    """The names of the allocas that are not plainly safe."""
+def safe_locals(entities: Entities, function: str) -> dict[str, int]:
+    """The size of each alloca that is plainly safe, by name."""
     try:
         _, blocks = cut_into_blocks(entities.parsed("function", function), entities.source)
     except VectutorError:  # which reading the function will raise, if it is ever wanted
-        return []
+        return {}
     uses = _Uses(entities, blocks)
     allocas = [each for block in blocks for each in block.operations if each.opcode == "alloca"]
-    return [alloca.name for alloca in allocas if not uses.is_safe(alloca)]
+    return {alloca.name: uses.type(alloca).size for alloca in allocas if uses.is_safe(alloca)}
 
 
 class _Uses:
@@ -45,7 +45,9 @@ class _Uses:
 
     def is_safe(self, alloca: LlvmOperation) -> bool:
         with suppress(VectutorError):
-            size, alignment = self._type(alloca).size, stated_alignment(alloca.notes) or 1
+            if alloca.operands:  # its length is not in its type
+                return False
+            size, alignment = self.type(alloca).size, stated_alignment(alloca.notes) or 1
             accesses = list(self._accesses(alloca.name))
             for access, offset in accesses:
                 needed = stated_alignment(access.notes) or 1
@@ -72,7 +74,7 @@ class _Uses:
                 elif not _calls(user, "@llvm.lifetime"):
                     raise _UnsafeError
 
-    def _type(self, operation: LlvmOperation) -> IrType:
+    def type(self, operation: LlvmOperation) -> IrType:
         written = operation.operands[0].type if operation.opcode == "store" else operation.type
         assert written is not None
         return self.entities.resolve(written)
@@ -80,11 +82,11 @@ class _Uses:
     def _length(self, access: LlvmOperation) -> int:
         if access.opcode == "call":
             return _number(access.operands[2])
-        type = self._type(access)
+        type = self.type(access)
         return type.stored_size if isinstance(type, RegisterType) else type.size
 
     def _offset(self, getelementptr: LlvmOperation) -> int:
-        inner: IrType = ArrayType(0, self._type(getelementptr))
+        inner: IrType = ArrayType(0, self.type(getelementptr))
         offset = 0
         for index in map(_number, getelementptr.operands[1:]):
             if isinstance(inner, ArrayType):
