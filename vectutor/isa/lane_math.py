@@ -79,7 +79,8 @@ def subtract_with_overflow(a: Value, b: Value) -> tuple[Value, Value]:
 def multiply_with_overflow(a: Value, b: Value) -> tuple[Value, Value]:
     product = a * b
     if a.element.bits <= 32:  # which is far easier to prove things about than a division
-        return product, widen(a) * widen(b) != widen(product)
+        exact = widen(a) * widen(b)
+        return product, (exact < a.element.lowest) | (exact > a.element.highest)
     overflowed = (a != 0) & (arithmetic.div(product, a) != b)
     if a.element.signed:
         overflowed |= (a == -1) & (b == a.element.lowest)

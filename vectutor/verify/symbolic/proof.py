@@ -72,25 +72,46 @@ class SymbolicRuns:
             expected, actual = (
                 SymbolicLane(*map(new, lane)) for lane in (pair.expected, pair.actual)
             )
-            failures.append(self._differs(pair.element, expected, actual))
+            failures += self._differs(pair.element, expected, actual), _loses_bits(expected, actual)
         left = {each: None for each in failures if each is not FALSE and each not in excused}
         defined = terms.invert(terms.any_of(excused))
         return Query(self.signature, defined, list(left), new(p.unfinished))
 
     def _differs(self, element: Element, expected: SymbolicLane, actual: SymbolicLane) -> Term:
         """Where p leaves bits undefined, q may give anything."""
-        if expected == actual:
-            return FALSE
-        if expected.undefined.value == 0:
-            wrong = terms.invert(terms.equal(expected.value, actual.value))
+        if (whole := _whole_lane(expected.undefined)) is not None:
+            changed = terms.invert(terms.equal(expected.value, actual.value))
+            wrong = terms.bit_and(terms.invert(whole), changed)
         else:
             changed = terms.bit_xor(expected.value, actual.value)
             wrong = terms.nonzero(terms.bit_and(terms.invert(expected.undefined), changed))
         if self.any_nan and element.is_float:
             nans = (lanes.is_nan(element, lane.value) for lane in (expected, actual))
             wrong = terms.bit_and(wrong, terms.invert(terms.all_of(nans)))
-        lost = terms.bit_and(terms.invert(expected.undefined), actual.undefined)
-        return terms.bit_or(wrong, terms.nonzero(lost))
+        return wrong
+
+
+def _loses_bits(expected: SymbolicLane, actual: SymbolicLane) -> Term:
+    """Whether q leaves a bit undefined that p defines. Often both can overflow in the same sums."""
+    ours, theirs = _whole_lane(expected.undefined), _whole_lane(actual.undefined)
+    if ours is None or theirs is None:
+        return terms.nonzero(terms.bit_and(terms.invert(expected.undefined), actual.undefined))
+    shared = set(_alternatives(ours))
+    own = (cause for cause in _alternatives(theirs) if cause not in shared)
+    return terms.bit_and(terms.invert(ours), terms.any_of(own))
+
+
+def _whole_lane(bits: Term) -> Term | None:
+    """If these bits are all on or all off, the condition for the first."""
+    condition = terms.nonzero(bits)
+    return condition if terms.sext(condition, bits.bits) is bits else None
+
+
+def _alternatives(condition: Term) -> list[Term]:
+    def is_or(term: Term) -> bool:
+        return term.op == "or" or (term.op == "group" and term.detail[0][0] == "or")
+
+    return [term for term in walk([condition], into=is_or) if not is_or(term)]
 
 
 def _unchanged(term: Term) -> Term:
@@ -115,9 +136,11 @@ class Query(NamedTuple):
         failures: dict[Term, None] = {}
         for failure in self.failures:
             pairs = []
-            if failure.op == "not" and failure.args[0].op == "equal":
-                a, b = failure.args[0].args
-                pairs = matching_terms(a, b, self._is_lane, deadline)
+            # Asking only one half of an `and` can find a difference wrongly, and never misses one.
+            for half in failure.args if failure.op == "and" else [failure]:
+                if half.op == "not" and half.args[0].op == "equal":
+                    a, b = half.args[0].args
+                    pairs = pairs or matching_terms(a, b, self._is_lane, deadline)
             parts = [terms.invert(terms.equal(*pair)) for pair in pairs] or [failure]
             failures |= {part: None for part in parts if part is not FALSE}
         return self._replace(failures=list(failures))

@@ -153,6 +153,8 @@ def choose(condition: Term, a: Term, b: Term) -> Term:
         return bit_or(condition, b) if a.value else bit_and(invert(condition), b)
     if a.op == "choose" and a.args[2] is b:
         return choose(bit_and(condition, a.args[0]), a.args[1], b)
+    if b.op == "choose" and b.args[1] is a and a.value is not None:
+        return choose(bit_or(condition, b.args[0]), a, b.args[2])
     return make("choose", a.bits, (condition, a, b))
 
 
@@ -181,6 +183,9 @@ def less(a: Term, b: Term, signed: bool = False) -> Term:
         read = as_signed if signed else lambda value, _: value
         return TRUE if read(a.value, a.bits) < read(b.value, b.bits) else FALSE
     if a is b or (not signed and (b.value == 0 or (a.value or 0) >= b.highest)):
+        return FALSE
+    never_wraps = a.op == "add" and sum(arg.highest for arg in a.args) <= ones(a.bits)
+    if not signed and never_wraps and any(arg is b for arg in a.args):
         return FALSE
     if not signed and a.highest < (b.value or 0):
         return TRUE
