@@ -6,16 +6,19 @@ import numbers
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
+from types import EllipsisType
 from typing import Any
 
 import numpy as np
 
-from vectutor.support.errors import VectutorError
-from vectutor.support.types import I64, Array, Element, Type
+from vectutor.support.errors import UnknownLanesError, VectutorError
+from vectutor.support.given import as_array
+from vectutor.support.types import I1, I64, Array, Element, Type
 
 from . import access, arithmetic
 from .instruction import instruction
-from .moves import bitcast, move
+from .memory import Buffer
+from .moves import bitcast, broadcast, move
 from .origin import UNDEFINED
 from .parameters import Address, Operand, Parameter
 from .value import Value, constant, filled
@@ -51,7 +54,9 @@ class _KeyParameter(Parameter):
         def hashable(part: object) -> object:
             if isinstance(part, slice):
                 return tuple(map(hashable, (part.start, part.stop, part.step)))
-            if isinstance(part, numbers.Integral | Value):
+            if isinstance(part, bool) or getattr(part, "element", None) is I1:
+                raise self.refuse(part, who, "To choose lanes by a mask, use vector.select.")
+            if isinstance(part, numbers.Integral | Value) and not getattr(part, "shape", ()):
                 return part.__index__()
             if part is None or part is ...:
                 return part
@@ -60,6 +65,47 @@ class _KeyParameter(Parameter):
         if isinstance(value, Key):
             return value
         return Key(tuple(map(hashable, value if isinstance(value, tuple) else (value,))))
+
+
+def places(pointer: Value, index: Any) -> object:
+    """The elements that `pointer[index]` means, or None if none. As in numpy, a mask picks."""
+    if isinstance(index, slice | tuple | EllipsisType | None):
+        raise VectutorError(
+            "Memory takes one index, and cannot be sliced. To load from element i onwards, "
+            "use the pointer buffer + i. To look at a part, slice its .numpy()."
+        )
+    if isinstance(index, Value) and index.element is I1:
+        index = _known_mask(index)
+    if isinstance(index, Value | Buffer) or type(index) is int:
+        return index
+    if getattr(index, "size", 1) == 0:
+        return None
+    array, element = as_array(index, None, "buffer_bytes")
+    return _picked_by(array, pointer) if element is I1 else array
+
+
+def _known_mask(mask: Value) -> Array:
+    try:
+        return np.asarray(mask)
+    except UnknownLanesError:
+        raise UnknownLanesError(
+            "How many elements a mask picks is not known while a function is traced. Use "
+            "vector.maskedload, vector.maskedstore or vector.compressstore."
+        ) from None
+
+
+def _picked_by(mask: Array, pointer: Value) -> Array | None:
+    if not mask.shape or np.ma.is_masked(mask):
+        raise VectutorError(
+            "An index is a whole number, or a mask with True or False for each element. To use "
+            'one truth value as 0 or 1, give int(...) or vector.convert(..., "i32") of it.'
+        )
+    if (extent := pointer.extent) and mask.shape not in (extent, (len(pointer),)):
+        raise VectutorError(
+            f"A mask has one lane for each element. This one has the shape {list(mask.shape)}, "
+            f"and {pointer.name or 'the buffer'} has {list(extent)}."
+        )
+    return np.flatnonzero(mask) if mask.any() else None
 
 
 def byte_offsets(pointer: Value, elements: Value) -> Value:
@@ -134,6 +180,7 @@ def load(pointer: Value, index: Value) -> Value:
 )
 def store(pointer: Value, index: Value, value: Value) -> None:
     """Store one element to memory."""
-    if value.type != (wanted := Type(pointer.element.pointee or I64, index.shape)):
+    wanted = Type(pointer.element.pointee or I64, index.shape)
+    if value.element is not wanted.element or value.shape not in ((), index.shape):
         raise VectutorError(f"This store wants {wanted}, and got {value.type}.")
-    access.scatter(pointer, byte_offsets(pointer, index), True, value)
+    access.scatter(pointer, byte_offsets(pointer, index), True, broadcast(value, index.shape))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import numbers
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -10,15 +11,16 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from vectutor.support import encoding
 from vectutor.support.caller import name_after_target
 from vectutor.support.errors import VectutorError
+from vectutor.support.given import field_names
 from vectutor.support.limits import limits
 from vectutor.support.services import Displayed
 from vectutor.support.types import U8, Array, Element, Shape, Type
 
-from . import origin
-from .origin import COMPUTED, UNDEFINED, Data
+from . import conversions, origin
+from .contents import Contents
+from .origin import UNDEFINED, Data
 from .recording import current_recorder
 from .value import Vec, not_known
 
@@ -28,10 +30,13 @@ if TYPE_CHECKING:
 # Each buffer starts in the middle of a window of its own, wide enough for any 32-bit index times
 # any scale. So an address, even one out of bounds, tells which buffer the pointer came from.
 WINDOW_BITS = 36
-_STORED_BIAS = COMPUTED - 1  # below every origin
 _ALIGNMENTS = {1 << power for power in range(33)}
 _windows = itertools.count(1)
 _buffers: WeakValueDictionary[int, Buffer] = WeakValueDictionary()
+_not_lanes = conversions.refusal(
+    "A buffer is memory, and has no operators on its elements. Load them into a vector with "
+    "vector.load, or use its .numpy()."
+)
 
 Addresses = TypeVar("Addresses", int, Array)
 
@@ -55,41 +60,6 @@ def relocate(pointers: Array, new_starts: Mapping[int, int]) -> Array:
     """The same pointers after some buffers have moved, each from one address to another."""
     shifts = {window(old): new - old for old, new in new_starts.items()}
     return np.array([each + shifts.get(window(each), 0) for each in pointers.tolist()], np.uint64)
-
-
-class Contents:
-    """The bytes of a buffer after some number of stores."""
-
-    def __init__(self, initial: Array, shadow: Array | None, first_tag: int | None) -> None:
-        self.bytes = initial.copy()
-        self.shadow = None if shadow is None else shadow.copy()  # as in Data, a row for each byte
-        self.version = 0
-        self._first_tag = first_tag
-        # The origin of each stored byte, less _STORED_BIAS. It is 0 until the byte is stored to,
-        # so that the untouched pages of a large buffer cost nothing.
-        self._stored = np.zeros(len(initial), np.int64)
-
-    def read(self, offsets: Array, element: Element) -> Data:
-        """One lane from each byte offset."""
-        places = (offsets[:, None] + np.arange(element.size)).ravel()
-        own = UNDEFINED if self._first_tag is None else self._first_tag + places
-        stored = self._stored[places]
-        data = Data(self.bytes[places], np.where(stored, stored + _STORED_BIAS, own))
-        if self.shadow is not None:
-            data = data.shadowed(self.shadow[places])
-        bits, origin, shadow = data.view(element)
-        return Data(encoding.wrap(element, bits), origin, shadow).within(element)
-
-    def write(self, offsets: Array, data: Data) -> None:
-        """Lanes go in order, so the last of several at one address stays."""
-        places = (offsets[:, None] + np.arange(data.bits.itemsize)).ravel()
-        self.bytes[places], origin, shadow = data.view(U8)
-        self._stored[places] = origin.ravel() - _STORED_BIAS
-        if self.shadow is None and shadow is not None:
-            self.shadow = np.zeros((len(self.bytes), 2), np.uint8)
-        if self.shadow is not None:
-            self.shadow[places] = 0 if shadow is None else shadow
-        self.version += 1
 
 
 class Buffer(Displayed):
@@ -180,6 +150,7 @@ class Buffer(Displayed):
 
     def copy(self, name: str | None = None) -> Buffer:
         """A new buffer with the same contents, undefined bits included, and no history."""
+        _require_up_to_date(self)
         now, rows = self.now, None if self.rows is None else self.rows.copy()
         bits = now.bytes.copy()
         if self.rows is not None and rows is not None:  # it points into a copy of its own
@@ -198,14 +169,34 @@ class Buffer(Displayed):
     def numpy(self) -> Array:
         """The contents as a new numpy array."""
         _require_up_to_date(self)
-        return encoding.to_numpy(self.type, self.now.bytes.view(self.element.container))
+        return self.now.to_numpy(self.type)
+
+    def undefined_lanes(self) -> Array:
+        """Which elements of `.numpy()`, laid flat, are 0 for want of a value."""
+        return self.now.undefined(self.type)
 
     def view(self, element: str | Element) -> Vec:
         """A pointer to the same bytes, as another type."""
         return self.pointer.view(element)
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
-        return np.asarray(self.numpy(), dtype)
+    def __copy__(self) -> Buffer:
+        return self.copy()
+
+    def __deepcopy__(self, _: object) -> Buffer:
+        return self.copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return conversions.pickled(self, buffer)
+
+    def __eq__(self, other: object) -> bool:
+        """Python would answer False to `buffer == 0`, whatever the elements are."""
+        if isinstance(other, numbers.Number | list | tuple | range | np.ndarray | np.generic):
+            _not_lanes()
+        return NotImplemented
+
+    __hash__ = object.__hash__
+    __array__, __bytes__ = conversions.to_array, conversions.to_bytes
+    __lt__ = __le__ = __gt__ = __ge__ = __neg__ = __mul__ = __rmul__ = __truediv__ = _not_lanes
 
     def __len__(self) -> int:
         return self.type.lanes
@@ -241,9 +232,13 @@ def buffer(
     fields: Sequence[str] = (),
 ) -> Buffer:
     """Memory that holds a copy of `values`. The arguments are those of `vec`."""
-    type, bits = encoding.encode(values, element, "buffer_bytes")
-    memory = Buffer(Type(type.element, type.shape or (1,)), bits, name_after_target(name))
-    memory.fields = tuple(map(str, fields))
+    type, bits, undefined = conversions.lanes_from(values, element, "buffer_bytes")
+    shadow = None
+    if undefined is not None:
+        shadow = np.outer(undefined.repeat(type.element.size), np.array([255, 0], np.uint8))
+    type = Type(type.element, type.shape or (1,))
+    memory = Buffer(type, bits, name_after_target(name), shadow=shadow)
+    memory.fields = field_names(fields)
     return memory
 
 
@@ -253,13 +248,12 @@ def _require_up_to_date(owner: Buffer) -> None:
         raise not_known(owner.name or "this buffer")
 
 
-def contents_from(pointer: Vec) -> Array:
-    """The elements from a pointer to the end of its buffer."""
+def rest_of_buffer(pointer: Vec) -> tuple[Contents, Type, int]:
+    """The contents that a pointer is in, the elements from it to their end, and its offset."""
     address, element = int(pointer.data.bits[0]), pointer.element.pointee
     owner = buffer_at(address)
     if owner is None or element is None or not 0 <= address - owner.address <= owner.size:
         raise VectutorError(f"{pointer!r} is outside every buffer, so it has no contents.")
     _require_up_to_date(owner)
-    rest = owner.now.bytes[address - owner.address :]
-    bits = rest[: len(rest) - len(rest) % element.size].view(element.container)
-    return encoding.to_numpy(Type(element, bits.shape), bits)
+    start = address - owner.address
+    return owner.now, Type(element, ((owner.size - start) // element.size,)), start

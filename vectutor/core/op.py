@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
 from vectutor.support import services
+from vectutor.support.errors import VectutorError
 from vectutor.support.site import Site
 from vectutor.support.types import Type
 
@@ -24,10 +25,16 @@ if TYPE_CHECKING:
 current_stage: ContextVar[str] = ContextVar("current_stage", default="")
 
 
-@contextmanager
-def stage(name: str) -> Iterator[None]:
+def stage(name: str) -> AbstractContextManager[None]:
     """Group the steps inside `with vt.stage("name"):` under that name in the stepper."""
-    token = current_stage.set(str(name))
+    if callable(name):
+        raise VectutorError('vt.stage wants a name, as in `with vt.stage("load"):`.')
+    return _in_stage(str(name))
+
+
+@contextmanager
+def _in_stage(name: str) -> Iterator[None]:
+    token = current_stage.set(name)
     try:
         yield
     finally:

@@ -7,14 +7,16 @@ from typing import TypeGuard
 
 from vectutor.support import floats
 from vectutor.support.errors import VectutorError
-from vectutor.support.types import F32, Element, Type
+from vectutor.support.types import F32, I1, Element, Type
 
 from . import arithmetic as lanes
 from . import indexing
 from .instruction import Instruction, WantsError, instruction
 from .moves import bitcast, require, select
 from .origin import POISON
-from .parameters import Operand
+from .parameters import Operand, is_memory
+from .primitive import tracing
+from .recording import current_recorder
 from .value import Value, filled
 
 Binary = Callable[[Value, Value], Value]
@@ -131,33 +133,40 @@ _operator("abs", "abs({})", "Drop each sign.", lambda a: select(a < 0, -a, a), _
 def apply(name: str, *operands: object) -> Value:
     """What the operator `name` means for these operands."""
     first, *others = operands
-    if name == "add" and not _is_pointer(first) and _is_pointer(others[0]):
+    if name == "add" and not _is_pointer(first) and is_memory(others[0]):
         return ON_POINTERS[name](*others, first)
     if _is_pointer(first) and name in ON_POINTERS:
         return ON_POINTERS[name](*operands)
     if name == "index" and _is_one_pointer(first):
-        return indexing.load(first, _one_index(others[0]))
+        if (places := indexing.places(first, others[0])) is None:
+            raise VectutorError("This index picks no element, and a vector needs at least one.")
+        return indexing.load(first, places)
+    if name in ("add", "sub", "neg"):
+        _refuse_to_count_in_bits(operands)
     return BY_NAME[name](*operands)
 
 
 def assign(pointer: Value, index: object, value: object) -> None:
     if not _is_one_pointer(pointer):
         raise VectutorError("A vector never changes; vector.insert gives one with a lane replaced.")
-    indexing.store(pointer, _one_index(index), value)
+    if (places := indexing.places(pointer, index)) is not None:
+        indexing.store(pointer, places, value)
 
 
-def _one_index(index: object) -> object:
-    if isinstance(index, slice | tuple):
+def _refuse_to_count_in_bits(operands: tuple[object, ...]) -> None:
+    """To MLIR and LLVM, 1 + 1 is 0 in an i1. Someone who writes Python means to count."""
+    recorder = current_recorder.get()
+    is_python = tracing.get() is None and (recorder is None or recorder.reads_python)
+    if is_python and any(isinstance(each, Value) and each.element is I1 for each in operands):
         raise VectutorError(
-            "Memory takes one index, and cannot be sliced. To load from element i onwards, "
-            "use the pointer buffer + i. To look at a part, slice its .numpy()."
+            "An i1 lane is one bit, so + and - on it would wrap. To count lanes, first use "
+            'vector.convert(mask, "i32"). To join masks, use |, & or ^.'
         )
-    return index
 
 
 def _is_pointer(operand: object) -> TypeGuard[Value]:
     return isinstance(operand, Value) and operand.type.element.pointee is not None
 
 
-def _is_one_pointer(operand: object) -> bool:
+def _is_one_pointer(operand: object) -> TypeGuard[Value]:
     return _is_pointer(operand) and not operand.shape

@@ -11,11 +11,14 @@ import numpy as np
 from vectutor.support import encoding
 from vectutor.support.caller import name_after_target
 from vectutor.support.errors import UnknownLanesError, VectutorError
+from vectutor.support.given import field_names
 from vectutor.support.limits import limits
 from vectutor.support.services import Displayed
 from vectutor.support.types import Array, Element, Shape, Type
 
-from . import origin
+from . import conversions, origin
+from .contents import Contents
+from .conversions import ActsAsNumber, refusal
 from .origin import COMPUTED, ZERO, Data
 from .recording import current_recorder
 
@@ -62,10 +65,10 @@ def not_known(name: str) -> UnknownLanesError:
     )
 
 
-class Value:
+class Value(ActsAsNumber):
     """Lanes of a known type. Python's operators work on them lane by lane.
 
-    `==` is one of those operators, so find a value with `is`, a set or a dict, never in a list.
+    `==` is one of those operators, so find a value by its identity, never in a list.
     """
 
     __slots__ = ("__weakref__", "extent", "name", "type")
@@ -90,43 +93,20 @@ class Value:
 
     def numpy(self) -> Array:
         """The lanes as a new numpy array."""
+        return self._known().numpy()
+
+    def undefined_lanes(self) -> Array:
+        """Which lanes of `.numpy()`, laid flat, are 0 for want of a value."""
+        return self._known().undefined_lanes()
+
+    def _known(self) -> Vec:
         recorder = current_recorder.get()
         known = recorder.constant(self) if recorder else None
         if known is None:
             raise not_known(self.name or "this value")
-        return known.numpy()
+        return known
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
-        return np.asarray(self.numpy(), dtype)
-
-    def _number(self) -> float:
-        lanes = self.numpy()
-        if lanes.size != 1:
-            raise VectutorError(
-                f"{self.type} is not one number or one truth value. Pick a lane, as in v[0], or "
-                "choose lane by lane with vector.select."
-            )
-        number: float = lanes.item()
-        return number
-
-    def __bool__(self) -> bool:
-        return bool(self._number())
-
-    def __int__(self) -> int:
-        return int(self._number())
-
-    def __float__(self) -> float:
-        return float(self._number())
-
-    def __index__(self) -> int:
-        if not self.element.is_integer:
-            raise VectutorError(f"A whole number is needed here, not {self.type}.")
-        return int(self)
-
-    def __format__(self, style: str) -> str:
-        return format(self._number(), style) if style else repr(self)
-
-    def __deepcopy__(self, _: object) -> Value:
+    def __deepcopy__(self, _: dict[int, Any]) -> Value:
         return self
 
     def __len__(self) -> int:
@@ -149,6 +129,15 @@ class Value:
 
         assign(self, index, value)
 
+    def __pos__(self: V) -> V:
+        return self
+
+    def __divmod__(self: V, other: object) -> tuple[V, V]:
+        return self // other, self % other
+
+    __array__, __bytes__ = conversions.to_array, conversions.to_bytes
+    __pow__ = __rpow__ = refusal("Lanes have no **. Multiply, shift, or use vector.sqrt.")
+    __matmul__ = __rmatmul__ = refusal("Lanes have no @. Use vector.contract.")
     __hash__ = object.__hash__
     __neg__, __invert__, __abs__ = _unary("neg"), _unary("invert"), _unary("abs")
     __add__, __radd__ = _binary("add"), _reflected("add")
@@ -171,6 +160,7 @@ class Vec(Value, Displayed):
     """Immutable lanes, each byte with its origin. In a program, a Vec is a constant."""
 
     __slots__ = ("buffers", "data", "fields", "step")
+    __hash__ = conversions.checked_hash
 
     def __init__(
         self, type: Type, data: Data, name: str | None = None, step: Step | None = None
@@ -194,10 +184,28 @@ class Vec(Value, Displayed):
     def numpy(self) -> Array:
         """The lanes as a new array, undefined ones as 0; for a pointer, the memory from it on."""
         if self.element.pointee and not self.shape:
-            from .memory import contents_from
+            from .memory import rest_of_buffer
 
-            return contents_from(self)
+            return Contents.to_numpy(*rest_of_buffer(self))
         return encoding.to_numpy(self.type, self.data.bits)
+
+    def undefined_lanes(self) -> Array:
+        if self.element.pointee and not self.shape:
+            from .memory import rest_of_buffer
+
+            return Contents.undefined(*rest_of_buffer(self))
+        return self.data.undefined
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Vec:
+        from .copies import deep_copy
+
+        return deep_copy(self, memo)
+
+    def __copy__(self) -> Vec:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return conversions.pickled(self, vec)
 
     def __repr__(self) -> str:
         from .text import describe
@@ -218,9 +226,8 @@ def vec(
     brings its own; plain numbers default to i32 or f32. `name` defaults to the variable that
     the vector is assigned to. `fields`, such as "RGB", labels and colours the lanes in turn.
     """
-    type, bits = encoding.encode(values, element)
-    vector = Vec.source(type, Data.marked(bits), name_after_target(name))
-    vector.fields = tuple(map(str, fields))
+    vector = Vec.source(*_lanes(values, element), name_after_target(name))
+    vector.fields = field_names(fields)
     return vector
 
 
@@ -232,13 +239,21 @@ def constant(values: Any, element: str | Element, shape: Shape | None = None) ->
     return Vec(*_constant(values, element, shape))
 
 
+def _lanes(values: Any, element: str | Element | None) -> tuple[Type, Data]:
+    type, bits, undefined = conversions.lanes_from(values, element, "lanes")
+    data = Data.marked(bits)
+    return type, data if undefined is None else data.undefined_at(undefined).within(type.element)
+
+
 def _constant(values: Any, element: str | Element, shape: Shape | None) -> tuple[Type, Data]:
-    type, bits = encoding.encode(values, element)
+    type, data = _lanes(values, element)
     if shape is not None and shape != type.shape:
         limits.check("lanes", Type(type.element, shape).lanes, str(Type(type.element, shape)))
-        bits = np.broadcast_to(bits.reshape(type.shape), shape).flatten()
+        data = data.take(np.broadcast_to(np.arange(type.lanes).reshape(type.shape), shape).ravel())
         type = Type(type.element, shape)
-    return type, Data.marked(bits, COMPUTED if bits.any() else ZERO)
+    if not data.is_defined:
+        return type, data
+    return type, Data.marked(data.bits, COMPUTED if data.bits.any() else ZERO)
 
 
 _cached_constant = lru_cache(maxsize=256)(_constant)

@@ -1,16 +1,13 @@
 """Between the numbers that users write or read, and the bits in lanes."""
 
-import itertools
-import numbers
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import floats
 from .errors import VectutorError
-from .limits import limits
-from .types import F32, I1, I32, Array, Element, Type
+from .given import as_array
+from .types import Array, Element, Type
 
 
 def wrap(element: Element, integers: Array) -> Array:
@@ -55,74 +52,39 @@ def to_numpy(type: Type, bits: Array) -> Array:
     return exact.view(type.element.dtype).reshape(type.shape).copy()
 
 
+class Encoded(NamedTuple):
+    type: Type
+    bits: Array  # flat
+    undefined: Array | None  # which lanes were masked, if any were; their bits are 0
+
+
 def encode(values: Any, element: str | Element | None, limit: str = "lanes") -> tuple[Type, Array]:
     """The type and flat bits of a number, an iterable, a nested list or a numpy array."""
-    element = None if element is None else Element.named(element)
-    per_lane = element.size if element and limit == "buffer_bytes" else 1
-    array = _as_array(values, limit, per_lane)
-    if array.size == 0:
-        raise VectutorError("There are no values here; at least one lane is needed.")
+    type, bits, undefined = encode_masked(values, element, limit)
+    if undefined is not None:
+        raise VectutorError(f"Lane {undefined.argmax()} is masked, and here each needs a number.")
+    return type, bits
+
+
+def encode_masked(values: Any, element: str | Element | None, limit: str) -> Encoded:
+    """The same, where the values may be a masked array."""
+    array, element = as_array(values, None if element is None else Element.named(element), limit)
+    undefined = None
+    if type(array) is not np.ndarray:
+        undefined = np.ma.getmaskarray(array).ravel() if np.ma.is_masked(array) else None
+        array = np.ma.filled(array, 0)
+    return Encoded(Type(element, array.shape), _flat_bits(array, element), undefined)
+
+
+def _flat_bits(array: Array, element: Element) -> Array:
     own = None if array.dtype == object else Element.of_dtype(array.dtype)
-    element = element or own or _usual_element(array)
-    size = array.size * (element.size if limit == "buffer_bytes" else 1)
-    limits.check(limit, size, "This many values")
-    flat = array.astype(array.dtype.newbyteorder("="), order="C").ravel()
+    flat = array.astype(array.dtype.newbyteorder("="), order="C", copy=own is element).ravel()
     if own is element:  # as bits, which keeps signalling NaNs
-        return Type(element, array.shape), wrap(element, flat.view(element.container))
+        return flat.astype(np.uint8) if flat.dtype == bool else flat.view(element.container)
     if own and own.is_float:
         with np.errstate(invalid="ignore"):
             flat = floats.to_float64(own, flat.view(own.container))
-    elif not own:
-        _require_numbers(flat)
-    convert = _encode_floats if element.is_float else _encode_integers
-    return Type(element, array.shape), convert(element, flat)
-
-
-def _as_array(values: Any, limit: str, per_lane: int) -> Array:
-    if hasattr(values, "__array__"):
-        return np.asarray(values)
-    if isinstance(values, bytes | bytearray):
-        return np.frombuffer(values, np.uint8)
-    if isinstance(values, range):
-        limits.check(limit, len(values[: 1 << 62]) * per_lane, "This many values")
-    if isinstance(values, range) and max(abs(values.start), abs(values.stop)) < (1 << 31):
-        return np.arange(values.start, values.stop, values.step, dtype=np.int32)
-    if isinstance(values, list | tuple) and _are_alike_numpy(values):
-        return np.array(values)
-    # As objects, because numpy would turn [2**63, -1] into floats.
-    return np.array(_nested(values, itertools.count(1), limit, per_lane), dtype=object)
-
-
-def _are_alike_numpy(items: Sequence[Any]) -> bool:
-    """Such scalars or rows can be joined with their bits as they are."""
-    is_numpy = all(isinstance(item, np.ndarray | np.generic) for item in items)
-    return is_numpy and len({(item.dtype, item.shape) for item in items}) == 1
-
-
-def _nested(values: Any, seen: Iterator[int], limit: str, per_lane: int) -> object:
-    """Nested lists, counted as they are read, so that an endless iterable is refused."""
-    if isinstance(values, np.ndarray | np.generic):
-        values = values.tolist()
-    if hasattr(values, "extent"):
-        raise VectutorError("To join values into one vector, use vector.from_elements.")
-    if isinstance(values, str) or not isinstance(values, Iterable):
-        limits.check(limit, next(seen) * per_lane, "This many values")
-        return values
-    return [_nested(row, seen, limit, per_lane) for row in values]
-
-
-def _require_numbers(flat: Array) -> None:
-    for lane, value in enumerate(flat):
-        if isinstance(value, list):
-            raise VectutorError("The rows have different lengths; a vector is rectangular.")
-        if not isinstance(value, numbers.Real):
-            raise VectutorError(f"Lane {lane} is {value!r}, which is not a number.")
-
-
-def _usual_element(array: Array) -> Element:
-    if all(isinstance(value, bool) for value in array.flat):
-        return I1
-    return I32 if all(isinstance(value, numbers.Integral) for value in array.flat) else F32
+    return (_encode_floats if element.is_float else _encode_integers)(element, flat)
 
 
 def _encode_integers(element: Element, flat: Array) -> Array:

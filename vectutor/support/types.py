@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, Literal, NamedTuple, cast
@@ -35,7 +36,8 @@ class Element:
         if isinstance(name, Element):
             return name
         if isinstance(name, np.dtype) or np.generic in getattr(name, "__mro__", ()):
-            return Element.of_dtype(np.dtype(name))
+            with suppress(TypeError):  # np.floating is no one dtype
+                return Element.of_dtype(np.dtype(name))
         if not isinstance(name, str):
             raise VectutorError(f"A lane type is a string, one of {_KNOWN}; got {name!r}.")
         return _parse("i64" if name == "index" else name)

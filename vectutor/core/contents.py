@@ -1,0 +1,58 @@
+"""The bytes of a buffer, with their origins and their undefined bits."""
+
+import numpy as np
+
+from vectutor.support import encoding
+from vectutor.support.types import U8, Array, Element, Type
+
+from .origin import COMPUTED, UNDEFINED, Data
+
+_STORED_BIAS = COMPUTED - 1  # below every origin
+
+
+class Contents:
+    """The bytes of a buffer after some number of stores."""
+
+    def __init__(self, initial: Array, shadow: Array | None, first_tag: int | None) -> None:
+        self.bytes = initial.copy()
+        self.shadow = None if shadow is None else shadow.copy()  # as in Data, a row for each byte
+        self.version = 0
+        self._first_tag = first_tag
+        # The origin of each stored byte, less _STORED_BIAS. It is 0 until the byte is stored to,
+        # so that the untouched pages of a large buffer cost nothing.
+        self._stored = np.zeros(len(initial), np.int64)
+
+    def read(self, offsets: Array, element: Element) -> Data:
+        """One lane from each byte offset."""
+        places = (offsets[:, None] + np.arange(element.size)).ravel()
+        own = UNDEFINED if self._first_tag is None else self._first_tag + places
+        stored = self._stored[places]
+        data = Data(self.bytes[places], np.where(stored, stored + _STORED_BIAS, own))
+        if self.shadow is not None:
+            data = data.shadowed(self.shadow[places])
+        bits, origin, shadow = data.view(element)
+        return Data(encoding.wrap(element, bits), origin, shadow).within(element)
+
+    def write(self, offsets: Array, data: Data) -> None:
+        """Lanes go in order, so the last of several at one address stays."""
+        places = (offsets[:, None] + np.arange(data.bits.itemsize)).ravel()
+        self.bytes[places], origin, shadow = data.view(U8)
+        self._stored[places] = origin.ravel() - _STORED_BIAS
+        if self.shadow is None and shadow is not None:
+            self.shadow = np.zeros((len(self.bytes), 2), np.uint8)
+        if self.shadow is not None:
+            self.shadow[places] = 0 if shadow is None else shadow
+        self.version += 1
+
+    def to_numpy(self, type: Type, start: int = 0) -> Array:
+        """The lanes that lie side by side from a byte offset, undefined ones as 0."""
+        bytes = self.bytes[start : start + type.lanes * type.element.size]
+        return encoding.to_numpy(type, bytes.view(type.element.container))
+
+    def undefined(self, type: Type, start: int = 0) -> Array:
+        """Which of those lanes have an undefined bit."""
+        if self.shadow is None:
+            return np.zeros(type.lanes, bool)
+        unknown = self.shadow[start : start + type.lanes * type.element.size, 0]
+        lanes = np.ascontiguousarray(unknown).view(type.element.container)
+        return np.asarray(encoding.wrap(type.element, lanes) != 0)
