@@ -166,10 +166,24 @@ def test_an_input_is_given_by_name(on):
         ({"tabel": [1]}, "no input tabel. Did you mean table?"),
         ({"at": [1, 2]}, "%at wants 8 × i32, and got 2 × i32"),
         ({"at": "1, two"}, "For %at: 'two' is not a number"),
-        ({"on": 2}, "For %on: 2 .* does not fit i1"),
+        ({"on": 2}, "For %on: 2 does not fit i1"),
         ({"table": vt.buffer([1], "u8")}, "%table wants ptr to f32"),
     ],
 )
 def test_a_wrong_input_is_named(given, cause):
     with pytest.raises(vt.VectutorError, match=cause):
         vt.read_mlir(GATHER, **given)
+
+
+def test_numbers_are_cut_into_rows_but_a_matrix_is_not_reshaped():
+    text = "func.func @f(%v: vector<2x3xi8>) -> vector<2x3xi8> { return %v : vector<2x3xi8> }"
+    rows = np.arange(6).reshape(2, 3)
+    for given in range(6), bytes(range(6)), rows:
+        assert inputs(vt.read_mlir(text, v=given))["v"] == rows.tolist()
+    with pytest.raises(vt.VectutorError, match="wants 2 × 3 × i8, and got 3 × 2 × i8"):
+        vt.read_mlir(text, v=rows.T)
+
+
+def test_a_function_is_chosen_by_a_name():
+    with pytest.raises(vt.VectutorError, match="chosen by its name"):
+        vt.read_mlir(GATHER, np.arange(8))

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
-from vectutor.core.access import SCATTER
-from vectutor.core.memory import Buffer, buffers_at
+from vectutor.core.memory import Buffer
 from vectutor.core.op import Op
 from vectutor.core.primitive import Effects
 from vectutor.core.recording import current_recorder
 from vectutor.core.value import Value, Vec
+from vectutor.support.limits import limits
 from vectutor.support.site import Site
 from vectutor.support.types import Type
 
 from .program import Block, Call, Edge, Jump, Program, Return
+from .stores import StoreTracker
 
 
 class Builder:
@@ -23,6 +24,8 @@ class Builder:
     Each op takes the builder's `site`, and the fields in `marks`: label, note or quiet.
     """
 
+    value_class = Value  # what inputs and results are made as
+
     def __init__(self, name: str, reads_python: bool = False) -> None:
         self.program = Program(name)
         self.block = self.program.blocks[0]
@@ -30,8 +33,10 @@ class Builder:
         self.site: Site | None = None
         self.marks: Mapping[str, Any] = {}
         self._constants: dict[Value, Vec] = {}  # results that Python code may read
+        self._stores = StoreTracker()
+        self._op_count = self._folded_bytes = 0
 
-    def __enter__(self) -> Builder:
+    def __enter__(self) -> Self:
         self._token = current_recorder.set(self)
         return self
 
@@ -42,7 +47,7 @@ class Builder:
         """Add an input that has the type of `example`. A buffer arrives as a pointer."""
         model = example.pointer if isinstance(example, Buffer) else example
         self.program.examples[parameter] = example
-        self.program.inputs.append(Value(model.type, name or parameter, model.extent))
+        self.program.inputs.append(self.value_class(model.type, name or parameter, model.extent))
         return self.program.inputs[-1]
 
     def new_block(self, *types: Type) -> Block:
@@ -52,16 +57,24 @@ class Builder:
     def record(
         self, op: Op, types: Sequence[Type], names: Sequence[str | None]
     ) -> tuple[Value, ...]:
-        op.results = tuple(map(Value, types, names))
+        op.results = tuple(map(self.value_class, types, names))
         op.site = op.site or self.site
         for mark, value in self.marks.items():
             setattr(op, mark, value)
-        self.block.ops.append(op)
+        self._append(op)
         if self.reads_python:
+            self._stores.add(op)
             known = [self._constants.get(operand, operand) for operand in op.operands]
             if all(isinstance(each, Vec) for each in known) and op.recipe.is_pure:
+                self._folded_bytes += op.recipe.recorded_bytes
+                limits.check("recorded_bytes", self._folded_bytes, "The size of these constants")
                 self._constants.update(zip(op.results, fold_constants(op, known), strict=True))
         return op.results
+
+    def _append(self, op: Op | Call) -> None:
+        self._op_count += 1
+        limits.check("steps", self._op_count, f"The number of ops in {self.program.name}")
+        self.block.ops.append(op)
 
     def maker(self, value: Value) -> Op | None:
         """The op of the current block that gives a value. The latest ops are looked at first."""
@@ -77,15 +90,11 @@ class Builder:
         return self._constants.get(value)
 
     def may_have_stored_to(self, buffer: Buffer) -> bool:
-        """Whether, so far, the traced Python has both used a pointer into it and stored."""
-        ops = self.program.ops if self.reads_python else []
-        captured = (each for op in ops for each in op.operands if isinstance(each, Vec))
-        is_used = any(buffer in buffers_at(v.data.bits) for v in captured if v.element.pointee)
-        return is_used and any(node.primitive is SCATTER for op in ops for node in op.recipe.nodes)
+        return buffer in self._stores.stored_to
 
     def call(self, callee: Program, operands: Sequence[Value], types: Sequence[Type]) -> Call:
         call = Call(callee, tuple(operands), tuple(map(Value, types)), self.site)
-        self.block.ops.append(call)
+        self._append(call)
         return call
 
     def jump(self, block: Block, *operands: Value) -> None:

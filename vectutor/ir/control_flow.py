@@ -1,10 +1,14 @@
 """The shape of a program's control flow, found without recursion."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Protocol, Self, TypeVar
 
-from .program import Block, Call, Program
+from vectutor.core.copies import owners_of
+from vectutor.core.memory import Buffer
+from vectutor.core.value import Value, Vec
+
+from .program import Block, Call, Jump, Program
 
 
 class HasSuccessors(Protocol):
@@ -22,6 +26,20 @@ def functions(program: Program) -> list[Program]:
         calls = [op for block in each.blocks for op in block.ops if isinstance(op, Call)]
         found += {call.callee: None for call in calls if call.callee not in found}
     return found
+
+
+def captured_buffers(program: Program) -> list[Buffer]:
+    """The buffers that its constants point into, and those of all that it calls."""
+    operands = (operand for function in functions(program) for operand in _operands(function))
+    return list({x: None for each in operands if isinstance(each, Vec) for x in owners_of(each)})
+
+
+def _operands(program: Program) -> Iterator[Value]:
+    for block in program.blocks:
+        for op in block.ops:
+            yield from op.operands
+        for way_out in block.end.edges if isinstance(block.end, Jump) else [block.end]:
+            yield from way_out.operands
 
 
 def in_order(program: Program) -> list[Block]:

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from vectutor.core.memory import Buffer, buffer, buffers_at, relocate
+from vectutor.core.copies import Copies, owners_of
+from vectutor.core.memory import Buffer, buffer
 from vectutor.core.op import Op, map_values
 from vectutor.core.origin import Data
 from vectutor.core.trace import Step, Trace
@@ -16,6 +17,7 @@ from vectutor.support.limits import Limits, limits
 from vectutor.support.site import Site
 
 from .control_flow import loops, next_trips
+from .extents import check_extent
 from .program import Block, Call, Jump, Program
 
 
@@ -25,14 +27,19 @@ def try_run(
     named: Mapping[str, Any],
     copies: Mapping[Buffer, Buffer] = {},
     limits: Limits = limits,
+    checks_extents: bool = False,
 ) -> Trace:
     """Run a program. If that fails, the Trace ends there and has the `.error`.
 
     `copies` has the buffers to use in place of some that the program captured.
     """
-    inputs = bind_inputs(program, positional, named)
+    memory = Copies(copies)
+    inputs = bind_inputs(program, positional, named, memory)
+    for slot, given in zip(program.inputs, inputs.values(), strict=False):
+        if checks_extents and isinstance(given, Buffer):
+            check_extent(program.name, slot, program.assumed.get(slot), given.shape)
     trace = Trace([], inputs=inputs, name=program.name, source=program.source)
-    interpreter = _Interpreter(trace, dict(copies), limits)
+    interpreter = _Interpreter(trace, memory, limits)
     try:
         trace.results = interpreter.run(program)
     except VectutorError as error:
@@ -40,17 +47,44 @@ def try_run(
             error.site = error.site or interpreter.site
         trace.stop(error, interpreter.running)
         return trace
-    given = [b for x in inputs.values() for b in ([x] if isinstance(x, Buffer) else x.buffers)]
-    given += [each.rows for each in given if each.rows is not None]
+    owners = list({owner: None for each in inputs.values() for owner in owners_of(each)})
+    owners += [each.rows for each in owners if each.rows is not None]
     start = trace.steps[0].serial if trace.steps else 0
-    trace.buffers = tuple(b for b in given if b.last_store and b.last_store.serial >= start)
+    trace.buffers = tuple(b for b in owners if b.last_store and b.last_store.serial >= start)
     return trace
 
 
 def bind_inputs(
-    program: Program, positional: Sequence[Any], named: Mapping[str, Any]
+    program: Program,
+    positional: Sequence[Any],
+    named: Mapping[str, Any],
+    copies: Copies | None = None,
 ) -> dict[str, Vec | Buffer]:
-    """An input for each parameter, from what was given or else from the example."""
+    """An input for each parameter, from what was given or else from the example.
+
+    Whatever shared a buffer still does: `copies` learns what stands for each in this run.
+    """
+    copies = Copies() if copies is None else copies
+    given, examples = _by_parameter(program, positional, named), program.examples
+    slots = dict(zip(examples, program.inputs, strict=True))
+    for key, value in given.items():
+        passed = owners_of(value) if isinstance(value, Vec | Buffer) else []
+        copies.update({owner: owner for owner in passed if owner not in copies})
+        for owner in owners_of(examples[key]):
+            if program.originals.get(owner) in passed:
+                copies[owner] = program.originals[owner]
+    for key in sorted(examples, key=lambda key: isinstance(examples[key], Vec)):
+        if key not in given:  # whole buffers come first, since they give their copies a name
+            given[key] = copies.of(examples[key], slots[key].name)
+    for owner, original in program.originals.items():
+        if owner in copies:  # the program may have captured it too
+            copies.setdefault(original, copies[owner])
+    return {key: _input(program.name, slots[key], examples[key], given[key]) for key in examples}
+
+
+def _by_parameter(
+    program: Program, positional: Sequence[Any], named: Mapping[str, Any]
+) -> dict[str, Any]:
     parameters = list(program.examples)
     if len(positional) > len(parameters):
         raise VectutorError(
@@ -65,21 +99,17 @@ def bind_inputs(
         if known[name] in given:
             raise VectutorError(f"{program.name} got two values for {name}.")
         given[known[name]] = value
-    return {
-        key: _input(program.name, slots[key], example, given.get(key))
-        for key, example in program.examples.items()
-    }
+    return {key: value for key, value in given.items() if value is not None}
 
 
 def _input(who: str, slot: Value, example: Vec | Buffer, given: Any) -> Vec | Buffer:
-    pointee = slot.element.pointee
-    if given is None and isinstance(example, Buffer):
-        given = example.copy(slot.name)
-    elif given is None and isinstance(example, Vec):
-        given = _relocated(example, {}) if pointee else example
-    elif not isinstance(given, Vec | Buffer):
+    if not isinstance(given, Vec | Buffer):
+        pointee = slot.element.pointee
         make = buffer if pointee else vec
-        given = make(given, pointee or slot.element, slot.name or "", fields=example.fields)
+        try:
+            given = make(given, pointee or slot.element, slot.name or "", fields=example.fields)
+        except VectutorError as error:
+            raise type(error)(f"For {slot.name}: {error}") from None
     value = given.pointer if isinstance(given, Buffer) else given
     if value.type != slot.type:
         raise VectutorError(f"{who} wants {slot.type} for {slot.name}, and got {value.type}.")
@@ -93,18 +123,6 @@ def _input(who: str, slot: Value, example: Vec | Buffer, given: Any) -> Vec | Bu
     fresh = Vec.source(value.type, data, slot.name)
     fresh.fields = value.fields
     return fresh
-
-
-def _relocated(pointers: Vec, copies: dict[Buffer, Buffer]) -> Vec:
-    """The same places in copies of the buffers, which are made as they are needed."""
-    owners = buffers_at(pointers.data.bits)
-    copies.update({owner: owner.copy() for owner in owners if owner not in copies})
-    addresses = relocate(
-        pointers.data.bits, {each.address: copies[each].address for each in owners}
-    )
-    moved = Vec(pointers.type, pointers.data._replace(bits=addresses), pointers.name)
-    moved.buffers = tuple(copies.values())
-    return moved
 
 
 @dataclass
@@ -126,7 +144,7 @@ class _Frame:
 
 
 class _Interpreter:
-    def __init__(self, trace: Trace, copies: dict[Buffer, Buffer], limits: Limits) -> None:
+    def __init__(self, trace: Trace, copies: Copies, limits: Limits) -> None:
         self.trace, self.copies, self.limits = trace, copies, limits
         self.running: Step | None = None
         self.site: Site | None = None
@@ -201,5 +219,5 @@ class _Interpreter:
     def relocated(self, constant: Vec) -> Vec:
         """A constant pointer, moved to this run's own copy of its buffer."""
         if constant not in self.pointers:
-            self.pointers[constant] = _relocated(constant, self.copies)
+            self.pointers[constant] = self.copies.of_pointers(constant)
         return self.pointers[constant]

@@ -14,6 +14,8 @@ from vectutor.support import services
 from vectutor.support.site import Site
 from vectutor.support.types import Type
 
+from .extents import Assumed
+
 
 @dataclass(eq=False)
 class Call:
@@ -60,6 +62,9 @@ class Program:
     blocks: list[Block] = field(default_factory=lambda: [Block()])
     examples: dict[str, Vec | Buffer] = field(default_factory=dict)  # default inputs, by parameter
     guessed: frozenset[str] = field(default=frozenset(), kw_only=True)  # examples that we made up
+    # The examples' buffers are copies, so that later stores do not change the program.
+    originals: Mapping[Buffer, Buffer] = field(default_factory=dict, kw_only=True)  # by copy
+    assumed: dict[Value, Assumed] = field(default_factory=dict, kw_only=True)  # by input
     source: str = ""  # for pasted code, all of it
     language: str = "python"
     # What the source of this function says, the model leaves out, and could matter to a verdict.
@@ -84,7 +89,8 @@ class Program:
     def run(self, /, *inputs: Any, **named: Any) -> Trace:
         """Run on new inputs, by position or name; any left out is a copy of its example.
 
-        A buffer that is passed in is stored to. `.results` of the Trace is a tuple of Vec.
+        A buffer that is passed in is stored to. Examples that share a buffer share its copy.
+        `.results` of the Trace is a tuple of Vec.
         """
         trace = self.try_run(*inputs, **named)
         if trace.error:
@@ -95,7 +101,7 @@ class Program:
         """As `run`, but a run that fails gives its Trace so far, with the `.error`."""
         from .interpreter import try_run
 
-        return try_run(self, inputs, named)
+        return try_run(self, inputs, named, checks_extents=True)
 
     def to_mlir(self) -> str:
         """The program as MLIR text, which mlir-opt accepts and `vt.read_mlir` reads back."""

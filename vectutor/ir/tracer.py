@@ -1,46 +1,103 @@
 """Turns a Python function into a Program."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from vectutor.core.memory import Buffer
+from vectutor.core.conversions import is_asked_by_user, not_a_key
+from vectutor.core.copies import Copies, is_one_pointer, owners_of
+from vectutor.core.memory import Buffer, rest_of_buffer
+from vectutor.core.op import Op
 from vectutor.core.recipe import as_tuple
+from vectutor.core.recording import current_recorder
 from vectutor.core.value import Value, Vec, vec
-from vectutor.support.encoding import encode
 from vectutor.support.errors import VectutorError
+from vectutor.support.types import Shape, Type
 
 from .builder import Builder
+from .extents import Assumed
 from .program import Program
+
+
+class StandIn(Value):
+    """What a traced function has in place of lanes. It notes what is asked about its memory."""
+
+    __slots__ = ("_extent",)
+
+    @property
+    def extent(self) -> Shape | None:
+        self._assume(Assumed.ROWS)
+        return self._extent
+
+    @extent.setter
+    def extent(self, extent: Shape | None) -> None:
+        self._extent = extent
+
+    @property
+    def shape(self) -> Shape:
+        if self._extent and isinstance(current_recorder.get(), _Tracer) and is_asked_by_user():
+            raise VectutorError(
+                f"While a function is traced, {self.name} is one pointer, and has not the shape "
+                f"of its buffer. len({self.name}) gives the number of elements."
+            )
+        return self.type.shape
+
+    def __len__(self) -> int:
+        self._assume(Assumed.LENGTH)
+        return Type(self.element, self._extent).lanes if self._extent else super().__len__()
+
+    def __hash__(self) -> int:
+        is_number = not self.type.shape and not self.type.element.pointee
+        if is_number and isinstance(current_recorder.get(), _Tracer) and is_asked_by_user():
+            raise not_a_key(self)
+        return id(self) >> 4
+
+    def _assume(self, what: Assumed) -> None:
+        if self._extent and isinstance(tracer := current_recorder.get(), _Tracer):
+            tracer.program.assumed[self] = tracer.program.assumed.get(self, what) | what
+
+
+class _Tracer(Builder):
+    value_class = StandIn
+
+    def add_example(self, parameter: str, example: Vec | Buffer, name: str | None) -> None:
+        owners = [self.program.originals[owner] for owner in owners_of(example)]
+        value = self.input(parameter, example, name)
+        if is_one_pointer(example):
+            with suppress(VectutorError):  # from outside its buffer, it has no length
+                value.extent = rest_of_buffer(example)[1].shape
+        self._stores.add_input(value, owners)
+
+    def record(
+        self, op: Op, types: Sequence[Type], names: Sequence[str | None]
+    ) -> tuple[Value, ...]:
+        # A load or a store takes only the rows from an extent. A transfer also stops at its end.
+        if op.name.startswith("vector.transfer"):
+            for base in (each for each in op.operands if each in self.program.assumed):
+                self.program.assumed[base] |= Assumed.LENGTH
+        return super().record(op, types, names)
 
 
 def program(function: Callable[..., Any], *examples: Any) -> Program:
     """Trace `function` into a Program. Nothing runs: the function sees types, and no lanes.
 
-    There is one example for each argument: a vector, a buffer, a number or a numpy array. It gives
-    the input its type, its name and its default.
+    There is one example for each argument: a vector, a buffer, a pointer, a number or a numpy
+    array. It gives the input its type, its name and its default.
     """
     if not callable(function):
         raise VectutorError(f"vt.program wants a function first, and got {function!r}.")
-    name = getattr(function, "__name__", "kernel").strip("<>")
-    signature = inspect.signature(function)
-    try:
-        bound = signature.bind(*examples)
-    except TypeError as error:
-        raise VectutorError(
-            f"vt.program needs an example for each argument of {name}{signature}: {error}."
-        ) from None
-    parameters = []
-    for key, value in bound.arguments.items():
-        variadic = signature.parameters[key].kind is inspect.Parameter.VAR_POSITIONAL
-        parameters += [f"{key}{i}" for i in range(len(value))] if variadic else [key]
-    defaults = list(map(_default, examples, parameters))
-    distinct = len({default.name for default in defaults}) == len(defaults)
-    with Builder(name, reads_python=True) as builder:
-        for parameter, default in zip(parameters, defaults, strict=True):
-            builder.input(parameter, default, default.name if distinct else None)
+    name = str(getattr(function, "__name__", "kernel")).strip("<>")
+    parameters, copies = _parameters(function, name, examples), Copies()
+    defaults = [_default(*each, copies) for each in zip(examples, parameters, strict=True)]
+    names = [None if is_one_pointer(default) else default.name for default in defaults]
+    distinct = len(set(names)) == len(names)
+    with _Tracer(name, reads_python=True) as builder:
+        builder.program.originals = copies.originals
+        for parameter, default, own_name in zip(parameters, defaults, names, strict=True):
+            builder.add_example(parameter, default, own_name if distinct else None)
         results = as_tuple(function(*builder.program.inputs))
     for result in results:
         if not isinstance(result, Value):
@@ -51,9 +108,30 @@ def program(function: Callable[..., Any], *examples: Any) -> Program:
     return builder.finish(*results)
 
 
-def _default(example: Any, parameter: str) -> Vec | Buffer:
-    if isinstance(example, Buffer):
-        return example.copy()  # so that later stores do not change the program
-    if isinstance(example, Vec) and example.element.pointee and not example.shape:
-        return Buffer(*encode(example.numpy(), None, "buffer_bytes"))
-    return example if isinstance(example, Vec) else vec(example, name=parameter)
+def _parameters(function: Callable[..., Any], name: str, examples: Sequence[Any]) -> list[str]:
+    try:
+        signature = inspect.signature(function)
+    except ValueError:
+        raise VectutorError(
+            f"vt.program cannot tell what {name} takes. Call it from a def or a lambda."
+        ) from None
+    try:
+        bound = signature.bind(*examples)
+    except TypeError as error:
+        raise VectutorError(
+            f"vt.program needs an example for each argument of {name}{signature}: {error}."
+        ) from None
+    parameters = []
+    for key, value in bound.arguments.items():
+        variadic = signature.parameters[key].kind is inspect.Parameter.VAR_POSITIONAL
+        parameters += [f"{key}{i}" for i in range(len(value))] if variadic else [key]
+    return parameters
+
+
+def _default(example: Any, parameter: str, copies: Copies) -> Vec | Buffer:
+    if isinstance(example, Vec | Buffer):
+        return copies.of(example)
+    try:
+        return vec(example, name=parameter)
+    except VectutorError as error:
+        raise type(error)(f"For {parameter}: {error}") from None

@@ -9,19 +9,20 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from vectutor.core.memory import Buffer, buffer
+from vectutor.core.copies import Copies
+from vectutor.core.memory import Buffer
 from vectutor.core.origin import Data
 from vectutor.core.trace import Trace
-from vectutor.core.value import Value, Vec, vec
+from vectutor.core.value import Value, Vec
 from vectutor.ir import interpreter
+from vectutor.ir.extents import Assumed, check_extent
 from vectutor.ir.program import Program
+from vectutor.read.given_inputs import conform
 from vectutor.read.input_uses import InputUses, Use
 from vectutor.support import encoding
 from vectutor.support.errors import UndefinedBehaviourError, VectutorError, did_you_mean
@@ -46,11 +47,22 @@ def choose_inputs(program: Program, given: Mapping[str, Any]) -> None:
     """Fill in `program.examples`, keeping those that it has, and taking those `given` by name."""
     slots = {parameter_name(value): value for value in program.inputs}
     fixed = dict(program.examples)
+    chosen = {}
     for name, values in given.items():
         if (key := name.removeprefix("%")) not in slots:
             advice = did_you_mean(key, slots) or f" It takes ({', '.join(slots)})."
             raise VectutorError(f"{program.name} has no input {name}.{advice}")
-        fixed[key] = conform(slots[key], values)
+        chosen[key] = conform(slots[key], values)
+    program.assumed = {slot: Assumed.ROWS for slot in slots.values() if len(slot.extent or ()) > 1}
+    copies = Copies()
+    for key, example in chosen.items():
+        if isinstance(example, Buffer):  # first, so that it is named after this input
+            slot = slots[key]
+            check_extent(program.name, slot, program.assumed.get(slot), example.shape)
+            copies.of_buffer(example, slot.name)
+    for key, example in chosen.items():
+        fixed[key] = copies.of(example, slots[key].name)
+    program.originals = copies.originals
     program.guessed = frozenset(slots.keys() - fixed.keys())
     if fixed.keys() >= slots.keys():
         program.examples = {key: fixed[key] for key in slots}
@@ -58,38 +70,6 @@ def choose_inputs(program: Program, given: Mapping[str, Any]) -> None:
     uses = InputUses(program)
     cap, reaches = _try_out(program, uses, fixed)
     program.examples = _ExampleMaker(uses, cap, reaches).examples(program, fixed)
-
-
-def conform(slot: Value, values: Any) -> Vec | Buffer:
-    """A user's numbers, or text of numbers, as the input `slot`. One number fills every lane."""
-    try:
-        if isinstance(values, str):
-            values = [*map(_number, re.findall(r"[^\s,\[\]()]+", values))]
-            values = values[0] if len(values) == 1 else values
-        if isinstance(values, Buffer | Vec):
-            made = values
-        elif slot.element.pointee:
-            made = buffer(values, slot.element.pointee, slot.name)
-            if slot.extent and len(made) == len(slot):
-                made = buffer(made.numpy().reshape(slot.extent), name=slot.name)
-        else:
-            lanes = [values] * slot.type.lanes if np.isscalar(values) else values
-            made = vec(lanes, slot.element, slot.name)
-            if made.type.lanes == slot.type.lanes:
-                made.type = slot.type
-    except VectutorError as error:
-        raise type(error)(f"For {slot.name}: {error}") from None
-    type_given = made.pointer.type if isinstance(made, Buffer) else made.type
-    if type_given != slot.type:
-        raise VectutorError(f"{slot.name} wants {slot.type}, and got {type_given}.")
-    return made.copy(slot.name) if isinstance(made, Buffer) else made
-
-
-def _number(text: str) -> float:
-    for read in (int, partial(int, base=0), float, ["false", "true"].index):
-        with suppress(ValueError):
-            return read(text)
-    raise VectutorError(f"{text[:40]!r} is not a number.")
 
 
 def _try_out(
@@ -102,7 +82,7 @@ def _try_out(
     made = [value for value in program.inputs if parameter_name(value) not in fixed]
     if not any(uses.of(v) or (v.element.pointee and v.extent is None) for v in made):
         return None, {}
-    sizes = [int(v) for v in fixed.values() if isinstance(v, Vec) and _is_count(v)]
+    sizes = [int(v.numpy()) for v in fixed.values() if isinstance(v, Vec) and _is_count(v)]
     room = range(_TRIAL.start, _TRIAL.stop + min(8 * max([0, *sizes]), 1 << 20))
     # Counts that we chose should give a short run; a long one is a reason to choose again.
     has_count, failed = any(Use.COUNT in uses.of(value) for value in made), []

@@ -29,8 +29,10 @@ class Module:
         """
         if not self.functions:
             raise VectutorError(f"There is no function with a body in {self.source.name}.")
+        if not isinstance(function, str | None):
+            raise VectutorError(f"A function is chosen by its name, and got {function!r}.")
         entries = [name for name in ENTRY_POINTS if name in self.functions][:1]
-        names = [str(function).removeprefix("@")] if function else entries or self.functions
+        names = [function.removeprefix("@")] if function else entries or self.functions
         errors = []
         for name in names:
             try:

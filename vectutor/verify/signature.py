@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from vectutor.core.memory import WINDOW_BITS, Buffer, buffers_at, relocate
-from vectutor.core.value import Value, Vec
-from vectutor.ir.control_flow import functions
-from vectutor.ir.program import Jump, Program
+from vectutor.core.copies import Copies, is_one_pointer, owners_of
+from vectutor.core.memory import WINDOW_BITS, Buffer, buffer, buffers_at, relocate
+from vectutor.core.value import Vec
+from vectutor.ir.control_flow import captured_buffers
+from vectutor.ir.extents import check_extent
+from vectutor.ir.program import Program
 from vectutor.support import encoding
 from vectutor.support.errors import VectutorError, did_you_mean
 from vectutor.support.types import Array, Element, Type
@@ -131,13 +133,17 @@ class Signature:
         ours, theirs = (list(program.examples.values())[number] for program in self.programs)
         name = self.programs[0].inputs[number].name or list(self.programs[0].examples)[number]
         guessed = [_is_guessed(program, number) for program in self.programs]
+        if guessed[0] and not guessed[1] and is_one_pointer(theirs):
+            ours = theirs
+        if is_one_pointer(ours) and given is not None:
+            ours = buffer(ours, name=name)
         if isinstance(ours, Buffer):
             self.addresses[ours] = address = _SHARED + (number << WINDOW_BITS)
             slot = replace(self._memory(ours, address), name=name)
             if isinstance(theirs, Buffer):
                 slot = self._sized(slot, theirs, guessed)
         else:
-            bits = self._placed(ours.element, ours.data.bits)
+            bits = self._placed(ours.element, self._apart(ours, name).data.bits)
             if (
                 guessed[0]
                 and not ours.shape
@@ -148,7 +154,22 @@ class Signature:
                 bits = np.maximum(bits, theirs.data.bits) if guessed[1] else theirs.data.bits
             one_pointer = ours.element.pointee is not None and not ours.shape
             slot = Slot(name, ours.type, bits, fixed=one_pointer, fields=ours.fields)
-        return slot if given is None else _pinned(slot, given)
+        if given is None:
+            return slot
+        slot = _pinned(slot, given)
+        for program in self.programs:
+            value = program.inputs[number]
+            check_extent(program.name, value, program.assumed.get(value), slot.type.shape)
+        return slot
+
+    def _apart(self, example: Vec, name: str) -> Vec:
+        """Arguments do not overlap, so pointers into a shared buffer get a copy of their own."""
+        copies = Copies()
+        for owner in owners_of(example):
+            uses = ([owner in owners_of(x) for x in p.examples.values()] for p in self.programs)
+            is_own = owner.name and max(map(sum, uses)) == 1  # a verdict has to name it, too
+            copies[owner] = owner if is_own else owner.copy(f"{name}_buffer")
+        return copies.of_pointers(example) if copies else example
 
     def _sized(self, ours: Slot, other: Buffer, guessed: list[bool]) -> Slot:
         """A size that someone stated wins over one that a reader made up."""
@@ -181,7 +202,7 @@ class Signature:
         return relocate(bits, {owner.address: new for owner, new in self.addresses.items()})
 
     def _capture(self) -> None:
-        ours, theirs = map(_captured, self.programs)
+        ours, theirs = map(captured_buffers, self.programs)
         pairs: list[tuple[Buffer | None, Buffer | None]] = []
         for owner in ours:
             match = next((other for other in theirs if self._are_one(owner, other)), None)
@@ -239,22 +260,3 @@ def _pinned(slot: Slot, given: Any) -> Slot:
     if type.shape and type.lanes != slot.type.lanes:
         raise VectutorError(f"{slot.name} is {slot.type}, and got {type.lanes} values.")
     return replace(slot, example=np.resize(bits, slot.type.lanes), fixed=True)
-
-
-def _operands(program: Program) -> Iterator[Value]:
-    for block in program.blocks:
-        for op in block.ops:
-            yield from op.operands
-        for way_out in block.end.edges if isinstance(block.end, Jump) else [block.end]:
-            yield from way_out.operands
-
-
-def _captured(program: Program) -> list[Buffer]:
-    owners = {
-        owner: None
-        for function in functions(program)
-        for operand in _operands(function)
-        if isinstance(operand, Vec) and operand.element.pointee
-        for owner in buffers_at(operand.data.bits)
-    }
-    return list(owners)

@@ -7,12 +7,15 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import ipywidgets as widgets
+import numpy as np
 
+from vectutor.core.copies import Copies, owners_of
 from vectutor.core.memory import Buffer
 from vectutor.core.origin import Data
 from vectutor.core.text import lane_texts
 from vectutor.core.value import Vec
 from vectutor.ir.program import Program
+from vectutor.read.given_inputs import conform
 from vectutor.support.errors import VectutorError
 
 from .stepper import Stepper
@@ -69,7 +72,7 @@ class SourcePanel:
     def _read(self, edits: dict[str, str]) -> None:
         """Read the function again, so that buffers grow to suit the new numbers."""
         try:
-            program = self._functions[self.chooser.value](**edits)
+            program = self._functions[self.chooser.value](**self._with_overlap(edits))
         except VectutorError as error:
             self.message.value = _preformatted(str(error), is_error=True)
             self.set_visible(self.chooser.value == self.program.name)
@@ -79,6 +82,21 @@ class SourcePanel:
         self._refresh()
         for follow in self.on_new_program:
             follow()
+
+    def _with_overlap(self, edits: dict[str, str]) -> dict[str, Any]:
+        """The edits, and any other input that shares an edited buffer, moved to the new one."""
+        examples = self.program.examples
+        slots = dict(zip(examples, self.program.inputs, strict=True))
+        inputs: dict[str, Any] = dict(edits)
+        for key, text in edits.items():
+            if isinstance(old := examples.get(key), Buffer) and len(self._users(old)) > 1:
+                new = conform(slots[key], text)
+                assert isinstance(new, Buffer)
+                inputs |= {each: Copies({old: new}).of(examples[each]) for each in self._users(old)}
+        return inputs
+
+    def _users(self, owner: Buffer) -> list[str]:
+        return [key for key, each in self.program.examples.items() if owner in owners_of(each)]
 
     def set_visible(self, visible: bool) -> None:
         self.stepper.set_visible(visible)
@@ -101,13 +119,17 @@ class SourcePanel:
 
     def _field(self, key: str, example: Vec | Buffer) -> widgets.Text:
         is_short = example.type.lanes <= _EDITABLE_LANES
+        first = next(name for name, each in self.program.examples.items() if each is example)
+        is_repeat = (
+            isinstance(example, Buffer) and first != key
+        )  # one buffer is edited in one place
         field = widgets.Text(
             ", ".join(lane_texts(example.element, _lanes(example))) if is_short else "",
             placeholder=str(example.type),
-            description=example.name or key,
+            description=key if is_repeat else example.name or key,
             tooltip=f"{example.type}; press Enter to run",
             continuous_update=False,
-            disabled=example.element.pointee is not None,
+            disabled=is_repeat or example.element.pointee is not None,
             layout={"width": "98%"},
         )
         field.observe(lambda change: self.edit(key, change.new), "value")
@@ -117,7 +139,7 @@ class SourcePanel:
 def _lanes(example: Vec | Buffer) -> Data:
     if isinstance(example, Vec):
         return example.data
-    return Data.marked(example.now.bytes.view(example.element.container))
+    return example.now.read(np.arange(len(example)) * example.element.size, example.element)
 
 
 def _preformatted(text: str, is_error: bool = False) -> str:
