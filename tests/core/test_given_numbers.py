@@ -92,6 +92,8 @@ def test_a_masked_operand_gives_an_undefined_lane(make):
         (itertools.repeat([]), {}, "at least one lane"),
         (functools.reduce(lambda row, _: [row], range(2000), 1), {}, "32 dimensions"),
         ([1], {"element": np.floating}, "A lane type is"),
+        (vt.Vec, {}, "not a number"),
+        ([1], {"fields": np.array(3)}, "fields wants names"),
         ([1], {"fields": 3}, "fields wants names"),
         ([1], {"fields": {"R", "G"}}, "fields wants names"),
         ([1], {"fields": itertools.count()}, "This many fields"),

@@ -26,7 +26,7 @@ class NotAnIndexError(VectutorError, TypeError):
 
 def lanes_from(values: Any, element: str | Element | None, limit: str) -> encoding.Encoded:
     """As `encode_masked`, and the undefined lanes of a value or a buffer stay undefined."""
-    is_ours = hasattr(values, "undefined_lanes")
+    is_ours = hasattr(type(values), "undefined_lanes")
     return encoding.encode_masked(to_masked(values) if is_ours else values, element, limit)
 
 

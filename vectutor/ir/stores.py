@@ -22,12 +22,15 @@ class StoreTracker:
         self._seen.update(owners)
 
     def add(self, op: Op) -> None:
+        pointers = [operand for operand in op.operands if operand.element.pointee]
+        if not pointers:
+            return
         reached: set[Buffer] = set()
-        for pointer in (operand for operand in op.operands if operand.element.pointee):
+        for pointer in pointers:
             known = self._owners.get(pointer, ())
             reached.update(owners_of(pointer) if isinstance(pointer, Vec) else known)
         self._seen |= reached
         reached = reached or self._seen  # a pointer that was made from a number
         self._owners |= {result: reached for result in op.results if result.element.pointee}
-        if not op.recipe.is_pure and any(node.primitive is SCATTER for node in op.recipe.nodes):
+        if any(node.primitive is SCATTER for node in op.recipe.nodes):
             self.stored_to |= reached

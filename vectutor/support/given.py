@@ -32,7 +32,7 @@ def as_array(values: Any, element: Element | None, limit: str) -> tuple[Array, E
         reader.element = element or I32
         reader.check(len(values))
         values = np.arange(values.start, values.stop, values.step, dtype=np.int32)
-    if hasattr(values, "__array__"):
+    if hasattr(type(values), "__array__"):
         values = np.asanyarray(values)
         values = values if _is_masked(values) else np.asarray(values)
     if isinstance(values, np.ndarray) and values.dtype != object:
@@ -49,7 +49,7 @@ def as_array(values: Any, element: Element | None, limit: str) -> tuple[Array, E
 def field_names(fields: Any) -> tuple[str, ...]:
     if fields is None:
         return ()
-    if not isinstance(fields, Iterable) or isinstance(fields, set | frozenset):
+    if not (isinstance(fields, str) or _is_row(fields)) or isinstance(fields, set | frozenset):
         raise VectutorError(f'fields wants names in order, such as "RGB", and got {fields!r}.')
     names = tuple(map(str, itertools.islice(fields, limits.lanes + 1)))
     limits.check("lanes", len(names), "This many fields")
@@ -140,7 +140,7 @@ def _number(item: Any, lane: int) -> Any:
 
 
 def _refuse_value(item: Any) -> None:
-    if hasattr(item, "extent"):
+    if hasattr(type(item), "extent"):
         raise VectutorError("To join values into one vector, use vector.from_elements.")
 
 
