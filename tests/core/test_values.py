@@ -35,6 +35,7 @@ def test_every_lane_type_goes_to_numpy_and_back(make, name):
         range(3),
         (i for i in range(3)),
         [0.0, 1.0, 2.0],
+        b"\0\1\2",
         {"a": 0, "b": 1, "c": 2}.values(),
         np.arange(6)[::2] // 2,
         np.arange(3, dtype=">i4"),

@@ -15,8 +15,10 @@ import argparse
 from vectutor.core.memory import Buffer
 from vectutor.core.text import vec_text
 from vectutor.core.trace import Trace
+from vectutor.ir.causes import why_undefined
 from vectutor.ir.program import Program
 from vectutor.read.module import ENTRY_POINTS
+from vectutor.support.errors import VectutorError
 
 from . import files
 
@@ -56,6 +58,10 @@ def _print_inputs(program: Program) -> None:
 def _finish_main(program: Program, trace: Trace) -> int:
     """mlir-runner prints what main returns; everything else makes it the exit status."""
     for result in trace.results:
+        if not result.data.is_defined:
+            raise VectutorError(
+                f"{program.name} returns an undefined value.{why_undefined(result)}"
+            )
         if program.language == "mlir":
             print(f"{float(result):e}" if result.element.is_float else int(result))
         elif result.element.is_integer:

@@ -70,7 +70,7 @@ def divide(a: Value, b: Value) -> tuple[Value, Value]:
     """The quotient towards zero, and the remainder. Hardware traps where these are undefined."""
     require(b != 0, "divides by zero")
     if a.element.signed:
-        require((a != a.element.lowest) | (b != -1), "overflows")
+        require(select(b == -1, a != a.element.lowest, b != -1), "overflows")  # a may be poison
     return lanes.div(a, b), lanes.rem(a, b)
 
 

@@ -1,10 +1,12 @@
 """The picture of what an exercise asks for, which does not give away how."""
 
 from collections.abc import Collection
+from typing import cast
 
 import numpy as np
 
 from vectutor.core.access import consecutive
+from vectutor.core.copies import Copies, owners_of
 from vectutor.core.memory import Buffer
 from vectutor.core.origin import COMPUTED, UNDEFINED, locate
 from vectutor.core.value import Vec, filled
@@ -25,13 +27,15 @@ def goal_picture(exercise: Exercise) -> Picture:
         return draw_values([Section("", blanks, names=names)])
     # The run stores to copies, so that the originals can be drawn as they were.
     originals = bind_inputs(goal, (), {}).values()
-    trace = goal.run(*(_copy(each, {each}) for each in originals))
+    owners = {owner: None for each in originals for owner in owners_of(each)}
+    copies = Copies({owner: cast(Buffer, _copy(owner, {owner})) for owner in owners})
+    trace = goal.run(*map(copies.of, originals))
     read = {access.buffer for step in trace.steps for access in step.accesses if not access.writes}
-    given = [
-        used if isinstance(used, Vec) else original
-        for original, used in zip(originals, trace.inputs.values(), strict=True)
-        if isinstance(used, Vec) or used in read
-    ]
+    shown: dict[Vec | Buffer, None] = {}
+    for original, used in zip(originals, trace.inputs.values(), strict=True):
+        behind = owners_of(original)
+        shown |= {x: None for x in behind if copies[x] in read} if behind else {used: None}
+    given = list(shown)
     outcome: list[Vec | Buffer] = [*trace.results, *trace.buffers]
     wanted = [_copy(each, set(given)) for each in outcome]
     return draw_values([Section("Given", given), Section("The goal", wanted, names=names)])

@@ -16,6 +16,7 @@ from vectutor.support.errors import UndefinedBehaviourError, VectutorError, did_
 from vectutor.support.limits import Limits, limits
 from vectutor.support.site import Site
 
+from .causes import why_undefined
 from .control_flow import loops, next_trips
 from .extents import check_extent
 from .program import Block, Call, Jump, Program
@@ -203,10 +204,12 @@ class _Interpreter:
     def choose(self, jump: Jump) -> int:
         if jump.selector is None:
             return 0
-        selector = self.value(jump.selector).data
-        if not selector.is_defined:
-            raise UndefinedBehaviourError("This branch depends on an undefined value.")
-        bits = int(selector.bits[0])
+        selector = self.value(jump.selector)
+        if not selector.data.is_defined:
+            raise UndefinedBehaviourError(
+                f"This branch depends on an undefined value.{why_undefined(selector)}"
+            )
+        bits = int(selector.data.bits[0])
         return jump.cases.index(bits) if bits in jump.cases else -1
 
     def value(self, value: Value) -> Vec:

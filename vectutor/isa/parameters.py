@@ -116,7 +116,7 @@ class Integers(Parameter):
                 raise self.refuse(value, who)
             return tuple(values)
         if several and isinstance(value, Value):
-            items = value.numpy().tolist()
+            items = np.asarray(value).tolist()
         for item in items:
             if not isinstance(item, numbers.Integral | Value):
                 raise self.refuse(item, who)

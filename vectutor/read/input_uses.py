@@ -84,6 +84,8 @@ class InputUses:
             self._programs.append(call.callee)
 
     def _add_op(self, op: Op) -> None:
+        if op.instruction.kind == "check":  # which only stops a run
+            return
         # Ops share recipes, so a value inside one is known by its op as well.
         recipe = op.recipe
         outer: dict[Value, Hashable] = dict(zip(recipe.inputs, op.operands, strict=True))

@@ -7,6 +7,7 @@ from typing import Annotated
 from .errors import LimitError, UnknownNameError, did_you_mean
 from .type_checks import accept
 
+_MOST_COUNT = sys.maxsize // 2  # so that one past a limit is still an index
 _MOST_SECONDS = 1_000_000  # the timers of subprocess and Z3 overflow soon after
 
 
@@ -32,7 +33,7 @@ class Limits:
             raise UnknownNameError(f"There is no limit {name}.{did_you_mean(name, types)}")
         amount = accept(value, Annotated[float, 0], "vt.limits", name)
         # Counts are often written as 1e6, and no limit at all as infinity.
-        amount = min(amount, sys.maxsize if types[name] is int else _MOST_SECONDS)
+        amount = min(amount, _MOST_COUNT if types[name] is int else _MOST_SECONDS)
         object.__setattr__(self, name, int(amount) if types[name] is int else amount)
 
     def check(self, name: str, amount: int, what: str) -> None:

@@ -13,7 +13,7 @@ from vectutor.ir.control_flow import functions
 from vectutor.ir.program import Program
 from vectutor.verify.symbolic.semantics import FLOAT_OPERATIONS
 
-from .signature import Signature
+from .signature import Signature, Slot
 
 
 def nodes(program: Program) -> Iterator[Node]:
@@ -35,6 +35,8 @@ def _sentences(signature: Signature, any_nan: bool) -> Iterator[str]:
     for slot in shared:
         if slot.fixed and not slot.element.pointee:
             yield f"{slot.name} = {vec_text(Vec(slot.type, Data.marked(slot.example)))}"
+        elif slot.fixed and slot.address is None and (place := _place(signature, slot)):
+            yield f"{slot.name} = {place}"
     buffers = [slot for slot in shared if slot.address is not None]
     reads_addresses = any(map(_reads_addresses, signature.programs))
     if buffers:
@@ -54,6 +56,16 @@ def _sentences(signature: Signature, any_nan: bool) -> Iterator[str]:
         yield f"nothing looks at {_listed(own)} afterwards"
     if any_nan:
         yield "it does not matter which NaN an operation gives"
+
+
+def _place(signature: Signature, pointer: Slot) -> str:
+    """Where in its buffer a pointer is held, unless that is the start."""
+    for slot in signature.slots:
+        offset = int(pointer.example[0]) - (slot.address or 0)
+        if slot.address and 0 < offset <= slot.size:
+            elements, spare = divmod(offset, slot.element.size)
+            return f"{slot.name} + {f'{offset} bytes' if spare else elements}"
+    return ""
 
 
 def _alignment(program: Program) -> int:

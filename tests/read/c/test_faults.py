@@ -7,6 +7,7 @@ import pytest
 import vectutor as vt
 from tests.differential.compilers import run
 from tests.marks import slow_except
+from vectutor.cli import main
 from vectutor.read.c import read_module
 from vectutor.read.source import Source
 
@@ -52,7 +53,9 @@ FAULTS = {
     "int *p; { int t[2] = {1, 2}; p = t; } *p = 3;": "writes t, whose life ended",
     "int t[4] = {0}; memcpy(t + 1, t, 8);": "overlap; memmove allows that",
     'char s[4]; s[0] = 65; printf("%s", s);': "has an undefined byte",
-    'int x; if (x) puts("yes");': "branch depends on an undefined value",
+    'int x; if (x) puts("yes");': "branch depends on an undefined value.* until it is set",
+    'int t[2]; t[0] = 1; if (t[1 + no]) puts("yes");': "It was read from t at line",
+    'if (no + 2147483647 + 1 > 0) puts("yes");': "from add at line .*: signed overflow is undef",
 }
 # What gcc's build prints.
 DEFINED = {
@@ -141,6 +144,13 @@ def test_a_reinterpret_cast_is_an_aligned_access():
     text = "int t[9]; long f() { return reinterpret_cast<const __m128i *>(t + 1)[1][0]; }"
     with pytest.raises(vt.VectutorError, match=r"t \+ 5 is 4 past one"):
         vt.read_c(text).run()
+
+
+def test_main_is_run_wherever_it_says_that_it_is_and_its_status_is_defined(tmp_path, capsys):
+    path = tmp_path / "a.c"
+    path.write_text('int f(void) { return 1; }\n#line 1 "b.c"\nint main(void) { int x; return x; }')
+    assert main(["run", str(path)]) != 0
+    assert "main returns an undefined value" in capsys.readouterr().err
 
 
 def test_with_wrapv_a_signed_sum_wraps():

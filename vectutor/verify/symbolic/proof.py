@@ -135,7 +135,7 @@ class Query(NamedTuple):
         """Ask instead whether two long sums differ in any of their terms, which is far easier."""
         failures: dict[Term, None] = {}
         for failure in self.failures:
-            pairs = []
+            pairs: list[tuple[Term, Term]] = []
             # Asking only one half of an `and` can find a difference wrongly, and never misses one.
             for half in failure.args if failure.op == "and" else [failure]:
                 if half.op == "not" and half.args[0].op == "equal":
