@@ -89,6 +89,7 @@ class Registers(Parameter):
     def accept(self, value: Any, who: str, given: Mapping[str, Any]) -> tuple[object, ...]:
         if not isinstance(value, tuple | list) or len(value) != (self.count or len(value)):
             raise self.refuse(value, who)
+        limits.check("lanes", len(value), f"The {self.name} of {who}")
         return tuple(self.each.accept(item, who, given) for item in value)
 
 
@@ -107,7 +108,7 @@ class Integers(Parameter):
         if value is None and self.default is None:
             return None
         several = isinstance(value, list | tuple | range) or bool(getattr(value, "shape", ()))
-        if isinstance(value, range):
+        if several and not isinstance(value, Value):
             limits.check("lanes", len(value), f"The {self.name} of {who}")
         items = list(value) if several and not isinstance(value, Value) else [value]
         if self.dynamic and any(isinstance(item, Value) for item in items):

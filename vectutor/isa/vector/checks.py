@@ -2,6 +2,7 @@
 
 from vectutor.core.instruction import WantsError
 from vectutor.core.value import Value
+from vectutor.support.limits import limits
 from vectutor.support.types import I1, Shape, Type
 
 
@@ -20,3 +21,8 @@ def want_mask(mask: Value, shape: Shape) -> None:
 
 def want_floats(v: Value) -> None:
     want(v.element.is_float, "float lanes", v.type)
+
+
+def want_room(result: Type) -> None:
+    """For a result far larger than its operands, whose lanes are listed before it is emitted."""
+    limits.check("lanes", result.lanes, str(result))

@@ -17,7 +17,7 @@ from vectutor.support.limits import limits
 from vectutor.support.types import Array, Element, Shape, Type
 
 from . import arith
-from .checks import want, want_type
+from .checks import want, want_room, want_type
 
 Combine = Callable[[Value, Value], Value]
 
@@ -170,6 +170,7 @@ def outerproduct(a: Value, b: Value, acc: Value | None, kind: str) -> Value:
     want(len(a.shape) == 1 >= len(b.shape), "1-D vectors", f"{a.type} and {b.type}")
     want_type(b, Type(a.element, b.shape))
     shape = a.shape + b.shape
+    want_room(Type(a.element, shape))
     left = moves.broadcast(reshape(a, -1, *[1] * len(b.shape)), shape)
     right = moves.broadcast(b, shape)
     if acc is None:

@@ -16,7 +16,7 @@ from vectutor.isa.lane_math import reshape
 from vectutor.isa.parameters import Integers, Numbers, Registers, Sizes, index
 from vectutor.support.types import I1, I64, Array, Element, Shape, Type
 
-from .checks import want, want_type
+from .checks import want, want_room, want_type
 
 V = Operand("v")
 PAIR = Operand("a", like=("b",)), Operand("b", like=("a",))
@@ -158,6 +158,7 @@ def shuffle(a: Value, b: Value, mask: Shape) -> Value:
     want_type(b, Type(a.element, b.shape[:1] + a.shape[1:]))
     count = sum((v.shape or (1,))[0] for v in (a, b))
     want(mask and max(mask) < count, f"mask entries from 0 to {count - 1}, or -1", mask)
+    want_room(Type(a.element, (len(mask), *a.shape[1:])))
 
     def route(*ids: Array) -> Array:
         rows = np.concatenate([np.atleast_1d(part) for part in ids])
@@ -211,6 +212,7 @@ def from_elements(elements: tuple[Value, ...], shape: Shape | None) -> Value:
     want(elements, "at least one element", elements)
     for element in elements:
         want_type(element, elements[0].type)
+    want_room(Type(elements[0].element, (len(elements), *elements[0].shape)))
     stacked = move(lambda *ids: np.stack(ids), *elements)
     return stacked if shape is None else shape_cast(stacked, shape)
 
