@@ -11,6 +11,7 @@ from .isa.vector import arith as _arith
 from .isa.vector import memory as _memory
 from .isa.vector import reductions as _reductions
 from .isa.vector import shapes as _shapes
+from .isa.vector import transfers as _transfers
 from .support.errors import UnknownNameError, did_you_mean
 
 
@@ -42,8 +43,8 @@ maskedload = _public(_memory.maskedload)
 maskedstore = _public(_memory.maskedstore)
 scatter = _public(_memory.scatter)
 store = _public(_memory.store)
-transfer_read = _public(_memory.transfer_read)
-transfer_write = _public(_memory.transfer_write)
+transfer_read = _public(_transfers.transfer_read)
+transfer_write = _public(_transfers.transfer_write)
 
 contract = _public(_reductions.contract)
 multi_reduction = _public(_reductions.multi_reduction)

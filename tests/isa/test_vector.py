@@ -1,7 +1,9 @@
 """The vector ops as Python users call them. tests/differential checks them against MLIR."""
 
 import random
+import tracemalloc
 
+import numpy as np
 import pytest
 
 import vectutor as vt
@@ -75,3 +77,34 @@ def test_a_block_of_a_matrix_keeps_the_matrixs_rows():
 def test_mistakes_are_explained(mistake, message):
     with pytest.raises(vt.VectutorError, match=message):
         mistake(vt.vec(range(4), "f32"), vt.buffer(range(4), "i32"))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda v: vector.outerproduct(v, v),
+        lambda v: vector.shuffle(*[vector.shape_cast(v, (1, len(v)))] * 2, [0] * len(v)),
+        lambda v: vector.from_elements([v] * len(v)),
+        lambda v: vector.contract("i,j->ij", v, v),
+        lambda v: vector.broadcast(v, (len(v), len(v))),
+        lambda v: vector.shuffle(v, v, np.broadcast_to(0, 1 << 21)),
+        lambda v: vector.from_elements([1] * 70_000),
+    ],
+)
+def test_too_many_lanes_are_refused_before_they_take_memory(call):
+    v = vt.vec(range(4096), "f32")
+    tracemalloc.start()
+    try:
+        with pytest.raises(vt.VectutorError, match=r"vt\.limits\.lanes"):
+            call(v)
+        assert tracemalloc.get_traced_memory()[1] < 8 << 20
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_transfer_holds_its_caller_to_in_bounds():
+    grid = vt.buffer(np.arange(16).reshape(4, 4), "i32")
+    assert vector.transfer_read(grid, [1, 1], 3, in_bounds=[True]).numpy().tolist() == [5, 6, 7]
+    with pytest.raises(vt.VectutorError, match="dimension 1, despite in_bounds, in lane 2"):
+        vector.transfer_write(vt.vec([0, 0, 0], "i32"), grid, [1, 2], in_bounds=[True])
+    assert grid.numpy().ravel().tolist() == list(range(16))

@@ -102,7 +102,12 @@ def _is_unit(strides: Numbers | None) -> bool:
 def _as_transfer(shape: Shape, sizes: Any, strides: Any) -> tuple[Any, ...]:
     """MLIR cannot lower an n-D load or store, but a transfer that stays in bounds is the same."""
     rank = len(shape)
-    sizes = sizes[-rank:] if sizes and len(sizes) >= rank else shape
+    sizes = tuple(map(_plain, sizes[-rank:])) if sizes and len(sizes) >= rank else shape
+    if all(isinstance(size, int) for size in sizes):  # a row of a load may run on into the next
+        strides = strides or tuple(math.prod(sizes[axis + 1 :]) for axis in range(rank))
+        sizes = tuple(map(max, sizes, shape))
+    elif strides:
+        sizes = shape
     return None, None, sizes, strides and strides[-rank:], (True,) * rank
 
 

@@ -18,6 +18,7 @@ from vectutor.core.value import Value, Vec
 from vectutor.isa.parameters import Numbers
 from vectutor.isa.vector import signless
 from vectutor.isa.vector.matrix import matrix_transpose
+from vectutor.isa.vector.rounding import truncf_rounding
 from vectutor.support.types import Element, Shape
 
 from .body import Emitted, FunctionBody, MlirValue
@@ -116,6 +117,11 @@ def _operator_compare(body: FunctionBody, op: Op, a: Value, b: Value) -> Results
 @writes(*signless.CASTS.values())
 def _cast(body: FunctionBody, op: Op, v: Value, _: Element) -> Results:
     return emit(body, op, f"{op.instruction.name} {body.named(v)} : {type_text(v.type)} to RESULT")
+
+
+@writes(truncf_rounding)
+def _truncf(body: FunctionBody, op: Op, v: Value, _: Element, mode: str) -> Results:
+    return emit(body, op, f"arith.truncf {body.named(v)} {mode} : {type_text(v.type)} to RESULT")
 
 
 @writes(vector.convert)

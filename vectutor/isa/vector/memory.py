@@ -5,14 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from vectutor.core import access, arithmetic, moves
+from vectutor.core import access, arithmetic
 from vectutor.core.indexing import byte_offsets
 from vectutor.core.instruction import instruction
-from vectutor.core.operators import unsigned
 from vectutor.core.origin import ZERO
-from vectutor.core.parameters import Address, Operand, Parameter
+from vectutor.core.parameters import Address, Operand
 from vectutor.core.value import Value, constant, filled
 from vectutor.isa.lane_math import concatenate, reshape
 from vectutor.isa.parameters import Integers, Numbers, Sizes, index
@@ -51,13 +48,13 @@ GATHERED = Operand("base"), Operand("indices", I64, fills=("base",))
 GATHER_MASK = Operand("mask", I1, fills=("indices",))
 
 
-def _pointee(base: Value) -> Element:
+def pointee(base: Value) -> Element:
     want(base.element.pointee, "a buffer or pointers for base", base.type)
     assert base.element.pointee
     return base.element.pointee
 
 
-def _strides(sizes: Numbers) -> list[Value]:
+def dense_strides(sizes: Numbers) -> list[Value]:
     """How far apart neighbours are along each dimension, when there are no gaps."""
     strides: list[Value] = [constant(1, I64)]
     for size in sizes[:0:-1]:
@@ -67,7 +64,7 @@ def _strides(sizes: Numbers) -> list[Value]:
 
 def _block(base: Value, shape: Shape, sizes: Numbers | None, strides: Numbers | None) -> Value:
     """The byte offsets of a block that starts at base. Its rows are the buffer's, if any."""
-    steps = strides or _strides(sizes if sizes and len(sizes) >= len(shape) else shape)
+    steps = strides or dense_strides(sizes if sizes and len(sizes) >= len(shape) else shape)
     want(len(steps) >= len(shape), f"a stride for each dimension of {list(shape)}", strides)
     elements: Value = constant(0, I64, shape)
     for along, stride in zip(coordinates(shape)[::-1], steps[::-1], strict=False):
@@ -81,7 +78,7 @@ def load(base: Value, shape: Shape, sizes: Numbers | None, strides: Numbers | No
 
     result[i] = base[i]. In n-D, rows are `strides` elements apart; by default as in the buffer.
     """
-    nothing = filled(Type(_pointee(base), shape), ZERO)
+    nothing = filled(Type(pointee(base), shape), ZERO)
     return access.gather(base, _block(base, shape, sizes, strides), True, nothing)
 
 
@@ -93,13 +90,13 @@ def store(value: Value, base: Value, sizes: Numbers | None, strides: Numbers | N
 
     base[i] = value[i]. In n-D, rows are `strides` elements apart; by default as in the buffer.
     """
-    want_type(value, Type(_pointee(base), value.shape))
+    want_type(value, Type(pointee(base), value.shape))
     access.scatter(base, _block(base, value.shape, sizes, strides), True, value)
 
 
 def _check(base: Value, mask: Value, lanes: Value) -> None:
     want_mask(mask, mask.shape)
-    want_type(lanes, Type(_pointee(base), mask.shape))
+    want_type(lanes, Type(pointee(base), mask.shape))
 
 
 @instruction("vector.maskedload", BASE, MASK, PASS_THRU, kind="load")
@@ -123,7 +120,7 @@ def maskedstore(base: Value, mask: Value, value: Value) -> None:
 
 
 def _indexed(base: Value, indices: Value, mask: Value, lanes: Value) -> Value:
-    _pointee(base)
+    pointee(base)
     want(indices.element.is_integer, "whole numbers for indices", indices.type)
     want(
         base.shape in ((), indices.shape), f"one base, or one for each of {indices.type}", base.type
@@ -180,88 +177,3 @@ def compressstore(base: Value, mask: Value, value: Value) -> None:
     """
     _check(base, mask, value)
     access.scatter(base, byte_offsets(base, on_before(mask)), mask, value)
-
-
-Permutation = tuple[int | None, ...] | None
-INDICES = Integers("indices", least=None, dynamic=True)
-TRANSFER = (
-    Parameter("permutation", default=None),
-    Operand("mask", I1, default=None),
-    SIZES,
-    STRIDES,
-    Integers("in_bounds", default=None),
-)
-
-
-def _transfer(
-    base: Value,
-    indices: Numbers,
-    shape: Shape,
-    permutation: Permutation,
-    mask: Value | None,
-    sizes: Numbers | None,
-    strides: Numbers | None,
-    in_bounds: Shape | None,
-) -> tuple[Value, Value]:
-    """The byte offset of each lane, and whether it is both inside the memory and on."""
-    want(sizes is not None, "a whole buffer, or sizes to go with a pointer", "neither")
-    assert sizes is not None
-    rank = len(sizes)
-    want(len(indices) == rank, f"an index for each of the {rank} dimensions of base", indices)
-    walks = tuple(range(rank - len(shape), rank)) if permutation is None else permutation
-    walked = [dimension for dimension in walks if dimension is not None]
-    valid = len(walks) == len(shape) and len(set(walked) & set(range(rank))) == len(walked)
-    want(valid, f"a different dimension of base, or None, for each of {list(shape)}", walks)
-    along = dict(zip(walks, coordinates(shape), strict=True))
-    promised = dict(zip(walks, in_bounds or (), strict=False))
-    elements: Value = constant(0, I64, shape)
-    on: Value = constant(True, I1, shape)
-    for dimension, stride in enumerate(strides or _strides(sizes)):
-        place = index(indices[dimension]) + along.get(dimension, 0)
-        elements += place * index(stride)
-        if dimension in along and not promised.get(dimension):
-            on &= unsigned(place) < unsigned(index(sizes[dimension]))
-    if mask is not None:  # which is laid out as the memory is, not as the vector is
-        axes = [walks.index(dimension) for dimension in sorted(walked)]
-        want_mask(mask, tuple(shape[axis] for axis in axes))
-        on &= moves.move(lambda ids: ids[tuple(np.indices(shape)[axes])], mask)
-    return byte_offsets(base, elements), on
-
-
-@instruction(
-    "vector.transfer_read",
-    BASE,
-    INDICES,
-    Sizes("shape"),
-    Operand("padding", like=("base",), default=0),
-    *TRANSFER,
-    kind="load",
-)
-def transfer_read(base: Value, indices: Numbers, shape: Shape, padding: Value, *how: Any) -> Value:
-    """Load a block of an n-D buffer, with padding in the lanes that fall past its edge.
-
-    result[i, j] = base[indices[0] + i, indices[1] + j], or padding if that is outside or masked off
-
-    `permutation` has, for each dimension of the result, the dimension of base that it walks, or
-    None to repeat. `in_bounds` has, for each, True to promise that no padding is needed.
-    """
-    want_type(padding, Type(_pointee(base)))
-    offsets, on = _transfer(base, indices, shape, *how)
-    return access.gather(base, offsets, on, moves.broadcast(padding, shape))
-
-
-@instruction(
-    "vector.transfer_write",
-    Operand("value", like=("base",)),
-    BASE,
-    INDICES,
-    *TRANSFER,
-    kind="store",
-)
-def transfer_write(value: Value, base: Value, indices: Numbers, *how: Any) -> None:
-    """Store a block into an n-D buffer, leaving out the lanes that fall past its edge.
-
-    base[indices[0] + i, indices[1] + j] = value[i, j], unless that is outside or masked off
-    """
-    want_type(value, Type(_pointee(base), value.shape))
-    access.scatter(base, *_transfer(base, indices, value.shape, *how), value)

@@ -1,10 +1,14 @@
 """What MLIR's runtime does for a program: make memory, tell its size, check, and print."""
 
+import functools
+import operator
+
 import numpy as np
 
 from vectutor.core import lifetime, moves
 from vectutor.core.instruction import instruction
 from vectutor.core.memory import Buffer, buffer_at
+from vectutor.core.operators import unsigned
 from vectutor.core.origin import Data
 from vectutor.core.parameters import Address, Operand, Parameter
 from vectutor.core.primitive import Effects, Node, Primitive
@@ -37,10 +41,10 @@ def _owner(effects: Effects, pointer: Data) -> Buffer:
 
 
 def _print_lanes(node: Node, effects: Effects, *operands: Data) -> None:
-    before, after, unsigned = node.attribute
+    before, after, is_index = node.attribute
     effects.printed += before
     for value, data in zip(node.operands, operands, strict=True):
-        texts = _texts(Element.integer(64, signed=False) if unsigned else value.element, data)
+        texts = _texts(Element.integer(64, signed=False) if is_index else value.element, data)
         effects.printed += nested(texts, value.shape, ("( ", " )"), [", "] * len(value.shape))
     effects.printed += after
 
@@ -71,6 +75,8 @@ def _dimension(node: Node, effects: Effects, pointer: Data) -> Data:
         size = owner.shape[axis]
     elif shape.count(None) == 1:
         size = len(owner) // int(np.prod([known for known in shape if known]))
+    elif None not in shape and len(owner) == np.prod(shape):
+        size = shape[axis]
     else:
         raise VectutorError(f"{owner.name} must have {len(shape)} dimensions; it is {owner.type}.")
     return Data.marked(np.array([size], np.uint64))
@@ -132,6 +138,23 @@ def dim(base: Value, shape: tuple[int | None, ...], axis: int) -> Value:
     """Ask the size of a buffer."""
     # None in the shape is MLIR's "?".
     return DIMENSION.emit(Type(I64), base, attribute=(shape, axis))
+
+
+@instruction(
+    "memref.locate",
+    *(Integers(name, None, True) for name in ("indices", "sizes", "strides")),
+    Parameter("memref"),
+    kind="trap",
+    quiet=True,
+)
+def locate(indices: Numbers, sizes: Numbers, strides: Numbers, memref: str) -> Value:
+    """Count the elements before this one, and stop if an index is outside its dimension."""
+    # There are sizes only for the last dimensions, which are the ones to check.
+    for axis, size in enumerate(sizes, len(indices) - len(sizes)):
+        inside = unsigned(index(indices[axis])) < unsigned(index(size))
+        moves.require(inside, f"has an index outside dimension {axis} of {memref}")
+    terms = (index(at) * index(stride) for at, stride in zip(indices, strides, strict=True))
+    return functools.reduce(operator.add, terms)
 
 
 @instruction("ptr.cast", Operand("v"), Parameter("element"), kind="address", quiet=True)

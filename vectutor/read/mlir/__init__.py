@@ -14,11 +14,22 @@ from vectutor.read.module import Module
 from vectutor.read.source import Source
 from vectutor.support.errors import VectutorError
 
-from . import affine_ops, arith_ops, control_ops, llvm_ops, memory_ops, syntax, vector_ops
-from .syntax import Aliases, MlirOperation
-from .unit import ModuleReader, has_body, symbol_tables
+from . import (
+    affine_ops,
+    arith_ops,
+    control_ops,
+    llvm_ops,
+    memory_ops,
+    memref_ops,
+    syntax,
+    vector_ops,
+)
+from .symbols import SymbolTable, has_body, symbol_tables
+from .syntax import Aliases
+from .unit import ModuleReader
 
-_DIALECTS = affine_ops, arith_ops, control_ops, llvm_ops, memory_ops, vector_ops  # fill READERS
+# These fill READERS.
+_DIALECTS = affine_ops, arith_ops, control_ops, llvm_ops, memory_ops, memref_ops, vector_ops
 _FUNCTION_NAME = re.compile(r"\bfunc[ \t]+(?:\w+[ \t]+)?@([\w$.]+)")
 
 
@@ -48,15 +59,13 @@ def _functions(source: Source) -> Iterator[tuple[str, Callable[[], Program]]]:
             names = _FUNCTION_NAME.findall(text) or [f"line {first_line}"]
             yield from ((name, partial(_refuse, error)) for name in names)
             continue
-        for symbols in symbol_tables(operations):
-            for name in (name for name, op in symbols.items() if has_body(op)):
-                yield name, partial(_build, source, aliases, symbols, name)
+        for table in symbol_tables(operations):
+            for name in (name for name, op in table.symbols.items() if has_body(op)):
+                yield name, partial(_build, source, aliases, table, name)
 
 
-def _build(
-    source: Source, aliases: Aliases, symbols: dict[str, MlirOperation], name: str
-) -> Program:
-    return ModuleReader(source, aliases, symbols).program(name)
+def _build(source: Source, aliases: Aliases, table: SymbolTable, name: str) -> Program:
+    return ModuleReader(source, aliases, *table).program(name)
 
 
 def _refuse(error: VectutorError) -> Program:

@@ -12,8 +12,8 @@ from vectutor.isa.vector.signless import ON_INTEGERS
 from vectutor.support.errors import VectutorError
 
 from . import affine
+from .attributes import read_map
 from .control_ops import for_loop, loop_nest
-from .literals import read_map
 from .memory_ops import load, store, want_element
 from .memref import Index, SsaValue, add, as_index, as_value, multiply
 from .statement import OpResults, Statement, reads
@@ -63,7 +63,7 @@ def _apply(s: Statement, items: Sequence[Item], extreme: str) -> Value:
     return as_value(functools.reduce(_EXTREMES[extreme], results))
 
 
-@reads("affine.apply", "affine.min", "affine.max")
+@reads("affine.apply", "affine.min", "affine.max", keywords="affine_map")
 def _apply_op(s: Statement) -> Value:
     return _apply(s, s.head, "min" if s.name == "affine.min" else "max")
 
@@ -74,7 +74,7 @@ def _bound(s: Statement, items: list[Item], extreme: str) -> Value:
     return as_value(s.index(items))
 
 
-@reads("affine.for")
+@reads("affine.for", keywords="to step iter_args min max affine_map")
 def _for(s: Statement) -> list[SsaValue]:
     heading = cut(cut(s.head, "iter_args")[0], s.region())[0]
     (start, rest) = cut(cut(heading, "=")[1], "to")
@@ -83,7 +83,7 @@ def _for(s: Statement) -> list[SsaValue]:
     return for_loop(s, bounds, "affine.yield")
 
 
-@reads("affine.parallel")
+@reads("affine.parallel", keywords="to step")
 def _parallel(s: Statement) -> None:
     starts, stops = (_expressions(s, s.bracketed("(", which)) for which in (1, 2))
     steps = s.indices(3, "(") if "step" in s.head else [1] * len(starts)
@@ -94,7 +94,7 @@ def _parallel(s: Statement) -> None:
 def _load(s: Statement) -> OpResults:
     (memref,) = s.operands("m")
     type = memref.type.element.type if s.name == "affine.load" else s.result
-    return load(memref, _expressions(s, s.bracketed()), type.shape)
+    return load(s, memref, _expressions(s, s.bracketed()), type.shape)
 
 
 @reads("affine.store", "affine.vector_store")
@@ -102,4 +102,4 @@ def _store(s: Statement) -> None:
     value, memref = s.operands("vm")
     if s.name == "affine.store":
         want_element(s, value, memref)
-    store(value, memref, _expressions(s, s.bracketed()))
+    store(s, value, memref, _expressions(s, s.bracketed()))

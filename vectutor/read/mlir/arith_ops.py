@@ -3,6 +3,7 @@
 from vectutor import vector
 from vectutor.core.origin import COMPUTED, UNDEFINED, ZERO, Data
 from vectutor.core.value import Value, Vec, filled
+from vectutor.isa.vector.rounding import ROUNDING_MODES, truncf_rounding
 from vectutor.isa.vector.signless import CASTS, CMPF, CMPI, ON_FLOATS, ON_INTEGERS
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import I1, Type
@@ -27,7 +28,7 @@ def _alike(s: Statement, count: int, floats: bool) -> list[Value]:
     return operands
 
 
-@reads("arith.constant")
+@reads("arith.constant", keywords="dense true false")
 def _constant(s: Statement) -> Vec:
     is_truth = not s.signature and spell(without_braces(s.head)) in ("true", "false")
     type = Type(I1) if is_truth else s.result
@@ -46,6 +47,7 @@ def _poison(s: Statement) -> Vec:
 
 @reads(*ON_INTEGERS, *ON_FLOATS)
 def _lanewise(s: Statement) -> OpResults:
+    s.function.unit.drop(*s.listed("overflow", "overflowFlags"), *s.listed("fastmath", "fastmath"))
     instruction = ON_FLOATS.get(s.name) or ON_INTEGERS[s.name]
     return instruction(*_alike(s, len(instruction.parameters), floats=s.name in ON_FLOATS))
 
@@ -58,7 +60,9 @@ def _old_extreme(s: Statement) -> OpResults:
 @reads("arith.cmpi", "arith.cmpf")
 def _compare(s: Statement) -> OpResults:
     instruction = CMPF if s.name == "arith.cmpf" else CMPI
-    return instruction(spell(s.head[:1]).strip('"'), *_alike(s, 2, floats=instruction is CMPF))
+    predicate = spell(s.head[:1]).strip('"')
+    s.says(predicate)
+    return instruction(predicate, *_alike(s, 2, floats=instruction is CMPF))
 
 
 @reads("arith.select")
@@ -74,7 +78,18 @@ def _cast(s: Statement) -> OpResults:
     growth = s.result.element.bits - v.element.bits
     if (name.startswith("ext") and growth <= 0) or (name.startswith("trunc") and growth >= 0):
         raise VectutorError(f"{s.name} cannot go from {v.element} to {s.result.element}.")
+    if name == "truncf" and (mode := _rounding_mode(s)) != "to_nearest_even":
+        return truncf_rounding(v, s.result.element, mode)
     return CASTS[s.name](v, s.result.element)
+
+
+def _rounding_mode(s: Statement) -> str:
+    if "roundingmode" not in s.attributes:
+        return next((mode for mode in ROUNDING_MODES if s.says(mode)), ROUNDING_MODES[0])
+    number = s.attributes.integer("roundingmode")
+    if number not in range(len(ROUNDING_MODES)):
+        raise VectutorError(f"There is no rounding mode {number}.")
+    return ROUNDING_MODES[number]
 
 
 @reads("arith.index_cast", "arith.index_castui")

@@ -16,9 +16,9 @@ from vectutor.support.types import I1, Type
 from . import syntax
 from .memref import Memref, SsaValue, as_value, from_parts, part_types, to_parts
 from .statement import OpResults, Statement, reads
+from .symbols import has_body, symbol
 from .syntax import Group, Item, MlirRegion, cut, groups, integer, separated, spell, tokens
 from .types import DeclaredType, ValueType, read_types
-from .unit import has_body, symbol
 
 _MARKS = {f"print{name.title()}": text for name, text in runtime.PUNCTUATION.items()}
 
@@ -135,7 +135,7 @@ def _choose(
     return function.enter(after, types)
 
 
-@reads("scf.if")
+@reads("scf.if", keywords="else")
 def _if(s: Statement) -> list[SsaValue]:
     otherwise = s.region(1) if "else" in s.items else MlirRegion([])
     return _choose(s, [s.region(), otherwise], _truth(s, s.head), [1])
@@ -146,7 +146,7 @@ def _execute_region(s: Statement) -> list[SsaValue]:
     return _choose(s, [s.region()], None, [])
 
 
-@reads("scf.index_switch")
+@reads("scf.index_switch", keywords="case default")
 def _index_switch(s: Statement) -> list[SsaValue]:
     (selector,) = s.operands("v")
     numbers = [case[:-1] for case in separated(cut(s.head, "default")[0], "case")[1:]]
@@ -180,7 +180,7 @@ def count(
     header, inside, after = map(function.new_block, (carried, (), types))
     builder.jump(header, *to_parts([start, *first], carried))
     (_, *current), counter, site = function.enter(header, carried), header.inputs[0], builder.site
-    more = CMPI("ult" if "unsigned" in s.head else "slt", counter, stop)
+    more = CMPI("ult" if s.says("unsigned", "unsignedCmp") else "slt", counter, stop)
     builder.branch(more, Edge(inside), Edge(after, tuple(header.inputs[1:])))
 
     def again(_: Any, ssa_values: list[SsaValue]) -> None:
@@ -205,7 +205,7 @@ def for_loop(s: Statement, bounds: Sequence[Value], terminator: str) -> list[Ssa
     return count(s, bounds, first, result_types(s), body)
 
 
-@reads("scf.for")
+@reads("scf.for", keywords="to step iter_args")
 def _for(s: Statement) -> list[SsaValue]:
     bounds = s.values(cut(s.head, "=")[1])
     if len(bounds) != 3:
@@ -232,7 +232,7 @@ def loop_nest(s: Statement, bounds: Sequence[Sequence[Value]], terminator: str) 
     level([])
 
 
-@reads("scf.parallel")
+@reads("scf.parallel", keywords="to step")
 def _parallel(s: Statement) -> None:
     loop_nest(s, [[*map(as_value, s.indices(which, "("))] for which in (1, 2, 3)], "scf.yield")
 
@@ -242,7 +242,7 @@ def _condition(s: Statement) -> None:
     s.function.leave(s, s.ssa_values(s.head))
 
 
-@reads("scf.while")
+@reads("scf.while", keywords="do attributes")
 def _while(s: Statement) -> list[SsaValue]:
     function, (names, first) = s.function, assignments(s, s.head)
     before, after = cut(s.signature, "->")

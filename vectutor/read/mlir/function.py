@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -42,8 +43,15 @@ class QuietBuilder(Builder):
         involved = [*types, *(operand.type for operand in op.operands)]
         is_data = any(type.shape or type.element.is_float for type in involved)
         op.quiet |= not is_data and op.instruction.kind not in ("load", "store", "print")
-        op.label = "" if op.quiet else self.label
+        op.label = "" if op.quiet and op.instruction.kind != "trap" else self.label
         return results
+
+    @contextmanager
+    def labelled(self, label: str) -> Iterator[None]:
+        """For steps that an op of the source implies, but that are not the op itself."""
+        own, self.label = self.label, label
+        yield
+        self.label = own
 
     def view(self, value: Value, element: Element) -> Value:
         """The same bits, or the same address, as a type that the source does not tell apart."""
@@ -161,7 +169,7 @@ class MlirFunctionReader:
             if not terminator.endswith("yield"):  # which may be left out, if it yields nothing
                 raise VectutorError(f"A block here does not end in a jump or {terminator}.")
             self.builder.site = opening
-            READERS[terminator](Statement(terminator, MlirOperation(Token("", ""), [], []), self))
+            Statement(terminator, MlirOperation(Token("", ""), [], []), self).read()
 
     def _operation(self, operation: MlirOperation) -> None:
         place, source = (operation.line, operation.name.column or 0), self.unit.source
@@ -170,7 +178,7 @@ class MlirFunctionReader:
                 raise VectutorError("This comes after the jump or return that ends its block.")
             statement = Statement(_full_name(operation.name), operation, self)
             self.builder.site, self.builder.label = source.site(*place), statement.name
-            results = as_tuple(READERS[statement.name](statement))
+            results = as_tuple(statement.read())
             if operation.results and len(operation.results) != len(results):
                 count = plural(len(results), "result")
                 raise VectutorError(f"{statement.name} has {count}, not {len(operation.results)}.")

@@ -1,4 +1,4 @@
-"""Constants, as in `dense<[1.0, 2.0]>`, and the attributes of an op."""
+"""Constants, as in `dense<[1.0, 2.0]>`."""
 
 from __future__ import annotations
 
@@ -12,7 +12,6 @@ from vectutor.support import encoding, floats
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import Array, Element, Shape, Type
 
-from .affine import AffineMap, affine_map
 from .syntax import Aliases, Group, Item, cut, groups, integer, separated, spell
 
 
@@ -71,65 +70,3 @@ def _number_bits(text: str, element: Element) -> int:
     if not -(1 << (element.bits - 1)) <= number < (1 << element.bits):
         raise VectutorError(f"{number} does not fit {element}.")
     return number % (1 << element.bits)
-
-
-class Attributes:
-    """What stands in an op's braces. Each is read only when it is asked for."""
-
-    def __init__(self, items: Sequence[Item], aliases: Aliases) -> None:
-        self._aliases = aliases
-        self._entries: dict[str, list[Item]] = {}
-        for item in items:
-            if isinstance(item, Token) and len(aliases.get(item, ())) == 1:
-                item = aliases[item][0]
-            for group in groups([item], "{"):
-                for name, value in (cut(entry, "=") for entry in separated(group.items)):
-                    self._entries[spell(name).strip('"')] = value
-
-    def __contains__(self, name: str) -> bool:
-        return name in self._entries
-
-    def _get(self, name: str) -> list[Item]:
-        if name not in self._entries:
-            raise VectutorError(f"The attribute {name} is missing.")
-        return self._resolved(self._entries[name])
-
-    def _resolved(self, items: list[Item]) -> list[Item]:
-        match items:
-            case [Token("ALIAS", name)] if name in self._aliases:
-                return self._resolved(self._aliases[name])
-            case [Token("ALIAS", name)]:
-                raise VectutorError(f"{name} is not defined.")
-        return cut(items, ":")[0]
-
-    def _list(self, name: str) -> list[list[Item]]:
-        match self._get(name):
-            case [Group("[", inner)]:
-                return list(map(self._resolved, separated(inner)))
-        raise VectutorError(f"The attribute {name} must be a list.")
-
-    def integer(self, name: str) -> int:
-        return integer(spell(self._get(name)))
-
-    def integers(self, name: str) -> list[int]:
-        return [integer(spell(each)) for each in self._list(name)]
-
-    def truths(self, name: str) -> list[bool]:
-        return [each == ["true"] for each in self._list(name)]
-
-    def word(self, name: str) -> str:
-        """`true`, or the `add` of `"add"` or of `#vector.kind<add>`."""
-        return spell(self._get(name)[-1:]).strip('"<>')
-
-    def map(self, name: str) -> AffineMap:
-        return read_map(self._get(name), self._aliases)
-
-    def maps(self, name: str) -> list[AffineMap]:
-        return [read_map(each, self._aliases) for each in self._list(name)]
-
-
-def read_map(items: Sequence[Item], aliases: Aliases) -> AffineMap:
-    match aliases.get(spell(items), items):
-        case ["affine_map", Group("<", inner)]:
-            return affine_map(inner)
-    raise VectutorError(f"Expected an affine map, and found `{spell(items)}`.")

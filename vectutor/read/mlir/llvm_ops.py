@@ -11,8 +11,8 @@ from vectutor.isa.vector import runtime
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import I64, U8, Element, Type
 
-from .memory_ops import address_of
 from .memref import as_value
+from .memref_ops import address_of
 from .statement import OpResults, Statement, reads
 from .syntax import separated, tokens
 from .types import POINTER, ValueType, read_type
@@ -34,13 +34,15 @@ def _freeze(s: Statement) -> OpResults:
     return freeze(*s.operands("v"))
 
 
-@reads("llvm.inline_asm")
+@reads("llvm.inline_asm", keywords="asm_dialect intel")
 def _blend(s: Statement) -> OpResults:
     """MLIR's AVX2 transpose writes its blends as assembly, so that LLVM cannot undo them."""
-    code = "".join(tokens(s.head, "STRING")[:1])
-    blend = re.fullmatch(r'"vblendps \$0, \$1, \$2, (0x[0-9a-fA-F]{1,2})"', code)
-    if not blend or s.result != Type.of("f32", 8):
-        raise VectutorError("Inline assembly is not supported, but for vblendps on 8 × f32.")
+    code = "".join(tokens(s.head, "STRING"))
+    blend = re.fullmatch(r'"vblendps \$0, \$1, \$2, (0x[0-9a-fA-F]{1,2})""=x,x,x"', code)
+    if not blend or "intel" not in s.head or s.result != Type.of("f32", 8):
+        raise VectutorError(
+            "Inline assembly is not supported, but for vblendps on 8 × f32 in Intel's syntax."
+        )
     mask = [lane + 8 * ((int(blend[1], 16) >> lane) & 1) for lane in range(8)]
     s.function.builder.label = "vblendps"
     return vector.shuffle(*s.operands("vv"), mask)
@@ -76,6 +78,7 @@ def _getelementptr(s: Statement) -> OpResults:
 @reads("llvm.load")
 def _load(s: Statement) -> OpResults:
     pointer = _pointing_at(s, s.operands("v")[0], s.result.element)
+    s.function.unit.packing.by_vector(s.result.element, s.result.shape)
     return vector.load(pointer, s.result.shape) if s.result.shape else indexing.load(pointer, 0)
 
 
@@ -83,16 +86,19 @@ def _load(s: Statement) -> OpResults:
 def _store(s: Statement) -> OpResults:
     value, opaque = s.operands("vv")
     pointer = _pointing_at(s, opaque, value.element)
+    s.function.unit.packing.by_vector(value.element, value.shape)
     return vector.store(value, pointer) if value.shape else indexing.store(pointer, 0, value)
 
 
 @reads("llvm.intr.masked.gather")
 def _gather(s: Statement) -> OpResults:
     pointers, mask, pass_thru = s.operands("vvv")
+    s.function.unit.packing.by_element(Type(pass_thru.element))
     return vector.gather(_pointing_at(s, pointers, pass_thru.element), 0, mask, pass_thru)
 
 
 @reads("llvm.intr.masked.scatter")
 def _scatter(s: Statement) -> None:
     value, pointers, mask = s.operands("vvv")
+    s.function.unit.packing.by_element(Type(value.element))
     vector.scatter(_pointing_at(s, pointers, value.element), 0, mask, value)

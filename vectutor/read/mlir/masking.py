@@ -7,38 +7,39 @@ from vectutor.core.value import Value
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import Element
 
-from .statement import READERS, OpResults, Statement, reads
+from .statement import OpResults, Statement, reads
 
 _MASKABLE = ("transfer_read", "transfer_write", "reduction", "multi_reduction")
 
 
 @reads("vector.mask")
 def _mask(s: Statement) -> OpResults:
-    (mask,) = s.operands("v")
+    mask, pass_thru = s.operands("v?")
+    if pass_thru is not None:
+        raise VectutorError("vector.mask is not supported with a pass-through value.")
     inside = [op for block in s.region().blocks for op in block.operations]
     names = [op.name.removeprefix("vector.") for op in inside]
     if not names or names[0] not in _MASKABLE or names[1:] not in ([], ["yield"]):
         raise VectutorError(f"vector.mask is supported around one of {', '.join(_MASKABLE)}.")
     masked = Statement(f"vector.{names[0]}", inside[0], s.function)
     masked.mask, s.function.builder.label = mask, masked.name
-    return READERS[masked.name](masked)
+    return masked.read()
 
 
 def with_neutral_lanes(s: Statement, kind: str, v: Value) -> Value:
     """Under a mask, each off lane of a reduction holds the identity of the operation."""
     if s.mask is None:
         return v
-    builder = s.function.builder
-    label, builder.label = builder.label, "vector.mask"
-    filled = vector.select(s.mask, v, _neutral(kind, v.element))
-    builder.label = label
-    return filled
+    with s.function.builder.labelled("vector.mask"):
+        return vector.select(s.mask, v, _neutral(kind, v.element))
 
 
 def _neutral(kind: str, element: Element) -> float:
     if element.is_float:
+        # MLIR 22 fills with finite numbers for minimumf and maximumf, and so an off lane can win
+        # there: its maximum of -5 alone is -1.4e-45. That is against the op's own definition.
         numbers = {"add": -0.0, "mul": 1, "minimumf": math.inf, "maximumf": -math.inf}
-        return numbers.get(kind, math.nan)
+        return numbers.get(kind, -math.nan if kind == "maxnumf" else math.nan)
     ones, top = (1 << element.bits) - 1, 1 << (element.bits - 1)
     bits = {"mul": 1, "and": ones, "minui": ones, "minsi": top - 1, "maxsi": top}.get(kind, 0)
     return bits - 2 * top if bits > element.highest else bits

@@ -1,7 +1,6 @@
-"""The memref dialect, and the vector ops that touch memory."""
+"""The ops of the memref and vector dialects that load and store."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from vectutor import vector
@@ -11,9 +10,8 @@ from vectutor.isa.vector import runtime
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import I64, Shape
 
-from .memref import Index, Memref, add, as_index, as_value, dense_strides, multiply, product, total
+from .memref import Index, Memref, as_value, dense_strides
 from .statement import OpResults, Statement, reads
-from .unit import symbol
 
 
 def _walk(memref: Memref, shape: Shape) -> dict[str, Any]:
@@ -24,17 +22,41 @@ def _walk(memref: Memref, shape: Shape) -> dict[str, Any]:
     return {"sizes": (), "strides": strides[-len(shape) :]}
 
 
-def load(memref: Memref, indices: Sequence[Index], shape: Shape) -> Value:
+def _want_no_gaps(s: Statement, memref: Memref, shape: Shape) -> None:
+    stride = memref.strides[-1] if memref.strides and shape[-1] > 1 else 1
+    needs = "the elements of a row must lie side by side; a transfer or a gather can leave gaps"
+    if isinstance(stride, Value):
+        runtime.check(stride == 1, needs)
+    elif stride != 1:
+        raise VectutorError(f"{s.name} cannot have a last stride of {stride}: {needs}.")
+
+
+def _start(s: Statement, memref: Memref, indices: Sequence[Index], shape: Shape) -> Index:
+    """Where a load or a store of this shape begins, in elements."""
+    packing = s.function.unit.packing
+    if memref.type.padded or not shape:
+        packing.by_element(memref.type.element.type)
+        return memref.distance_inside(indices)
+    _want_no_gaps(s, memref, shape)
+    start = memref.distance(indices)
+    at_first = memref.is_whole and isinstance(start, int) and not start
+    packing.by_vector(memref.type.element.type.element, shape, is_plain=at_first)
+    return start
+
+
+def load(s: Statement, memref: Memref, indices: Sequence[Index], shape: Shape) -> Value:
+    start = _start(s, memref, indices, shape)
     if not shape:
-        return indexing.load(memref.pointer, memref.in_lanes(memref.distance(indices)))
-    return vector.load(memref.at(indices), shape, **_walk(memref, shape))
+        return indexing.load(memref.pointer, memref.in_lanes(start))
+    return vector.load(memref.moved(start), shape, **_walk(memref, shape))
 
 
-def store(value: Value, memref: Memref, indices: Sequence[Index]) -> None:
+def store(s: Statement, value: Value, memref: Memref, indices: Sequence[Index]) -> None:
+    start = _start(s, memref, indices, value.shape)
     if not value.shape:
-        indexing.store(memref.pointer, memref.in_lanes(memref.distance(indices)), value)
+        indexing.store(memref.pointer, memref.in_lanes(start), value)
     else:
-        vector.store(value, memref.at(indices), **_walk(memref, value.shape))
+        vector.store(value, memref.moved(start), **_walk(memref, value.shape))
 
 
 def want_element(s: Statement, value: Value, memref: Memref) -> None:
@@ -42,11 +64,16 @@ def want_element(s: Statement, value: Value, memref: Memref) -> None:
         raise VectutorError(f"{s.name} cannot put {value.type} in {memref.type}.")
 
 
+def _want_scalars(s: Statement, memref: Memref) -> None:
+    if memref.type.padded:
+        raise VectutorError(f"{s.name} is not supported on a memref of vectors.")
+
+
 @reads("memref.load", "vector.load")
 def _load(s: Statement) -> OpResults:
     (memref,) = s.operands("m")
     type = s.result if s.name == "vector.load" else memref.type.element.type
-    return load(memref, s.indices(), type.shape)
+    return load(s, memref, s.indices(), type.shape)
 
 
 @reads("memref.store", "vector.store")
@@ -54,156 +81,74 @@ def _store(s: Statement) -> None:
     value, memref = s.operands("vm")
     if s.name == "memref.store":
         want_element(s, value, memref)
-    store(value, memref, s.indices())
+    store(s, value, memref, s.indices())
+
+
+def _instruction(s: Statement) -> Callable[..., OpResults]:
+    instruction: Callable[..., OpResults] = getattr(vector, s.name.removeprefix("vector."))
+    return instruction
 
 
 @reads("vector.maskedload", "vector.maskedstore", "vector.expandload", "vector.compressstore")
-@reads("vector.gather", "vector.scatter")
 def _masked(s: Statement) -> OpResults:
     memref, mask, lanes = s.operands("mvv")
-    picks = s.values(s.bracketed(which=1)) if s.name in ("vector.gather", "vector.scatter") else []
-    instruction: Callable[..., OpResults] = getattr(vector, s.name.removeprefix("vector."))
-    return instruction(memref.at(s.indices()), *picks, mask, lanes)
+    shape = lanes.shape or (1,)
+    _want_scalars(s, memref)
+    _want_no_gaps(s, memref, shape)
+    s.function.unit.packing.by_vector(lanes.element, shape)
+    rows = zip(memref.strides[-2::-1], dense_strides(shape)[-2::-1], strict=False)
+    if any(isinstance(stride, Value) or stride != dense for stride, dense in rows):
+        raise VectutorError(f"{s.name} is supported in n-D only for whole rows of {memref.type}.")
+    return _instruction(s)(memref.at(s.indices()), mask, lanes)
 
 
-def _transfer(s: Statement, memref: Memref, mask: Value | None) -> list[Any]:
-    if memref.type.padded:
-        raise VectutorError(f"{s.name} is not supported on a memref of vectors.")
+@reads("vector.gather", "vector.scatter")
+def _indexed(s: Statement) -> OpResults:
+    (memref, mask, lanes), picks = s.operands("mvv"), s.values(s.bracketed(which=1))
+    _want_scalars(s, memref)
+    s.function.unit.packing.by_element(memref.type.element.type)
+    if len(picks) != 1 or not picks[0].element.is_integer:
+        raise VectutorError(f"{s.name} needs one vector of integers in its second brackets.")
+    (indices,), stride = picks, memref.strides[-1] if memref.strides else 1
+    if isinstance(stride, Value) or stride != 1:  # the indices count the view's own elements
+        with s.function.builder.labelled("stride"):
+            wide = indices if indices.element is I64 else vector.convert(indices, I64)
+            indices = wide * as_value(stride)
+    return _instruction(s)(memref.at(s.indices()), indices, mask, lanes)
+
+
+def _transfer(s: Statement, memref: Memref, shape: Shape, mask: Value | None) -> list[Any]:
+    _want_scalars(s, memref)
+    if mask is not None and s.mask is not None:
+        raise VectutorError(f"{s.name} cannot have a mask of its own inside vector.mask.")
+    mask = s.mask if mask is None else mask
+    if mask is not None and not shape:
+        raise VectutorError(f"{s.name} of a 0-D vector is not supported with a mask.")
+    s.function.unit.packing.by_vector(memref.type.element.type.element, shape)
     has_map = "permutation_map" in s.attributes
     permutation = s.attributes.map("permutation_map").picks() if has_map else None
     in_bounds = s.attributes.truths("in_bounds") if "in_bounds" in s.attributes else None
-    return [permutation, s.mask if mask is None else mask, memref.sizes, memref.strides, in_bounds]
+    is_plain = memref.is_whole and all(isinstance(size, int) for size in memref.sizes[1:])
+    return [permutation, mask, memref.sizes, None if is_plain else memref.strides, in_bounds]
 
 
 @reads("vector.transfer_read")
 def _transfer_read(s: Statement) -> OpResults:
     memref, padding, mask = s.operands("mv?")
+    how = _transfer(s, memref, s.result.shape, mask)
     if not s.result.shape:
-        return load(memref, s.indices(), ())
-    how = _transfer(s, memref, mask)
+        return load(s, memref, s.indices(), ())
     return vector.transfer_read(memref.pointer, s.indices(), s.result.shape, padding, *how)
 
 
 @reads("vector.transfer_write")
 def _transfer_write(s: Statement) -> None:
     value, memref, mask = s.operands("vm?")
+    how = _transfer(s, memref, value.shape, mask)
     if not value.shape:
-        store(value, memref, s.indices())
+        store(s, value, memref, s.indices())
     else:
-        vector.transfer_write(value, memref.pointer, s.indices(), *_transfer(s, memref, mask))
-
-
-def _sizes(s: Statement, dynamic: Sequence[Index]) -> tuple[Index, ...]:
-    """The sizes of the result's type, with each "?" filled in."""
-    shape, remaining = s.memref_type().shape, iter(dynamic)
-    if shape is None or shape.count(None) != len(dynamic):
-        raise VectutorError(f'{s.name} needs a size for each "?" of {s.memref_type()}.')
-    return tuple(next(remaining) if size is None else size for size in shape)
-
-
-@reads("memref.alloc", "memref.alloca")
-def _alloc(s: Statement) -> Memref:
-    type, sizes = s.memref_type(), _sizes(s, s.indices(kind="("))
-    if type.strides is not None:
-        raise VectutorError(f"{s.name} is not supported with a strided layout.")
-    count = product([*type.padded, *sizes])
-    pointer = runtime.alloc(type.element.type.element, as_value(count), "".join(s.results))
-    return Memref(type, pointer, sizes, dense_strides(sizes))
-
-
-@reads("memref.get_global")
-def _get_global(s: Statement) -> Memref:
-    return s.function.unit.global_memref(symbol(s.head))
-
-
-@reads("memref.dealloc")
-def _dealloc(s: Statement) -> None:
-    s.operands("m")
-
-
-@reads("memref.assume_alignment")
-def _assume_alignment(s: Statement) -> OpResults:
-    return s.operands("m")
-
-
-def _retyped(s: Statement, memref: Memref, **layout: Any) -> Memref:
-    """Another view of the same memory, of the type that ends the statement."""
-    type = s.memref_type()
-    view = replace(memref, type=type, **layout)
-    same_lanes = type.element.type.element is memref.type.element.type.element
-    ranks = {
-        len(view.sizes),
-        len(view.strides),
-        len(view.sizes if type.shape is None else type.shape),
-    }
-    sizes = zip(view.sizes, type.shape or (), strict=False)
-    clash = any(isinstance(size, int) and said not in (None, size) for size, said in sizes)
-    if not same_lanes or len(ranks) > 1 or clash:
-        raise VectutorError(f"{s.name} cannot make {type} of {memref.type} in this way.")
-    return view
-
-
-@reads("memref.cast")
-def _cast(s: Statement) -> Memref:
-    return _retyped(s, *s.operands("m"))
-
-
-@reads("vector.type_cast")
-def _type_cast(s: Statement) -> Memref:
-    return _retyped(s, *s.operands("m"), sizes=(), strides=())
-
-
-@reads("memref.reinterpret_cast")
-def _reinterpret_cast(s: Statement) -> Memref:
-    (memref,), (offsets, sizes, strides) = s.operands("m"), map(s.indices, range(3))
-    offset = total(offsets)
-    pointer = memref.moved(add(offset, multiply(memref.offset, -1)))
-    layout = {"sizes": tuple(sizes), "strides": tuple(strides), "offset": offset}
-    return _retyped(s, memref, pointer=pointer, **layout)
-
-
-@reads("memref.subview")
-def _subview(s: Statement) -> Memref:
-    (memref,), (offsets, sizes, steps) = s.operands("m"), map(s.indices, range(3))
-    if not len(sizes) == len(steps) == len(memref.sizes):
-        raise VectutorError(f"{s.name} needs a size and a stride for each dimension.")
-    distance, wanted = memref.distance(offsets), list(s.memref_type().shape or ())
-    kept: list[tuple[Index, Index]] = []
-    for size, step, stride in zip(sizes, steps, memref.strides, strict=True):
-        is_one = isinstance(size, int) and size == 1
-        if not is_one or wanted[len(kept) : len(kept) + 1] in ([1], [None]):
-            kept.append((size, multiply(step, stride)))  # the result's type may drop a size of 1
-    return _retyped(
-        s,
-        memref,
-        pointer=memref.moved(distance),
-        sizes=tuple(size for size, _ in kept),
-        strides=tuple(stride for _, stride in kept),
-        offset=add(memref.offset, distance),
-    )
-
-
-@reads("memref.collapse_shape", "memref.expand_shape")
-def _reshape(s: Statement) -> Memref:
-    (memref,) = s.operands("m")
-    if memref.type.strides is not None:
-        raise VectutorError(f"{s.name} is not supported with a strided layout.")
-    if "output_shape" in s.head:
-        sizes = tuple(s.indices(which=1))
-    elif s.memref_type().shape == (None,):
-        sizes = (product(memref.sizes),)
-    else:
-        sizes = _sizes(s, ())
-    return _retyped(s, memref, sizes=sizes, strides=dense_strides(sizes))
-
-
-@reads("memref.dim")
-def _dim(s: Statement) -> Value:
-    memref, axis = s.operands("mv")
-    known = as_index(axis)
-    if not isinstance(known, int) or known not in range(len(memref.sizes)):
-        raise VectutorError(f"{s.name} needs a constant that names a dimension of {memref.type}.")
-    return as_value(memref.sizes[known])
+        vector.transfer_write(value, memref.pointer, s.indices(), *how)
 
 
 @reads("memref.copy")
@@ -212,17 +157,6 @@ def _copy(s: Statement) -> None:
     shape = source.type.shape
     if not shape or None in shape or shape != target.type.shape or source.type.padded:
         raise VectutorError(f"{s.name} is supported between memrefs of scalars of one known shape.")
+    s.function.unit.packing.by_element(source.type.element.type)
     lanes = vector.load(source.pointer, shape, (), source.strides)
     vector.store(lanes, target.pointer, (), target.strides)
-
-
-@reads("memref.extract_aligned_pointer_as_index")
-def _address(s: Statement) -> OpResults:
-    (memref,) = s.operands("m")
-    return address_of(s, memref.moved(multiply(memref.offset, -1)))
-
-
-def address_of(s: Statement, pointer: Value) -> Value:
-    address = runtime.retype(pointer, I64)
-    s.function.addresses[address] = pointer
-    return address

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from vectutor.core.value import Value, Vec, constant
+from vectutor.isa.vector import runtime
 from vectutor.support.encoding import as_signed
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import I64, Type
@@ -69,12 +70,22 @@ class Memref:
     sizes: tuple[Index, ...]
     strides: tuple[Index, ...]
     offset: Index = 0
+    is_whole: bool = False  # known to be all of its buffer, in order
 
     def distance(self, indices: Sequence[Index]) -> Index:
         """From the first element to this one, in elements."""
         if len(indices) != len(self.sizes):
             raise VectutorError(f"{self.type} has rank {len(self.sizes)}, not {len(indices)}.")
         return total(map(multiply, indices, self.strides))
+
+    def distance_inside(self, indices: Sequence[Index]) -> Index:
+        """The same, and a run stops if an index is outside its own dimension."""
+        first = int(self.is_whole)  # the access itself finds the buffer's end, and can draw it
+        pairs = list(zip(indices, self.sizes, strict=False))[first:]
+        known = (isinstance(i, int) and isinstance(n, int) and 0 <= i < n for i, n in pairs)
+        if all(known) or len(indices) != len(self.sizes):
+            return self.distance(indices)
+        return runtime.locate(indices, self.sizes[first:], self.strides, str(self.type))
 
     def in_lanes(self, elements: Index) -> Index:
         return multiply(elements, math.prod(self.type.padded))

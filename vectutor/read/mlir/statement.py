@@ -13,9 +13,10 @@ from vectutor.support.errors import VectutorError
 from vectutor.support.types import Type
 from vectutor.support.words import plural
 
-from .literals import Attributes
+from .attributes import Attributes, words_in
+from .leftovers import dropped_attributes, refuse_keywords
 from .memref import Index, Memref, SsaValue, as_index
-from .syntax import Item, MlirOperation, MlirRegion, groups, integer, separated, spell, tokens
+from .syntax import Item, MlirOperation, MlirRegion, cut, groups, integer, separated, spell, tokens
 from .types import DeclaredType, MemrefType, ValueType, read_types
 
 if TYPE_CHECKING:
@@ -24,11 +25,15 @@ if TYPE_CHECKING:
 OpResults = SsaValue | Sequence[SsaValue] | None
 Reader = Callable[["Statement"], OpResults]
 READERS: dict[str, Reader] = {}
+_KEYWORDS: dict[str, list[str]] = {}
 
 
-def reads(*names: str) -> Callable[[Reader], Reader]:
+def reads(*names: str, keywords: str = "") -> Callable[[Reader], Reader]:
+    """Enter a reader. The `keywords` are the fixed words of its ops' syntax."""
+
     def enter(reader: Reader) -> Reader:
         READERS.update(dict.fromkeys(names, reader))
+        _KEYWORDS.update(dict.fromkeys(names, keywords.split()))
         return reader
 
     return enter
@@ -45,6 +50,24 @@ class Statement:
         self.head, self.signature = self.items[: colons[-1]], self.items[colons[-1] + 1 :]
         self.used: list[SsaValue] = []
         self.mask: Value | None = None  # of a vector.mask around it
+        self._heeded = set(_KEYWORDS[name])
+
+    def read(self) -> OpResults:
+        """Call the op's reader, and account for all that it did not ask about."""
+        name, results = self.name, READERS[self.name](self)
+        refuse_keywords(self.head, self._heeded, name)
+        self.function.unit.drop(*dropped_attributes(self.attributes, name))
+        return results
+
+    def says(self, keyword: str, attribute: str = "") -> bool:
+        """Whether the op has this keyword, or the attribute that stands for it."""
+        self._heeded.add(keyword)
+        return self.attributes.truth(attribute) or keyword in self.head
+
+    def listed(self, keyword: str, attribute: str) -> list[str]:
+        """The words of `overflow<nsw, nuw>`, or of the attribute that stands for it."""
+        own = words_in(cut(self.items, keyword)[1][:1], keyword) if self.says(keyword) else []
+        return own + self.attributes.words(attribute)
 
     def ssa_value(self, name: Token) -> SsaValue:
         self.used.append(self.function.lookup(name))

@@ -140,16 +140,33 @@ def _memref(items: Sequence[Item], aliases: Aliases) -> MemrefType:
     if not isinstance(element, ValueType):
         raise VectutorError("Memrefs of memrefs are not supported.")
     shape = None if sizes == ["*"] else tuple(None if n == "?" else integer(n) for n in sizes)
-    layout = aliases.get(spell(others[0]), others[0]) if others else []
-    match layout:
-        case ["strided", Group("<", [Group("[", inner), *offset])]:
-            strides = tuple(map(_static, separated(inner)))
-            if len(strides) != len(shape or ()):
-                raise VectutorError("A strided layout needs one stride for each dimension.")
-            return MemrefType(shape, element, strides, _static(cut(offset, ":")[1] or [_ZERO]))
-        case ["affine_map", *_]:
-            raise VectutorError("A layout given as an affine map is not supported; use strided<…>.")
-    return MemrefType(shape, element)  # whatever else follows is a memory space
+    type = MemrefType(shape, element)
+    for part in others:
+        match aliases.get(spell(part), part):
+            case ["strided", Group("<", [Group("[", inner), *offset])]:
+                strides = tuple(map(_static, separated(inner)))
+                if len(strides) != len(shape or ()):
+                    raise VectutorError("A strided layout needs one stride for each dimension.")
+                type = MemrefType(shape, element, strides, _static(cut(offset, ":")[1] or [_ZERO]))
+            case ["affine_map", *_]:
+                raise VectutorError(
+                    "A layout given as an affine map is not supported; use strided<…>."
+                )
+            case other if not _is_memory_space(other):
+                raise VectutorError(
+                    f"`{spell(part)}` is not supported in a memref; a layout is written strided<…>."
+                )
+    return type
+
+
+def _is_memory_space(items: Sequence[Item]) -> bool:
+    """One changes no result, since no op that is read goes from one space to another."""
+    match items:
+        case [Token("NUMBER" | "STRING", _), *_]:
+            return True
+        case [Token("ALIAS", name), *_]:
+            return bool(re.search(r"\..*(space|storage_class)", name))
+    return False
 
 
 _ZERO = Token("NUMBER", "0")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,39 +16,15 @@ from vectutor.support.errors import VectutorError, did_you_mean
 from vectutor.support.limits import limits
 from vectutor.support.types import Element, Type
 
+from .attributes import Attributes
 from .function import MlirFunctionReader, QuietBuilder
-from .literals import Attributes, literal_bits
+from .leftovers import HINT, dropped_attributes, refuse_keywords
+from .literals import literal_bits
 from .memref import Index, Memref, SsaValue, dense_strides, from_parts, part_types, to_parts
-from .syntax import Aliases, Group, Item, MlirOperation, MlirRegion, cut, groups, separated, tokens
+from .packing import Packing
+from .symbols import has_body, regions, signature
+from .syntax import Aliases, Item, MlirOperation, cut, separated
 from .types import DeclaredType, MemrefType, ValueType, read_type, without_braces
-
-_FUNCTIONS = ("func.func", "func", "llvm.func")
-_HINT = "vectutor.element"  # to_mlir's note of an unsigned lane type, or of a pointee
-
-
-def symbol_tables(operations: Sequence[MlirOperation]) -> Iterator[dict[str, MlirOperation]]:
-    """The named things of each module, leaving out modules of transforms."""
-    modules = [operations]
-    for module in modules:  # which grows as inner modules are found
-        yield {symbol(op.items): op for op in module if tokens(op.items, "SYMBOL")}
-        for op in (op for op in module if op.name in ("module", "builtin.module")):
-            if "transform.with_named_sequence" not in Attributes(op.items, {}):
-                modules += [block.operations for region in _regions(op) for block in region.blocks]
-
-
-def symbol(items: Sequence[Item]) -> str:
-    found = tokens(items, "SYMBOL")
-    if not found:
-        raise VectutorError("A name that starts with @ is missing here.")
-    return found[0][1:].strip('"')
-
-
-def has_body(op: MlirOperation) -> bool:
-    return op.name in _FUNCTIONS and bool(_regions(op))
-
-
-def _regions(op: MlirOperation) -> list[MlirRegion]:
-    return [item for item in op.items if isinstance(item, MlirRegion)]
 
 
 @dataclass
@@ -67,17 +43,29 @@ class ModuleReader:
     source: Source
     aliases: Aliases
     symbols: dict[str, MlirOperation]
+    modules: Sequence[MlirOperation]  # those around the symbols
+    packing: Packing = field(default_factory=Packing)
+    _dropped: list[str] = field(default_factory=list)
     _callees: dict[str, Callee] = field(default_factory=dict)
     _unread: list[Callee] = field(default_factory=list)
     _globals: dict[str, Memref] = field(default_factory=dict)
     _weight: int = 0
 
     def program(self, name: str) -> Program:
+        for module in self.modules:
+            with self.source.blame(module.line):
+                self._drop_attributes(module.items, "the module")
         entry = self._declare(name)
         self._read(entry, is_entry=True)
         while self._unread:
             self._read(self._unread.pop(), is_entry=False)
         return entry.reader.builder.program
+
+    def drop(self, *words: str) -> None:
+        self._dropped += words
+
+    def _drop_attributes(self, items: Sequence[Item], owner: str) -> None:
+        self.drop(*dropped_attributes(Attributes(items, self.aliases), owner))
 
     def keep(self, type: Type) -> None:
         """Count a constant or a global: a short line can ask for a great deal of memory."""
@@ -104,13 +92,15 @@ class ModuleReader:
         with self.source.blame(operation.line):
             if operation.name == "llvm.func":
                 raise VectutorError("llvm.func is not supported; translate it to LLVM IR first.")
-            parameters, results = _signature(operation)
+            parameters, results = signature(operation)
+            for items in (operation.items, *separated(parameters), *results):
+                self._drop_attributes(items, f"@{name}")
             types = [read_type(result, self.aliases) for result in results]
             return Callee(operation, reader, *reader.parameters(parameters), types)
 
     def _read(self, callee: Callee, is_entry: bool) -> None:
         reader, builder, line = callee.reader, callee.reader.builder, callee.operation.line
-        parameters, results = _signature(callee.operation)
+        parameters, results = signature(callee.operation)
 
         def leave(_: Any, ssa_values: list[SsaValue]) -> None:
             parts = to_parts(ssa_values, callee.results)
@@ -128,16 +118,14 @@ class ModuleReader:
                 builder.program.inputs.extend(map(Value, part_types(callee.parameters)))
                 inputs = from_parts(builder.program.inputs, callee.parameters)
             setting_up = len(builder.block.ops)
-            reader.region(
-                _regions(callee.operation)[-1], callee.names, inputs, "func.return", leave
-            )
+            reader.region(regions(callee.operation)[-1], callee.names, inputs, "func.return", leave)
         _drop_unused(builder.program, setting_up)
 
     def _hinted(self, element: Element, items: Sequence[Item]) -> Element:
         attributes = Attributes(items, self.aliases)
-        if _HINT not in attributes:
+        if HINT not in attributes:
             return element
-        *pointers, name = attributes.word(_HINT).split("ptr to ")
+        *pointers, name = attributes.word(HINT).split("ptr to ")
         hinted = Element.named(name)
         for _ in pointers:
             hinted = hinted.pointer
@@ -160,6 +148,9 @@ class ModuleReader:
             return builder.view(builder.program.inputs[-1], lanes.element)
         if type.shape is None:
             raise VectutorError(f"{name} is a memref with no rank, so no input can be made for it.")
+        self.packing.by_element(lanes)
+        if type.offset is None or None in (type.strides or ()):
+            self.drop(f"the layouts that {name} may have, but for the one with no offset or gaps")
         given = Value(Type(element.pointer), name)
         builder.program.inputs.append(given)
         shape = (*type.shape, *type.padded)
@@ -175,7 +166,8 @@ class ModuleReader:
         elif None not in shape:
             given.extent = _buffer_type(type).shape
         whole = Memref(type, builder.view(given, lanes.element.pointer), sizes, strides)
-        return Memref(type, whole.moved(type.offset or 0), sizes, strides, type.offset or 0)
+        offset = type.offset or 0
+        return Memref(type, whole.moved(offset), sizes, strides, offset, type.strides is None)
 
     def global_memref(self, name: str) -> Memref:
         if name not in self._globals:
@@ -185,32 +177,28 @@ class ModuleReader:
         return self._globals[name]
 
     def _global(self, name: str, operation: MlirOperation) -> Memref:
-        declared, initial = cut(cut(operation.items, ":")[1], "=")
+        head, rest = cut(operation.items, ":")
+        declared, initial = cut(rest, "=")
         type = read_type(declared, self.aliases) if operation.name == "memref.global" else None
         if not isinstance(type, MemrefType) or type.shape is None or None in type.shape:
             raise VectutorError(f"@{name} must be a memref.global whose sizes are all known.")
         contents, initial = _buffer_type(type), without_braces(initial)
         self.keep(contents)
+        if not initial and '"private"' not in head:
+            raise VectutorError(f"@{name} is an external global, whose contents are not known.")
+        if type.strides is not None:
+            raise VectutorError(f"@{name} has a strided layout, which a global cannot.")
         bits = None
         if initial not in ([], ["uninitialized"]):
+            self.packing.by_element(type.element.type)
             shape = contents.shape if type.shape else contents.shape[1:]
             bits = literal_bits(initial, Type(contents.element, shape), self.aliases)
+        attributes = Attributes(operation.items, self.aliases)
+        refuse_keywords(head, {"constant"}, "memref.global")
+        self.drop(*dropped_attributes(attributes, f"@{name}"))
         pointer = Buffer(contents, bits, f"@{name}").pointer
         sizes = contents.shape[: len(type.shape)]
-        return Memref(type, pointer, sizes, dense_strides(sizes))
-
-
-def _signature(function: MlirOperation) -> tuple[list[Item], list[list[Item]]]:
-    """The items of the parameters, and those of each result."""
-    before, after = cut(function.items, "->")
-    if not groups(before, "("):
-        raise VectutorError("A function needs a list of parameters, even an empty one.")
-    match cut(after, "attributes")[0]:
-        case [Group("(", inner), *_]:
-            results = separated(inner)
-        case other:
-            results = separated(without_braces(other))
-    return groups(before, "(")[0].items, results
+        return Memref(type, pointer, sizes, dense_strides(sizes), is_whole=True)
 
 
 def _buffer_type(type: MemrefType) -> Type:

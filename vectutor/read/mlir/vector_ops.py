@@ -8,14 +8,15 @@ from vectutor.core.origin import UNDEFINED
 from vectutor.core.value import Value, filled
 from vectutor.isa.vector import runtime
 from vectutor.isa.vector.matrix import matrix_transpose
-from vectutor.isa.vector.signless import ON_FLOATS
+from vectutor.isa.vector.signless import CASTS, ON_FLOATS
 from vectutor.support.errors import VectutorError
+from vectutor.support.types import I1
 
 from . import syntax
 from .masking import with_neutral_lanes
 from .memref import Index, as_index
 from .statement import OpResults, Statement, reads
-from .syntax import cut, groups, spell, tokens
+from .syntax import cut, spell, tokens
 
 _OLD_KINDS = {"minf": "minimumf", "maxf": "maximumf"}
 
@@ -156,7 +157,7 @@ def _reduced(s: Statement, v: Value) -> Value:
 @reads("vector.reduction")
 def _reduction(s: Statement) -> OpResults:
     v, acc = s.operands("v?")
-    flags = {spell([flag]) for group in groups(s.head, "<")[1:] for flag in group.items}
+    flags = set(s.listed("fastmath", "fastmath"))
     if not flags & {"reassoc", "fast"}:
         return vector.reduction(_kind(s), _reduced(s, v), acc)
     result = vector.reduction(_kind(s), _reduced(s, v), acc, "halves")
@@ -190,13 +191,22 @@ def _contract(s: Statement) -> OpResults:
         raise VectutorError("vector.contract needs three indexing maps that only pick dimensions.")
     a, b, kept = ("".join(string.ascii_lowercase[axis or 0] for axis in each) for each in picks)
     kind = _kind(s) if "kind" in s.attributes else "add"
-    return vector.contract(f"{a},{b}->{kept}", *s.operands("vvv"), kind)
+    *factors, acc = s.operands("vvv")
+    # MLIR widens a narrow factor by its sign bit, which only an i1 does not do by itself.
+    factors = [
+        CASTS["arith.extsi"](v, acc.element) if v.element is I1 is not acc.element else v
+        for v in factors
+    ]
+    return vector.contract(f"{a},{b}->{kept}", *factors, acc, kind)
 
 
-@reads("vector.print")
+@reads("vector.print", keywords="str punctuation")
 def _print(s: Statement) -> None:
     s.signature = cut(s.signature, "punctuation")[0]
-    mark = spell(cut(s.items, "punctuation")[1][:1]).strip("<>") or "newline"
+    marks = [spell(cut(s.items, "punctuation")[1][:1]).strip("<>")]
+    mark = "".join(marks + s.attributes.words("punctuation")) or "newline"
+    if "stringLiteral" in s.attributes:
+        raise VectutorError('vector.print is not supported with stringLiteral; write str "…".')
     if mark not in runtime.PUNCTUATION:
         raise VectutorError(f"The punctuation is one of {', '.join(runtime.PUNCTUATION)}.")
     (v,), texts = s.operands("?"), tokens(s.head, "STRING")

@@ -49,8 +49,8 @@ func.func @main() {
   %turned = vector.transfer_read %again[%c0, %c1], %pad {permutation_map = #across}
       : memref<2x3xi32, strided<[3, 1], offset: 1>>, vector<3x2xi32>
   vector.print %turned : vector<3x2xi32>
-  // A promise to stay in bounds lets a row run on into the next.
-  %over = vector.transfer_read %grid[%c0, %c2], %pad {in_bounds = [true]} : memref<3x4xi32>, !row
+  // A row of a load runs on into the next.
+  %over = vector.load %grid[%c0, %c2] : memref<3x4xi32>, !row
   vector.print %over : !row
   %ends = arith.constant dense<[true, false, true]> : vector<3xi1>
   %holed = vector.mask %ends { vector.transfer_read %grid[%c1, %c0], %pad : memref<3x4xi32>, !row }
