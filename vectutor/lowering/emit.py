@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from vectutor import vector
-from vectutor.core.origin import UNDEFINED
+from vectutor.core.origin import POISON
 from vectutor.core.recording import current_recorder
 from vectutor.core.value import Value, Vec, filled
 from vectutor.ir.builder import Builder, fold_constants
@@ -39,7 +39,7 @@ def reshaped(value: Value, shape: Shape) -> Value:
 
 
 def undefined(type: Type) -> Value:
-    return filled(type, UNDEFINED)
+    return filled(type, POISON)
 
 
 def apply(instruction: Callable[..., Value], value: Value, *arguments: Any) -> Value:
@@ -69,7 +69,7 @@ def viewed(value: Value, element: Element) -> Value:
 
 
 def picked(value: Value, lanes: Sequence[int]) -> Value:
-    """These lanes of a 1-D value; -1 gives an undefined one."""
+    """These lanes of a 1-D value; -1 gives poison."""
     if list(lanes) == list(range(len(value))):
         return value
     return apply(lambda v: vector.shuffle(v, v, lanes), value)

@@ -59,13 +59,13 @@ def _in_place_of(old: Value, field: Value) -> Value:
 
 
 def _unpadded(lanes: list[LaneOf]) -> list[LaneOf]:
-    """Without undefined lanes at the end, which clang adds to match the length of another value."""
-    defined = (i for i, (v, lane) in enumerate(lanes) if not _is_undefined(v, lane))
+    """Without lanes of poison at the end, which clang adds to match the length of another value."""
+    defined = (i for i, (v, lane) in enumerate(lanes) if not _is_poison(v, lane))
     return lanes[: max(defined, default=0) + 1]
 
 
-def _is_undefined(value: Value, lane: int) -> bool:
-    return isinstance(value, Vec) and bool(value.data.undefined[lane])
+def _is_poison(value: Value, lane: int) -> bool:
+    return isinstance(value, Vec) and bool(value.data.poison[lane])
 
 
 def _fields_taken(load: Match, stride: int) -> dict[Value, int] | None:

@@ -6,15 +6,17 @@ import itertools
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
+from vectutor.core.flags import Flag
 from vectutor.core.memory import Buffer, buffer_at
+from vectutor.core.origin import Data
 from vectutor.core.value import Value, Vec, constant
 from vectutor.support.encoding import as_signed
 from vectutor.support.errors import VectutorError
-from vectutor.support.types import I64, U8, Element, Shape, Type
+from vectutor.support.types import I64, U8, Array, Element, Shape, Type
 
 from .spelling import Names, element_text, listed, literal_text, memref_text, type_text
 
@@ -45,6 +47,7 @@ class MemrefPlace:
     element: Element
     extent: Shape | None
     offset: int | MlirValue = 0
+    is_global: bool = False
 
     @property
     def spelt(self) -> str:
@@ -54,6 +57,11 @@ class MemrefPlace:
 Emitted = MlirValue | MemrefPlace
 
 
+def is_known(value: object) -> TypeGuard[Vec]:
+    """Whether it is a constant that can be written as plain numbers."""
+    return isinstance(value, Vec) and value.data.is_defined
+
+
 class FunctionBody:
     """Values are numbered as they are made, and get their names in `text`."""
 
@@ -61,6 +69,7 @@ class FunctionBody:
         self.lines: list[str] = []
         self.declarations = declarations  # of the runtime's functions
         self.written: dict[Value, Emitted] = {}
+        self.flags: list[Flag] = []  # those of the op in hand that are still to be written
         self._global_name = global_name
         self._numbers = itertools.count()
         self._wishes: dict[str, str] = {}
@@ -149,7 +158,7 @@ class FunctionBody:
         return self.named(constant(numbers, type.element, type.shape))
 
     def index(self, number: int | Value | MlirValue) -> str:
-        if isinstance(number, int | Vec):
+        if isinstance(number, int) or is_known(number):
             return self._hoisted(f"arith.constant {int(number)} : index", f"c{int(number)}")
         value = self.named(number)
         cast = "index_cast" if value.type.element.signed else "index_castui"
@@ -167,22 +176,46 @@ class FunctionBody:
         return self.emit(result, f"vector.{op} {value} : {value.spelt} to RESULT")
 
     def constant(self, value: Vec) -> Emitted:
-        type, undefined = value.type, value.data.undefined
-        if undefined.all():
+        type, data = value.type, value.data
+        if data.poison.all():
             return MlirValue(self._hoisted(f"ub.poison : {type_text(type)}", "poison"), type)
-        if type.element.pointee:
-            return self._pointers(value)
+        is_undef = (data.unknown == (1 << type.element.bits) - 1) & ~data.poison
+        flat = Type(type.element, (type.lanes,) if type.shape else ())
+        if is_undef.all():
+            return self.reshaped(self._undef(flat), type.shape)
+        if data.is_defined:
+            return self._pointers(value) if type.element.pointee else self._numbers_in(value)
+        lanes = self.named(Vec(flat, data.shadowed(None), value.name))
+        if (some := data.unknown * ~(is_undef | data.poison)).any():
+            lanes = self._with_undefined_bits(lanes, some)
+        if (is_undef | data.poison).any():
+            mask = np.where(data.poison, -1, np.arange(type.lanes) + type.lanes * is_undef).tolist()
+            other = self._undef(flat) if is_undef.any() else lanes
+            lanes = self.emit(flat, f"vector.shuffle {lanes}, {other} {mask} : RESULT, RESULT")
+        return self.reshaped(lanes, type.shape)
+
+    def _undef(self, type: Type) -> MlirValue:
+        return MlirValue(self._hoisted(f"llvm.mlir.undef : {type_text(type)}", "undef"), type)
+
+    def _with_undefined_bits(self, lanes: MlirValue, which: Array) -> MlirValue:
+        element = lanes.type.element
+        plain = Type(Element.integer(element.bits, signed=False), lanes.type.shape)
+        there, back = (
+            ("llvm.ptrtoint", "llvm.inttoptr") if element.pointee else ["arith.bitcast"] * 2
+        )
+        mask = self.named(Vec(plain, Data.marked(which)))
+        holes = self.emit(plain, f"arith.andi {self._undef(plain)}, {mask} : RESULT")
+        bits = self.emit(plain, f"{there} {lanes} : {lanes.spelt} to RESULT")
+        bits = self.emit(plain, f"arith.ori {bits}, {holes} : RESULT")
+        return self.emit(lanes.type, f"{back} {bits} : {bits.spelt} to RESULT")
+
+    def _numbers_in(self, value: Vec) -> MlirValue:
+        type = value.type
         literal = literal_text(type.element, type.shape, value.data.bits)
         if type.shape:
             literal = f"dense<{literal}>"
         typed = literal if literal in ("true", "false") else f"{literal} : {type_text(type)}"
-        whole = MlirValue(self._hoisted(f"arith.constant {typed}", value.name or "cst"), type)
-        if not undefined.any():
-            return whole
-        flat = self.reshaped(whole, (type.lanes,))
-        mask = np.where(undefined, -1, np.arange(type.lanes)).tolist()
-        text = f"vector.shuffle {flat}, {flat} {mask} : RESULT, RESULT"
-        return self.reshaped(self.emit(flat.type, text), type.shape)
+        return MlirValue(self._hoisted(f"arith.constant {typed}", value.name or "cst"), type)
 
     def _pointers(self, value: Vec) -> Emitted:
         lanes = [self._pointer(address, value.element) for address in value.data.bits.tolist()]
@@ -199,7 +232,7 @@ class FunctionBody:
             return self._moved(null, as_signed(address), U8)
         memref = f"@{self._global_name(owner)} : {memref_text(owner.element, owner.shape)}"
         start = self._hoisted(f"memref.get_global {memref}", owner.name)
-        place = MemrefPlace(start, owner.element, owner.shape)
+        place = MemrefPlace(start, owner.element, owner.shape, is_global=True)
         steps, spare = divmod(address - owner.address, owner.element.size)
         if element.pointee is owner.element and not spare:
             return replace(place, offset=steps)

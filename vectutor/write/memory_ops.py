@@ -9,12 +9,12 @@ from typing import Any
 from vectutor import vector
 from vectutor.core import indexing
 from vectutor.core.op import Op
-from vectutor.core.value import Value, Vec, constant
+from vectutor.core.value import Value, constant
 from vectutor.isa.parameters import Numbers
 from vectutor.isa.vector import runtime
 from vectutor.support.types import I64, Shape, Type
 
-from .body import FunctionBody, MemrefPlace, MlirValue
+from .body import FunctionBody, MemrefPlace, MlirValue, is_known
 from .primitives import convert
 from .spelling import dimensions_text, element_text, listed, string_text, type_text
 from .vector_ops import Results, WriterTable, emit
@@ -31,7 +31,7 @@ def _place(body: FunctionBody, base: Value, *lanes: Value) -> MemrefPlace | None
 
 
 def _moved(body: FunctionBody, place: MemrefPlace, steps: Value, op: str = "addi") -> MemrefPlace:
-    if isinstance(steps, Vec) and isinstance(place.offset, int):
+    if is_known(steps) and isinstance(place.offset, int):
         return replace(place, offset=place.offset + int(steps) * (1 if op == "addi" else -1))
     distance = convert(body, body.named(steps), I64)
     if place.offset != 0 or op != "addi":
@@ -91,7 +91,7 @@ def _view(
 
 
 def _plain(number: int | Value) -> int | Value:
-    return int(number) if isinstance(number, Vec) else number
+    return int(number) if is_known(number) else number
 
 
 def _is_unit(strides: Numbers | None) -> bool:

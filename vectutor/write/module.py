@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from vectutor.core.memory import Buffer
 from vectutor.core.op import Op
-from vectutor.core.origin import UNDEFINED
+from vectutor.core.origin import POISON
 from vectutor.core.value import Value, filled
 from vectutor.ir.control_flow import in_order
 from vectutor.ir.program import Call, Edge, Jump, Program, Return
@@ -14,8 +14,8 @@ from vectutor.support.types import I1, Element, Shape, Type
 
 from . import memory_ops, reduction_ops, vector_ops
 from .body import FunctionBody, MemrefPlace, MlirValue
-from .recipes import write_recipe
-from .spelling import Names, listed, literal_text, memref_text, type_text
+from .recipes import write_flag_check, write_recipe
+from .spelling import Names, aligned, listed, literal_text, memref_text, type_text
 
 _NATIVE = vector_ops.NATIVE | reduction_ops.NATIVE | memory_ops.NATIVE
 
@@ -60,10 +60,11 @@ class _ModuleWriter:
             raise VectutorError(f"{owner.name} holds pointers, which a memref.global cannot.")
         bits = owner.now.bytes.view(owner.element.container)
         contents = f"dense<{literal_text(owner.element, owner.shape, bits)}>"
-        if UNDEFINED in owner.now.read(bits[:1].astype(int) * 0, owner.element).origin:
+        if owner.is_blank:
             contents = "uninitialized"
         type = memref_text(owner.element, owner.shape)
-        return f'memref.global "private" @{self.globals[owner]} : {type} = {contents}'
+        name = f"{'constant ' * owner.is_constant}@{self.globals[owner]}"
+        return f'memref.global "private" {name} : {type} = {contents} {aligned(owner.alignment)}'
 
 
 class _FunctionWriter:
@@ -117,12 +118,14 @@ class _FunctionWriter:
         body, before = self.body, len(self.body.lines)
         if isinstance(op, Call):
             return self.call(op)
-        native = _NATIVE.get(op.instruction)
+        native, body.flags = _NATIVE.get(op.instruction), list(op.flags)
         results = native and native(body, op, *op.arguments)
         note = op.note
         if results is None:
             results = write_recipe(body, op)
             note = note or ("" if op.instruction.syntax or op.quiet else op.name)
+        if promises := tuple(flag for flag in body.flags if flag.is_broken):
+            results = write_flag_check(body, op, promises, results[0])
         for value, written in zip(op.results, results, strict=True):
             is_plain = isinstance(written, MlirValue)
             body.bind(value, MlirValue(str(written), value.type) if is_plain else written)
@@ -151,7 +154,7 @@ class _FunctionWriter:
         if isinstance(end, Return):
             # A block that traps gives nothing back, but MLIR wants every return to look alike.
             missing = self.program.result_types[len(end.operands) :]
-            values = (*end.operands, *(filled(type, UNDEFINED) for type in missing))
+            values = (*end.operands, *(filled(type, POISON) for type in missing))
             return body.do(f"return {self.typed(values)}".rstrip())
         *chosen, otherwise = map(self.edge, end.edges)
         if end.selector is None or not chosen:

@@ -9,12 +9,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from vectutor.core.origin import POISON
 from vectutor.core.primitive import Node
-from vectutor.core.value import Value, Vec
+from vectutor.core.value import Value, Vec, filled
 from vectutor.isa.vector.signless import ON_FLOATS
 from vectutor.support.types import F32, F64, I1, I64, Array, Element, Type
 
-from .body import Emitted, FunctionBody, MemrefPlace, MlirValue
+from .body import Emitted, FunctionBody, MemrefPlace, MlirValue, is_known
 from .spelling import element_text, listed, string_text, type_text
 
 PLAIN = {
@@ -92,7 +93,7 @@ class LaneWriter:
 
     def known(self, value: Value) -> Array | None:
         outer = self.source(value)
-        return outer.numpy().ravel() if isinstance(outer, Vec) else None
+        return outer.numpy().ravel() if is_known(outer) else None
 
     def apply(self, name: str, *operands: MlirValue) -> MlirValue:
         return self.body.emit(operands[0].type, f"{name} {listed(operands)} : RESULT")
@@ -127,6 +128,13 @@ class LaneWriter:
 
     def write_select(self, _: Node, *operands: Value) -> MlirValue:
         return self.choose(*map(self.named, operands))
+
+    def write_poison_where(self, node: Node, condition: Value, value: Value) -> MlirValue:
+        """Frozen, since an undefined lane breaks no promise."""
+        poison = self.body.named(filled(flat(node.type), POISON))
+        return self.choose(
+            self.apply("llvm.freeze", self.named(condition)), poison, self.named(value)
+        )
 
     def write_eq(self, node: Node, a: Value, b: Value) -> MlirValue:
         name = node.primitive.name
@@ -199,7 +207,7 @@ class LaneWriter:
         starts = np.cumsum([0, *(source.type.lanes for source in sources)])
         owners = np.searchsorted(starts, node.attribute, side="right") - 1
         picks, result = node.attribute - starts[owners], flat(node.type)
-        used = [i for i in dict.fromkeys(sorted(owners.tolist())) if self.is_defined(sources[i])]
+        used = [i for i in dict.fromkeys(sorted(owners.tolist())) if not self.is_poison(sources[i])]
         if not used:
             return self.body.emit(result, "ub.poison : RESULT")
         first = self.named(sources[used[0]])
@@ -215,9 +223,9 @@ class LaneWriter:
             mask = np.where(mask < 0, -1, np.arange(len(mask)))
         return so_far if used[1:] else self.shuffled(so_far, so_far, mask)
 
-    def is_defined(self, value: Value) -> bool:
+    def is_poison(self, value: Value) -> bool:
         outer = self.source(value)
-        return not (isinstance(outer, Vec) and outer.data.undefined.all())
+        return isinstance(outer, Vec) and bool(outer.data.poison.all())
 
     def write_lookup(self, node: Node, table: Value, index: Value) -> MlirValue:
         body, source, lane = self.body, self.lanes(table), Type(table.element)
@@ -236,9 +244,11 @@ class LaneWriter:
         return body.emit(flat(node.type), text) if index.shape else found[0]
 
     def write_require(self, node: Node, condition: Value) -> None:
-        holds, self.has_checked = self.named(condition), True
-        if condition.shape:
-            holds = self.body.emit(
-                Type(I1), f"vector.reduction <and>, {holds} : {holds.spelt} into i1"
-            )
-        self.body.do(f"cf.assert {holds}, {string_text(node.attribute)}")
+        self.has_checked = True
+        self.require(self.named(condition), node.attribute)
+
+    def require(self, holds: MlirValue, otherwise: str) -> None:
+        if holds.type.shape:
+            text = f"vector.reduction <and>, {holds} : {holds.spelt} into i1"
+            holds = self.body.emit(Type(I1), text)
+        self.body.do(f"cf.assert {holds}, {string_text(otherwise)}")

@@ -27,7 +27,8 @@ def _kind(kind: str, element: Element) -> str:
 def _reduction(
     body: FunctionBody, op: Op, kind: str, v: Value, acc: Value | None, order: str
 ) -> Results:
-    if not v.shape or (order != "sequential" and v.element.is_float):
+    is_free = order == "halves" and any(flag.name == "reassoc" for flag in op.flags)
+    if not v.shape or (order != "sequential" and v.element.is_float and not is_free):
         return None
     operands = f"{_kind(kind, v.element)}, {listed(map(body.named, op.operands))}"
     return emit(body, op, f"vector.reduction {operands} : {type_text(v.type)} into RESULT")

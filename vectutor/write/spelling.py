@@ -28,6 +28,11 @@ def memref_text(element: Element, shape: Shape | None) -> str:
     return f"memref<{dimensions_text('?' if shape is None else shape)}{element_text(element)}>"
 
 
+def aligned(alignment: int | None) -> str:
+    """The attribute. A buffer that states no alignment has 64."""
+    return f"{{alignment = {alignment or 64}}}"
+
+
 def listed(items: Iterable[object]) -> str:
     return ", ".join(map(str, items))
 

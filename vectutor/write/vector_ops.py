@@ -22,6 +22,7 @@ from vectutor.isa.vector.rounding import truncf_rounding
 from vectutor.support.types import Element, Shape
 
 from .body import Emitted, FunctionBody, MlirValue
+from .flags import with_flags
 from .primitives import convert
 from .spelling import element_text, listed, type_text
 
@@ -67,6 +68,7 @@ def emit(body: FunctionBody, op: Op, text: str) -> Results:
         body.do(text)
         return []
     types = [result.type for result in op.results]
+    text = with_flags(body, op, text) if body.flags else text
     return body.emit_several(types, text.replace("RESULT", type_text(types[0])))
 
 
@@ -89,7 +91,7 @@ def _lanewise(body: FunctionBody, op: Op, *operands: Value) -> Results:
     if element.is_integer and op.instruction in _BY_SIGN:
         if_signed, if_unsigned = _BY_SIGN[op.instruction]
         name = if_signed if element.signed else if_unsigned
-    if name == "math.fma" and shape:
+    if name == "math.fma" and shape and not op.flags:
         name = "vector.fma"
     if name is None or (name in _ONLY_IN_1D and len(shape) > 1):
         return None

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from vectutor.core import arithmetic, moves
 from vectutor.core.instruction import instruction
 from vectutor.core.operators import alike, unsigned
-from vectutor.core.origin import UNDEFINED
+from vectutor.core.origin import POISON
 from vectutor.core.parameters import Operand, Parameter
 from vectutor.core.value import Value, filled
 from vectutor.support.types import F64, I1, Element, Type
@@ -115,7 +115,7 @@ def convert(v: Value, element: str | Element) -> Value:
     """Write each lane's number in another lane type.
 
     Integers extend by their own sign, or lose their high bits; floats round to nearest. A float
-    becomes an integer towards zero, and is undefined if it does not fit. These are MLIR's extsi,
+    becomes an integer towards zero, and is poison if it does not fit. These are MLIR's extsi,
     extui, trunci, extf, truncf, sitofp, uitofp, fptosi and fptoui.
     """
     new = Element.named(element)
@@ -125,4 +125,4 @@ def convert(v: Value, element: str | Element) -> Value:
         return converted
     whole = arithmetic.fround(arithmetic.convert(v, F64), "zero")
     fits = (whole >= float(new.lowest)) & (whole < float(new.highest + 1))
-    return moves.select(fits, converted, filled(Type(new), UNDEFINED))
+    return moves.select(fits, converted, filled(Type(new), POISON))

@@ -25,17 +25,20 @@ PUNCTUATION = {"newline": "\n", "comma": ", ", "open": "( ", "close": " )", "no_
 
 
 def _texts(element: Element, data: Data) -> list[str]:
-    """Each lane as C prints it. An undefined lane, where C would print anything, is a 0."""
+    """Each lane as C prints it; or a word, where C might print anything."""
     numbers = decode(element, data.bits).tolist()
-    if not element.is_float:
-        return list(map(str, numbers))
-    signs = (data.bits & floats.sign_bit(element)).tolist()
-    return [f"{'-' if sign else ''}{abs(x):g}" for sign, x in zip(signs, numbers, strict=True)]
+    texts = list(map(str, numbers))
+    if element.is_float:
+        signs = (data.bits & floats.sign_bit(element)).tolist()
+        texts = [f"{'-' if sign else ''}{abs(x):g}" for sign, x in zip(signs, numbers, strict=True)]
+    for lane in np.flatnonzero(data.undefined):
+        texts[lane] = "undefined"
+    return texts
 
 
 def _owner(effects: Effects, pointer: Data) -> Buffer:
     owner = buffer_at(int(pointer.bits[0]))
-    if owner is None:
+    if owner is None or not pointer.is_defined:
         raise UndefinedBehaviourError(f"{effects.who} has a pointer to no buffer.")
     return owner
 
@@ -50,9 +53,14 @@ def _print_lanes(node: Node, effects: Effects, *operands: Data) -> None:
 
 
 def _print_memory(node: Node, effects: Effects, pointer: Data, *layout: Data) -> None:
+    if not all(part.is_defined for part in layout):
+        raise UndefinedBehaviourError(f"{effects.who} has an undefined size, stride or offset.")
     offset, *rest = (int(part.bits.view(np.int64)[0]) for part in layout)
     rank, element, owner = len(rest) // 2, node.attribute, _owner(effects, pointer)
     sizes, strides, start = tuple(rest[:rank]), rest[rank:], int(pointer.bits[0]) - owner.address
+    if owner.released:
+        problem = f"reads {owner.name}, whose life ended {owner.released}"
+        raise UndefinedBehaviourError(f"{effects.who} {problem}.")
     if min(sizes, default=1) < 1:
         raise VectutorError(f"{effects.who} has nothing to print: the sizes are {list(sizes)}.")
     limits.check("buffer_bytes", Type(element, sizes).lanes * element.size, "What is printed")
@@ -123,12 +131,29 @@ def print_memref(base: Value, offset: Numbers, sizes: Numbers, strides: Numbers)
     Parameter("element"),
     Operand("count", I64),
     Parameter("name", default=None),
+    Parameter("alignment", default=None),
     kind="address",
     quiet=True,
 )
-def alloc(element: Element, count: Value, name: str | None) -> Value:
+def alloc(element: Element, count: Value, name: str | None, alignment: int | None) -> Value:
     """Make a buffer; it holds nothing yet."""
-    return lifetime.allocate(element, count, name)
+    return lifetime.allocate(element, count, name, alignment)
+
+
+@instruction("memref.dealloc", Address("base"), kind="lifetime", quiet=True)
+def dealloc(base: Value) -> None:
+    """Free a buffer; it may not be used again."""
+    lifetime.release(base)
+
+
+@instruction(
+    "memref.assume_alignment", Address("base"), Parameter("alignment"), kind="trap", quiet=True
+)
+def assume_alignment(base: Value, alignment: int) -> None:
+    """Stop unless the address is aligned."""
+    # A buffer lies where it has only the alignment that it is promised, so luck has no part here.
+    is_aligned = (unsigned(base) & (alignment - 1)) == 0
+    moves.require(is_aligned, f"has an address that is not sure to be aligned to {alignment} bytes")
 
 
 @instruction(
@@ -160,6 +185,8 @@ def locate(indices: Numbers, sizes: Numbers, strides: Numbers, memref: str) -> V
 @instruction("ptr.cast", Operand("v"), Parameter("element"), kind="address", quiet=True)
 def retype(v: Value, element: Element) -> Value:
     """Read a pointer as its address, or an address as a pointer."""
+    if v.element.pointee:
+        lifetime.expose(v)
     return moves.bitcast(v, element)
 
 

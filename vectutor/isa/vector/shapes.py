@@ -9,7 +9,7 @@ from vectutor.core import moves
 from vectutor.core.instruction import instruction
 from vectutor.core.moves import move
 from vectutor.core.operators import BY_NAME, unsigned
-from vectutor.core.origin import UNDEFINED
+from vectutor.core.origin import POISON
 from vectutor.core.parameters import Operand, Parameter
 from vectutor.core.value import Value, constant, filled
 from vectutor.isa.lane_math import reshape
@@ -62,7 +62,7 @@ def _replaced(ids: Array, where: Any, new: Array) -> Array:
 def extract(v: Value, position: Numbers) -> Value:
     """Take out one lane, or one row.
 
-    result = v[position]. A position that is computed, and falls outside v, gives undefined lanes.
+    result = v[position]. A position that is computed, and falls outside v, gives poison.
     """
     places, inside = _places(v, position)
     if not _is_dynamic(position):
@@ -84,8 +84,7 @@ def insert(value: Value, dest: Value, position: Numbers) -> Value:
         return move(lambda new, ids: _replaced(ids, position, new), value, dest)
     lanes = np.arange(dest.type.lanes).reshape(dest.shape)
     here = moves.broadcast(places, dest.shape) == constant(lanes, I64)
-    unknown = filled(dest.type, UNDEFINED)
-    return moves.select(inside, moves.select(here, value, dest), unknown)
+    return moves.select(inside, moves.select(here, value, dest), filled(dest.type, POISON))
 
 
 def _window(v: Value, offsets: Shape, sizes: Shape, strides: Shape | None) -> tuple[slice, ...]:
@@ -153,7 +152,7 @@ def bitcast(v: Value, element: str | Element) -> Value:
 def shuffle(a: Value, b: Value, mask: Shape) -> Value:
     """Number the lanes of the two operands in one run, and pick them in the order of the mask.
 
-    result[i] = concatenate(a, b)[mask[i]]; -1 gives an undefined lane. In n-D, it picks rows.
+    result[i] = concatenate(a, b)[mask[i]]; -1 gives poison. In n-D, it picks rows.
     """
     want_type(b, Type(a.element, b.shape[:1] + a.shape[1:]))
     count = sum((v.shape or (1,))[0] for v in (a, b))
@@ -162,7 +161,7 @@ def shuffle(a: Value, b: Value, mask: Shape) -> Value:
 
     def route(*ids: Array) -> Array:
         rows = np.concatenate([np.atleast_1d(part) for part in ids])
-        return np.concatenate([rows, np.full_like(rows[:1], UNDEFINED)])[list(mask)]
+        return np.concatenate([rows, np.full_like(rows[:1], POISON)])[list(mask)]
 
     return move(route, a, b)
 

@@ -1,17 +1,22 @@
 """The arith, math and ub dialects."""
 
 from vectutor import vector
-from vectutor.core.origin import COMPUTED, UNDEFINED, ZERO, Data
+from vectutor.core.origin import COMPUTED, POISON, UNDEFINED, ZERO, Data
 from vectutor.core.value import Value, Vec, filled
+from vectutor.isa.flags import add_flags
+from vectutor.isa.vector.flag_syntax import IN_LLVM, INTRINSICS
 from vectutor.isa.vector.rounding import ROUNDING_MODES, truncf_rounding
 from vectutor.isa.vector.signless import CASTS, CMPF, CMPI, ON_FLOATS, ON_INTEGERS
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import I1, Type
 
+from .flags import flagged
 from .literals import literal_bits
 from .statement import OpResults, Statement, reads
 from .syntax import spell
 from .types import without_braces
+
+_FROM_LLVM = {theirs: ours for ours, (theirs, _) in (IN_LLVM | INTRINSICS).items()}
 
 
 def _want_lanes(s: Statement, type: Type, floats: bool) -> None:
@@ -42,19 +47,37 @@ def _constant(s: Statement) -> Vec:
 @reads("ub.poison", "llvm.mlir.poison", "llvm.mlir.undef")
 def _poison(s: Statement) -> Vec:
     s.function.unit.keep(s.result)
-    return Vec(s.result, filled(s.result, UNDEFINED).data)
+    marker = UNDEFINED if s.name == "llvm.mlir.undef" else POISON
+    return Vec(s.result, filled(s.result, marker).data)
 
 
-@reads(*ON_INTEGERS, *ON_FLOATS)
+def _arith_name(s: Statement) -> str:
+    """Our name for an op of the LLVM dialect that is read for the sake of its flag."""
+    return _FROM_LLVM.get(s.name, s.name)
+
+
+@reads(*ON_INTEGERS, *ON_FLOATS, "llvm.or")
 def _lanewise(s: Statement) -> OpResults:
-    s.function.unit.drop(*s.listed("overflow", "overflowFlags"), *s.listed("fastmath", "fastmath"))
-    instruction = ON_FLOATS.get(s.name) or ON_INTEGERS[s.name]
-    return instruction(*_alike(s, len(instruction.parameters), floats=s.name in ON_FLOATS))
+    instruction = ON_FLOATS.get(s.name) or ON_INTEGERS[_arith_name(s)]
+    operands = _alike(s, len(instruction.parameters), floats=s.name in ON_FLOATS)
+    return flagged(s, instruction(*operands))
+
+
+@reads(*(name for name, _ in INTRINSICS.values()))
+def _intrinsic(s: Statement) -> OpResults:
+    name, operands = _arith_name(s), s.values(s.bracketed("("))
+    if len(operands) != 1:
+        raise VectutorError(f"{s.name} takes 1 operand, not {len(operands)}.")
+    _want_lanes(s, operands[0].type, floats=False)
+    flag, s.function.builder.label = INTRINSICS[name][1], s.name.strip('"')
+    result = ON_INTEGERS[name](*operands)
+    add_flags(s.function.builder, result, [flag] if s.attributes.truth(flag) else [])
+    return result
 
 
 @reads("arith.maxf", "arith.minf")
 def _old_extreme(s: Statement) -> OpResults:
-    return ON_FLOATS[s.name.removesuffix("f") + "imumf"](*_alike(s, 2, floats=True))
+    return flagged(s, ON_FLOATS[s.name.removesuffix("f") + "imumf"](*_alike(s, 2, floats=True)))
 
 
 @reads("arith.cmpi", "arith.cmpf")
@@ -62,7 +85,7 @@ def _compare(s: Statement) -> OpResults:
     instruction = CMPF if s.name == "arith.cmpf" else CMPI
     predicate = spell(s.head[:1]).strip('"')
     s.says(predicate)
-    return instruction(predicate, *_alike(s, 2, floats=instruction is CMPF))
+    return flagged(s, instruction(predicate, *_alike(s, 2, floats=instruction is CMPF)))
 
 
 @reads("arith.select")
@@ -70,17 +93,17 @@ def _select(s: Statement) -> OpResults:
     return vector.select(*s.operands("vvv"))
 
 
-@reads(*CASTS)
+@reads(*CASTS, "llvm.zext", "llvm.uitofp")
 def _cast(s: Statement) -> OpResults:
-    (v,), name = s.operands("v"), s.name.removeprefix("arith.")
+    (v,), name = s.operands("v"), _arith_name(s).removeprefix("arith.")
     _want_lanes(s, v.type, floats=name.endswith("f") or name.startswith("fp"))
     _want_lanes(s, s.result, floats=name.endswith(("f", "fp")))
     growth = s.result.element.bits - v.element.bits
     if (name.startswith("ext") and growth <= 0) or (name.startswith("trunc") and growth >= 0):
         raise VectutorError(f"{s.name} cannot go from {v.element} to {s.result.element}.")
     if name == "truncf" and (mode := _rounding_mode(s)) != "to_nearest_even":
-        return truncf_rounding(v, s.result.element, mode)
-    return CASTS[s.name](v, s.result.element)
+        return flagged(s, truncf_rounding(v, s.result.element, mode))
+    return flagged(s, CASTS[f"arith.{name}"](v, s.result.element))
 
 
 def _rounding_mode(s: Statement) -> str:

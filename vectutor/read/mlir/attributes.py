@@ -68,7 +68,7 @@ class Attributes:
         return words_in(self._get(name)[-1:], name) if name in self else []
 
     def alignment(self) -> int | None:
-        return alignment(self.integer("alignment")) if "alignment" in self else None
+        return checked_alignment(self.integer("alignment")) if "alignment" in self else None
 
     def word(self, name: str) -> str:
         """`true`, or the `add` of `"add"` or of `#vector.kind<add>`."""
@@ -94,7 +94,7 @@ def words_in(items: Sequence[Item], name: str) -> list[str]:
     raise VectutorError(f"Expected a list in angle brackets for {name}.")
 
 
-def alignment(number: int) -> int:
+def checked_alignment(number: int) -> int:
     """In bytes. To MLIR, 0 asks for nothing."""
     if not 0 <= number <= 1 << 32 or number & (number - 1):
         raise VectutorError(f"An alignment is a power of two up to 2³², and this is {number}.")

@@ -4,10 +4,14 @@ import re
 
 from vectutor import vector
 from vectutor.core import indexing
+from vectutor.core.instruction import Instruction
 from vectutor.core.origin import ZERO
+from vectutor.core.recipe import Returned
 from vectutor.core.value import Value, filled
 from vectutor.isa.llvm.arithmetic import freeze
-from vectutor.isa.vector import runtime
+from vectutor.isa.llvm.memory import lifetime_end, lifetime_start
+from vectutor.isa.vector import memory, runtime
+from vectutor.isa.vector.alignment import aligned
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import I64, U8, Element, Type
 
@@ -16,6 +20,11 @@ from .memref_ops import address_of
 from .statement import OpResults, Statement, reads
 from .syntax import separated, tokens
 from .types import POINTER, ValueType, read_type
+
+# to_mlir's note of what happens to a buffer that it knows only by a pointer.
+_LIFE = "vectutor.life"
+_EVENTS = {"start": lifetime_start, "end": lifetime_end, "free": runtime.dealloc}
+_ORDERINGS = "unordered monotonic acquire release seq_cst syncscope"
 
 
 def _pointing_at(s: Statement, pointer: Value, element: Element) -> Value:
@@ -50,7 +59,12 @@ def _blend(s: Statement) -> OpResults:
 
 @reads("llvm.ptrtoint")
 def _to_integer(s: Statement) -> OpResults:
-    return address_of(s, _pointing_at(s, s.operands("v")[0], U8))
+    pointer = _pointing_at(s, s.operands("v")[0], U8)
+    if _LIFE in s.attributes:
+        if (event := s.attributes.word(_LIFE)) not in _EVENTS:
+            raise VectutorError(f"{_LIFE} is one of {', '.join(_EVENTS)}.")
+        _EVENTS[event](pointer)
+    return address_of(s, pointer)
 
 
 @reads("llvm.inttoptr")
@@ -65,6 +79,7 @@ def _to_pointer(s: Statement) -> OpResults:
 
 @reads("llvm.getelementptr")
 def _getelementptr(s: Statement) -> OpResults:
+    s.drop("inbounds", "nusw", "nuw")
     *others, last = separated(s.signature) or [[]]
     unit, steps = read_type(last, s.aliases), separated(s.bracketed())
     s.signature = s.signature[: -len(last) - 1]
@@ -75,30 +90,38 @@ def _getelementptr(s: Statement) -> OpResults:
     return s.function.builder.view(base + distance, POINTER)
 
 
-@reads("llvm.load")
+def _alignment(s: Statement, type: Type) -> int:
+    """With none stated, LLVM assumes the type's own."""
+    return s.attributes.alignment() or ValueType(type).alignment
+
+
+def _accessed(s: Statement, pointer: Value, type: Type) -> Value:
+    s.drop("volatile", "atomic", "invariant", "invariant_group")
+    s.function.unit.packing.by_vector(*type)
+    return _pointing_at(s, pointer, type.element)
+
+
+@reads("llvm.load", keywords=_ORDERINGS)
 def _load(s: Statement) -> OpResults:
-    pointer = _pointing_at(s, s.operands("v")[0], s.result.element)
-    s.function.unit.packing.by_vector(s.result.element, s.result.shape)
-    return vector.load(pointer, s.result.shape) if s.result.shape else indexing.load(pointer, 0)
+    pointer, alignment = _accessed(s, s.operands("v")[0], s.result), _alignment(s, s.result)
+    if s.result.shape:
+        return aligned(memory.load, alignment)(pointer, s.result.shape)
+    return aligned(indexing.load, alignment)(pointer, 0)
 
 
-@reads("llvm.store")
+@reads("llvm.store", keywords=_ORDERINGS)
 def _store(s: Statement) -> OpResults:
     value, opaque = s.operands("vv")
-    pointer = _pointing_at(s, opaque, value.element)
-    s.function.unit.packing.by_vector(value.element, value.shape)
-    return vector.store(value, pointer) if value.shape else indexing.store(pointer, 0, value)
+    pointer, alignment = _accessed(s, opaque, value.type), _alignment(s, value.type)
+    if value.shape:
+        return aligned(memory.store, alignment)(value, pointer)
+    return aligned(indexing.store, alignment)(pointer, 0, value)
 
 
-@reads("llvm.intr.masked.gather")
-def _gather(s: Statement) -> OpResults:
-    pointers, mask, pass_thru = s.operands("vvv")
-    s.function.unit.packing.by_element(Type(pass_thru.element))
-    return vector.gather(_pointing_at(s, pointers, pass_thru.element), 0, mask, pass_thru)
-
-
-@reads("llvm.intr.masked.scatter")
-def _scatter(s: Statement) -> None:
-    value, pointers, mask = s.operands("vvv")
-    s.function.unit.packing.by_element(Type(value.element))
-    vector.scatter(_pointing_at(s, pointers, value.element), 0, mask, value)
+@reads("llvm.intr.masked.gather", "llvm.intr.masked.scatter")
+def _indexed(s: Statement) -> OpResults:
+    operands, is_gather = s.operands("vvv"), s.name.endswith("gather")
+    pointers, mask, lanes = operands if is_gather else (*operands[1:], operands[0])
+    one = Type(lanes.element)
+    instruction: Instruction[Returned] = memory.gather if is_gather else memory.scatter
+    return aligned(instruction, _alignment(s, one))(_accessed(s, pointers, one), 0, mask, lanes)

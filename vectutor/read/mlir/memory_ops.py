@@ -6,7 +6,8 @@ from typing import Any
 from vectutor import vector
 from vectutor.core import indexing
 from vectutor.core.value import Value
-from vectutor.isa.vector import runtime
+from vectutor.isa.vector import memory, runtime
+from vectutor.isa.vector.alignment import aligned
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import I64, Shape
 
@@ -44,19 +45,31 @@ def _start(s: Statement, memref: Memref, indices: Sequence[Index], shape: Shape)
     return start
 
 
+def _alignment(s: Statement, memref: Memref) -> int:
+    """What the op needs of its address, or 1 if every element of any memref has that."""
+    element = memref.type.element
+    needed = s.attributes.alignment() or element.alignment
+    return needed if needed > element.type.element.size else 1
+
+
+def _scalar_place(memref: Memref, start: Index, alignment: int) -> tuple[Value, Index]:
+    """A pointer and an index. An alignment is that of the pointer, so then the index is in it."""
+    return (memref.pointer, memref.in_lanes(start)) if alignment == 1 else (memref.moved(start), 0)
+
+
 def load(s: Statement, memref: Memref, indices: Sequence[Index], shape: Shape) -> Value:
-    start = _start(s, memref, indices, shape)
+    start, alignment = _start(s, memref, indices, shape), _alignment(s, memref)
     if not shape:
-        return indexing.load(memref.pointer, memref.in_lanes(start))
-    return vector.load(memref.moved(start), shape, **_walk(memref, shape))
+        return aligned(indexing.load, alignment)(*_scalar_place(memref, start, alignment))
+    return aligned(memory.load, alignment)(memref.moved(start), shape, **_walk(memref, shape))
 
 
 def store(s: Statement, value: Value, memref: Memref, indices: Sequence[Index]) -> None:
-    start = _start(s, memref, indices, value.shape)
+    start, alignment = _start(s, memref, indices, value.shape), _alignment(s, memref)
     if not value.shape:
-        indexing.store(memref.pointer, memref.in_lanes(start), value)
+        aligned(indexing.store, alignment)(*_scalar_place(memref, start, alignment), value)
     else:
-        vector.store(value, memref.moved(start), **_walk(memref, value.shape))
+        aligned(memory.store, alignment)(value, memref.moved(start), **_walk(memref, value.shape))
 
 
 def want_element(s: Statement, value: Value, memref: Memref) -> None:
@@ -84,9 +97,8 @@ def _store(s: Statement) -> None:
     store(s, value, memref, s.indices())
 
 
-def _instruction(s: Statement) -> Callable[..., OpResults]:
-    instruction: Callable[..., OpResults] = getattr(vector, s.name.removeprefix("vector."))
-    return instruction
+def _instruction(s: Statement, memref: Memref) -> Callable[..., OpResults]:
+    return aligned(getattr(memory, s.name.removeprefix("vector.")), _alignment(s, memref))
 
 
 @reads("vector.maskedload", "vector.maskedstore", "vector.expandload", "vector.compressstore")
@@ -99,7 +111,7 @@ def _masked(s: Statement) -> OpResults:
     rows = zip(memref.strides[-2::-1], dense_strides(shape)[-2::-1], strict=False)
     if any(isinstance(stride, Value) or stride != dense for stride, dense in rows):
         raise VectutorError(f"{s.name} is supported in n-D only for whole rows of {memref.type}.")
-    return _instruction(s)(memref.at(s.indices()), mask, lanes)
+    return _instruction(s, memref)(memref.at(s.indices()), mask, lanes)
 
 
 @reads("vector.gather", "vector.scatter")
@@ -114,7 +126,10 @@ def _indexed(s: Statement) -> OpResults:
         with s.function.builder.labelled("stride"):
             wide = indices if indices.element is I64 else vector.convert(indices, I64)
             indices = wide * as_value(stride)
-    return _instruction(s)(memref.at(s.indices()), indices, mask, lanes)
+    base = memref.at(s.indices())
+    if _alignment(s, memref) > 1:  # which each lane's own address needs
+        return _instruction(s, memref)(base + indices, 0, mask, lanes)
+    return _instruction(s, memref)(base, indices, mask, lanes)
 
 
 def _transfer(s: Statement, memref: Memref, shape: Shape, mask: Value | None) -> list[Any]:

@@ -4,14 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from vectutor.core.value import Value
+from vectutor.core.value import Value, Vec
 from vectutor.isa.vector import runtime
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import I64
 
+from .attributes import checked_alignment
 from .memref import Index, Memref, add, as_index, as_value, dense_strides, multiply, product, total
 from .statement import OpResults, Statement, reads
 from .symbols import symbol
+from .syntax import integer, spell, tokens
+
+_MALLOC_ALIGNMENT = 16
 
 
 def _sizes(s: Statement, dynamic: Sequence[Index]) -> tuple[Index, ...]:
@@ -28,23 +32,35 @@ def _alloc(s: Statement) -> Memref:
     if type.strides is not None:
         raise VectutorError(f"{s.name} is not supported with a strided layout.")
     count = product([*type.padded, *sizes])
-    pointer = runtime.alloc(type.element.type.element, as_value(count), "".join(s.results))
+    is_on_stack, function = s.name == "memref.alloca", s.function
+    usual = max(type.element.alignment, 1 if is_on_stack else _MALLOC_ALIGNMENT)
+    lane = type.element.type.element
+    alignment = max(s.attributes.alignment() or usual, lane.size)
+    pointer = runtime.alloc(lane, as_value(count), "".join(s.results), alignment)
+    if is_on_stack:
+        function.stack[pointer] = function.builder.block
     return Memref(type, pointer, sizes, dense_strides(sizes), is_whole=True)
 
 
 @reads("memref.get_global")
 def _get_global(s: Statement) -> Memref:
-    return s.function.unit.global_memref(symbol(s.head))
+    return s.function.unit.global_memref(symbol(s.head), s.function.builder)
 
 
 @reads("memref.dealloc")
 def _dealloc(s: Statement) -> None:
-    s.operands("m")
+    (memref,) = s.operands("m")
+    if memref.pointer in s.function.stack or isinstance(memref.pointer, Vec):
+        raise VectutorError(f"{s.name} cannot free a global, or what memref.alloca made.")
+    runtime.dealloc(memref.pointer)
 
 
 @reads("memref.assume_alignment")
 def _assume_alignment(s: Statement) -> OpResults:
-    return s.operands("m")
+    (memref,) = s.operands("m")
+    number = integer(spell(tokens(s.head, "NUMBER")))
+    runtime.assume_alignment(memref.pointer, checked_alignment(number))
+    return [memref]
 
 
 def _retyped(s: Statement, memref: Memref, **layout: Any) -> Memref:
@@ -74,7 +90,7 @@ def _cast(s: Statement) -> Memref:
     sizes = list(view.sizes)
     for axis, said in enumerate(type.shape):
         if said is not None and isinstance(sizes[axis], Value):
-            if view.is_whole and view.pointer in s.function.builder.program.inputs:
+            if view.is_whole and view.pointer in set(s.function.builder.program.inputs):
                 # Asking with the new shape lets a default input be made to fit it.
                 sizes[axis] = runtime.dim(view.pointer, (*type.shape, *type.padded), axis)
             _promise(sizes[axis], said, f"the size of dimension {axis}")

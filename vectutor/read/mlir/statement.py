@@ -56,13 +56,18 @@ class Statement:
         """Call the op's reader, and account for all that it did not ask about."""
         name, results = self.name, READERS[self.name](self)
         refuse_keywords(self.head, self._heeded, name)
-        self.function.unit.drop(*dropped_attributes(self.attributes, name))
+        self.function.builder.drop(*dropped_attributes(self.attributes, name))
         return results
 
     def says(self, keyword: str, attribute: str = "") -> bool:
         """Whether the op has this keyword, or the attribute that stands for it."""
         self._heeded.add(keyword)
         return self.attributes.truth(attribute) or keyword in self.head
+
+    def drop(self, *keywords: str) -> None:
+        """The Program remembers whichever of these the op has."""
+        said = filter(self.says, keywords)
+        self.function.builder.drop(*(f"{keyword} on {self.name}" for keyword in said))
 
     def listed(self, keyword: str, attribute: str) -> list[str]:
         """The words of `overflow<nsw, nuw>`, or of the attribute that stands for it."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,6 +28,12 @@ class ValueType:
     type: Type
     is_vector: bool = False
     is_index: bool = False
+
+    @property
+    def alignment(self) -> int:
+        """What LLVM assumes of it in memory: the size of a row, up to a power of two."""
+        element, row = self.type.element, math.prod(self.type.shape[-1:])
+        return 1 << (-(-row * element.bits // 8) - 1).bit_length()
 
     def __str__(self) -> str:
         return str(self.type)

@@ -26,6 +26,8 @@ from .symbols import has_body, regions, signature
 from .syntax import Aliases, Item, MlirOperation, cut, separated
 from .types import DeclaredType, MemrefType, ValueType, read_type, without_braces
 
+_LARGE_GLOBAL = 16  # LLVM aligns a global of more bytes than this to this
+
 
 @dataclass
 class Callee:
@@ -45,27 +47,27 @@ class ModuleReader:
     symbols: dict[str, MlirOperation]
     modules: Sequence[MlirOperation]  # those around the symbols
     packing: Packing = field(default_factory=Packing)
-    _dropped: list[str] = field(default_factory=list)
     _callees: dict[str, Callee] = field(default_factory=dict)
     _unread: list[Callee] = field(default_factory=list)
     _globals: dict[str, Memref] = field(default_factory=dict)
     _weight: int = 0
 
     def program(self, name: str) -> Program:
-        for module in self.modules:
-            with self.source.blame(module.line):
-                self._drop_attributes(module.items, "the module")
         entry = self._declare(name)
+        for module in self.modules:
+            self._drop_attributes(entry.reader.builder, module, [module.items], "the module")
         self._read(entry, is_entry=True)
         while self._unread:
             self._read(self._unread.pop(), is_entry=False)
         return entry.reader.builder.program
 
-    def drop(self, *words: str) -> None:
-        self._dropped += words
-
-    def _drop_attributes(self, items: Sequence[Item], owner: str) -> None:
-        self.drop(*dropped_attributes(Attributes(items, self.aliases), owner))
+    def _drop_attributes(
+        self, builder: QuietBuilder, op: MlirOperation, lists: list[list[Item]], owner: str
+    ) -> None:
+        builder.site = self.source.site(op.line)
+        with self.source.blame(op.line):
+            for items in lists:
+                builder.drop(*dropped_attributes(Attributes(items, self.aliases), owner))
 
     def keep(self, type: Type) -> None:
         """Count a constant or a global: a short line can ask for a great deal of memory."""
@@ -93,8 +95,8 @@ class ModuleReader:
             if operation.name == "llvm.func":
                 raise VectutorError("llvm.func is not supported; translate it to LLVM IR first.")
             parameters, results = signature(operation)
-            for items in (operation.items, *separated(parameters), *results):
-                self._drop_attributes(items, f"@{name}")
+            lists = [operation.items, *separated(parameters), *results]
+            self._drop_attributes(reader.builder, operation, lists, f"@{name}")
             types = [read_type(result, self.aliases) for result in results]
             return Callee(operation, reader, *reader.parameters(parameters), types)
 
@@ -107,6 +109,11 @@ class ModuleReader:
             if is_entry and len(parts) == len(results):
                 elements = map(self._hinted, (part.element for part in parts), results)
                 parts = tuple(map(builder.view, parts, elements))
+            if not is_entry and any(part.element.pointee for part in parts):
+                # Only a result can carry a pointer out. What the first block made is sure to exist.
+                for pointer, block in reader.stack.items():
+                    if block is builder.program.blocks[0]:
+                        runtime.dealloc(pointer)
             builder.finish(*parts)
 
         with builder, self.source.blame(line):
@@ -117,9 +124,10 @@ class ModuleReader:
             else:
                 builder.program.inputs.extend(map(Value, part_types(callee.parameters)))
                 inputs = from_parts(builder.program.inputs, callee.parameters)
-            setting_up = len(builder.block.ops)
+            layouts = {result for op in builder.block.ops for result in op.results}
             reader.region(regions(callee.operation)[-1], callee.names, inputs, "func.return", leave)
-        _drop_unused(builder.program, setting_up)
+        # An address that only became a pointer again has not shown the program its alignment.
+        _remove_unused(builder.program, layouts | set(reader.addresses))
 
     def _hinted(self, element: Element, items: Sequence[Item]) -> Element:
         attributes = Attributes(items, self.aliases)
@@ -150,7 +158,7 @@ class ModuleReader:
             raise VectutorError(f"{name} is a memref with no rank, so no input can be made for it.")
         self.packing.by_element(lanes)
         if type.offset is None or None in (type.strides or ()):
-            self.drop(f"the layouts that {name} may have, but for the one with no offset or gaps")
+            builder.drop(f"any offset or gaps that the layout of {name} leaves open")
         given = Value(Type(element.pointer), name)
         builder.program.inputs.append(given)
         shape = (*type.shape, *type.padded)
@@ -169,14 +177,16 @@ class ModuleReader:
         offset = type.offset or 0
         return Memref(type, whole.moved(offset), sizes, strides, offset, type.strides is None)
 
-    def global_memref(self, name: str) -> Memref:
+    def global_memref(self, name: str, builder: QuietBuilder) -> Memref:
         if name not in self._globals:
             operation = self._find(name)
+            attributes = Attributes(operation.items, self.aliases)
             with self.source.blame(operation.line):
-                self._globals[name] = self._global(name, operation)
+                self._globals[name] = self._global(name, operation, attributes)
+                builder.drop(*dropped_attributes(attributes, f"@{name}"))
         return self._globals[name]
 
-    def _global(self, name: str, operation: MlirOperation) -> Memref:
+    def _global(self, name: str, operation: MlirOperation, attributes: Attributes) -> Memref:
         head, rest = cut(operation.items, ":")
         declared, initial = cut(rest, "=")
         type = read_type(declared, self.aliases) if operation.name == "memref.global" else None
@@ -193,12 +203,14 @@ class ModuleReader:
             self.packing.by_element(type.element.type)
             shape = contents.shape if type.shape else contents.shape[1:]
             bits = literal_bits(initial, Type(contents.element, shape), self.aliases)
-        attributes = Attributes(operation.items, self.aliases)
         refuse_keywords(head, {"constant"}, "memref.global")
-        self.drop(*dropped_attributes(attributes, f"@{name}"))
-        pointer = Buffer(contents, bits, f"@{name}").pointer
+        is_constant = attributes.truth("constant") or "constant" in head
+        is_large = contents.lanes * contents.element.size > _LARGE_GLOBAL
+        usual = max(type.element.alignment, _LARGE_GLOBAL if is_large else 1)
+        alignment = max(attributes.alignment() or usual, contents.element.size)
+        owner = Buffer(contents, bits, f"@{name}", alignment=alignment, is_constant=is_constant)
         sizes = contents.shape[: len(type.shape)]
-        return Memref(type, pointer, sizes, dense_strides(sizes), is_whole=True)
+        return Memref(type, owner.pointer, sizes, dense_strides(sizes), is_whole=True)
 
 
 def _buffer_type(type: MemrefType) -> Type:
@@ -210,17 +222,21 @@ def _buffer_type(type: MemrefType) -> Type:
     return Type(element, shape)
 
 
-def _drop_unused(program: Program, count: int) -> None:
-    """Of the first `count` ops, which work out the inputs' layouts, keep those that are needed."""
-    entry, used = program.blocks[0], set[Value]()
+def _remove_unused(program: Program, optional: set[Value]) -> None:
+    """Remove the ops that give these values, unless they are needed."""
+    used = set[Value]()
     for block in program.blocks:
-        ends = [block.end] if isinstance(block.end, Return) else block.end.edges
-        for user in (*block.ops[count if block is entry else 0 :], *ends):
+        for user in [block.end] if isinstance(block.end, Return) else block.end.edges:
             used.update(user.operands)
         if isinstance(block.end, Jump) and block.end.selector is not None:
             used.add(block.end.selector)
-    for position in reversed(range(count)):
-        if used.isdisjoint(entry.ops[position].results):
-            del entry.ops[position]
-        else:
-            used.update(entry.ops[position].operands)
+        for op in block.ops:
+            if optional.isdisjoint(op.results):
+                used.update(op.operands)
+    for block in reversed(program.blocks):
+        kept = []
+        for op in reversed(block.ops):
+            if optional.isdisjoint(op.results) or not used.isdisjoint(op.results):
+                kept.append(op)
+                used.update(op.operands)
+        block.ops = kept[::-1]

@@ -4,7 +4,7 @@ import string
 from typing import Any
 
 from vectutor import vector
-from vectutor.core.origin import UNDEFINED
+from vectutor.core.origin import POISON
 from vectutor.core.value import Value, filled
 from vectutor.isa.vector import runtime
 from vectutor.isa.vector.matrix import matrix_transpose
@@ -13,6 +13,7 @@ from vectutor.support.errors import VectutorError
 from vectutor.support.types import I1
 
 from . import syntax
+from .flags import flagged, flags_of
 from .masking import with_neutral_lanes
 from .memref import Index, as_index
 from .statement import OpResults, Statement, reads
@@ -68,15 +69,13 @@ def _position(s: Statement) -> list[Index] | None:
 @reads("vector.extract", "vector.extractelement")
 def _extract(s: Statement) -> OpResults:
     (v,), position = s.operands("v"), _position(s)
-    return filled(s.lanes(0).type, UNDEFINED) if position is None else vector.extract(v, position)
+    return filled(s.lanes(0).type, POISON) if position is None else vector.extract(v, position)
 
 
 @reads("vector.insert", "vector.insertelement")
 def _insert(s: Statement) -> OpResults:
     (value, dest), position = s.operands("vv"), _position(s)
-    return (
-        filled(dest.type, UNDEFINED) if position is None else vector.insert(value, dest, position)
-    )
+    return filled(dest.type, POISON) if position is None else vector.insert(value, dest, position)
 
 
 @reads("vector.extract_strided_slice")
@@ -157,13 +156,12 @@ def _reduced(s: Statement, v: Value) -> Value:
 @reads("vector.reduction")
 def _reduction(s: Statement) -> OpResults:
     v, acc = s.operands("v?")
-    flags = set(s.listed("fastmath", "fastmath"))
-    if not flags & {"reassoc", "fast"}:
-        return vector.reduction(_kind(s), _reduced(s, v), acc)
+    if "reassoc" not in flags_of(s):
+        return flagged(s, vector.reduction(_kind(s), _reduced(s, v), acc))
     result = vector.reduction(_kind(s), _reduced(s, v), acc, "halves")
     step: Any = s.function.builder.block.ops[-1]
     step.note = "reassoc lets the lanes combine in any order; by halves is one legal order"
-    return result
+    return flagged(s, result)
 
 
 @reads("vector.multi_reduction")
