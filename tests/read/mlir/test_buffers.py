@@ -65,7 +65,7 @@ WRONG = [
     (f"%m = memref.alloc() : memref<8xi32> {AS_VECTOR}", "only promised 16"),
     (f"{ALIGNED} memref.dealloc %m : {M} {LOAD}", "whose life ended"),
     (f"{ALIGNED} func.call @free(%m) : ({M}) -> () {LOAD}", "whose life ended"),
-    (f"{ALIGNED} memref.dealloc %m : {M} memref.dealloc %m : {M}", "frees %m, whose life ended"),
+    (f"{ALIGNED} memref.dealloc %m : {M} memref.dealloc %m : {M}", "memref.dealloc frees"),
     (f"%m = func.call @leak() : () -> {M} {LOAD}", "whose life ended"),
     (f"%m = memref.get_global @table : {M} memref.store %x, %m[%c0] : {M}", "which is constant"),
 ]

@@ -64,6 +64,15 @@ def test_a_text_with_no_function(text):
     assert "no function" in message(text)
 
 
+def test_a_whole_module_in_generic_form():
+    text = """ "builtin.module"() ({
+      "func.func"() <{function_type = () -> (), sym_name = "main"}> ({
+        "func.return"() : () -> ()
+      }) : () -> ()
+    }) : () -> ()"""
+    assert '<text>:1:2: "builtin.module" is in MLIR\'s generic form' in message(text)
+
+
 def test_a_wrong_name_gets_the_nearest():
     assert "Did you mean main?" in message(HEADING + "return }", "mian")
 

@@ -82,6 +82,14 @@ def test_an_access_to_neighbours_refuses_a_view_with_gaps(view, type, op):
     assert "must lie side by side" in message
 
 
+def test_an_index_has_a_sign_whatever_its_type():
+    types = f"memref<4x4xi32>, vector<3xui8>, vector<3xi1>, {V} into {V}"
+    body = f"""%back = arith.constant dense<[255, 0, 1]> : vector<3xui8>
+    %r = vector.gather %grid[%c1, %c1][%back], %on, %v : {types}
+    vector.print %r : {V}"""
+    assert printed(OPERANDS + body) == row(GRID[1][:3])
+
+
 def test_a_masked_block_that_is_not_whole_rows_is_refused():
     body = """%on = vector.constant_mask [2, 2] : vector<2x2xi1>
     %v = arith.constant dense<0> : vector<2x2xi32>
@@ -97,6 +105,7 @@ def test_a_masked_block_that_is_not_whole_rows_is_refused():
         ("memref.store %pad, %grid[%c1, %c5] : memref<4x4xi32>", "outside dimension 1"),
         ("%r = affine.load %grid[1, -1] : memref<4x4xi32>", "outside dimension 1"),
         (f"%r = memref.load %corner[%c2, %c0] : {CORNER}", "outside dimension 0"),
+        ("%r = affine.load %grid[0, 5 mod -3] : memref<4x4xi32>", "only by a positive number"),
         ("%r = memref.load %grid[%c4, %c0] : memref<4x4xi32>", "reads outside @grid"),
         (
             "%r = vector.transfer_read %grid[%c0, %c2], %pad {in_bounds = [true]}"

@@ -147,7 +147,7 @@ def dealloc(base: Value) -> None:
 
 
 @instruction(
-    "memref.assume_alignment", Address("base"), Parameter("alignment"), kind="trap", quiet=True
+    "memref.assume_alignment", Address("base"), Parameter("alignment"), kind="check", quiet=True
 )
 def assume_alignment(base: Value, alignment: int) -> None:
     """Stop unless the address is aligned."""
@@ -169,7 +169,7 @@ def dim(base: Value, shape: tuple[int | None, ...], axis: int) -> Value:
     "memref.locate",
     *(Integers(name, None, True) for name in ("indices", "sizes", "strides")),
     Parameter("memref"),
-    kind="trap",
+    kind="check",
     quiet=True,
 )
 def locate(indices: Numbers, sizes: Numbers, strides: Numbers, memref: str) -> Value:

@@ -24,12 +24,14 @@ from . import (
     syntax,
     vector_ops,
 )
+from .function import in_generic_form
 from .symbols import SymbolTable, has_body, symbol_tables
 from .syntax import Aliases
 from .unit import ModuleReader
 
 # These fill READERS.
 _DIALECTS = affine_ops, arith_ops, control_ops, llvm_ops, memory_ops, memref_ops, vector_ops
+_GENERIC_HOLDERS = ('"builtin.module"', '"func.func"')
 _FUNCTION_NAME = re.compile(r"\bfunc[ \t]+(?:\w+[ \t]+)?@([\w$.]+)")
 
 
@@ -59,6 +61,9 @@ def _functions(source: Source) -> Iterator[tuple[str, Callable[[], Program]]]:
             names = _FUNCTION_NAME.findall(text) or [f"line {first_line}"]
             yield from ((name, partial(_refuse, error)) for name in names)
             continue
+        for op in (op for op in operations if op.name in _GENERIC_HOLDERS):
+            problem = source.error(in_generic_form(op.name), op.line, op.name.column or 0)
+            yield f"line {op.line}", partial(_refuse, problem)
         for table in symbol_tables(operations):
             for name in (name for name, op in table.symbols.items() if has_body(op)):
                 yield name, partial(_build, source, aliases, table, name)

@@ -8,6 +8,7 @@ from lark import Token
 from vectutor.core.instruction import Instruction
 from vectutor.core.operators import BY_NAME
 from vectutor.core.value import Value
+from vectutor.isa.vector import runtime
 from vectutor.isa.vector.signless import ON_INTEGERS
 from vectutor.support.errors import VectutorError
 
@@ -24,13 +25,22 @@ def _computed(instruction: Instruction[Value]) -> Callable[[Index, Index], Index
     return lambda a, b: instruction(as_value(a), as_value(b))
 
 
+def _division(instruction: Instruction[Value]) -> Callable[[Index, Index], Index]:
+    def divide(a: Index, b: Index) -> Index:
+        if isinstance(b, Value) or b < 1:
+            runtime.check(as_value(b) > 0, "an affine map may divide only by a positive number")
+        return _computed(instruction)(a, b)
+
+    return divide
+
+
 _OPERATORS: dict[str, Callable[[Index, Index], Index]] = {
     "+": add,
     "-": lambda a, b: add(a, multiply(b, -1)),
     "*": multiply,
-    "floordiv": _computed(BY_NAME["floordiv"]),
-    "ceildiv": _computed(ON_INTEGERS["arith.ceildivsi"]),
-    "mod": _computed(BY_NAME["mod"]),
+    "floordiv": _division(BY_NAME["floordiv"]),
+    "ceildiv": _division(ON_INTEGERS["arith.ceildivsi"]),
+    "mod": _division(BY_NAME["mod"]),
 }
 _EXTREMES = {name: _computed(ON_INTEGERS[f"arith.{name}si"]) for name in ("min", "max")}
 

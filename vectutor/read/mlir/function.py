@@ -43,7 +43,8 @@ class QuietBuilder(Builder):
         involved = [*types, *(operand.type for operand in op.operands)]
         is_data = any(type.shape or type.element.is_float for type in involved)
         op.quiet |= not is_data and op.instruction.kind not in ("load", "store", "print")
-        op.label = "" if op.quiet and op.instruction.kind != "trap" else self.label
+        may_stop = op.instruction.kind in ("trap", "check")  # then its error needs the name
+        op.label = self.label if may_stop or not op.quiet else ""
         return results
 
     @contextmanager
@@ -194,12 +195,16 @@ class MlirFunctionReader:
         self.has_ended = True
 
 
+def in_generic_form(name: str) -> str:
+    return f"{name} is in MLIR's generic form; have mlir-opt print it again."
+
+
 def _full_name(name: Token) -> str:
     for dialect in _IMPLICIT_DIALECTS:
         if dialect + name in READERS:
             return dialect + name
     if name.strip('"') in READERS:
-        raise VectutorError(f"{name} is in MLIR's generic form; have mlir-opt print it again.")
+        raise VectutorError(in_generic_form(name))
     raise VectutorError(f"The op {name} is unknown or not supported.{did_you_mean(name, READERS)}")
 
 

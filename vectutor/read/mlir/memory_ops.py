@@ -8,6 +8,7 @@ from vectutor.core import indexing
 from vectutor.core.value import Value
 from vectutor.isa.vector import memory, runtime
 from vectutor.isa.vector.alignment import aligned
+from vectutor.isa.vector.signless import CASTS
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import I64, Shape
 
@@ -122,10 +123,12 @@ def _indexed(s: Statement) -> OpResults:
     if len(picks) != 1 or not picks[0].element.is_integer:
         raise VectutorError(f"{s.name} needs one vector of integers in its second brackets.")
     (indices,), stride = picks, memref.strides[-1] if memref.strides else 1
-    if isinstance(stride, Value) or stride != 1:  # the indices count the view's own elements
-        with s.function.builder.labelled("stride"):
-            wide = indices if indices.element is I64 else vector.convert(indices, I64)
-            indices = wide * as_value(stride)
+    has_gaps = isinstance(stride, Value) or stride != 1
+    with s.function.builder.labelled("offsets"):
+        if indices.element.bits < 64 and (has_gaps or not indices.element.signed):
+            indices = CASTS["arith.extsi"](indices, I64)  # to LLVM, any index has a sign
+        if has_gaps:  # the indices count the view's own elements
+            indices = s.function.builder.view(indices, I64) * as_value(stride)
     base = memref.at(s.indices())
     if _alignment(s, memref) > 1:  # which each lane's own address needs
         return _instruction(s, memref)(base + indices, 0, mask, lanes)
