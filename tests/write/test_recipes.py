@@ -32,9 +32,9 @@ def intrinsic_program(prototype, seed):
     registers = [v for v in operands_of(tuple(arguments)) if not v.element.pointee]
 
     def kernel(*inputs):
-        own = dict(zip(registers, inputs, strict=False))
+        own = dict(zip(map(id, registers), inputs, strict=False))
         pointer = None if memory is None else inputs[-1] + case.offset // memory.element.size
-        return function(*map_values(lambda v: own.get(v, pointer), tuple(arguments)))
+        return function(*map_values(lambda v: own.get(id(v), pointer), tuple(arguments)))
 
     if memory is not None:
         memory = vt.buffer(np.frombuffer(case.memory, memory.element.dtype), name="memory")
