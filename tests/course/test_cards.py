@@ -55,6 +55,19 @@ def test_a_goal_in_place_shows_the_buffer_before_and_after():
     assert "[1, 2, 3, 4, 5, 6, 7, 8]" in before and "[2, 4, 6, 8, 10, 12, 14, 16]" in after
 
 
+def test_a_goal_whose_examples_overlap_shows_one_buffer(scratch_registry):
+    memory = vt.buffer([1, 2, 3], name="memory")
+
+    @vt.exercises.add("smear", memory + 1, memory)
+    def smear(to, source):
+        """Copy two elements."""
+        for i in range(2):
+            to[i] = source[i]
+
+    before, after = repr(goal_picture(vt.exercises["smear"])).split("The goal")
+    assert "[1, 2, 3]" in before and "[1, 1, 1]" in after
+
+
 def test_a_wrong_answer_gets_a_picture(shown):
     panel, picture = shown(lambda: vt.exercise("reverse-4")(lambda v: x86._mm_permute_ps(v, 0x4B)))
     assert panel["text/plain"].startswith("reverse-4: failed. In lane 2")

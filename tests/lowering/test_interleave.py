@@ -106,3 +106,18 @@ def test_other_patterns_stay(function, reason):
     lowering = lowered(function)
     assert not lowering.rewrites
     assert reason in " ".join(lowering.reasons)
+
+
+@pytest.mark.parametrize("padding", ["undef", "poison"])
+def test_a_field_keeps_the_kind_of_lane_that_pads_it(padding):
+    program = vt.read_llvm(f"""define <6 x i32> @f(ptr %p) {{
+      %v = load <8 x i32>, ptr %p, align 4
+      %odd = shufflevector <8 x i32> %v, <8 x i32> {padding},
+        <6 x i32> <i32 1, i32 3, i32 5, i32 7, i32 8, i32 9>
+      ret <6 x i32> %odd
+    }}""")
+    lowered = vt.lower(program, "interleave-neon").program
+    assert "vld2q_s32" in repr(lowered)
+    (result,) = lowered.run(range(8)).results
+    assert repr(result).endswith("[1, 3, 5, 7, ?, ?]")
+    assert result.data.poison.tolist() == [False] * 4 + [padding == "poison"] * 2

@@ -187,3 +187,12 @@ def test_numbers_are_cut_into_rows_but_a_matrix_is_not_reshaped():
 def test_a_function_is_chosen_by_a_name():
     with pytest.raises(vt.VectutorError, match="chosen by its name"):
         vt.read_mlir(GATHER, np.arange(8))
+
+
+def test_the_size_of_a_memref_counts_from_the_pointer_given():
+    text = """func.func @f(%m: memref<?xi32>) -> index {
+      %c0 = arith.constant 0 : index
+      %n = memref.dim %m, %c0 : memref<?xi32>
+      return %n : index
+    }"""
+    assert int(vt.read_mlir(text, m=vt.buffer(range(16)) + 4).run().results[0]) == 12

@@ -9,6 +9,7 @@ from vectutor.support.errors import UndefinedBehaviourError
 from vectutor.support.types import I1, Array, Element, Shape, Type
 
 from .origin import COMPUTED, POISON, UNDEFINED, ZERO, Data
+from .patches import Replacement
 from .primitive import Effects, Node, Primitive
 from .value import Value, filled
 
@@ -121,6 +122,12 @@ def move(arrange: Callable[..., ArrayLike], *sources: Value) -> Value:
             sources = (*sources, filled(Type(element), marker))
             chosen, count = np.where(chosen == marker, count, chosen), count + 1
     return MOVE.emit(Type(element, chosen.shape), *sources, attribute=chosen.ravel())
+
+
+def replace(dest: Value, piece: Value, start: int) -> Value:
+    """`dest`, with the lanes of `piece` from the flat lane `start` on."""
+    where = Replacement(start, piece.type.lanes, dest.type.lanes)
+    return MOVE.emit(dest.type, piece, dest, attribute=where)
 
 
 def bitcast(value: Value, element: str | Element, shape: Shape | None = None) -> Value:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from vectutor.support import services
@@ -75,6 +75,8 @@ class Op:
     flags: tuple[Flag, ...] = ()  # only on an op with one result
     label: str = ""  # the name that pasted source has for the instruction
     note: str = ""  # a remark to show beside it, such as the machine instruction that it is
+    # A long program has more recipes than their cache holds, and would trace them at every pass.
+    _recipe: Recipe | None = field(default=None, init=False)
 
     @property
     def name(self) -> str:
@@ -86,7 +88,8 @@ class Op:
 
     @property
     def recipe(self) -> Recipe:
-        return self.instruction.recipe(self.arguments)
+        self._recipe = self._recipe or self.instruction.recipe(self.arguments)
+        return self._recipe
 
     def flag_check(self, result: Type) -> Recipe:
         """What follows the recipe, given its result and the operands, if there are flags."""

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .origin import Data
+from .patches import Replacement
 from .primitive import Effects, Node, tracing
 from .route import Route, find_routes
 from .value import Value, Vec
@@ -45,6 +46,13 @@ class Recipe:
         # About what a run costs in time, as a number of ordinary steps.
         lanes = sum(node.result.type.lanes for node in self.nodes if node.result is not None)
         self.cost_in_steps = (len(self.nodes) + lanes / 512) / 12
+        # If all that it does is to put its first input into its second, where that goes.
+        self.replacement: Replacement | None = None
+        if len(self.nodes) == 1 and isinstance((node := self.nodes[0]).attribute, Replacement):
+            ends = [*self.inputs, *self.results], [*node.operands, node.result]
+            self.replacement = (
+                node.attribute if [*map(id, ends[0])] == [*map(id, ends[1])] else None
+            )
 
     def evaluate(
         self, inputs: Sequence[T], lift: Callable[[Vec], T], apply: Callable[[Node, list[T]], Any]

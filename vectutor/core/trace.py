@@ -17,6 +17,7 @@ from vectutor.support.words import plural
 from .access import Access
 from .memory import Buffer, buffers_at
 from .op import Op, operands_of
+from .patches import Patched, PatchedVec
 from .primitive import Effects
 from .recipe import Recipe
 from .value import Vec
@@ -38,6 +39,7 @@ class Step(Op):
     serial: int = 0
     depth: int = 0  # how many steps are in the longest chain that ends here
     recorded_bytes: int = 0  # how many bytes that chain keeps alive
+    share: float = 1  # of its recipe's cost, which is less if its result is kept as a patch
     ran: Recipe | None = None
 
     @property
@@ -47,7 +49,7 @@ class Step(Op):
     @property
     def recipe(self) -> Recipe:
         """The very recipe that ran, whose nodes the accesses refer to."""
-        return self.ran or self.instruction.recipe(self.arguments)
+        return self.ran or (self.op.recipe if self.op else self.instruction.recipe(self.arguments))
 
     def run(self, recipe: Recipe, names: Sequence[str | None]) -> None:
         operands = self.operands
@@ -57,15 +59,17 @@ class Step(Op):
         buffers = [buffer for operand in operands for buffer in _pointees(operand)]
         self._check_history(parents + [b.last_store for b in buffers if b.last_store], recipe)
         self.ran = recipe
-        results = self.run_on([operand.data for operand in operands], recipe, effects)
+        # A dest that no step made may be a constant, whose bytes this step has to name.
+        if (where := recipe.replacement) and operands[1].step and not self.flags:
+            self.results = (result := PatchedVec(operands[0], operands[1], where, names[0], self),)
+            self.share = where.share if isinstance(result.kept, Patched) else 1
+            self.recorded_bytes -= int((1 - self.share) * recipe.recorded_bytes)
+        else:
+            results = self.run_on([operand.data for operand in operands], recipe, effects)
+            named = zip(recipe.results, results, names, strict=True)
+            self.results = tuple([Vec.source(v.type, data, name, self) for v, data, name in named])
         if effects.note:
             self.note, self.quiet = effects.note, False
-        self.results = tuple(
-            [
-                Vec.source(result.type, data, name, self)
-                for result, data, name in zip(recipe.results, results, names, strict=True)
-            ]
-        )
         for access in effects.accesses:
             if access.buffer.last_store:
                 parents.append(access.buffer.last_store)

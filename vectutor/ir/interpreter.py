@@ -195,10 +195,11 @@ class _Interpreter:
         self.running = None
         frame.values.update(zip(op.results, step.results, strict=True))
         self.trace.steps.append(step)
-        self.recorded_bytes += recipe.recorded_bytes + sum(2 * made.size for made in step.allocated)
+        self.recorded_bytes += int(step.share * recipe.recorded_bytes)
+        self.recorded_bytes += sum(2 * made.size for made in step.allocated)
         self.recorded_bytes += 64 * len(step.printed)  # text is slow to make, so it counts for more
         self.limits.check("recorded_bytes", self.recorded_bytes, "The record of this run")
-        self.cost_in_steps += recipe.cost_in_steps
+        self.cost_in_steps += step.share * recipe.cost_in_steps
         self.limits.check("steps", int(self.cost_in_steps), "The work of these very large steps")
 
     def choose(self, jump: Jump) -> int:

@@ -1,12 +1,13 @@
 """Finds NEON's ld2 to ld4 in a wide load and strided shuffles, and st2 to st4 in the reverse."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from vectutor import vector
 from vectutor.core.access import GATHER, SCATTER, consecutive
-from vectutor.core.value import Value, Vec
+from vectutor.core.origin import UNDEFINED
+from vectutor.core.value import Value, Vec, filled
 from vectutor.support.types import Element, Type
 
 from .emit import apply, picked, reshaped, viewed
@@ -49,26 +50,37 @@ def _load(op: Match, base: Value) -> Outcome:
     )
     base = viewed(base, element.pointer)
     loaded = [intrinsic(base + lanes[0] * stride if lanes[0] else base) for lanes in pieces]
-    registers = {k: _joined([piece[k] for piece in loaded]) for k in sorted(set(fields.values()))}
-    return {old: _in_place_of(old, registers[k]) for old, k in fields.items()}
+    wanted = sorted({field.number for field in fields.values()})
+    registers = {k: _joined([piece[k] for piece in loaded]) for k in wanted}
+    return {old: _in_place_of(old, registers[k], undef) for old, (k, undef) in fields.items()}
 
 
-def _in_place_of(old: Value, field: Value) -> Value:
-    padded = picked(field, [*range(len(field)), *[-1] * (old.type.lanes - len(field))])
+class _Field(NamedTuple):
+    number: int
+    has_undef: bool  # in the lanes that pad it, which may then not become poison
+
+
+def _in_place_of(old: Value, field: Value, has_undef: bool) -> Value:
+    own, spare = range(len(field)), old.type.lanes - len(field)
+    padded: Value
+    if has_undef:
+        padded = vector.shuffle(field, filled(field.type, UNDEFINED), [*own, *[len(own)] * spare])
+    else:
+        padded = picked(field, [*own, *[-1] * spare])
     return viewed(reshaped(padded, old.shape), old.element)
 
 
 def _unpadded(lanes: list[LaneOf]) -> list[LaneOf]:
-    """Without lanes of poison at the end, which clang adds to match the length of another value."""
-    defined = (i for i, (v, lane) in enumerate(lanes) if not _is_poison(v, lane))
+    """Without undefined lanes at the end, which clang adds to match the length of another value."""
+    defined = (i for i, (v, lane) in enumerate(lanes) if not _is_undefined(v, lane))
     return lanes[: max(defined, default=0) + 1]
 
 
-def _is_poison(value: Value, lane: int) -> bool:
-    return isinstance(value, Vec) and bool(value.data.poison[lane])
+def _is_undefined(value: Value, lane: int) -> bool:
+    return isinstance(value, Vec) and value.data.unknown[lane] == (1 << value.element.bits) - 1
 
 
-def _fields_taken(load: Match, stride: int) -> dict[Value, int] | None:
+def _fields_taken(load: Match, stride: int) -> dict[Value, _Field] | None:
     """The values that are one field each of the loaded records, if nothing else is made of them."""
     whole, count = load.result, load.result.type.lanes
     if count % stride:
@@ -77,7 +89,9 @@ def _fields_taken(load: Match, stride: int) -> dict[Value, int] | None:
     places, fields, waiting = {whole: lanes_of(whole)}, {}, [whole]
     for value in waiting:  # which grows as it is walked
         if (numbers := numbers_in(whole, _unpadded(places[value]))) in wanted:
-            fields[value] = wanted.index(numbers)
+            padding = places[value][len(numbers) :]
+            has_undef = any(isinstance(v, Vec) and not v.data.poison[lane] for v, lane in padding)
+            fields[value] = _Field(wanted.index(numbers), has_undef)
             continue
         for user in load.users(value):
             routes = moved_lanes(user) if user else None

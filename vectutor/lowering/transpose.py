@@ -49,9 +49,7 @@ def by_elements(op: Match) -> Outcome:
         moved.pop()
     places, piece = op.v.shape[: len(moved)], Type(op.v.element, op.v.shape[len(moved) :])
     count = math.prod(places)
-    limits.check(
-        "recorded_bytes", count * op.op.recipe.recorded_bytes, f"A run of {count:,} inserts"
-    )
+    limits.check("steps", 2 * count, f"A run of {count:,} extracts and inserts")
     op.explain(
         f"Extract each of the {count} pieces of {piece} and insert it at its transposed place. "
         "Every place is written once, so nothing of the undefined start is left."

@@ -67,31 +67,6 @@ def store(value: Value, pointer: Value, align: int) -> None:
     access.store(pointer, value, align)
 
 
-_MASK = Operand("mask", I1)
-
-
-@instruction(
-    "llvm.masked.load",
-    Address("base"),
-    _MASK,
-    Operand("pass_thru"),
-    _ALIGN,
-    isa="llvm",
-    kind="load",
-)
-def masked_load(base: Value, mask: Value, pass_thru: Value, align: int) -> Value:
-    """Load the lanes that are on, from an aligned address; the others keep the pass-through."""
-    return access.gather(base, access.consecutive(pass_thru.type), mask, pass_thru, align)
-
-
-@instruction(
-    "llvm.masked.store", Address("base"), _MASK, Operand("value"), _ALIGN, isa="llvm", kind="store"
-)
-def masked_store(base: Value, mask: Value, value: Value, align: int) -> None:
-    """Store the lanes that are on, to an aligned address; the other places are not touched."""
-    access.scatter(base, access.consecutive(value.type), mask, value, align)
-
-
 @instruction(
     "llvm.alloca",
     Parameter("element"),

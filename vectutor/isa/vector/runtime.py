@@ -79,11 +79,13 @@ def _print_memory(node: Node, effects: Effects, pointer: Data, *layout: Data) ->
 
 def _dimension(node: Node, effects: Effects, pointer: Data) -> Data:
     owner, (shape, axis) = _owner(effects, pointer), node.attribute
-    if len(owner.shape) == len(shape):
+    start = int(pointer.bits[0]) - owner.address
+    length = (owner.size - start) // owner.element.size  # from the pointer on, which has no rows
+    if len(owner.shape) == len(shape) and not start:
         size = owner.shape[axis]
     elif shape.count(None) == 1:
-        size = len(owner) // int(np.prod([known for known in shape if known]))
-    elif None not in shape and len(owner) == np.prod(shape):
+        size = length // int(np.prod([known for known in shape if known]))
+    elif None not in shape and length == np.prod(shape):
         size = shape[axis]
     else:
         raise VectutorError(f"{owner.name} must have {len(shape)} dimensions; it is {owner.type}.")

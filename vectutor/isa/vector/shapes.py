@@ -36,13 +36,19 @@ def broadcast(v: Value, shape: Shape) -> Value:
     return moves.broadcast(v, shape)
 
 
+def _piece(v: Value, position: Numbers) -> Type:
+    """The type of v[position]."""
+    want(len(position) <= len(v.shape), f"at most {len(v.shape)} indices for {v.type}", position)
+    for size, at in zip(v.shape, position, strict=False):
+        want(isinstance(at, Value) or at < size, f"a position inside {v.type}", position)
+    return Type(v.element, v.shape[len(position) :])
+
+
 def _places(v: Value, position: Numbers) -> tuple[Value, Value]:
     """The flat lanes that v[position] covers, and whether the position is inside v."""
-    want(len(position) <= len(v.shape), f"at most {len(v.shape)} indices for {v.type}", position)
     first: Value = constant(0, I64)
     inside: Value = constant(True, I1)
     for size, at in zip(v.shape, position, strict=False):
-        want(isinstance(at, Value) or at < size, f"a position inside {v.type}", position)
         first, inside = first * size + index(at), inside & (unsigned(index(at)) < size)
     rest = v.shape[len(position) :]
     return first * math.prod(rest) + constant(np.arange(math.prod(rest)).reshape(rest), I64), inside
@@ -64,9 +70,10 @@ def extract(v: Value, position: Numbers) -> Value:
 
     result = v[position]. A position that is computed, and falls outside v, gives poison.
     """
-    places, inside = _places(v, position)
+    _piece(v, position)
     if not _is_dynamic(position):
-        return move(lambda ids: ids[position], v)
+        return move(lambda ids: ids[position].copy(), v)  # a view would keep all the ids
+    places, inside = _places(v, position)
     return moves.lookup(v, moves.select(inside, places, constant(-1, I64)))
 
 
@@ -78,10 +85,11 @@ def insert(value: Value, dest: Value, position: Numbers) -> Value:
 
     result = dest, but result[position] = value.
     """
-    places, inside = _places(dest, position)
-    want_type(value, Type(dest.element, places.shape))
+    want_type(value, _piece(dest, position))
     if not _is_dynamic(position):
-        return move(lambda new, ids: _replaced(ids, position, new), value, dest)
+        first = np.ravel_multi_index((*position, *[0] * len(value.shape)), dest.shape)
+        return moves.replace(dest, value, int(first))
+    places, inside = _places(dest, position)
     lanes = np.arange(dest.type.lanes).reshape(dest.shape)
     here = moves.broadcast(places, dest.shape) == constant(lanes, I64)
     return moves.select(inside, moves.select(here, value, dest), filled(dest.type, POISON))

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
+from vectutor.core.instruction import Instruction
 from vectutor.core.moves import freeze
 from vectutor.core.recipe import Returned
 from vectutor.core.value import Value, Vec
 from vectutor.isa.llvm import memory as llvm
 from vectutor.isa.vector import memory
+from vectutor.isa.vector.alignment import aligned
 from vectutor.read.llvm import addressing
 from vectutor.read.llvm.attributes import checked_alignment
 from vectutor.read.llvm.call_site import CallSite, IntrinsicReader
@@ -17,11 +19,7 @@ from vectutor.read.llvm.scope import known_integer, shown_element, with_element
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import I1
 
-Access = Callable[..., Returned]
-_ALIGNED: dict[Access, Access] = {
-    memory.maskedload: llvm.masked_load,
-    memory.maskedstore: llvm.masked_store,
-}
+Access = Instruction[Returned]
 
 
 def _masked(access: Access, call: CallSite, at: Value, lanes: Value, *rest: Value) -> Returned:
@@ -33,11 +31,9 @@ def _masked(access: Access, call: CallSite, at: Value, lanes: Value, *rest: Valu
     mask = with_element(freeze(mask) if isinstance(mask, Vec) else mask, I1)
     at = with_element(at, lanes.element.pointer)
     align = checked_alignment(known_integer(stated[0]) or 1) if stated else call.alignment or 1
-    if access in _ALIGNED and align > lanes.element.size:
-        if mask.shape != lanes.shape:
-            raise VectutorError(f"The mask of {lanes.type} cannot be {mask.type}.")
-        return _ALIGNED[access](at, mask, lanes, align)
-    if align > 1:  # as for a scalar, no hardware traps on that of one lane
+    if access in (memory.maskedload, memory.maskedstore) and align > lanes.element.size:
+        access = aligned(access, align)
+    elif align > 1:  # as for a scalar, no hardware traps on that of one lane
         call.scope.builder.drop("align")
     # A vector of pointers is a gather's base, and every index is then 0.
     return access(at, *([0] if at.shape else []), mask, lanes)

@@ -37,7 +37,10 @@ def with_neutral_lanes(s: Statement, kind: str, v: Value) -> Value:
     lane = v.element
     neutral = _neutral_float(kind, lane, flags_of(s)) if lane.is_float else _neutral(kind, lane)
     with s.function.builder.labelled("vector.mask"):
-        return vector.select(s.mask, v, neutral)
+        filled = vector.select(s.mask, v, neutral)
+    if kind.endswith("imumf") and (op := s.function.builder.maker(filled)):
+        op.note = "an off lane has no part; mlir-runner 22 gives it a finite number, which can win"
+    return filled
 
 
 def _neutral_float(kind: str, element: Element, flags: list[str]) -> float:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from vectutor.core import access, lifetime, moves
 from vectutor.core.memory import WINDOW_BITS
 from vectutor.core.op import Op
+from vectutor.core.patches import Patched, whole
 from vectutor.core.primitive import Node
 from vectutor.core.value import Value
 from vectutor.ir.program import Block
@@ -34,7 +35,7 @@ class Path:
     """One path through a program: its path condition, values and memory."""
 
     conditions: tuple[Term, ...]  # what holds for just these runs
-    values: dict[Value, list[SymbolicLane]]
+    values: dict[Value, list[SymbolicLane] | Patched[list[SymbolicLane]]]
     memory: SymbolicMemory
     trips: dict[Block, int] = field(default_factory=dict)  # of each loop that it is in
     chosen_trips: dict[Block, int] = field(default_factory=dict)  # those that data decided on
@@ -50,7 +51,9 @@ class Path:
         if (one_way := terms.bit_or(this_way, that_way)) is not TRUE:
             self.conditions += (one_way,)
         self.values = {
-            value: _choose_lanes(this_way, ours, other.values[value])
+            value: ours
+            if ours is other.values[value]
+            else _choose_lanes(this_way, whole(ours), whole(other.values[value]))
             for value, ours in self.values.items()
             if value in other.values
         }

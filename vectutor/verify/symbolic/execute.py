@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from vectutor.core.memory import buffers_at, relocate
 from vectutor.core.op import Op
+from vectutor.core.patches import merge_lists, patched, whole
 from vectutor.core.recipe import Recipe
 from vectutor.core.value import Value, Vec
 from vectutor.ir.control_flow import in_order, loops, next_trips
@@ -100,8 +101,8 @@ class SymbolicExecutor:
         caller, returned = self.effects.path, [Value(type) for type in program.result_types]
         position = {block: i for i, block in enumerate(in_order(program))}
         headers = loops(program)
-        values = dict(zip(program.inputs, inputs, strict=True))
-        start = Path(caller.conditions, values, caller.memory, {}, caller.chosen_trips)
+        start = Path(caller.conditions, {}, caller.memory, {}, caller.chosen_trips)
+        start.values.update(zip(program.inputs, inputs, strict=True))
         # The earliest path goes first, so all that can meet at a block are there before it runs.
         waiting: dict[tuple[int, ...], tuple[Block, Path]] = {(0,): (program.blocks[0], start)}
         end: Path | None = None
@@ -130,7 +131,7 @@ class SymbolicExecutor:
         if end is None:
             return None
         caller.memory = end.memory
-        return [end.values[value] for value in returned]
+        return [whole(end.values[value]) for value in returned]
 
     def _branch(
         self, jump: Jump, around: tuple[Block, ...], headers: dict[Block, tuple[Block, ...]]
@@ -178,6 +179,11 @@ class SymbolicExecutor:
     def _step(self, op: Op | Call, depth: int) -> bool:
         """Whether any run gets past this op."""
         self._spend()
+        if isinstance(op, Op) and not op.flags and (where := op.recipe.replacement):
+            values, (piece, dest) = self.effects.path.values, op.operands
+            base = values.get(dest) or self._value(dest)
+            values[op.results[0]] = patched(base, self._value(piece), where, merge_lists)
+            return True
         effects, operands = self.effects, list(map(self._value, op.operands))
         if isinstance(op, Call):
             results = self._call(op.callee, operands, depth + 1)
@@ -210,7 +216,7 @@ class SymbolicExecutor:
             return self._constant(value)
         if value not in self.effects.path.values:
             raise NoProofError(f"{value.name or 'a value'} may be used where it is not defined")
-        return self.effects.path.values[value]
+        return whole(self.effects.path.values[value])
 
     def _constant(self, value: Vec) -> SymbolicLanes:
         if value not in self._constants:

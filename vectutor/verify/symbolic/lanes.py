@@ -103,8 +103,8 @@ def is_nan(element: Element, value: Term) -> Term:
 
 
 def _move(node: Node, *sources: list[SymbolicLane]) -> list[SymbolicLane]:
-    lanes = [lane for source in sources for lane in source]
-    return [lanes[index] for index in node.attribute.tolist()]
+    lanes = sources[0] if len(sources) == 1 else [lane for source in sources for lane in source]
+    return [lanes[index] for index in np.asarray(node.attribute).tolist()]
 
 
 def _bitcast(node: Node, source: list[SymbolicLane]) -> list[SymbolicLane]:
