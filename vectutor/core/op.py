@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 from vectutor.support import services
 from vectutor.support.errors import VectutorError
 from vectutor.support.site import Site
-from vectutor.support.types import Type
 
 from .flags import Flag, flag_check
 from .origin import Data
@@ -91,15 +90,12 @@ class Op:
         self._recipe = self._recipe or self.instruction.recipe(self.arguments)
         return self._recipe
 
-    def flag_check(self, result: Type) -> Recipe:
-        """What follows the recipe, given its result and the operands, if there are flags."""
-        return flag_check(self.flags, (result, *[operand.type for operand in self.operands]))
-
     def run_on(self, operands: Sequence[Data], recipe: Recipe, effects: Effects) -> list[Data]:
         results = recipe.run(operands, effects)
         if not self.flags:
             return results
-        return self.flag_check(recipe.results[0].type).run([*results, *operands], effects)
+        types = tuple([value.type for value in (*recipe.results, *recipe.inputs)])
+        return flag_check(self.flags, types).run([*results, *operands], effects)
 
     @property
     def meaning(self) -> str:

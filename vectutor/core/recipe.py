@@ -54,6 +54,9 @@ class Recipe:
                 node.attribute if [*map(id, ends[0])] == [*map(id, ends[1])] else None
             )
 
+    def __deepcopy__(self, _: object) -> Recipe:
+        return self  # it never changes, and its primitives are known by their identity
+
     def evaluate(
         self, inputs: Sequence[T], lift: Callable[[Vec], T], apply: Callable[[Node, list[T]], Any]
     ) -> dict[Value, T]:

@@ -180,6 +180,10 @@ class _Comparison:
 
     def _refuted(self, found: Counterexample) -> Verdict:
         names = self.signature.names
+        if self.reordering and found.is_undefined and self.reordering.explains:
+            # A broken promise of finite floats would hide that the order matters too.
+            others = map(self.tester.counterexample, itertools.islice(self.samples, _FIRST_TESTS))
+            found = next((other for other in others if other and not other.is_undefined), found)
         if self.reordering and (trees := self.reordering.trees(found)):
             summary = f"{self._both} are equal only if float arithmetic may be regrouped."
             assumed = (

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cached_property
 
+from vectutor.ir.control_flow import functions
 from vectutor.verify.symbolic.expression_trees import ExpressionTree, tree_of
 from vectutor.verify.symbolic.formula import Term, walk
 from vectutor.verify.symbolic.proof import LanePair, SymbolicRuns
@@ -13,16 +14,28 @@ from vectutor.verify.testing.counterexample import Counterexample, result_name
 
 from .budget import Deadline, NoProofError
 
+_FINITE = ("nnan", "ninf")
+
 
 class Reordering:
     def __init__(self, runs: SymbolicRuns, deadline: Deadline) -> None:
-        self.runs, self.deadline = runs, deadline
+        self._exact_runs, self.deadline = runs, deadline
+        ops = (op for function in functions(runs.signature.programs[1]) for op in function.ops)
+        self._is_finite = any(flag.name in _FINITE for op in ops for flag in op.flags)
+
+    @cached_property
+    def runs(self) -> SymbolicRuns:
+        """The permission to reorder mostly comes with a promise of finite floats, which is kept."""
+        runs = self._exact_runs
+        if not self._is_finite:
+            return runs
+        return SymbolicRuns(runs.signature, runs.any_nan, runs.deadline, waived=_FINITE)
 
     @cached_property
     def explains(self) -> bool:
         """Whether the programs are equal once floats may be reassociated, and some can be."""
-        values = [pair.expected.value for pair in self.runs.pairs]
         try:
+            values = [pair.expected.value for pair in self.runs.pairs]
             reassociated = Reassociation(values, True, self.deadline)
             if not any(map(_is_long, reassociated.done.values())):
                 return False  # x + 0 is not x, and fma(a, b, c) is not a × b + c, in any order
@@ -33,8 +46,7 @@ class Reordering:
 
     def trees(self, found: Counterexample) -> tuple[ExpressionTree, ...]:
         """How each program works out the wrong lane, if they differ only by reassociation."""
-        pair = self._pair(found)
-        if pair is None or not self.explains:
+        if found.is_undefined or not self.explains or (pair := self._pair(found)) is None:
             return ()
         lanes = pair.expected, pair.actual
         return tuple(tree_of(lane.value, pair.element, self.runs.signature) for lane in lanes)
@@ -46,6 +58,8 @@ class Reordering:
         theirs = list(walk(pair.actual.value for pair in pairs))
         if sum(term.op == "fma" for term in ours) != sum(term.op == "fma" for term in theirs):
             yield "a multiply and an add may be fused"
+        if self._is_finite:
+            yield "no NaN or infinity comes up where a flag promises none"
         if any(map(_adds_zero, ours)) != any(map(_adds_zero, theirs)):
             yield "adding zero changes nothing, though -0 + 0 is 0"
 

@@ -77,3 +77,20 @@ def test_a_scalar_loop_against_its_intrinsic_version():
     assert verdict.kind == "proved" and "n = 19" in repr(verdict) and "overlap" in repr(verdict)
     no_tail = vt.read_c(by_hand.replace("i + 4 <= n", "i < n"))
     assert vt.compare(vt.read_c(SAXPY), no_tail, n=19).kind == "different"
+
+
+def test_fast_math_reorders_a_sum_and_promises_finite_floats():
+    text = """float energy(const float *x, int n) {
+      float sum = 0;
+      for (int i = 0; i < n; i++) sum += x[i] * x[i];
+      return sum;
+    }
+    float twice(float x) { return x + x; }"""
+    plain, fast = (
+        {name: vt.read_c(text, name, options=options) for name in ("energy", "twice")}
+        for options in ("", "-O2 --target=neon -ffast-math")
+    )
+    verdict = vt.compare(plain["energy"], fast["energy"], n=8)
+    assert verdict.kind == "reordered" and "no NaN or infinity" in repr(verdict)
+    assert "undefined" not in repr(verdict)
+    assert "gives an undefined value" in vt.compare(plain["twice"], fast["twice"]).summary

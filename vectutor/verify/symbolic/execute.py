@@ -6,9 +6,11 @@ in a row therefore cost sixteen merges, and not 65,536 paths.
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from functools import partial
 from typing import NamedTuple
 
+from vectutor.core.flags import flag_check
 from vectutor.core.memory import buffers_at, relocate
 from vectutor.core.op import Op
 from vectutor.core.patches import merge_lists, patched, whole
@@ -49,8 +51,12 @@ def recut(source: SymbolicLanes, type: Type) -> SymbolicLanes:
 
 
 class SymbolicExecutor:
-    def __init__(self, signature: Signature, any_nan: bool, deadline: Deadline) -> None:
+    def __init__(
+        self, signature: Signature, any_nan: bool, deadline: Deadline, waived: Collection[str] = ()
+    ) -> None:
+        """`waived` names flags that are taken never to be broken."""
         self.signature, self.any_nan, self.deadline = signature, any_nan, deadline
+        self.waived = waived
         self.regions = [
             Region(slot.address or 0, slot.element, slot.type.lanes, slot, number)
             for number, slot in enumerate(signature.slots)
@@ -190,8 +196,9 @@ class SymbolicExecutor:
         else:
             effects.always_faults = False
             results = self._evaluate(op, op.recipe, operands)
-            if op.flags:
-                results = self._evaluate(op, op.flag_check(op.results[0].type), results + operands)
+            if flags := tuple(flag for flag in op.flags if flag.name not in self.waived):
+                check = flag_check(flags, tuple(each.type for each in (*op.results, *op.operands)))
+                results = self._evaluate(op, check, results + operands)
             if effects.always_faults:
                 return False
         if results is not None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from vectutor.support.types import Element
@@ -30,9 +30,11 @@ class LanePair(NamedTuple):
 class SymbolicRuns:
     """Both programs, run on formulas. Raises ReviseSignatureError if a size is still open."""
 
-    def __init__(self, signature: Signature, any_nan: bool, deadline: Deadline) -> None:
+    def __init__(
+        self, signature: Signature, any_nan: bool, deadline: Deadline, waived: Collection[str] = ()
+    ) -> None:
         self.signature, self.any_nan, self.deadline = signature, any_nan, deadline
-        executor = SymbolicExecutor(signature, any_nan, deadline)
+        executor = SymbolicExecutor(signature, any_nan, deadline, waived)
         self.p, self.q = executor.run(0), executor.run(1)
         self.pairs = [
             pair

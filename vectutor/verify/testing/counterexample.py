@@ -30,6 +30,11 @@ class Counterexample:
         is_result = self.place.startswith(("the result", "result "))
         return self.place.capitalize() if is_result else f"Afterwards, {self.place}"
 
+    @property
+    def is_undefined(self) -> bool:
+        """Whether q's first wrong lane is undefined, and not another number."""
+        return self.actual is not None and bool(self.actual.data.undefined[self.lane])
+
     def __repr__(self) -> str:
         return self.message
 
