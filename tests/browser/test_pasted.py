@@ -30,3 +30,17 @@ def test_choosing_a_function_and_editing_an_input(lab):
     expect(cell.locator(".vt-output")).to_contain_text("<b>hello</b>")
     expect(picture).to_contain_text("vector.step")
     assert not notebook.script_errors
+
+
+def test_a_fault_opens_on_the_step_that_fails(lab):
+    from playwright.sync_api import expect
+
+    source = """%%lanes c
+float ends(const float *p) {
+  float t[8];
+  _mm256_store_ps(t, _mm256_loadu_ps(p));
+  return t[0] + t[7];
+}"""
+    notebook = lab.open(["import vectutor as vt", source])
+    expect(notebook.cell(1).locator(SHOWN)).to_contain_text("only promised 16")
+    assert not notebook.script_errors
