@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import numbers
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -100,6 +100,7 @@ class Buffer(Displayed):
             tag = origin.register(self)
             self._first_contents = partial(Contents, bits.view(np.uint8), shadow, tag)
         self._stores: list[tuple[Array, Data]] = []
+        self._renewed = 0  # how many of them came before it was last made uninitialised
         self._past: Contents | None = None
         self.now = self._first_contents()
         self.last_store: Step | None = None
@@ -126,12 +127,11 @@ class Buffer(Displayed):
     def renew(self) -> None:
         """Make it live and uninitialised, as a variable is each time that its scope is entered."""
         self.released = ""
-        if self._stores:
-            self.write(*self._blanking)
-
-    @cached_property
-    def _blanking(self) -> tuple[Array, Data]:
-        return np.arange(self.size), Data.filled(Type(U8, (self.size,)), UNDEFINED)
+        if stores := self._stores[self._renewed :]:
+            bytes = [offsets[:, None] + np.arange(data.bits.itemsize) for offsets, data in stores]
+            places = np.unique(np.concatenate(bytes, axis=None))
+            self.write(places, Data.filled(Type(U8, places.shape), UNDEFINED))
+            self._renewed = len(self._stores)
 
     def at(self, version: int) -> Contents:
         """The contents after `version` stores; good until the next call."""

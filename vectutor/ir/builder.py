@@ -84,7 +84,7 @@ class Builder:
     def drop(self, *words: str) -> None:
         """Remember that the source says these things, and that they have no effect here."""
         for word in words:
-            self.program.dropped.setdefault(word, self.site)
+            self.program.dropped.setdefault(str(word), self.site)
 
     def constant(self, value: Value) -> Vec | None:
         return self._constants.get(value)

@@ -1,6 +1,6 @@
 """Says where an undefined value came from, by following it back through the steps of a run."""
 
-from vectutor.core.trace import Step
+from vectutor.core.trace import Step, Trace
 from vectutor.core.value import Vec
 
 
@@ -18,6 +18,14 @@ def why_undefined(value: Vec) -> str:
     if value.name or value.data.poison.any():
         return f" It comes from {value.name or 'poison'}."
     return " It comes from undef, which is what a variable holds until it is set."
+
+
+def broken_flag(trace: Trace) -> str:
+    """A sentence, with a space in front, about the first flag that a run broke, if there is one."""
+    steps = (
+        step for step in trace.steps if step.note in {flag.fault or None for flag in step.flags}
+    )
+    return next((f" Its {step.name}{_at(step)} gives poison: {step.note}." for step in steps), "")
 
 
 def _at(step: Step) -> str:

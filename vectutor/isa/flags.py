@@ -118,7 +118,9 @@ FLAGS = {"fast", *FAST, *(flag.name for flags in _PROMISES.values() for flag in 
 
 def add_flags(builder: Builder, result: Value, words: Iterable[str]) -> None:
     """Put flags on the op that has just given `result`. The Program remembers any not modelled."""
-    names = dict.fromkeys(name for word in words for name in (FAST if word == "fast" else [word]))
+    names = dict.fromkeys(
+        name for word in words for name in (FAST if word == "fast" else [str(word)])
+    )
     op = builder.maker(result) if names else None
     promises = _PROMISES.get(op.instruction.name, _ON_FLOATS) if op else []
     known = {flag.name: flag for flag in promises}

@@ -22,6 +22,8 @@ EXPRESSIONS = [
     "(a * b + c) * d + a",
     "(a * b + c) / (a * b + d)",
     "(a * b + c) / (a * b)",
+    "({ Four x = {a, b, c, d}, y = x * x.wzyx, z = {d, a, a, b};"
+    " Four r = __builtin_shufflevector(y - z, y + z, 0, 5, 2, 7); keep = r; r.x - r.y; })",
     "d > 1.5f ? a * b + c : a * b - d",
 ]
 
@@ -45,6 +47,7 @@ def test_against_clang_s_own_build(target, gcc, runner, level, tmp_path):
     rows = np.random.default_rng(0).uniform(1, 2, (40, 4)).astype(np.float32).tolist()
     table = str(rows).translate(str.maketrans("[]", "{}"))
     lines = ["int printf(const char *, ...);", f"volatile float x[][4] = {table};"]
+    lines.append("typedef float Four __attribute__((ext_vector_type(4))); volatile Four keep;")
     for i, expression in enumerate(EXPRESSIONS):
         heading = f"__attribute__((noinline)) float f{i}(float a, float b, float c, float d)"
         lines.append(f"{heading} {{ return {expression}; }}")

@@ -26,7 +26,9 @@ static float *dangling(void) { float t[4] = {1}; float *p = t; return p; }
 __attribute__((noinline)) static void clear(float *p) { _mm256_store_ps(p, _mm256_setzero_ps()); }
 typedef struct { int x, y; } Point;
 __attribute__((noinline)) static Point point(int x, int y) { Point p; p.x = x; p.y = y; return p; }
-typedef float Eight __attribute__((vector_size(32)));
+#define SHOW(x) printf("%s = %d", #x, (int)(x))
+static int divided(int a, int b) { return a / b; }
+static int falls_off(int a) { if (a) return 5; }
 volatile int no = 0;
 """
 FAULTS = {
@@ -40,7 +42,10 @@ FAULTS = {
     "_Alignas(16) int t[8] = {0}; __m128i v = *(__m128i *)(t + 1);": r"t \+ 1 is 4 past one",
     "__m128i v = *(__m128i *)(wide + 1);": r"wide \+ 1 is 4 past one",
     "__m128i v = ((const __m128i*)&wide[1])[2];": r"wide \+ 9 is 4 past one",
-    "float t[8]; *(Eight *)t = (Eight){0};": "t is only promised 16",
+    "float t[16], *p = t + 4; if (t + 16 - p >= 8) clear(p);": "t is only promised 16",
+    "int *p; { int x = 3; p = &x; } no = *p;": "reads x, whose life ended",
+    "divided(0, no);": "divides by zero",
+    "divided(-2147483647 - 1, -1);": "overflows",
     "_Alignas(16) float t[3]; *(__m128 *)t = _mm_set1_ps(1);": "writes 16 bytes, but t has only 12",
     "int t[4] = {0}; t[4] = 1;": r"would go to t\[4\]",
     "int t[4] = {0}; int x = t[-1];": r"would come from t\[-1\]",
@@ -74,7 +79,11 @@ DEFINED = {
     'unsigned u = 4294967295u; printf("%u", u + 2);': "1",
     'int t[3] = {1, 2, 3}; memmove(t, t + 1, 8); printf("%d %d", t[0], t[1]);': "2 3",
     'int t[8] = {0, 5}; printf("%lld", (*(__m128i_u *)(t + 1))[0]);': "5",
-    'printf("%s", "*(__m128i *)p");': "*(__m128i *)p",
+    "SHOW((*(__m128i *)wide)[0]);": "(*(__m128i *)wide)[0] = 0",
+    'intptr_t a = (intptr_t)&global[3], b = (intptr_t)&global[1]; '
+    ' printf("%ld", (a - b) / (no + 2));': "4",
+    'char s[16]; memcpy(s, "ab", 3); __m128i bytes = _mm_loadu_si128((void *)s);'
+    ' printf("%d", __builtin_ctz(_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, (__m128i){0}))));': "2",
     'printf("%s", "x = add nsw i32 1, 2");': "x = add nsw i32 1, 2",
 }  # fmt: skip
 UNDEFINED = {
@@ -82,6 +91,8 @@ UNDEFINED = {
     'float x; printf("[%12g]", x + 1);': "[   undefined]",
     'int x; if (no) x = 5; printf("%d", x);': "undefined",
     'Point p; p.x = 1; if (no) p.y = 5; printf("%d %d", p.x, p.y);': "1 undefined",
+    'printf("%d", falls_off(no));': "undefined",
+    'if (!no) goto past; int x = 5; past: printf("%d", x);': "undefined",
     'for (int i = 0; i < 2; i++) { int t[2]; if (!i) t[no] = 7; printf("%d ", t[0]); }': (
         "7 undefined "
     ),
@@ -140,10 +151,54 @@ def test_a_masked_aligned_access_needs_its_alignment(options):
         program.run(memory + 1, 0b101)
 
 
-def test_a_reinterpret_cast_is_an_aligned_access():
-    text = "int t[9]; long f() { return reinterpret_cast<const __m128i *>(t + 1)[1][0]; }"
-    with pytest.raises(vt.VectutorError, match=r"t \+ 5 is 4 past one"):
-        vt.read_c(text).run()
+def test_a_cast_is_an_aligned_access_however_it_is_spelt():
+    casts = [
+        "reinterpret_cast<const __m128i *>(t + 1)[0]",
+        "(__m128i &)t[1]",
+        "*(Register *)(t + 1)",
+        "*(REGISTER *)&t[1]",
+        "*(Own *)(t + 1)",
+    ]
+    text = """using Register = __m128i;
+    #define REGISTER __m128i
+    typedef long long Own __attribute__((vector_size(16)));
+    int t[9];
+    """ + "".join(f"__m128i f{i}() {{ return {cast}; }}\n" for i, cast in enumerate(casts))
+    module = read_module(Source(text))
+    for i in range(len(casts)):
+        with pytest.raises(vt.VectutorError, match=r"t \+ 1 is 4 past one"):
+            module.program(f"f{i}").run()
+
+
+def test_neon_needs_no_more_of_a_variable_than_the_cpu_does():
+    text = """static void twice(float32x4_t *p) { *p = vaddq_f32(*p, *p); }
+    float f(void) { float t[4] = {1, 2, 3, 4}; twice((float32x4_t *)t); return t[1]; }"""
+    assert float(vt.read_c(text).run().results[0]) == 4
+
+
+def test_a_constant_that_overflows_is_refused():
+    with pytest.raises(vt.VectutorError, match=r"<text>:1:\d+: signed overflow is undefined"):
+        vt.read_c("int f(void) { const int a = 100000; return a * a; }")
+
+
+def test_variables_keep_their_names_in_a_lambda_and_in_a_helper_s_array():
+    text = """static void order(__m128 *r, int i) { r[i + 1] = _mm_max_ps(r[i], r[i + 1]); }
+    __m128 f(const float *a) {
+      __m128 sum = _mm_setzero_ps();
+      auto add = [&](__m128 v) { sum = _mm_add_ps(sum, v); };
+      __m128 r[2] = {_mm_loadu_ps(a), _mm_loadu_ps(a + 4)};
+      order(r, 0);
+      add(r[1]);
+      return sum;
+    }"""
+    trace = vt.read_c(text).run()
+    assert [step.results[0].name for step in trace.shown] == ["sum", "r[0]", "r[1]", "r[1]", "sum"]
+
+
+def test_a_verdict_names_the_overflow():
+    p, q = (vt.read_c(f"int f(int a) {{ return {sum}; }}") for sum in ("a + 1u", "a + 1"))
+    assert "add at line 1 gives poison: signed overflow" in vt.compare(p, q).summary
+    assert vt.compare(q, p).kind == "proved"
 
 
 def test_main_is_run_wherever_it_says_that_it_is_and_its_status_is_defined(tmp_path, capsys):

@@ -55,6 +55,13 @@ def _leading_zeros(a: Value) -> Value:
     return _ones(~a)
 
 
+def _trailing_zeros(a: Value) -> Value:
+    """By `or`, so that the bits above the lowest set one may be undefined."""
+    for doubling in range((a.element.bits - 1).bit_length()):
+        a |= a << (1 << doubling)
+    return _ones(~a)
+
+
 def _copy_sign(a: Value, b: Value) -> Value:
     sign = floats.sign_bit(a.element)
     return (unsigned(a) & (sign - 1)) | (unsigned(b) & sign)
@@ -88,12 +95,7 @@ for _name, _meaning, _compute, _read in (
     ("math.absi", "Drop each sign.", BY_NAME["abs"], signed),
     ("math.ctpop", "Count the bits that are set.", _ones, unsigned),
     ("math.ctlz", "Count the zeros above the highest set bit.", _leading_zeros, unsigned),
-    (
-        "math.cttz",
-        "Count the zeros below the lowest set bit.",
-        lambda a: _ones(~a & (a - 1)),
-        unsigned,
-    ),
+    ("math.cttz", "Count the zeros below the lowest set bit.", _trailing_zeros, unsigned),
 ):
     ON_INTEGERS[_name] = _op(_name, "a", _meaning, _compute, _read)
 

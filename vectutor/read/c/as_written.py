@@ -8,36 +8,37 @@ and put back afterwards.
 
 from __future__ import annotations
 
-import itertools
+import operator
 import re
 from collections.abc import Callable
 
-from vectutor.read.c.safe_locals import safe_locals
-from vectutor.read.llvm.entities import Entities, unquoted
-from vectutor.read.source import Source
+from vectutor.read.c import guards
+from vectutor.read.c.guards import LOCAL
 
-_UNSET = "@vectutor.unset"  # what a variable holds when its scope begins
+_DIVISIONS = ("sdiv", "udiv", "srem", "urem")
+_SIGNED = {"add": operator.add, "sub": operator.sub, "mul": operator.mul}
 _DECLARATIONS = {
-    **{name: f"declare void @vectutor.{name}()\n" for name in ("add", "sub", "mul", "keep")},
-    "unset": f"{_UNSET} = external global i8\n",
+    **{name: f"declare void @vectutor.{name}()\n" for name in ("hidden", "witness", "keep")},
+    "unset": f"{guards.UNSET} = external global i8\n",
 }
-_LOCAL = r'%(?:[-\w$.]+|"[^"\n]*")'
-_GAINED = r"(?:noundef |range\([^)]*\) )*"  # what inlining may add to a call
+_OPCODES = [*(f"{name} nsw" for name in _SIGNED), *_DIVISIONS]
+_MOST_ROUNDS = 4  # each sees through one more pointer that a variable holds
+
 # Each of these starts with its line, so that none matches in a string.
-_SIGNED = re.compile(
-    rf"(?m)^(  {_LOCAL}) = (add|sub|mul) nsw (i\d+) ({_LOCAL}|-?\d+), ({_LOCAL}|-?\d+)(?=,|$)"
+_OPERATION = re.compile(
+    rf"(?m)^(?P<result>  {LOCAL}) = (?P<opcode>{'|'.join(_OPCODES)}) (?P<type>i\d+) "
+    rf"(?P<a>{LOCAL}|-?\d+), (?P<b>{LOCAL}|-?\d+)(?=,|$)"
 )
-_HIDDEN_SIGNED = re.compile(
-    rf"(?m)^(  {_LOCAL}) = call {_GAINED}(i\d+) @vectutor\.(add|sub|mul)"
-    rf"\(\2 {_GAINED}(.+?), \2 {_GAINED}(.+?)\)(?: #\d+)?(?=,|$)"
+_GAINED = r"(?:noundef |range\([^)]*\) )*"  # what inlining may add to a call
+# The opcode stands between the operands, as a float, since a constant can have commas in it.
+_ARGUMENTS = (
+    rf"\((?P<type>i\d+) {_GAINED}(?P<a>.+), half {_GAINED}0xH000(?P<opcode>\d), "
+    rf"(?P=type) {_GAINED}(?P<b>.+)\)"
 )
+_HIDDEN = re.compile(rf"(?m)^(?P<result>  {LOCAL}) = .*@vectutor\.hidden{_ARGUMENTS}(?: #\d+)?")
+_WITNESS = re.compile(rf"(?m)^  .*@vectutor\.witness{_ARGUMENTS}")
 _CONSTANT = re.compile(r"(?m)^(@\S+ = [a-z_ ]*?)constant ")
 _HIDDEN_CONSTANT = re.compile(r"(?m)^(@\S+ = [a-z_ ]*?)externally_initialized constant ")
-_FUNCTION = re.compile(r"(?ms)^define .*?^}")
-_ALLOCA = re.compile(rf"(?m)^  ({_LOCAL}) = alloca .*\n")
-_REGISTER = re.compile(rf"(?m)^  ({_LOCAL}) = alloca (\w+|<\d+ x \w+>), align")
-_SCOPE_START = re.compile(rf"(?m)^  call void @llvm\.lifetime\.start\.p0\(ptr ({_LOCAL})\).*\n")
-_UNSET_VALUE = re.compile(rf"(?m)^  ({_LOCAL}) = load .*{_UNSET}")
 _SCAFFOLD = re.compile(r"(?m)^(?:  .*|declare .*)?@vectutor\..*\n")
 
 Passes = Callable[..., str]  # from IR, and the names of passes to leave out, to IR
@@ -45,13 +46,18 @@ Passes = Callable[..., str]  # from IR, and the names of passes to leave out, to
 
 def tidied(ir: str, passes: Passes) -> str:
     """The front end's IR, with helpers inlined and with variables in registers where it is safe."""
-    ir = _SIGNED.sub(r"\1 = call \3 @vectutor.\2(\3 \4, \3 \5)", ir)
-    ir = _CONSTANT.sub(r"\1externally_initialized constant ", ir)
-    ir = passes(_declared(_FUNCTION.sub(_with_unset_registers, ir)), "sroa")
-    ir = passes(_declared(_with_guarded_memory(ir)))
-    ir = _HIDDEN_SIGNED.sub(r"\1 = \3 nsw \2 \4, \5", ir)
-    ir = _HIDDEN_CONSTANT.sub(r"\1constant ", ir)
-    return _SCAFFOLD.sub("", _FUNCTION.sub(_with_undef, ir))
+    front = guards.guard_registers(_CONSTANT.sub(r"\1externally_initialized constant ", ir))
+    # Folding gives a helper's indices their numbers, so it is given up only if a sum overflows.
+    ir = passes(_declared(_OPERATION.sub(_witnessed, front)), "sroa")
+    if any(map(_overflows, _WITNESS.finditer(ir))):
+        ir = passes(_declared(_OPERATION.sub(_hidden, front)), "sroa")
+    for round in range(_MOST_ROUNDS):
+        ir, frees_some = guards.guard_memory(ir, is_again=round > 0)
+        if not frees_some:
+            break
+        ir = passes(_declared(ir))
+    ir = _HIDDEN_CONSTANT.sub(r"\1constant ", _HIDDEN.sub(_restored, ir))
+    return _SCAFFOLD.sub("", guards.with_undef(ir))
 
 
 def _declared(ir: str) -> str:
@@ -60,44 +66,29 @@ def _declared(ir: str) -> str:
     return ir + "".join(text for name, text in _DECLARATIONS.items() if name not in there)
 
 
-def _with_unset_registers(function: re.Match[str]) -> str:
-    types, numbers = dict(_REGISTER.findall(function[0])), itertools.count()
-
-    def unset(marker: re.Match[str]) -> str:
-        if (type := types.get(marker[1])) is None:
-            return marker[0]
-        value = f"%unset.{next(numbers)}"
-        load = f"  {value} = load {type}, ptr {_UNSET}, align 1\n"
-        return f"{marker[0]}{load}  store {type} {value}, ptr {marker[1]}, align 1\n"
-
-    return _SCOPE_START.sub(unset, function[0])
+def _arguments(op: re.Match[str]) -> str:
+    opcode = _OPCODES.index(op["opcode"])
+    return f"({op['type']} {op['a']}, half 0xH000{opcode}, {op['type']} {op['b']})"
 
 
-def _with_guarded_memory(ir: str) -> str:
-    """What is left in memory after inlining: arrays, structs, and whatever a pointer reaches."""
-    entities = Entities(Source(ir))
-    for name, (text, _) in entities.by_kind["function"].items():
-        if _ALLOCA.search(text):
-            ir = ir.replace(text, _guarded(text, safe_locals(entities, name)))
-    return ir
+def _hidden(op: re.Match[str]) -> str:
+    return f"{op['result']} = call {op['type']} @vectutor.hidden{_arguments(op)}"
 
 
-def _guarded(function: str, safe_sizes: dict[str, int]) -> str:
-    """A variable whose address goes to a call stays where it is, with every access to it."""
-
-    def keep(alloca: re.Match[str]) -> str:
-        is_safe = unquoted(alloca[1]) in safe_sizes
-        return alloca[0] if is_safe else f"{alloca[0]}  call void @vectutor.keep(ptr {alloca[1]})\n"
-
-    def unset(marker: re.Match[str]) -> str:
-        if (size := safe_sizes.get(unquoted(marker[1]))) is None:
-            return marker[0]
-        operands = f"ptr {marker[1]}, ptr {_UNSET}, i64 {size}, i1 false"
-        return f"{marker[0]}  call void @llvm.memcpy.p0.p0.i64({operands})\n"
-
-    return _SCOPE_START.sub(unset, _ALLOCA.sub(keep, function))
+def _witnessed(op: re.Match[str]) -> str:
+    """A sum stays, after a call that shows its operands. A division that can trap is hidden."""
+    if op["opcode"] not in _DIVISIONS:
+        return f"  call void @vectutor.witness{_arguments(op)}\n{op[0]}"
+    return op[0] if re.fullmatch(r"[1-9]\d*", op["b"]) else _hidden(op)
 
 
-def _with_undef(function: re.Match[str]) -> str:
-    unset = set(_UNSET_VALUE.findall(function[0]))
-    return re.sub(_LOCAL, lambda local: "undef" if local[0] in unset else local[0], function[0])
+def _overflows(witness: re.Match[str]) -> bool:
+    if not re.fullmatch(r"-?\d+ -?\d+", f"{witness['a']} {witness['b']}"):
+        return False
+    compute = list(_SIGNED.values())[int(witness["opcode"])]
+    half = 1 << (int(witness["type"][1:]) - 1)
+    return not -half <= compute(int(witness["a"]), int(witness["b"])) < half
+
+
+def _restored(op: re.Match[str]) -> str:
+    return f"{op['result']} = {_OPCODES[int(op['opcode'])]} {op['type']} {op['a']}, {op['b']}"

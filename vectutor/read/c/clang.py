@@ -13,20 +13,14 @@ from typing import NamedTuple
 from vectutor.isa.catalogue import INTRINSICS
 from vectutor.read.c import as_written, prelude
 from vectutor.read.c.options import TARGETS, Options, guess_target
+from vectutor.read.c.prelude import FILE
 from vectutor.read.c.process import run_zig
+from vectutor.read.c.vector_casts import with_aligned_casts
 from vectutor.read.source import Source
 from vectutor.support.errors import VectutorError, did_you_mean
 
-FILE = "pasted-source"
 _ALWAYS = [
-    *(
-        "-g",
-        "-S",
-        "-fno-discard-value-names",
-        "-fno-color-diagnostics",
-        "-ferror-limit=5",
-        "-w",
-    ),
+    *("-g", "-S", "-fno-discard-value-names", "-fno-color-diagnostics", "-ferror-limit=5"),
     *("-Xclang", "-fexperimental-assignment-tracking=disabled"),
     *("-fno-sanitize=all", "-fno-stack-protector", "-fno-exceptions"),
     # Each operation is rounded as it is written, and sqrtf is an instruction, not a call.
@@ -50,6 +44,7 @@ _REWRITING_PASSES = """
 """.split()  # noqa: SIM905
 _INLINING = ["-mllvm", "-inline-threshold=5000", "-mllvm", "-inlinehint-threshold=5000"]
 _REMARKS = ["-Rpass=vectorize", "-Rpass-missed=loop-vectorize", "-Rpass-analysis=loop-vectorize"]
+_OVERFLOW = re.compile(r"(?m)^(.+:\d+:\d+): warning: .*\[-Winteger-overflow\]")
 _SYSTEM_HEADER = re.compile(r"#\s*include\s*<\w+([/.+-]\+?\w*)?(\.h)?>")
 _READS_A_FILE = re.compile(r"(\b|__has_)(include|include_next|import|embed)\b")
 
@@ -93,13 +88,17 @@ def _compile_for_target(source: Source, options: Options, assembly: bool) -> Cla
         additions += prelude.declarations("neon" if options.target == "neon" else "x86")
     has_main = re.search(r"\bmain\s*\(", code)
     text = source.text if has_main else prelude.keeping_functions(source.text)
-    if options.target != "neon":  # which has no load that traps on an address's alignment
-        text, macros = prelude.aligning_casts(text)
-        additions += macros
     try:
-        return _run(replace(source, text=text), headers + additions, options, assembly)
-    except CompileError:  # the message must be about the text as it was pasted
-        return _run(source, headers, options, assembly)
+        compiled = _run(replace(source, text=text), headers + additions, options, assembly)
+    except CompileError:  # the message must be about the text as it was pasted, and no warnings
+        quiet = replace(options, flags=(*options.flags, "-w"))
+        return _run(source, headers, quiet, assembly)._replace(options=options)
+    # clang folds these before there is any IR, so no run could see them.
+    if "-fwrapv" not in options.flags and (overflow := _OVERFLOW.search(compiled.messages)):
+        raise CompileError(
+            f"{overflow[1]}: signed overflow is undefined, and this constant has it."
+        )
+    return compiled
 
 
 def _arguments(options: Options, *also_skipped: str) -> list[str]:
@@ -136,6 +135,7 @@ def _run(source: Source, front: str, options: Options, assembly: bool) -> ClangO
     arguments += ["-iquote", str(Path(source.name).absolute().parent), "-x", options.language, FILE]
     text, messages = _clang(arguments, {FILE: source.text, "prelude.h": front}, source.name)
     if is_staged:
+        text = text if options.target == "neon" else with_aligned_casts(text, source)
         text = as_written.tidied(text, partial(_passes, options))
     return ClangOutput(text, messages, options)
 

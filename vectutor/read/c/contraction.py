@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from lark import Token
@@ -14,18 +14,20 @@ from vectutor.read.llvm.syntax import LlvmOperation, TypedOperand
 FUSED = Token("GLOBAL", "@llvm.fma")
 
 
-def contract(blocks: list[BasicBlock], elements: tuple[str, ...]) -> None:
-    """A product is fused into a sum in its own block, if nothing else uses it.
-
-    `elements` are the types for which the target has the instruction.
-    """
-    every = [operation for block in blocks for operation in (*block.phis, *block.operations)]
-    uses = Counter(name for operation in every for name in map(_local, operation.operands))
+def contract(blocks: list[BasicBlock], target: str | None) -> None:
+    """A product is fused into a sum in its own block, if nothing else uses it."""
+    elements = ("float", "double") if target == "avx2" else ("half", "float", "double")
+    users = defaultdict(list)
+    for operation in (each for block in blocks for each in (*block.phis, *block.operations)):
+        for name in map(_local, operation.operands):
+            users[name].append(operation)
     for block in blocks:
         private = {
             operation.name: operation
             for operation in block.operations
-            if operation.opcode in ("fmul", "fneg") and uses[operation.name] == 1
+            if operation.opcode in ("fmul", "fneg")
+            if len(users[operation.name]) == 1
+            or (target != "neon" and _alternates(operation, users))
         }
         fused: dict[str, LlvmOperation | None] = {}
         for total in block.operations:
@@ -54,10 +56,26 @@ def _fusions(
             yield dict.fromkeys([*gone, product.name]) | {total.name: fma}
 
 
+def _alternates(product: LlvmOperation, users: Mapping[str, list[LlvmOperation]]) -> bool:
+    """Whether its uses are a × b − c and a × b + c, which a shuffle joins: x86's fmaddsub."""
+    totals = sorted(users[product.name], key=lambda total: total.opcode)
+    if [total.opcode for total in totals] != ["fadd", "fsub"]:
+        return False
+    added, subtracted = ([*map(_local, total.operands)] for total in totals)
+    joins = [join for total in totals for join in users[total.name]]
+    is_joined = len(joins) == 2 and joins[0] is joins[1] and joins[0].opcode == "shufflevector"
+    is_alike = subtracted[0] == product.name and sorted(added) == sorted(subtracted)
+    return is_joined and is_alike and all(_has_flag(total) for total in totals)
+
+
+def _has_flag(operation: LlvmOperation) -> bool:
+    return not {"contract", "fast"}.isdisjoint(map(str, operation.flags))
+
+
 def _may_contract(operation: LlvmOperation, elements: tuple[str, ...]) -> bool:
     type = operation.operands[0].type
     element = type.parts[0] if type.parts else type
-    return element.text in elements and not {"contract", "fast"}.isdisjoint(operation.flags)
+    return element.text in elements and _has_flag(operation)
 
 
 def _negated(operand: TypedOperand, is_negated: bool) -> TypedOperand:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from math import prod
 
-from vectutor.read.c.clang import FILE
+from vectutor.read.c.prelude import FILE
 from vectutor.read.llvm.entities import Entities
 from vectutor.support.types import U8, Element
 

@@ -72,11 +72,6 @@ class Options:
     def as_written(self) -> bool:
         return self.level == "-O0"
 
-    @property
-    def fusable(self) -> tuple[str, ...]:
-        """LLVM's types for which the target has a fused multiply-add."""
-        return ("float", "double") if self.target == "avx2" else ("half", "float", "double")
-
 
 def guess_target(code: str) -> str:
     """The architecture is plain from the intrinsics. Plain C is compiled for AVX2."""

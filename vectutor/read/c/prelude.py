@@ -9,6 +9,7 @@ from vectutor.isa.catalogue import INTRINSICS
 from vectutor.isa.family import Intrinsic
 from vectutor.read.c.options import NEON_WORDS, X86_WORDS
 
+FILE = "pasted-source"  # what clang calls the text
 # Each intrinsic that we model is declared again as an external function with this prefix. Its
 # call then reaches the IR whole and by name, where the header's own would be inlined away.
 PREFIX = "vectutor_"
@@ -30,11 +31,6 @@ _HEADERS = {
 }
 _COMMENT_OR_STRING = r"""//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 _OF_A_FUNCTION = r"\b(static|inline)\b(?!\s+namespace)(?=[^;={}\[\]]{0,400}\()"
-_QUALIFIERS = r"(?:[ \t]|const\b|volatile\b){0,40}"
-_VECTOR_SIZE = r"__attribute__\s*\(\(\s*_*vector_size[^;]{0,200}?\)\)"
-_VECTOR_TYPEDEF = re.compile(
-    rf"\btypedef\s[\w\s]{{0,60}}?(?:{_VECTOR_SIZE}\s*(\w+)|\b(\w+)\s*{_VECTOR_SIZE})\s*;"
-)
 # As long as the words that they replace, so that columns stay as they were pasted.
 _KEPT = {"static": "_KEEP_", "inline": "_KEPT_"}
 
@@ -90,29 +86,3 @@ def keeping_functions(text: str) -> str:
 
 
 KEEPING = "".join(f"#define {macro} __attribute__((used)) {w}\n" for w, macro in _KEPT.items())
-
-
-def aligning_casts(text: str) -> tuple[str, str]:
-    """The text with each cast to a vector pointer going through `void *`, and the macros for that.
-
-    Where clang can see the array behind `*(__m128i *)(t + 1)`, it makes the access unaligned. gcc
-    does not, and neither does C. From a `void *`, clang too goes by the type alone.
-    """
-    named = (a or b for a, b in _VECTOR_TYPEDEF.findall(without_comments(text)))
-    vector = "|".join([r"__m\d+(?:[dih]|bh)?", *named])
-    pointer = rf"{_QUALIFIERS}(?:{vector})\b{_QUALIFIERS}\*{_QUALIFIERS}"
-    # Only a cast comes after `*` or a bracket; elsewhere this may be a list of parameters.
-    cast = rf"(?<=[*(])(?P<c> *\({pointer}\))|\breinterpret_cast *<(?P<cpp>{pointer})>(?= *\()"
-    macros: list[str] = []
-
-    def macro(match: re.Match[str]) -> str:
-        name = f"_V{len(macros):x}"
-        if not match.lastgroup or len(name) >= len(match[0]):
-            return match[0]
-        if match["c"]:
-            macros.append(f"#define {name} {match['c']}(void *)\n")
-        else:
-            macros.append(f"#define {name}(...) (({match['cpp']})(void *)(__VA_ARGS__))\n")
-        return name.ljust(len(match[0]))
-
-    return re.sub(f"{_COMMENT_OR_STRING}|{cast}", macro, text), "".join(macros)

@@ -9,8 +9,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from vectutor.ir.program import Program
-from vectutor.read.c.clang import FILE, ClangOutput
+from vectutor.read.c.clang import ClangOutput
 from vectutor.read.c.options import Options
+from vectutor.read.c.prelude import FILE
 from vectutor.read.source import Source
 from vectutor.support import services
 

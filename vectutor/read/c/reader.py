@@ -80,7 +80,7 @@ class CReader(LlvmFunctionReader):
         self._in_memory: dict[str, Metadata] = {}
         self._result_types: list[Type] = []
         if not linker.options.as_written:
-            contract(self.blocks, linker.options.fusable)
+            contract(self.blocks, linker.options.target)
         for record in self.function.body:
             if isinstance(record, Token) and (match := _RECORD.match(record)):
                 local, variable = unquoted(match["local"]), self.debug.node(match["variable"])

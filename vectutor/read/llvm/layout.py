@@ -10,6 +10,7 @@ from vectutor.support.errors import VectutorError
 _LAYOUT = re.compile(r'^[ \t]*target\s+datalayout\s*=\s*"([^"]*)"', re.MULTILINE)
 _POINTER = re.compile(r"(?:^|-)p0?:(\d{1,9})")
 _ALIGNMENT = re.compile(r"(?:^|-)([ifv]\d+):(\d{1,9})")
+_ARM = re.compile(r'(?m)^target triple = "(aarch64|arm64)')
 _ACCESS_WITH_NO_ALIGN = re.compile(
     r"(?m)^[^;\n]{0,200}\b(load|store)\s+(volatile\s+)?<\d+ x(?![^;\n]{0,100000}\balign\b)"
 )
@@ -21,7 +22,8 @@ class DataLayout:
         stated = _LAYOUT.search(text)
         layout = stated[1] if stated else ""
         pointer = _POINTER.search(layout)
-        self.minds_alignment = not _ACCESS_WITH_NO_ALIGN.search(text)
+        # Arm traps on no vector's alignment, and IR written by hand often gives it no thought.
+        self.minds_alignment = not (_ARM.search(text) or _ACCESS_WITH_NO_ALIGN.search(text))
         self.is_big_endian = "E" in layout.split("-")
         self.pointer_bits = int(pointer[1]) if pointer else 64
         self._alignments = {"i64": 4} if layout else {}  # LLVM's default
@@ -42,7 +44,7 @@ class DataLayout:
         return 1 if type.packed else max(map(self.alignment, set(type.fields)), default=1)
 
     def promised(self, type: IrType, stated: int | None) -> int | None:
-        """A variable's alignment. IR written by hand with no thought of it gets what suits any."""
+        """A variable's alignment, as Buffer takes it."""
         return (stated or type.alignment) if self.minds_alignment else None
 
     def check_in_memory(self, type: IrType) -> IrType:

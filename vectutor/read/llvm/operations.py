@@ -115,7 +115,10 @@ def _cast(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     opcode, new = str(operation.opcode), model_type(target).element
     value = low_bits(scope, operand) if opcode == "trunc" else scope.value(operand)
     if opcode in ("ptrtoint", "ptrtoaddr") and value.element.pointee:
-        return LlvmValue(target, (_convert("trunc", memory.ptrtoint(value), new),))
+        # clang's name for one side of `p - q`, which tells a program nothing of an address.
+        is_distance = operation.name.startswith("sub.ptr.")
+        number = with_element(value, U64) if is_distance else memory.ptrtoint(value)
+        return LlvmValue(target, (_convert("trunc", number, new),))
     if opcode == "inttoptr" and new.pointee:
         return LlvmValue(target, (with_element(_convert("zext", value, U64), new),))
     if opcode not in _CASTS:

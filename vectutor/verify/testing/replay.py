@@ -12,6 +12,7 @@ from vectutor.core.origin import Data
 from vectutor.core.text import lane_texts
 from vectutor.core.trace import Trace
 from vectutor.core.value import Vec
+from vectutor.ir.causes import broken_flag
 from vectutor.support import floats
 from vectutor.support.errors import LimitError, VectutorError
 from vectutor.support.types import Array, Element
@@ -53,6 +54,7 @@ class Tester:
             if wrong:
                 wanted.name, got.name = self.signature.names
                 message = self._message(place, wrong[0], wanted, got)
+                message += broken_flag(actual) if got.data.poison[wrong[0]] else ""
                 found = place, wrong[0], wanted, got, wrong
                 return Counterexample(self._shown(inputs), traces, message, None, *found)
         for lines in zip_longest(*(t.output.splitlines(keepends=True) for t in (expected, actual))):
