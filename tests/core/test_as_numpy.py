@@ -22,7 +22,8 @@ def half_undefined():
 
 
 @pytest.mark.parametrize(
-    "spelt", [np.array, list, np.ndarray.tolist, iter, vt.vec, lambda m: m.reshape(2, 3)]
+    "spelt",
+    [np.array, list, np.ndarray.tolist, iter, vt.vec, np.nonzero, lambda m: m.reshape(2, 3)],
 )
 def test_a_mask_picks_elements_to_load_and_to_store(spelt):
     memory, expected = vt.buffer(NUMBERS), FLAT.copy()
@@ -48,6 +49,12 @@ def test_a_list_of_indices_loads_and_stores_as_in_numpy():
     assert memory.numpy().tolist() == expected.tolist()
 
 
+def test_one_truth_value_is_the_index_0_or_1():
+    program = vt.program(lambda bins, x: bins[x > 0], vt.buffer(FLAT), 5)
+    assert [int(program.run(x=x).results[0]) for x in (-5, 5)] == [FLAT[0], FLAT[1]]
+    assert int(vt.buffer(FLAT)[True]) == FLAT[1]
+
+
 def test_a_constant_mask_can_be_traced():
     program = vt.program(lambda memory: memory[MASK], vt.buffer(FLAT))
     assert program.run(-FLAT).results[0].numpy().tolist() == (-FLAT)[MASK].tolist()
@@ -58,8 +65,9 @@ def test_a_constant_mask_can_be_traced():
     [
         (lambda b, v: b[MASK[1:]], "one lane for each element"),
         (lambda b, v: b[FLAT > 99], "picks no element"),
-        (lambda b, v: b[True], "one truth value"),
-        (lambda b, v: b[v[0] > 0], "one truth value"),
+        (lambda b, v: (b + 1)[MASK[2:]], "one lane for each element"),
+        (lambda b, v: b.copy(3), "wants a string"),
+        (lambda b, v: v[:1] in {10}, "by its number"),
         (lambda b, v: operator.setitem(b, None, 1), "takes one index"),
         (lambda b, v: v[True], "vector.select"),
         (lambda b, v: v[v > 0], "vector.select"),
@@ -98,7 +106,7 @@ def test_lanes_are_counted_after_a_conversion_and_an_i1_reduction_still_wraps():
         *(sum, min, max, sorted, any, all, len, np.sum, np.mean, bytes),
         lambda x: list(reversed(x)),
         lambda x: [30 in x, 31 in x],
-        lambda x: [divmod(x[0], 3), divmod(+x[1], -3)],
+        lambda x: [divmod(x[0], 3), divmod(+x[1], -3), divmod(75, x[1])],
         lambda x: round(x[5], -2),
     ],
 )

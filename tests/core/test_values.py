@@ -35,7 +35,6 @@ def test_every_lane_type_goes_to_numpy_and_back(make, name):
         range(3),
         (i for i in range(3)),
         [0.0, 1.0, 2.0],
-        b"\0\1\2",
         {"a": 0, "b": 1, "c": 2}.values(),
         np.arange(6)[::2] // 2,
         np.arange(3, dtype=">i4"),
@@ -150,3 +149,9 @@ def test_a_vector_works_with_numpy_format_and_copy():
     assert np.sum(a) == 3
     assert f"{a[1]:.2f}" == "2.00"
     assert (copy.deepcopy(a) + pickle.loads(pickle.dumps(a))).numpy().tolist() == [2, 4]
+
+
+@pytest.mark.parametrize("length", [7, 8])
+def test_bytes_are_never_guessed_to_be_wider_lanes(length):
+    with pytest.raises(vt.VectutorError, match="in two ways"):
+        vt.buffer(bytes(length), "i32")

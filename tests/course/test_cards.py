@@ -7,7 +7,7 @@ from IPython.display import display
 
 import vectutor as vt
 from tests.course.edits import edited
-from vectutor import x86
+from vectutor import vector, x86
 from vectutor.course.goal import goal_picture
 
 
@@ -55,7 +55,7 @@ def test_a_goal_in_place_shows_the_buffer_before_and_after():
     assert "[1, 2, 3, 4, 5, 6, 7, 8]" in before and "[2, 4, 6, 8, 10, 12, 14, 16]" in after
 
 
-def test_a_goal_whose_examples_overlap_shows_one_buffer(scratch_registry):
+def test_the_arguments_of_an_exercise_are_apart_in_its_goal_as_in_its_marking(scratch_registry):
     memory = vt.buffer([1, 2, 3], name="memory")
 
     @vt.exercises.add("smear", memory + 1, memory)
@@ -65,7 +65,8 @@ def test_a_goal_whose_examples_overlap_shows_one_buffer(scratch_registry):
             to[i] = source[i]
 
     before, after = repr(goal_picture(vt.exercises["smear"])).split("The goal")
-    assert "[1, 2, 3]" in before and "[1, 1, 1]" in after
+    assert "[1, 2, 3]" in before and "[1, 1, 2]" in after
+    assert vt.exercises["smear"].check(lambda to, source: vector.store(source[[0, 1]], to))
 
 
 def test_a_wrong_answer_gets_a_picture(shown):

@@ -62,3 +62,12 @@ def test_a_control_shows_an_error_that_a_callback_would_hide():
     control = show.control(lambda n: show.bars(share=[1 / n]), n=[1, 0])
     control.inputs["n"].value = 0
     assert "ZeroDivisionError" in control.picture.value
+
+
+def test_a_masked_number_is_not_plotted():
+    assert repr(show.plot(x=np.ma.array([1, -999], mask=[0, 1]))) == "x: 1, nan"
+
+
+def test_a_control_needs_a_function_that_says_what_it_takes():
+    with pytest.raises(vt.VectutorError, match="no telling"):
+        show.control(int, x=[1])

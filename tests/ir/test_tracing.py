@@ -48,6 +48,8 @@ def test_a_length_that_was_asked_for_holds_for_every_run(total):
                 each.run(range(length))
     with pytest.raises(vt.VectutorError, match="length of b"):
         vt.compare(program, program, b=range(20))
+    with pytest.raises(vt.VectutorError, match="length of b"):
+        program.run(vt.buffer(range(20)) + 1)
 
 
 def test_a_length_that_was_not_asked_for_may_change():
@@ -68,7 +70,8 @@ def test_rows_may_be_added_but_not_widened():
         with pytest.raises(vt.VectutorError, match=r"rows of %?m"):
             program.run(np.hstack([SQUARE, SQUARE]))
     with pytest.raises(vt.VectutorError, match="rows of %m"):
-        vt.read_mlir(text, m=SQUARE.reshape(1, 9))
+        vt.read_mlir(text, m=np.hstack([SQUARE, SQUARE]))
+    assert vt.read_mlir(text, m=SQUARE.reshape(1, 9)).examples["m"].shape == (3, 3)
 
 
 @pytest.mark.parametrize("read", [vt.Buffer.numpy, vt.Buffer.copy, lambda b: (b + 1).numpy()])

@@ -1,4 +1,5 @@
 import io
+import itertools
 import math
 import random
 import zlib
@@ -60,6 +61,13 @@ def test_every_encoding_reads_like_a_clean_file(encoding, newline):
     for comment in "", "é", "Größe", "©", "±½ µs", "\xa0", "ÀÉÎÕÜ àéîõü", "coding: koi8-r é":
         for text in f"// {comment}\n{CODE}", f"{CODE}// {comment}", f"{CODE * 200}//{comment}\n":
             assert read(text.replace("\n", newline), encoding).text == text
+
+
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+def test_any_byte_may_be_in_a_comment(mark):
+    for byte, padding in itertools.product(range(0x80, 0x100), (b"", b" ")):
+        content = mark + CODE.encode() + b"// " + bytes([byte]) + padding
+        assert Source.read(io.BytesIO(content), "a.ll").text.startswith(CODE)
 
 
 def test_utf_16_has_either_byte_order_and_any_script():

@@ -126,3 +126,14 @@ def test_a_hand_out_writes_once_and_follows_no_link(tmp_path, any_disk):
     assert not write_new(tmp_path / "link", b"lesson") and not (tmp_path / "gone").exists()
     assert write_new(tmp_path / "new/a", b"lesson") and not write_new(tmp_path / "new/a", b"again")
     assert contents(tmp_path / "new") == {"a": b"lesson"}
+
+
+def test_a_failed_hand_out_leaves_no_empty_file_on_a_disk_without_links(tmp_path, monkeypatch):
+    def fail(*_):
+        raise OSError("broken")
+
+    monkeypatch.setattr(os, "link", fail)
+    monkeypatch.setattr(os, "replace", fail)
+    with pytest.raises(VectutorError, match="broken"):
+        write_new(tmp_path / "a", b"lesson")
+    assert contents(tmp_path) == {}

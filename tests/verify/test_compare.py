@@ -378,3 +378,11 @@ def test_a_reordering_says_that_it_fused_a_multiply_and_an_add():
     verdict = compare(lambda a, b: a * b + b + a, lambda a, b: vector.fma(a, b, b + a), A, B)
     assert verdict.kind == "reordered"
     assert "a multiply and an add may be fused" in verdict.assumptions
+
+
+def test_pointers_with_different_room_do_not_match():
+    memory = vt.buffer(range(8))
+    p, q = (vt.program(lambda x: sum(x), example) for example in (memory, memory + 4))
+    for pair in (p, q), (q, p):
+        with pytest.raises(vt.VectutorError, match="inputs do not match"):
+            vt.compare(*pair)

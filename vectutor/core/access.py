@@ -139,8 +139,8 @@ def _check_alignment(access: Access, effects: Effects, starts: Array) -> None:
     if not is_promised:
         problem = (
             f"{owner.name or 'this variable'} is only promised {owner.alignment}. Align its "
-            f"declaration, as with alignas({needed}), or use the unaligned form. Elsewhere it may "
-            "run, by luck"
+            f"declaration (in C, with alignas({needed})), or use the unaligned form. Elsewhere it "
+            "may run, by luck"
         )
     else:
         problem = (

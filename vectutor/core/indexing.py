@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import numbers
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,11 +18,11 @@ from vectutor.support.types import I1, I64, Array, Element, Type
 
 from . import access, arithmetic
 from .instruction import instruction
-from .memory import Buffer
+from .memory import Buffer, rest_of_buffer
 from .moves import bitcast, broadcast, move
 from .origin import UNDEFINED
 from .parameters import Address, Operand, Parameter
-from .value import Value, constant, filled
+from .value import Value, Vec, constant, filled
 
 _NO_ACCESS = "Make a pointer; memory is not touched."
 
@@ -69,19 +70,21 @@ class _KeyParameter(Parameter):
 
 def places(pointer: Value, index: Any) -> object:
     """The elements that `pointer[index]` means, or None if none. As in numpy, a mask picks."""
+    if isinstance(index, tuple) and len(index) == 1:  # as np.nonzero gives
+        (index,) = index
     if isinstance(index, slice | tuple | EllipsisType | None):
         raise VectutorError(
             "Memory takes one index, and cannot be sliced. To load from element i onwards, "
             "use the pointer buffer + i. To look at a part, slice its .numpy()."
         )
-    if isinstance(index, Value) and index.element is I1:
+    if isinstance(index, Value) and index.element is I1 and index.shape:
         index = _known_mask(index)
     if isinstance(index, Value | Buffer) or type(index) is int:
         return index
     if getattr(index, "size", 1) == 0:
         return None
     array, element = as_array(index, None, "buffer_bytes")
-    return _picked_by(array, pointer) if element is I1 else array
+    return _picked_by(array, pointer) if element is I1 and array.shape else array
 
 
 def _known_mask(mask: Value) -> Array:
@@ -95,12 +98,10 @@ def _known_mask(mask: Value) -> Array:
 
 
 def _picked_by(mask: Array, pointer: Value) -> Array | None:
-    if not mask.shape or np.ma.is_masked(mask):
-        raise VectutorError(
-            "An index is a whole number, or a mask with True or False for each element. To use "
-            'one truth value as 0 or 1, give int(...) or vector.convert(..., "i32") of it.'
-        )
-    if (extent := pointer.extent) and mask.shape not in (extent, (len(pointer),)):
+    if np.ma.is_masked(mask):
+        raise VectutorError("A mask has True or False for each element, and this one has gaps.")
+    extent = pointer.extent or (isinstance(pointer, Vec) and rest_of_buffer(pointer)[1].shape)
+    if extent and mask.shape not in (extent, (math.prod(extent),)):
         raise VectutorError(
             f"A mask has one lane for each element. This one has the shape {list(mask.shape)}, "
             f"and {pointer.name or 'the buffer'} has {list(extent)}."

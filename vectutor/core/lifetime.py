@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,46 +10,54 @@ from vectutor.support.errors import UndefinedBehaviourError
 from vectutor.support.types import I64, Element, Type
 
 from .arithmetic import convert
-from .memory import Buffer, buffer_at, buffers_at
+from .memory import Buffer, Storage, buffer_at, buffers_at
 from .origin import Data
 from .primitive import Effects, Node, Primitive
 from .value import Value
 
 
-class Allocation(NamedTuple):
+@dataclass(frozen=True)
+class Allocation:
     element: Element
     name: str | None
     alignment: int | None  # as in Buffer
+    storage: Storage
 
 
 def _allocate(node: Node, effects: Effects, count: Data) -> Data:
-    element, name, alignment = node.attribute
+    how: Allocation = node.attribute
     length = int(count.bits.view(np.int64)[0])
     if length < 0 or not count.is_defined:
         raise UndefinedBehaviourError(f"{effects.who} has a negative or undefined size.")
-    effects.allocated.append(Buffer(Type(element, (length,)), None, name, alignment=alignment))
-    return effects.allocated[-1].pointer.data
+    type = Type(how.element, (length,))
+    made = Buffer(type, None, how.name, alignment=how.alignment, storage=how.storage)
+    effects.allocated.append(made)
+    return made.pointer.data
 
 
-def _owner(effects: Effects, pointer: Data) -> Buffer:
+def owner_of(effects: Effects, pointer: Data) -> Buffer:
     owner = buffer_at(int(pointer.bits[0]))
-    if owner is None:
+    if owner is None or not pointer.is_defined:
         raise UndefinedBehaviourError(f"{effects.who} has a pointer to no buffer.")
     return owner
 
 
 def _release(node: Node, effects: Effects, pointer: Data) -> None:
-    owner = _owner(effects, pointer)
+    owner, ends_scope = owner_of(effects, pointer), node.attribute
+    if not ends_scope and owner.storage != "heap":
+        raise UndefinedBehaviourError(
+            f"{effects.who} frees {owner.name}, which is not on the heap."
+        )
     if not owner.released:
         owner.released = f"at line {effects.site.line}" if effects.site else "earlier"
-    elif not node.attribute:
+    elif not ends_scope:
         raise UndefinedBehaviourError(
             f"{effects.who} frees {owner.name or 'a buffer'}, whose life ended {owner.released}."
         )
 
 
 def _renew(_: Node, effects: Effects, pointer: Data) -> None:
-    _owner(effects, pointer).renew()
+    owner_of(effects, pointer).renew()
 
 
 def _expose(_: Node, __: Effects, pointers: Data) -> None:
@@ -63,17 +71,15 @@ RENEW = Primitive("renew", {"pointer": "control"}, _renew, pure=False)
 EXPOSE = Primitive("expose", {"pointers": "control"}, _expose, pure=False)
 
 
-def allocate(
-    element: Element, count: Value, name: str | None = None, alignment: int | None = None
-) -> Value:
+def allocate(allocation: Allocation, count: Value) -> Value:
     """A pointer to a new, uninitialised buffer."""
-    attribute = Allocation(element, name, alignment)
-    return ALLOCATE.emit(Type(element.pointer), convert(count, I64), attribute=attribute)
+    type = Type(allocation.element.pointer)
+    return ALLOCATE.emit(type, convert(count, I64), attribute=allocation)
 
 
-def release(pointer: Value, may_repeat: bool = False) -> None:
-    """From here on, an access to the pointer's buffer is an error."""
-    RELEASE.emit_effect(pointer, attribute=may_repeat)
+def release(pointer: Value, ends_scope: bool = False) -> None:
+    """From here on, an access is an error. A scope may end twice; the heap is freed just once."""
+    RELEASE.emit_effect(pointer, attribute=ends_scope)
 
 
 def renew(pointer: Value) -> None:

@@ -6,7 +6,7 @@ import itertools
 import numbers
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -16,6 +16,7 @@ from vectutor.support.errors import VectutorError
 from vectutor.support.given import field_names
 from vectutor.support.limits import limits
 from vectutor.support.services import Displayed
+from vectutor.support.type_checks import accept
 from vectutor.support.types import U8, Array, Element, Shape, Type
 
 from . import conversions, origin
@@ -39,6 +40,7 @@ _not_lanes = conversions.refusal(
 )
 
 Addresses = TypeVar("Addresses", int, Array)
+Storage = Literal["heap", "stack", "static"]  # it lives until it is freed; for one call; for good
 
 
 def window(addresses: Addresses) -> Addresses:
@@ -76,6 +78,7 @@ class Buffer(Displayed):
         shadow: Array | None = None,
         alignment: int | None = None,
         is_constant: bool = False,
+        storage: Storage = "heap",
     ) -> None:
         """With no `bits`, the buffer is uninitialised; `shadow` is for one that partly is.
 
@@ -86,7 +89,7 @@ class Buffer(Displayed):
         limits.check("buffer_bytes", self.size, f"A buffer of {type}")
         if alignment is not None and alignment not in _ALIGNMENTS:
             raise VectutorError(f"An alignment is a power of two up to 2³², not {alignment}.")
-        self.alignment, self.is_constant = alignment, is_constant
+        self.alignment, self.is_constant, self.storage = alignment, is_constant, storage
         self.address_is_seen = False  # then the program may have found an aligned place in it
         self.released = ""  # once it is freed or out of scope, words that say where
         self.fields: tuple[str, ...] = ()
@@ -151,6 +154,7 @@ class Buffer(Displayed):
     def copy(self, name: str | None = None) -> Buffer:
         """A new buffer with the same contents, undefined bits included, and no history."""
         _require_up_to_date(self)
+        name = accept(name, str | None, "copy", "name")
         now, rows = self.now, None if self.rows is None else self.rows.copy()
         bits = now.bytes.copy()
         if self.rows is not None and rows is not None:  # it points into a copy of its own
@@ -162,6 +166,7 @@ class Buffer(Displayed):
             shadow=None if now.shadow is None else now.shadow.copy(),
             alignment=self.alignment,
             is_constant=self.is_constant,
+            storage=self.storage,
         )
         duplicate.fields, duplicate.rows = self.fields, rows
         return duplicate

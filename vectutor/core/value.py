@@ -135,6 +135,9 @@ class Value(ActsAsNumber):
     def __divmod__(self: V, other: object) -> tuple[V, V]:
         return self // other, self % other
 
+    def __rdivmod__(self: V, other: object) -> tuple[V, V]:
+        return self.__rfloordiv__(other), self.__rmod__(other)
+
     __array__, __bytes__ = conversions.to_array, conversions.to_bytes
     __pow__ = __rpow__ = refusal("Lanes have no **. Multiply, shift, or use vector.sqrt.")
     __matmul__ = __rmatmul__ = refusal("Lanes have no @. Use vector.contract.")

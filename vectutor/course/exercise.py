@@ -9,8 +9,10 @@ from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from vectutor.core.copies import Copies
+from vectutor.core.memory import Buffer
 from vectutor.core.recipe import as_tuple
-from vectutor.core.value import Value
+from vectutor.core.value import Value, Vec
 from vectutor.ir import tracer
 from vectutor.ir.program import Program
 from vectutor.support import services
@@ -136,7 +138,9 @@ class Exercise:
 
     def _program(self, function: Function) -> Program:
         """Traced with its inputs named after its parameters, whatever the examples are called."""
-        program = tracer.program(function, *self.examples)
+        # One buffer may serve as the example of several arguments, which are still apart.
+        apart = [Copies().of(x) if isinstance(x, Vec | Buffer) else x for x in self.examples]
+        program = tracer.program(function, *apart)
         for value, parameter in zip(program.inputs, program.examples, strict=True):
             value.name = parameter
         return program

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from vectutor.core.copies import Copies, owners_of
-from vectutor.core.memory import Buffer, buffer
+from vectutor.core.memory import Buffer, buffer, rest_of_buffer
 from vectutor.core.op import Op, map_values
 from vectutor.core.origin import Data
 from vectutor.core.trace import Step, Trace
@@ -37,8 +37,9 @@ def try_run(
     memory = Copies(copies)
     inputs = bind_inputs(program, positional, named, memory)
     for slot, given in zip(program.inputs, inputs.values(), strict=False):
-        if checks_extents and isinstance(given, Buffer):
-            check_extent(program.name, slot, program.assumed.get(slot), given.shape)
+        if checks_extents and (assumed := program.assumed.get(slot)):
+            shape = given.shape if isinstance(given, Buffer) else rest_of_buffer(given)[1].shape
+            check_extent(program.name, slot, assumed, shape)
     trace = Trace([], inputs=inputs, name=program.name, source=program.source)
     interpreter = _Interpreter(trace, memory, limits)
     try:
@@ -135,6 +136,7 @@ class _Frame:
     outer: tuple[int, ...]
     values: dict[Value, Vec] = field(default_factory=dict)
     trips: dict[Block, int] = field(default_factory=dict)
+    on_stack: list[Buffer] = field(default_factory=list)
 
     def enter(self, block: Block, inputs: Sequence[Vec]) -> None:
         self.values.update(zip(block.inputs, inputs, strict=True))
@@ -176,6 +178,8 @@ class _Interpreter:
                 self.stack.pop()
                 if frame.call is None:
                     return results
+                for local in frame.on_stack:
+                    local.released = local.released or f"when {frame.call.callee.name} returned"
                 self.stack[-1].values.update(zip(frame.call.results, results, strict=True))
 
     def push(self, program: Program, inputs: Sequence[Vec], call: Call | None) -> None:
@@ -196,7 +200,9 @@ class _Interpreter:
         frame.values.update(zip(op.results, step.results, strict=True))
         self.trace.steps.append(step)
         self.recorded_bytes += int(step.share * recipe.recorded_bytes)
-        self.recorded_bytes += sum(2 * made.size for made in step.allocated)
+        for made in step.allocated:
+            self.recorded_bytes += 2 * made.size
+            frame.on_stack += [made] if made.storage == "stack" else []
         self.recorded_bytes += 64 * len(step.printed)  # text is slow to make, so it counts for more
         self.limits.check("recorded_bytes", self.recorded_bytes, "The record of this run")
         self.cost_in_steps += step.share * recipe.cost_in_steps

@@ -50,7 +50,7 @@ class StandIn(Value):
         return Type(self.element, self._extent).lanes if self._extent else super().__len__()
 
     def __hash__(self) -> int:
-        is_number = not self.type.shape and not self.type.element.pointee
+        is_number = self.type.lanes == 1 and not self.type.element.pointee
         if is_number and isinstance(current_recorder.get(), _Tracer) and is_asked_by_user():
             raise not_a_key(self)
         return id(self) >> 4

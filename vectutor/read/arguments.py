@@ -64,14 +64,14 @@ def _assignment(text: str) -> tuple[str, str]:
     return name, value
 
 
-def _limit(text: str) -> tuple[str, int]:
+def _limit(text: str) -> tuple[str, float]:
     name, value = _assignment(text)
     if name not in _LIMITS:
         raise argparse.ArgumentTypeError(f"the limits are {', '.join(_LIMITS)}")
     try:
-        return name, int(value)
+        return name, float(value)
     except ValueError:
-        raise argparse.ArgumentTypeError(f"{value!r} is not a whole number") from None
+        raise argparse.ArgumentTypeError(f"{value!r} is not a number") from None
 
 
 def set_limits(args: argparse.Namespace) -> None:

@@ -45,9 +45,8 @@ def _made(slot: Value, values: Any) -> Vec | Buffer:
 
 def _can_be_cut(given: Shape, wanted: Shape) -> bool:
     """Numbers may be cut into rows, but a 2 × 3 matrix is not a 3 × 2 one."""
-    return bool(np.prod(given) == np.prod(wanted)) and (
-        len(given) != len(wanted) or given == wanted
-    )
+    has_rows = len(given) == len(wanted) and sum(size > 1 for size in given) > 1
+    return given == wanted if has_rows else bool(np.prod(given) == np.prod(wanted))
 
 
 def _number(text: str) -> Any:

@@ -11,8 +11,9 @@ from vectutor.core.access import ADVANCE, GATHER, SCATTER
 from vectutor.core.moves import BITCAST, LOOKUP
 from vectutor.core.op import Op
 from vectutor.core.primitive import Node, Primitive
-from vectutor.core.value import Value
+from vectutor.core.value import Value, Vec
 from vectutor.ir.program import Call, Jump, Program, Return
+from vectutor.isa.vector.memref_checks import require_equal
 from vectutor.isa.vector.runtime import DIMENSION
 from vectutor.support.types import I1
 
@@ -42,11 +43,16 @@ class InputUses:
         self.widest_access = 1  # in lanes
         self.shapes: dict[Hashable, tuple[int | None, ...]] = {}  # of buffers whose size is asked
         self._sources: dict[Hashable, list[Hashable]] = defaultdict(list)
+        self._linked: set[Hashable] = set()  # values that are just one of their sources
         self._seeds: list[tuple[Hashable, Use]] = []
         self._offsets: dict[Hashable, Hashable] = {}  # what was added to make each pointer
+        self._asked: dict[Hashable, tuple[Hashable, int]] = {}  # each size's buffer and axis
+        self._promised: dict[Hashable, int] = {}  # the numbers that casts say these are
         self._programs = [program]
         for each in self._programs:  # which grows as calls are found
             self._add_program(each)
+        for value, number in self._promised.items():
+            self._keep_promise(value, number)
         self._uses: dict[Hashable, Use] = defaultdict(lambda: Use.DATA)
         while self._seeds:
             value, use = self._seeds.pop()
@@ -59,9 +65,22 @@ class InputUses:
     def of(self, value: Value) -> Use:
         return self._uses[value]
 
+    def _keep_promise(self, value: Hashable, number: int) -> None:
+        """If the value is just the size of a buffer, passed along, then that is its size."""
+        waiting, seen = [value], set[Hashable]()
+        while waiting:
+            if (each := waiting.pop()) in self._asked and number > 0:
+                base, axis = self._asked[each]
+                shape = self.shapes[base]
+                self.shapes[base] = (*shape[:axis], number, *shape[axis + 1 :])
+            elif each in self._linked and each not in seen:
+                seen.add(each)
+                waiting += self._sources[each]
+
     def _link(self, targets: Iterable[Hashable], sources: Iterable[Hashable]) -> None:
         for target, source in zip(targets, sources, strict=False):
             self._sources[target].append(source)
+            self._linked.add(target)
 
     def _add_program(self, program: Program) -> None:
         for block in program.blocks:
@@ -84,7 +103,9 @@ class InputUses:
             self._programs.append(call.callee)
 
     def _add_op(self, op: Op) -> None:
-        if op.instruction.kind == "check":  # which only stops a run
+        if op.instruction is require_equal and isinstance(op.operands[1], Vec):
+            self._promised[op.operands[0]] = int(op.operands[1])
+        if op.instruction.kind == "check" and not op.results:  # it only stops a run
             return
         # Ops share recipes, so a value inside one is known by its op as well.
         recipe = op.recipe
@@ -111,6 +132,7 @@ class InputUses:
             self._seeds.append((named[_INDEX_OPERAND[primitive]], Use.INDEX))
         if primitive is DIMENSION:
             self.shapes[named["base"]] = node.attribute[0]
+            self._asked[result] = named["base"], node.attribute[1]
         elif primitive is GATHER:  # a pointer stands for what it points to
             self._sources[result] += [named["base"], named["lanes"]]
         elif primitive is SCATTER:

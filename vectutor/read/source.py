@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import math
 import re
 from collections.abc import Iterator
@@ -20,7 +21,7 @@ from vectutor.support.site import Site
 
 _FILE_NAME = re.compile(r"[\w./\\:~-]{1,250}\.(mlir|ll|c|cc|cpp|h)")
 _BLOCK = 1 << 16
-_PREFERRED = ["utf_8", "cp1252"]  # the second includes all that Latin-1 can print
+_PREFERRED = ["utf_8", "cp1252", "latin_1"]  # the last has a character for any byte
 _DEPTH_CHANGE = dict.fromkeys(["(", "[", "{", "<", "<{"], 1) | dict.fromkeys(
     [")", "]", "}", ">", "}>"], -1
 )
@@ -133,7 +134,7 @@ def _decoded(content: bytes, name: str) -> str:
     from charset_normalizer import from_bytes  # slow to import, and a cell needs no decoding
 
     readings = from_bytes(
-        content,
+        content.removeprefix(codecs.BOM_UTF8),  # which says nothing true of a pasted comment
         cp_isolation=[*_PREFERRED, "utf_16", "utf_16_le", "utf_16_be"],
         threshold=math.inf,
         preemptive_behaviour=False,  # a comment may name any encoding

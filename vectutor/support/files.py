@@ -52,10 +52,19 @@ def write_new(path: Path, content: bytes) -> bool:
             try:
                 os.link(draft, path)  # unlike a rename, it fails if the name was taken meanwhile
             except OSError:  # FAT and some shared folders have no hard links
-                path.touch(exist_ok=False)
-                draft.replace(path)
+                _claim(path, draft)
             return True
     return False
+
+
+def _claim(path: Path, draft: Path) -> None:
+    """An empty file holds the name, and must not outlast a failure."""
+    path.touch(exist_ok=False)
+    try:
+        draft.replace(path)
+    except BaseException:
+        path.unlink()
+        raise
 
 
 def _identity(status: os.stat_result) -> tuple[int, ...]:

@@ -23,7 +23,7 @@ def as_array(values: Any, element: Element | None, limit: str) -> tuple[Array, E
     """The numbers, exactly, and the lane type that they are to have. The array may be masked."""
     reader = _NumberReader(element, limit)
     if _is_raw(values):
-        _require_one_reading(values, element)
+        _require_byte_lanes(element)
         reader.check(memoryview(values).nbytes)
         values = np.frombuffer(bytes(values), np.int8 if element is _I8 else np.uint8)
     elif isinstance(values, list | tuple) and values and _is_numpy(values[0]):
@@ -106,7 +106,7 @@ class _NumberReader:
         if isinstance(values, Mapping):
             raise VectutorError("A dict is not a row of numbers. Give its .values() or .keys().")
         if _is_raw(values):
-            _require_one_reading(values, self.element)
+            _require_byte_lanes(self.element)
             return bytes(values)
         return np.asarray(values) if isinstance(values, memoryview) else values
 
@@ -172,9 +172,8 @@ def _is_raw(values: Any) -> bool:
     return is_flat_view or isinstance(values, bytes | bytearray)
 
 
-def _require_one_reading(raw: Any, element: Element | None) -> None:
-    """Bytes that cannot be the memory of whole lanes are small integers, one for each lane."""
-    if element and element.size > 1 and (element.is_float or len(raw) % element.size == 0):
+def _require_byte_lanes(element: Element | None) -> None:
+    if element and element.size > 1:
         raise VectutorError(
             f"Bytes can make {element} lanes in two ways. If they are the lanes' memory, give "
             f'np.frombuffer(data, "{element.dtype}"); for one lane from each byte, list(data).'

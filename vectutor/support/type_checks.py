@@ -60,7 +60,11 @@ def bind(
     function: Callable[..., object], given: Sequence[object], named: Mapping[str, object]
 ) -> inspect.BoundArguments:
     """The arguments by parameter, or an error that says what the function takes."""
-    signature = inspect.signature(function)
+    try:
+        signature = inspect.signature(function)
+    except ValueError:
+        message = f"There is no telling what {function!r} takes. Call it from a def or a lambda."
+        raise VectutorError(message) from None
     try:
         return signature.bind(*given, **named)
     except TypeError as error:
@@ -103,7 +107,7 @@ def _converted(value: Any, hint: Any) -> Any:
     elif kind is bool and isinstance(value, numbers.Integral | np.bool_):
         return bool(value)
     elif kind is np.ndarray and value is not None:  # which numpy would take for a NaN
-        return np.asarray(value, float)
+        return np.ma.filled(np.asanyarray(value, float), np.nan)  # a masked number is none
     elif kind is Sequence and isinstance(value, Iterable):
         return tuple(_converted(each, *get_args(hint)) for each in value)
     elif kind is Any or isinstance(value, numbers.Real if kind is float else kind):

@@ -4,13 +4,22 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from vectutor.core.copies import Copies, is_one_pointer, owners_of
-from vectutor.core.memory import WINDOW_BITS, Buffer, buffer, buffers_at, relocate
+from vectutor.core.memory import (
+    WINDOW_BITS,
+    Buffer,
+    Storage,
+    buffer,
+    buffers_at,
+    relocate,
+    rest_of_buffer,
+)
 from vectutor.core.value import Vec
 from vectutor.ir.control_flow import captured_buffers
 from vectutor.ir.extents import check_extent
@@ -41,6 +50,7 @@ class Slot:
     private: bool = False  # scratch memory or a table, which just one traced function has
     blank: bool = False  # it starts undefined
     captured: tuple[Buffer | None, ...] = ()  # as p and as q know it, if it is not an argument
+    storage: Storage = "heap"
 
     @property
     def element(self) -> Element:
@@ -133,6 +143,8 @@ class Signature:
         ours, theirs = (list(program.examples.values())[number] for program in self.programs)
         name = self.programs[0].inputs[number].name or list(self.programs[0].examples)[number]
         guessed = [_is_guessed(program, number) for program in self.programs]
+        if not any(guessed):
+            self._require_same_room(name, ours, theirs)
         if guessed[0] and not guessed[1] and is_one_pointer(theirs):
             ours = theirs
         if is_one_pointer(ours) and given is not None:
@@ -171,14 +183,17 @@ class Signature:
             copies[owner] = owner if is_own else owner.copy(f"{name}_buffer")
         return copies.of_pointers(example) if copies else example
 
-    def _sized(self, ours: Slot, other: Buffer, guessed: list[bool]) -> Slot:
-        """A size that someone stated wins over one that a reader made up."""
-        if not any(guessed) and ours.size != other.size:
+    def _require_same_room(self, name: str, *examples: Vec | Buffer) -> None:
+        types = [room for example in examples if (room := _room(example))]
+        if len({type.lanes * type.element.size for type in types}) > 1:
             p, q = self.names
             raise VectutorError(
-                f"The programs' inputs do not match: {ours.name} is a buffer of {ours.type} for "
-                f"{p}, and of {other.type} for {q}."
+                f"The programs' inputs do not match: {name} is a buffer of {types[0]} for "
+                f"{p}, and of {types[1]} for {q}."
             )
+
+    def _sized(self, ours: Slot, other: Buffer, guessed: list[bool]) -> Slot:
+        """A size that someone stated wins over one that a reader made up."""
         if ours.element.pointee or not guessed[0]:
             return ours
         size = max(ours.size, other.size) if guessed[1] else other.size
@@ -188,7 +203,8 @@ class Signature:
 
     def _memory(self, owner: Buffer, address: int) -> Slot:
         bits = self._placed(owner.element, owner.now.bytes.view(owner.element.container))
-        return Slot(owner.name or "the buffer", owner.type, bits, address, fields=owner.fields)
+        name = owner.name or "the buffer"
+        return Slot(name, owner.type, bits, address, fields=owner.fields, storage=owner.storage)
 
     def _placed(self, element: Element, bits: Array) -> Array:
         """The bits, with any pointers moved to the addresses that proofs use."""
@@ -235,6 +251,14 @@ def _same_bits(a: Type, b: Type) -> bool:
         return False
     whole_bytes = all(each.element.fills_bytes for each in (a, b))
     return a.shape == b.shape or (len(a.shape) == len(b.shape) == 1 and whole_bytes)
+
+
+def _room(example: Vec | Buffer) -> Type | None:
+    """The memory from a pointer on, if it is inside a buffer."""
+    if is_one_pointer(example):
+        with suppress(VectutorError):
+            return rest_of_buffer(example)[1]
+    return example.type if isinstance(example, Buffer) else None
 
 
 def _is_guessed(program: Program, number: int) -> bool:

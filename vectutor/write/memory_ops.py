@@ -12,15 +12,17 @@ from vectutor.core.op import Op
 from vectutor.core.value import Value, constant
 from vectutor.isa.parameters import Numbers
 from vectutor.isa.vector import runtime
+from vectutor.isa.vector.alignment import plain_form
 from vectutor.support.types import I64, Shape, Type
 
 from .body import FunctionBody, MemrefPlace, MlirValue, is_known
 from .primitives import convert
-from .spelling import dimensions_text, element_text, listed, string_text, type_text
+from .spelling import aligned, dimensions_text, element_text, listed, string_text, type_text
 from .vector_ops import Results, WriterTable, emit
 
 NATIVE = WriterTable()
 writes = NATIVE.writes
+NATIVE_ALIGNED = WriterTable()  # those that can also state an alignment
 
 
 def _place(body: FunctionBody, base: Value, *lanes: Value) -> MemrefPlace | None:
@@ -137,8 +139,11 @@ def _store(
     return emit(body, op, f"vector.store {named}, {where} : {memref}, {named.spelt}")
 
 
-@writes(vector.maskedload, vector.maskedstore, vector.expandload, vector.compressstore)
-@writes(vector.gather, vector.scatter)
+_MASKED = vector.maskedload, vector.maskedstore, vector.expandload, vector.compressstore
+
+
+@writes(*_MASKED, vector.gather, vector.scatter)
+@NATIVE_ALIGNED.writes(*_MASKED)
 def _masked(body: FunctionBody, op: Op, base: Value, *rest: Value) -> Results:
     if not (place := _place(body, base, rest[-1])) or len(rest[-1].shape) != 1:
         return None
@@ -146,6 +151,8 @@ def _masked(body: FunctionBody, op: Op, base: Value, *rest: Value) -> Results:
     *indices, mask, lanes = map(body.named, rest)
     indices = [v if v.type.element.signed else convert(body, v, I64) for v in indices]
     operands = f"{where}{''.join(f'[{v}]' for v in indices)}, {mask}, {lanes}"
+    if (alignment := plain_form(op.instruction)[1]) > 1:
+        operands += f" {aligned(alignment)}"
     types = listed([memref, *(v.spelt for v in (*indices, mask, lanes))])
     return emit(
         body,

@@ -8,6 +8,7 @@ from vectutor.core.origin import POISON
 from vectutor.core.value import Value, filled
 from vectutor.ir.control_flow import in_order
 from vectutor.ir.program import Call, Edge, Jump, Program, Return
+from vectutor.isa.vector.alignment import plain_form
 from vectutor.support.encoding import as_signed
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import I1, Element, Shape, Type
@@ -118,7 +119,9 @@ class _FunctionWriter:
         body, before = self.body, len(self.body.lines)
         if isinstance(op, Call):
             return self.call(op)
-        native, body.flags = _NATIVE.get(op.instruction), list(op.flags)
+        plain, alignment = plain_form(op.instruction)
+        native = (_NATIVE if alignment == 1 else memory_ops.NATIVE_ALIGNED).get(plain)
+        body.flags = list(op.flags)
         results = native and native(body, op, *op.arguments)
         note = op.note
         if results is None:

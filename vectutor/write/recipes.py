@@ -54,21 +54,22 @@ class _RecipeWriter(LaneWriter):
     """Adds the primitives that touch memory."""
 
     def write_allocate(self, node: Node, count: Value) -> Emitted:
-        element, known = node.attribute[0], self.known(count)
+        element, known = node.attribute.element, self.known(count)
         place = MemrefPlace(self.body.fresh(), I64 if element.pointee else element, None)
         if known is not None:
             place = replace(place, extent=(int(known[0]),))
         size = self.body.index(self.named(count)) if known is None else ""
         alignment = aligned(node.attribute.alignment)
-        self.body.do(f"{place.memref} = memref.alloc({size}) {alignment} : {place.spelt}")
+        op = "memref.alloca" if node.attribute.storage == "stack" else "memref.alloc"
+        self.body.do(f"{place.memref} = {op}({size}) {alignment} : {place.spelt}")
         return self.body.named(place) if element.pointee else place
 
     def write_release(self, node: Node, pointer: Value) -> None:
-        found, may_repeat = self.get(pointer), node.attribute
-        if isinstance(found, MemrefPlace) and not (may_repeat or found.is_global):
+        found, ends_scope = self.get(pointer), node.attribute
+        if isinstance(found, MemrefPlace) and not (ends_scope or found.is_global):
             self.body.do(f"memref.dealloc {found.memref} : {found.spelt}")
         else:
-            self.note_life(pointer, "end" if may_repeat else "free")
+            self.note_life(pointer, "end" if ends_scope else "free")
 
     def write_renew(self, _: Node, pointer: Value) -> None:
         self.note_life(pointer, "start")

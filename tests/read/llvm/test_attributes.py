@@ -74,7 +74,7 @@ def test_a_vector_access_needs_its_alignment(access):
          "@t is only promised 8"),
         ("@t = constant <2 x i8> <i8 1, i8 2>", "store i8 0, ptr @t", "@t, which is constant"),
         ("define ptr @g() {\n%t = alloca i8\nret ptr %t\n}",
-         "%t = call ptr @g()\nstore i8 0, ptr %t", "writes %t, whose life ended at line 3"),
+         "%t = call ptr @g()\nstore i8 0, ptr %t", "writes %t, whose life ended when g returned"),
         ("", "call void @llvm.assume(i1 false)", "states a condition that is false"),
         ("", "%t = alloca i8, align 3", "power of two, not 3"),
         (ARM32, "%q = load ptr, ptr %p", "32-bit pointers"),

@@ -1,5 +1,7 @@
 """A buffer's alignment, its life and its constness hold in a run, and in what is written."""
 
+import re
+
 import pytest
 
 import vectutor as vt
@@ -14,6 +16,8 @@ OPERANDS = f"""%v = arith.constant dense<[0, 8, 16, 24, 0, 0, 0, 0]> : {V}
 """
 OUTSIDE = f"""memref.global "private" constant @table : {M} = dense<7>
 func.func @leak() -> {M} {{
+  cf.br ^later
+^later:
   %local = memref.alloca() : {M}
   return %local : {M}
 }}
@@ -66,7 +70,9 @@ WRONG = [
     (f"{ALIGNED} memref.dealloc %m : {M} {LOAD}", "whose life ended"),
     (f"{ALIGNED} func.call @free(%m) : ({M}) -> () {LOAD}", "whose life ended"),
     (f"{ALIGNED} memref.dealloc %m : {M} memref.dealloc %m : {M}", "memref.dealloc frees"),
-    (f"%m = func.call @leak() : () -> {M} {LOAD}", "whose life ended"),
+    (f"%m = func.call @leak() : () -> {M} {LOAD}", "ended when leak returned"),
+    (f"%m = memref.alloca() : {M} memref.dealloc %m : {M}", "not on the heap"),
+    (f"%m = memref.get_global @table : {M} memref.dealloc %m : {M}", "not on the heap"),
     (f"%m = memref.get_global @table : {M} memref.store %x, %m[%c0] : {M}", "which is constant"),
 ]
 
@@ -84,10 +90,35 @@ def test_a_run_stops_just_where_a_rule_is_broken(body, cause, reprint):
         assert cause in str(error) if cause else error is None
 
 
-@pytest.mark.parametrize("made", [f"memref.alloca() : {M}", f"memref.get_global @table : {M}"])
-def test_only_the_heap_can_be_freed(made):
-    with pytest.raises(vt.VectutorError, match="cannot free a global"):
-        read(f"%m = {made} memref.dealloc %m : {M}")
+@pytest.mark.parametrize(
+    ("made", "kind"),
+    [
+        (f"memref.alloc() : {M}", "proved"),
+        (f"memref.alloca() : {M}", "different"),
+        (f"memref.get_global @table : {M}", "different"),
+    ],
+)
+def test_only_the_heap_can_be_freed(made, kind):
+    """The call is behind a condition that no sample meets, so it is the prover that has to see."""
+
+    def program(body):
+        return vt.read_mlir(
+            f"""{OUTSIDE} func.func @main(%n: i32) {{
+              %rare = arith.constant 123457 : i32
+              %is = arith.cmpi eq, %n, %rare : i32
+              scf.if %is {{ {body} }}
+              return
+            }}"""
+        )
+
+    verdict = vt.compare(program(""), program(f"%m = {made} func.call @free(%m) : ({M}) -> ()"))
+    assert verdict.kind == kind and ("not on the heap" in verdict.summary) == (kind != "proved")
+
+
+@pytest.mark.parametrize("access", ACCESSES[4:8])
+def test_an_aligned_masked_access_is_written_as_itself(access):
+    name = re.search(r"vector\.\w+", access)[0]
+    assert re.search(name + r" .*alignment = 32", read(ALIGNED + at(access, "%c0")).to_mlir())
 
 
 def test_freed_memory_is_not_printed():

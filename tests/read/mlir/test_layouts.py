@@ -1,5 +1,7 @@
 """Accesses follow a view's layout, and stay inside it."""
 
+import itertools
+
 import pytest
 
 import vectutor as vt
@@ -149,6 +151,93 @@ def test_a_default_input_suits_the_cast_that_it_meets():
       return
     }""")
     assert len(program.run().inputs["m"]) == 5
+
+
+def test_and_the_cast_in_a_function_that_it_calls():
+    text = """func.func @main(%m: memref<?x?xf32>) {
+      call @g(%m) : (memref<?x?xf32>) -> ()
+      return
+    }
+    func.func @g(%m: memref<?x?xf32>) {
+      %r = memref.cast %m : memref<?x?xf32> to memref<3x21xf32>
+      return
+    }"""
+    assert vt.read_mlir(text).run().inputs["m"].shape == (3, 21)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "%r = memref.load %m[%i, %far] : MATRIX",
+        "%r = vector.transfer_read %m[%i, %i], %x {in_bounds = [true, true]} : MATRIX, BLOCK",
+        "%r = memref.subview %m[0, 0] [4, 40] [1, 1] : MATRIX to memref<4x40xf32, strided<[?, 1]>>",
+    ],
+)
+def test_default_sizes_grow_to_hold_what_is_used(use):
+    use = use.replace("MATRIX", "memref<?x?xf32>").replace("BLOCK", "vector<10x5xf32>")
+    program = vt.read_mlir(f"""func.func @f(%m: memref<?x?xf32>, %i: index, %x: f32) {{
+      %far = arith.constant 63 : index
+      {use}
+      return
+    }}""")
+    assert program.try_run().error is None
+
+
+def test_an_index_into_a_matrix_is_given_a_default_inside_it():
+    program = vt.read_mlir("""func.func @f(%m: memref<2x2xf32>, %i: index, %j: index) -> f32 {
+      %r = memref.load %m[%i, %j] : memref<2x2xf32>
+      return %r : f32
+    }""")
+    assert program.try_run().error is None
+
+
+@pytest.mark.parametrize(
+    ("sizes", "view", "layout"),
+    [
+        ("[1, 1]", "memref<1xi32, strided<[4], offset: 5>>", "sizes = [1] strides = [4]"),
+        ("[1, 1]", "memref<1xi32, strided<[1], offset: 5>>", "sizes = [1] strides = [1]"),
+        ("[1, %c3]", "memref<?xi32, strided<[1], offset: 5>>", "sizes = [3] strides = [1]"),
+        ("[%c1, 1]", "memref<?xi32, strided<[4], offset: 5>>", "sizes = [1] strides = [4]"),
+    ],
+)
+@pytest.mark.parametrize("run", [None, pytest.param(mlir_runner, marks=pytest.mark.differential)])
+def test_a_subview_drops_the_dimension_that_its_type_says(sizes, view, layout, run):
+    body = f"""%v = memref.subview %grid[1, 1] {sizes} [1, 1] : memref<4x4xi32> to {view}
+    %any = memref.cast %v : {view} to memref<*xi32>
+    call @printMemrefI32(%any) : (memref<*xi32>) -> ()"""
+    text = main(body, "func.func private @printMemrefI32(memref<*xi32>)")
+    assert layout in (run(text) if run else vt.read_mlir(text).run().output)
+
+
+@pytest.mark.parametrize(
+    ("offset", "size", "step", "is_inside"),
+    [(0, 8, 1, True), (1, 8, 1, False), (1, 4, 2, True), (2, 4, 2, False), (8, 0, 1, True),
+     (7, 8, -1, True), (-1, 2, 1, False), (3, -1, 1, False)],
+)  # fmt: skip
+def test_a_subview_stays_inside_its_source(offset, size, step, is_inside):
+    text = """func.func @f(%m: memref<8xf32>, %o: index, %n: index, %s: index) {
+      %v = memref.subview %m[%o] [%n] [%s]
+        : memref<8xf32> to memref<?xf32, strided<[?], offset: ?>>
+      return
+    }"""
+    error = vt.read_mlir(text, o=offset, n=size, s=step).try_run().error
+    assert error is None if is_inside else "goes outside dimension 0" in str(error)
+
+
+@pytest.mark.parametrize("steps", [(1, 1), (1, 2), (2, 1), (2, 2)])
+def test_a_copy_stops_just_where_its_views_share_an_element(steps):
+    def view(name, row, column, step):
+        type = f"memref<2x2xi32, strided<[4, {step}], offset: {4 * row + column}>>"
+        where = f"[{row}, {column}] [2, 2] [1, {step}] : memref<4x4xi32>"
+        cells = [(row + i, column + j * step) for i in range(2) for j in range(2)]
+        return f"{name} = memref.subview %grid{where} to {type}\n", type, cells
+
+    for row_, column in itertools.product(range(3), range(2)):
+        a, from_type, read = view("%a", 0, 1, steps[0])
+        b, to_type, written = view("%b", row_, column, steps[1])
+        program = vt.read_mlir(main(f"{a}{b}memref.copy %a, %b : {from_type} to {to_type}"))
+        clash = any(x in written and x != y for x, y in zip(read, written, strict=True))
+        assert ("overlap" in str(program.try_run().error)) == clash
 
 
 def odd_lanes(lane, *accesses):

@@ -206,7 +206,9 @@ def test_a_pointer_that_leaves_its_window_is_undefined():
 
 def test_allocated_memory_starts_undefined():
     def body(index):
-        room = lifetime.allocate(Element.named("u16"), constant(4, "i64"))
+        room = lifetime.allocate(
+            lifetime.Allocation(Element.named("u16"), None, None, "heap"), constant(4, "i64")
+        )
         access.scatter(room, index, True, index)
         return access.load(room, Type.of("u32", 2))
 
@@ -215,7 +217,9 @@ def test_allocated_memory_starts_undefined():
 
 def test_memory_that_is_released_and_renewed():
     def body(x, y):
-        room = lifetime.allocate(Element.named("u8"), constant(2, "i64"))
+        room = lifetime.allocate(
+            lifetime.Allocation(Element.named("u8"), None, None, "heap"), constant(2, "i64")
+        )
         access.store(room, y)
         lifetime.release(room)
         lifetime.renew(room)

@@ -79,7 +79,7 @@ def store(value: Value, pointer: Value, align: int) -> None:
 )
 def alloca(element: Element, count: Value, name: str | None, align: int | None) -> Value:
     """Make room on the stack; it holds nothing yet."""
-    return lifetime.allocate(element, count, name, align)
+    return lifetime.allocate(lifetime.Allocation(element, name, align, "stack"), count)
 
 
 @instruction("llvm.lifetime.start", Address("pointer"), isa="llvm", kind="lifetime", quiet=True)
@@ -91,7 +91,7 @@ def lifetime_start(pointer: Value) -> None:
 @instruction("llvm.lifetime.end", Address("pointer"), isa="llvm", kind="lifetime", quiet=True)
 def lifetime_end(pointer: Value) -> None:
     """Leave a variable's scope."""
-    lifetime.release(pointer, may_repeat=True)
+    lifetime.release(pointer, ends_scope=True)
 
 
 @instruction("llvm.ptrtoint", Operand("pointer"), isa="llvm", kind="cast", quiet=True)

@@ -10,6 +10,7 @@ from vectutor.core.recipe import Returned
 
 R = TypeVar("R", bound=Returned)
 _made: dict[tuple[Instruction[Any], int], Instruction[Any]] = {}  # so that they share recipes
+_made_from: dict[Instruction[Any], tuple[Instruction[Any], int]] = {}
 
 
 def aligned(instruction: Instruction[R], alignment: int) -> Instruction[R]:
@@ -28,4 +29,11 @@ def aligned(instruction: Instruction[R], alignment: int) -> Instruction[R]:
         ]
         return result
 
-    return _made.setdefault((instruction, alignment), replace(instruction, body=body))
+    made = _made.setdefault((instruction, alignment), replace(instruction, body=body))
+    _made_from[made] = instruction, alignment
+    return made
+
+
+def plain_form(instruction: Instruction[Any]) -> tuple[Instruction[Any], int]:
+    """The arguments of `aligned` that give this instruction."""
+    return _made_from.get(instruction, (instruction, 1))

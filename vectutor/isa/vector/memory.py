@@ -62,7 +62,9 @@ def dense_strides(sizes: Numbers) -> list[Value]:
     return strides
 
 
-def _block(base: Value, shape: Shape, sizes: Numbers | None, strides: Numbers | None) -> Value:
+def block_offsets(
+    base: Value, shape: Shape, sizes: Numbers | None, strides: Numbers | None
+) -> Value:
     """The byte offsets of a block that starts at base. Its rows are the buffer's, if any."""
     steps = strides or dense_strides(sizes if sizes and len(sizes) >= len(shape) else shape)
     want(len(steps) >= len(shape), f"a stride for each dimension of {list(shape)}", strides)
@@ -79,7 +81,7 @@ def load(base: Value, shape: Shape, sizes: Numbers | None, strides: Numbers | No
     result[i] = base[i]. In n-D, rows are `strides` elements apart; by default as in the buffer.
     """
     nothing = filled(Type(pointee(base), shape), ZERO)
-    return access.gather(base, _block(base, shape, sizes, strides), True, nothing)
+    return access.gather(base, block_offsets(base, shape, sizes, strides), True, nothing)
 
 
 @instruction(
@@ -91,7 +93,7 @@ def store(value: Value, base: Value, sizes: Numbers | None, strides: Numbers | N
     base[i] = value[i]. In n-D, rows are `strides` elements apart; by default as in the buffer.
     """
     want_type(value, Type(pointee(base), value.shape))
-    access.scatter(base, _block(base, value.shape, sizes, strides), True, value)
+    access.scatter(base, block_offsets(base, value.shape, sizes, strides), True, value)
 
 
 def _check(base: Value, mask: Value, lanes: Value) -> None:

@@ -1,14 +1,10 @@
 """What MLIR's runtime does for a program: make memory, tell its size, check, and print."""
 
-import functools
-import operator
-
 import numpy as np
 
 from vectutor.core import lifetime, moves
 from vectutor.core.instruction import instruction
-from vectutor.core.memory import Buffer, buffer_at
-from vectutor.core.operators import unsigned
+from vectutor.core.lifetime import Allocation, owner_of
 from vectutor.core.origin import Data
 from vectutor.core.parameters import Address, Operand, Parameter
 from vectutor.core.primitive import Effects, Node, Primitive
@@ -36,13 +32,6 @@ def _texts(element: Element, data: Data) -> list[str]:
     return texts
 
 
-def _owner(effects: Effects, pointer: Data) -> Buffer:
-    owner = buffer_at(int(pointer.bits[0]))
-    if owner is None or not pointer.is_defined:
-        raise UndefinedBehaviourError(f"{effects.who} has a pointer to no buffer.")
-    return owner
-
-
 def _print_lanes(node: Node, effects: Effects, *operands: Data) -> None:
     before, after, is_index = node.attribute
     effects.printed += before
@@ -56,7 +45,7 @@ def _print_memory(node: Node, effects: Effects, pointer: Data, *layout: Data) ->
     if not all(part.is_defined for part in layout):
         raise UndefinedBehaviourError(f"{effects.who} has an undefined size, stride or offset.")
     offset, *rest = (int(part.bits.view(np.int64)[0]) for part in layout)
-    rank, element, owner = len(rest) // 2, node.attribute, _owner(effects, pointer)
+    rank, element, owner = len(rest) // 2, node.attribute, owner_of(effects, pointer)
     sizes, strides, start = tuple(rest[:rank]), rest[rank:], int(pointer.bits[0]) - owner.address
     if owner.released:
         problem = f"reads {owner.name}, whose life ended {owner.released}"
@@ -78,7 +67,7 @@ def _print_memory(node: Node, effects: Effects, pointer: Data, *layout: Data) ->
 
 
 def _dimension(node: Node, effects: Effects, pointer: Data) -> Data:
-    owner, (shape, axis) = _owner(effects, pointer), node.attribute
+    owner, (shape, axis) = owner_of(effects, pointer), node.attribute
     start = int(pointer.bits[0]) - owner.address
     length = (owner.size - start) // owner.element.size  # from the pointer on, which has no rows
     if len(owner.shape) == len(shape) and not start:
@@ -129,17 +118,11 @@ def print_memref(base: Value, offset: Numbers, sizes: Numbers, strides: Numbers)
 
 
 @instruction(
-    "memref.alloc",
-    Parameter("element"),
-    Operand("count", I64),
-    Parameter("name", default=None),
-    Parameter("alignment", default=None),
-    kind="address",
-    quiet=True,
+    "memref.alloc", Parameter("allocation"), Operand("count", I64), kind="address", quiet=True
 )
-def alloc(element: Element, count: Value, name: str | None, alignment: int | None) -> Value:
+def alloc(allocation: Allocation, count: Value) -> Value:
     """Make a buffer; it holds nothing yet."""
-    return lifetime.allocate(element, count, name, alignment)
+    return lifetime.allocate(allocation, count)
 
 
 @instruction("memref.dealloc", Address("base"), kind="lifetime", quiet=True)
@@ -149,39 +132,12 @@ def dealloc(base: Value) -> None:
 
 
 @instruction(
-    "memref.assume_alignment", Address("base"), Parameter("alignment"), kind="check", quiet=True
-)
-def assume_alignment(base: Value, alignment: int) -> None:
-    """Stop unless the address is aligned."""
-    # A buffer lies where it has only the alignment that it is promised, so luck has no part here.
-    is_aligned = (unsigned(base) & (alignment - 1)) == 0
-    moves.require(is_aligned, f"has an address that is not sure to be aligned to {alignment} bytes")
-
-
-@instruction(
     "memref.dim", Address("base"), Parameter("shape"), Parameter("axis"), kind="address", quiet=True
 )
 def dim(base: Value, shape: tuple[int | None, ...], axis: int) -> Value:
     """Ask the size of a buffer."""
     # None in the shape is MLIR's "?".
     return DIMENSION.emit(Type(I64), base, attribute=(shape, axis))
-
-
-@instruction(
-    "memref.locate",
-    *(Integers(name, None, True) for name in ("indices", "sizes", "strides")),
-    Parameter("memref"),
-    kind="check",
-    quiet=True,
-)
-def locate(indices: Numbers, sizes: Numbers, strides: Numbers, memref: str) -> Value:
-    """Count the elements before this one, and stop if an index is outside its dimension."""
-    # There are sizes only for the last dimensions, which are the ones to check.
-    for axis, size in enumerate(sizes, len(indices) - len(sizes)):
-        inside = unsigned(index(indices[axis])) < unsigned(index(size))
-        moves.require(inside, f"has an index outside dimension {axis} of {memref}")
-    terms = (index(at) * index(stride) for at, stride in zip(indices, strides, strict=True))
-    return functools.reduce(operator.add, terms)
 
 
 @instruction("ptr.cast", Operand("v"), Parameter("element"), kind="address", quiet=True)

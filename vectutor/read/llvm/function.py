@@ -17,7 +17,6 @@ from vectutor.isa.llvm import arithmetic, memory
 from vectutor.read.llvm import addressing, calls, operations
 from vectutor.read.llvm.attributes import without_alignment
 from vectutor.read.llvm.blocks import BasicBlock, cut_into_blocks
-from vectutor.read.llvm.entities import unquoted
 from vectutor.read.llvm.pointees import Pointees
 from vectutor.read.llvm.scope import (
     LlvmValue,
@@ -192,21 +191,9 @@ class LlvmFunctionReader(ValueScope):
             )
             if llvm_value.type != type:
                 raise VectutorError(f"This function returns {type}, not {llvm_value.type}.")
-            results = self.returned(llvm_value)
-            for pointer in () if self.is_entry else self._unscoped:
-                memory.lifetime_end(pointer)
-            self.builder.finish(*results)
+            self.builder.finish(*self.returned(llvm_value))
         else:
             self._jump(block, end)
-
-    @cached_property
-    def _unscoped(self) -> list[Value]:
-        """The variables that live until the function returns, as no marker gives them a scope."""
-        every = [operation for block in self.blocks for operation in block.operations]
-        markers = [each for each in every if "llvm.lifetime.end" in str(each.callee)]
-        scoped = {unquoted(str(each.operands[-1].value)) for each in markers if each.operands}
-        allocas = [each.name for each in self.blocks[0].operations if each.opcode == "alloca"]
-        return [self.locals[name].parts[0] for name in allocas if name not in scoped]
 
     def _jump(self, block: BasicBlock, end: LlvmOperation) -> None:
         operands = [self.value(operand) for operand in end.operands]

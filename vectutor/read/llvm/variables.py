@@ -68,6 +68,7 @@ def make_variable(
         shadow=shadow if shadow.any() else None,
         alignment=entities.layout.promised(type, stated_alignment(variable.notes)),
         is_constant=variable.is_constant and not later,
+        storage="static",
     )
     return buffer, later
 

@@ -82,7 +82,6 @@ class MlirFunctionReader:
         self.names: dict[str, SsaValue] = {}
         self.scopes: list[RegionScope] = []
         self.addresses: dict[Value, Value] = {}  # the pointer that each such integer came from
-        self.stack: dict[Value, Block] = {}  # what memref.alloca has made, and where
         self.has_ended = False  # whether the block has had its jump or return
 
     def lookup(self, name: Token) -> SsaValue:

@@ -6,7 +6,7 @@ from typing import Any
 from vectutor import vector
 from vectutor.core import indexing
 from vectutor.core.value import Value
-from vectutor.isa.vector import memory, runtime
+from vectutor.isa.vector import memory, memref_checks, runtime
 from vectutor.isa.vector.alignment import aligned
 from vectutor.isa.vector.signless import CASTS
 from vectutor.support.errors import VectutorError
@@ -176,5 +176,8 @@ def _copy(s: Statement) -> None:
     if not shape or None in shape or shape != target.type.shape or source.type.padded:
         raise VectutorError(f"{s.name} is supported between memrefs of scalars of one known shape.")
     s.function.unit.packing.by_element(source.type.element.type)
+    if not (source.is_whole and target.is_whole):  # which are the same, or apart
+        strides = source.strides, target.strides
+        memref_checks.require_apart(source.pointer, target.pointer, shape, *strides)
     lanes = vector.load(source.pointer, shape, (), source.strides)
     vector.store(lanes, target.pointer, (), target.strides)

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from vectutor.core.value import Value, Vec, constant
-from vectutor.isa.vector import runtime
+from vectutor.isa.vector import memref_checks
 from vectutor.support.encoding import as_signed
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import I64, Type
@@ -85,7 +85,7 @@ class Memref:
         known = (isinstance(i, int) and isinstance(n, int) and 0 <= i < n for i, n in pairs)
         if all(known) or len(indices) != len(self.sizes):
             return self.distance(indices)
-        return runtime.locate(indices, self.sizes[first:], self.strides, str(self.type))
+        return memref_checks.locate(indices, self.sizes[first:], self.strides, str(self.type))
 
     def in_lanes(self, elements: Index) -> Index:
         return multiply(elements, math.prod(self.type.padded))

@@ -1,11 +1,13 @@
 """The ops that make memrefs, and views of them."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from vectutor.core.value import Value, Vec
-from vectutor.isa.vector import runtime
+from vectutor.core.lifetime import Allocation
+from vectutor.core.value import Value
+from vectutor.isa.vector import memref_checks, runtime
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import I64
 
@@ -14,8 +16,10 @@ from .memref import Index, Memref, add, as_index, as_value, dense_strides, multi
 from .statement import OpResults, Statement, reads
 from .symbols import symbol
 from .syntax import integer, spell, tokens
+from .types import MemrefType, Static
 
 _MALLOC_ALIGNMENT = 16
+_MOST_WAYS = 1 << 12  # of dropping dimensions; enough for any rank up to 14
 
 
 def _sizes(s: Statement, dynamic: Sequence[Index]) -> tuple[Index, ...]:
@@ -32,13 +36,12 @@ def _alloc(s: Statement) -> Memref:
     if type.strides is not None:
         raise VectutorError(f"{s.name} is not supported with a strided layout.")
     count = product([*type.padded, *sizes])
-    is_on_stack, function = s.name == "memref.alloca", s.function
+    is_on_stack = s.name == "memref.alloca"
     usual = max(type.element.alignment, 1 if is_on_stack else _MALLOC_ALIGNMENT)
     lane = type.element.type.element
     alignment = max(s.attributes.alignment() or usual, lane.size)
-    pointer = runtime.alloc(lane, as_value(count), "".join(s.results), alignment)
-    if is_on_stack:
-        function.stack[pointer] = function.builder.block
+    allocation = Allocation(lane, "".join(s.results), alignment, "stack" if is_on_stack else "heap")
+    pointer = runtime.alloc(allocation, as_value(count))
     return Memref(type, pointer, sizes, dense_strides(sizes), is_whole=True)
 
 
@@ -50,8 +53,6 @@ def _get_global(s: Statement) -> Memref:
 @reads("memref.dealloc")
 def _dealloc(s: Statement) -> None:
     (memref,) = s.operands("m")
-    if memref.pointer in s.function.stack or isinstance(memref.pointer, Vec):
-        raise VectutorError(f"{s.name} cannot free a global, or what memref.alloca made.")
     runtime.dealloc(memref.pointer)
 
 
@@ -59,7 +60,7 @@ def _dealloc(s: Statement) -> None:
 def _assume_alignment(s: Statement) -> OpResults:
     (memref,) = s.operands("m")
     number = integer(spell(tokens(s.head, "NUMBER")))
-    runtime.assume_alignment(memref.pointer, checked_alignment(number))
+    memref_checks.assume_alignment(memref.pointer, checked_alignment(number))
     return [memref]
 
 
@@ -90,9 +91,6 @@ def _cast(s: Statement) -> Memref:
     sizes = list(view.sizes)
     for axis, said in enumerate(type.shape):
         if said is not None and isinstance(sizes[axis], Value):
-            if view.is_whole and view.pointer in set(s.function.builder.program.inputs):
-                # Asking with the new shape lets a default input be made to fit it.
-                sizes[axis] = runtime.dim(view.pointer, (*type.shape, *type.padded), axis)
             _promise(sizes[axis], said, f"the size of dimension {axis}")
             sizes[axis] = said
     if type.strides is not None or memref.type.strides is not None or memref.type.shape is None:
@@ -107,7 +105,7 @@ def _promise(actual: Index, said: Index | None, what: str) -> None:
     if said is None or (isinstance(actual, int) and isinstance(said, int) and actual == said):
         return
     wanted = said if isinstance(said, int) else "that of rows with no gaps"
-    runtime.check(as_value(actual) == as_value(said), f"{what} is not {wanted}")
+    memref_checks.require_equal(as_value(actual), as_value(said), f"{what} is not {wanted}")
 
 
 @reads("vector.type_cast")
@@ -135,20 +133,44 @@ def _subview(s: Statement) -> Memref:
     (memref,), (offsets, sizes, steps) = s.operands("m"), map(s.indices, range(3))
     if not len(sizes) == len(steps) == len(memref.sizes):
         raise VectutorError(f"{s.name} needs a size and a stride for each dimension.")
-    distance, wanted = memref.distance(offsets), list(s.memref_type().shape or ())
-    kept: list[tuple[Index, Index]] = []
-    for size, step, stride in zip(sizes, steps, memref.strides, strict=True):
-        is_one = isinstance(size, int) and size == 1
-        if not is_one or wanted[len(kept) : len(kept) + 1] in ([1], [None]):
-            kept.append((size, multiply(step, stride)))  # the result's type may drop a size of 1
+    distance, strides = memref.distance(offsets), list(map(multiply, steps, memref.strides))
+    for axis, numbers in enumerate(zip(offsets, sizes, steps, memref.sizes, strict=True)):
+        if not _is_known_inside(*numbers):
+            problem = f"goes outside dimension {axis} of {memref.type}"
+            memref_checks.require_inside(*map(as_value, numbers), problem)
+    kept = _kept_axes(s.memref_type(), sizes, strides)
     return _retyped(
         s,
         memref,
         pointer=memref.moved(distance),
-        sizes=tuple(size for size, _ in kept),
-        strides=tuple(stride for _, stride in kept),
+        sizes=tuple(sizes[axis] for axis in kept),
+        strides=tuple(strides[axis] for axis in kept),
         offset=add(memref.offset, distance),
         is_whole=False,
+    )
+
+
+def _is_known_inside(*numbers: Index) -> bool:
+    if len(known := [each for each in numbers if isinstance(each, int)]) < len(numbers):
+        return False
+    offset, size, step, room = known
+    return size > 0 and all(0 <= end < room for end in (offset, offset + (size - 1) * step))
+
+
+def _kept_axes(type: MemrefType, sizes: Sequence[Index], strides: Sequence[Index]) -> list[int]:
+    """A subview may drop dimensions of size 1. Its type's sizes, and then strides, tell which."""
+    axes, shape = range(len(sizes)), type.shape or ()
+    ones = [axis for axis, size in enumerate(sizes) if isinstance(size, int) and size == 1]
+    ways = itertools.combinations(ones[::-1], max(len(sizes) - len(shape), 0))
+
+    def misses(actual: Sequence[Index], said: Sequence[Static], kept: list[int]) -> int:
+        known = (x if isinstance(x := actual[axis], int) else None for axis in kept)
+        return sum(b is not None and a != b for a, b in zip(known, said, strict=False))
+
+    return min(
+        ([axis for axis in axes if axis not in way] for way in itertools.islice(ways, _MOST_WAYS)),
+        key=lambda kept: (misses(sizes, shape, kept), misses(strides, type.strides or (), kept)),
+        default=list(axes),
     )
 
 

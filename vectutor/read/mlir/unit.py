@@ -109,11 +109,6 @@ class ModuleReader:
             if is_entry and len(parts) == len(results):
                 elements = map(self._hinted, (part.element for part in parts), results)
                 parts = tuple(map(builder.view, parts, elements))
-            if not is_entry and any(part.element.pointee for part in parts):
-                # Only a result can carry a pointer out. What the first block made is sure to exist.
-                for pointer, block in reader.stack.items():
-                    if block is builder.program.blocks[0]:
-                        runtime.dealloc(pointer)
             builder.finish(*parts)
 
         with builder, self.source.blame(line):
@@ -208,7 +203,14 @@ class ModuleReader:
         is_large = contents.lanes * contents.element.size > _LARGE_GLOBAL
         usual = max(type.element.alignment, _LARGE_GLOBAL if is_large else 1)
         alignment = max(attributes.alignment() or usual, contents.element.size)
-        owner = Buffer(contents, bits, f"@{name}", alignment=alignment, is_constant=is_constant)
+        owner = Buffer(
+            contents,
+            bits,
+            f"@{name}",
+            alignment=alignment,
+            is_constant=is_constant,
+            storage="static",
+        )
         sizes = contents.shape[: len(type.shape)]
         return Memref(type, owner.pointer, sizes, dense_strides(sizes), is_whole=True)
 

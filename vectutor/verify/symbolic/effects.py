@@ -108,7 +108,7 @@ class PathEffects:
         elif primitive is lifetime.ALLOCATE:
             return [self._allocate(node.attribute, operands[0][0])]
         elif primitive is lifetime.RELEASE:
-            self._release(operands[0][0], may_repeat=node.attribute)
+            self._release(operands[0][0], ends_scope=node.attribute)
         elif primitive is lifetime.RENEW:
             self.path.memory.renew(self._owner(operands[0][0]))
         elif primitive is lifetime.EXPOSE:
@@ -174,7 +174,7 @@ class PathEffects:
             self.path.memory.write(on, places, lane.resized(bits))
 
     def _allocate(self, allocation: lifetime.Allocation, count: SymbolicLane) -> SymbolicLane:
-        element, _, alignment = allocation
+        element, alignment = allocation.element, allocation.alignment
         if count.value.value is None:
             self.fix_size_inputs(count.value)
             raise NoProofError("the size of an allocation depends on the data")
@@ -184,7 +184,7 @@ class PathEffects:
             raise NoProofError("an allocation is past the limit on buffer bytes")
         regions = self.path.memory.regions
         address = (ALLOCATED << self.side) + (len(regions) << WINDOW_BITS) + (alignment or 0)
-        region = Region(address, element, max(length, 0))
+        region = Region(address, element, max(length, 0), storage=allocation.storage)
         regions[region.window] = region
         return SymbolicLane.of(const(address, 64))
 
@@ -194,10 +194,10 @@ class PathEffects:
             raise NoProofError("which memory is freed depends on the data")
         return region
 
-    def _release(self, pointer: SymbolicLane, may_repeat: bool) -> None:
+    def _release(self, pointer: SymbolicLane, ends_scope: bool) -> None:
         region, released = self._owner(pointer), self.path.memory.released
-        if not may_repeat:
-            self.fault(released.get(region, FALSE))
+        if not ends_scope:
+            self.fault(released.get(region, FALSE) if region.storage == "heap" else TRUE)
         released[region] = TRUE
 
     def _freeze(self, lane: SymbolicLane) -> SymbolicLane:

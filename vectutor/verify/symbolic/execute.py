@@ -58,7 +58,7 @@ class SymbolicExecutor:
         self.signature, self.any_nan, self.deadline = signature, any_nan, deadline
         self.waived = waived
         self.regions = [
-            Region(slot.address or 0, slot.element, slot.type.lanes, slot, number)
+            Region(slot.address or 0, slot.element, slot.type.lanes, slot, number, slot.storage)
             for number, slot in enumerate(signature.slots)
         ]
         self.most_trips = _TRIPS + max((region.length for region in self.regions), default=0)
@@ -112,6 +112,7 @@ class SymbolicExecutor:
         # The earliest path goes first, so all that can meet at a block are there before it runs.
         waiting: dict[tuple[int, ...], tuple[Block, Path]] = {(0,): (program.blocks[0], start)}
         end: Path | None = None
+        older = len(caller.memory.regions)
         while waiting:
             block, here = waiting.pop(min(waiting))
             self.effects.path = here
@@ -137,6 +138,8 @@ class SymbolicExecutor:
         if end is None:
             return None
         caller.memory = end.memory
+        if depth:
+            end.memory.leave_call(older)
         return [whole(end.values[value]) for value in returned]
 
     def _branch(

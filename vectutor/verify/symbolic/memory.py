@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from vectutor.core.memory import WINDOW_BITS
+from vectutor.core.memory import WINDOW_BITS, Storage
 from vectutor.support.types import Element
 from vectutor.verify.budget import Deadline, NoProofError
 from vectutor.verify.signature import POINTER_BITS, Slot
@@ -27,6 +28,7 @@ class Region:
     length: int
     slot: Slot | None = None  # with none, it starts undefined
     number: int = 0  # of the slot
+    storage: Storage = "heap"
 
     @property
     def size(self) -> int:
@@ -170,6 +172,11 @@ class SymbolicMemory:
         self.stored.pop(region, None)
         self.released.pop(region, None)
         self._own.discard(region)
+
+    def leave_call(self, older: int) -> None:
+        """End the life of the stack's regions, but for the first so many regions."""
+        newer = itertools.islice(reversed(self.regions.values()), len(self.regions) - older)
+        self.released |= {region: TRUE for region in newer if region.storage == "stack"}
 
     def contents(self, region: Region) -> RegionContents:
         return self.stored.get(region) or RegionContents(region, self.deadline, region.element.size)

@@ -23,7 +23,9 @@ class ConcreteInputs:
         self.program = signature.programs[side]
         pairs = list(zip(signature.slots, inputs, strict=True))
         self.buffers = {
-            slot: Buffer(slot.type, None if slot.blank else bits.copy(), slot.name)
+            slot: Buffer(
+                slot.type, None if slot.blank else bits.copy(), slot.name, storage=slot.storage
+            )
             for slot, bits in pairs
             if slot.address is not None
         }
