@@ -240,6 +240,11 @@ def test_a_copy_stops_just_where_its_views_share_an_element(steps):
         assert ("overlap" in str(program.try_run().error)) == clash
 
 
+def test_an_empty_copy_does_nothing():
+    type = "memref<3x0xf32>"
+    assert printed(f"%m = memref.alloc() : {type} memref.copy %m, %m : {type} to {type}") == ""
+
+
 def odd_lanes(lane, *accesses):
     memref, lanes = f"memref<8x{lane}>", f"vector<4x{lane}>"
     setting_up = f"""%m = memref.alloc() : {memref}

@@ -176,6 +176,8 @@ def _copy(s: Statement) -> None:
     if not shape or None in shape or shape != target.type.shape or source.type.padded:
         raise VectutorError(f"{s.name} is supported between memrefs of scalars of one known shape.")
     s.function.unit.packing.by_element(source.type.element.type)
+    if 0 in shape:
+        return
     if not (source.is_whole and target.is_whole):  # which are the same, or apart
         strides = source.strides, target.strides
         memref_checks.require_apart(source.pointer, target.pointer, shape, *strides)
