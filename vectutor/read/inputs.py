@@ -36,7 +36,8 @@ _PERIOD = 1 << 16  # the numbers in a very large buffer come round again
 _ROW = 8  # a buffer's length is a multiple of this
 # If the usual numbers do not run, each of these caps on indices, counts and masks is tried in turn.
 _ROUND = (64, 256)  # these are counts and sizes too, for a kernel that has no tail
-_CAPS = (None, *_ROUND, 8, 2, 1, 0)
+_LONG = 4096  # only a size, for a row that has to hold a large tile
+_CAPS = (None, *_ROUND, 8, 2, 1, 0, _LONG)
 
 
 def parameter_name(value: Value) -> str:
@@ -86,7 +87,8 @@ def _try_out(
     room = range(_TRIAL.start, _TRIAL.stop + min(8 * max([0, *sizes]), 1 << 20))
     # Counts that we chose should give a short run; a long one is a reason to choose again.
     has_count, failed = any(Use.COUNT in uses.of(value) for value in made), []
-    for cap in (cap for cap in _CAPS if has_count or uses.shapes or cap not in _ROUND):
+    skipped = () if uses.shapes else (_LONG,) if has_count else (_LONG, *_ROUND)
+    for cap in (cap for cap in _CAPS if cap not in skipped):
         is_brief = has_count and cap in (None, *_ROUND)
         maker = _ExampleMaker(uses, cap, {parameter_name(value): room for value in made})
         program.examples = maker.examples(program, fixed)
@@ -198,7 +200,8 @@ class _ExampleMaker:
         if asked := self.uses.shapes.get(slot):
             side = _ROW if self.cap is None else max(self.cap, 4 * _ROW)
             side = side if side ** asked.count(None) <= _PERIOD else _ROW
-            extent = tuple(size or (self.count if len(asked) == 1 else side) for size in asked)
+            length = _LONG if self.cap == _LONG else self.count
+            extent = tuple(size or (length if len(asked) == 1 else side) for size in asked)
         if extent is not None:
             reach = range(Type(element, extent).lanes)
         else:

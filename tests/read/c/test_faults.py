@@ -29,6 +29,11 @@ __attribute__((noinline)) static Point point(int x, int y) { Point p; p.x = x; p
 #define SHOW(x) printf("%s = %d", #x, (int)(x))
 static int divided(int a, int b) { return a / b; }
 static int falls_off(int a) { if (a) return 5; }
+static int wraps(int a) { return a + 1 < a; }
+static int undone(int a, int n) { return a + n - n; }
+static __v4si quotients(__v4si a, __v4si b) { return a / b; }
+struct __attribute__((packed)) Packed { __m128i v; };
+#define LOADU(p) (*(__m128i_u *)(p))
 volatile int no = 0;
 """
 FAULTS = {
@@ -44,6 +49,8 @@ FAULTS = {
     "__m128i v = ((const __m128i*)&wide[1])[2];": r"wide \+ 9 is 4 past one",
     "float t[16], *p = t + 4; if (t + 16 - p >= 8) clear(p);": "t is only promised 16",
     "int *p; { int x = 3; p = &x; } no = *p;": "reads x, whose life ended",
+    "*(__m128i_u *)global = *(__m128i *)(wide + 1);": r"wide \+ 1 is 4 past one",
+    "quotients((__v4si){1, 2, 3, 4}, (__v4si){1, 0, 1, 1});": "divides by zero in lane 1",
     "divided(0, no);": "divides by zero",
     "divided(-2147483647 - 1, -1);": "overflows",
     "_Alignas(16) float t[3]; *(__m128 *)t = _mm_set1_ps(1);": "writes 16 bytes, but t has only 12",
@@ -79,6 +86,8 @@ DEFINED = {
     'unsigned u = 4294967295u; printf("%u", u + 2);': "1",
     'int t[3] = {1, 2, 3}; memmove(t, t + 1, 8); printf("%d %d", t[0], t[1]);': "2 3",
     'int t[8] = {0, 5}; printf("%lld", (*(__m128i_u *)(t + 1))[0]);': "5",
+    'int t[8] = {0, 5}; printf("%lld", ((struct Packed *)(t + 1))->v[0]);': "5",
+    'int t[8] = {0, 5}, u[4]; *(__m128i *)u = LOADU(t + 1); printf("%d", u[0]);': "5",
     "SHOW((*(__m128i *)wide)[0]);": "(*(__m128i *)wide)[0] = 0",
     'intptr_t a = (intptr_t)&global[3], b = (intptr_t)&global[1]; '
     ' printf("%ld", (a - b) / (no + 2));': "4",
@@ -99,6 +108,8 @@ UNDEFINED = {
     'int most = 2147483647; printf("%d", most + 1);': "undefined",
     'printf("%d", sum(2147483647, 1));': "undefined",
     'int most = 2147483647; printf("%d", most * 2 / 3);': "undefined",
+    'printf("%d", wraps(no + 2147483647));': "undefined",
+    'printf("%d", undone(no + 2147483647, no + 1));': "undefined",
     'printf("%d", __builtin_clz(no));': "undefined",
     'union { char c; int i; } u; u.c = 65; printf("%c %hhd %d", u.i, u.i, u.i);': "A 65 undefined",
     "char c; putchar(c);": "undefined",
@@ -155,6 +166,7 @@ def test_a_cast_is_an_aligned_access_however_it_is_spelt():
     casts = [
         "reinterpret_cast<const __m128i *>(t + 1)[0]",
         "(__m128i &)t[1]",
+        "reinterpret_cast<__m128i &>(t[1])",
         "*(Register *)(t + 1)",
         "*(REGISTER *)&t[1]",
         "*(Own *)(t + 1)",
@@ -170,15 +182,33 @@ def test_a_cast_is_an_aligned_access_however_it_is_spelt():
             module.program(f"f{i}").run()
 
 
+def test_a_bit_cast_needs_no_alignment():
+    text = "struct A { float x[8]; }; __m256 f(A &a) { return __builtin_bit_cast(__m256, a); }"
+    program = vt.read_c(text, language="c++", a=vt.buffer(range(9), "f32") + 1)
+    assert program.run().results[0].numpy().tolist() == list(range(1, 9))
+
+
 def test_neon_needs_no_more_of_a_variable_than_the_cpu_does():
     text = """static void twice(float32x4_t *p) { *p = vaddq_f32(*p, *p); }
     float f(void) { float t[4] = {1, 2, 3, 4}; twice((float32x4_t *)t); return t[1]; }"""
     assert float(vt.read_c(text).run().results[0]) == 4
 
 
-def test_a_constant_that_overflows_is_refused():
-    with pytest.raises(vt.VectutorError, match=r"<text>:1:\d+: signed overflow is undefined"):
-        vt.read_c("int f(void) { const int a = 100000; return a * a; }")
+def test_a_constant_that_overflows_stops_a_run_only_where_it_is_reached():
+    text = "int f(int n) { const int a = 100000; if (n) return a * a; return 7; }"
+    program = vt.read_c(text)
+    assert int(program.run(0).results[0]) == 7
+    with pytest.raises(vt.VectutorError, match=r"<text>:1:\d+: A signed overflow stops"):
+        program.run(1)
+    assert int(vt.read_c(text, options="-fwrapv").run(1).results[0]) == 10**10 % 2**32
+
+
+def test_main_has_no_arguments_and_a_flag_that_the_optimiser_shrinks_still_works():
+    text = """static int flag = 1234;
+    __attribute__((noinline)) static void set(void) { flag = 8901; }
+    int main(int argc, char **argv) { if (argc > 1) set(); printf("%d", flag); }"""
+    program = vt.read_c(text, options="-O2")
+    assert (program.run().output, program.run(argc=2).output) == ("1234", "8901")
 
 
 def test_variables_keep_their_names_in_a_lambda_and_in_a_helper_s_array():

@@ -224,7 +224,7 @@ def test_a_subview_stays_inside_its_source(offset, size, step, is_inside):
     assert error is None if is_inside else "goes outside dimension 0" in str(error)
 
 
-@pytest.mark.parametrize("steps", [(1, 1), (1, 2), (2, 1), (2, 2)])
+@pytest.mark.parametrize("steps", [(1, 1), (1, 2), (2, 1), (2, 2), (1, -1), (-1, -1)])
 def test_a_copy_stops_just_where_its_views_share_an_element(steps):
     def view(name, row, column, step):
         type = f"memref<2x2xi32, strided<[4, {step}], offset: {4 * row + column}>>"
@@ -234,10 +234,42 @@ def test_a_copy_stops_just_where_its_views_share_an_element(steps):
 
     for row_, column in itertools.product(range(3), range(2)):
         a, from_type, read = view("%a", 0, 1, steps[0])
-        b, to_type, written = view("%b", row_, column, steps[1])
+        b, to_type, written = view("%b", row_, column + 2 * (steps[1] < 0), steps[1])
         program = vt.read_mlir(main(f"{a}{b}memref.copy %a, %b : {from_type} to {to_type}"))
         clash = any(x in written and x != y for x, y in zip(read, written, strict=True))
         assert ("overlap" in str(program.try_run().error)) == clash
+
+
+def test_a_copy_between_parameters_stops_if_they_overlap():
+    program = vt.read_mlir("""func.func @f(%a: memref<4xi32>, %b: memref<4xi32>) {
+      memref.copy %a, %b : memref<4xi32> to memref<4xi32>
+      return
+    }""")
+    memory = vt.buffer(range(8))
+    assert "overlap" in str(program.try_run(memory, memory + 3).error)
+    program.run(memory, memory + 4)
+    assert memory.numpy().tolist() == [0, 1, 2, 3] * 2
+
+
+def test_a_size_of_1_that_is_an_operand_is_never_dropped():
+    view = "memref<?x?x4xi32, strided<[?, ?, 1]>>"
+    text = f"""func.func @f(%m: memref<?x?x?x?xi32>, %n: index) -> index {{
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %v = memref.subview %m[0, 0, 0, 0] [1, %n, %c1, 4] [1, 1, 1, 1]
+        : memref<?x?x?x?xi32> to {view}
+      %size = memref.dim %v, %c0 : {view}
+      return %size : index
+    }}"""
+    assert int(vt.read_mlir(text, n=3).run().results[0]) == 3
+
+
+def test_a_default_row_holds_a_large_tile():
+    program = vt.read_mlir("""func.func @f(%m: memref<?xf32>) {
+      %v = memref.subview %m[0] [512] [1] : memref<?xf32> to memref<512xf32, strided<[1]>>
+      return
+    }""")
+    assert program.try_run().error is None
 
 
 def test_an_empty_copy_does_nothing():

@@ -86,9 +86,12 @@ def require_apart(source: Value, target: Value, shape: Shape, *strides: Numbers)
     # Whole rows of the target are taken from each distance, the longest first, to leave nothing.
     left, axes = read - unsigned(target), list(zip(strides[1], shape, strict=True))
     if all(isinstance(stride, int) for stride, _ in axes):
-        axes.sort(reverse=True)
-    for stride, size in axes:
-        step = unsigned(byte_offsets(target, index(stride)))
+        axes.sort(key=lambda axis: -abs(axis[0]))
+    steps = [(byte_offsets(target, index(stride)), size) for stride, size in axes]
+    for step, size in steps:  # distances count from the lowest address
+        left += unsigned(moves.select(step < 0, -step * (size - 1), step * 0))
+    for signed_step, size in steps:
+        step = unsigned(abs(signed_step))
         rows = left // moves.select(step == 0, step + 1, step)
         left -= moves.select(rows < size, rows, constant(size - 1, U64, shape)) * step
     moves.require((left != 0) | (read == written), "has a source and a target that overlap")

@@ -10,13 +10,18 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from functools import partial
 
 from vectutor.read.c import guards
 from vectutor.read.c.guards import LOCAL
 
 _DIVISIONS = ("sdiv", "udiv", "srem", "urem")
-_SIGNED = {"add": operator.add, "sub": operator.sub, "mul": operator.mul}
+_SIGNED: dict[str, Callable[[int, int], int]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+}
 _DECLARATIONS = {
     **{name: f"declare void @vectutor.{name}()\n" for name in ("hidden", "witness", "keep")},
     "unset": f"{guards.UNSET} = external global i8\n",
@@ -25,18 +30,22 @@ _OPCODES = [*(f"{name} nsw" for name in _SIGNED), *_DIVISIONS]
 _MOST_ROUNDS = 4  # each sees through one more pointer that a variable holds
 
 # Each of these starts with its line, so that none matches in a string.
+_OPERAND = rf"{LOCAL}|-?\d+|<[^<>]*>|splat \([^()]*\)|zeroinitializer"
+_TYPE = r"i\d+|<\d+ x i\d+>"
 _OPERATION = re.compile(
-    rf"(?m)^(?P<result>  {LOCAL}) = (?P<opcode>{'|'.join(_OPCODES)}) (?P<type>i\d+) "
-    rf"(?P<a>{LOCAL}|-?\d+), (?P<b>{LOCAL}|-?\d+)(?=,|$)"
+    rf"(?m)^(?P<result>  {LOCAL}) = (?P<opcode>{'|'.join(_OPCODES)}) (?P<type>{_TYPE}) "
+    rf"(?P<a>{_OPERAND}), (?P<b>{_OPERAND})(?=,|$)"
 )
 _GAINED = r"(?:noundef |range\([^)]*\) )*"  # what inlining may add to a call
 # The opcode stands between the operands, as a float, since a constant can have commas in it.
 _ARGUMENTS = (
-    rf"\((?P<type>i\d+) {_GAINED}(?P<a>.+), half {_GAINED}0xH000(?P<opcode>\d), "
+    rf"\((?P<type>{_TYPE}) {_GAINED}(?P<a>.+), half {_GAINED}0xH000(?P<opcode>\d), "
     rf"(?P=type) {_GAINED}(?P<b>.+)\)"
 )
 _HIDDEN = re.compile(rf"(?m)^(?P<result>  {LOCAL}) = .*@vectutor\.hidden{_ARGUMENTS}(?: #\d+)?")
-_WITNESS = re.compile(rf"(?m)^  .*@vectutor\.witness{_ARGUMENTS}")
+_WITNESS = re.compile(
+    rf"(?m)^  %witness(?P<at>\d+)(?P<inlined>\.i)?.*@vectutor\.witness{_ARGUMENTS}"
+)
 _CONSTANT = re.compile(r"(?m)^(@\S+ = [a-z_ ]*?)constant ")
 _HIDDEN_CONSTANT = re.compile(r"(?m)^(@\S+ = [a-z_ ]*?)externally_initialized constant ")
 _SCAFFOLD = re.compile(r"(?m)^(?:  .*|declare .*)?@vectutor\..*\n")
@@ -47,10 +56,10 @@ Passes = Callable[..., str]  # from IR, and the names of passes to leave out, to
 def tidied(ir: str, passes: Passes) -> str:
     """The front end's IR, with helpers inlined and with variables in registers where it is safe."""
     front = guards.guard_registers(_CONSTANT.sub(r"\1externally_initialized constant ", ir))
-    # Folding gives a helper's indices their numbers, so it is given up only if a sum overflows.
     ir = passes(_declared(_OPERATION.sub(_witnessed, front)), "sroa")
-    if any(map(_overflows, _WITNESS.finditer(ir))):
-        ir = passes(_declared(_OPERATION.sub(_hidden, front)), "sroa")
+    # Folding gives a helper's indices their numbers. Any other sum that is inlined is hidden.
+    if unsafe := {int(each["at"]) for each in _WITNESS.finditer(ir) if not _is_safe(each)}:
+        ir = passes(_declared(_OPERATION.sub(partial(_guarded, unsafe), front)), "sroa")
     for round in range(_MOST_ROUNDS):
         ir, frees_some = guards.guard_memory(ir, is_again=round > 0)
         if not frees_some:
@@ -75,19 +84,25 @@ def _hidden(op: re.Match[str]) -> str:
     return f"{op['result']} = call {op['type']} @vectutor.hidden{_arguments(op)}"
 
 
+def _guarded(unsafe: Collection[int], op: re.Match[str]) -> str:
+    """Hidden, if it starts at one of these places in the IR or is a division that can trap."""
+    can_trap = op["opcode"] in _DIVISIONS and not re.fullmatch(r"[1-9]\d*", op["b"])
+    return _hidden(op) if can_trap or op.start() in unsafe else op[0]
+
+
 def _witnessed(op: re.Match[str]) -> str:
-    """A sum stays, after a call that shows its operands. A division that can trap is hidden."""
-    if op["opcode"] not in _DIVISIONS:
-        return f"  call void @vectutor.witness{_arguments(op)}\n{op[0]}"
-    return op[0] if re.fullmatch(r"[1-9]\d*", op["b"]) else _hidden(op)
+    """A sum comes after a call that shows its operands, and is named for its place."""
+    witness = f"  %witness{op.start()} = call i1 @vectutor.witness{_arguments(op)}\n"
+    return witness * (op["opcode"] not in _DIVISIONS) + _guarded((), op)
 
 
-def _overflows(witness: re.Match[str]) -> bool:
+def _is_safe(witness: re.Match[str]) -> bool:
+    """Whether the sum fits, or else is left alone: only the inliner simplifies."""
     if not re.fullmatch(r"-?\d+ -?\d+", f"{witness['a']} {witness['b']}"):
-        return False
+        return not witness["inlined"]
     compute = list(_SIGNED.values())[int(witness["opcode"])]
     half = 1 << (int(witness["type"][1:]) - 1)
-    return not -half <= compute(int(witness["a"]), int(witness["b"])) < half
+    return -half <= compute(int(witness["a"]), int(witness["b"])) < half
 
 
 def _restored(op: re.Match[str]) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -44,7 +45,6 @@ _REWRITING_PASSES = """
 """.split()  # noqa: SIM905
 _INLINING = ["-mllvm", "-inline-threshold=5000", "-mllvm", "-inlinehint-threshold=5000"]
 _REMARKS = ["-Rpass=vectorize", "-Rpass-missed=loop-vectorize", "-Rpass-analysis=loop-vectorize"]
-_OVERFLOW = re.compile(r"(?m)^(.+:\d+:\d+): warning: .*\[-Winteger-overflow\]")
 _SYSTEM_HEADER = re.compile(r"#\s*include\s*<\w+([/.+-]\+?\w*)?(\.h)?>")
 _READS_A_FILE = re.compile(r"(\b|__has_)(include|include_next|import|embed)\b")
 
@@ -88,16 +88,17 @@ def _compile_for_target(source: Source, options: Options, assembly: bool) -> Cla
         additions += prelude.declarations("neon" if options.target == "neon" else "x86")
     has_main = re.search(r"\bmain\s*\(", code)
     text = source.text if has_main else prelude.keeping_functions(source.text)
+    pasted = replace(source, text=text), headers + additions
     try:
-        compiled = _run(replace(source, text=text), headers + additions, options, assembly)
+        compiled = _run(*pasted, options, assembly)
     except CompileError:  # the message must be about the text as it was pasted, and no warnings
         quiet = replace(options, flags=(*options.flags, "-w"))
         return _run(source, headers, quiet, assembly)._replace(options=options)
-    # clang folds these before there is any IR, so no run could see them.
-    if "-fwrapv" not in options.flags and (overflow := _OVERFLOW.search(compiled.messages)):
-        raise CompileError(
-            f"{overflow[1]}: signed overflow is undefined, and this constant has it."
-        )
+    # clang folds such a constant before there is any IR, unless it is to trap where it is reached.
+    overflows = "[-Winteger-overflow]" in compiled.messages and "-fwrapv" not in options.flags
+    if overflows and options.as_written and not assembly:
+        trapping = replace(options, flags=(*options.flags, "-ftrapv"))
+        return _run(*pasted, trapping, assembly)._replace(options=options)
     return compiled
 
 
@@ -130,12 +131,23 @@ def _arguments_for_c(options: Options, assembly: bool) -> list[str]:
 
 def _run(source: Source, front: str, options: Options, assembly: bool) -> ClangOutput:
     is_staged = options.as_written and not assembly
-    arguments = [*_arguments_for_c(options, assembly), "-include", "prelude.h"]
+    arguments = _arguments_for_c(options, assembly)
     arguments += ["-Xclang", "-disable-llvm-passes"] * is_staged
     arguments += ["-iquote", str(Path(source.name).absolute().parent), "-x", options.language, FILE]
-    text, messages = _clang(arguments, {FILE: source.text, "prelude.h": front}, source.name)
+
+    def front_end(text: str, before: str, *more: str) -> tuple[str, str]:
+        files = {FILE: text, "prelude.h": before}
+        return _clang([*arguments, "-include", "prelude.h", *more], files, source.name)
+
+    text, messages = front_end(source.text, front)
+    if is_staged and options.target != "neon":
+        with suppress(CompileError):  # what was taken for a cast was none
+            text = with_aligned_casts(
+                text,
+                lambda: front_end(source.text, front, "-E")[0],
+                lambda expanded: front_end(expanded, "")[0],
+            )
     if is_staged:
-        text = text if options.target == "neon" else with_aligned_casts(text, source)
         text = as_written.tidied(text, partial(_passes, options))
     return ClangOutput(text, messages, options)
 

@@ -29,7 +29,7 @@ _HEADERS = {
     "complex.h": r"(float|double) complex|c(real|imag)f? *\(",
     "assert.h": r"assert *\(",
 }
-_COMMENT_OR_STRING = r"""//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+COMMENT_OR_STRING = r"""//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 _OF_A_FUNCTION = r"\b(static|inline)\b(?!\s+namespace)(?=[^;={}\[\]]{0,400}\()"
 # As long as the words that they replace, so that columns stay as they were pasted.
 _KEPT = {"static": "_KEEP_", "inline": "_KEPT_"}
@@ -81,7 +81,7 @@ def _demanding_constants(intrinsic: Intrinsic) -> list[str]:
 
 def keeping_functions(text: str) -> str:
     """clang drops a static or inline function that nothing calls, unless it is marked as used."""
-    pattern = f"{_COMMENT_OR_STRING}|{_OF_A_FUNCTION}"
+    pattern = f"{COMMENT_OR_STRING}|{_OF_A_FUNCTION}"
     return re.sub(pattern, lambda match: _KEPT[match[1]] if match[1] else match[0], text)
 
 

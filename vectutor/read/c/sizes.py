@@ -32,6 +32,8 @@ def trip_count(program: Program) -> Value | None:
 
 def choose_sizes(program: Program, remarks: str) -> dict[Value, int]:
     """Numbers for some inputs. The others are left to the choice that every language shares."""
+    if program.name == "main":  # argc: it is run with no arguments
+        return {value: 1 for value in program.inputs[:1] if value.element.is_integer}
     counts = _counts(program)
     length = _length(counts)
     tests = [op.arguments for op in program.ops if op.instruction is CMPI]

@@ -202,7 +202,7 @@ INTRINSICS: dict[str, IntrinsicReader] = {
     "stacksave": _null,
     "assume": lambda _, condition: arithmetic.assume(with_element(condition, I1)),
     **ON_MEMORY,
-    "trap": lambda _: arithmetic.stop("stops the program"),
+    **dict.fromkeys(["trap", "ubsantrap"], lambda *_: arithmetic.stop("stops the program")),
     "is.fpclass": lambda _, v, classes: arithmetic.is_fpclass(v, known_integer(classes)),
     "vector.partial.reduce.add": _partial_sum,
     **{

@@ -52,7 +52,9 @@ def make_variable(
     Those are addresses, for the most part: each run has its own copy of every variable.
     """
     type = entities.layout.check_in_memory(entities.resolve(variable.type))
-    element, size = element or memory_element(type), type.size or _UNSIZED_BYTES
+    size = type.size or _UNSIZED_BYTES
+    if element is None or size % element.size:  # the optimiser can shrink an int to one bit
+        element = memory_element(type)
     limits.check("buffer_bytes", size, f"The variable {name}")
     contents, shadow = np.zeros(size, np.uint8), np.zeros((size, 2), np.uint8)
     whole, later = Type(element, (size // element.size,)), []

@@ -178,8 +178,7 @@ def _copy(s: Statement) -> None:
     s.function.unit.packing.by_element(source.type.element.type)
     if 0 in shape:
         return
-    if not (source.is_whole and target.is_whole):  # which are the same, or apart
-        strides = source.strides, target.strides
-        memref_checks.require_apart(source.pointer, target.pointer, shape, *strides)
+    strides = source.strides, target.strides
+    memref_checks.require_apart(source.pointer, target.pointer, shape, *strides)
     lanes = vector.load(source.pointer, shape, (), source.strides)
     vector.store(lanes, target.pointer, (), target.strides)

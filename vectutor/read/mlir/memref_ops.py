@@ -15,7 +15,7 @@ from .attributes import checked_alignment
 from .memref import Index, Memref, add, as_index, as_value, dense_strides, multiply, product, total
 from .statement import OpResults, Statement, reads
 from .symbols import symbol
-from .syntax import integer, spell, tokens
+from .syntax import integer, separated, spell, tokens
 from .types import MemrefType, Static
 
 _MALLOC_ALIGNMENT = 16
@@ -138,7 +138,9 @@ def _subview(s: Statement) -> Memref:
         if not _is_known_inside(*numbers):
             problem = f"goes outside dimension {axis} of {memref.type}"
             memref_checks.require_inside(*map(as_value, numbers), problem)
-    kept = _kept_axes(s.memref_type(), sizes, strides)
+    written = separated(s.bracketed(which=1))  # to the type, %c1 is not 1
+    static = [None if tokens(text, "VALUE") else integer(spell(text)) for text in written]
+    kept = _kept_axes(s.memref_type(), static, strides)
     return _retyped(
         s,
         memref,
@@ -157,19 +159,19 @@ def _is_known_inside(*numbers: Index) -> bool:
     return size > 0 and all(0 <= end < room for end in (offset, offset + (size - 1) * step))
 
 
-def _kept_axes(type: MemrefType, sizes: Sequence[Index], strides: Sequence[Index]) -> list[int]:
+def _kept_axes(type: MemrefType, sizes: Sequence[Static], strides: Sequence[Index]) -> list[int]:
     """A subview may drop dimensions of size 1. Its type's sizes, and then strides, tell which."""
     axes, shape = range(len(sizes)), type.shape or ()
-    ones = [axis for axis, size in enumerate(sizes) if isinstance(size, int) and size == 1]
-    ways = itertools.combinations(ones[::-1], max(len(sizes) - len(shape), 0))
+    ones = [axis for axis in reversed(axes) if sizes[axis] == 1]
+    ways = itertools.combinations(ones, max(len(sizes) - len(shape), 0))
+    known_strides = [stride if isinstance(stride, int) else None for stride in strides]
 
-    def misses(actual: Sequence[Index], said: Sequence[Static], kept: list[int]) -> int:
-        known = (x if isinstance(x := actual[axis], int) else None for axis in kept)
-        return sum(b is not None and a != b for a, b in zip(known, said, strict=False))
+    def misses(actual: Sequence[Static], said: Sequence[Static], kept: list[int]) -> int:
+        return sum(actual[axis] != number for axis, number in zip(kept, said, strict=False))
 
     return min(
         ([axis for axis in axes if axis not in way] for way in itertools.islice(ways, _MOST_WAYS)),
-        key=lambda kept: (misses(sizes, shape, kept), misses(strides, type.strides or (), kept)),
+        key=lambda it: (misses(sizes, shape, it), misses(known_strides, type.strides or (), it)),
         default=list(axes),
     )
 
