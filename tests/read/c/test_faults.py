@@ -183,8 +183,8 @@ def test_a_cast_is_an_aligned_access_however_it_is_spelt():
 
 
 def test_a_bit_cast_needs_no_alignment():
-    text = "struct A { float x[8]; }; __m256 f(A &a) { return __builtin_bit_cast(__m256, a); }"
-    program = vt.read_c(text, language="c++", a=vt.buffer(range(9), "f32") + 1)
+    text = "__m256 f(float *a) { return __builtin_bit_cast(__m256, *(float (*)[8])a); }"
+    program = vt.read_c(text, a=vt.buffer(range(9), "f32") + 1)
     assert program.run().results[0].numpy().tolist() == list(range(1, 9))
 
 

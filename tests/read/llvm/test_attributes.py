@@ -103,3 +103,12 @@ define <3 x i8> @f() {
     (result,) = vt.read_llvm(text).run().results
     assert repr(result).endswith("[?, ?, 7]")
     assert result.data.poison.tolist() == [False, True, False]
+
+
+def test_a_constant_may_be_a_lane_of_another():
+    """clang writes these when it stores a vector into part of an array that it has folded."""
+    program = vt.read_llvm("""define <2 x i32> @f() {
+      ret <2 x i32> <i32 extractelement (<2 x i32> bitcast (i64 u0x200000001 to <2 x i32>), i32 1),
+                     i32 7>
+    }""")
+    assert program.run().results[0].numpy().tolist() == [2, 7]
