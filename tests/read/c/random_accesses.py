@@ -85,6 +85,8 @@ class RandomProgram:
         size, needed, load, store = self.random.choice(fitting or FORMS[:6])
         self.needs_luck |= needed > variable.promised
         register, offset = f"__m{8 * size}i", self.offset(variable, size, needed)
+        if not 0 <= offset <= variable.length - size // SIZES[variable.element]:
+            store = store.replace("stream", "store")  # gcc does not check the bounds of a stream
         stores = self.random.random() < (0.1 if variable.place == "const" else 0.5)
         if stores:
             lanes = ", ".join(f"{self.random.randrange(1 << 30)}LL" for _ in range(size // 8))
