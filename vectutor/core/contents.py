@@ -13,14 +13,23 @@ _STORED_BIAS = COMPUTED - 1  # below every origin
 class Contents:
     """The bytes of a buffer after some number of stores."""
 
-    def __init__(self, initial: Array, shadow: Array | None, first_tag: int | None) -> None:
-        self.bytes = initial.copy()
-        self.shadow = None if shadow is None else shadow.copy()  # as in Data, a row for each byte
+    def __init__(self, initial: Array | int, shadow: Array | None, first_tag: int | None) -> None:
+        """`initial` is the bytes or, for memory that is uninitialised, how many there are."""
+        # The shadow has a row for each byte, as in Data. It is kept xor the usual row, and a
+        # stored byte's origin less _STORED_BIAS, so that untouched pages cost nothing.
+        if isinstance(initial, np.ndarray):
+            self.bytes, self._usual = initial.copy(), np.array([0, 0], np.uint8)
+            self._shadow = None if shadow is None else shadow.copy()
+        else:
+            self.bytes, self._usual = np.zeros(initial, np.uint8), np.array([255, 0], np.uint8)
+            self._shadow = np.zeros((initial, 2), np.uint8)
+        self._stored = np.zeros(len(self.bytes), np.int64)
         self.version = 0
         self._first_tag = first_tag
-        # The origin of each stored byte, less _STORED_BIAS. It is 0 until the byte is stored to,
-        # so that the untouched pages of a large buffer cost nothing.
-        self._stored = np.zeros(len(initial), np.int64)
+
+    @property
+    def shadow(self) -> Array | None:
+        return None if self._shadow is None else self._shadow ^ self._usual
 
     def read(self, offsets: Array, element: Element) -> Data:
         """One lane from each byte offset."""
@@ -28,8 +37,8 @@ class Contents:
         own = UNDEFINED if self._first_tag is None else self._first_tag + places
         stored = self._stored[places]
         data = Data(self.bytes[places], np.where(stored, stored + _STORED_BIAS, own))
-        if self.shadow is not None:
-            data = data.shadowed(self.shadow[places])
+        if self._shadow is not None:
+            data = data.shadowed(self._shadow[places] ^ self._usual)
         bits, origin, shadow = data.view(element)
         return Data(encoding.wrap(element, bits), origin, shadow).within(element)
 
@@ -38,10 +47,10 @@ class Contents:
         places = (offsets[:, None] + np.arange(data.bits.itemsize)).ravel()
         self.bytes[places], origin, shadow = data.view(U8)
         self._stored[places] = origin.ravel() - _STORED_BIAS
-        if self.shadow is None and shadow is not None:
-            self.shadow = np.zeros((len(self.bytes), 2), np.uint8)
-        if self.shadow is not None:
-            self.shadow[places] = 0 if shadow is None else shadow
+        if self._shadow is None and shadow is not None:
+            self._shadow = np.zeros((len(self.bytes), 2), np.uint8)
+        if self._shadow is not None:
+            self._shadow[places] = self._usual if shadow is None else shadow ^ self._usual
         self.version += 1
 
     def to_numpy(self, type: Type, start: int = 0) -> Array:
@@ -51,8 +60,8 @@ class Contents:
 
     def undefined(self, type: Type, start: int = 0) -> Array:
         """Which of those lanes have an undefined bit."""
-        if self.shadow is None:
+        if self._shadow is None:
             return np.zeros(type.lanes, bool)
-        unknown = self.shadow[start : start + type.lanes * type.element.size, 0]
+        unknown = self._shadow[start : start + type.lanes * type.element.size, 0] ^ self._usual[0]
         lanes = np.ascontiguousarray(unknown).view(type.element.container)
         return np.asarray(encoding.wrap(type.element, lanes) != 0)

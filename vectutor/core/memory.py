@@ -97,8 +97,7 @@ class Buffer(Displayed):
         self.address = (next(_windows) << WINDOW_BITS) + (alignment or 0)
         _buffers[window(self.address)] = self
         if bits is None:
-            blank = np.broadcast_to(np.array([255, 0], np.uint8), (self.size, 2))
-            self._first_contents = partial(Contents, np.zeros(self.size, np.uint8), blank, None)
+            self._first_contents = partial(Contents, self.size, None, None)
         else:
             tag = origin.register(self)
             self._first_contents = partial(Contents, bits.view(np.uint8), shadow, tag)
@@ -149,7 +148,7 @@ class Buffer(Displayed):
     @property
     def is_blank(self) -> bool:
         """Whether every bit is undefined."""
-        return self.now.shadow is not None and bool((self.now.shadow[:, 0] == 255).all())
+        return (shadow := self.now.shadow) is not None and bool((shadow[:, 0] == 255).all())
 
     def copy(self, name: str | None = None) -> Buffer:
         """A new buffer with the same contents, undefined bits included, and no history."""
@@ -163,7 +162,7 @@ class Buffer(Displayed):
             self.type,
             None if self.is_blank else bits,
             name or self.name,
-            shadow=None if now.shadow is None else now.shadow.copy(),
+            shadow=now.shadow,
             alignment=self.alignment,
             is_constant=self.is_constant,
             storage=self.storage,

@@ -17,7 +17,7 @@ from vectutor.isa.llvm.formatting import PrintfArgument, printf_text
 from vectutor.isa.parameters import Registers
 from vectutor.support.encoding import decode
 from vectutor.support.errors import UndefinedBehaviourError, VectutorError
-from vectutor.support.types import I32, Type
+from vectutor.support.types import I32, U8, Type
 
 
 def _read_string(address: int, most: int | None = None) -> str:
@@ -28,9 +28,9 @@ def _read_string(address: int, most: int | None = None) -> str:
         raise UndefinedBehaviourError(
             f"The string to print is in {owner.name}, whose life ended {owner.released}."
         )
-    start, shadow = address - owner.address, owner.now.shadow
+    start = address - owner.address
     text, end, _ = owner.now.bytes[start:][:most].tobytes().partition(b"\0")
-    if shadow is not None and shadow[start : start + len(text) + len(end)].any():
+    if owner.now.undefined(Type(U8, (len(text) + len(end),)), start).any():
         raise UndefinedBehaviourError(
             f"The string at {pointer_text(address)} has an undefined byte before any closing 0."
         )
