@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, Literal, NamedTuple, cast
@@ -35,9 +34,9 @@ class Element:
     def named(name: Any) -> Element:
         if isinstance(name, Element):
             return name
-        if isinstance(name, np.dtype) or np.generic in getattr(name, "__mro__", ()):
-            with suppress(TypeError):  # np.floating is no one dtype
-                return Element.of_dtype(np.dtype(name))
+        is_scalar_type = isinstance(name, type) and name in np.sctypeDict.values()
+        if is_scalar_type or isinstance(name, np.dtype):
+            return Element.of_dtype(np.dtype(name))
         if not isinstance(name, str):
             raise VectutorError(f"A lane type is a string, one of {_KNOWN}; got {name!r}.")
         return _parse("i64" if name == "index" else name)
