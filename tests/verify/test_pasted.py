@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import vectutor as vt
+from vectutor.verify.symbolic import solver
+from vectutor.verify.symbolic.formula import walk
 
 C = """
 #include <immintrin.h>
@@ -99,6 +101,18 @@ def test_a_buffer_that_was_given_keeps_its_size():
 def test_reductions_and_branches_inside_loops(name, kind):
     verdict = compare(name, f"{name}_sse", n=32)
     assert verdict.kind == kind and "holds 32 ×" in verdict.assumptions[1]
+
+
+def test_a_sum_that_may_overflow_in_either_arm_is_proved_term_by_term(monkeypatch):
+    asked, find = [], solver.find
+
+    def spy(condition, *options):
+        asked.append(sum(term.op == "input" for term in walk([condition])))
+        return find(condition, *options)
+
+    monkeypatch.setattr(solver, "find", spy)
+    assert compare("sad", "sad_sse", n=32).kind == "proved"
+    assert asked == [2]  # one byte of each array
 
 
 @pytest.mark.slow

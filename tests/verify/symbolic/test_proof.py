@@ -9,10 +9,13 @@ from vectutor.verify.symbolic.proof import SymbolicRuns
 NEVER = Deadline(1e6)
 
 
-def finds_a_difference(f, g, example, any_nan=False):
-    signature = Signature(vt.program(f, example), vt.program(g, example), {})
-    query = SymbolicRuns(signature, any_nan, NEVER).query(NEVER)
+def tells_apart(p, q, any_nan=False):
+    query = SymbolicRuns(Signature(p, q, {}), any_nan, NEVER).query(NEVER)
     return not query.is_settled and query.solve(True, NEVER) is not None
+
+
+def finds_a_difference(f, g, example, any_nan=False):
+    return tells_apart(vt.program(f, example), vt.program(g, example), any_nan)
 
 
 def test_any_nan_stands_only_for_another_nan():
@@ -32,3 +35,34 @@ def test_an_undefined_lane_does_not_stand_for_the_zero_that_it_reads_as():
     x = vt.vec([1], "u8")
     assert finds_a_difference(lambda a: a & 0, lambda a: (a & 0) << 8, x)
     assert not finds_a_difference(lambda a: (a & 0) << 8, lambda a: a & 0, x)
+
+
+def either_arm(first, second):
+    return vt.read_llvm(f"""
+    define i16 @f(i1 %c, i16 %a, i16 %b) {{
+      br i1 %c, label %first, label %second
+    first:
+      %x = {first}
+      br label %end
+    second:
+      %y = {second}
+      br label %end
+    end:
+      %r = phi i16 [%x, %first], [%y, %second]
+      ret i16 %r
+    }}""")
+
+
+def test_overflow_in_both_arms_of_a_branch_excuses_q_just_where_it_happens():
+    wrapping = either_arm("add i16 %a, %b", "sub i16 %a, %b")
+    promising = either_arm("add nsw i16 %a, %b", "sub nsw i16 %a, %b")
+    one_promise = either_arm("add nsw i16 %a, %b", "sub i16 %a, %b")
+    assert not tells_apart(promising, wrapping)
+    assert not tells_apart(promising, one_promise)
+    assert tells_apart(one_promise, promising)
+
+
+def test_an_arm_that_is_partly_undefined_still_binds_its_other_bits():
+    half = either_arm("add nsw i16 %a, %b", "and i16 undef, 255")
+    assert not tells_apart(half, either_arm("add i16 %a, %b", "and i16 %a, 255"))
+    assert tells_apart(half, either_arm("add i16 %a, %b", "and i16 %a, 511"))

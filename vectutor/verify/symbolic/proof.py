@@ -105,8 +105,14 @@ def _loses_bits(expected: SymbolicLane, actual: SymbolicLane) -> Term:
 
 def _whole_lane(bits: Term) -> Term | None:
     """If these bits are all on or all off, the condition for the first."""
-    condition = terms.nonzero(bits)
-    return condition if terms.sext(condition, bits.bits) is bits else None
+    if bits.bits == 1:
+        return bits
+    all_on = {const(0, bits.bits): FALSE, const(-1, bits.bits): TRUE}
+    # Each branch that was merged leaves a choice between its arms' conditions.
+    for term in walk([bits], into=lambda term: term.op == "choose"):
+        if term.op == "choose" and all(arm in all_on for arm in term.args[1:]):
+            all_on[term] = terms.choose(term.args[0], *(all_on[arm] for arm in term.args[1:]))
+    return all_on.get(bits)
 
 
 def _alternatives(condition: Term) -> list[Term]:
