@@ -10,6 +10,11 @@ from .origin import COMPUTED, UNDEFINED, Data
 _STORED_BIAS = COMPUTED - 1  # below every origin
 
 
+def byte_places(offsets: Array, size: int) -> Array:
+    """A row for each lane that starts at one of these offsets, with the offsets of its bytes."""
+    return offsets[:, None] + np.arange(size)
+
+
 class Contents:
     """The bytes of a buffer after some number of stores."""
 
@@ -33,7 +38,7 @@ class Contents:
 
     def read(self, offsets: Array, element: Element) -> Data:
         """One lane from each byte offset."""
-        places = (offsets[:, None] + np.arange(element.size)).ravel()
+        places = byte_places(offsets, element.size).ravel()
         own = UNDEFINED if self._first_tag is None else self._first_tag + places
         stored = self._stored[places]
         data = Data(self.bytes[places], np.where(stored, stored + _STORED_BIAS, own))
@@ -44,7 +49,7 @@ class Contents:
 
     def write(self, offsets: Array, data: Data) -> None:
         """Lanes go in order, so the last of several at one address stays."""
-        places = (offsets[:, None] + np.arange(data.bits.itemsize)).ravel()
+        places = byte_places(offsets, data.bits.itemsize).ravel()
         self.bytes[places], origin, shadow = data.view(U8)
         self._stored[places] = origin.ravel() - _STORED_BIAS
         if self._shadow is None and shadow is not None:

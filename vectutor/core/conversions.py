@@ -104,7 +104,7 @@ class ActsAsNumber:
 
 def checked_hash(value: Value) -> int:
     """Values are keys by identity, so `v[0] in {1, 2}` would be false whatever the lane holds."""
-    if value.type.lanes == 1 and not value.type.element.pointee and is_asked_by_user():
+    if value.type.is_one_number and is_asked_by_user():
         raise not_a_key(value)
     return id(value) >> 4
 

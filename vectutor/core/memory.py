@@ -20,7 +20,7 @@ from vectutor.support.type_checks import accept
 from vectutor.support.types import U8, Array, Element, Shape, Type
 
 from . import conversions, origin
-from .contents import Contents
+from .contents import Contents, byte_places
 from .origin import UNDEFINED, Data
 from .recording import current_recorder
 from .value import Vec, not_known
@@ -130,8 +130,8 @@ class Buffer(Displayed):
         """Make it live and uninitialised, as a variable is each time that its scope is entered."""
         self.released = ""
         if stores := self._stores[self._renewed :]:
-            bytes = [offsets[:, None] + np.arange(data.bits.itemsize) for offsets, data in stores]
-            places = np.unique(np.concatenate(bytes, axis=None))
+            written = [byte_places(offsets, data.bits.itemsize) for offsets, data in stores]
+            places = np.unique(np.concatenate(written, axis=None))
             self.write(places, Data.filled(Type(U8, places.shape), UNDEFINED))
             self._renewed = len(self._stores)
 

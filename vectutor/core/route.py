@@ -10,6 +10,7 @@ import numpy as np
 from vectutor.support.types import Array
 
 from .access import GATHER, SCATTER
+from .contents import byte_places
 from .moves import FREEZE
 from .origin import COMPUTED, OFFSET_BITS, UNDEFINED, ZERO, Data
 from .primitive import Node
@@ -76,7 +77,7 @@ def _route_access(
 ) -> Data | None:
     """A gather or scatter at known offsets from a pointer that is one of the sources."""
     on, start = mask.bits != 0, int(base.origin[0, 0])
-    places = offsets.bits.view(np.int64)[:, None] + np.arange(lanes.bits.itemsize)
+    places = byte_places(offsets.bits.view(np.int64), lanes.bits.itemsize)
     is_one_source = len(base.bits) == 1 and start % (1 << OFFSET_BITS) == 0
     if not is_one_source or (places[on] < 0).any():
         raise _NoRouteError

@@ -202,7 +202,8 @@ class _Interpreter:
         self.recorded_bytes += int(step.share * recipe.recorded_bytes)
         for made in step.allocated:
             self.recorded_bytes += 2 * made.size
-            frame.on_stack += [made] if made.storage == "stack" else []
+            if made.storage == "stack":
+                frame.on_stack.append(made)
         self.recorded_bytes += 64 * len(step.printed)  # text is slow to make, so it counts for more
         self.limits.check("recorded_bytes", self.recorded_bytes, "The record of this run")
         self.cost_in_steps += step.share * recipe.cost_in_steps

@@ -50,8 +50,8 @@ class StandIn(Value):
         return Type(self.element, self._extent).lanes if self._extent else super().__len__()
 
     def __hash__(self) -> int:
-        is_number = self.type.lanes == 1 and not self.type.element.pointee
-        if is_number and isinstance(current_recorder.get(), _Tracer) and is_asked_by_user():
+        is_traced = isinstance(current_recorder.get(), _Tracer)
+        if is_traced and self.type.is_one_number and is_asked_by_user():
             raise not_a_key(self)
         return id(self) >> 4
 

@@ -141,6 +141,10 @@ class Type(NamedTuple):
     def bits(self) -> int:
         return self.lanes * self.element.bits
 
+    @property
+    def is_one_number(self) -> bool:
+        return self.lanes == 1 and not self.element.pointee
+
     def __str__(self) -> str:
         return " × ".join([*map(str, self.shape), self.element.name])
 

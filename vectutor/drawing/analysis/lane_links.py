@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vectutor.core.access import GATHER, SCATTER, Access
+from vectutor.core.contents import byte_places
 from vectutor.core.memory import Buffer
 from vectutor.core.moves import BITCAST, packs_bits
 from vectutor.core.origin import UNDEFINED, Data
@@ -208,7 +209,7 @@ class LaneLinks:
 
 def _elements(access: Access) -> Array:
     """For each byte of each lane of an access, the element of the buffer that it is in."""
-    places = access.offsets[:, None] + np.arange(access.element.size)
+    places = byte_places(access.offsets, access.element.size)
     return np.asarray(places // access.buffer.element.size)
 
 
