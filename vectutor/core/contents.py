@@ -36,6 +36,11 @@ class Contents:
     def shadow(self) -> Array | None:
         return None if self._shadow is None else self._shadow ^ self._usual
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether every bit is undefined."""
+        return self._shadow is not None and bool((self._shadow[:, 0] == ~self._usual[0]).all())
+
     def read(self, offsets: Array, element: Element) -> Data:
         """One lane from each byte offset."""
         places = byte_places(offsets, element.size).ravel()

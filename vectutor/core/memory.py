@@ -147,22 +147,22 @@ class Buffer(Displayed):
 
     @property
     def is_blank(self) -> bool:
-        """Whether every bit is undefined."""
-        return (shadow := self.now.shadow) is not None and bool((shadow[:, 0] == 255).all())
+        return self.now.is_blank
 
     def copy(self, name: str | None = None) -> Buffer:
         """A new buffer with the same contents, undefined bits included, and no history."""
         _require_up_to_date(self)
         name = accept(name, str | None, "copy", "name")
         now, rows = self.now, None if self.rows is None else self.rows.copy()
-        bits = now.bytes.copy()
-        if self.rows is not None and rows is not None:  # it points into a copy of its own
+        bits, shadow = (None, None) if now.is_blank else (now.bytes.copy(), now.shadow)
+        if bits is not None and self.rows is not None and rows is not None:
+            # It points into a copy of its own.
             bits = relocate(bits.view(np.uint64), {self.rows.address: rows.address})
         duplicate = Buffer(
             self.type,
-            None if self.is_blank else bits,
+            bits,
             name or self.name,
-            shadow=now.shadow,
+            shadow=shadow,
             alignment=self.alignment,
             is_constant=self.is_constant,
             storage=self.storage,
