@@ -56,10 +56,15 @@ Passes = Callable[..., str]  # from IR, and the names of passes to leave out, to
 def tidied(ir: str, passes: Passes) -> str:
     """The front end's IR, with helpers inlined and with variables in registers where it is safe."""
     front = guards.guard_registers(_CONSTANT.sub(r"\1externally_initialized constant ", ir))
-    ir = passes(_declared(_OPERATION.sub(_witnessed, front)), "sroa")
-    # Folding gives a helper's indices their numbers. Any other sum that is inlined is hidden.
-    if unsafe := {int(each["at"]) for each in _WITNESS.finditer(ir) if not _is_safe(each)}:
-        ir = passes(_declared(_OPERATION.sub(partial(_guarded, unsafe), front)), "sroa")
+    # Folding gives a helper's indices their numbers. Any other sum that is inlined is hidden, and
+    # then what is computed from it has no number either.
+    unsafe: set[int] = set()
+    while True:
+        ir = passes(_declared(_OPERATION.sub(partial(_witnessed, unsafe), front)), "sroa")
+        found = {int(each["at"]) for each in _WITNESS.finditer(ir) if not _is_safe(each)}
+        if found <= unsafe:
+            break
+        unsafe |= found
     for round in range(_MOST_ROUNDS):
         ir, frees_some = guards.guard_memory(ir, is_again=round > 0)
         if not frees_some:
@@ -84,16 +89,16 @@ def _hidden(op: re.Match[str]) -> str:
     return f"{op['result']} = call {op['type']} @vectutor.hidden{_arguments(op)}"
 
 
-def _guarded(unsafe: Collection[int], op: re.Match[str]) -> str:
-    """Hidden, if it starts at one of these places in the IR or is a division that can trap."""
-    can_trap = op["opcode"] in _DIVISIONS and not re.fullmatch(r"[1-9]\d*", op["b"])
-    return _hidden(op) if can_trap or op.start() in unsafe else op[0]
+def _witnessed(unsafe: Collection[int], op: re.Match[str]) -> str:
+    """Hidden, if it starts at one of these places in the IR or is a division that can trap.
 
-
-def _witnessed(op: re.Match[str]) -> str:
-    """A sum comes after a call that shows its operands, and is named for its place."""
-    witness = f"  %witness{op.start()} = call i1 @vectutor.witness{_arguments(op)}\n"
-    return witness * (op["opcode"] not in _DIVISIONS) + _guarded((), op)
+    Any other sum comes after a call that shows its operands, and is named for its place.
+    """
+    if op["opcode"] in _DIVISIONS:
+        return op[0] if re.fullmatch(r"[1-9]\d*", op["b"]) else _hidden(op)
+    if op.start() in unsafe:
+        return _hidden(op)
+    return f"  %witness{op.start()} = call i1 @vectutor.witness{_arguments(op)}\n{op[0]}"
 
 
 def _is_safe(witness: re.Match[str]) -> bool:
