@@ -31,6 +31,7 @@ static int divided(int a, int b) { return a / b; }
 static int falls_off(int a) { if (a) return 5; }
 static int wraps(int a) { return a + 1 < a; }
 static int undone(int a, int n) { return a + n - n; }
+static int cancelled(int a) { int b = a + 1; return b - b + 5; }
 static __v4si quotients(__v4si a, __v4si b) { return a / b; }
 struct __attribute__((packed)) Packed { __m128i v; };
 #define LOADU(p) (*(__m128i_u *)(p))
@@ -110,6 +111,7 @@ UNDEFINED = {
     'int most = 2147483647; printf("%d", most * 2 / 3);': "undefined",
     'printf("%d", wraps(no + 2147483647));': "undefined",
     'printf("%d", undone(no + 2147483647, no + 1));': "undefined",
+    'printf("%d", cancelled(2147483647));': "undefined",
     'printf("%d", __builtin_clz(no));': "undefined",
     'union { char c; int i; } u; u.c = 65; printf("%c %hhd %d", u.i, u.i, u.i);': "A 65 undefined",
     "char c; putchar(c);": "undefined",
@@ -170,16 +172,48 @@ def test_a_cast_is_an_aligned_access_however_it_is_spelt():
         "*(Register *)(t + 1)",
         "*(REGISTER *)&t[1]",
         "*(Own *)(t + 1)",
+        "*(Pointer)(t + 1)",
+        "*reinterpret_cast<SamePointer>(t + 1)",
+        "*(0 + (__m128i *)(t + 1))",
+        "0[(__m128i *)(t + 1)]",
+        "_mm_setzero_si128() + (__m128i &)t[1]",
+        "*(::Own *)&::t[1]",
+        "({ if (!t[0]) (__m128i &)t[1] = Own{}; Own{}; })",
     ]
     text = """using Register = __m128i;
     #define REGISTER __m128i
     typedef long long Own __attribute__((vector_size(16)));
+    typedef const __m128i *Pointer;
+    using SamePointer = Pointer;
     int t[9];
     """ + "".join(f"__m128i f{i}() {{ return {cast}; }}\n" for i, cast in enumerate(casts))
     module = read_module(Source(text))
     for i in range(len(casts)):
         with pytest.raises(vt.VectutorError, match=r"t \+ 1 is 4 past one"):
             module.program(f"f{i}").run()
+
+
+MISALIGNED = "namespace n {} int t[9]; __m128i f() { return *(__m128i *)(t + 1); }"
+
+
+def test_other_casts_and_lists_of_parameters_do_not_hide_an_aligned_access():
+    others = """
+    #undef unix
+    int unix, k = (const int &)(unix + 1);
+    constexpr int z = 3, y = *(const int *)&z;
+    struct S { void (*g)(S *) noexcept; bool operator<(S &) const; auto operator()(S *) -> int; };
+    int size = sizeof(S *) * 2;
+    """
+    with pytest.raises(vt.VectutorError, match=r"t \+ 1 is 4 past one"):
+        vt.read_c(others + MISALIGNED, "f").run()
+
+
+def test_a_cast_that_stands_in_the_way_of_the_check_is_refused():
+    text = "struct S { int x; }; int k = ((const S &)S{1}).x;" + MISALIGNED
+    with pytest.raises(vt.VectutorError, match=r"(?s)which vector accesses.*<text>:1:"):
+        vt.read_c(text, "f")
+    with pytest.raises(vt.VectutorError, match=r"t \+ 1 is 4 past one"):
+        vt.read_c(text.replace("(const S &)S{1}", "static_cast<const S &>(S{1})"), "f").run()
 
 
 def test_a_bit_cast_needs_no_alignment():

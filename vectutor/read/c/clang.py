@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import tempfile
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -16,7 +15,7 @@ from vectutor.read.c import as_written, prelude
 from vectutor.read.c.options import TARGETS, Options, guess_target
 from vectutor.read.c.prelude import FILE
 from vectutor.read.c.process import run_zig
-from vectutor.read.c.vector_casts import with_aligned_casts
+from vectutor.read.c.vector_casts import unknown_alignment, with_aligned_casts
 from vectutor.read.source import Source
 from vectutor.support.errors import VectutorError, did_you_mean
 
@@ -141,12 +140,14 @@ def _run(source: Source, front: str, options: Options, assembly: bool) -> ClangO
 
     text, messages = front_end(source.text, front)
     if is_staged and options.target != "neon":
-        with suppress(CompileError):  # what was taken for a cast was none
+        try:
             text = with_aligned_casts(
                 text,
                 lambda: front_end(source.text, front, "-E")[0],
-                lambda expanded: front_end(expanded, "")[0],
+                lambda expanded: front_end(expanded, "", "-Xclang", "-undef")[0],
             )
+        except CompileError as error:
+            raise unknown_alignment(str(error)) from None
     if is_staged:
         text = as_written.tidied(text, partial(_passes, options))
     return ClangOutput(text, messages, options)

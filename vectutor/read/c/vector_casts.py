@@ -11,6 +11,7 @@ import re
 from collections.abc import Callable
 
 from vectutor.read.c.prelude import COMMENT_OR_STRING
+from vectutor.support.errors import VectutorError
 
 _ACCESS = re.compile(
     r"(?m)^(?P<start>  (?:\S+ = load|store) (?:volatile )?<(?P<lanes>\d+) x (?P<element>\w+)>"
@@ -24,15 +25,14 @@ _BITS = {
     **{f"i{n}": n for n in (8, 16, 32, 64)},
 }
 _MARKER = re.compile(r'(?m)^(# \d+ ".*)$')  # where the lines come from; 3 is for a system header
-_TYPE = r"\s*[A-Za-z_][\w\s:]{0,100}"
+_NUMBER = r"(?:\s*(?:const|volatile|(?:un)?signed|void|char|short|int|long|float|double)\b)+"
+# No vector is reached through a pointer to a number, and such a cast may have to stay a constant.
+_TYPE = rf"(?!{_NUMBER}\s*[*&])\s*[A-Za-z_:][\w\s:]{{0,100}}"
 _STAR = r"\*\s*(?:(?:const|volatile|__restrict_*|restrict)\s*)*"
-# Only a cast comes after `*` or a bracket and before an operand; this may else list parameters.
-_TO_POINTER = rf"(?<=[*(])\s*\({_TYPE}{_STAR}\)(?=\s*[\w(&*+-])"
-_TO_REFERENCE = rf"(?P<before>[=(,]|\breturn|[;{{}}])\s*\((?P<type>{_TYPE})&\s*\)(?=\s*[\w(*])"
-_CAST = re.compile(
-    rf"{COMMENT_OR_STRING}|(?P<pointer>{_TO_POINTER})|{_TO_REFERENCE}"
-    rf"|\breinterpret_cast\s*<(?P<cpp>{_TYPE})(?:(?P<star>{_STAR})|&\s*)>\s*(?=\()"
-)
+_ALIAS = re.compile(r"\btypedef\s([^;{}()]{1,200}?)\b(\w+)\s*;|\busing\s+(\w+)\s*=([^;{}()]+);")
+# A cast has no name before it and an operand after it, unlike a list of parameters.
+_NOT_A_CAST = r"\b(?!(?:return|else|do|__extension__)\b)\w+\s*\("
+_OPERAND = r"""(?=\s*(?!->|(?:const|noexcept|mutable|__attribute__)\b)(?:[\w(&*+"-]|::))"""
 _MACROS = """#define VECTUTOR_POINTER(...) ((void *)(__VA_ARGS__))
 #define VECTUTOR_REFERENCE(...) ((void *)&(__VA_ARGS__))
 """
@@ -44,28 +44,59 @@ def with_aligned_casts(ir: str, expanded: Callable[[], str], compiled: Callable[
     if all(int(access["align"]) >= _size(access) for access in accesses):
         return ir
     first, *rest = _MARKER.split(text := expanded())
-    parts = [
-        marker + (lines if re.search(r'" (\d )*3\b[ \d]*$', marker) else _CAST.sub(_opaque, lines))
-        for marker, lines in zip(rest[::2], rest[1::2], strict=True)
-    ]
-    if (changed := first + "".join(parts)) == text:
+    parts = list(zip(rest[::2], rest[1::2], strict=True))
+    own = {marker for marker, _ in parts if not re.search(r'" (\d )*3\b[ \d]*$', marker)}
+    casts = _casts(_pointer_aliases("".join(lines for marker, lines in parts if marker in own)))
+    opaque = (
+        marker + (casts.sub(_opaque, lines) if marker in own else lines) for marker, lines in parts
+    )
+    if (changed := first + "".join(opaque)) == text:
         return ir
     twins = list(_ACCESS.finditer(compiled(_MACROS + changed)))
     if list(map(_size, twins)) != list(map(_size, accesses)):
-        return ir
+        raise unknown_alignment("The accesses are then not the same ones.")
     needed = (max(int(a["align"]), int(b["align"])) for a, b in zip(accesses, twins, strict=True))
     return _ACCESS.sub(lambda access: f"{access['start']}{next(needed)}", ir)
 
 
+def unknown_alignment(reason: str) -> VectutorError:
+    return VectutorError(
+        "There is no telling which vector accesses must be aligned. To learn that, each cast is "
+        "made to go through void *, and one here cannot. Write that one as a static_cast, or "
+        f"optimise with -O1.\n{reason}"
+    )
+
+
+def _pointer_aliases(text: str) -> list[str]:
+    names: list[str] = []
+    for typedef, defined, using, used in _ALIAS.findall(text):
+        type = typedef or used
+        if re.search(rf"{_STAR}$", type) or not set(type.split()).isdisjoint(names):
+            names.append(defined or using)
+    return names
+
+
+def _casts(aliases: list[str]) -> re.Pattern[str]:
+    pointer = "|".join([_TYPE + _STAR, *(rf"\s*(?:const\s+)?{name}\s*" for name in aliases)])
+    return re.compile(
+        rf"{COMMENT_OR_STRING}|{_NOT_A_CAST}"
+        rf"|\((?:(?P<pointer>{pointer})|(?P<reference>{_TYPE})&\s*)\){_OPERAND}"
+        rf"|\breinterpret_cast\s*<(?:(?P<cpp_pointer>{pointer})|(?P<cpp_reference>{_TYPE})&\s*)>"
+    )
+
+
 def _opaque(cast: re.Match[str]) -> str:
     """From a `void *`, clang too goes by the type alone."""
-    if cast["pointer"]:
-        return f"{cast[0]}(void *)"
-    if cast["type"]:
-        return f"{cast['before']} *({cast['type']} *)(void *)&"
-    if cast["star"]:
-        return f"{cast[0]}VECTUTOR_POINTER"
-    return f"*reinterpret_cast<{cast['cpp']} *>VECTUTOR_REFERENCE" if cast["cpp"] else cast[0]
+    match cast.lastgroup:
+        case "pointer":
+            return f"{cast[0]}(void *)"
+        case "reference":
+            return f" *({cast['reference']} *)(void *)&"
+        case "cpp_pointer":
+            return f"{cast[0]}VECTUTOR_POINTER"
+        case "cpp_reference":
+            return f" *reinterpret_cast<{cast['cpp_reference']} *>VECTUTOR_REFERENCE"
+    return cast[0]
 
 
 def _size(access: re.Match[str]) -> int:
