@@ -94,3 +94,42 @@ def test_a_lowered_program_has_no_chooser_that_would_undo_the_lowering():
 def test_the_line_chooses_the_labels_and_the_side_of_lane_0(lanes):
     stepper = lanes("--labels hex --lane0 right")
     assert (stepper.labels.value, stepper.lane0.value) == ("hex", "right")
+
+
+PAIR = """define <2 x i8> @f(<2 x i8> %v) {
+#0:
+  %#1 = shufflevector <2 x i8> %v, <2 x i8> poison, 1, 0
+  ret <2 x i8> %#1
+}
+=>
+define <2 x i8> @f(<2 x i8> %v) {
+#0:
+  ret <2 x i8> %v
+}
+"""
+
+
+def test_a_pair_gives_a_verdict(lanes):
+    assert lanes("--as both", PAIR).kind == "different"
+    runs = [program.run([1, 2]) for program in lanes.variables["both"]]
+    assert [run.results[0].numpy().tolist() for run in runs] == [[2, 1], [1, 2]]
+    assert lanes("llvm --set v=same", PAIR, same=[7, 7]).kind == "proved"
+    assert lanes("--set %v=7,8", PAIR).kind == "different"
+
+
+def test_any_nan_is_for_a_pair(lanes):
+    cell = """define float @src(float %x) {
+      %r = fadd float %x, 0x7FF8000000000000
+      ret float %r
+    }
+    define float @tgt(float %x) { ret float 0x7FF8000020000000 }"""
+    assert lanes("--any-nan", cell).kind == "proved"
+    with pytest.raises(vt.VectutorError, match="is for comparing a pair"):
+        lanes("--any-nan")
+
+
+def test_one_function_of_a_pair_is_stepped_through(lanes):
+    stepper = lanes("--function src --set v=3,4", PAIR)
+    assert result(stepper) == [4, 3]
+    assert stepper.panels[0].chooser.options == ("src", "tgt")
+    assert result(lanes("--function tgt --set v=3,4", PAIR)) == [3, 4]

@@ -1,4 +1,4 @@
-"""`%%lanes`: a notebook cell of MLIR, LLVM IR or C, shown in the stepper."""
+"""`%%lanes`: a notebook cell of MLIR, LLVM IR or C, shown in the stepper or given a verdict."""
 
 import argparse
 import shlex
@@ -6,7 +6,9 @@ from typing import Any, NoReturn
 
 from vectutor.read import arguments
 from vectutor.read.languages import LANGUAGES
+from vectutor.read.llvm import alive2
 from vectutor.read.source import Source
+from vectutor.verify import Verdict, compare
 from vectutor.widgets.steps import steps
 
 from .support.errors import VectutorError
@@ -24,11 +26,12 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--as", dest="variable", metavar="NAME")
     parser.add_argument("--labels", default="values")
     parser.add_argument("--lane0", default="left")
+    parser.add_argument("--any-nan", action="store_true")
     arguments.add_arguments(parser)
     return parser
 
 
-def lanes(line: str, cell: str, variables: dict[str, Any]) -> Stepper:
+def lanes(line: str, cell: str, variables: dict[str, Any]) -> Stepper | Verdict:
     try:
         args = _parser().parse_args(shlex.split(line))
     except ValueError as error:
@@ -37,7 +40,22 @@ def lanes(line: str, cell: str, variables: dict[str, Any]) -> Stepper:
         raise VectutorError(f"%%lanes --as wants the name of a variable, not {args.variable!r}.")
     args.language = args.named or args.language
     arguments.set_limits(args)
-    program = arguments.read_program(Source.of(cell, "<cell>"), args, variables)
+    source = Source.of(cell, "<cell>")
+    inputs = {name: variables.get(value, value) for name, value in args.set}
+    may_be_pair = args.language in (None, "llvm") and not args.options
+    if may_be_pair and not args.function and (pair := alive2.read_pair(source, **inputs)):
+        if args.variable:
+            variables[args.variable] = pair
+        fixed: dict[str, Any] = {
+            key: pair[0].examples[key] for key in (name.removeprefix("%") for name in inputs)
+        }
+        return compare(*pair, any_nan=args.any_nan, **fixed)
+    if args.any_nan:
+        raise VectutorError("%%lanes --any-nan is for comparing a pair, such as @src and @tgt.")
+    if may_be_pair and len(args.function) == 1 and (module := alive2.read_module(source)):
+        program = module.program(*args.function, **inputs)
+    else:
+        program = arguments.read_program(source, args, variables)
     if args.variable:
         variables[args.variable] = program
     return steps(program, labels=args.labels, lane0=args.lane0)
