@@ -116,6 +116,7 @@ def load_ipython_extension(shell: "InteractiveShell") -> None:
         %%lanes [mlir | llvm | c | c++] [--function NAME] [--set NAME=NUMBERS] [--as VARIABLE] [-O2]
 
         --set also takes the name of a variable. --as keeps the Program, to lower or compare.
+        A pair in Alive2's notation gives its verdict, and takes --any-nan.
         """
         return importlib.import_module(".magic", __name__).lanes(line, cell, shell.user_ns)
 

@@ -119,14 +119,15 @@ def test_compare_keeps_an_offset():
 
 
 @pytest.mark.parametrize("offsets", [(0, 0), (1, 0), (0, 2), (1, 1)])
-def test_compare_takes_shared_examples_apart_and_says_so(offsets):
+def test_compare_keeps_the_overlap_of_its_examples(offsets):
     program, _ = made("python", *offsets)
     for pair in (program, made("llvm", *offsets)[0]), (vt.read_llvm(LLVM), program):
         verdict = vt.compare(*pair)
         assert verdict.kind == "proved"
-        assert "do not overlap" in repr(verdict)
+        assert "overlap" not in repr(verdict) and not verdict.in_place
     in_place = vt.program(lambda d, s, k: shift(d, d, k), *program.examples.values())
-    assert vt.compare(program, in_place).kind == "different"
+    is_same = offsets[0] == offsets[1]
+    assert vt.compare(program, in_place).kind == ("proved" if is_same else "different")
 
 
 def test_lowering_stepping_and_writing_work_on_shared_examples():

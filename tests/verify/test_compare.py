@@ -2,11 +2,12 @@
 
 import subprocess
 import sys
+import time
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-import z3
 
 import vectutor as vt
 from tests.lowering import programs
@@ -18,6 +19,7 @@ from vectutor.core.origin import UNDEFINED
 from vectutor.core.primitive import Primitive
 from vectutor.core.value import filled
 from vectutor.drawing.layout.scene import Cell
+from vectutor.verify import budget
 
 A, B = vt.vec([1, 2, 3, 4], "f32", "a"), vt.vec([5, 6, 7, 8], "f32", "b")
 N, M = vt.vec([3, 0, 2, 7], "i32", "n"), vt.vec([1, 2, 3, 4], "i32", "m")
@@ -149,7 +151,7 @@ def test_a_frozen_lane_is_not_zero_though_a_run_gives_zero():
 
     bit = vt.vec(0, "i1")
     p, q = program_of(lambda a: a & 0, bit), program_of(frozen, bit)
-    assert vt.compare(p, q).kind == "tested"
+    assert "freeze may pick" in vt.compare(p, q).counterexample.message
     assert vt.compare(q, q).kind == "proved"
 
 
@@ -292,20 +294,34 @@ def test_an_unknown_effect_is_only_tested():
     assert vt.compare(p, q).summary == r"Where the first prints '3\n', the second prints '0\n'."
 
 
-def test_a_hard_problem_ends_as_tested(capfd, monkeypatch):
-    def undone(a, b):
-        return a // (b | 1) * (b | 1) + a % (b | 1)
+def undone(a, b):
+    return a // (b | 1) * (b | 1) + a % (b | 1)
 
-    def noting_timeouts(solver, set_options=z3.Solver.set, **options):
-        timeouts.append(options["timeout"])
-        set_options(solver, **options)
 
-    words, timeouts = vt.vec([7, 9], "u64"), []
-    monkeypatch.setattr(z3.Solver, "set", noting_timeouts)
-    verdict = compare(lambda a, b: a, undone, words, words + 1, seconds=0.5)
-    assert max(timeouts, default=0) <= 500  # a busy machine may leave no time to ask
-    assert verdict.kind == "tested" and verdict.tests > 0 and "time" in verdict.summary
+def test_a_hard_problem_ends_as_tested_after_the_same_work_on_a_slow_machine(capfd, monkeypatch):
+    def verdict():
+        return compare(lambda a, b: a, undone, words, words + 1, seconds=0.3)
+
+    words, clock = vt.vec([7, 9], "u64"), time.monotonic
+    idle = verdict()
+    assert idle.kind == "tested" and idle.tests == 200 and "the work allowed" in idle.summary
+    monkeypatch.setattr(budget, "time", SimpleNamespace(monotonic=lambda: 5 * clock()))
+    assert repr(verdict()) == repr(idle)
     assert capfd.readouterr() == ("", "")
+
+
+def test_uniform_extremes_are_tried_even_with_no_work_allowed():
+    def dot(element):
+        def products(a, b):
+            a, b = (vector.convert(each, element) for each in (a, b))
+            pairs = (a * b)[0::2] + (a * b)[1::2]
+            return vector.reduction("add", vector.convert(pairs, "i32"))
+
+        return products
+
+    row = vt.vec(range(64), "i8")
+    found = compare(dot("i32"), dot("i16"), row, row, seconds=0).counterexample
+    assert [(each.numpy() == -128).sum() for each in found.inputs.values()] == [2, 2]
 
 
 def test_fixed_inputs():
@@ -322,7 +338,7 @@ def test_fixed_inputs():
         ),
         (vt.program(lambda a: a, N), r"second takes \(4 × i32\)"),
         (vt.program(lambda a: a[:2], A), r"results do not match.*second returns \(2 × f32\)"),
-        (vt.program(lambda a: a.view("i32"), A), r"second returns \(4 × i32\)"),
+        (vt.program(lambda a: (a, a), A), r"second returns \(4 × f32, 4 × f32\)"),
         (vt.program(lambda a: None, A), "second returns nothing"),
         (np.sum, "wants two Programs"),
     ],

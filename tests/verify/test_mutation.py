@@ -8,9 +8,12 @@ import pytest
 import vectutor as vt
 from tests.marks import slow_except
 from tests.verify.mutants import mutants, told_apart
-from vectutor.verify.budget import Deadline
+from vectutor.verify.budget import Work
+from vectutor.verify.rules import Rules
 from vectutor.verify.signature import Signature
-from vectutor.verify.symbolic.proof import SymbolicRuns
+from vectutor.verify.symbolic import proof
+from vectutor.verify.symbolic.reassociate import Reassociation
+from vectutor.verify.symbolic.runs import SymbolicRuns
 
 
 @pytest.mark.parametrize("seed", slow_except([0], range(3)))
@@ -28,7 +31,7 @@ def test_the_prover_alone_proves_no_wrong_mutant():
     """`compare` runs inputs too, and those could cover up for a faulty proof."""
     wrong = (pair for pair in mutants(3) if told_apart(*pair, runs=5))
     for original, mutant in itertools.islice(wrong, 60):
-        deadline = Deadline(60)
-        runs = SymbolicRuns(Signature(original, mutant, {}), False, deadline)
-        query = runs.query(deadline, reassociated=True).term_by_term(deadline)
-        assert query.solve(False, deadline) is not None, mutant
+        work = Work.of(60)
+        runs = SymbolicRuns(Signature(original, mutant, {}), Rules(), work)
+        query = proof.query(runs, Reassociation(False, work.formulas)).term_by_term()
+        assert query.solve(False, work.solving) is not None, mutant

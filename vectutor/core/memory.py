@@ -241,7 +241,9 @@ def buffer(
     if undefined is not None:
         shadow = np.outer(undefined.repeat(type.element.size), np.array([255, 0], np.uint8))
     type = Type(type.element, type.shape or (1,))
-    memory = Buffer(type, bits, name_after_target(name), shadow=shadow)
+    # One that a traced function makes is its own variable.
+    storage: Storage = "stack" if current_recorder.get() else "heap"
+    memory = Buffer(type, bits, name_after_target(name), shadow=shadow, storage=storage)
     memory.fields = field_names(fields)
     return memory
 

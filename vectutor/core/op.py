@@ -72,6 +72,7 @@ class Op:
     stage: str = ""
     quiet: bool = False
     flags: tuple[Flag, ...] = ()  # only on an op with one result
+    clauses: tuple[Any, ...] = ()  # what only a verdict heeds; see ir/clauses.py
     label: str = ""  # the name that pasted source has for the instruction
     note: str = ""  # a remark to show beside it, such as the machine instruction that it is
     # A long program has more recipes than their cache holds, and would trace them at every pass.

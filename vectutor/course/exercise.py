@@ -76,6 +76,7 @@ class Exercise:
     reason: str = ""  # why the solution works; with none, the solution is never shown
     stub: Function | None = None  # the code that the student is given, if it is not blank
     reorder: bool = False  # whether floats may be summed in any order
+    where: Function | None = None  # what the statement promises about the inputs
     stated_par: int | None = None
 
     _sides = "the goal", "your answer"  # what a counterexample calls them
@@ -183,12 +184,12 @@ class Exercise:
                 )
 
     def _compare(self, goal: Program, program: Program) -> Verdict:
-        from vectutor.verify import compare
+        from vectutor.verify.comparison import compare_plainly
 
         named = replace(goal, name=self._sides[0]), replace(program, name=self._sides[1])
         try:
             # Which of two NaNs survives `a + b` depends on their order, which is no one's mistake.
-            return compare(*named, seconds=limits.answer_seconds, any_nan=True)
+            return compare_plainly(*named, limits.answer_seconds, self.where)
         except VectutorError as error:
             raise Rejected(str(error)) from None
 

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
+from vectutor.core.instruction import Instruction
 from vectutor.core.memory import Buffer
-from vectutor.core.op import Op
+from vectutor.core.op import Op, map_values
 from vectutor.core.primitive import Effects
+from vectutor.core.recipe import Returned
 from vectutor.core.recording import current_recorder
 from vectutor.core.value import Value, Vec
 from vectutor.support.limits import limits
 from vectutor.support.site import Site
 from vectutor.support.types import Type
 
+from .clauses import Clause, Position
 from .program import Block, Call, Edge, Jump, Program, Return
 from .stores import StoreTracker
 
@@ -80,6 +83,15 @@ class Builder:
         """The op of the current block that gives a value. The latest ops are looked at first."""
         ops = (op for op in reversed(self.block.ops) if isinstance(op, Op))
         return next((op for op in ops if any(each is value for each in op.results)), None)
+
+    def add_clause(
+        self, op: Op | Call | None, instruction: Instruction[Returned], *arguments: Any
+    ) -> None:
+        """Hang a clause on an op. Each value among the arguments is one of the op's own."""
+        assert isinstance(op, Op)
+        own = [id(value) for value in (*op.results, *op.operands)]
+        placed = map_values(lambda value: Position(own.index(id(value))), arguments)
+        op.clauses += (Clause(instruction, placed),)
 
     def drop(self, *words: str) -> None:
         """Remember that the source says these things, and that they have no effect here."""

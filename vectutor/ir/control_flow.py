@@ -6,6 +6,7 @@ from typing import Protocol, Self, TypeVar
 
 from vectutor.core.copies import owners_of
 from vectutor.core.memory import Buffer
+from vectutor.core.primitive import Node
 from vectutor.core.value import Value, Vec
 
 from .program import Block, Call, Jump, Program
@@ -26,6 +27,12 @@ def functions(program: Program) -> list[Program]:
         calls = [op for block in each.blocks for op in block.ops if isinstance(op, Call)]
         found += {call.callee: None for call in calls if call.callee not in found}
     return found
+
+
+def nodes(program: Program) -> Iterator[Node]:
+    """The primitives of the program, and of all that it calls."""
+    recipes = {op.recipe: None for function in functions(program) for op in function.ops}
+    return (node for recipe in recipes for node in recipe.nodes)
 
 
 def captured_buffers(program: Program) -> list[Buffer]:

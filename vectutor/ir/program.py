@@ -14,6 +14,7 @@ from vectutor.support import services
 from vectutor.support.site import Site
 from vectutor.support.types import Type
 
+from .clauses import Clause, Contract, Touch
 from .extents import Assumed
 
 
@@ -67,8 +68,17 @@ class Program:
     assumed: dict[Value, Assumed] = field(default_factory=dict, kw_only=True)  # by input
     source: str = ""  # for pasted code, all of it
     language: str = "python"
-    # What the source of this function says, the model leaves out, and could matter to a verdict.
+    # What the source of this function says, is not modelled, and could matter to a verdict.
     dropped: dict[str, Site | None] = field(default_factory=dict, kw_only=True)
+    contracts: dict[int, Contract] = field(default_factory=dict, kw_only=True)  # by position
+    result_clauses: tuple[Clause, ...] = field(default=(), kw_only=True)
+    on_globals: Touch = field(default=Touch.READ | Touch.WRITE, kw_only=True)  # what it may do
+    # The globals that may hold anything when it is called, whatever they were initialised to.
+    changing: frozenset[Buffer] = field(default=frozenset(), kw_only=True)
+    target: str | None = field(default=None, kw_only=True)  # that C was compiled for
+    is_optimised: bool = field(default=False, kw_only=True)
+    # For C that names no target and has no intrinsics, how to compile it for another.
+    for_target: Callable[[str], Program] | None = field(default=None, init=False)
     # For pasted code, how to read each function of the same source again, with inputs by name.
     # A rewritten copy is no longer what the source says, so it does not inherit this.
     functions: Mapping[str, Callable[..., Program]] | None = field(default=None, init=False)

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Collection, Iterable
 from functools import partial, reduce
 
 from vectutor.core import arithmetic
 from vectutor.core.flags import Flag
 from vectutor.core.moves import bitcast
+from vectutor.core.op import Op
 from vectutor.core.operators import unsigned
 from vectutor.core.value import Value, constant
 from vectutor.ir.builder import Builder
-from vectutor.isa import lane_math
+from vectutor.ir.clauses import Roughness
+from vectutor.isa import clauses, lane_math
 from vectutor.isa.lane_math import signed
 from vectutor.support import floats
 from vectutor.support.types import I1
@@ -116,14 +119,50 @@ _PROMISES = {
 FLAGS = {"fast", *FAST, *(flag.name for flags in _PROMISES.values() for flag in flags)}
 
 
+# A C library gets these right to a few units in the last place.
+_FROM_A_LIBRARY = re.compile(r"math\.(exp\w*|log\w*|sin|cos|tanh?|atan2|powf)")
+_REGROUPING = ("reassoc", "arcp", "contract", "afn")
+_EXTREMES = re.compile(r"min|max")
+
+
 def add_flags(builder: Builder, result: Value, words: Iterable[str]) -> None:
-    """Put flags on the op that has just given `result`. The Program remembers any not modelled."""
+    """Put flags on the op that has just given `result`, with the clauses that it then needs."""
     names = dict.fromkeys(
         name for word in words for name in (FAST if word == "fast" else [str(word)])
     )
-    op = builder.maker(result) if names else None
-    promises = _PROMISES.get(op.instruction.name, _ON_FLOATS) if op else []
-    known = {flag.name: flag for flag in promises}
-    if op:
+    op = builder.maker(result) if names or result.element.is_float else None
+    if op is None:
+        builder.drop(*names)
+        return
+    known = {flag.name: flag for flag in _PROMISES.get(op.instruction.name, _ON_FLOATS)}
+    if names:
         op.flags = tuple(known.get(name, Flag(name)) for name in names)
-    builder.drop(*(name for name in names if name not in known))
+    builder.drop(*(name for name in names if name not in known and name not in FAST))
+    if result.element.is_float:
+        _add_liberties(builder, op, result, names)
+
+
+def _add_liberties(builder: Builder, op: Op, result: Value, flags: Collection[str]) -> None:
+    """What may come out in place of the float that a run gives."""
+    name, operands = op.instruction.name, tuple(op.operands)
+    operation = op.arguments[0] if name == "vector.reduction" else name
+    computes = any(getattr(node.primitive, "has_nan_rule", False) for node in op.recipe.nodes)
+    regrouping = ", ".join(flag for flag in _REGROUPING if flag in flags)
+    rough = []
+    if "nsz" in flags:
+        divisor = operands[1] if name in ("arith.div", "math.copysign") else None
+        builder.add_clause(op, clauses.any_zero, result, divisor)
+    elif re.search("(min|max)num", operation):
+        builder.add_clause(op, clauses.either_zero, result, operands)
+    if regrouping and computes and not _EXTREMES.search(operation):
+        rough.append(
+            Roughness(f"with {regrouping}, a compiler may round otherwise", 16, "compiler")
+        )
+    if _FROM_A_LIBRARY.fullmatch(name):
+        rough.append(Roughness(f"the last bits of {name[5:]} vary by library", 2, "library"))
+    if name == "llvm.estimate":
+        _, of, bits = op.arguments
+        ulps = (1 << max(result.element.fraction_bits - bits, 0)) - 1
+        rough.append(Roughness(f"{of} is an estimate, whose last bits vary by CPU", ulps, "cpu"))
+    for roughness in rough:
+        builder.add_clause(op, clauses.roughly, result, roughness, operands)

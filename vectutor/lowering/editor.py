@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from vectutor.core.access import GATHER
@@ -12,28 +12,12 @@ from vectutor.core.op import Op, map_values
 from vectutor.core.value import Value
 from vectutor.ir.builder import Builder
 from vectutor.ir.control_flow import functions
-from vectutor.ir.program import Block, Call, Edge, Jump, Program, Return
+from vectutor.ir.copying import copy_functions
+from vectutor.ir.program import Block, Call, Edge, Program, Return
 from vectutor.support.limits import limits
 
 _OP_BYTES, _BLOCK_BYTES = 8, 500  # about what each adds to a snapshot
 User = Op | Call | Block  # a block uses the operands of its jump or return
-
-
-def _copy(originals: list[Program], copy_op: Callable[[Op], Op]) -> list[Program]:
-    """Copy the blocks and calls of some functions. The values are shared."""
-    copies = {function: replace(function) for function in originals}
-    for function, copied in copies.items():
-        blocks = {block: Block(list(block.inputs), [], block.end) for block in function.blocks}
-        copied.blocks = list(blocks.values())
-        for block, new in blocks.items():
-            new.ops = [
-                copy_op(op) if isinstance(op, Op) else replace(op, callee=copies[op.callee])
-                for op in block.ops
-            ]
-            if isinstance(new.end, Jump):
-                edges = tuple(Edge(blocks[edge.block], edge.operands) for edge in new.end.edges)
-                new.end = new.end._replace(edges=edges)
-    return list(copies.values())
 
 
 def _operands(user: User) -> list[Value]:
@@ -65,7 +49,7 @@ class Editor:
     """Ops here change in place. `snapshot` gives a Program that never will."""
 
     def __init__(self, program: Program) -> None:
-        self.functions = _copy(functions(program), replace)
+        self.functions = copy_functions(functions(program), lambda op: [replace(op)])
         self.definitions: dict[Value, Op] = {}
         self.users: defaultdict[Value, list[User]] = defaultdict(list)  # once for each use
         self.homes: dict[Op, Block] = {}  # of the ops that are still there
@@ -87,7 +71,7 @@ class Editor:
         blocks = sum(len(function.blocks) for function in self.functions)
         self._weight += _OP_BYTES * len(self.homes) + _BLOCK_BYTES * blocks
         limits.check("recorded_bytes", self._weight, "The record of this lowering")
-        return _copy(self.functions, self.frozen.__getitem__)[0]
+        return copy_functions(self.functions, lambda op: [self.frozen[op]])[0]
 
     def replace(self, op: Op, built: Builder, new_for: Mapping[Value, Value]) -> None:
         """Put what was built where `op` is, and use the new values in place of the old.

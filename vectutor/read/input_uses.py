@@ -12,9 +12,9 @@ from vectutor.core.moves import BITCAST, LOOKUP
 from vectutor.core.op import Op
 from vectutor.core.primitive import Node, Primitive
 from vectutor.core.value import Value, Vec
+from vectutor.ir.extents import DIMENSION
 from vectutor.ir.program import Call, Jump, Program, Return
 from vectutor.isa.vector.memref_checks import require_equal
-from vectutor.isa.vector.runtime import DIMENSION
 from vectutor.support.types import I1
 
 

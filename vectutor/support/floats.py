@@ -138,3 +138,12 @@ def choose_nan(element: Element, rule: NanRule, operands: Sequence[Array]) -> Ar
     for wins, bits in reversed(candidates):
         chosen = np.where(wins, bits | quiet, chosen)
     return chosen
+
+
+def ulps_apart(element: Element, a: Array, b: Array) -> Array:
+    """How many steps from one float to the next lie between two. A NaN is far from any number."""
+    sign = sign_bit(element)
+    x, y = ((bits & (sign - 1)).astype(np.uint64) for bits in (a, b))
+    steps = np.where((a ^ b) & sign, x + y, np.maximum(x, y) - np.minimum(x, y)).astype(np.float64)
+    is_odd = (np.maximum(x, y) >= infinity(element)) & (a != b)
+    return np.where(is_odd, np.inf, steps)

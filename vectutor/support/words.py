@@ -1,6 +1,6 @@
 """Small pieces of text that messages and listings share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -28,3 +28,9 @@ def nested(
         rows = (gap.join(texts[at : at + length]) for at in range(0, len(texts), length))
         texts = [brackets[0] + row + brackets[1] for row in rows]
     return texts[0]
+
+
+def listed(words: Iterable[str]) -> str:
+    """`a, b and c`."""
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last

@@ -3,50 +3,53 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
+from contextlib import suppress
 
-from vectutor.ir.control_flow import functions
+from vectutor.ir.control_flow import functions, nodes
+from vectutor.verify.symbolic import proof
+from vectutor.verify.symbolic.execute import FINITE
 from vectutor.verify.symbolic.expression_trees import ExpressionTree, tree_of
 from vectutor.verify.symbolic.formula import Term, walk
-from vectutor.verify.symbolic.proof import LanePair, SymbolicRuns
 from vectutor.verify.symbolic.reassociate import Reassociation
+from vectutor.verify.symbolic.runs import LanePair, SymbolicRuns
 from vectutor.verify.testing.counterexample import Counterexample, result_name
 
-from .budget import Deadline, NoProofError
-
-_FINITE = ("nnan", "ninf")
+from .budget import NoProofError
+from .rules import picks_a_nan
 
 
 class Reordering:
-    def __init__(self, runs: SymbolicRuns, deadline: Deadline) -> None:
-        self._exact_runs, self.deadline = runs, deadline
-        ops = (op for function in functions(runs.signature.programs[1]) for op in function.ops)
-        self._is_finite = any(flag.name in _FINITE for op in ops for flag in op.flags)
+    """`explains` if the programs are equal once floats may be reassociated.
 
-    @cached_property
-    def runs(self) -> SymbolicRuns:
-        """The permission to reorder mostly comes with a promise of finite floats, which is kept."""
-        runs = self._exact_runs
-        if not self._is_finite:
-            return runs
-        return SymbolicRuns(runs.signature, runs.any_nan, runs.deadline, waived=_FINITE)
+    That counts only where some sum or product `is_long`: x + 0 is not x, and fma(a, b, c) is not
+    a × b + c, in any order.
+    """
 
-    @cached_property
-    def explains(self) -> bool:
-        """Whether the programs are equal once floats may be reassociated, and some can be."""
-        try:
-            values = [pair.expected.value for pair in self.runs.pairs]
-            reassociated = Reassociation(values, True, self.deadline)
-            if not any(map(_is_long, reassociated.done.values())):
-                return False  # x + 0 is not x, and fma(a, b, c) is not a × b + c, in any order
-            query = self.runs.query(self.deadline, reassociated=True, with_floats=True)
-            return query.term_by_term(self.deadline).solve(False, self.deadline) is None
-        except NoProofError:
-            return False
+    def __init__(self, runs: SymbolicRuns) -> None:
+        self.runs, self.explains, self.is_long = runs, False, False
+        programs = runs.signature.programs
+        ops = (op for function in functions(programs[1]) for op in function.ops)
+        self._is_finite = any(flag.name in FINITE for op in ops for flag in op.flags)
+        if any(picks_a_nan(node) for program in programs for node in nodes(program)):
+            with suppress(NoProofError):
+                self._explain()
+
+    def _explain(self) -> None:
+        runs, work = self.runs, self.runs.work
+        # The permission to reorder mostly comes with a promise of finite floats, which is kept.
+        if self._is_finite or any(run.effects.liberties.chooser.turns for run in runs.finished):
+            self.runs = runs = runs.relaxed()
+        reassociated = Reassociation(True, work.formulas)
+        for pair in runs.pairs:
+            reassociated(pair.expected.value)
+        self.is_long = any(map(_is_long, reassociated.done.values()))
+        query = proof.query(runs, reassociated)
+        if query.is_settled or self.is_long:
+            self.explains = query.term_by_term().solve(False, work.solving.part(0.25)) is None
 
     def trees(self, found: Counterexample) -> tuple[ExpressionTree, ...]:
         """How each program works out the wrong lane, if they differ only by reassociation."""
-        if found.is_undefined or not self.explains or (pair := self._pair(found)) is None:
+        if found.is_undefined or not self.is_long or (pair := self._pair(found)) is None:
             return ()
         lanes = pair.expected, pair.actual
         return tuple(tree_of(lane.value, pair.element, self.runs.signature) for lane in lanes)
@@ -68,7 +71,8 @@ class Reordering:
         count = len(signature.programs[0].result_types)
         for pair in self.runs.pairs:
             kind, number = pair.place
-            name = result_name(number, count) if kind == "result" else signature.slots[number].name
+            name = signature.slots[number].name if kind == "memory" else result_name(number, count)
+            name = f"the memory at {name}" if kind == "returned memory" else name
             if (name, pair.lane) == (found.place, found.lane):
                 return pair
         return None

@@ -44,6 +44,7 @@ def steps(*things: Any, **options: Any) -> Stepper | LoweringStepper:
 
 def verdict_stepper(verdict: Verdict, **options: Any) -> Stepper:
     """The stepper, on q's run of the counterexample."""
-    if verdict.counterexample is None:
+    every = [verdict.counterexample, *(each.counterexample for each in verdict.in_place)]
+    if (found := next(filter(None, every), None)) is None:
         raise VectutorError(f"A {verdict.kind} verdict has no counterexample to step through.")
-    return Stepper(verdict.counterexample.traces[1], **options)
+    return Stepper(found.traces[1], **options)

@@ -29,18 +29,16 @@ attributes #0 = { nounwind memory(argmem: read) "target-cpu"="x86-64" "no-nans-f
 attributes #1 = { "denormal-fp-math"="preserve-sign,preserve-sign" }
 """)
     assert {word: site and site.line for word, site in program.dropped.items()} == {
-        **{"weak": None, "external global": None},
-        **{"noundef": 4, "noalias": 4, "dereferenceable": 4, "memory": 4},
-        **{"inbounds": 5, "volatile": 6, "!range": 6},
-        **{"nsz": 7, "llvm.fmuladd": 7, '"denormal-fp-math"': 7},
+        "volatile": 6,
+        '"denormal-fp-math"': 7,
     }
 
 
 def test_a_plain_function_drops_nothing_and_a_lowering_keeps_what_was():
     body = "%v = load <4 x i32>, ptr %p, align 16\n%w = add nsw <4 x i32> %v, %v"
     assert function(body).dropped == {}
-    lowered = vt.lower(function(body, "ptr noundef %p"), "gather-avx512").program
-    assert list(lowered.dropped) == ["noundef"]
+    lowered = vt.lower(function(body, "ptr returned %p"), "gather-avx512").program
+    assert list(lowered.dropped) == ["returned"]
     assert [flag.name for flag in lowered.ops[-1].flags] == ["nsw"]
 
 

@@ -156,7 +156,7 @@ def with_op(line, parameter="", after=""):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        (with_op("%r = arith.addf %x, %x fastmath<nnan,contract> : f32"), ["contract"]),
+        (with_op("%r = arith.addf %x, %x fastmath<nnan,contract> : f32"), []),
         (with_op("%r = arith.addf %x, %x {mine} : f32"), ["the attribute mine of arith.addf"]),
         (with_op("%r = llvm.load volatile %p : !llvm.ptr -> f32"), ["volatile on llvm.load"]),
         (

@@ -2,17 +2,18 @@
 
 import z3
 
-from vectutor.verify.budget import Deadline
+from vectutor.verify.budget import Budget, Work
+from vectutor.verify.rules import Rules
 from vectutor.verify.signature import Signature
-from vectutor.verify.symbolic.execute import SymbolicExecutor
+from vectutor.verify.symbolic.execute import SymbolicRun
 from vectutor.verify.symbolic.formula import FALSE, const
 from vectutor.verify.symbolic.lanes import constants
 from vectutor.verify.symbolic.reassociate import Reassociation, expand
 from vectutor.verify.symbolic.solver import Translation
 from vectutor.verify.symbolic.terms import any_of
-from vectutor.verify.testing.concrete_inputs import ConcreteInputs
+from vectutor.verify.testing.concrete_inputs import Run
 
-NEVER = Deadline(1e6)
+NEVER = Budget(1e6)
 
 
 def as_circuit(expression):
@@ -52,17 +53,16 @@ def check_formulas(program, make_inputs, reassociated=False, circuits=False):
     Gives how many of the runs were defined, and how many were not.
     """
     signature = Signature(program, program, {})
-    executor = SymbolicExecutor(signature, False, NEVER)
-    outcome = executor.run(0)
+    outcome = SymbolicRun(signature, 0, Rules(), Work.of(1e6), NEVER).run()
     assert outcome.unfinished is FALSE
-    regions = [region for region in executor.regions if region.address]
+    regions = [region for region in outcome.regions if region.address]
     lanes = [lane for result in outcome.results for lane in result]
     for region in regions:
         contents, size = outcome.memory.contents(region), region.element.size
         lanes += [contents.read(const(place, 64), size) for place in range(0, region.size, size)]
     roots = [any_of(outcome.faults), *(part for lane in lanes for part in lane)]
     if reassociated:
-        roots = [expand(term, NEVER) for term in map(Reassociation(roots, False, NEVER), roots)]
+        roots = [expand(term, NEVER) for term in map(Reassociation(False, NEVER), roots)]
     translation = Translation(roots, True, NEVER)
     for root in dict.fromkeys(roots if circuits else []):
         if root.value is None:
@@ -70,13 +70,13 @@ def check_formulas(program, make_inputs, reassociated=False, circuits=False):
     defined = undefined = 0
     for inputs in make_inputs(signature):
         faults, *parts = value_of(translation, roots, inputs)
-        concrete = ConcreteInputs(signature, inputs, 0)
-        trace = concrete.try_run()
+        run = Run(signature, inputs, 0)
+        trace = run.trace
         if trace.error:
             assert faults, (program, inputs)
             undefined += 1
             continue
-        values = [*trace.results, *(concrete.contents(region.slot) for region in regions)]
+        values = run.outcome.values()
         ran = [lane for value in values for lane in constants(value.element, value.data)]
         rows = zip(parts[::3], parts[1::3], parts[2::3], strict=True)
         got = [(bits & ~unknown, unknown, poison) for bits, unknown, poison in rows]

@@ -2,33 +2,35 @@
 
 import vectutor as vt
 from vectutor import vector
-from vectutor.verify.budget import Deadline
+from vectutor.verify.budget import Budget, Work
+from vectutor.verify.rules import Rules
 from vectutor.verify.signature import Signature
-from vectutor.verify.symbolic.proof import SymbolicRuns
-
-NEVER = Deadline(1e6)
+from vectutor.verify.symbolic import proof
+from vectutor.verify.symbolic.runs import SymbolicRuns
 
 
 def tells_apart(p, q, any_nan=False):
-    query = SymbolicRuns(Signature(p, q, {}), any_nan, NEVER).query(NEVER)
-    return not query.is_settled and query.solve(True, NEVER) is not None
+    runs = SymbolicRuns(Signature(p, q, {}), Rules.of(p, q, any_nan), Work.of(1e6))
+    return proof.query(runs).solve(True, Budget(1e6)) is not None
 
 
 def finds_a_difference(f, g, example, any_nan=False):
     return tells_apart(vt.program(f, example), vt.program(g, example), any_nan)
 
 
-def test_any_nan_stands_only_for_another_nan():
+def test_any_nan_stands_only_for_another_nan_from_arithmetic():
     def negate_nans(a):
         return vector.select(a != a, -a, a)
 
     def clear_nans(a):
         return vector.select(a != a, 0, a)
 
-    x = vt.vec([1], "f32")
-    assert finds_a_difference(lambda a: a, negate_nans, x)
-    assert not finds_a_difference(lambda a: a, negate_nans, x, any_nan=True)
-    assert finds_a_difference(lambda a: a, clear_nans, x, any_nan=True)
+    x = vt.vec([1], "f16")
+    assert finds_a_difference(lambda a: a + 1, lambda a: negate_nans(a + 1), x)
+    assert not finds_a_difference(lambda a: a + 1, lambda a: negate_nans(a + 1), x, any_nan=True)
+    assert finds_a_difference(lambda a: a + 1, lambda a: clear_nans(a + 1), x, any_nan=True)
+    moved = lambda a: (a, a + 1), lambda a: (negate_nans(a), a + 1)
+    assert finds_a_difference(*moved, x, any_nan=True)
 
 
 def test_an_undefined_lane_does_not_stand_for_the_zero_that_it_reads_as():
@@ -39,7 +41,7 @@ def test_an_undefined_lane_does_not_stand_for_the_zero_that_it_reads_as():
 
 def either_arm(first, second):
     return vt.read_llvm(f"""
-    define i16 @f(i1 %c, i16 %a, i16 %b) {{
+    define i16 @f(i1 noundef %c, i16 noundef %a, i16 noundef %b) {{
       br i1 %c, label %first, label %second
     first:
       %x = {first}

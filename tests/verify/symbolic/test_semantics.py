@@ -17,6 +17,7 @@ from vectutor.core.value import Vec, constant, filled
 from vectutor.support.types import Element, Type
 from vectutor.verify.assumptions import nodes
 from vectutor.verify.symbolic import semantics
+from vectutor.verify.symbolic.liberties import LEFT_OPEN
 from vectutor.verify.testing.samples import Sampler, edges
 
 INTEGERS = ["i1", "s1", "i8", "u8", "i12", "u16", "i32", "i64", "u64"]
@@ -232,7 +233,7 @@ def test_memory_that_is_released_and_renewed():
 
 
 def test_every_primitive_of_the_core_has_a_formula():
-    special = {moves.LOOKUP, moves.FREEZE, moves.REQUIRE, access.GATHER, access.SCATTER}
+    special = {*LEFT_OPEN, moves.LOOKUP, moves.REQUIRE, access.GATHER, access.SCATTER}
     known = {*semantics.ARITHMETIC, *semantics.MOVES, *special}
     known |= {lifetime.ALLOCATE, lifetime.RELEASE, lifetime.RENEW, lifetime.EXPOSE}
     modules = vars(moves) | vars(arithmetic) | vars(access) | vars(lifetime)

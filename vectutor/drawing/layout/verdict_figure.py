@@ -19,24 +19,33 @@ _TALLEST = 18
 
 
 def verdict_scene(verdict: Verdict, **options: str) -> Scene:
-    words = paragraph(verdict.kind, ROOM, 14, "bold")
-    words.append(paragraph(capitalised(verdict.summary), 760, 13, most=12), 3)
+    words = paragraph(verdict.headline, ROOM, 14, "bold")
+    words.append(paragraph(capitalised(verdict.sentence), 760, 13, most=12), 3)
     if verdict.assumptions:
         assumed = f"Assuming that {'; '.join(verdict.assumptions)}."
         words.append(paragraph(assumed, 760, 11, ink="soft"), 3)
     if verdict.trees:
         words.append(_both_trees(verdict), 12)
-    found, scene = verdict.counterexample, Scene(description=repr(verdict))
-    if found and verdict.kind == "reordered":
-        words.append(paragraph(f"The order matters. {found.message}", 760, 13), 12)
+    if verdict.lead_in:
+        words.append(paragraph(verdict.lead_in, 760, 13), 12)
+    scene, style = Scene(description=repr(verdict)), Style(**options)
     scene.append(framed(words))
+    _add_counterexample(scene, verdict.counterexample, verdict.names, style)
+    for each in verdict.in_place:
+        scene.append(framed(paragraph(each.sentence, 760, 13, most=12)), -_MARGIN)
+        _add_counterexample(scene, each.counterexample, verdict.names, style)
+    return scene
+
+
+def _add_counterexample(
+    scene: Scene, found: Counterexample | None, names: tuple[str, str], style: Style
+) -> None:
     if found:
-        scene.append(_lanes(found, verdict.names, Style(**options)), -_MARGIN)
+        scene.append(_lanes(found, names, style), -_MARGIN)
     if found and found.traces[1].failed:
         timeline = Timeline(found.traces[1])
-        pages = StepPages(LaneColours(timeline), Style(**options), like=[])
+        pages = StepPages(LaneColours(timeline), style, like=[])
         scene.append(pages.alone(len(timeline.steps)))
-    return scene
 
 
 def capitalised(text: str) -> str:
@@ -44,7 +53,8 @@ def capitalised(text: str) -> str:
 
 
 def _lanes(found: Counterexample, names: tuple[str, str], style: Style) -> Scene:
-    sections = [Section("The inputs", list(found.inputs.values()))] if found.inputs else []
+    inputs = [thing for thing in found.inputs.values() if thing.type.lanes]
+    sections = [Section("The inputs", inputs)] if inputs else []
     if found.expected is not None and found.actual is not None:
         pair = [found.expected, found.actual]
         sections.append(Section(found.heading, pair, {found.actual: found.wrong[:1]}, names))

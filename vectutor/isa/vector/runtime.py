@@ -9,6 +9,7 @@ from vectutor.core.origin import Data
 from vectutor.core.parameters import Address, Operand, Parameter
 from vectutor.core.primitive import Effects, Node, Primitive
 from vectutor.core.value import Value
+from vectutor.ir.extents import DIMENSION
 from vectutor.isa.parameters import Integers, Numbers, index
 from vectutor.support import floats
 from vectutor.support.encoding import decode
@@ -66,24 +67,8 @@ def _print_memory(node: Node, effects: Effects, pointer: Data, *layout: Data) ->
     )
 
 
-def _dimension(node: Node, effects: Effects, pointer: Data) -> Data:
-    owner, (shape, axis) = owner_of(effects, pointer), node.attribute
-    start = int(pointer.bits[0]) - owner.address
-    length = (owner.size - start) // owner.element.size  # from the pointer on, which has no rows
-    if len(owner.shape) == len(shape) and not start:
-        size = owner.shape[axis]
-    elif shape.count(None) == 1:
-        size = length // int(np.prod([known for known in shape if known]))
-    elif None not in shape and length == np.prod(shape):
-        size = shape[axis]
-    else:
-        raise VectutorError(f"{owner.name} must have {len(shape)} dimensions; it is {owner.type}.")
-    return Data.marked(np.array([size], np.uint64))
-
-
 PRINT = Primitive("print", {"values": "data"}, _print_lanes, pure=False)
 PRINT_MEMORY = Primitive("print", {"base": "data", "layout": "data"}, _print_memory, pure=False)
-DIMENSION = Primitive("dim", {"base": "data"}, _dimension, pure=False)
 
 
 @instruction(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from vectutor.core.value import Vec, vec
 from vectutor.ir.program import Program
 from vectutor.read.c.clang import ClangOutput, compile_source
 from vectutor.read.c.debug import DebugInfo
-from vectutor.read.c.options import NEON_WORDS, X86_WORDS, Options
+from vectutor.read.c.options import Options, has_intrinsics
 from vectutor.read.c.prelude import without_comments
 from vectutor.read.c.program import CompiledProgram, remarks_of
 from vectutor.read.c.reader import CLinker
@@ -37,13 +37,22 @@ _CPP_WORDS = re.compile(
 
 @dataclass(frozen=True)
 class _CompiledModule(Module):
+    options: Options  # as they were given
+
     def program(self, function: str | None = None, /, **inputs: Any) -> Program:
         """A helper never stands in for a kernel that cannot be read: the first is always meant."""
         given = {name: _element_of(value) for name, value in inputs.items()}
         builders = {name: partial(link, given) for name, link in self.functions.items()}  # type: ignore[call-arg]
-        return Module(self.source, builders).program(
+        program = Module(self.source, builders).program(
             function or next(iter(builders), None), **inputs
         )
+        if self.options.target is None and not has_intrinsics(self.source.text):
+            program.for_target = partial(self._for_target, program.name, inputs)
+        return program
+
+    def _for_target(self, function: str, inputs: Mapping[str, Any], target: str) -> Program:
+        module = compiled_module(self.source, replace(self.options, target=target))
+        return module.program(function, **inputs)
 
 
 def _element_of(value: Any) -> Element | None:
@@ -73,10 +82,11 @@ def compiled_module(source: Source, options: Options) -> Module:
         program = CompiledProgram(**vars(linked))
         program.pasted, program.options = source, compiled.options
         program.symbol, program.remarks, program.assemble = symbol, remarks, assemble
+        program.target, program.is_optimised = compiled.options.target, not options.as_written
         # Linking with it flushes denormals to zero, and intrinsics as written carry no flags.
         program.dropped |= dict.fromkeys(["-ffast-math"] * options.fast_math)
         # A kernel that is written with intrinsics has sizes of its own in mind.
-        is_plain = not NEON_WORDS.search(source.text) and not X86_WORDS.search(source.text)
+        is_plain = not has_intrinsics(source.text)
         for value, size in choose_sizes(program, compiled.messages if is_plain else "").items():
             program.examples[str(value.name)] = vec(size, value.element, value.name)
         return program
@@ -88,7 +98,7 @@ def compiled_module(source: Source, options: Options) -> Module:
             "used: call it, or instantiate it, as in `template void f<4>(float *);`."
         )
     return _CompiledModule(
-        source, {name: partial(link, symbol) for name, symbol in symbols.items()}
+        source, {name: partial(link, symbol) for name, symbol in symbols.items()}, options
     )
 
 

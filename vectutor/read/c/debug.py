@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator, Mapping
-from math import prod
 
 from vectutor.read.c.prelude import FILE
 from vectutor.read.llvm.entities import Entities
@@ -85,6 +85,24 @@ class DebugInfo:
         pointee = self.node(pointer.get("baseType"))
         return pointer.get("tag") in _POINTERS and self.element(pointee, U8) is None
 
+    def pointee_alignment(self, pointer: Metadata) -> int:
+        is_pointer = self._plain(pointer).get("tag") in _POINTERS
+        return self._alignment(self.node(self._plain(pointer).get("baseType"))) if is_pointer else 1
+
+    def _alignment(self, type: Metadata) -> int:
+        """In bytes. A packed struct shows only by a member or a size that is out of step."""
+        if stated := next((each["align"] for each in self._aliases(type) if "align" in each), ""):
+            return int(stated) // 8
+        type = self._plain(type)
+        if type.get("tag") == "DW_TAG_array_type" and "Vector" not in type.get("flags", ""):
+            return self._alignment(self.node(type["baseType"]))
+        bits = int(type.get("size", 8))
+        if members := self._members(type):
+            own = [(self._alignment(each), int(each.get("offset", 0))) for each in members]
+            is_packed = any(offset % (8 * alignment) for alignment, offset in own)
+            bits = 8 if is_packed else math.gcd(bits, 8 * max(own)[0])
+        return max((bits & -bits) // 8, 1)
+
     def element(self, type: Metadata, untyped: Element, depth: int = 0) -> Element | None:
         """The lane type of a value, or of an array's items. `untyped` is that of __m128i."""
         if self.is_untyped(type):
@@ -120,7 +138,9 @@ class DebugInfo:
                 counts = [each.get("count", "1") for each in self.items(whole.get("elements"))]
                 lengths = [int(count) if count.isdigit() else 1 for count in counts]
                 for axis in range(len(lengths)):
-                    index, start = divmod(start, self._bits(type) * prod(lengths[axis + 1 :]) or 1)
+                    index, start = divmod(
+                        start, self._bits(type) * math.prod(lengths[axis + 1 :]) or 1
+                    )
                     name += f"[{index}]"
                 continue
             before = [each for each in self._members(whole) if int(each.get("offset", 0)) <= start]

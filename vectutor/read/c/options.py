@@ -73,6 +73,10 @@ class Options:
         return self.level == "-O0"
 
 
+def has_intrinsics(code: str) -> bool:
+    return bool(NEON_WORDS.search(code) or X86_WORDS.search(code))
+
+
 def guess_target(code: str) -> str:
     """The architecture is plain from the intrinsics. Plain C is compiled for AVX2."""
     if NEON_WORDS.search(code) and not X86_WORDS.search(code):

@@ -11,6 +11,7 @@ from lark import Token
 
 from vectutor.core.op import Op, stage
 from vectutor.core.value import Value, Vec
+from vectutor.ir.clauses import Contract, Touch
 from vectutor.ir.program import Program
 from vectutor.isa.catalogue import INTRINSICS
 from vectutor.isa.family import Intrinsic
@@ -19,6 +20,7 @@ from vectutor.read.c.debug import DebugInfo, Metadata
 from vectutor.read.c.options import Options
 from vectutor.read.c.prelude import PREFIX
 from vectutor.read.c.stages import show_alias_checks, stage_of
+from vectutor.read.llvm.attributes import consequential
 from vectutor.read.llvm.blocks import BasicBlock
 from vectutor.read.llvm.entities import Entities, unquoted
 from vectutor.read.llvm.function import LlvmFunctionReader
@@ -38,6 +40,14 @@ _RECORD = re.compile(
 _PLACE = r"[A-Za-z_]\w*(?:\[[^][]*\]|\.\w+|->\w+)*"  # rows[i + 1].low
 _CALLED = r"([\w:]+)\s*[(<]"
 _BRACKETED = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
+# What clang infers, or says again in LLVM's words. Given C's own rules, none changes an outcome.
+_CLANGS_OWN = re.compile(
+    r"!?(noundef|nonnull|nofpclass|range|align|dereferenceable|noalias|alias\.scope|returned)"
+    r"|captures|memory|read(only|none)|writeonly|initializes|norecurse|noreturn|nusw|nuw|padding"
+    r'|memcpy|dead_on_return|llvm\.(noalias|stackrestore|lifetime)|"no-|!invariant|!llvm\.access'
+    r"|fast|nnan|ninf|nsz|reassoc|arcp|contract|afn"  # on a phi or a call, whose ops have them too
+)
+_OF_C = re.compile(r"dereferenceable\(|range\(\s*!\{i8 0, i8 2\}")  # a reference, and a bool
 _LITERAL = re.compile(r"0[xb]\w+|'\\?.'|_[A-Z_]+(\([\d, ]*\))?")
 
 
@@ -72,6 +82,7 @@ class CLinker(Linker):
 
 class CReader(LlvmFunctionReader):
     shows_bitcasts = False  # C needs them at every turn, and they cost nothing
+    heeds_promises = False  # they are clang's notes to itself, and never reach the CPU
 
     def __init__(self, linker: CLinker, name: str, program: Program) -> None:
         super().__init__(linker, name, program)
@@ -107,6 +118,38 @@ class CReader(LlvmFunctionReader):
                 if ctype.is_untyped and ctype.type and ctype.marks not in ("*", "="):
                     return ctype.type.element
         return I32
+
+    def heeded(self, attributes: Sequence[str]) -> Sequence[str]:
+        return [each for each in attributes if not _CLANGS_OWN.match(each) or _OF_C.match(each)]
+
+    def drop(self, *texts: str) -> None:
+        words = consequential(self.symbols.entities, texts)
+        self.builder.drop(*(word for word in words if not _CLANGS_OWN.match(word)))
+
+    def contract(self, local: str, attributes: Sequence[str]) -> Contract:
+        contract = super().contract(local, attributes)
+        variable = self._in_registers.get(local, ({}, 0))[0]
+        alignment = self.debug.pointee_alignment(self.debug.node(variable.get("type")))
+        return replace(
+            contract,
+            alignment=max(alignment, contract.alignment or 1),
+            allowed=~Touch(0),
+            initialised=frozenset(),
+        )
+
+    def is_for_a_distance(self, local: str) -> bool:
+        """The optimiser takes distances too, for its trip counts and its checks on overlap."""
+        is_clangs = not self.linker.options.as_written and self._is_only_subtracted(f"%{local}")
+        return is_clangs or super().is_for_a_distance(local)
+
+    def _is_only_subtracted(self, name: str) -> bool:
+        operations = (each for block in self.blocks for each in (*block.phis, *block.operations))
+        users = [each for each in operations if any(name == x.value for x in each.operands)]
+        return all(
+            user.opcode == "sub"
+            or (user.opcode in ("add", "xor") and self._is_only_subtracted(f"%{user.name}"))
+            for user in users
+        )
 
     def site(self, token: Token, notes: str) -> Site | None:
         place = self.debug.place(self.debug.attached(notes))

@@ -7,6 +7,7 @@ from typing import Any
 
 from vectutor.core.value import Value, Vec, constant
 from vectutor.ir.program import Edge
+from vectutor.isa import clauses
 from vectutor.isa.llvm import memory
 from vectutor.isa.vector import arith
 from vectutor.isa.vector import memory as vector
@@ -75,6 +76,10 @@ def _getelementptr(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
         terms.append(constant(0, I64, shape))
         strides.append(0)
     result = memory.getelementptr(base, terms, [*map(as_signed, strides)], as_signed(offset))
+    if "inbounds" in operation.flags:
+        scope.promise(result, clauses.inbounds, base, tuple(terms))
+    if "nuw" in operation.flags:
+        scope.promise(result, clauses.forwards, base)
     return LlvmValue(RegisterType("ptr", *shape), (result,))
 
 
@@ -97,14 +102,12 @@ def _length(number: Value) -> Value:
     return number if number.element is U64 else arith.convert(number, U64)
 
 
-def _alignment(scope: ValueScope, operation: LlvmOperation, type: IrType) -> int:
-    """The alignment to check. Hardware traps on a misaligned vector, and not on a scalar."""
+def _alignments(scope: ValueScope, operation: LlvmOperation, type: IrType) -> tuple[int, int]:
+    """What a run checks, and what is only promised: hardware traps on a vector, not on a scalar."""
     align = stated_alignment(operation.notes) or scope.symbols.entities.layout.alignment(type)
     if isinstance(type, RegisterType) and type.lanes and align > RegisterType(type.element).size:
-        return align
-    if align > 1:
-        scope.builder.drop("align")
-    return 1
+        return align, 1
+    return 1, align
 
 
 def _is_plain_vector(type: Type) -> bool:
@@ -115,7 +118,7 @@ def _load(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     if len(operation.operands) != 1:
         raise VectutorError("load takes a type and a pointer.")
     type, base = scope.type_in_memory(operation.type), scope.pointer(operation.operands[0])
-    align, parts = _alignment(scope, operation, type), []
+    (align, promised), parts = _alignments(scope, operation, type), []
     for (offset, _), part in zip(registers(type), part_types(type), strict=True):
         pointer, (element, shape) = moved(base, offset), scope.loaded_type(base, part)
         if _is_plain_vector(part) and align == 1:
@@ -123,6 +126,9 @@ def _load(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
         else:
             other = None if element is pointer.element.pointee else element
             parts.append(memory.load(pointer, shape, align, other))
+        if element.size > 1:
+            scope.promise(parts[-1], clauses.whole_lanes)
+    scope.promise_aligned(base, promised)
     return LlvmValue(type, tuple(parts))
 
 
@@ -138,7 +144,11 @@ def store(llvm_value: LlvmValue, base: Value, align: int = 1) -> None:
 def _store(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     stored, pointer = scope.llvm_value(operation.operands[0]), scope.pointer(operation.operands[1])
     type = scope.type_in_memory(operation.operands[0].type)
-    store(stored, pointer, _alignment(scope, operation, type))
+    align, promised = _alignments(scope, operation, type)
+    store(stored, pointer, align)
+    scope.promise_aligned(pointer, promised)
+    if sum(part.size for _, part in registers(type)) < type.size:
+        scope.drop("padding")  # which the store makes undefined
     return LlvmValue(VOID, ())
 
 

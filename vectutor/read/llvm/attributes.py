@@ -11,14 +11,14 @@ from vectutor.support.errors import VectutorError
 _WORD = re.compile(
     r"""
       ;[^\n]* | (?:section|partition|gc)\s+"[^"]*" | !\d+ | !\{[^}]*\} | [%@$][-\w$.]+ | ![A-Z]\w+
-    | (?P<group>\#\d+)
     | (?P<key>"[^"]*")(?:=(?P<value>"[^"]*"))?
     | (?P<bundle>\[)[^\]]*\]
     | (?P<name>!?[a-z_][\w.]*)(?:\((?:[^()]|\([^()]*\))*\))?
     """,
     re.VERBOSE,
 )
-# How to link, call, lay out and tune code, and how to debug it. No outcome depends on these.
+# How to link, call, lay out and tune code, and how to debug it; and promises to end, and to do
+# nothing that we cannot read. No outcome depends on these. aliasing.py looks at !tbaa.
 _HARMLESS = re.compile(
     r"""
       private|internal|external|common|appending|available_externally|(linkonce|weak)_odr|comdat
@@ -27,6 +27,7 @@ _HARMLESS = re.compile(
     | alwaysinline|inlinehint|noinline|opt(none|size|debug|forfuzzing)|minsize|cold|hot
     | uwtable|nounwind|ssp\w*|safestack|(no_?)?sanitize_\w+|noredzone|noimplicitfloat|alignstack
     | (no)?builtin|nonlazybind|nomerge|noduplicate|convergent|nocf_check|noprofile|vscale_range
+    | nofree|nosync|nocallback|willreturn|mustprogress|dead_on_unwind|writable|!(tbaa[.\w]*)
     | attributes|!(dbg|prof|nontemporal|annotation|unpredictable|srcloc|nosanitize|llvm\.loop)
     """,
     re.VERBOSE,
@@ -37,12 +38,20 @@ _NO_CHANGE = ('"false"', '"ieee"', '"ieee,ieee"')
 _ALIGN = re.compile(r"\balign(?:\s+|\()(\d{1,10})")
 
 
+def with_groups(entities: Entities, text: str) -> str:
+    """With the attributes that each #0 stands for in its place."""
+
+    def attributes(number: re.Match[str]) -> str:
+        group = entities.by_kind["group"].get(number[1])
+        return group.text.partition("=")[2] if group else ""
+
+    return re.sub(r"#(\d+)", attributes, text)
+
+
 def consequential(entities: Entities, texts: Iterable[str]) -> Iterator[str]:
     """The name of each attribute or attachment that can change what a function may do."""
-    for word in _WORD.finditer(" ".join(texts)):
-        if word["group"] and (group := entities.by_kind["group"].get(word["group"][1:])):
-            yield from consequential(entities, [re.sub(r"#\d+", "", group.text)])
-        elif word["key"] and _ON_FLOATS.search(word["key"]) and word["value"] not in _NO_CHANGE:
+    for word in _WORD.finditer(with_groups(entities, " ".join(texts))):
+        if word["key"] and _ON_FLOATS.search(word["key"]) and word["value"] not in _NO_CHANGE:
             yield word["key"]
         elif word["bundle"]:
             yield "operand bundle"

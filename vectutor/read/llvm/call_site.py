@@ -18,7 +18,7 @@ class CallSite:
     scope: ValueScope
     results: list[Type]
     flags: list[str]
-    alignment: int | None  # of its pointer, if an attribute states that
+    alignments: list[int]  # that the attributes of each operand state, or 1
 
     @property
     def result(self) -> Type:

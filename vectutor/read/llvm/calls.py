@@ -29,6 +29,8 @@ from vectutor.support.errors import VectutorError, did_you_mean
 from vectutor.support.types import Type
 
 _TYPE_SUFFIXES = re.compile(r"(\.((nx)?v\d+[a-z]\w*|p\d+\w*|b?f\d+|i\d+))+$")
+# Of an intrinsic's pointer: the first is heeded, and the access itself needs the others.
+_ON_AN_ACCESS = "align", "noundef", "nonnull", "dereferenceable("
 
 
 def callee_name(operation: LlvmOperation) -> str:
@@ -51,16 +53,18 @@ def call(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     name, type = callee_name(operation), scope.type(operation.type)
     results, short = part_types(type), name.removeprefix("llvm.")
     attributes = [word for operand in operation.operands for word in operand.attributes]
-    scope.drop(*(word for word in attributes if not word.startswith("byval")))
+    implied = _ON_AN_ACCESS if short.startswith(("mem", "masked.")) else ("byval",)
+    scope.drop(*(word for word in attributes if not word.startswith(implied)))
     if name in UNMODELLED:
-        scope.builder.drop(name)
+        scope.drop(name)
     if name in scope.symbols.entities.by_kind["function"]:
         return LlvmValue(type, _call_function(scope, name, operation))
     if name.startswith("llvm.") and short.startswith(IGNORED):
         return LlvmValue(type, tuple(filled(result, ZERO) for result in results))
     if generic := (INTRINSICS.get(short) if name != short else C_FUNCTIONS.get(name)):
         operands = [value for operand in operation.operands for value in scope.values(operand)]
-        site = CallSite(scope, results, operation.flags, stated_alignment(*attributes))
+        alignments = [stated_alignment(*each.attributes) or 1 for each in operation.operands]
+        site = CallSite(scope, results, operation.flags, alignments)
         given = _apply(name, generic, site, operands)
     else:
         given = _call_target(scope, name, operation, results)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 
 from lark import Token
@@ -11,10 +12,12 @@ from lark import Token
 from vectutor.core.op import Op
 from vectutor.core.value import Value, Vec
 from vectutor.ir.builder import Builder
+from vectutor.ir.clauses import Clause, Contract
 from vectutor.ir.program import Block, Call, Edge, Jump, Program
 from vectutor.isa.flags import FLAGS, add_flags
 from vectutor.isa.llvm import arithmetic, memory
-from vectutor.read.llvm import addressing, calls, operations
+from vectutor.read.llvm import addressing, calls, operations, promises
+from vectutor.read.llvm.aliasing import may_capture, puns_a_type
 from vectutor.read.llvm.attributes import without_alignment
 from vectutor.read.llvm.blocks import BasicBlock, cut_into_blocks
 from vectutor.read.llvm.pointees import Pointees
@@ -62,6 +65,10 @@ class LlvmFunctionReader(ValueScope):
     def pointees(self) -> Pointees:
         return Pointees(self.symbols.entities, self.blocks)
 
+    @cached_property
+    def _may_capture(self) -> bool:
+        return may_capture(self.symbols.entities, self.blocks)
+
     def parameter_types(self, local: str, type: IrType) -> list[Type]:
         """For the function that the user asked for, which has no caller to give it types."""
         pointer = self.pointees.of(local).pointer
@@ -79,9 +86,40 @@ class LlvmFunctionReader(ValueScope):
         with self.builder:
             with self.at(self.function.name, self.function.notes):
                 self._add_inputs(types)
-                self.drop(without_alignment(self.function.notes))
+                self._heed_attributes()
             for block in self.blocks:
                 self.read_block(block)
+
+    def _heed_attributes(self) -> None:
+        entities, program = self.symbols.entities, self.builder.program
+        results = list(map(Value, part_types(self.type(self.function.result))))
+        program.result_clauses = self._clauses(self.function.result_attributes, results)
+        notes = without_alignment(self.function.notes)
+        is_heeded = self.is_entry and self.heeds_promises
+        self.drop(promises.heed_effects(entities, self.builder, notes) if is_heeded else notes)
+        if puns_a_type(entities, self.blocks, self.pointees.roots):
+            self.builder.drop("!tbaa")
+
+    def _clauses(self, attributes: Sequence[str], parts: Sequence[Value]) -> tuple[Clause, ...]:
+        found, others = promises.clauses_of(self.heeded(attributes), parts)
+        self.drop(*others)
+        return found
+
+    def heeded(self, attributes: Sequence[str]) -> Sequence[str]:
+        return attributes
+
+    def contract(self, local: str, attributes: Sequence[str]) -> Contract:
+        """Of a parameter. Only the entry's memory has any contract that a verdict heeds."""
+        contract, others = promises.contract_of(self.symbols.entities, attributes)
+        if not self.is_entry:
+            others = [each for each in attributes if not each.startswith("byval")]
+        if not self._may_capture:
+            others = [each for each in others if not each.startswith(("captures", "nocapture"))]
+        return replace(
+            contract,
+            clauses=self._clauses(others, self.locals[local].parts),
+            may_be_undefined=self.heeds_promises and "noundef" not in attributes,
+        )
 
     def read_block(self, block: BasicBlock) -> None:
         self.builder.block = self._built[block]
@@ -112,8 +150,8 @@ class LlvmFunctionReader(ValueScope):
             else:
                 inputs += map(Value, from_caller[first : first + len(part_types(type))])
             self._define(name, LlvmValue(type, tuple(inputs[first:])))
-            # A call copies a byval argument, but nothing has called the entry.
-            self.drop(*(x for x in parameter.attributes if self.is_entry or x[:5] != "byval"))
+            contract = self.contract(name, parameter.attributes)
+            self.builder.program.contracts |= dict.fromkeys(range(first, len(inputs)), contract)
         taken: set[str | None] = set()
         for value in inputs:  # C may pass one variable in several registers
             while value.name in taken:
@@ -129,13 +167,23 @@ class LlvmFunctionReader(ValueScope):
                 value.name = name
 
     def evaluate(self, operation: LlvmOperation) -> LlvmValue:
+        block, count = self.builder.block, len(self.builder.block.ops)
         llvm_value = _READINGS[operation.opcode](self, operation)
         # The last word after icmp or fcmp is its predicate.
         words = operation.flags[:-1] if operation.opcode.endswith("cmp") else operation.flags
-        if len(llvm_value.parts) == 1:
-            add_flags(self.builder, llvm_value.parts[0], [word for word in words if word in FLAGS])
-            words = [word for word in words if word not in FLAGS]
-        self.drop(*words, without_alignment(operation.notes))
+        if operation.opcode == "getelementptr":
+            words = [word for word in words if word not in ("inbounds", "nuw")]
+        attributes, notes = promises.as_attributes(self.symbols.entities, operation.notes)
+        words = [*words, *attributes]
+        made = {
+            id(result) for op in block.ops[count:] if isinstance(op, Op) for result in op.results
+        }
+        if len(llvm_value.parts) == 1 and id(result := llvm_value.parts[0]) in made:
+            add_flags(self.builder, result, [word for word in words if word in FLAGS])
+            op, others = self.builder.maker(result), [word for word in words if word not in FLAGS]
+            assert op is not None
+            op.clauses, words = op.clauses + self._clauses(others, [result]), []
+        self.drop(*words, without_alignment(notes))
         return llvm_value
 
     def _statement(self, operation: LlvmOperation) -> None:

@@ -12,6 +12,7 @@ from vectutor.core.instruction import Instruction
 from vectutor.core.origin import ZERO
 from vectutor.core.recipe import Returned
 from vectutor.core.value import Value, constant, filled
+from vectutor.isa import clauses
 from vectutor.isa.flags import add_flags
 from vectutor.isa.llvm import arithmetic, output
 from vectutor.isa.vector import arith, reductions, shapes
@@ -43,6 +44,14 @@ def _with_flag(
     result = ON_INTEGERS[name](*read_as("integer", a))
     if is_set is not None and known_integer(is_set):
         add_flags(call.scope.builder, result, [flag])
+    return result
+
+
+def _fmuladd(call: CallSite, a: Value, b: Value, c: Value) -> Value:
+    """It may fuse or not, and does on any CPU that can."""
+    operands, builder = read_as("float", a, b, c), call.scope.builder
+    result = arith.fma(*operands)
+    builder.add_clause(builder.maker(result), clauses.fused_or_not, result, *operands)
     return result
 
 
@@ -136,7 +145,6 @@ def _estimate(of: str, bits: int, call: CallSite, v: Value, *masking: Value) -> 
     """These are in no catalogue of exact intrinsics, because Intel's and AMD's answers differ."""
     if masking and known_integer(masking[-1]) != -1:
         raise VectutorError(f"A masked {of} is not supported.")
-    call.scope.builder.drop(f"the last bits of {of}")
     return arithmetic.estimate(v, of, bits)
 
 
@@ -150,7 +158,6 @@ _ON_FLOATS = {
     **dict.fromkeys(["rint", "nearbyint"], ON_FLOATS["math.roundeven"]),
     "fabs": ON_FLOATS["math.absf"],
     "pow": ON_FLOATS["math.powf"],
-    "fmuladd": ON_FLOATS["math.fma"],  # it may fuse or not, and does on any CPU that can
 }
 _ON_INTEGERS = {
     "ctpop": ON_INTEGERS["math.ctpop"],
@@ -178,6 +185,7 @@ INTRINSICS: dict[str, IntrinsicReader] = {
     **_by_sign("add.with.overflow", arithmetic.add_with_overflow),
     **_by_sign("sub.with.overflow", arithmetic.sub_with_overflow),
     **_by_sign("mul.with.overflow", arithmetic.mul_with_overflow),
+    "fmuladd": _fmuladd,
     "abs": partial(_with_flag, "math.absi", "is_int_min_poison"),
     "ctlz": partial(_with_flag, "math.ctlz", "is_zero_poison"),
     "cttz": partial(_with_flag, "math.cttz", "is_zero_poison"),
@@ -227,10 +235,7 @@ IGNORED = (
 )
 
 # What each of these promises, or leaves open, is not modelled: a run gives one outcome of several.
-_OPEN = """
-    fmuladd exp exp2 log log2 log10 pow sin cos tan minnum maxnum vector.reduce.fmin
-    vector.reduce.fmax vector.partial.reduce.add invariant.start noalias.scope.decl stackrestore
-"""
+_OPEN = "vector.partial.reduce.add invariant.start noalias.scope.decl stackrestore sideeffect"
 UNMODELLED = {f"llvm.{name}" for name in _OPEN.split()}
 
 C_FUNCTIONS: dict[str, IntrinsicReader] = {

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 from vectutor.core.memory import Buffer
 from vectutor.core.value import Value
 from vectutor.ir.builder import Builder
 from vectutor.ir.program import Block, Program
 from vectutor.read.llvm import addressing
+from vectutor.read.llvm.aliasing import may_be_stored_to
 from vectutor.read.llvm.attributes import consequential, without_alignment
 from vectutor.read.llvm.entities import Entities, unquoted
 from vectutor.read.llvm.function import LlvmFunctionReader
@@ -16,6 +19,8 @@ from vectutor.support.errors import VectutorError, did_you_mean
 from vectutor.support.types import Element, Type
 
 _CONSTRUCTORS = "llvm.global_ctors"
+_OWN = re.compile(r"\b(private|internal)\b")
+_REPLACEABLE = re.compile(r"\b(weak|linkonce|externally_initialized)\b")
 
 
 class Linker:
@@ -56,14 +61,28 @@ class Linker:
         for constructor in constructors:
             entry.builder.call(constructor, [], [])
         program.blocks[0].ops[:0] = prologue.ops
-        if self.entities.layout.pointer_bits != 64:
+        if self.entities.layout.pointer_bits != 64 and "ptr" in self.entities.source.text:
             self._dropped.append("datalayout")
-        if not self.entities.layout.minds_alignment:
-            self._dropped.append("align")
         if "addrspace" in self.entities.source.text:
             self._dropped.append("addrspace")
         program.dropped = dict.fromkeys(self._dropped) | program.dropped
+        if name != "main":
+            program.changing = frozenset(
+                buffer for name, buffer in self._variables.items() if self._can_change(name)
+            )
         return program
+
+    def _can_change(self, name: str) -> bool:
+        """Whether a global may hold anything by the time that a function is called."""
+        variable: Variable = self.entities.parsed("variable", name)
+        if variable.initial is None or _REPLACEABLE.search(variable.notes):
+            return True
+        if variable.is_constant:
+            return False
+        # In C, a table that the file fills in and never changes is meant as it stands.
+        is_table = self.language != "llvm" and self._variables[name].now.bytes.any()
+        is_open = not _OWN.search(variable.notes) and not is_table
+        return is_open or may_be_stored_to(self.entities, name)
 
     def callee(self, name: str, types: tuple[Type, ...]) -> Program:
         """An empty Program that `link` fills later, so recursive source needs no recursion here."""
@@ -82,9 +101,8 @@ class Linker:
             variable: Variable = self.entities.parsed("variable", name)
             buffer, later = make_variable(self.entities, variable, *self.describe_variable(name))
             self._variables[name] = buffer
-            self._dropped += consequential(self.entities, [without_alignment(variable.notes)])
-            self._dropped += ["external global"] * (variable.initial is None)
-            self._dropped += ["constant"] * (variable.is_constant and not buffer.is_constant)
+            notes = _REPLACEABLE.sub("", without_alignment(variable.notes))
+            self._dropped += consequential(self.entities, [notes])
             self._unstored += [(variable, buffer, *part) for part in later]
         return self._variables[name].pointer
 

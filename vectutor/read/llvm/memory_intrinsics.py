@@ -30,13 +30,13 @@ def _masked(access: Access, call: CallSite, at: Value, lanes: Value, *rest: Valu
     # A mask written as undef may be anything, so it is taken as off.
     mask = with_element(freeze(mask) if isinstance(mask, Vec) else mask, I1)
     at = with_element(at, lanes.element.pointer)
-    align = checked_alignment(known_integer(stated[0]) or 1) if stated else call.alignment or 1
+    align = checked_alignment(known_integer(stated[0]) or 1) if stated else max(call.alignments)
     if access in (memory.maskedload, memory.maskedstore) and align > lanes.element.size:
-        access = aligned(access, align)
-    elif align > 1:  # as for a scalar, no hardware traps on that of one lane
-        call.scope.builder.drop("align")
+        access, align = aligned(access, align), 1
     # A vector of pointers is a gather's base, and every index is then 0.
-    return access(at, *([0] if at.shape else []), mask, lanes)
+    result = access(at, *([0] if at.shape else []), mask, lanes)
+    call.scope.promise_aligned(at, align, mask)  # as for a scalar, no hardware traps on a lane's
+    return result
 
 
 def _masked_load(load: Access, call: CallSite, at: Value, *others: Value) -> Returned:
@@ -56,6 +56,12 @@ def _bytes(do: Callable[..., None], call: CallSite, *operands: Value) -> None:
     if len(operands) < 3:
         raise VectutorError("This takes a target, a source or a byte, and a length.")
     do(call.scope, *operands[:3])
+    for pointer, alignment in zip(operands, call.alignments, strict=False):
+        call.scope.promise_aligned(pointer, alignment)
+    if len(operands) > 3 and isinstance(operands[-1], Vec) and operands[-1].data.bits.any():
+        call.scope.drop("volatile")
+    if do is not addressing.fill:
+        call.scope.drop("memcpy")  # of bytes that may be a pointer's
 
 
 def _lifetime(mark: Access, call: CallSite, first: Value, *rest: Value) -> None:
@@ -64,7 +70,7 @@ def _lifetime(mark: Access, call: CallSite, first: Value, *rest: Value) -> None:
     if pointer in call.scope.on_stack:
         mark(pointer)
     else:
-        call.scope.builder.drop("llvm.lifetime")
+        call.scope.drop("llvm.lifetime")
 
 
 ON_MEMORY: dict[str, IntrinsicReader] = {

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from vectutor.core.value import Value, Vec
+from vectutor.isa import clauses
 from vectutor.isa.llvm import arithmetic, memory
 from vectutor.isa.vector import arith, shapes
 from vectutor.isa.vector.signless import CASTS, CMPF, CMPI, ON_FLOATS, ON_INTEGERS
@@ -115,8 +116,7 @@ def _cast(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     opcode, new = str(operation.opcode), model_type(target).element
     value = low_bits(scope, operand) if opcode == "trunc" else scope.value(operand)
     if opcode in ("ptrtoint", "ptrtoaddr") and value.element.pointee:
-        # clang's name for one side of `p - q`, which tells a program nothing of an address.
-        is_distance = operation.name.startswith("sub.ptr.")
+        is_distance = scope.is_for_a_distance(operation.name)
         number = with_element(value, U64) if is_distance else memory.ptrtoint(value)
         return LlvmValue(target, (_convert("trunc", number, new),))
     if opcode == "inttoptr" and new.pointee:
@@ -154,7 +154,10 @@ def _bitcast(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     if old == new or new.element.pointee or not scope.shows_bitcasts:
         return LlvmValue(target, (value,))
     flat = viewed(value, Type(old.element, (old.lanes,))) if len(old.shape) > 1 else value
-    return LlvmValue(target, (viewed(shapes.bitcast(flat, new.element), new),))
+    result = viewed(shapes.bitcast(flat, new.element), new)
+    if new.element.bits > old.element.bits:
+        scope.promise(result, clauses.whole_lanes)
+    return LlvmValue(target, (result,))
 
 
 def _select(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:

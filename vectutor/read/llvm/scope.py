@@ -12,8 +12,10 @@ from typing import Any, NamedTuple, Protocol
 
 from lark import Token
 
+from vectutor.core.instruction import Instruction
 from vectutor.core.moves import bitcast
 from vectutor.core.origin import ZERO
+from vectutor.core.recipe import Returned
 from vectutor.core.value import Value, Vec, filled
 from vectutor.ir.builder import Builder
 from vectutor.ir.program import Program
@@ -23,6 +25,7 @@ from vectutor.isa.vector import shapes
 from vectutor.read.llvm.attributes import consequential
 from vectutor.read.llvm.entities import Entities, unquoted
 from vectutor.read.llvm.literals import UNKNOWN, literal_lanes, model_type, string_bytes
+from vectutor.read.llvm.promises import promise_aligned
 from vectutor.read.llvm.syntax import LlvmOperation, TypedOperand, TypeSyntax
 from vectutor.read.llvm.types import POINTER, VOID, ArrayType, IrType, RegisterType, registers
 from vectutor.read.llvm.variables import members
@@ -109,6 +112,7 @@ class Symbols(Protocol):
 
 class ValueScope(ABC):
     shows_bitcasts = True
+    heeds_promises = True  # those that no CPU checks, such as inbounds
 
     def __init__(self, symbols: Symbols, builder: Builder) -> None:
         self.symbols, self.builder = symbols, builder
@@ -132,6 +136,10 @@ class ValueScope(ABC):
         """The name to show, and the lane type if more is known than LLVM says."""
         return f"%{local}", None
 
+    def is_for_a_distance(self, local: str) -> bool:
+        """Whether an address is only one side of `p - q`, which tells nothing of where it lies."""
+        return local.startswith("sub.ptr.")  # clang's name for it
+
     def loaded_type(self, pointer: Value, plain: Type) -> Type:
         return Type(shown_element(pointer, plain.element), plain.shape)
 
@@ -144,6 +152,15 @@ class ValueScope(ABC):
     def drop(self, *texts: str) -> None:
         """Have the Program remember those of these attributes that could matter."""
         self.builder.drop(*consequential(self.symbols.entities, texts))
+
+    def promise(self, result: Value, clause: Instruction[Returned], *arguments: Any) -> None:
+        """Hang a clause on the op that has just given `result`."""
+        if self.heeds_promises and (op := self.builder.maker(result)):
+            self.builder.add_clause(op, clause, result, *arguments)
+
+    def promise_aligned(self, pointer: Value, alignment: int, mask: Value | None = None) -> None:
+        if self.heeds_promises and alignment > 1:
+            promise_aligned(self.builder, pointer, alignment, mask)
 
     def register(self, written: TypeSyntax | None) -> RegisterType:
         type = self.type(written)

@@ -54,7 +54,8 @@ class FunctionDefinition(NamedTuple):
     name: Token
     result: TypeSyntax
     parameters: list[FormalParameter]
-    notes: str  # the attributes of the function and its result, and the metadata
+    result_attributes: list[str]  # with the linkage
+    notes: str  # the attributes of the function, and the metadata
     body: list[Token | LlvmOperation]  # labels and debug records are tokens
 
 
@@ -91,8 +92,7 @@ class _TreeBuilder(Transformer[Token, Any]):
 
     def function(self, children: list[Any]) -> FunctionDefinition:
         attributes, result, name, *parameters, end, body = children
-        notes = " ".join([*attributes, end])
-        return FunctionDefinition(name, result, _present(parameters), notes, body)
+        return FunctionDefinition(name, result, _present(parameters), attributes, end, body)
 
     def parameter(self, children: list[Any]) -> FormalParameter:
         return FormalParameter(*children)

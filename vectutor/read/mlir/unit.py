@@ -9,6 +9,7 @@ from typing import Any
 
 from vectutor.core.memory import Buffer
 from vectutor.core.value import Value
+from vectutor.ir.clauses import Contract
 from vectutor.ir.program import Jump, Program, Return
 from vectutor.isa.vector import runtime
 from vectutor.read.source import Source
@@ -50,6 +51,7 @@ class ModuleReader:
     _callees: dict[str, Callee] = field(default_factory=dict)
     _unread: list[Callee] = field(default_factory=list)
     _globals: dict[str, Memref] = field(default_factory=dict)
+    _changing: list[Buffer] = field(default_factory=list)
     _weight: int = 0
 
     def program(self, name: str) -> Program:
@@ -59,7 +61,9 @@ class ModuleReader:
         self._read(entry, is_entry=True)
         while self._unread:
             self._read(self._unread.pop(), is_entry=False)
-        return entry.reader.builder.program
+        program = entry.reader.builder.program
+        program.changing = frozenset(() if name == "main" else self._changing)
+        return program
 
     def _drop_attributes(
         self, builder: QuietBuilder, op: MlirOperation, lists: list[list[Item]], owner: str
@@ -155,6 +159,8 @@ class ModuleReader:
         if type.offset is None or None in (type.strides or ()):
             builder.drop(f"any offset or gaps that the layout of {name} leaves open")
         given = Value(Type(element.pointer), name)
+        contract = Contract(alignment=type.element.alignment)
+        builder.program.contracts[len(builder.program.inputs)] = contract
         builder.program.inputs.append(given)
         shape = (*type.shape, *type.padded)
         sizes: tuple[Index, ...] = tuple(
@@ -211,6 +217,8 @@ class ModuleReader:
             is_constant=is_constant,
             storage="static",
         )
+        if not is_constant and not ('"private"' in head and owner.now.bytes.any()):  # a table
+            self._changing.append(owner)
         sizes = contents.shape[: len(type.shape)]
         return Memref(type, owner.pointer, sizes, dense_strides(sizes), is_whole=True)
 

@@ -2,102 +2,75 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from vectutor.core import access, lifetime, moves
 from vectutor.core.memory import WINDOW_BITS
 from vectutor.core.op import Op
-from vectutor.core.patches import Patched, whole
 from vectutor.core.primitive import Node
-from vectutor.core.value import Value
+from vectutor.ir import clauses
+from vectutor.ir.clauses import Touch
+from vectutor.ir.extents import DIMENSION, dimension
 from vectutor.ir.program import Block
 from vectutor.support.encoding import as_signed
+from vectutor.support.errors import VectutorError
 from vectutor.support.limits import limits
-from vectutor.verify.budget import Deadline, NoProofError
-from vectutor.verify.signature import ALLOCATED, Signature
+from vectutor.support.types import Type
+from vectutor.verify.budget import Budget, NoProofError
+from vectutor.verify.rules import Rules
+from vectutor.verify.slots import ALLOCATED
 
 from . import semantics, terms
-from .formula import FALSE, TRUE, Term, const, make, walk
+from .counting import SizeFinder
+from .formula import FALSE, TRUE, Term, const
 from .lanes import SymbolicLane, address_of, choose_lane, window
-from .memory import AccessTarget, Region, SymbolicMemory
+from .liberties import LEFT_OPEN, Liberties
+from .memory import AccessTarget, Region, windows
+from .path import Path
+from .reach import BufferReach
 
-
-class ReviseSignatureError(Exception):
-    """A size has been found, so the comparison has to start again with this signature."""
-
-    def __init__(self, signature: Signature) -> None:
-        self.signature = signature
-
-
-@dataclass
-class Path:
-    """One path through a program: its path condition, values and memory."""
-
-    conditions: tuple[Term, ...]  # what holds for just these runs
-    values: dict[Value, list[SymbolicLane] | Patched[list[SymbolicLane]]]
-    memory: SymbolicMemory
-    trips: dict[Block, int] = field(default_factory=dict)  # of each loop that it is in
-    chosen_trips: dict[Block, int] = field(default_factory=dict)  # those that data decided on
-
-    def merge(self, other: Path) -> None:
-        shared = 0
-        for ours, theirs in zip(self.conditions, other.conditions, strict=False):
-            if ours is not theirs:
-                break
-            shared += 1
-        this_way, that_way = (terms.all_of(path.conditions[shared:]) for path in (self, other))
-        self.conditions = self.conditions[:shared]
-        if (one_way := terms.bit_or(this_way, that_way)) is not TRUE:
-            self.conditions += (one_way,)
-        self.values = {
-            value: ours
-            if ours is other.values[value]
-            else _choose_lanes(this_way, whole(ours), whole(other.values[value]))
-            for value, ours in self.values.items()
-            if value in other.values
-        }
-        self.memory.merge(this_way, other.memory)
-
-
-def _choose_lanes(
-    condition: Term, a: list[SymbolicLane], b: list[SymbolicLane]
-) -> list[SymbolicLane]:
-    return a if a is b else [choose_lane(condition, *pair) for pair in zip(a, b, strict=True)]
+Lanes = list[SymbolicLane]
 
 
 @dataclass
 class PathEffects:
     """Applies primitives along `path`, for p if `side` is 0 and for q if it is 1."""
 
-    signature: Signature
     side: int
-    any_nan: bool
-    deadline: Deadline
+    rules: Rules
+    budget: Budget
     path: Path
-    choices: dict[tuple[SymbolicLane, int], int]  # what each freeze picks; p and q share it
+    reach: BufferReach
+    sizes: SizeFinder
+    liberties: Liberties
     faults: dict[Term, None] = field(default_factory=dict)  # if one holds, the run is undefined
     always_faults: bool = False  # every run on the path has faulted
-    reach: dict[Region, int] = field(default_factory=dict)  # the bytes needed of each buffer
-    frozen: Counter[SymbolicLane] = field(default_factory=Counter)
+    doubts: dict[str, None] = field(
+        default_factory=dict
+    )  # why the formulas are not the whole story
+    reads_addresses: bool = False
+    has_undefined: bool = False  # some operand had bits that are undefined, and not poison
+    counted: set[Block] = field(default_factory=set)  # loops with a way out that needs no data
+    exposed: set[int] = field(default_factory=set)  # the slots whose addresses it has seen
+    null_tested: set[int] = field(default_factory=set)
 
     def fault(self, condition: Term) -> None:
         if condition is not FALSE:
             self.faults[terms.bit_and(terms.all_of(self.path.conditions), condition)] = None
             self.always_faults = self.always_faults or condition is TRUE
 
-    def fix_size_inputs(self, size: Term) -> None:
-        """If a size depends on nothing but scalar inputs, hold those still."""
-        numbers = {term.detail for term in walk([size]) if term.op == "input"}
-        slots = [self.signature.slots[number] for number in numbers]
-        if slots and all(slot.element.is_integer and not slot.type.shape for slot in slots):
-            raise ReviseSignatureError(self.signature.with_fixed(numbers))
-
-    def apply(
-        self, op: Op, node: Node, operands: list[list[SymbolicLane]]
-    ) -> list[SymbolicLane] | None:
-        self.deadline.check()
+    def apply(self, op: Op, node: Node, operands: list[Lanes]) -> Lanes | None:
         primitive = node.primitive
+        lanes = len(operands[-1]) if operands else 1
+        self.budget.spend(5 + lanes * (1 if primitive.moves and primitive.pure else 15))
+        if not self.has_undefined and primitive not in _ONLY_CARRY:
+            self.has_undefined = any(x.undefined is not x.poison for each in operands for x in each)
+        if primitive in LEFT_OPEN:
+            return LEFT_OPEN[primitive](self.liberties, node, *operands)
+        if primitive.pure:
+            if self.rules.nans == "any" and primitive in semantics.FLOAT_OPERATIONS:
+                node = replace(node, attribute="any")
+            return semantics.apply(node, operands, self.budget)
         if primitive is access.GATHER:
             return self._gather(node, *operands)
         if primitive is access.SCATTER:
@@ -105,6 +78,13 @@ class PathEffects:
         elif primitive is moves.REQUIRE:
             for lane in operands[0]:
                 self.fault(terms.bit_or(terms.invert(terms.nonzero(lane.value)), lane.is_undefined))
+        elif primitive is clauses.WITHIN:
+            return list(map(self._is_within, operands[0]))
+        elif primitive is clauses.ALIGNED:
+            for pointer, on in zip(*operands, strict=True):
+                self._require_aligned(pointer, on.value, node.attribute)
+        elif primitive is DIMENSION:
+            return [self._dimension(node, operands[0][0])]
         elif primitive is lifetime.ALLOCATE:
             return [self._allocate(node.attribute, operands[0][0])]
         elif primitive is lifetime.RELEASE:
@@ -112,19 +92,47 @@ class PathEffects:
         elif primitive is lifetime.RENEW:
             self.path.memory.renew(self._owner(operands[0][0]))
         elif primitive is lifetime.EXPOSE:
-            pass  # a variable is placed where it is in a run, and its address alone decides
-        elif primitive is moves.FREEZE:
-            return list(map(self._freeze, operands[0]))
-        elif self.any_nan and primitive in semantics.FLOAT_OPERATIONS:
-            return semantics.apply(replace(node, attribute="any"), operands, self.deadline)
-        elif primitive.pure:
-            return semantics.apply(node, operands, self.deadline)
+            self.reads_addresses = True
+            self.exposed |= self._slots_at(operands[0])
+            self.doubt(op, "reads an address, and a proof covers just one")
         else:
-            raise NoProofError(f"what {op.name} does has no formula")
+            self.doubts[f"what {op.name} does has no formula"] = None
+            if node.result is not None:
+                raise NoProofError(f"what {op.name} does has no formula")
         return None
 
+    def doubt(self, op: Op, what: str) -> None:
+        name, at = self.reach.signature.names[self.side], op.site and f" at line {op.site.line}"
+        self.doubts[f"{name}{at or ''} {what}"] = None
+
+    def note_comparison(self, op: Op, pointers: list[Lanes]) -> None:
+        """With one operand, it is a test for null."""
+        lanes = [lane for operand in pointers for lane in operand]
+        found = {each for lane in lanes for each in windows(lane.value) or ()}
+        if len(pointers) == 1 or 0 in found:
+            self.null_tested |= self._slots_at(lanes)
+        if self.rules.is_llvm and len(found - {0}) > 1:  # C has no use for their order
+            self.doubt(op, "compares pointers into two buffers, which may lie anywhere")
+
+    def _slots_at(self, pointers: Lanes) -> set[int]:
+        aims = (self.path.memory.aimed_at(lane.value, _NULL.value) for lane in pointers)
+        return {region.number for each in aims for region, *_ in each if region.slot}
+
+    def _places(
+        self, base: Term, distance: Term, size: int, on: Term, touch: Touch
+    ) -> list[AccessTarget]:
+        memory, places = self.path.memory, []
+        when = terms.bit_and(terms.all_of(self.path.conditions), on)
+        is_search = not self.counted.issuperset(self.path.chosen_trips)
+        for region, offset, is_here in memory.aimed_at(base, distance) if on is not FALSE else ():
+            self.reach.visit(region, offset, size, terms.bit_and(when, is_here), touch, is_search)
+            is_refused = touch is Touch.WRITE and region.slot and region.slot.is_constant
+            inside = FALSE if is_refused else memory.has_room(region, offset, size)
+            places.append(AccessTarget(region, offset, terms.bit_and(is_here, inside)))
+        return places
+
     def _locate(
-        self, node: Node, *operands: list[SymbolicLane]
+        self, node: Node, touch: Touch, *operands: Lanes
     ) -> list[tuple[Term, list[AccessTarget]]]:
         """For each lane, whether it is on and where it falls. Bad accesses are noted as faults."""
         bases, offsets, masks = operands[:3]
@@ -132,51 +140,64 @@ class PathEffects:
             bases, offsets = offsets, [_NULL] * len(offsets)
         size, located = node.operand("lanes").element.size, []
         for i, (offset, mask) in enumerate(zip(offsets, masks, strict=True)):
-            self.deadline.check()
+            self.budget.spend(30)
             base, on = bases[i % len(bases)], mask.value
-            places = [] if on is FALSE else self.path.memory.locate(base.value, offset.value, size)
-            for place in places:
-                self._make_room(place, size)
+            self._require_aligned(base, on, node.attribute)
+            places = self._places(base.value, offset.value, size, on, touch)
             outside = terms.invert(terms.any_of(place.inside for place in places))
-            misaligned = _misaligned(address_of(base.value), node.attribute)
             self.fault(mask.undefined)
-            for problem in (base.is_undefined, offset.is_undefined, outside, misaligned):
+            for problem in (base.is_undefined, offset.is_undefined, outside):
                 self.fault(terms.bit_and(on, problem))
             located.append((on, [place for place in places if place.inside is not FALSE]))
         return located
 
-    def _make_room(self, place: AccessTarget, size: int) -> None:
-        """Grow a resizable buffer that p runs off the end of; if p searches it, only so far."""
-        region = place.region
-        if self.side or not region.slot or not region.slot.resizable:
+    def _require_aligned(self, pointer: SymbolicLane, on: Term, alignment: int) -> None:
+        if alignment == 1 or on is FALSE:
             return
-        end = region.size if place.offset.value is None else place.offset.value + size
-        searching = any(self.path.chosen_trips.values())
-        most = (
-            self.signature.largest_count * region.element.size
-            if searching
-            else limits.buffer_bytes // 2
-        )
-        if region.size < end <= most:
-            raise ReviseSignatureError(self.signature.with_sizes({region.number: 2 * end}))
-        self.reach[region] = max(self.reach.get(region, 0), min(end, region.size))
+        for region, offset, is_here in self.path.memory.aimed_at(pointer.value, _NULL.value):
+            self.reach.need_alignment(region, offset, alignment)
+            promised = region.address & -region.address
+            if (
+                alignment > promised and not self.reads_addresses
+            ):  # unless it has aligned it by hand
+                self.fault(terms.bit_and(on, is_here))
+        self.fault(terms.bit_and(on, _misaligned(address_of(pointer.value), alignment)))
 
-    def _gather(self, node: Node, *operands: list[SymbolicLane]) -> list[SymbolicLane]:
+    def _is_within(self, pointer: SymbolicLane) -> SymbolicLane:
+        places = self._places(pointer.value, _NULL.value, 0, TRUE, Touch(0))
+        inside = terms.any_of(place.inside for place in places)
+        return SymbolicLane.of(terms.bit_and(inside, terms.invert(pointer.is_undefined)))
+
+    def _gather(self, node: Node, *operands: Lanes) -> Lanes:
         element, gathered = node.type.element, []
-        for (on, places), fallback in zip(self._locate(node, *operands), operands[3], strict=True):
+        located = self._locate(node, Touch.READ, *operands)
+        for (on, places), fallback in zip(located, operands[3], strict=True):
             lane = self.path.memory.read(places, element.size).resized(element.bits)
             gathered.append(choose_lane(on, lane, fallback))
         return gathered
 
-    def _scatter(self, node: Node, *operands: list[SymbolicLane]) -> None:
+    def _scatter(self, node: Node, *operands: Lanes) -> None:
         bits = 8 * node.operand("lanes").element.size
-        for (on, places), lane in zip(self._locate(node, *operands), operands[3], strict=True):
+        located = self._locate(node, Touch.WRITE, *operands)
+        for (on, places), lane in zip(located, operands[3], strict=True):
             self.path.memory.write(on, places, lane.resized(bits))
+
+    def _dimension(self, node: Node, pointer: SymbolicLane) -> SymbolicLane:
+        region = self._owner(pointer)
+        if pointer.value.value is None:
+            raise NoProofError("which memory's size is asked depends on the data")
+        type = region.slot.type if region.slot else Type(region.element, (region.length,))
+        try:
+            size = dimension(node, "a buffer", type, pointer.value.value - region.address)
+        except VectutorError:
+            self.fault(TRUE)
+            return _NULL
+        return SymbolicLane.of(const(size, 64))
 
     def _allocate(self, allocation: lifetime.Allocation, count: SymbolicLane) -> SymbolicLane:
         element, alignment = allocation.element, allocation.alignment
         if count.value.value is None:
-            self.fix_size_inputs(count.value)
+            self.sizes.note_size(count.value)
             raise NoProofError("the size of an allocation depends on the data")
         length = as_signed(count.value.value, 64)
         self.fault(TRUE if length < 0 else count.is_undefined)
@@ -191,7 +212,7 @@ class PathEffects:
     def _owner(self, pointer: SymbolicLane) -> Region:
         region = self.path.memory.regions.get(window(pointer.value).value or 0)
         if region is None:
-            raise NoProofError("which memory is freed depends on the data")
+            raise NoProofError("which memory is meant depends on the data")
         return region
 
     def _release(self, pointer: SymbolicLane, ends_scope: bool) -> None:
@@ -200,14 +221,8 @@ class PathEffects:
             self.fault(released.get(region, FALSE) if region.storage == "heap" else TRUE)
         released[region] = TRUE
 
-    def _freeze(self, lane: SymbolicLane) -> SymbolicLane:
-        """q may pick any value. p picks the same for the same lane, which it is free to do."""
-        self.frozen[lane] += 1
-        choice = self.choices.setdefault((lane, self.frozen[lane]), len(self.choices))
-        picked = terms.bit_and(lane.undefined, make("frozen", lane.value.bits, (), choice))
-        return SymbolicLane.of(terms.bit_or(lane.least, picked))
 
-
+_ONLY_CARRY = moves.MOVE, moves.BITCAST, access.GATHER, access.SCATTER
 _NULL = SymbolicLane.of(const(0, 64))
 
 

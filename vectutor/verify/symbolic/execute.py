@@ -6,9 +6,8 @@ in a row therefore cost sixteen merges, and not 65,536 paths.
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Iterable
 from functools import partial
-from typing import NamedTuple
 
 from vectutor.core.flags import flag_check
 from vectutor.core.memory import buffers_at, relocate
@@ -20,26 +19,27 @@ from vectutor.ir.control_flow import in_order, loops, next_trips
 from vectutor.ir.program import Block, Call, Jump, Program
 from vectutor.support.limits import limits
 from vectutor.support.types import Type
-from vectutor.verify.budget import Deadline, NoProofError
+from vectutor.verify.budget import Budget, NoProofError, Work
+from vectutor.verify.precondition import Precondition
+from vectutor.verify.rules import Rules
 from vectutor.verify.signature import Signature
 
 from . import terms
-from .effects import Path, PathEffects, ReviseSignatureError
+from .counting import SizeFinder
+from .effects import PathEffects
 from .formula import FALSE, TRUE, Term, const, ones
 from .lanes import SymbolicLane, constants, joined
+from .liberties import Liberties
 from .memory import Region, SymbolicMemory
+from .path import Path
+from .reach import BufferReach
+from .undef_arguments import UndefArguments
 
+FINITE = ("nnan", "ninf")
 _CALL_DEPTH = 64
 _TRIPS = 64  # of a loop that data controls, beyond one for each element of the largest input
 
 SymbolicLanes = list[SymbolicLane]
-
-
-class SymbolicOutcome(NamedTuple):
-    results: list[SymbolicLanes]  # empty if no path returns
-    memory: SymbolicMemory
-    faults: list[Term]  # if one holds, the run is undefined
-    unfinished: Term  # if it holds, a loop goes on for longer than it was followed
 
 
 def recut(source: SymbolicLanes, type: Type) -> SymbolicLanes:
@@ -50,53 +50,87 @@ def recut(source: SymbolicLanes, type: Type) -> SymbolicLanes:
     return [joined(parts[first : first + each]) for first in range(0, len(parts), each)]
 
 
-class SymbolicExecutor:
-    def __init__(
-        self, signature: Signature, any_nan: bool, deadline: Deadline, waived: Collection[str] = ()
-    ) -> None:
-        """`waived` names flags that are taken never to be broken."""
-        self.signature, self.any_nan, self.deadline = signature, any_nan, deadline
-        self.waived = waived
-        self.regions = [
-            Region(slot.address or 0, slot.element, slot.type.lanes, slot, number, slot.storage)
-            for number, slot in enumerate(signature.slots)
-        ]
-        self.most_trips = _TRIPS + max((region.length for region in self.regions), default=0)
-        self._choices: dict[tuple[SymbolicLane, int], int] = {}
-        self._constants: dict[Vec, SymbolicLanes] = {}
+class SymbolicRun:
+    """One run of p, if `side` is 0, or of q. Call `run`, and then read the attributes."""
 
-    def run(self, side: int) -> SymbolicOutcome:
-        """Run p if `side` is 0, and q if it is 1."""
-        program = self.signature.programs[side]
+    def __init__(
+        self,
+        signature: Signature,
+        side: int,
+        rules: Rules,
+        work: Work,
+        budget: Budget,
+        fits: bool = False,
+        is_strict: bool = True,
+    ) -> None:
+        """If it `fits`, buffers that nobody gave grow as it needs.
+
+        Unless it `is_strict`, floats are finite where a flag says so, and no liberty is taken.
+        """
+        self.signature, self.side, self.budget, self.is_strict = signature, side, budget, is_strict
+        poison = {slot.poisons: number for number, slot in enumerate(signature.slots)}
+        self.regions = [
+            Region(
+                slot.address, slot.element, slot.type.lanes, slot, n, slot.storage, poison.get(n)
+            )
+            for n, slot in enumerate(signature.slots)
+        ]
         buffers = {region.window: region for region in self.regions if region.address}
-        start = Path((), {}, SymbolicMemory(buffers, self.deadline))
-        self.effects = effects = PathEffects(
-            self.signature, side, self.any_nan, self.deadline, start, self._choices
-        )
+        self._start = Path((), {}, SymbolicMemory(buffers, budget))
+        reach, liberties = BufferReach(signature, side, fits, work), Liberties(is_strict)
+        sizes = SizeFinder(signature)
+        self.effects = PathEffects(side, rules, budget, self._start, reach, sizes, liberties)
+        self._undef = UndefArguments(signature, liberties.chooser)
         self.captured = {
-            owner.address: slot.address or 0
-            for slot in self.signature.slots
+            owner.address: slot.address
+            for slot in signature.slots
             if slot.captured and (owner := slot.captured[side]) is not None
         }
-        self.unfinished, self.steps = FALSE, 0
-        results = self._call(program, list(map(self._input, self.regions, program.inputs)), 0)
-        oversized = {
-            region.number: size
-            for region, size in effects.reach.items()
-            if size <= region.size - region.element.size
-        }
-        if oversized:  # cut to size, so that q cannot read past the end unnoticed
-            raise ReviseSignatureError(self.signature.with_sizes(oversized))
-        return SymbolicOutcome(results or [], start.memory, list(effects.faults), self.unfinished)
+        self.results: list[SymbolicLanes] = []  # empty if no path returns
+        self.returns = False
+        self.unfinished = FALSE  # if it holds, a loop goes on for longer than it was followed
+        self.visits: dict[Block, int] = {}  # the most that each loop's header had in a row
+        self.steps = 0
+        self._constants: dict[Vec, SymbolicLanes] = {}
 
-    def _input(self, region: Region, value: Value) -> SymbolicLanes:
-        if region.address:
-            return [SymbolicLane.of(const(region.address, 64))]
+    @property
+    def memory(self) -> SymbolicMemory:
+        return self._start.memory
+
+    @property
+    def faults(self) -> list[Term]:
+        """If one holds, the run is undefined."""
+        return list(self.effects.faults)
+
+    @property
+    def is_straight(self) -> bool:
+        """Whether it makes the same accesses on every input."""
+        return not self.effects.reach.has_conditions
+
+    def run(self) -> SymbolicRun:
+        program = self.signature.programs[self.side]
+        results = self._enter(program, range(len(program.inputs)))
+        self.results, self.returns = results or [], results is not None
+        return self
+
+    def unmet(self, precondition: Precondition) -> list[Term]:
+        """Run a precondition in place of the program. If one of these holds, it does not."""
+        results = self._enter(precondition.program(self.signature.slots), precondition.numbers)
+        for lane in (lane for result in results or () for lane in result):
+            self.effects.fault(terms.bit_or(terms.invert(lane.value), lane.is_undefined))
+        return self.faults
+
+    def _enter(self, program: Program, numbers: Iterable[int]) -> list[SymbolicLanes] | None:
+        return self._call(program, list(map(self._input, numbers, program.inputs)), 0)
+
+    def _input(self, number: int, value: Value) -> SymbolicLanes:
+        same_as = self.signature.slots[number].same_as
+        region = self.regions[number if same_as is None else same_as]
+        if region.address and region.slot:
+            return [SymbolicLane.of(const(region.address + region.slot.start, 64))]
         offsets = (const(offset, 64) for offset in range(0, region.size, region.element.size))
-        whole = (region.initial(offset, self.deadline).value for offset in offsets)
-        return recut(
-            [SymbolicLane.of(terms.zext(lane, region.element.bits)) for lane in whole], value.type
-        )
+        lanes = (region.initial(offset, self.budget) for offset in offsets)
+        return recut([lane.resized(region.element.bits) for lane in lanes], value.type)
 
     def _call(
         self, program: Program, inputs: list[SymbolicLanes], depth: int
@@ -125,6 +159,7 @@ class SymbolicExecutor:
                     trips = [(position[header], trip) for header, trip in path.trips.items()]
                     when = (*(part for pair in trips for part in pair), position[target])
                     if when in waiting:
+                        self.budget.spend(len(path.values) + 50)
                         path.merge(waiting[when][1])
                     waiting[when] = target, path
                 continue
@@ -155,8 +190,13 @@ class SymbolicExecutor:
         trips, chosen = here.trips, dict(here.chosen_trips)
         left = {loop for target, *_ in ways for loop in around if loop not in headers[target]}
         if left and len(ways) > 1:
-            self.effects.fix_size_inputs(ways[0][1])
+            self.effects.sizes.note_exit(around[-1], ways[0][1])
             chosen |= {loop: chosen.get(loop, 0) + 1 for loop in left}
+        elif jump.selector is not None and len(ways) == 1:
+            exits = (
+                loop for edge in jump.edges for loop in around if loop not in headers[edge.block]
+            )
+            self.effects.counted.update(exits)
         paths = []
         for target, condition, operands in ways:
             path, inside = here, headers[target]
@@ -166,12 +206,18 @@ class SymbolicExecutor:
             path.trips = next_trips(trips, target, inside)
             ended = set(around) - set(inside)
             path.chosen_trips = {loop: n for loop, n in chosen.items() if loop not in ended}
-            if max(path.chosen_trips.values(), default=0) <= self.most_trips:
+            if target in path.trips:
+                self.visits[target] = max(self.visits.get(target, 0), path.trips[target] + 1)
+            if max(path.chosen_trips.values(), default=0) <= self._most_trips(path):
                 paths.append((target, path))
             else:
                 going_on = [terms.invert(terms.any_of(self.effects.faults)), *path.conditions]
                 self.unfinished = terms.bit_or(self.unfinished, terms.all_of(going_on))
         return paths
+
+    def _most_trips(self, path: Path) -> int:
+        lengths = [region.length for region in self.regions] if path.chosen_trips else []
+        return _TRIPS + max(lengths, default=0)
 
     def _conditions(self, jump: Jump) -> list[Term]:
         """When each edge is taken."""
@@ -199,9 +245,13 @@ class SymbolicExecutor:
         else:
             effects.always_faults = False
             results = self._evaluate(op, op.recipe, operands)
-            if flags := tuple(flag for flag in op.flags if flag.name not in self.waived):
+            if flags := tuple(x for x in op.flags if self.is_strict or x.name not in FINITE):
                 check = flag_check(flags, tuple(each.type for each in (*op.results, *op.operands)))
                 results = self._evaluate(op, check, results + operands)
+            if self._undef.numbers:
+                results = self._undef.left_open(op, operands, results)
+            if op.instruction.kind == "compare" and op.operands[0].element.pointee:
+                effects.note_comparison(op, operands)
             if effects.always_faults:
                 return False
         if results is not None:
@@ -213,7 +263,7 @@ class SymbolicExecutor:
         return [values[result] for result in recipe.results]
 
     def _spend(self) -> None:
-        self.deadline.check()
+        self.budget.spend(15)
         self.steps += 1
         if self.steps > limits.steps:
             raise NoProofError(f"a run may take more than {limits.steps:,} steps")

@@ -58,6 +58,8 @@ def _highest(term: Term) -> int:
             return min(highs)
         case "or" | "xor":
             return ones(max(highs).bit_length())
+        case "rem" | "div" if not term.detail:  # unsigned
+            return min(highs[0], highs[1] - 1) if term.op == "rem" and highs[1] else highs[0]
         case "choose":
             return max(highs[1:])
         case "extract":

@@ -13,7 +13,7 @@ from vectutor.core.origin import Data
 from vectutor.core.primitive import Node, Primitive
 from vectutor.support import floats
 from vectutor.support.types import Element
-from vectutor.verify.budget import Deadline
+from vectutor.verify.budget import Budget
 
 from . import terms
 from .formula import FALSE, Term, const, make, ones
@@ -84,6 +84,13 @@ def undefined_where(lane: SymbolicLane, undefined: Term, poison: Term) -> Symbol
     )
 
 
+def loose(undefined: Term, *operands: SymbolicLane) -> Term:
+    """Bits that vary with the undefined bits of some operands, but not each as it likes."""
+    if undefined.value == 0:
+        return undefined
+    return make("loose", undefined.bits, (undefined, *(part for lane in operands for part in lane)))
+
+
 def constants(element: Element, data: Data) -> list[SymbolicLane]:
     rows = np.column_stack([data.bits, data.full_shadow]).tolist()
     return [SymbolicLane(*(const(part, element.bits) for part in row)) for row in rows]
@@ -122,26 +129,20 @@ def _select(_: Node, *operands: list[SymbolicLane]) -> list[SymbolicLane]:
         if condition.undefined is not condition.poison:
             differing = terms.bit_xor(a.value, b.value)
             unknown = terms.bit_or(terms.bit_or(a.undefined, b.undefined), differing)
+            either = terms.bit_or(a.poison, b.poison)
+            unknown = terms.bit_or(loose(unknown, condition, a, b), either)
             lane = lane._replace(
                 undefined=choose(condition.undefined, unknown, lane.undefined),
-                poison=choose(condition.undefined, terms.bit_or(a.poison, b.poison), lane.poison),
+                poison=choose(condition.undefined, either, lane.poison),
             )
         return undefined_where(lane, condition.poison, condition.poison)
 
     return list(map(select, *operands))
 
 
-def _poison_where(_: Node, *operands: list[SymbolicLane]) -> list[SymbolicLane]:
-    def poison_where(on: SymbolicLane, lane: SymbolicLane) -> SymbolicLane:
-        broken = terms.bit_or(on.value if on.undefined is on.poison else on.least, on.poison)
-        return undefined_where(lane, broken, broken)
-
-    return list(map(poison_where, *operands))
-
-
-def look_up(table: list[SymbolicLane], index: SymbolicLane, deadline: Deadline) -> SymbolicLane:
-    deadline.check()
+def look_up(table: list[SymbolicLane], index: SymbolicLane, budget: Budget) -> SymbolicLane:
     value = index.value
+    budget.spend(10 if value.value is not None else 30 * len(table))
     *others, last = range(min(len(table), value.highest + 1))[value.value or 0 :] or [0]
     lane = table[last]
     for place in others:
@@ -152,8 +153,9 @@ def look_up(table: list[SymbolicLane], index: SymbolicLane, deadline: Deadline) 
         lane = lane._replace(
             poison=choose(index.is_undefined, const(0, lane.value.bits), lane.poison)
         )
-    undefined, poison = (terms.bit_or(outside, x) for x in (index.is_undefined, index.is_poison))
-    return undefined_where(lane, undefined, poison)
+    poison = terms.bit_or(outside, index.is_poison)
+    unknown = FALSE if index.undefined is index.poison else loose(index.is_undefined, index, *table)
+    return undefined_where(lane, terms.bit_or(poison, unknown), poison)
 
 
 def _advance(
@@ -182,6 +184,5 @@ MOVES: dict[Primitive, Callable[..., list[SymbolicLane]]] = {
     moves.MOVE: _move,
     moves.BITCAST: _bitcast,
     moves.SELECT: _select,
-    moves.POISON_WHERE: _poison_where,
     access.ADVANCE: _advance,
 }

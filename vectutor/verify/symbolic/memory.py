@@ -8,27 +8,29 @@ from dataclasses import dataclass, field, replace
 
 from vectutor.core.memory import WINDOW_BITS, Storage
 from vectutor.support.types import Element
-from vectutor.verify.budget import Deadline, NoProofError
-from vectutor.verify.signature import POINTER_BITS, Slot
+from vectutor.verify.budget import Budget, NoProofError
+from vectutor.verify.slots import POINTER_BITS, Slot
 
 from . import terms
 from .formula import FALSE, TRUE, Term, const, make
 from .lanes import SymbolicLane, address_of, choose_lane, joined, window
 from .terms import choose, equal, extract
 
+_INDEX_BITS = 32  # whatever the size, so that a buffer can grow under a run
 _MOST_CELLS = 1 << 14  # that one store may have to be chosen among
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Region:
     """A buffer or an input vector, and what it holds at the start."""
 
     address: int
     element: Element
-    length: int
+    length: int  # which grows while p is being measured
     slot: Slot | None = None  # with none, it starts undefined
     number: int = 0  # of the slot
     storage: Storage = "heap"
+    poison: int | None = None  # the slot that says which of its lanes are poison
 
     @property
     def size(self) -> int:
@@ -38,22 +40,35 @@ class Region:
     def window(self) -> int:
         return self.address >> WINDOW_BITS
 
-    def initial(self, offset: Term, deadline: Deadline) -> SymbolicLane:
+    def initial(self, offset: Term, budget: Budget) -> SymbolicLane:
         """The element that holds the byte at an offset."""
-        bits, index = 8 * self.element.size, _index(offset, self.element.size, self.size)
+        bits, size = 8 * self.element.size, self.element.size
         if self.slot is None or self.slot.blank:
             return SymbolicLane(const(0, bits), const(-1, bits), const(0, bits))
-        if not self.slot.fixed:
-            free = POINTER_BITS if self.element.pointee else self.element.bits
-            return SymbolicLane.of(terms.zext(make("input", free, (index,), self.number), bits))
-        if index.value is not None:
-            return SymbolicLane.of(const(int(self.slot.example[index.value % self.length]), bits))
-        value = const(0, bits)
-        for place in range(min(self.length, index.highest + 1)):
-            deadline.check()
-            entry = const(int(self.slot.example[place]), bits)
-            value = choose(equal(index, const(place, index.bits)), entry, value)
-        return SymbolicLane.of(value)
+        if offset.value is None:
+            index = terms.zext(_index(offset, size, self.size), _INDEX_BITS)
+        else:
+            index = const(offset.value // size, _INDEX_BITS)
+        if self.slot.fixed:
+            return self._entry(self.slot, index, budget)
+        free = POINTER_BITS if self.element.pointee else self.element.bits
+        poison = FALSE if self.poison is None else make("input", 1, (index,), self.poison)
+        return SymbolicLane.of(terms.zext(make("input", free, (index,), self.number), bits), poison)
+
+    def _entry(self, slot: Slot, index: Term, budget: Budget) -> SymbolicLane:
+        size = self.element.size
+
+        def at(place: int) -> SymbolicLane:
+            rows = () if slot.shadow is None else slot.shadow[place * size :][:size].T
+            shadow = [int.from_bytes(row.tobytes(), "little") for row in rows] or [0, 0]
+            value = int(slot.pattern[place % len(slot.pattern)])
+            return SymbolicLane(*(const(part, 8 * size) for part in (value, *shadow)))
+
+        lane = at(index.value or 0)
+        for place in range(1, min(self.length, index.highest + 1) * (index.value is None)):
+            budget.spend(40)
+            lane = choose_lane(equal(index, const(place, index.bits)), at(place), lane)
+        return lane
 
 
 def _index(offset: Term, unit: int, size: int) -> Term:
@@ -66,7 +81,7 @@ class RegionContents:
     """What has been stored to a region, in cells as large as the accesses so far allow."""
 
     region: Region
-    deadline: Deadline
+    budget: Budget
     cell_bytes: int  # the bytes in a cell
     cells: dict[int, SymbolicLane] = field(default_factory=dict)  # by offset
 
@@ -84,7 +99,7 @@ class RegionContents:
     def cell(self, offset: Term) -> SymbolicLane:
         if offset.value in self.cells:
             return self.cells[offset.value or 0]
-        parts = self.region.initial(offset, self.deadline).cut(8 * self.cell_bytes)
+        parts = self.region.initial(offset, self.budget).cut(8 * self.cell_bytes)
         lane = parts[0]
         for i, part in enumerate(parts[1:], 1):
             within = _index(offset, self.cell_bytes, self.region.element.size)
@@ -126,7 +141,9 @@ class RegionContents:
         return min(self.cell_bytes, size, 1 << min(offset.zeros, 3))
 
     def _is_at(self, offset: Term, place: int) -> Term:
-        self.deadline.check()
+        if offset.value is not None:
+            return TRUE if offset.value == place else FALSE
+        self.budget.spend(60)
         index = _index(offset, self.cell_bytes, self.region.size)
         return equal(index, const(place // self.cell_bytes, index.bits))
 
@@ -135,6 +152,7 @@ def merge_contents(condition: Term, a: RegionContents, b: RegionContents) -> Reg
     cell_bytes = min(a.cell_bytes, b.cell_bytes)
     merged = replace(a, cell_bytes=cell_bytes, cells={})
     a, b = a.copy(cell_bytes), b.copy(cell_bytes)
+    a.budget.spend(2 * len(a.cells))
     for place in {**a.cells, **b.cells}:
         offset = const(place, 64)
         merged.cells[place] = choose_lane(condition, a.cell(offset), b.cell(offset))
@@ -144,15 +162,15 @@ def merge_contents(condition: Term, a: RegionContents, b: RegionContents) -> Reg
 class SymbolicMemory:
     """Every region, along one path through a program."""
 
-    def __init__(self, regions: dict[int, Region], deadline: Deadline) -> None:
+    def __init__(self, regions: dict[int, Region], budget: Budget) -> None:
         self.regions = regions  # by window; all paths share it
-        self.deadline = deadline
+        self.budget = budget
         self.stored: dict[Region, RegionContents] = {}
         self.released: dict[Region, Term] = {}  # when each has been freed, or left its scope
         self._own: set[Region] = set()  # those whose contents no other path shares
 
     def fork(self) -> SymbolicMemory:
-        forked = SymbolicMemory(self.regions, self.deadline)
+        forked = SymbolicMemory(self.regions, self.budget)
         forked.stored, forked.released = dict(self.stored), dict(self.released)
         self._own = set()
         return forked
@@ -179,7 +197,7 @@ class SymbolicMemory:
         self.released |= {region: TRUE for region in newer if region.storage == "stack"}
 
     def contents(self, region: Region) -> RegionContents:
-        return self.stored.get(region) or RegionContents(region, self.deadline, region.element.size)
+        return self.stored.get(region) or RegionContents(region, self.budget, region.element.size)
 
     def read(self, places: list[AccessTarget], size: int) -> SymbolicLane:
         lanes = [self.contents(place.region).read(place.offset, size) for place in places]
@@ -196,22 +214,26 @@ class SymbolicMemory:
             here = on if len(places) == 1 else terms.bit_and(on, place.inside)
             self.stored[place.region].write(here, place.offset, lane)
 
-    def locate(self, base: Term, distance: Term, size: int) -> list[AccessTarget]:
-        """Each buffer that an access may be aimed at: one whose window `base` may be in."""
-        start, windows = address_of(base), _windows(base)
+    def aimed_at(self, base: Term, distance: Term) -> list[tuple[Region, Term, Term]]:
+        """Each buffer whose window `base` may be in, the offset there, and when it is that one."""
+        start, found = address_of(base), windows(base)
         regions: Iterable[Region] = self.regions.values()
-        if windows is not None:
-            regions = [self.regions[each] for each in windows if each in self.regions]
-        places = []
-        for region in regions:
-            offset = terms.add(terms.sub(start, const(region.address, 64)), distance)
-            inside = terms.less(offset, const(max(region.size - size + 1, 0), 64))
-            inside = terms.bit_and(inside, terms.invert(self.released.get(region, FALSE)))
-            if windows is None or len(windows) > 1:
-                home = const(region.window, 64 - WINDOW_BITS)
-                inside = terms.bit_and(equal(window(start), home), inside)
-            places.append(AccessTarget(region, offset, inside))
-        return places
+        if found is not None:
+            regions = [self.regions[each] for each in found if each in self.regions]
+        return [
+            (
+                region,
+                terms.add(terms.sub(start, const(region.address, 64)), distance),
+                TRUE
+                if found and len(found) == 1
+                else equal(window(start), const(region.window, 64 - WINDOW_BITS)),
+            )
+            for region in regions
+        ]
+
+    def has_room(self, region: Region, offset: Term, size: int) -> Term:
+        inside = terms.less(offset, const(max(region.size - size + 1, 0), 64))
+        return terms.bit_and(inside, terms.invert(self.released.get(region, FALSE)))
 
 
 @dataclass(frozen=True)
@@ -221,7 +243,7 @@ class AccessTarget:
     inside: Term  # whether the access really is here, in bounds, and while the region is live
 
 
-def _windows(pointer: Term) -> list[int] | None:
+def windows(pointer: Term) -> list[int] | None:
     """The windows that a pointer may be in, if it is defined; None if it could be in any."""
     found: dict[int, None] = {}
     parts, seen = [pointer], {pointer}

@@ -1,103 +1,76 @@
-"""Turns two programs into the conditions under which they differ, and decides them."""
+"""Turns two runs on formulas into the conditions under which they differ, and decides them."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from vectutor.support.types import Element
-from vectutor.verify.budget import Deadline
-from vectutor.verify.signature import Inputs, Signature
+from vectutor.verify.budget import Budget
+from vectutor.verify.rules import Rules
+from vectutor.verify.slots import Inputs
 
-from . import lanes, terms
-from .execute import SymbolicExecutor, recut
+from . import nans, terms
 from .formula import FALSE, TRUE, Term, const, walk
 from .lanes import SymbolicLane
-from .memory import Region
 from .reassociate import Reassociation, expand, matching_terms
+from .rewriting import pattern
+from .runs import SymbolicRuns
+
+Rewrite = Callable[[Term], Term]
 
 
-class LanePair(NamedTuple):
-    """A lane of p's outcome, and the same lane of q's."""
+def query(runs: SymbolicRuns, reassociation: Reassociation | None = None) -> Query:
+    """With floats reassociated, it asks whether the programs differ but for rounding."""
+    new = reassociation or _unchanged
+    failures = list(map(new, runs.mishaps))
+    for pair in runs.pairs:
+        runs.work.formulas.spend()
+        first, *others = (
+            _failures(pair.element, runs.rules, new, expected, pair.actual)
+            for expected in (pair.expected, *pair.others)
+        )
+        failures += [terms.all_of(map(terms.any_of, [first, *others]))] if others else first
+    left = dict.fromkeys(each for each in failures if each is not FALSE)
+    excused = dict.fromkeys(map(new if left else _unchanged, runs.excuses))
+    defined = terms.invert(terms.any_of(excused))
+    return Query(
+        runs, defined, [each for each in left if each not in excused], new(runs.p.unfinished)
+    )
 
-    place: tuple[str, int]  # "result" or "memory", and which
-    lane: int
-    element: Element
-    expected: SymbolicLane
-    actual: SymbolicLane
+
+def _failures(
+    element: Element, rules: Rules, new: Rewrite, expected: SymbolicLane, actual: SymbolicLane
+) -> list[Term]:
+    if expected == actual or (
+        actual.undefined.value == 0 and new(expected.value) is new(actual.value)
+    ):
+        return []  # and the conditions on p, which can be long, are never looked at
+    expected, actual = (SymbolicLane(*map(new, lane)) for lane in (expected, actual))
+    found = [_differs(element, rules, expected, actual)]
+    found.append(_has_more(expected.undefined, actual.undefined))
+    return found + [_has_more(expected.poison, actual.poison)] * rules.is_llvm
 
 
-class SymbolicRuns:
-    """Both programs, run on formulas. Raises ReviseSignatureError if a size is still open."""
-
-    def __init__(
-        self, signature: Signature, any_nan: bool, deadline: Deadline, waived: Collection[str] = ()
-    ) -> None:
-        self.signature, self.any_nan, self.deadline = signature, any_nan, deadline
-        executor = SymbolicExecutor(signature, any_nan, deadline, waived)
-        self.p, self.q = executor.run(0), executor.run(1)
-        self.pairs = [
-            pair
-            for pair in (*self._results(), *self._memory(executor.regions))
-            if pair.expected != pair.actual
-        ]
-
-    def _results(self) -> Iterator[LanePair]:
-        types = self.signature.programs[0].result_types
-        for number, (type, ours, theirs) in enumerate(
-            zip(types, self.p.results, self.q.results, strict=False)  # one may never return
-        ):
-            for lane, both in enumerate(zip(ours, recut(theirs, type), strict=True)):
-                yield LanePair(("result", number), lane, type.element, *both)
-
-    def _memory(self, regions: list[Region]) -> Iterator[LanePair]:
-        for region in regions:
-            if region.slot and region.slot.is_outcome:
-                size = region.element.size
-                both = [outcome.memory.contents(region) for outcome in (self.p, self.q)]
-                for lane in sorted({place // size for each in both for place in each.cells}):
-                    self.deadline.check()
-                    held = (each.read(const(lane * size, 64), size) for each in both)
-                    yield LanePair(("memory", region.number), lane, region.element, *held)
-
-    def query(
-        self, deadline: Deadline, reassociated: bool = False, with_floats: bool = False
-    ) -> Query:
-        """With floats reassociated, it asks whether the programs differ but for rounding."""
-        p, q = self.p, self.q
-        roots = [*p.faults, *q.faults, p.unfinished, q.unfinished]
-        roots += [part for pair in self.pairs for part in (*pair.expected, *pair.actual)]
-        new = Reassociation(roots, with_floats, deadline) if reassociated else _unchanged
-        excused = {new(fault): None for fault in p.faults}
-        failures = [new(failure) for failure in (*q.faults, q.unfinished)]
-        for pair in self.pairs:
-            expected, actual = (
-                SymbolicLane(*map(new, lane)) for lane in (pair.expected, pair.actual)
-            )
-            failures += self._differs(pair.element, expected, actual), _loses_bits(expected, actual)
-        left = {each: None for each in failures if each is not FALSE and each not in excused}
-        defined = terms.invert(terms.any_of(excused))
-        return Query(self.signature, defined, list(left), new(p.unfinished))
-
-    def _differs(self, element: Element, expected: SymbolicLane, actual: SymbolicLane) -> Term:
-        """Where p leaves bits undefined, q may give anything."""
-        if (whole := _whole_lane(expected.undefined)) is not None:
-            changed = terms.invert(terms.equal(expected.value, actual.value))
-            wrong = terms.bit_and(terms.invert(whole), changed)
-        else:
-            changed = terms.bit_xor(expected.value, actual.value)
-            wrong = terms.nonzero(terms.bit_and(terms.invert(expected.undefined), changed))
-        if self.any_nan and element.is_float:
-            nans = (lanes.is_nan(element, lane.value) for lane in (expected, actual))
-            wrong = terms.bit_and(wrong, terms.invert(terms.all_of(nans)))
+def _differs(element: Element, rules: Rules, expected: SymbolicLane, actual: SymbolicLane) -> Term:
+    """Where p leaves bits undefined, q may give anything."""
+    if (whole := _whole_lane(expected.undefined)) is not None:
+        changed = terms.invert(terms.equal(expected.value, actual.value))
+        wrong = terms.bit_and(terms.invert(whole), changed)
+    else:
+        changed = terms.bit_xor(expected.value, actual.value)
+        wrong = terms.nonzero(terms.bit_and(terms.invert(expected.undefined), changed))
+    if wrong is FALSE or rules.nans == "exact":
         return wrong
+    excused = nans.are_alike(expected.value, actual.value, either_way=rules.nans == "any")
+    return terms.bit_and(wrong, terms.invert(excused))
 
 
-def _loses_bits(expected: SymbolicLane, actual: SymbolicLane) -> Term:
-    """Whether q leaves a bit undefined that p defines. Often both can overflow in the same sums."""
-    ours, theirs = _whole_lane(expected.undefined), _whole_lane(actual.undefined)
+def _has_more(expected: Term, actual: Term) -> Term:
+    """Whether q has a bit of a shadow that p has not. Often both overflow in the same sums."""
+    ours, theirs = _whole_lane(expected), _whole_lane(actual)
     if ours is None or theirs is None:
-        return terms.nonzero(terms.bit_and(terms.invert(expected.undefined), actual.undefined))
+        return terms.nonzero(terms.bit_and(terms.invert(expected), actual))
     shared = set(_alternatives(ours))
     own = (cause for cause in _alternatives(theirs) if cause not in shared)
     return terms.bit_and(terms.invert(ours), terms.any_of(own))
@@ -129,7 +102,7 @@ def _unchanged(term: Term) -> Term:
 class Query(NamedTuple):
     """Is there an input on which p is `defined`, and one of the `failures` holds?"""
 
-    signature: Signature
+    runs: SymbolicRuns
     defined: Term
     failures: list[Term]
     unfinished: Term  # if it holds, p was not followed to its end
@@ -139,7 +112,7 @@ class Query(NamedTuple):
         """Whether it is unsatisfiable on its face, with no need of a solver."""
         return not self.failures and self.unfinished is FALSE
 
-    def term_by_term(self, deadline: Deadline) -> Query:
+    def term_by_term(self) -> Query:
         """Ask instead whether two long sums differ in any of their terms, which is far easier."""
         failures: dict[Term, None] = {}
         for failure in self.failures:
@@ -148,46 +121,52 @@ class Query(NamedTuple):
             for half in failure.args if failure.op == "and" else [failure]:
                 if half.op == "not" and half.args[0].op == "equal":
                     a, b = half.args[0].args
-                    pairs = pairs or matching_terms(a, b, self._is_lane, deadline)
+                    pairs = pairs or matching_terms(a, b, self._is_lane, self.runs.work.formulas)
             parts = [terms.invert(terms.equal(*pair)) for pair in pairs] or [failure]
             failures |= {part: None for part in parts if part is not FALSE}
         return self._replace(failures=list(failures))
 
     def _is_lane(self, term: Term) -> bool:
-        return term.op == "input" and bool(self.signature.slots[term.detail].type.shape)
+        return term.op == "input" and bool(self.runs.signature.slots[term.detail].type.shape)
 
-    def solve(self, exact: bool, deadline: Deadline) -> Inputs | None:
+    def _unanswered(self) -> dict[object, Term]:
+        """One failure of each pattern, since Z3 need not do the same work for each lane or size."""
+        work = self.runs.work
+        failures = {pattern(work.formulas, each): each for each in self.failures[::-1]}
+        return {key: each for key, each in failures.items() if key not in work.impossible}
+
+    @property
+    def is_answered(self) -> bool:
+        """Whether Z3 has already ruled out each failure, in other lanes or at another size."""
+        has_answers = bool(self.runs.work.impossible)
+        return has_answers and self.unfinished is FALSE and not self._unanswered()
+
+    def solve(self, exact: bool, budget: Budget) -> Inputs | None:
         """Such an input, or None if there is none. Only an exact one is sure to be real."""
         if self.is_settled:
             return None
-        failures = self.failures
-        if self.defined is TRUE:  # the solver need not do the same work for every lane
-            failures = list({_pattern(each, deadline): each for each in failures[::-1]}.values())
-        failure = terms.bit_and(self.defined, terms.any_of(failures))
-        return self.satisfy(terms.bit_or(failure, self.unfinished), exact, deadline)
-
-    def satisfy(self, condition: Term, exact: bool, deadline: Deadline) -> Inputs | None:
-        from . import solver  # Z3 is slow to import, and most verdicts do without it
-
-        found = solver.find(expand(condition, deadline), exact, deadline)
-        if found is None:
+        unanswered = self._unanswered()
+        if not unanswered and self.unfinished is FALSE:
             return None
-        inputs = [bits.copy() for bits in self.signature.examples]
-        for (slot, lane), bits in found.items():
-            if lane < len(inputs[slot]):
-                inputs[slot][lane] = bits
-        return tuple(inputs)
+        if self.defined is TRUE:
+            failure = terms.any_of(unanswered.values())
+        else:
+            failure = terms.bit_and(self.defined, terms.any_of(self.failures))
+        found = satisfy(self.runs, terms.bit_or(failure, self.unfinished), exact, budget)
+        if found is None and self.defined is TRUE:
+            self.runs.work.impossible.update(unanswered)
+        return found
 
 
-def _pattern(root: Term, deadline: Deadline) -> object:
-    """The same for two terms that differ only in which lanes of the inputs they use."""
-    deadline.check()
-    numbers: dict[Term, int] = {}
-    pattern: list[object] = []
-    for term in walk([root], into=lambda term: term.op != "input"):
-        if term.op == "input" and term.args[0].value is None:
-            return root
-        numbers[term] = len(numbers)
-        inside = () if term.op == "input" else (term.detail, *map(numbers.get, term.args))
-        pattern.append((term.op, term.bits, *inside))
-    return tuple(pattern)
+def satisfy(runs: SymbolicRuns, condition: Term, exact: bool, budget: Budget) -> Inputs | None:
+    from . import solver  # Z3 is slow to import, and most verdicts do without it
+
+    has_open_nans = runs.rules.nans != "exact"
+    found = solver.find(expand(condition, budget), exact, budget, has_open_nans)
+    if found is None:
+        return None
+    inputs = [bits.copy() for bits in runs.signature.examples]
+    for (slot, lane), bits in found.items():
+        if lane < len(inputs[slot]):
+            inputs[slot][lane] = bits
+    return tuple(inputs)

@@ -7,64 +7,86 @@ the rounding, so programs that agree only after it are `reordered`.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 from vectutor.support import floats
-from vectutor.support.types import Element
-from vectutor.verify.budget import Deadline
+from vectutor.verify.budget import Budget
 
 from . import terms
 from .formula import Term, const, make, ones, ordered, walk
+from .rewriting import BUILDERS, rebuilt
 from .semantics import float_term
 
 Parts = dict[Term, int]  # the operands of a long sum or product, and how often each comes
 Operator = tuple[str, Any]  # the operation, and its signedness or its float type
 
 _ADD: Operator = ("add", None)
-_BUILDERS: dict[str, Callable[..., Term]] = {
-    "add": terms.add,
-    "mul": terms.mul,
-    "and": terms.bit_and,
-    "or": terms.bit_or,
-    "xor": terms.bit_xor,
-    "not": terms.invert,
-    "equal": terms.equal,
-    "choose": terms.choose,
-    "join": terms.join,
-}
 
 
 class Reassociation:
     """Call it on a term for the reassociated one. It holds `group` terms, which `expand` undoes."""
 
-    def __init__(self, roots: Iterable[Term], with_floats: bool, deadline: Deadline) -> None:
-        self.with_floats = with_floats
+    def __init__(self, with_floats: bool, budget: Budget) -> None:
+        self.with_floats, self.budget = with_floats, budget
         self.done: dict[Term, Term] = {}
-        for term in walk(roots):
-            deadline.check()
-            self.done[term] = self._reassociate(term, *[self.done[arg] for arg in term.args])
 
-    def __call__(self, term: Term) -> Term:
-        return self.done[term]
+    def __call__(self, root: Term) -> Term:
+        waiting = [root]
+        while waiting:
+            term = waiting[-1]
+            if term in self.done:
+                waiting.pop()
+                continue
+            operator = self._operator(term)
+            operands = self._chain(operator, term) if operator else dict.fromkeys(term.args, 1)
+            if missing := [operand for operand in operands if operand not in self.done]:
+                waiting += missing
+            elif operator:
+                parts = [(self.done[operand], times) for operand, times in operands.items()]
+                self.done[term] = _group(operator, term.bits, *parts)
+            else:
+                self.done[term] = self._other(term, *[self.done[arg] for arg in term.args])
+            is_group = term in self.done and self.done[term].op == "group"
+            self.budget.spend(8 + 4 * len(self.done[term].args if is_group else operands))
+        return self.done[root]
 
-    def _reassociate(self, term: Term, *args: Term) -> Term:
-        op, bits = term.op, term.bits
-        if op == "mul" and args[1].value is not None:
-            return _group(_ADD, bits, (args[0], args[1].value))
-        if op in ("add", "sub", "advance"):
-            return _group(_ADD, bits, (args[0], 1), (args[1], -1 if op == "sub" else 1))
-        if op in ("mul", "and", "or", "xor"):
-            return _group((op, None), bits, (args[0], 1), (args[1], 1))
-        if op == "choose":
+    def _operator(self, term: Term) -> Operator | None:
+        if term.op in ("add", "sub", "advance") or (term.op == "mul" and term.args[1].value):
+            return _ADD
+        if term.op in ("mul", "and", "or", "xor"):
+            return term.op, None
+        if self.with_floats and term.op in ("fadd", "fsub", "fmul", "fma"):
+            return "fmul" if term.op == "fmul" else "fadd", term.detail[0]
+        return None
+
+    def _chain(self, operator: Operator, root: Term) -> Parts:
+        """The operands of a whole chain of one operator, so that no partial sum is ever built."""
+
+        def is_link(term: Term) -> bool:
+            return self._operator(term) == operator and term not in self.done
+
+        counts, operands = Counter({root: 1}), Counter[Term]()
+        for term in reversed(list(walk([root], into=is_link))):
+            if is_link(term):
+                for operand, times in _operands(term):
+                    linked = operand in term.args and is_link(operand)
+                    (counts if linked else operands)[operand] += counts[term] * times
+        if operator == _ADD:
+            return {operand: times & ones(root.bits) for operand, times in operands.items()}
+        return {operand: times for operand, times in operands.items() if times}
+
+    def _other(self, term: Term, *args: Term) -> Term:
+        if term.op == "choose":
             return self._choice(*args)
-        if (op == "join" and args[1].value == 0) or (op == "extract" and term.detail == 0):
-            return _resized(args[0], bits)
-        if self.with_floats and op in ("fadd", "fsub", "fmul", "fma"):
-            return _floats(op, term.detail[0], *args)
-        if op == "extract":
-            return terms.extract(args[0], term.detail, bits)
-        return _BUILDERS[op](*args) if op in _BUILDERS else make(op, bits, args, term.detail)
+        if term.op == "negated":
+            operator, sign = ("fadd", term.detail), const(floats.sign_bit(term.detail), term.bits)
+            parts = _parts(operator, args[0]).items()
+            negated = [(_group(("xor", None), term.bits, (x, 1), (sign, 1)), n) for x, n in parts]
+            return _group(operator, term.bits, *negated)
+        if (term.op == "join" and args[1].value == 0) or (term.op == "extract" and not term.detail):
+            return _resized(args[0], term.bits)
+        return rebuilt(term, *args)
 
     def _choice(self, condition: Term, a: Term, b: Term) -> Term:
         if condition.op == "less" and {a, b} == set(condition.args) and a is not b:
@@ -83,16 +105,16 @@ class Reassociation:
         return terms.choose(condition, a, b)
 
 
-def _floats(op: str, element: Element, *args: Term) -> Term:
-    add, mul = ("fadd", element), ("fmul", element)
-    if op == "fma":
-        args = _group(mul, element.bits, (args[0], 1), (args[1], 1)), args[2]
-    if op == "fsub":
-        taken = _parts(add, args[1]).items()
-        sign = const(floats.sign_bit(element), element.bits)
-        negated = [(_group(("xor", None), element.bits, (x, 1), (sign, 1)), n) for x, n in taken]
-        return _group(add, element.bits, (args[0], 1), *negated)
-    return _group(mul if op == "fmul" else add, element.bits, (args[0], 1), (args[1], 1))
+def _operands(term: Term) -> list[tuple[Term, int]]:
+    """What one link of a chain adds or multiplies, and how often."""
+    a, b, *addend = term.args
+    if term.op == "mul" and b.value is not None:
+        return [(a, b.value)]
+    if term.op == "fma":
+        return [(make("fmul", term.bits, (a, b), term.detail), 1), (addend[0], 1)]
+    if term.op == "fsub":
+        return [(a, 1), (make("negated", term.bits, (b,), term.detail[0]), 1)]
+    return [(a, 1), (b, -1 if term.op == "sub" else 1)]
 
 
 def _parts(operator: Operator, term: Term) -> Parts:
@@ -154,7 +176,7 @@ def _unit(operator: Operator, bits: int) -> Term:
 
 
 def matching_terms(
-    a: Term, b: Term, is_lane: Callable[[Term], bool], deadline: Deadline
+    a: Term, b: Term, is_lane: Callable[[Term], bool], budget: Budget
 ) -> list[tuple[Term, Term]]:
     """If a and b are groups of one kind, their operands, paired by the lanes that they use.
 
@@ -168,19 +190,20 @@ def matching_terms(
     )
     for side, whole in enumerate((a, b)):
         for part, count in _parts(operator, whole).items():
-            deadline.check()
-            shares[frozenset(filter(is_lane, walk([part])))][side][part] = count
+            under = list(walk([part]))
+            budget.spend(2 * len(under))
+            shares[frozenset(filter(is_lane, under))][side][part] = count
     return [
         (_group(operator, a.bits, *ours.items()), _group(operator, a.bits, *theirs.items()))
         for ours, theirs in shares.values()
     ]
 
 
-def expand(root: Term, deadline: Deadline) -> Term:
+def expand(root: Term, budget: Budget) -> Term:
     """The same term with each group written out, two operands at a time."""
     done: dict[Term, Term] = {}
     for term in walk([root]):
-        deadline.check()
+        budget.spend()
         args = tuple(done[arg] for arg in term.args)
         if term.op == "group":
             operator, counts = term.detail
@@ -207,4 +230,4 @@ def _pair(operator: Operator, a: Term, b: Term) -> Term:
     op, detail = operator
     if op in ("min", "max"):
         return terms.choose(terms.less(a, b, detail), *((a, b) if op == "min" else (b, a)))
-    return _BUILDERS[op](a, b) if op in _BUILDERS else float_term(op, detail, "any", a, b)
+    return BUILDERS[op](a, b) if op in BUILDERS else float_term(op, detail, "any", a, b)

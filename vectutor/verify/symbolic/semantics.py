@@ -13,7 +13,7 @@ from vectutor.core.moves import LOOKUP
 from vectutor.core.origin import Data
 from vectutor.core.primitive import Node, Primitive
 from vectutor.support.types import Element
-from vectutor.verify.budget import Deadline, NoProofError
+from vectutor.verify.budget import Budget, NoProofError
 
 from . import terms
 from .formula import Term, const, make, ordered
@@ -70,7 +70,10 @@ def _convert(node: Node, a: Term) -> Term:
 
 
 def _float(op: str, node: Node, *args: Term) -> Term:
-    return _folded(node, *args) or float_term(op, node.type.element, node.attribute, *args)
+    folded = _folded(node, *args)
+    if folded is None or is_nan(node.type.element, folded).value:  # which NaN may be left open
+        return float_term(op, node.type.element, node.attribute, *args)
+    return folded
 
 
 def float_term(op: str, element: Element, rule: str, *args: Term) -> Term:
@@ -92,10 +95,12 @@ def _is_sum(term: Term, element: Element) -> bool:
 def _began_from_zero(term: Term, element: Element) -> bool:
     parts, seen = [term], {term}
     for part in parts:  # which grows as it is walked
+        if part.value == 0:
+            return True
         if _is_sum(part, element):
             parts += [arg for arg in part.args if arg not in seen]
             seen.update(part.args)
-    return any(part.value == 0 for part in parts)
+    return False
 
 
 def _folded(node: Node, *args: Term) -> Term | None:
@@ -140,10 +145,10 @@ ARITHMETIC: dict[Primitive, Callable[..., Term]] = {
 }
 
 
-def apply(node: Node, operands: list[list[SymbolicLane]], deadline: Deadline) -> list[SymbolicLane]:
+def apply(node: Node, operands: list[list[SymbolicLane]], budget: Budget) -> list[SymbolicLane]:
     """The lanes that a pure primitive gives."""
     if node.primitive is LOOKUP:  # which takes as long as its table, for each lane
-        return [look_up(operands[0], index, deadline) for index in operands[1]]
+        return [look_up(operands[0], index, budget) for index in operands[1]]
     if node.primitive in MOVES:
         return MOVES[node.primitive](node, *operands)
     if node.primitive not in ARITHMETIC:
@@ -170,8 +175,13 @@ def _uninterpreted(node: Node, operands: list[list[SymbolicLane]]) -> list[Symbo
         parts = ((function, which, part) for part in SymbolicLane._fields)
         return SymbolicLane(*(make("foreign", element.bits, args, part) for part in parts))
 
+    def value(*args: Term) -> Term:
+        return make("foreign", element.bits, args, (function, elements, "value"))
+
+    elements = tuple(operand.element for operand in node.operands)
+    if getattr(node.primitive, "has_nan_rule", False):  # so it is undefined if an operand is
+        return [computed(node, value, *lanes) for lanes in zip(*operands, strict=True)]
     if node.primitive.lanewise:
-        elements = tuple(operand.element for operand in node.operands)
         return [unknown(elements, lanes) for lanes in zip(*operands, strict=True)]
     types = (node.type, *(operand.type for operand in node.operands))
     everything = [lane for operand in operands for lane in operand]

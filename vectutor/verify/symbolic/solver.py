@@ -10,12 +10,16 @@ import z3
 
 from vectutor.support import floats
 from vectutor.support.types import Element
-from vectutor.verify.budget import Deadline, NoProofError
+from vectutor.verify.budget import Budget, NoProofError
 
 from .formula import Term, walk
 
 Z3Expression = Any
 Found = dict[tuple[int, int], int]  # the bits of some inputs, by slot and lane
+
+_RESOURCES_PER_UNIT = 2  # Z3 counts its own work, in units of about half of ours
+_SET_UP = 5_000
+_MOST = (1 << 32) - 1  # that an option of Z3 can be
 
 _PLAIN: dict[str, Callable[..., Z3Expression]] = {
     "add": lambda a, b: a + b,
@@ -52,16 +56,18 @@ class Translation:
     What holds of any function holds of the real one, so that can prove and cannot refute.
     """
 
-    def __init__(self, roots: Iterable[Term], exact: bool, deadline: Deadline) -> None:
+    def __init__(
+        self, roots: Iterable[Term], exact: bool, budget: Budget, has_open_nans: bool = False
+    ) -> None:
         self.context = z3.Context()  # so that earlier questions cannot sway the answer
-        self.exact = exact
+        self.exact, self.has_open_nans = exact, has_open_nans
         self.done: dict[Term, Z3Expression] = {}
         self._names: dict[Any, str] = {}
         order = list(walk(roots))
         self.inputs = [term for term in order if term.op == "input"]
         self._indexed = {term.detail for term in self.inputs if term.args[0].value is None}
         for term in order:
-            deadline.check()
+            budget.spend(60)
             self.done[term] = self._translate(term, *[self.done[arg] for arg in term.args])
 
     def number(self, value: int, bits: int) -> Z3Expression:
@@ -85,8 +91,10 @@ class Translation:
                 return self._unknown((term.detail, term.args[0].value), term.bits)
             case "input" | "foreign":
                 return self._unknown(term.detail, term.bits, *args)
-            case "frozen":
-                return self._unknown(term, term.bits)
+            case "choice":
+                return self._unknown(term.detail, term.bits, *args)
+            case "loose":
+                return args[0]
             case "extract":
                 return z3.Extract(term.detail + term.bits - 1, term.detail, args[0])
             case "sext":
@@ -135,6 +143,8 @@ class Translation:
             result = z3.fpRoundToIntegral(_TO_WHOLE[op](context), *numbers, context)
         else:
             result = _ROUNDED[op](z3.RNE(context), *numbers, context)
+        if self.has_open_nans:
+            return self._bits(result, self._any_nan(op, element, *args))
         if op == "fma" and rule == "arm":  # the addend comes first, but a quiet one loses to 0 × ∞
             a, b, c = args
             x, y = (bits & (floats.sign_bit(element) - 1) for bits in (a, b))
@@ -142,6 +152,9 @@ class Translation:
             invalid = z3.Or(z3.And(x == infinity, y == 0), z3.And(y == infinity, x == 0))
             args = z3.If(z3.And(invalid, (c & floats.quiet_bit(element)) != 0), 0, c), a, b
         return self._bits(result, self._nan(element, rule, args))
+
+    def _any_nan(self, op: str, element: Element, *args: Z3Expression) -> Z3Expression:
+        return self._unknown((op, "nan"), element.bits, *args) | floats.default_nan(element, "any")
 
     def _nan(self, element: Element, rule: Any, args: tuple[Z3Expression, ...]) -> Z3Expression:
         quiet = floats.quiet_bit(element)
@@ -172,6 +185,7 @@ class Translation:
             exponent = self.number(0, new.bits - new.fraction_bits - 1)
             nan = z3.Concat(z3.Extract(old.bits - 1, old.bits - 1, bits), exponent, payload)
             rounded = z3.fpFPToFP(nearest, number, self._sort(new), context)
+            nan = self._any_nan("convert", new, bits) if self.has_open_nans else nan
             return self._bits(rounded, nan | floats.default_nan(new, "any"))
         double = z3.Float64(context)
         exact = z3.fpFPToFP(nearest, number, double, context)
@@ -190,20 +204,29 @@ def _double_bits(number: int) -> int:
     return int.from_bytes(struct.pack("<d", number), "little")
 
 
-def find(condition: Term, exact: bool, deadline: Deadline) -> Found | None:
+def find(condition: Term, exact: bool, budget: Budget, has_open_nans: bool = False) -> Found | None:
     """Inputs on which the condition holds, or None if there are none."""
-    translation = Translation([condition], exact, deadline)
+    budget.spend(_SET_UP)
+    translation = Translation([condition], exact, budget, has_open_nans)
     solver = z3.Solver(ctx=translation.context)
-    solver.set(timeout=max(int(1000 * deadline.left), 1), max_memory=1024)
+    solver.set(
+        rlimit=min(int(budget.left * _RESOURCES_PER_UNIT) + 1, _MOST),
+        timeout=min(int(1000 * budget.seconds_on_the_clock) + 1, _MOST),
+        max_memory=1024,
+    )
     solver.add(translation.holds(condition))
     try:
         answer = solver.check()
     except z3.Z3Exception:  # it has run out of memory
         answer = z3.unknown
+    counts = solver.statistics()
+    used = counts.get_key_value("rlimit count") if "rlimit count" in counts.keys() else 0  # noqa: SIM118
+    budget.count(used / _RESOURCES_PER_UNIT)
     if answer == z3.unsat:
         return None
     if answer != z3.sat:
-        raise NoProofError("none was found in the time allowed")
+        budget.spend()  # which says so, if it was the work or the clock
+        raise NoProofError("Z3 gave up")
     model = solver.model()
 
     def value(term: Term) -> int:

@@ -8,8 +8,8 @@ from vectutor.core import arithmetic
 from vectutor.core.primitive import Node, Primitive
 
 from . import terms
-from .formula import Term, const
-from .lanes import SymbolicLane
+from .formula import Term, const, ones
+from .lanes import SymbolicLane, loose
 from .terms import bit_and, bit_or, bit_xor, invert
 
 Compute = Callable[..., Term]  # the primitive's own formula
@@ -90,4 +90,18 @@ def computed(node: Node, compute: Compute, *lanes: SymbolicLane) -> SymbolicLane
         return result
     rule = None if node.operands[0].element.is_float else _ON_INTEGERS.get(node.primitive)
     undefined = rule(node, compute, *lanes) if rule else _whole_lane(node, *lanes)
+    if not _keeps_bits_free(node, *lanes):
+        undefined = loose(undefined, *lanes)
     return result._replace(undefined=bit_or(undefined, result.poison))
+
+
+def _keeps_bits_free(node: Node, a: SymbolicLane, *others: SymbolicLane) -> bool:
+    """Whether the undefined bits of the result can be anything at all, each apart from the rest."""
+    primitive, old, new = node.primitive, node.operands[0].element, node.type.element
+    if primitive in (arithmetic.add, arithmetic.sub):
+        return any(lane.undefined.value == ones(new.bits) for lane in (a, *others))
+    if primitive is arithmetic.shl or (primitive is arithmetic.shr and not old.signed):
+        return others[0].undefined is others[0].poison
+    if primitive is arithmetic.CONVERT and old.is_integer and new.is_integer:
+        return new.bits <= old.bits or not old.signed
+    return primitive in (arithmetic.bit_and, arithmetic.bit_or, arithmetic.bit_xor)

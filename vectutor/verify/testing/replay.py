@@ -2,115 +2,208 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
 from itertools import zip_longest
 
 import numpy as np
 
 from vectutor.core.memory import Buffer
-from vectutor.core.origin import Data
-from vectutor.core.text import lane_texts
+from vectutor.core.moves import FREEZE
 from vectutor.core.trace import Trace
 from vectutor.core.value import Vec
-from vectutor.ir.causes import broken_flag
+from vectutor.ir.causes import broken_flag, why_undefined
+from vectutor.ir.clauses import EITHER, ROUGHLY
+from vectutor.ir.control_flow import nodes
+from vectutor.ir.program import Program
 from vectutor.support import floats
-from vectutor.support.errors import LimitError, VectutorError
-from vectutor.support.types import Array, Element
-from vectutor.support.words import lane_name
-from vectutor.verify.signature import Inputs, Signature
+from vectutor.support.errors import LimitError
+from vectutor.verify.budget import Budget
+from vectutor.verify.doubts import Doubts
+from vectutor.verify.rules import Rules
+from vectutor.verify.signature import Signature
+from vectutor.verify.slots import Inputs
 
-from .concrete_inputs import ConcreteInputs
-from .counterexample import Counterexample, result_name
+from .concrete_inputs import ConcreteInputs, Run
+from .counterexample import Counterexample, wrong_lane
+from .judging import judge
+from .other_outcomes import Way, other_way
+
+_WORK_PER_RUN, _WORK_PER_STEP = 300, 60
 
 
 class Tester:
     """Runs p and q on the same inputs, and counts those on which they agree."""
 
-    def __init__(self, signature: Signature, any_nan: bool) -> None:
-        self.signature, self.any_nan = signature, any_nan
-        self.agreed = 0
-        self.gave_up = False  # a run of p met a limit, so nobody knows what it would have done
-        self.first_fault: VectutorError | None = None  # why p was first undefined
+    def __init__(
+        self, signature: Signature, rules: Rules, budget: Budget, doubts: Doubts | None = None
+    ) -> None:
+        self.signature, self.rules, self.budget = signature, rules, budget
+        self.doubts = doubts or Doubts()
+        self.tries_other_ways = True  # of q, besides the one that a run shows
+        self.allowed = 0  # how many inputs met the precondition
+        self.agreed = 0  # on how many of those p gave something, and q the same
+        self.farthest = 0.0  # the most ulps between two floats that agreed
+        self.limit: LimitError | None = None  # then nobody knows what a run would have done
+        self.first_fault: str = ""  # why p was first undefined
+        self.saw_undefined_bits = False  # in p's outcome, where the model takes them to be free
+        self.unclear: Counterexample | None = None  # the first difference that p may allow
 
     def counterexample(self, inputs: Inputs) -> Counterexample | None:
-        """How q differs from p on these inputs; None if it does not, or p is undefined."""
-        ours, theirs = (ConcreteInputs(self.signature, inputs, side) for side in (0, 1))
-        expected = ours.try_run()
-        if error := expected.error:
-            self.first_fault = self.first_fault or error
-            self.gave_up = self.gave_up or isinstance(error, LimitError)
+        """How q differs from p on these inputs; None if it does not surely, or p is undefined."""
+        ours = self.run_p(inputs)
+        if ours is None:
             return None
-        actual = theirs.try_run()
-        traces = expected, actual
-        if error := actual.error:
-            verb = "meets a limit" if isinstance(error, LimitError) else "fails"
-            p, q = self.signature.names
-            line = f" at line {error.site.line}" if error.site else ""
-            message = f"Where {p} runs to its end, {q} {verb}{line}: {error.args[0]}"
-            lane = getattr(error, "lane", None)
-            return Counterexample(self._shown(inputs), traces, message, error, lane=lane)
-        for place, wanted, got in self._outcomes(ours, expected, theirs, actual):
-            wrong = self._wrong(wanted, got, ours.comparable(wanted) ^ theirs.comparable(got))
-            if wrong:
-                wanted.name, got.name = self.signature.names
-                message = self._message(place, wrong[0], wanted, got)
-                message += broken_flag(actual) if got.data.poison[wrong[0]] else ""
-                found = place, wrong[0], wanted, got, wrong
-                return Counterexample(self._shown(inputs), traces, message, None, *found)
-        for lines in zip_longest(*(t.output.splitlines(keepends=True) for t in (expected, actual))):
-            if lines[0] != lines[1]:
-                (p, q), texts = self.signature.names, [repr(x) if x else "nothing" for x in lines]
-                message = f"Where {p} prints {texts[0]}, {q} prints {texts[1]}."
-                return Counterexample(self._shown(inputs), traces, message, place="the output")
-        self.agreed += 1
+        ways = [Way(sign, self.rules.nans != "exact", nudges=True) for sign in (1, -1)]
+        our_others = cache(lambda: list(self._other_runs(inputs, 0, ways)))
+        for is_other, theirs in enumerate(self._runs_of_q(inputs)):
+            if isinstance(theirs.trace.error, LimitError):
+                self.limit = self.limit or theirs.trace.error
+                return None
+            if found := self._difference(inputs, ours, theirs, our_others):
+                if doubt := found.doubt or self._doubt(ours, theirs, our_others()):
+                    self.unclear = self.unclear or replace(found, doubt=doubt)
+                    return None
+                why = (
+                    f" That is one outcome of several: {_liberty(self.signature.programs[1])}."
+                    * is_other
+                )
+                return replace(found, message=found.message + why)
+        self.saw_undefined_bits |= any(
+            (each.data.undefined & ~each.data.poison).any() for each in ours.outcome.values()
+        )
+        self.agreed += not ours.is_undefined
         return None
 
-    def _shown(self, inputs: Inputs) -> dict[str, Vec | Buffer]:
-        signature = self.signature
-        things, keys = (
-            ConcreteInputs(signature, inputs, 0).things,
-            list(signature.programs[0].examples),
+    def run_p(self, inputs: Inputs) -> Run | None:
+        """None unless the precondition holds, and p runs to its end."""
+        if precondition := self.signature.precondition:
+            program = precondition.program(self.signature.slots)
+            given = ConcreteInputs(self.signature, inputs, 0)
+            trace = self._paid_for(given.try_run(program, precondition.numbers))
+            if trace.error or not all(result.data.bits.all() for result in trace.results):
+                return None
+        self.allowed += 1
+        run = self._run(inputs, 0)
+        if isinstance(error := run.trace.error, LimitError):
+            self.limit = self.limit or error
+        elif not self.first_fault and (error or run.is_undefined):
+            self.first_fault = str(error or _why_undefined(run.trace))
+        return None if error else run
+
+    def _run(self, inputs: Inputs, side: int) -> Run:
+        run = Run(self.signature, inputs, side)
+        self._paid_for(run.trace)
+        return run
+
+    def _paid_for(self, trace: Trace) -> Trace:
+        steps = sum(1 + 3 * step.recipe.cost_in_steps for step in trace.steps)
+        size = sum(slot.size for slot in self.signature.slots)
+        self.budget.count(_WORK_PER_RUN + _WORK_PER_STEP * steps + size / 20)
+        return trace
+
+    def _other_runs(self, inputs: Inputs, side: int, ways: list[Way]) -> Iterator[Run]:
+        for way in ways:
+            if program := other_way(self.signature.programs[side], way):
+                run = Run(self.signature, inputs, side, program)
+                self._paid_for(run.trace)
+                yield run
+
+    def _runs_of_q(self, inputs: Inputs) -> Iterator[Run]:
+        yield self._run(inputs, 1)
+        yield from self._other_runs(inputs, 1, [Way()] * self.tries_other_ways)
+
+    def _difference(
+        self, inputs: Inputs, ours: Run, theirs: Run, our_others: Callable[[], list[Run]]
+    ) -> Counterexample | None:
+        (p, q), traces = self.signature.names, (ours.trace, theirs.trace)
+
+        def found(message: str, *details: object, **named: object) -> Counterexample:
+            return Counterexample(self._shown(inputs), traces, message, *details, **named)  # type: ignore[arg-type]
+
+        if error := theirs.trace.error:
+            line = f" at line {error.site.line}" if error.site else ""
+            message = f"Where {p} runs to its end, {q} fails{line}: {error.args[0]}"
+            return found(message, error, lane=getattr(error, "lane", None))
+        for name in theirs.freed - ours.freed:
+            return found(f"{q} frees {name}, and {p} does not.")
+        their_others = cache(lambda: list(self._other_runs(inputs, 1, [Way(-1, nans=True)])))
+        unclear = None
+        for place, wanted in ours.outcome.items():
+            got = theirs.outcome.get(place)
+            if got is None or got.type != wanted.type:
+                has = f"{got.type}" if got is not None else "no live memory"
+                return found(f"As {place}, {p} gives {wanted.type} and {q} gives {has}.")
+            judgement = judge(place, self.rules, ours, theirs, our_others, their_others)
+            self.farthest = max(self.farthest, judgement.ulps)
+            is_sure = judgement.wrong.any()
+            if is_sure or (judgement.unclear.any() and unclear is None):
+                lanes = tuple(
+                    np.flatnonzero(judgement.wrong if is_sure else judgement.unclear).tolist()
+                )
+                wanted, got = Vec(wanted.type, wanted.data, p), Vec(got.type, got.data, q)
+                message = wrong_lane(self.signature, self.rules, place, lanes[0], wanted, got)
+                message += broken_flag(theirs.trace) if got.data.poison[lanes[0]] else ""
+                difference = found(message, None, place, lanes[0], wanted, got, lanes)
+                if is_sure:
+                    return difference
+                unclear = replace(difference, doubt=_liberty(self.signature.programs[0]))
+        for lines in zip_longest(*(trace.output.splitlines(keepends=True) for trace in traces)):
+            if lines[0] != lines[1]:
+                texts = [repr(line) if line else "nothing" for line in lines]
+                is_open = any(run.trace.output != ours.trace.output for run in our_others())
+                message = f"Where {p} prints {texts[0]}, {q} prints {texts[1]}."
+                return found(
+                    message,
+                    place="the output",
+                    doubt=_liberty(self.signature.programs[0]) * is_open,
+                )
+        return unclear
+
+    def _doubt(self, ours: Run, theirs: Run, our_others: list[Run]) -> str:
+        """Why a difference between two runs may be none between the programs."""
+        # Two picks show too little of all that a freeze may give.
+        is_frozen = self.rules.is_llvm and any(
+            not step.operands[0].data.is_defined
+            for step in ours.trace.steps
+            if any(node.primitive is FREEZE for node in step.recipe.nodes)
         )
-        shown = dict(zip(keys, things, strict=False))
-        for slot, thing in list(zip(signature.slots, things, strict=True))[len(keys) :]:
-            if not slot.fixed:
+        if is_frozen or any(run.trace.error for run in our_others):
+            return _liberty(self.signature.programs[0])
+        if self.doubts.on_denormals and any(map(_has_denormal, (ours.trace, theirs.trace))):
+            return self.doubts.on_denormals
+        return self.doubts.on_a_difference
+
+    def _shown(self, inputs: Inputs) -> dict[str, Vec | Buffer]:
+        signature, given = self.signature, ConcreteInputs(self.signature, inputs, 0)
+        shown = {key: given.argument(i) for i, key in enumerate(signature.programs[0].examples)}
+        for slot, thing in zip(signature.slots, given.things, strict=True):
+            is_shown = any(thing is each for each in shown.values())
+            if not (is_shown or slot.poisons is not None or (slot.fixed and slot.captured)):
                 shown[f"*{slot.name}"] = thing
         return shown
 
-    def _outcomes(
-        self, ours: ConcreteInputs, expected: Trace, theirs: ConcreteInputs, actual: Trace
-    ) -> Iterator[tuple[str, Vec, Vec]]:
-        for number, (wanted, got) in enumerate(zip(expected.results, actual.results, strict=False)):
-            data = got.data.view(wanted.element)
-            place = result_name(number, len(expected.results))
-            yield place, Vec(wanted.type, wanted.data), Vec(wanted.type, data)
-        for slot in self.signature.slots:
-            if slot.is_outcome and any(run.buffers[slot].now.version for run in (ours, theirs)):
-                yield slot.name, ours.contents(slot), theirs.contents(slot)
 
-    def _wrong(self, wanted: Vec, got: Vec, changed: Array) -> tuple[int, ...]:
-        if self.any_nan and wanted.element.is_float:
-            nans = [floats.is_nan(wanted.element, each.data.bits) for each in (wanted, got)]
-            changed = changed * ~(nans[0] & nans[1])
-        bad = (changed | got.data.unknown) & ~wanted.data.unknown
-        return tuple(np.flatnonzero(bad).tolist())
-
-    def _message(self, place: str, lane: int, wanted: Vec, got: Vec) -> str:
-        p, q = self.signature.names
-        ours, theirs = _told_apart(
-            wanted.element, *(v.data.take(np.array([lane])) for v in (wanted, got))
-        )
-        if any(slot.is_outcome and slot.name == place for slot in self.signature.slots):
-            index = ", ".join(map(str, np.unravel_index(lane, wanted.shape)))
-            return f"In {place}[{index}], {p} leaves {ours} and {q} leaves {theirs}."
-        if not wanted.shape and place == result_name(0, 1):
-            return f"Where {p} gives {ours}, {q} gives {theirs}."
-        where = f"In {lane_name(lane, wanted.shape)} of {place}" if wanted.shape else f"In {place}"
-        return f"{where}, {p} gives {ours} and {q} gives {theirs}."
+def _why_undefined(trace: Trace) -> str:
+    if not trace.results:
+        return "All that it stores is undefined."
+    return f"Its result is undefined.{why_undefined(trace.results[0])}"
 
 
-def _told_apart(element: Element, *lanes: Data) -> list[str]:
-    texts = [lane_texts(element, lane)[0].replace("?", "an undefined value") for lane in lanes]
-    if texts[0] != texts[1] or element.pointee:
-        return texts
-    return [f"{texts[0]} ({int(lane.bits[0]):#x})" for lane in lanes]
+def _liberty(program: Program) -> str:
+    """What it leaves open."""
+    for node in nodes(program):
+        if node.primitive in (EITHER, ROUGHLY, FREEZE):
+            why = getattr(node.attribute, "why", node.attribute)
+            return str(why or "freeze may pick any value")
+    return "which NaN an operation gives is left open"
+
+
+def _has_denormal(trace: Trace) -> bool:
+    values = (each for step in trace.steps for each in (*step.operands, *step.results))
+    for value in (each for each in values if each.element.is_float):
+        sizes = value.data.bits & (floats.sign_bit(value.element) - 1)
+        if ((sizes > 0) & (sizes < 2 * floats.quiet_bit(value.element))).any():
+            return True
+    return False

@@ -10,7 +10,8 @@ import numpy as np
 
 from vectutor.support import encoding, floats
 from vectutor.support.types import Array, Element
-from vectutor.verify.signature import Inputs, Signature, Slot
+from vectutor.verify.signature import Signature
+from vectutor.verify.slots import Inputs, Slot
 
 _LARGE = {"f16": 1e4, "bf16": 1024, "f32": 1e8, "f64": 1e17}  # adding 1 changes none of these
 
@@ -45,13 +46,22 @@ class Sampler:
 
     def __iter__(self) -> Iterator[Inputs]:
         tame = [self.example, self.counting, self.small]
+        # Sums and products overflow soonest where every lane is at one end of its range.
+        extremes = [partial(self.extreme, end) for end in ("lowest", "highest")]
         yield from map(self._each, [*tame, self.negative_zeros, self.fractions])
+        yield from map(self._each, extremes)
+        yield self._each(lambda slot: extremes[self.slots.index(slot) % 2](slot))
         wild = [self.small, self.spotted, self.fractions, self.edgy, self.uniform, self.noise]
+        wild += [self.positive, self.shuffled]
         while True:
             # Some slots have to stay tame, or an index is hardly ever in bounds.
             for kinds in (tame, tame + wild, wild):
-                yield self._each(partial(self._any_of, kinds))
+                yield self._each(partial(self._any_of, kinds), has_poison=kinds is wild)
             yield self._each(wild[self.random.integers(len(wild))])
+
+    def ordinary(self) -> Iterator[Inputs]:
+        while True:
+            yield self._each(self.fractions)
 
     def cancelling(self, count: int) -> Iterator[Inputs]:
         """Ones, and two huge floats that cancel, so that a sum depends on its order."""
@@ -77,14 +87,33 @@ class Sampler:
         is_float = slot.element.is_float
         return numbers(slot.element, [-0.0] * slot.type.lanes) if is_float else slot.example
 
-    def _each(self, make: Callable[[Slot], Array]) -> Inputs:
-        return tuple(self._one(slot, make) for slot in self.slots)
+    def extreme(self, end: str, slot: Slot) -> Array:
+        element = slot.element
+        if element.is_float:
+            bits = floats.infinity(element) - 1 | floats.sign_bit(element) * (end == "lowest")
+        else:
+            bits = getattr(element, end) % (1 << element.bits)
+        return np.full(slot.type.lanes, bits, element.container)
 
-    def _one(self, slot: Slot, make: Callable[[Slot], Array]) -> Array:
-        bits = slot.example if slot.fixed else make(slot)
-        if slot.element.pointee and bits is not slot.example:  # stir the example's, which are valid
+    def _each(self, make: Callable[[Slot], Array], has_poison: bool = False) -> Inputs:
+        return tuple(self._one(slot, make, has_poison) for slot in self.slots)
+
+    def _one(self, slot: Slot, make: Callable[[Slot], Array], has_poison: bool) -> Array:
+        if slot.poisons is not None and has_poison:
+            return (self.random.random(slot.type.lanes) < 0.25).astype(np.uint8)
+        if slot.fixed or slot.poisons is not None or not slot.type.lanes or make == self.example:
+            return slot.example
+        if slot.element.pointee:  # stir the example's, which are valid
             return self.random.choice(slot.example, slot.type.lanes)
-        return bits
+        return make(slot)
+
+    def shuffled(self, slot: Slot) -> Array:
+        return self.random.permutation(slot.example)
+
+    def positive(self, slot: Slot) -> Array:
+        """Numbers of about one size, with all their digits."""
+        scale = 2.0 ** self.random.integers(-12, 13)
+        return numbers(slot.element, scale * (1 + 3 * self.random.random(slot.type.lanes)))
 
     def counting(self, slot: Slot) -> Array:
         """Numbers that no other slot has."""
@@ -92,7 +121,7 @@ class Sampler:
         return numbers(slot.element, before + 1 + np.arange(slot.type.lanes))
 
     def small(self, slot: Slot) -> Array:
-        lengths = [2, 4, *(each.type.lanes for each in self.slots if each.address)]
+        lengths = [2, 4, *(each.type.lanes or 1 for each in self.slots if each.window)]
         below = self.random.choice(lengths)
         return numbers(slot.element, self.random.integers(below, size=slot.type.lanes))
 

@@ -5,28 +5,26 @@ from collections.abc import Iterator
 import numpy as np
 
 from vectutor.support.types import Array
-from vectutor.verify.budget import Deadline
-from vectutor.verify.signature import Inputs, Slot
+from vectutor.verify.slots import Inputs, Slot
 
 from .counterexample import Counterexample
 from .replay import Tester
 from .samples import numbers
 
-_SHRINK_RUNS = 150
+_SHRINK_RUNS, _SHRINK_WORK = 150, 3_000_000
 
 
-def shrink(
-    tester: Tester, inputs: Inputs, found: Counterexample, deadline: Deadline
-) -> Counterexample:
+def shrink(tester: Tester, inputs: Inputs, found: Counterexample) -> Counterexample:
     """Put lanes back to the example, or to small numbers, for as long as the programs differ."""
-    slots, runs = tester.signature.slots, 0
+    slots, runs, allowed = tester.signature.slots, 0, tester.budget.left - _SHRINK_WORK
     settled = [bits == slot.example for bits, slot in zip(inputs, slots, strict=True)]
     # Whole slots first, then halves of those that resisted, and so on down to single lanes.
     spans = [(number, 0, slot.type.lanes) for number, slot in enumerate(slots)]
     for number, start, stop in spans:  # which grows as it is walked
         slot = slots[number]
         for plainer in _plainer(slot, start, stop):
-            if settled[number][start:stop].all() or runs >= _SHRINK_RUNS or deadline.left <= 0:
+            is_spent = runs >= _SHRINK_RUNS or tester.budget.left <= allowed
+            if is_spent or settled[number][start:stop].all():
                 break
             bits = inputs[number].copy()
             bits[start:stop] = plainer
@@ -44,7 +42,7 @@ def shrink(
 
 def _plainer(slot: Slot, start: int, stop: int) -> Iterator[Array]:
     yield slot.example[start:stop]
-    if stop - start == 1 and not slot.element.pointee:
+    if stop - start == 1 and not slot.element.pointee and slot.poisons is None:
         yield from numbers(slot.element, [0, 1, -1, 2])
         if not slot.element.is_float:
             yield from numbers(slot.element, [100, 1000])

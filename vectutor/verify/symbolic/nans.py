@@ -1,0 +1,63 @@
+"""When one NaN may stand for another: if arithmetic gave it, and never if it is a mask."""
+
+from __future__ import annotations
+
+from vectutor.support.types import Element
+
+from . import terms
+from .formula import FALSE, Term, walk
+from .lanes import is_nan
+from .semantics import FLOAT_OPERATIONS
+
+_ARITHMETIC = {primitive.name for primitive in FLOAT_OPERATIONS}
+_ON_BITS = ("choose", "choice", "and", "or", "xor", "not", "join", "extract")
+
+
+def are_alike(expected: Term, actual: Term, either_way: bool) -> Term:
+    """Whether q gives a NaN where p's arithmetic does; or, `either_way`, the reverse."""
+    alike = FALSE
+    for element, is_computed in _computed_nans(expected).items():
+        alike = terms.bit_or(alike, terms.bit_and(is_computed, is_nan(element, actual)))
+    for element, is_computed in _computed_nans(actual).items() if either_way else ():
+        inputs = [term for term in _sources(expected) if term.op == "input"]
+        is_passed_on = terms.any_of(terms.equal(expected, term) for term in inputs)
+        is_no_mask = terms.bit_or(is_passed_on, terms.nonzero(terms.invert(expected)))
+        alike = terms.bit_or(
+            alike, terms.all_of([is_computed, is_nan(element, expected), is_no_mask])
+        )
+    return alike
+
+
+def _computed_nans(lane: Term) -> dict[Element, Term]:
+    """When the lane is a NaN that arithmetic gave, perhaps with another sign."""
+    found: dict[Element, Term] = {}
+    for source in _sources(lane):
+        if element := _float_from(source):
+            sizes = (terms.extract(each, 0, lane.bits - 1) for each in (lane, source))
+            is_this = terms.bit_and(is_nan(element, source), terms.equal(*sizes))
+            found[element] = terms.bit_or(found.get(element, FALSE), is_this)
+    return found
+
+
+def _sources(lane: Term) -> list[Term]:
+    """What a lane may be, going back through choices and masks."""
+
+    def is_on_bits(term: Term) -> bool:
+        op = term.detail[0][0] if term.op == "group" else term.op
+        return op in _ON_BITS and term.bits > 1
+
+    return [term for term in walk([lane], into=is_on_bits) if term.bits == lane.bits]
+
+
+def _float_from(term: Term) -> Element | None:
+    """The type of a term, if it is float arithmetic."""
+    element: Element | None = None
+    if term.op in _ARITHMETIC:
+        element = term.detail[0]
+    elif term.op == "convert" and term.detail[0].is_float:
+        element = term.detail[1]
+    elif term.op == "foreign":
+        element = term.detail[0].gives
+    elif term.op == "choice" and term.detail.kind != "pick":
+        element = next(filter(None, map(_float_from, _sources(term.args[0]))), None)
+    return element if element and element.is_float else None

@@ -1,0 +1,64 @@
+"""An argument of LLVM with no `noundef` may be undef, and then each use may see another value.
+
+A program that uses it once gives only what it gives for some number, which a proof covers. So only
+an op at which two uses meet needs more: its result is left open.
+"""
+
+from __future__ import annotations
+
+import operator
+from functools import reduce
+
+from vectutor.core.moves import BITCAST, MOVE
+from vectutor.core.op import Op
+from vectutor.verify.signature import Signature
+
+from .choices import Chooser
+from .formula import Term, walk
+from .lanes import SymbolicLane
+
+Lanes = list[SymbolicLane]
+
+
+class UndefArguments:
+    def __init__(self, signature: Signature, chooser: Chooser) -> None:
+        self.signature, self.chooser = signature, chooser
+        poisoned = (slot.poisons for slot in signature.slots if slot.poisons is not None)
+        self.numbers = {number for number in poisoned if not signature.slots[number].window}
+        self._lanes: list[Term] = []  # of the arguments, in the order of the bits of a set
+        self._uses: dict[Term, int] = {}
+
+    def left_open(self, op: Op, operands: list[Lanes], results: list[Lanes]) -> list[Lanes]:
+        only_moves = all(node.primitive in (MOVE, BITCAST) for node in op.recipe.nodes)
+        if only_moves or op.instruction.kind == "clause" or not op.recipe.is_pure:
+            return results
+        return [
+            [self._lane(lane, _feeding(operands, i, len(result))) for i, lane in enumerate(result)]
+            for result in results
+        ]
+
+    def _lane(self, lane: SymbolicLane, operands: list[Lanes]) -> SymbolicLane:
+        seen = twice = 0
+        for operand in operands:
+            uses = reduce(operator.or_, (self._used_by(each.value) for each in operand))
+            seen, twice = seen | uses, twice | (seen & uses)
+        if not twice:
+            return lane
+        name = self.signature.slots[self._lanes[twice.bit_length() - 1].detail].name
+        why = f"{name} is used twice, and with no noundef it may be undef"
+        values = (each.value for operand in operands for each in operand)
+        return lane._replace(value=self.chooser.choose(why, "rough", lane.value, *values))
+
+    def _used_by(self, root: Term) -> int:
+        for term in walk([root], into=lambda term: term not in self._uses):
+            if term in self._uses:
+                continue
+            self._uses[term] = reduce(operator.or_, (self._uses[arg] for arg in term.args), 0)
+            if term.op == "input" and term.detail in self.numbers:
+                self._uses[term] = 1 << len(self._lanes)
+                self._lanes.append(term)
+        return self._uses[root]
+
+
+def _feeding(operands: list[Lanes], lane: int, lanes: int) -> list[Lanes]:
+    return [[operand[lane]] if len(operand) == lanes else operand for operand in operands]
