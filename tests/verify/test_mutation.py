@@ -32,6 +32,6 @@ def test_the_prover_alone_proves_no_wrong_mutant():
     wrong = (pair for pair in mutants(3) if told_apart(*pair, runs=5))
     for original, mutant in itertools.islice(wrong, 60):
         work = Work.of(60)
-        runs = SymbolicRuns(Signature(original, mutant, {}), Rules(), work)
+        runs = SymbolicRuns.of(Signature(original, mutant, {}), Rules(), work)
         query = proof.query(runs, Reassociation(False, work.formulas)).term_by_term()
         assert query.solve(False, work.solving) is not None, mutant

@@ -203,7 +203,7 @@ class Exercise:
 
     def _passed(self, verdicts: Sequence[Verdict], count: int) -> Result:
         kinds = {verdict.kind for verdict in verdicts}
-        how = "Proved right for every input"
+        how = f"Proved right for every input{' that the statement allows' * bool(self.where)}"
         if "tested" in kinds:
             tests = min(verdict.tests for verdict in verdicts if verdict.kind == "tested")
             how = f"Tested, not proved: right on {tests:,} inputs"

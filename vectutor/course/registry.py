@@ -47,17 +47,20 @@ class Exercises(Mapping[str, Exercise]):
         reorder: bool = False,
         kind: str = "write",
         stub: Function | None = None,
+        where: Function | None = None,
     ) -> Callable[[F], F]:
         """Make an exercise of a reference function, whose docstring is the statement.
 
         There is an example for each of its arguments. `allowed` has patterns for instructions,
         such as "neon", "x86 shuffle", "vzip*" or "not vld3*". `reason` says why the reference
         works, and lets students see it. `reorder` lets them sum floats in any order. A `kind` of
-        "bug" or "par" needs the `stub` that students start from.
+        "bug" or "par" needs the `stub` that students start from. `where` is what the statement
+        promises about the inputs, as in `vt.compare`.
         """
         if kind not in (("bug", "par", "write") if stub else ("write",)):
             raise VectutorError('kind is "write", or with a stub, "bug" or "par".')
         details = {"reorder": reorder, "stub": stub, "stated_par": par, "reason": reason}
+        details["where"] = where
         return self._adder(Exercise, name, examples, kind, allowed, hints, **details)
 
     @type_checked

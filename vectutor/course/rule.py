@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Any
 
 from vectutor.ir.program import Program
 
@@ -25,6 +26,30 @@ class RuleExercise(Exercise):
     def _solved(self) -> list[Program]:
         return [_rewritten(program, self.solution) for program in self.goals]
 
+    @cached_property
+    def _replaced(self) -> list[str]:
+        """The names of the ops that the solution replaces."""
+        names: dict[str, None] = {}
+
+        def noting(op: Any) -> Any:
+            outcome = self.solution(op)
+            if not isinstance(outcome, str | None):
+                names[op.name] = None
+            return outcome
+
+        for program in self.goals:
+            _rewritten(program, noting)
+        return list(names)
+
+    def _require_as_few(self, after: Program, model: Program) -> None:
+        """A rule is there to get rid of some ops, which writing them in another way does not do."""
+        for name in self._replaced:
+            left, wanted = (sum(op.name == name for op in each.ops) for each in (after, model))
+            if left > wanted:
+                raise Rejected(
+                    f"Your rule leaves {left} of {name}, where it should leave {wanted}."
+                )
+
     @property
     def par(self) -> int:
         return self.stated_par or sum(len(counted(program)) for program in self._solved)
@@ -45,6 +70,7 @@ class RuleExercise(Exercise):
                     if not _changed(before, after):
                         raise Rejected("Your rule leaves it alone, though it can be rewritten.")
                     self._require_allowed(after)
+                    self._require_as_few(after, model)
         result = self._passed(verdicts, sum(len(counted(program)) for program in programs))
         scope = f"On these {len(programs)} programs: {result.reason[0].lower()}{result.reason[1:]}"
         return Result(self, "passed", scope, result.count)

@@ -64,7 +64,7 @@ def choose_inputs(program: Program, given: Mapping[str, Any]) -> None:
     for key, example in chosen.items():
         fixed[key] = copies.of(example, slots[key].name)
     program.originals = copies.originals
-    program.guessed = frozenset(slots.keys() - fixed.keys())
+    program.guessed = frozenset(slots.keys() - chosen.keys())
     if fixed.keys() >= slots.keys():
         program.examples = {key: fixed[key] for key in slots}
         return

@@ -39,6 +39,11 @@ def is_nan(element: Element, bits: Array) -> Array:
     return (bits & (sign_bit(element) - 1)) > infinity(element)
 
 
+def is_denormal(element: Element, bits: Array) -> Array:
+    size = bits & (sign_bit(element) - 1)
+    return (size > 0) & (size < 2 * quiet_bit(element))
+
+
 def to_float64(element: Element, bits: Array) -> Array:
     """Exact, but for the payloads of NaNs."""
     if element.name == "bf16":

@@ -63,6 +63,8 @@ def _of_buffers(signature: Signature, buffers: list[Slot], is_sweep: bool) -> It
             yield f"{slot.name} is aligned to {slot.alignment} bytes, as {p} needs"
     if len(buffers) > 1:
         yield f"{listed(slot.name for slot in buffers)} do not overlap"
+        if reads_addresses:  # as the optimiser's own checks on overlap do
+            yield "the buffers lie far apart"
 
 
 def _place(signature: Signature, pointer: Slot) -> str:

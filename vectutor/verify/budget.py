@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 _PER_SECOND = 1_000_000  # a unit of work is about a microsecond of an idle laptop
 _BACKSTOP, _LEAST_SECONDS = 12, 60  # the clock allows so many times as long as the work should take
@@ -45,7 +49,7 @@ class Budget:
         self.count(work)
         if self.left <= 0:
             raise NoProofError("none was found in the work allowed")
-        if self.seconds_on_the_clock <= 0:
+        if time.monotonic() >= self._end:
             raise NoProofError("this machine ran out of time before the work allowed was done")
 
 
@@ -57,12 +61,22 @@ class Work:
     formulas: Budget
     solving: Budget
     testing: Budget
+    results: dict[object, Any] | None  # what the next size will want again; None if there is none
     impossible: set[object] = field(default_factory=set)  # the patterns of failures
     reaches: dict[object, range | None] = field(default_factory=dict)  # by the pattern of an access
+
+    def kept(self, key: object, compute: Callable[[], T]) -> T:
+        if self.results is None:
+            return compute()
+        if key not in self.results:
+            self.results[key] = compute()
+        result: T = self.results[key]
+        return result
 
     @staticmethod
     def of(seconds: float, is_sweep: bool = False) -> Work:
         """A sweep has many runs on formulas, and much the same questions for Z3 at each size."""
         runs = 3 if is_sweep else 1
         sizing, formulas = Budget(runs * max(seconds, 3)), Budget(runs * seconds)
-        return Work(sizing, formulas, Budget(seconds, formulas), Budget(max(seconds / 2, 3)))
+        solving, testing = Budget(seconds, formulas), Budget(max(seconds / 2, 3))
+        return Work(sizing, formulas, solving, testing, {} if is_sweep else None)

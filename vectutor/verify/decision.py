@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from vectutor.support.errors import VectutorError
@@ -11,8 +12,8 @@ from vectutor.verify.symbolic import proof, terms
 from vectutor.verify.symbolic.choices import choices_in
 from vectutor.verify.symbolic.expression_trees import ExpressionTree
 from vectutor.verify.symbolic.formula import FALSE, TRUE, Term
+from vectutor.verify.symbolic.ops import promises_finite
 from vectutor.verify.symbolic.proof import Query
-from vectutor.verify.symbolic.reassociate import Reassociation
 from vectutor.verify.symbolic.runs import SymbolicRuns, broken_contracts
 from vectutor.verify.testing.counterexample import Counterexample
 from vectutor.verify.testing.other_outcomes import Way, other_way
@@ -51,7 +52,7 @@ class Case:
         self, signature: Signature, rules: Rules, doubts: Doubts, work: Work, share: float = 1
     ) -> None:
         self.rules, self.doubts, self.work, self.share = rules, doubts, work, share
-        self.runs = SymbolicRuns(signature, rules, work)
+        self.runs = SymbolicRuns.of(signature, rules, work)
         self.signature = self.runs.signature
         self.tester = Tester(self.signature, rules, work.testing, doubts)
         self.sampler = Sampler(self.signature)
@@ -71,28 +72,27 @@ class Case:
                 raise NoProofError("ulps are only ever tested")
             return self._prove(shown)
         except NoProofError as error:
+            if self.reordering is None:  # which leaves it undecided, if there is no work left
+                self.reordering = Reordering(self.runs)
             return self._run_every_input() or self._test(str(error))
 
     def _prove(self, shown: Iterable[Kind]) -> Finding:
         runs, work = self.runs, self.work
+        # With -ffast-math the formulas seldom match, and are costly to build with every check.
+        is_fast = [promises_finite(program) for program in self.signature.programs] == [False, True]
+        if is_fast and (finding := self._regroup(shown, only_if_long=True)):
+            return finding
         query = proof.query(runs)
         if query.is_settled:
             return self._proved(query, "both work out each lane by the same formula")
-        query = proof.query(runs, Reassociation(False, work.formulas))
+        query = proof.query(runs, proof.reassociation(work, with_floats=False))
         if query.is_settled:
             return self._proved(query, "their formulas match once the terms are put in order")
         rough, by_z3 = query.term_by_term(), "a theorem prover, Z3, has ruled out any difference"
         if rough.is_answered or query.is_answered:
             return self._proved(query, by_z3)
-        self.reordering = Reordering(runs)
-        if self.reordering.explains and not (runs.doubt() or self.doubts.on_a_proof):
-            if ("reordered" if self.reordering.is_long else "different") in shown:
-                return Finding("regrouped", self)
-            for inputs in self.sampler.cancelling(_FIRST_TESTS * self.reordering.is_long):
-                if found := self.tester.counterexample(inputs) or self.tester.unclear:
-                    return self._refuted(found)  # it is as plain as can be
-                if work.testing.is_spent:
-                    break
+        if finding := self._regroup(shown):
+            return finding
         if finding := self._try_first() or self._run_every_input():
             return finding
         # Only the last stage is exact: the others are quicker, and can see a difference wrongly.
@@ -113,9 +113,29 @@ class Case:
             raise NoProofError("undefined bits go through arithmetic, and cannot be just anything")
         raise NoProofError("it would depend on a function or a value that has no formula")
 
+    def _regroup(self, shown: Iterable[Kind], only_if_long: bool = False) -> Finding | None:
+        self.reordering = reordering = self.reordering or Reordering(self.runs)
+        if not reordering.explains or (only_if_long and not reordering.is_long):
+            return None
+        if self.doubts.on_a_proof or reordering.runs.doubt():
+            reordering.explains = False
+            return None
+        finding = None
+        if ("reordered" if reordering.is_long else "different") in shown:
+            finding = Finding("regrouped", self)
+        for inputs in self.sampler.cancelling(_FIRST_TESTS * reordering.is_long * (not finding)):
+            if found := self.tester.counterexample(inputs) or self.tester.unclear:
+                finding = self._refuted(found)  # it is as plain as can be
+            if finding or self.work.testing.is_spent:
+                break
+        self.runs = reordering.runs if finding else self.runs
+        return finding
+
     def _try_first(self) -> Finding | None:
         """What q does tells more than what it might do, so that is looked at first."""
-        first = list(itertools.islice(self.samples, max(int(_FIRST_TESTS * self.share), _SURE_TESTS)))
+        first = list(
+            itertools.islice(self.samples, max(int(_FIRST_TESTS * self.share), _SURE_TESTS))
+        )
         if other_way(self.signature.programs[1], Way()):
             self.tester.tries_other_ways, agreed = False, self.tester.agreed
             if finding := self._try(first, self.work.testing.part(0.25)):
@@ -143,7 +163,13 @@ class Case:
         every = every_input(self.signature, _FEW_BITS)
         # A run shows just one of the outcomes that a program may have.
         ways = (other_way(each, Way(nudges=True)) for each in self.signature.programs)
-        if every is None or any(ways) or self.rules != Rules() or any(self.doubts):
+        if (
+            every is None
+            or self.share < 1
+            or any(ways)
+            or self.rules != Rules()
+            or any(self.doubts)
+        ):
             return None
         if self.runs.reads_addresses:
             return None
@@ -203,7 +229,10 @@ class Case:
 
     def _refuted(self, found: Counterexample) -> Finding:
         reordering = self.reordering
-        if self.doubts.on_a_proof or not (reordering and reordering.explains):
+        if reordering and reordering.is_undecided and found.is_near:
+            doubt = "the work allowed ran out before it was known whether regrouping explains it"
+            return Finding("tested", self, doubt, replace(found, doubt=doubt))
+        if not (reordering and reordering.explains):
             return Finding("different", self, counterexample=found)
         if found.is_undefined and reordering.is_long:
             # A broken promise of finite floats would hide that the order matters too.

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 
-from vectutor.ir.control_flow import functions, nodes
+from vectutor.ir.control_flow import nodes
 from vectutor.verify.symbolic import proof
-from vectutor.verify.symbolic.execute import FINITE
 from vectutor.verify.symbolic.expression_trees import ExpressionTree, tree_of
 from vectutor.verify.symbolic.formula import Term, walk
-from vectutor.verify.symbolic.reassociate import Reassociation
+from vectutor.verify.symbolic.ops import promises_finite
 from vectutor.verify.symbolic.runs import LanePair, SymbolicRuns
 from vectutor.verify.testing.counterexample import Counterexample, result_name
 
@@ -26,23 +24,23 @@ class Reordering:
     """
 
     def __init__(self, runs: SymbolicRuns) -> None:
-        self.runs, self.explains, self.is_long = runs, False, False
+        self.runs, self.explains, self.is_long, self.is_undecided = runs, False, False, False
         programs = runs.signature.programs
-        ops = (op for function in functions(programs[1]) for op in function.ops)
-        self._is_finite = any(flag.name in FINITE for op in ops for flag in op.flags)
-        if any(picks_a_nan(node) for program in programs for node in nodes(program)):
-            with suppress(NoProofError):
+        self._is_finite = promises_finite(programs[1])
+        if all(any(map(picks_a_nan, nodes(program))) for program in programs):
+            try:
                 self._explain()
+            except NoProofError:
+                self.is_undecided = runs.work.formulas.is_spent or runs.work.sizing.is_spent
 
     def _explain(self) -> None:
         runs, work = self.runs, self.runs.work
         # The permission to reorder mostly comes with a promise of finite floats, which is kept.
-        if self._is_finite or any(run.effects.liberties.chooser.turns for run in runs.finished):
+        if self._is_finite or any(run.effects.liberties.chooser.turns for run in (runs.p, runs.q)):
             self.runs = runs = runs.relaxed()
-        reassociated = Reassociation(True, work.formulas)
-        for pair in runs.pairs:
-            reassociated(pair.expected.value)
-        self.is_long = any(map(_is_long, reassociated.done.values()))
+        reassociated = proof.reassociation(work, with_floats=True)
+        values = [reassociated(pair.expected.value) for pair in runs.pairs]
+        self.is_long = any(map(_is_long, walk(values)))
         query = proof.query(runs, reassociated)
         if query.is_settled or self.is_long:
             self.explains = query.term_by_term().solve(False, work.solving.part(0.25)) is None

@@ -30,7 +30,10 @@ def verdict_of(survey: Survey) -> Verdict:
     )
     scope += tuple(f"{x.name} of {x.type}" for x in last.signature.slots if x.is_cut_short)
     both = " and ".join(names)
-    if survey.first("tested") or survey.cut_short:
+    # -ffast-math flushes denormals, which is no news beside a regrouping.
+    flushing = last.doubts.on_denormals if survey.first("reordered") else ""
+    reasons = {entry.finding.reason for entry in entries if entry.finding.kind == "tested"}
+    if reasons - {flushing} or survey.cut_short:
         return _tested(survey, assumed, scope)
     if entry := survey.first("reordered"):
         finding, sentence = (
@@ -38,9 +41,12 @@ def verdict_of(survey: Survey) -> Verdict:
             f"{both} are equal only if float arithmetic may be regrouped.",
         )
         regrouped = (
-            each.finding.case.reordering for each in entries if each.finding.kind != "proved"
+            each.finding.case.reordering
+            for each in entries
+            if each.finding.kind in ("reordered", "regrouped")
         )
         more = {words: None for each in regrouped if each for words in each.extra_assumptions()}
+        more |= dict.fromkeys(["no denormal comes up"] * bool(flushing))
         shown = finding.counterexample, finding.trees
         return Verdict("reordered", sentence, (*assumed, *more), *shown, names=names, scope=scope)
     p, q = names

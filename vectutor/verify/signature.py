@@ -9,9 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from vectutor.core.value import Vec
 from vectutor.ir.clauses import Contract
 from vectutor.ir.copying import with_clauses
 from vectutor.ir.program import Program
+from vectutor.support.encoding import decode
 from vectutor.support.errors import VectutorError, did_you_mean
 from vectutor.support.types import I1, Type
 
@@ -72,9 +74,12 @@ class Signature:
     def contract(self, side: int, number: int) -> Contract:
         return self.programs[side].contracts.get(number, Contract())
 
-    def is_stated(self, number: int) -> bool:
-        """Whether the user gave this parameter its example."""
-        return any(list(each.examples)[number] not in each.guessed for each in self.programs)
+    def stated(self, number: int) -> list[int]:
+        """The numbers that the user gave a scalar parameter, on making either program."""
+        examples = ((each, *list(each.examples.items())[number]) for each in self.programs)
+        given = (example for program, key, example in examples if key not in program.guessed)
+        element = self.slots[number].element
+        return sorted({int(decode(element, x.data.bits)[0]) for x in given if isinstance(x, Vec)})
 
     def with_slots(self, new: Mapping[int, Slot]) -> Signature:
         revised = copy.copy(self)

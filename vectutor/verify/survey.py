@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from vectutor.verify.symbolic.counting import SizesFoundError
@@ -56,16 +56,13 @@ class Survey:
     def _add_sizes(self, numbers: list[int]) -> None:
         self.points = ()
         for number in numbers:
-            slot = self.signature.slots[number]
-            if self.signature.is_stated(number):
-                self.signature = self.signature.with_slots({number: replace(slot, fixed=True)})
-            else:
-                self.sizes.append(Size(slot.name, (number,)))
+            name, stated = self.signature.slots[number].name, self.signature.stated(number)
+            self.sizes.append(Size(name, (number,), values=stated or None))
         self.sizes.sort(key=lambda size: size.slots)
 
     def _run(self) -> None:
         self.entries, self.cut_short = [], ""
-        work, doubts = Work.of(self.seconds, bool(self.sizes)), Doubts.of(self.signature)
+        work, doubts = Work.of(self.seconds, self.is_sweep), Doubts.of(self.signature)
         self.points = self.points or sizes.sweep(self.signature, self.sizes, self.rules, work)
         for count, point in enumerate(self.points):
             if count and (work.sizing.is_spent or work.formulas.is_spent) and work.testing.is_spent:
@@ -84,7 +81,7 @@ class Survey:
             finding = case.decide(self._explained)
             self.entries.append(DecidedCase(finding, point, placement))
             # A sum that is too short to regroup may differ by just a zero. A longer one will tell.
-            if finding.kind == "different" and not (finding.reason and self.sizes):
+            if finding.kind == "different" and not (finding.reason and self.is_sweep):
                 return True
         return False
 
@@ -99,6 +96,10 @@ class Survey:
                     yield placement, Case(placed, self.rules, doubts, work, share / 4)
         except NoProofError as error:
             self.cut_short = self.cut_short or str(error)
+
+    @property
+    def is_sweep(self) -> bool:
+        return any(size.values is None or len(size.values) > 1 for size in self.sizes)
 
     @property
     def _explained(self) -> set[Kind]:

@@ -18,7 +18,7 @@ def test_what_could_matter_is_remembered_with_its_line():
 @outside = external global i8
 define dso_local noundef i8 @f(ptr noalias dereferenceable(4) %p, float %x) local_unnamed_addr #0 {
   %q = getelementptr inbounds i8, ptr %p, i64 1
-  %v = load volatile i8, ptr %q, align 1, !range !0, !dbg !1
+  %v = load volatile i8, ptr %q, align 1, !range !{i8 0, i8 9}, !dbg !1
   %y = tail call nsz float @llvm.fmuladd.f32(float %x, float %x, float %x) #1
   %w = load i8, ptr @weak
   %o = load i8, ptr @outside

@@ -10,7 +10,7 @@ from vectutor.verify.symbolic.runs import SymbolicRuns
 
 
 def tells_apart(p, q, any_nan=False):
-    runs = SymbolicRuns(Signature(p, q, {}), Rules.of(p, q, any_nan), Work.of(1e6))
+    runs = SymbolicRuns.of(Signature(p, q, {}), Rules.of(p, q, any_nan), Work.of(1e6))
     return proof.query(runs).solve(True, Budget(1e6)) is not None
 
 

@@ -60,6 +60,7 @@ def _padded_with_zero(data: Value, n: Value) -> Value:
     vt.vec(5, "i32"),
     kind="bug",
     stub=_padded_with_zero,
+    where=lambda n: n >= 0,
     allowed=["vector"],
     hints=["Try it in your head on a winter's temperatures.", "Which i32 can never win a `max`?"],
     reason="Padding must be the identity of the operation that follows. For `max` that is the "

@@ -134,6 +134,7 @@ def sparse_dot(values: Value, columns: Value, x: Value) -> Value:
     "invert-permutation",
     vt.vec([2, 0, 3, 1], "i32"),
     vt.buffer([9] * 4, "i32"),
+    where=lambda place: vector.reduction("or", 1 << place) == 0b1111,  # each place is taken once
     allowed=["vector"],
     hints=["The index is on the left of the `=`, so it is a scatter. What does each lane store?"],
     reason="A gather asks where each lane comes from, and a scatter says where it goes. So "

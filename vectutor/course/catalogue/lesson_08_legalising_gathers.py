@@ -79,6 +79,7 @@ def scatter_in_two(target: Value, index: Value, v: Value) -> None:
     "gather-a-field",
     vt.buffer(range(18), "f32", fields="xyz"),
     vt.vec([4, 0, 5, 2], "i32"),
+    where=lambda which: which.view("u32") < 6,
     allowed=["x86", "operators"],
     hints=[
         "The address is `points` + 4 + 12 × `which` bytes, but a scale is 1, 2, 4 or 8.",

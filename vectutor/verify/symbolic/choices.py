@@ -30,10 +30,12 @@ class Chooser:
 
     def __init__(self) -> None:
         self.turns: Counter[Term] = Counter()
+        self.count = 0
 
     def choose(self, why: str, kind: Kind, default: Term, *operands: Term) -> Term:
         first = make("choice", default.bits, (default, *operands), OpenChoice(why, kind, 1))
         self.turns[first] += 1
+        self.count += 1
         return first if kind == "unknown" else _at_turn(first, self.turns[first])
 
 

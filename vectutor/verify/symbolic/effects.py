@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from vectutor.core import access, lifetime, moves
 from vectutor.core.memory import WINDOW_BITS
@@ -23,13 +24,11 @@ from vectutor.verify.slots import ALLOCATED
 from . import semantics, terms
 from .counting import SizeFinder
 from .formula import FALSE, TRUE, Term, const
-from .lanes import SymbolicLane, address_of, choose_lane, window
+from .lanes import Lanes, SymbolicLane, address_of, choose_lane, window
 from .liberties import LEFT_OPEN, Liberties
 from .memory import AccessTarget, Region, windows
 from .path import Path
 from .reach import BufferReach
-
-Lanes = list[SymbolicLane]
 
 
 @dataclass
@@ -62,7 +61,7 @@ class PathEffects:
     def apply(self, op: Op, node: Node, operands: list[Lanes]) -> Lanes | None:
         primitive = node.primitive
         lanes = len(operands[-1]) if operands else 1
-        self.budget.spend(5 + lanes * (1 if primitive.moves and primitive.pure else 15))
+        self.budget.spend(15 + lanes * (1 if primitive.moves and primitive.pure else 20))
         if not self.has_undefined and primitive not in _ONLY_CARRY:
             self.has_undefined = any(x.undefined is not x.poison for each in operands for x in each)
         if primitive in LEFT_OPEN:
@@ -138,7 +137,12 @@ class PathEffects:
         bases, offsets, masks = operands[:3]
         if bases == [_NULL]:  # from null, each offset is a whole address
             bases, offsets = offsets, [_NULL] * len(offsets)
-        size, located = node.operand("lanes").element.size, []
+        size, located = node.operands[-1].element.size, []
+        if block := self._block(node, touch, bases, offsets, masks):
+            region, first = block
+            self.budget.spend(10 * len(masks))
+            starts = range(first, first + size * len(masks), size)
+            return [(TRUE, [AccessTarget(region, const(at, 64), TRUE)]) for at in starts]
         for i, (offset, mask) in enumerate(zip(offsets, masks, strict=True)):
             self.budget.spend(30)
             base, on = bases[i % len(bases)], mask.value
@@ -151,15 +155,27 @@ class PathEffects:
             located.append((on, [place for place in places if place.inside is not FALSE]))
         return located
 
+    def _block(
+        self, node: Node, touch: Touch, bases: Lanes, offsets: Lanes, masks: Lanes
+    ) -> tuple[Region, int] | None:
+        """Most accesses are of lanes side by side, all on, at a known place. One check will do."""
+        base, size, count = bases[0], node.operands[-1].element.size, len(masks)
+        is_known = len(bases) == 1 and base.value.value is not None and base.undefined.value == 0
+        if not (is_known and offsets == _side_by_side(count, size) and masks == [_ON] * count):
+            return None
+        self._require_aligned(base, TRUE, node.attribute)
+        match self._places(base.value, _NULL.value, count * size, TRUE, touch):
+            case [AccessTarget(region, offset, inside)] if inside is TRUE:
+                return region, offset.value or 0
+        return None
+
     def _require_aligned(self, pointer: SymbolicLane, on: Term, alignment: int) -> None:
         if alignment == 1 or on is FALSE:
             return
         for region, offset, is_here in self.path.memory.aimed_at(pointer.value, _NULL.value):
             self.reach.need_alignment(region, offset, alignment)
             promised = region.address & -region.address
-            if (
-                alignment > promised and not self.reads_addresses
-            ):  # unless it has aligned it by hand
+            if alignment > promised and not self.reads_addresses:  # and so has aligned it by hand
                 self.fault(terms.bit_and(on, is_here))
         self.fault(terms.bit_and(on, _misaligned(address_of(pointer.value), alignment)))
 
@@ -177,7 +193,7 @@ class PathEffects:
         return gathered
 
     def _scatter(self, node: Node, *operands: Lanes) -> None:
-        bits = 8 * node.operand("lanes").element.size
+        bits = 8 * node.operands[-1].element.size
         located = self._locate(node, Touch.WRITE, *operands)
         for (on, places), lane in zip(located, operands[3], strict=True):
             self.path.memory.write(on, places, lane.resized(bits))
@@ -223,7 +239,12 @@ class PathEffects:
 
 
 _ONLY_CARRY = moves.MOVE, moves.BITCAST, access.GATHER, access.SCATTER
-_NULL = SymbolicLane.of(const(0, 64))
+_NULL, _ON = SymbolicLane.of(const(0, 64)), SymbolicLane.of(TRUE)
+
+
+@lru_cache(maxsize=64)
+def _side_by_side(count: int, size: int) -> Lanes:
+    return [SymbolicLane.of(const(i * size, 64)) for i in range(count)]
 
 
 def _misaligned(address: Term, alignment: int) -> Term:

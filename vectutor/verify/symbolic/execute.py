@@ -6,14 +6,11 @@ in a row therefore cost sixteen merges, and not 65,536 paths.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
-from vectutor.core.flags import flag_check
-from vectutor.core.memory import buffers_at, relocate
 from vectutor.core.op import Op
 from vectutor.core.patches import merge_lists, patched, whole
-from vectutor.core.recipe import Recipe
 from vectutor.core.value import Value, Vec
 from vectutor.ir.control_flow import in_order, loops, next_trips
 from vectutor.ir.program import Block, Call, Jump, Program
@@ -28,21 +25,24 @@ from . import terms
 from .counting import SizeFinder
 from .effects import PathEffects
 from .formula import FALSE, TRUE, Term, const, ones
-from .lanes import SymbolicLane, constants, joined
+from .lanes import Lanes, SymbolicLane, joined
 from .liberties import Liberties
 from .memory import Region, SymbolicMemory
+from .ops import OpRunner
 from .path import Path
 from .reach import BufferReach
-from .undef_arguments import UndefArguments
 
-FINITE = ("nnan", "ninf")
 _CALL_DEPTH = 64
 _TRIPS = 64  # of a loop that data controls, beyond one for each element of the largest input
 
-SymbolicLanes = list[SymbolicLane]
+
+@lru_cache(maxsize=32)
+def _layout(program: Program) -> tuple[dict[Block, int], dict[Block, tuple[Block, ...]]]:
+    """Where each block comes in order, and the loops round it."""
+    return {block: i for i, block in enumerate(in_order(program))}, loops(program)
 
 
-def recut(source: SymbolicLanes, type: Type) -> SymbolicLanes:
+def recut(source: Lanes, type: Type) -> Lanes:
     """The same bits, in the lanes of another type."""
     if source[0].value.bits == type.element.bits:
         return source
@@ -67,7 +67,7 @@ class SymbolicRun:
 
         Unless it `is_strict`, floats are finite where a flag says so, and no liberty is taken.
         """
-        self.signature, self.side, self.budget, self.is_strict = signature, side, budget, is_strict
+        self.signature, self.side, self.budget = signature, side, budget
         poison = {slot.poisons: number for number, slot in enumerate(signature.slots)}
         self.regions = [
             Region(
@@ -80,18 +80,13 @@ class SymbolicRun:
         reach, liberties = BufferReach(signature, side, fits, work), Liberties(is_strict)
         sizes = SizeFinder(signature)
         self.effects = PathEffects(side, rules, budget, self._start, reach, sizes, liberties)
-        self._undef = UndefArguments(signature, liberties.chooser)
-        self.captured = {
-            owner.address: slot.address
-            for slot in signature.slots
-            if slot.captured and (owner := slot.captured[side]) is not None
-        }
-        self.results: list[SymbolicLanes] = []  # empty if no path returns
+        self._ops = OpRunner(signature, self.effects, work)
+        self.results: list[Lanes] = []  # empty if no path returns
         self.returns = False
         self.unfinished = FALSE  # if it holds, a loop goes on for longer than it was followed
         self.visits: dict[Block, int] = {}  # the most that each loop's header had in a row
         self.steps = 0
-        self._constants: dict[Vec, SymbolicLanes] = {}
+        self._operands: dict[Op | Call, Sequence[Value]] = {}
 
     @property
     def memory(self) -> SymbolicMemory:
@@ -120,10 +115,10 @@ class SymbolicRun:
             self.effects.fault(terms.bit_or(terms.invert(lane.value), lane.is_undefined))
         return self.faults
 
-    def _enter(self, program: Program, numbers: Iterable[int]) -> list[SymbolicLanes] | None:
+    def _enter(self, program: Program, numbers: Iterable[int]) -> list[Lanes] | None:
         return self._call(program, list(map(self._input, numbers, program.inputs)), 0)
 
-    def _input(self, number: int, value: Value) -> SymbolicLanes:
+    def _input(self, number: int, value: Value) -> Lanes:
         same_as = self.signature.slots[number].same_as
         region = self.regions[number if same_as is None else same_as]
         if region.address and region.slot:
@@ -132,17 +127,14 @@ class SymbolicRun:
         lanes = (region.initial(offset, self.budget) for offset in offsets)
         return recut([lane.resized(region.element.bits) for lane in lanes], value.type)
 
-    def _call(
-        self, program: Program, inputs: list[SymbolicLanes], depth: int
-    ) -> list[SymbolicLanes] | None:
+    def _call(self, program: Program, inputs: list[Lanes], depth: int) -> list[Lanes] | None:
         """Give the results, or None if no path returns."""
         if depth > _CALL_DEPTH:
             raise NoProofError(f"the calls of {program.name} nest more than {_CALL_DEPTH} deep")
         caller, returned = self.effects.path, [Value(type) for type in program.result_types]
-        position = {block: i for i, block in enumerate(in_order(program))}
-        headers = loops(program)
+        position, headers = _layout(program)
         start = Path(caller.conditions, {}, caller.memory, {}, caller.chosen_trips)
-        start.values.update(zip(program.inputs, inputs, strict=True))
+        start.values.update(zip(map(id, program.inputs), inputs, strict=True))
         # The earliest path goes first, so all that can meet at a block are there before it runs.
         waiting: dict[tuple[int, ...], tuple[Block, Path]] = {(0,): (program.blocks[0], start)}
         end: Path | None = None
@@ -165,7 +157,9 @@ class SymbolicRun:
                 continue
             if len(block.end.operands) != len(returned):
                 raise NoProofError(f"{program.name} may end without its results")
-            here.values = dict(zip(returned, map(self._value, block.end.operands), strict=True))
+            here.values = dict(
+                zip(map(id, returned), map(self._value, block.end.operands), strict=True)
+            )
             if end is not None:
                 here.merge(end)
             end = here
@@ -175,7 +169,7 @@ class SymbolicRun:
         caller.memory = end.memory
         if depth:
             end.memory.leave_call(older)
-        return [whole(end.values[value]) for value in returned]
+        return [whole(end.values[id(value)]) for value in returned]
 
     def _branch(
         self, jump: Jump, around: tuple[Block, ...], headers: dict[Block, tuple[Block, ...]]
@@ -202,7 +196,7 @@ class SymbolicRun:
             path, inside = here, headers[target]
             if len(ways) > 1:
                 path = Path((*here.conditions, condition), dict(here.values), here.memory.fork())
-            path.values.update(zip(target.inputs, operands, strict=True))
+            path.values.update(zip(map(id, target.inputs), operands, strict=True))
             path.trips = next_trips(trips, target, inside)
             ended = set(around) - set(inside)
             path.chosen_trips = {loop: n for loop, n in chosen.items() if loop not in ended}
@@ -234,33 +228,23 @@ class SymbolicRun:
     def _step(self, op: Op | Call, depth: int) -> bool:
         """Whether any run gets past this op."""
         self._spend()
-        if isinstance(op, Op) and not op.flags and (where := op.recipe.replacement):
-            values, (piece, dest) = self.effects.path.values, op.operands
-            base = values.get(dest) or self._value(dest)
-            values[op.results[0]] = patched(base, self._value(piece), where, merge_lists)
-            return True
-        effects, operands = self.effects, list(map(self._value, op.operands))
+        effects, values = self.effects, self.effects.path.values
+        given = self._operands.get(op) or self._operands.setdefault(op, op.operands)
         if isinstance(op, Call):
-            results = self._call(op.callee, operands, depth + 1)
+            results = self._call(op.callee, list(map(self._value, given)), depth + 1)
+        elif not op.flags and (where := op.recipe.replacement):
+            piece, dest = given
+            base = values.get(id(dest)) or self._value(dest)
+            values[id(op.results[0])] = patched(base, self._value(piece), where, merge_lists)
+            return True
         else:
             effects.always_faults = False
-            results = self._evaluate(op, op.recipe, operands)
-            if flags := tuple(x for x in op.flags if self.is_strict or x.name not in FINITE):
-                check = flag_check(flags, tuple(each.type for each in (*op.results, *op.operands)))
-                results = self._evaluate(op, check, results + operands)
-            if self._undef.numbers:
-                results = self._undef.left_open(op, operands, results)
-            if op.instruction.kind == "compare" and op.operands[0].element.pointee:
-                effects.note_comparison(op, operands)
+            results = self._ops.run(op, list(map(self._value, given)))
             if effects.always_faults:
                 return False
         if results is not None:
-            effects.path.values.update(zip(op.results, results, strict=True))
+            values.update(zip(map(id, op.results), results, strict=True))
         return results is not None
-
-    def _evaluate(self, op: Op, recipe: Recipe, inputs: list[SymbolicLanes]) -> list[SymbolicLanes]:
-        values = recipe.evaluate(inputs, self._constant, partial(self.effects.apply, op))
-        return [values[result] for result in recipe.results]
 
     def _spend(self) -> None:
         self.budget.spend(15)
@@ -268,19 +252,9 @@ class SymbolicRun:
         if self.steps > limits.steps:
             raise NoProofError(f"a run may take more than {limits.steps:,} steps")
 
-    def _value(self, value: Value) -> SymbolicLanes:
-        if isinstance(value, Vec) and value.element.pointee:
-            bits = relocate(value.data.bits, self.captured)
-            return constants(value.element, value.data._replace(bits=bits))
+    def _value(self, value: Value) -> Lanes:
+        if (lanes := self.effects.path.values.get(id(value))) is not None:
+            return whole(lanes)
         if isinstance(value, Vec):
-            return self._constant(value)
-        if value not in self.effects.path.values:
-            raise NoProofError(f"{value.name or 'a value'} may be used where it is not defined")
-        return whole(self.effects.path.values[value])
-
-    def _constant(self, value: Vec) -> SymbolicLanes:
-        if value not in self._constants:
-            if value.element.pointee and buffers_at(value.data.bits):
-                raise NoProofError("an instruction has an address built into it")
-            self._constants[value] = constants(value.element, value.data)
-        return self._constants[value]
+            return self._ops.constant(value)
+        raise NoProofError(f"{value.name or 'a value'} may be used where it is not defined")

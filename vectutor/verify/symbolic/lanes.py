@@ -28,7 +28,7 @@ class SymbolicLane(NamedTuple):
     @staticmethod
     def of(value: Term, poison: Term = FALSE) -> SymbolicLane:
         """A lane that is poison as a whole, where a condition holds."""
-        everywhere = terms.sext(poison, value.bits)
+        everywhere = const(0, value.bits) if poison is FALSE else terms.sext(poison, value.bits)
         return SymbolicLane(value, everywhere, everywhere)
 
     @property
@@ -48,14 +48,23 @@ class SymbolicLane(NamedTuple):
         return terms.bit_or(self.value, self.undefined)
 
     def resized(self, bits: int) -> SymbolicLane:
+        if bits == self.value.bits:
+            return self
         return SymbolicLane(*(terms.zext(part, bits) for part in self))
 
     def cut(self, bits: int) -> list[SymbolicLane]:
+        if bits == self.value.bits:
+            return [self]
         starts = range(0, self.value.bits, bits)
         return [SymbolicLane(*(extract(part, low, bits) for part in self)) for low in starts]
 
 
+Lanes = list[SymbolicLane]
+
+
 def joined(lanes: Sequence[SymbolicLane]) -> SymbolicLane:
+    if len(lanes) == 1:
+        return lanes[0]
     return SymbolicLane(*(terms.concat(list(parts)) for parts in zip(*lanes, strict=True)))
 
 
@@ -91,7 +100,7 @@ def loose(undefined: Term, *operands: SymbolicLane) -> Term:
     return make("loose", undefined.bits, (undefined, *(part for lane in operands for part in lane)))
 
 
-def constants(element: Element, data: Data) -> list[SymbolicLane]:
+def constants(element: Element, data: Data) -> Lanes:
     rows = np.column_stack([data.bits, data.full_shadow]).tolist()
     return [SymbolicLane(*(const(part, element.bits) for part in row)) for row in rows]
 
@@ -109,12 +118,12 @@ def is_nan(element: Element, value: Term) -> Term:
 # Moves
 
 
-def _move(node: Node, *sources: list[SymbolicLane]) -> list[SymbolicLane]:
+def _move(node: Node, *sources: Lanes) -> Lanes:
     lanes = sources[0] if len(sources) == 1 else [lane for source in sources for lane in source]
     return [lanes[index] for index in np.asarray(node.attribute).tolist()]
 
 
-def _bitcast(node: Node, source: list[SymbolicLane]) -> list[SymbolicLane]:
+def _bitcast(node: Node, source: Lanes) -> Lanes:
     old, new = node.operands[0].element, node.type.element
     if old.bits == new.bits:
         return source
@@ -123,7 +132,7 @@ def _bitcast(node: Node, source: list[SymbolicLane]) -> list[SymbolicLane]:
     return [joined(parts[first : first + each]) for first in range(0, len(parts), each)]
 
 
-def _select(_: Node, *operands: list[SymbolicLane]) -> list[SymbolicLane]:
+def _select(_: Node, *operands: Lanes) -> Lanes:
     def select(condition: SymbolicLane, a: SymbolicLane, b: SymbolicLane) -> SymbolicLane:
         lane = choose_lane(condition.value, a, b)
         if condition.undefined is not condition.poison:
@@ -140,7 +149,7 @@ def _select(_: Node, *operands: list[SymbolicLane]) -> list[SymbolicLane]:
     return list(map(select, *operands))
 
 
-def look_up(table: list[SymbolicLane], index: SymbolicLane, budget: Budget) -> SymbolicLane:
+def look_up(table: Lanes, index: SymbolicLane, budget: Budget) -> SymbolicLane:
     value = index.value
     budget.spend(10 if value.value is not None else 30 * len(table))
     *others, last = range(min(len(table), value.highest + 1))[value.value or 0 :] or [0]
@@ -158,9 +167,7 @@ def look_up(table: list[SymbolicLane], index: SymbolicLane, budget: Budget) -> S
     return undefined_where(lane, terms.bit_or(poison, unknown), poison)
 
 
-def _advance(
-    _: Node, pointers: list[SymbolicLane], offsets: list[SymbolicLane]
-) -> list[SymbolicLane]:
+def _advance(_: Node, pointers: Lanes, offsets: Lanes) -> Lanes:
     def advance(pointer: SymbolicLane, offset: SymbolicLane) -> SymbolicLane:
         start, distance = pointer.value, offset.value
         if start.op == "advance":
@@ -180,7 +187,7 @@ def address_of(pointer: Term) -> Term:
     return terms.add(*pointer.args) if pointer.op == "advance" else pointer
 
 
-MOVES: dict[Primitive, Callable[..., list[SymbolicLane]]] = {
+MOVES: dict[Primitive, Callable[..., Lanes]] = {
     moves.MOVE: _move,
     moves.BITCAST: _bitcast,
     moves.SELECT: _select,

@@ -12,9 +12,7 @@ from vectutor.ir import clauses
 from . import terms
 from .choices import Chooser
 from .formula import FALSE, const, ordered
-from .lanes import SymbolicLane, undefined_where
-
-Lanes = list[SymbolicLane]
+from .lanes import Lanes, SymbolicLane, undefined_where
 
 
 @dataclass

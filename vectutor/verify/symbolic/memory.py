@@ -5,6 +5,8 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import NamedTuple
 
 from vectutor.core.memory import WINDOW_BITS, Storage
 from vectutor.support.types import Element
@@ -51,9 +53,7 @@ class Region:
             index = const(offset.value // size, _INDEX_BITS)
         if self.slot.fixed:
             return self._entry(self.slot, index, budget)
-        free = POINTER_BITS if self.element.pointee else self.element.bits
-        poison = FALSE if self.poison is None else make("input", 1, (index,), self.poison)
-        return SymbolicLane.of(terms.zext(make("input", free, (index,), self.number), bits), poison)
+        return _input(self.number, self.poison, self.element, index)
 
     def _entry(self, slot: Slot, index: Term, budget: Budget) -> SymbolicLane:
         size = self.element.size
@@ -69,6 +69,13 @@ class Region:
             budget.spend(40)
             lane = choose_lane(equal(index, const(place, index.bits)), at(place), lane)
         return lane
+
+
+@lru_cache(maxsize=4096)
+def _input(number: int, poison: int | None, element: Element, index: Term) -> SymbolicLane:
+    value = make("input", POINTER_BITS if element.pointee else element.bits, (index,), number)
+    is_poison = FALSE if poison is None else make("input", 1, (index,), poison)
+    return SymbolicLane.of(terms.zext(value, 8 * element.size), is_poison)
 
 
 def _index(offset: Term, unit: int, size: int) -> Term:
@@ -111,6 +118,8 @@ class RegionContents:
 
     def read(self, offset: Term, size: int) -> SymbolicLane:
         cell_bytes = self._cell_bytes_for(offset, size)
+        if cell_bytes == self.cell_bytes == size:
+            return self.cell(offset)
         if cell_bytes != self.cell_bytes and offset.value is not None:
             first = offset.value - offset.value % self.cell_bytes
             places = range(first, offset.value + size, self.cell_bytes)
@@ -127,6 +136,9 @@ class RegionContents:
         cell_bytes = self._cell_bytes_for(offset, lane.value.bits // 8)
         if cell_bytes != self.cell_bytes:
             self.cells, self.cell_bytes = self.copy(cell_bytes).cells, cell_bytes
+        if on is TRUE and offset.value is not None and lane.value.bits == 8 * cell_bytes:
+            self.cells[offset.value] = lane
+            return
         if offset.value is None and self.region.size > _MOST_CELLS * cell_bytes:
             raise NoProofError("a store could land anywhere in a large buffer")
         for i, part in enumerate(lane.cut(8 * cell_bytes)):
@@ -143,7 +155,7 @@ class RegionContents:
     def _is_at(self, offset: Term, place: int) -> Term:
         if offset.value is not None:
             return TRUE if offset.value == place else FALSE
-        self.budget.spend(60)
+        self.budget.spend(50)
         index = _index(offset, self.cell_bytes, self.region.size)
         return equal(index, const(place // self.cell_bytes, index.bits))
 
@@ -236,8 +248,7 @@ class SymbolicMemory:
         return terms.bit_and(inside, terms.invert(self.released.get(region, FALSE)))
 
 
-@dataclass(frozen=True)
-class AccessTarget:
+class AccessTarget(NamedTuple):
     region: Region
     offset: Term
     inside: Term  # whether the access really is here, in bounds, and while the region is live

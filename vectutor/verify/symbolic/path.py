@@ -5,19 +5,18 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from vectutor.core.patches import Patched, whole
-from vectutor.core.value import Value
 from vectutor.ir.program import Block
 
 from . import terms
 from .formula import TRUE, Term
-from .lanes import SymbolicLane, choose_lane
+from .lanes import Lanes, choose_lane
 from .memory import SymbolicMemory
 
 
 @dataclass
 class Path:
     conditions: tuple[Term, ...]  # what holds for just these runs
-    values: dict[Value, list[SymbolicLane] | Patched[list[SymbolicLane]]]
+    values: dict[int, Lanes | Patched[Lanes]]  # by the id of each Value, which is slow to hash
     memory: SymbolicMemory
     trips: dict[Block, int] = field(default_factory=dict)  # of each loop that it is in
     chosen_trips: dict[Block, int] = field(default_factory=dict)  # those that data decided on
@@ -42,7 +41,5 @@ class Path:
         self.memory.merge(this_way, other.memory)
 
 
-def _choose_lanes(
-    condition: Term, a: list[SymbolicLane], b: list[SymbolicLane]
-) -> list[SymbolicLane]:
+def _choose_lanes(condition: Term, a: Lanes, b: Lanes) -> Lanes:
     return a if a is b else [choose_lane(condition, *pair) for pair in zip(a, b, strict=True)]

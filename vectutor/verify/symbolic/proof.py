@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
-from vectutor.support.types import Element
-from vectutor.verify.budget import Budget
+from vectutor.verify.budget import Budget, Work
 from vectutor.verify.rules import Rules
 from vectutor.verify.slots import Inputs
 
@@ -20,16 +20,20 @@ from .runs import SymbolicRuns
 Rewrite = Callable[[Term], Term]
 
 
-def query(runs: SymbolicRuns, reassociation: Reassociation | None = None) -> Query:
+def reassociation(work: Work, with_floats: bool) -> Reassociation:
+    return work.kept(
+        (Reassociation, with_floats), lambda: Reassociation(with_floats, work.formulas)
+    )
+
+
+def query(runs: SymbolicRuns, new: Rewrite | None = None) -> Query:
     """With floats reassociated, it asks whether the programs differ but for rounding."""
-    new = reassociation or _unchanged
+    new, work = new or _unchanged, runs.work
     failures = list(map(new, runs.mishaps))
     for pair in runs.pairs:
-        runs.work.formulas.spend()
-        first, *others = (
-            _failures(pair.element, runs.rules, new, expected, pair.actual)
-            for expected in (pair.expected, *pair.others)
-        )
+        work.formulas.spend()
+        lanes = ((runs.rules, new, each, pair.actual) for each in (pair.expected, *pair.others))
+        first, *others = (work.kept(key, partial(_failures, *key)) for key in lanes)
         failures += [terms.all_of(map(terms.any_of, [first, *others]))] if others else first
     left = dict.fromkeys(each for each in failures if each is not FALSE)
     excused = dict.fromkeys(map(new if left else _unchanged, runs.excuses))
@@ -40,19 +44,19 @@ def query(runs: SymbolicRuns, reassociation: Reassociation | None = None) -> Que
 
 
 def _failures(
-    element: Element, rules: Rules, new: Rewrite, expected: SymbolicLane, actual: SymbolicLane
+    rules: Rules, new: Rewrite, expected: SymbolicLane, actual: SymbolicLane
 ) -> list[Term]:
     if expected == actual or (
         actual.undefined.value == 0 and new(expected.value) is new(actual.value)
     ):
         return []  # and the conditions on p, which can be long, are never looked at
     expected, actual = (SymbolicLane(*map(new, lane)) for lane in (expected, actual))
-    found = [_differs(element, rules, expected, actual)]
+    found = [_differs(rules, expected, actual)]
     found.append(_has_more(expected.undefined, actual.undefined))
     return found + [_has_more(expected.poison, actual.poison)] * rules.is_llvm
 
 
-def _differs(element: Element, rules: Rules, expected: SymbolicLane, actual: SymbolicLane) -> Term:
+def _differs(rules: Rules, expected: SymbolicLane, actual: SymbolicLane) -> Term:
     """Where p leaves bits undefined, q may give anything."""
     if (whole := _whole_lane(expected.undefined)) is not None:
         changed = terms.invert(terms.equal(expected.value, actual.value))
@@ -132,7 +136,10 @@ class Query(NamedTuple):
     def _unanswered(self) -> dict[object, Term]:
         """One failure of each pattern, since Z3 need not do the same work for each lane or size."""
         work = self.runs.work
-        failures = {pattern(work.formulas, each): each for each in self.failures[::-1]}
+        failures = {
+            work.kept((pattern, each), partial(pattern, work.formulas, each)): each
+            for each in self.failures[::-1]
+        }
         return {key: each for key, each in failures.items() if key not in work.impossible}
 
     @property

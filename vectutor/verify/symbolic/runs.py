@@ -18,6 +18,7 @@ from .execute import SymbolicRun, recut
 from .formula import FALSE, TRUE, Term, const
 from .lanes import SymbolicLane, window
 from .memory import Region
+from .ops import promises_finite
 from .reach import ReviseSignatureError
 
 _MOST_ALIGNMENT = 4096
@@ -68,16 +69,27 @@ def _better_aligned(run: SymbolicRun) -> Signature | None:
 class SymbolicRuns:
     """`signature` is the one that was given, fitted to p. An attribute may raise NoProofError."""
 
-    def __init__(self, signature: Signature, rules: Rules, work: Work) -> None:
-        self.rules, self.work, self.is_strict = rules, work, True
-        self.signature, self._p, self._error = fitted_run(signature, 0, rules, work)
+    def __init__(
+        self,
+        signature: Signature,
+        p: SymbolicRun,
+        work: Work,
+        error: NoProofError | None = None,
+        is_strict: bool = True,
+    ) -> None:
+        self.signature, self._p, self._error = signature, p, error
+        self.rules, self.work, self.is_strict = p.effects.rules, work, is_strict
+
+    @staticmethod
+    def of(signature: Signature, rules: Rules, work: Work) -> SymbolicRuns:
+        signature, p, error = fitted_run(signature, 0, rules, work)
+        return SymbolicRuns(signature, p, work, error)
 
     def relaxed(self) -> SymbolicRuns:
         """With floats finite where a flag says so, and with no liberty taken."""
-        runs = object.__new__(SymbolicRuns)
-        runs.signature, runs.rules, runs.work = self.signature, self.rules, self.work
-        runs.is_strict, runs._error = False, None
-        runs._p = runs._run(0).run()
+        runs = SymbolicRuns(self.signature, self.p, self.work, is_strict=False)
+        if self.p.effects.liberties.chooser.turns or promises_finite(self.signature.programs[0]):
+            runs._p = runs._run(0).run()
         return runs
 
     def _run(self, side: int) -> SymbolicRun:

@@ -15,9 +15,7 @@ from vectutor.verify.signature import Signature
 
 from .choices import Chooser
 from .formula import Term, walk
-from .lanes import SymbolicLane
-
-Lanes = list[SymbolicLane]
+from .lanes import Lanes, SymbolicLane
 
 
 class UndefArguments:

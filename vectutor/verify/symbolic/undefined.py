@@ -85,6 +85,8 @@ _ON_INTEGERS: dict[Primitive, Callable[..., Term]] = {
 def computed(node: Node, compute: Compute, *lanes: SymbolicLane) -> SymbolicLane:
     """The lane that an arithmetic primitive gives."""
     value = compute(*[lane.value for lane in lanes])
+    if all(lane.undefined.value == 0 for lane in lanes):
+        return SymbolicLane.of(value)
     result = SymbolicLane.of(value, terms.any_of([lane.is_poison for lane in lanes]))
     if all(lane.undefined is lane.poison for lane in lanes):
         return result

@@ -45,6 +45,14 @@ class Counterexample:
         """Whether q's first wrong lane is undefined, and not another number."""
         return self.actual is not None and bool(self.actual.data.undefined[self.lane])
 
+    @property
+    def is_near(self) -> bool:
+        """Whether the first wrong lane is two floats that rounding could have parted."""
+        if self.expected is None or self.actual is None or not self.expected.element.is_float:
+            return False
+        ours, theirs = (float(x.numpy().flat[self.lane or 0]) for x in (self.expected, self.actual))
+        return self.is_undefined or not abs(ours - theirs) > 0.01 * abs(ours)
+
     def __repr__(self) -> str:
         return self.message
 

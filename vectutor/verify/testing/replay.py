@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
@@ -19,6 +20,7 @@ from vectutor.ir.control_flow import nodes
 from vectutor.ir.program import Program
 from vectutor.support import floats
 from vectutor.support.errors import LimitError
+from vectutor.support.types import Array, Element
 from vectutor.verify.budget import Budget
 from vectutor.verify.doubts import Doubts
 from vectutor.verify.rules import Rules
@@ -55,8 +57,7 @@ class Tester:
         ours = self.run_p(inputs)
         if ours is None:
             return None
-        ways = [Way(sign, self.rules.nans != "exact", nudges=True) for sign in (1, -1)]
-        our_others = cache(lambda: list(self._other_runs(inputs, 0, ways)))
+        our_others = cache(lambda: list(self._other_runs(inputs, 0, self._ways_of_p(ours))))
         for is_other, theirs in enumerate(self._runs_of_q(inputs)):
             if isinstance(theirs.trace.error, LimitError):
                 self.limit = self.limit or theirs.trace.error
@@ -109,6 +110,10 @@ class Tester:
                 run = Run(self.signature, inputs, side, program)
                 self._paid_for(run.trace)
                 yield run
+
+    def _ways_of_p(self, run: Run) -> list[Way]:
+        has_nan = self.rules.nans != "exact" and _has_any(run.trace, floats.is_nan)
+        return [Way(sign, has_nan, nudges=True) for sign in (1, -1)]
 
     def _runs_of_q(self, inputs: Inputs) -> Iterator[Run]:
         yield self._run(inputs, 1)
@@ -171,7 +176,8 @@ class Tester:
         )
         if is_frozen or any(run.trace.error for run in our_others):
             return _liberty(self.signature.programs[0])
-        if self.doubts.on_denormals and any(map(_has_denormal, (ours.trace, theirs.trace))):
+        traces = (ours.trace, theirs.trace) if self.doubts.on_denormals else ()
+        if any(_has_any(trace, floats.is_denormal) for trace in traces):
             return self.doubts.on_denormals
         return self.doubts.on_a_difference
 
@@ -200,10 +206,10 @@ def _liberty(program: Program) -> str:
     return "which NaN an operation gives is left open"
 
 
-def _has_denormal(trace: Trace) -> bool:
-    values = (each for step in trace.steps for each in (*step.operands, *step.results))
-    for value in (each for each in values if each.element.is_float):
-        sizes = value.data.bits & (floats.sign_bit(value.element) - 1)
-        if ((sizes > 0) & (sizes < 2 * floats.quiet_bit(value.element))).any():
-            return True
-    return False
+def _has_any(trace: Trace, test: Callable[[Element, Array], Array]) -> bool:
+    """Whether any float of a run passes a test."""
+    by_element = defaultdict(list)
+    for value in (each for step in trace.steps for each in (*step.operands, *step.results)):
+        if value.element.is_float:
+            by_element[value.element].append(value.data.bits)
+    return any(test(element, np.concatenate(bits)).any() for element, bits in by_element.items())
