@@ -165,6 +165,31 @@ def test_a_comparison_with_no_proof_does_not_exit_as_a_proved_one(command):
     assert (status, verdict.split(":")[0]) == (4, "tested")
 
 
+def test_a_second_target_is_for_the_second_program(command):
+    pytest.importorskip("ziglang")
+    text = "int f(char c) { return c < 0; }"
+    status, verdict, _ = command("compare - --target=avx2 --target=neon", text)
+    assert status == 1 and "f on avx2 gives 1, f on neon gives 0" in verdict
+    status, verdict, _ = command("compare - - --target=neon", text)
+    assert status == 0 and "both are compiled for neon" in verdict
+    assert "just one program" in command("compare -", text)[2]
+
+
+def test_any_nan_and_ulps(command):
+    text = """define half @src(half noundef %x) {\n%r = fneg half %x\nret half %r\n}
+    define half @tgt(half noundef %x) {\n%r = fmul half %x, -1.0\nret half %r\n}"""
+    statuses = [command(f"compare - {option}", text)[0] for option in ("", "--any-nan", "--ulps 1")]
+    assert statuses == [1, 0, 4]
+
+
+def test_a_pair_in_alive2s_notation_gives_a_verdict_and_its_picture(command, tmp_path):
+    half = "define i8 @f(i8 %x) {{\n#0:\n  %#1 = {} i8 %x, 1\n  ret i8 %#1\n}}\n"
+    text = f"{half.format('lshr')}=>\n{half.format('ashr')}"
+    assert command("compare - -o verdict.svg", text)[0] == 1
+    assert "<svg" in (tmp_path / "verdict.svg").read_text()
+    assert command("compare - --set x=100", text)[0] == 0
+
+
 def test_run_shows_what_a_function_leaves_in_memory(command):
     text = "define void @f(ptr %p) {\n  store i8 9, ptr %p\n  ret void\n}"
     last = command("run - --set p=1,2", text)[1].splitlines()[-1]

@@ -17,7 +17,7 @@ _MOST_ENDS = 8  # of each end of a buffer, at which to cut it
 
 
 def other_placements(unfitted: Signature, runs: SymbolicRuns) -> Iterator[tuple[str, Signature]]:
-    """Each with words that can follow "where". In some, p may well be undefined."""
+    """Each with words that can follow "for". In some, p may well be undefined."""
     signature = runs.signature
     both = runs.p, runs.q
     made_up = [number for number, slot in enumerate(signature.parameters) if slot.is_made_up]
@@ -29,11 +29,11 @@ def other_placements(unfitted: Signature, runs: SymbolicRuns) -> Iterator[tuple[
             placed = unfitted
             for number in nulls:
                 placed = placed.with_pointer(number, None)
-            yield " and ".join(f"{signature.slots[n].name} is null" for n in nulls), placed
+            yield ", ".join(f"{signature.slots[n].name} = null" for n in nulls), placed
     for number in made_up:
         slot, least = signature.slots[number], unfitted.slots[number].alignment or 64
         if any(number in run.effects.exposed for run in both):
-            yield f"{slot.name} is aligned to 64 bytes", unfitted.with_changed(number, alignment=64)
+            yield f"{slot.name} aligned to 64 bytes", unfitted.with_changed(number, alignment=64)
         if runs.rules.is_llvm:
             yield from _less_sure(signature, number, least, *both)
 
@@ -54,11 +54,11 @@ def _less_sure(
         whole = size - size % slot.element.size
         shorter = slot.resized(whole if whole >= ours.surely_needed else size)
         if not slot.element.pointee:
-            yield f"{slot.name} holds {shorter.type}", signature.with_slots({number: shorter})
+            yield f"{slot.name} of {shorter.type}", signature.with_slots({number: shorter})
     alignment = slot.alignment or least
     while (alignment := alignment // 2) >= least and not p.is_straight:
         placed = signature.with_changed(number, alignment=alignment, is_made_up=False)
-        yield f"{slot.name} is aligned to {alignment} bytes", placed
+        yield f"{slot.name} aligned to {alignment} bytes", placed
 
 
 def stored_to(all_runs: Iterable[SymbolicRuns]) -> set[int]:

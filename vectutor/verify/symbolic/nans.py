@@ -20,7 +20,7 @@ def are_alike(expected: Term, actual: Term, either_way: bool) -> Term:
         alike = terms.bit_or(alike, terms.bit_and(is_computed, is_nan(element, actual)))
     for element, is_computed in _computed_nans(actual).items() if either_way else ():
         inputs = [term for term in _sources(expected) if term.op == "input"]
-        is_passed_on = terms.any_of(terms.equal(expected, term) for term in inputs)
+        is_passed_on = terms.any_of(_is_same_size(expected, term) for term in inputs)
         is_no_mask = terms.bit_or(is_passed_on, terms.nonzero(terms.invert(expected)))
         alike = terms.bit_or(
             alike, terms.all_of([is_computed, is_nan(element, expected), is_no_mask])
@@ -33,10 +33,13 @@ def _computed_nans(lane: Term) -> dict[Element, Term]:
     found: dict[Element, Term] = {}
     for source in _sources(lane):
         if element := _float_from(source):
-            sizes = (terms.extract(each, 0, lane.bits - 1) for each in (lane, source))
-            is_this = terms.bit_and(is_nan(element, source), terms.equal(*sizes))
+            is_this = terms.bit_and(is_nan(element, source), _is_same_size(lane, source))
             found[element] = terms.bit_or(found.get(element, FALSE), is_this)
     return found
+
+
+def _is_same_size(a: Term, b: Term) -> Term:
+    return terms.equal(*(terms.extract(each, 0, each.bits - 1) for each in (a, b)))
 
 
 def _sources(lane: Term) -> list[Term]:

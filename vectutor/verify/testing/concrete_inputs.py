@@ -13,6 +13,7 @@ from vectutor.core.trace import Trace
 from vectutor.core.value import Value, Vec
 from vectutor.ir import interpreter
 from vectutor.ir.program import Program
+from vectutor.support import floats
 from vectutor.support.types import Array, Type
 from vectutor.verify.signature import Signature
 from vectutor.verify.slots import ALLOCATED, Inputs, Slot
@@ -102,7 +103,7 @@ class Run:
         self, signature: Signature, inputs: Inputs, side: int, program: Program | None = None
     ) -> None:
         self.signature, self.inputs = signature, ConcreteInputs(signature, inputs, side)
-        program = program or signature.programs[side]
+        self._given, program = inputs, program or signature.programs[side]
         self.trace = self.inputs.try_run(program, range(len(program.inputs)))
         self._addresses = {x.address: slot.address for slot, x in self.inputs.buffers.items()}
 
@@ -150,6 +151,15 @@ class Run:
             ]
         return bool(given) and all(
             (x.data.unknown == (1 << x.element.bits) - 1).all() for x in given
+        )
+
+    @property
+    def was_given_all_ones(self) -> bool:
+        """Whether some float among the inputs looks like a mask, but for its sign."""
+        return any(
+            (bits | floats.sign_bit(slot.element) == (1 << slot.element.bits) - 1).any()
+            for slot, bits in zip(self.signature.slots, self._given, strict=True)
+            if slot.element.is_float
         )
 
     def bits(self, place: str) -> Array:

@@ -55,7 +55,7 @@ def judge(
         wrong &= ~(both_nan & is_open)
         if rules.nans == "any" and (wrong & both_nan).any():
             alike = [run for run in their_others() if _is_alike(place, theirs, run)]
-            is_mask = bits == (1 << element.bits) - 1
+            is_mask = (bits == (1 << element.bits) - 1) & (not ours.was_given_all_ones)
             wrong &= ~(both_nan & ~is_mask & _varies(place, theirs, alike))
         is_far |= is_nan & ~both_nan
     if expected.element.is_float:

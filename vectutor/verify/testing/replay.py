@@ -63,7 +63,7 @@ class Tester:
                 self.limit = self.limit or theirs.trace.error
                 return None
             if found := self._difference(inputs, ours, theirs, our_others):
-                if doubt := found.doubt or self._doubt(ours, theirs, our_others()):
+                if doubt := found.doubt or self._doubt(found, ours, theirs, our_others()):
                     self.unclear = self.unclear or replace(found, doubt=doubt)
                     return None
                 why = (
@@ -166,10 +166,11 @@ class Tester:
                 )
         return unclear
 
-    def _doubt(self, ours: Run, theirs: Run, our_others: list[Run]) -> str:
+    def _doubt(self, found: Counterexample, ours: Run, theirs: Run, our_others: list[Run]) -> str:
         """Why a difference between two runs may be none between the programs."""
-        # Two picks show too little of all that a freeze may give.
-        is_frozen = self.rules.is_llvm and any(
+        # Two picks show too little of all that a freeze may give, but none is undefined.
+        is_a_number = self.rules.is_llvm and not (found.is_undefined or found.error)
+        is_frozen = is_a_number and any(
             not step.operands[0].data.is_defined
             for step in ours.trace.steps
             if any(node.primitive is FREEZE for node in step.recipe.nodes)

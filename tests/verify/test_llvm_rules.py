@@ -1,0 +1,203 @@
+"""LLVM's own rules. Each expected verdict follows from the Language Reference."""
+
+import pytest
+
+import vectutor as vt
+from tests.verify.pasting import kind, llvm
+
+BYTES, BITS, QUAD = "<2 x i8>", "<2 x i1>", "<4 x i8>"
+FLOATS = "half noundef %a, half noundef %b, half noundef %c"
+FUSED = "%r = call half @llvm.fma.f16(half %a, half %b, half %c)"
+EITHER = FUSED.replace("fma", "fmuladd")
+APART = "%m = fmul half %a, %b; %r = fadd half %m, %c"
+GUARDED = """br i1 %c, label %load, label %end; load:; %v = load i32, ptr %p, align {};
+    br label %end; end:; %r = phi i32 [%v, %load], [0, %0]"""
+HOISTED = "%v = load i32, ptr %p, align {}; %w = freeze i32 %v; %r = select i1 %c, i32 %w, i32 0"
+
+
+def shuffled(filler):
+    mask = "<4 x i32> <i32 1, i32 0, i32 3, i32 2>"
+    return f"%r = shufflevector {BYTES} %v, {BYTES} {filler}, {mask}"
+
+
+def minnum(flags=""):
+    return f"%r = call {flags} half @llvm.minnum.f16(half %a, half %b)"
+
+
+# q may stand in for p, and not the reverse.
+ONE_WAY = {
+    "a flag": (BYTES, f"{BYTES} %v", f"%r = add nuw {BYTES} %v, splat (i8 -3)",
+               f"%r = sub {BYTES} %v, splat (i8 3)"),
+    "select stops poison": (BITS, f"{BITS} %g, {BITS} %t", f"%r = or {BITS} %g, %t",
+                            f"%r = select {BITS} %g, {BITS} splat (i1 true), {BITS} %t"),
+    "poison in memory": ("i1", "ptr %p, i1 %g",
+                         "%b = load i8, ptr %p; %t = trunc i8 %b to i1; %r = and i1 %g, %t",
+                         "%b = load i8, ptr %p; %t = trunc i8 %b to i1;"
+                         "%r = select i1 %g, i1 %t, i1 false"),
+    "undef is not poison": (QUAD, f"{BYTES} %v", shuffled("poison"), shuffled("undef")),
+    "a bitcast spreads poison": (BYTES, f"{BYTES} %v",
+                                 f"%w = bitcast {BYTES} %v to i16; %r = bitcast i16 %w to {BYTES}",
+                                 f"%r = add {BYTES} %v, zeroinitializer"),
+    "freeze": ("i8", "i8 %x", "%r = add i8 %x, 0", "%r = freeze i8 %x"),
+    "range": ("i8", "i8 %x", "%r = call range(i8 1, 9) i8 @llvm.ctpop.i8(i8 %x)",
+              "%r = call i8 @llvm.ctpop.i8(i8 %x)"),
+    "!range": ("i8", "ptr %p", "%r = load i8, ptr %p, !range !{i8 -2, i8 3}",
+               "%r = load i8, ptr %p"),
+    "!noundef": ("i8", "ptr %p", "%r = load i8, ptr %p, !noundef !{}", "%r = load i8, ptr %p"),
+    "a scalar's alignment": ("i32", "ptr %p", "%r = load i32, ptr %p",
+                             "%r = load i32, ptr %p, align 2"),
+    "inbounds": ("ptr", "ptr dereferenceable(4) %p, i8 noundef %i",
+                 "%r = getelementptr inbounds [1 x i8], ptr @g, i8 %i",
+                 "%r = getelementptr [1 x i8], ptr @g, i8 %i"),
+    "a load that is hoisted": ("i32", "ptr %p, i1 %c", HOISTED.format(1).replace("freeze i32 %v", "add i32 %v, 0"), GUARDED.format(1).replace("br i1 %c", "%d = freeze i1 %c; br i1 %d")),
+    "fmuladd may fuse": ("half", FLOATS, EITHER, FUSED),
+    "or not": ("half", FLOATS, EITHER, APART),
+    "nsz": ("<2 x half>", "<2 x half> noundef %a", "%r = fadd nsz <2 x half> %a, zeroinitializer",
+            "%r = fadd <2 x half> %a, zeroinitializer"),
+    "a NaN's sign": ("half", "half noundef %a", "%r = fmul half %a, -1.0", "%r = fneg half %a"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", ONE_WAY)
+def test_refinement_goes_one_way(name):
+    result, parameters, *bodies = ONE_WAY[name]
+    p, q = (
+        llvm(result, parameters, body, "@g = global [4 x i8] zeroinitializer") for body in bodies
+    )
+    assert (kind(p, q), kind(q, p)) == ("proved", "different")
+    assert kind(p, p) == kind(q, q) == "proved"
+
+
+def test_noundef_rules_poison_out():
+    def pair(attribute):
+        bodies = "%r = select i1 %g, i1 %t, i1 false", "%r = and i1 %g, %t"
+        return [llvm("i1", f"i1 %g, i1 {attribute} %t", body) for body in bodies]
+
+    assert kind(*pair("noundef")) == "proved"
+    found = vt.compare(*pair("")).counterexample
+    assert found.inputs["t"].data.poison.all() and not found.inputs["g"]
+    assert kind(pair("")[0], pair("noundef")[0]) == "different"
+
+
+def test_an_argument_that_may_be_undef_may_not_be_used_twice():
+    def pair(attribute):
+        return [
+            llvm("i8", f"i8 {attribute} %x", x) for x in ("%r = shl i8 %x, 1", "%r = add i8 %x, %x")
+        ]
+
+    assert kind(*pair("noundef")) == kind(*pair("")[::-1]) == "proved"
+    verdict = vt.compare(*pair(""))
+    assert verdict.kind == "tested" and "%x is used twice" in verdict.summary
+
+
+def test_undefined_bits_that_went_through_arithmetic_are_not_free():
+    """Whatever undef is, its sign extension is 0 or -1, and never 1."""
+
+    def beside_x(second):
+        body = f"{second}; %v = insertelement {BYTES} poison, i8 %x, i32 0"
+        return llvm(BYTES, "i8 %x", f"{body}; %r = insertelement {BYTES} %v, i8 %s, i32 1")
+
+    p = beside_x("%s = sext i1 undef to i8")
+    assert kind(p, beside_x("%s = add i8 0, 1")) == "tested"
+    assert kind(p, beside_x("%s = add i8 0, 0")) == kind(p, p) == "proved"
+    assert kind(beside_x("%s = add i8 undef, %x"), beside_x("%s = add i8 %x, 1")) == "proved"
+
+
+def test_nsz_in_p_lets_each_lane_drop_its_zero():
+    type = "<2 x half>"
+    same = llvm(type, f"{type} noundef %a", f"%r = bitcast {type} %a to {type}")
+    added = (
+        llvm(type, f"{type} noundef %a", f"%r = fadd {x} {type} %a, zeroinitializer")
+        for x in ("nsz", "")
+    )
+    assert [kind(each, same) for each in added] == ["proved", "different"]
+
+
+def test_minnum_may_give_either_zero_and_minimum_may_not():
+    loose = llvm("half", FLOATS, minnum("nnan"))
+    strict = llvm("half", FLOATS, minnum("nnan").replace("minnum", "minimum"))
+    assert kind(loose, strict) == kind(loose, loose) == "proved"
+    assert "0 and -0" in vt.compare(strict, loose).counterexample.message
+
+
+def test_a_liberty_of_p_excuses_a_small_difference_and_not_a_large_one():
+    p = llvm("half", FLOATS, "%r = fdiv arcp half %a, %b")
+    near = llvm("half", FLOATS, "%i = fdiv half 1.0, %b; %r = fmul half %a, %i")
+    verdict = vt.compare(p, near, where=lambda a, b: (abs(a) < 99) & (abs(b) > 0.1))
+    assert verdict.kind == "tested" and "arcp" in verdict.summary
+    assert kind(p, llvm("half", FLOATS, "%r = fmul half %a, %b")) == "different"
+    assert kind(llvm("half", FLOATS, "%r = fdiv half %a, %b"), p) == "tested"
+
+
+@pytest.mark.parametrize(
+    ("attributes", "align", "expected"),
+    [
+        ("dereferenceable(4)", 1, "proved"),
+        ("dereferenceable(3)", 1, "different"),
+        ("dereferenceable(4)", 4, "different"),
+        ("dereferenceable(4) align 4", 4, "proved"),
+    ],
+)
+def test_dereferenceable_and_align_allow_a_load_to_be_hoisted(attributes, align, expected):
+    parameters = f"ptr {attributes} %p, i1 noundef %c"
+    p, q = (llvm("i32", parameters, body.format(align)) for body in (GUARDED, HOISTED))
+    assert kind(p, q) == expected
+
+
+@pytest.mark.parametrize(("bytes", "expected"), [(16, "proved"), (12, "different")])
+def test_dereferenceable_allows_a_wider_load(bytes, expected):
+    wide = "%v = load <4 x i32>, ptr %p; %r = extractelement <4 x i32> %v, i32 0"
+    parameter = f"ptr align 16 dereferenceable({bytes}) %p"
+    assert (
+        kind(llvm("i32", parameter, "%r = load i32, ptr %p"), llvm("i32", parameter, wide))
+        == expected
+    )
+
+
+STORE, LOAD = "store i8 1, ptr %p", "%v = load i8, ptr %p; store i8 1, ptr %p"
+
+
+@pytest.mark.parametrize(
+    ("parameter", "body", "attributes", "reason"),
+    [
+        ("ptr readonly %p", STORE, "", "may store to %p"),
+        ("ptr %p", LOAD, "memory(argmem: write)", "may load from %p"),
+        ("ptr initializes((0, 1)) %p", LOAD, "", "may not initialise %p"),
+        ("ptr %p", "store volatile i8 1, ptr %p", "", "has volatile at line 3"),
+        ("ptr %p", STORE, "brand_new_attribute", "has brand_new_attribute"),
+        ("ptr %p", STORE, '"denormal-fp-math"="preserve-sign"', "may flush denormals"),
+        ("ptr %p", f"%a = ptrtoint ptr %p to i64; {STORE}", "", "reads an address"),
+    ],
+)
+def test_what_is_not_modelled_is_tested_and_named(parameter, body, attributes, reason):
+    verdict = vt.compare(
+        llvm("void", "ptr %p", STORE), llvm("void", parameter, body, "", attributes)
+    )
+    assert verdict.kind == "tested" and reason in verdict.summary
+
+
+def test_attributes_that_hold_do_not_stop_a_proof():
+    parameter = "ptr noundef writeonly captures(none) initializes((0, 1)) %p"
+    optimised = llvm("void", parameter, STORE, "", "nofree nosync memory(argmem: write)")
+    assert kind(llvm("void", "ptr %p", STORE), optimised) == "proved"
+
+
+def test_a_promise_of_p_that_is_not_modelled_makes_a_difference_unsure():
+    p, q = (llvm("i8", "i8 returned %x", f"%r = add i8 %x, {n}") for n in (1, 2))
+    verdict = vt.compare(p, q)
+    assert verdict.kind == "tested" and "returned" in verdict.counterexample.doubt
+
+
+@pytest.mark.parametrize(
+    ("variable", "expected"),
+    [
+        ("constant i8 7", "proved"),
+        ("internal global i8 7", "proved"),
+        ("global i8 7", "different"),
+        ("weak constant i8 7", "different"),
+        ("external constant i8", "different"),
+    ],
+)
+def test_a_global_is_an_input_unless_nothing_can_change_it(variable, expected):
+    p = llvm("i8", "", "%r = load i8, ptr @g", f"@g = {variable}")
+    assert kind(p, llvm("i8", "", "%r = add i8 7, 0")) == expected
