@@ -49,7 +49,6 @@ ONE_WAY = {
     "inbounds": ("ptr", "ptr dereferenceable(4) %p, i8 noundef %i",
                  "%r = getelementptr inbounds [1 x i8], ptr @g, i8 %i",
                  "%r = getelementptr [1 x i8], ptr @g, i8 %i"),
-    "a load that is hoisted": ("i32", "ptr %p, i1 %c", HOISTED.format(1).replace("freeze i32 %v", "add i32 %v, 0"), GUARDED.format(1).replace("br i1 %c", "%d = freeze i1 %c; br i1 %d")),
     "fmuladd may fuse": ("half", FLOATS, EITHER, FUSED),
     "or not": ("half", FLOATS, EITHER, APART),
     "nsz": ("<2 x half>", "<2 x half> noundef %a", "%r = fadd nsz <2 x half> %a, zeroinitializer",
@@ -88,6 +87,39 @@ def test_an_argument_that_may_be_undef_may_not_be_used_twice():
     assert kind(*pair("noundef")) == kind(*pair("")[::-1]) == "proved"
     verdict = vt.compare(*pair(""))
     assert verdict.kind == "tested" and "%x is used twice" in verdict.summary
+
+
+def test_a_freeze_may_not_go_though_poison_would_have_stopped_p():
+    """A branch on this comparison is undefined for poison, and not for undef."""
+    branch = "%c = icmp uge i8 %x, 0; br i1 %c, label %on, label %off; off:; ret i8 0; on:"
+    p, q = (llvm("i8", "i8 %x", f"{branch}; %r = {x}") for x in ("freeze i8 %x", "add i8 %x, 0"))
+    assert "only the first freezes" in vt.compare(p, q).summary
+    twice = (
+        llvm("i8", "i8 %x", f"%f = freeze i8 %x; %r = {x}")
+        for x in ("shl i8 %f, 1", "add i8 %f, %f")
+    )
+    assert kind(*twice) == "proved"
+
+
+def test_a_store_that_p_may_skip_may_be_to_constant_memory():
+    def pair(attribute):
+        body = """%v = load i8, ptr %p; %c = icmp eq i8 %v, 1; br i1 %c, label %end, label %set;
+            set:; store i8 1, ptr %p; br label %end; end:"""
+        return (llvm("void", f"ptr {attribute} %p", each) for each in (body, "store i8 1, ptr %p"))
+
+    assert (kind(*pair("")), kind(*pair("writable"))) == ("different", "proved")
+
+
+def test_a_store_of_a_struct_leaves_its_padding_undefined():
+    whole = llvm("void", "ptr %p", "store { i8, i16 } zeroinitializer, ptr %p, align 1")
+    zeros = llvm("void", "ptr %p", "store i32 0, ptr %p, align 1")
+    assert (kind(whole, zeros), kind(zeros, whole)) == ("proved", "different")
+
+
+def test_a_pointer_may_wrap_round_to_null():
+    body = "%q = getelementptr i8, ptr %p, i64 %i; %r = icmp eq ptr %q, null"
+    p, q = (llvm("i1", "ptr nonnull %p, i64 %i", each) for each in (body, "%r = and i1 0, 0"))
+    assert kind(p, q) == "tested"
 
 
 def test_undefined_bits_that_went_through_arithmetic_are_not_free():

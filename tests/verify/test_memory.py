@@ -57,6 +57,11 @@ def test_a_program_that_looks_at_an_address_is_only_tested_and_at_two_alignments
     assert headline(vt.compare(plain, c(text % "| 1"))) == "different for a aligned to 64 bytes"
 
 
+def test_an_address_is_no_counterexample():
+    p = c("uintptr_t f(const int *a) { return (uintptr_t)a; }")
+    assert kind(p, p) == "tested"
+
+
 def test_a_pointer_that_is_tested_may_be_null():
     careful, careless = (c(f"void f(int *out) {{ {x} *out = 1; }}") for x in ("if (out)", ""))
     assert headline(vt.compare(careful, careless)) == "different for out = null"

@@ -37,7 +37,9 @@ def test_results_and_inputs_with_the_same_bits():
         "different",
     )
     wide = c("__m256i f(__m256i a) { return _mm256_abs_epi32(a); }")
-    text = "int32x4x2_t f(int32x4x2_t a) { return (int32x4x2_t){vabsq_s32(a.val[%d]), vabsq_s32(a.val[1])}; }"
+    text = """int32x4x2_t f(int32x4x2_t a) {
+      return (int32x4x2_t){vabsq_s32(a.val[%d]), vabsq_s32(a.val[1])};
+    }"""
     for pair in (wide, c(text % 0)), (c(text % 0), wide):
         assert kind(*pair) == "proved"
     assert vt.compare(wide, c(text % 1)).counterexample.wrong == (0, 1, 2, 3)

@@ -47,6 +47,7 @@ class Contract:
     may_be_undefined: bool = False
     alignment: int | None = None  # all that its type promises
     is_restrict: bool = False
+    is_writable: bool = False
     is_private: bool = False  # the caller never looks at it again
     is_blank: bool = False  # it is where the result goes
     allowed: Touch = Touch.READ | Touch.WRITE

@@ -49,6 +49,14 @@ def dereferenceable(v: Value, bytes: int) -> None:
     require(_within(access.advance(v, constant(bytes, I64))), f"wants {bytes} bytes, and has fewer")
 
 
+@instruction("dereferenceable_or_null", _V, Parameter("bytes"), kind="compare")
+def dereferenceable_or_null(v: Value, bytes: int) -> Value:
+    """Stop unless the pointer is null, or so many bytes can be read from it."""
+    has_room = _within(access.advance(v, constant(bytes, I64)))
+    require(has_room | (_bits(v) == 0), f"wants {bytes} bytes, and has fewer")
+    return v
+
+
 # To break one of these gives poison.
 
 

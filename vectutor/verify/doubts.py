@@ -17,7 +17,7 @@ _PROMISES = re.compile(
     r"""
       !?(noundef|nonnull|nofpclass|range|align|dereferenceable\w*|noalias|alias\.scope|tbaa)
     | captures|nocapture|memory|read(only|none)|writeonly|initializes|returned|dead_on_return
-    | norecurse|noreturn|speculatable|inbounds|nusw|nuw|nnan|ninf|fast|padding|"no-[-\w]+"
+    | norecurse|noreturn|speculatable|inbounds|nusw|nuw|nnan|ninf|fast|"no-[-\w]+"
     | !?invariant[._]?\w*|llvm\.(invariant\.start|noalias\.scope\.decl|stackrestore|lifetime)
     """,
     re.VERBOSE,

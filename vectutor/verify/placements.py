@@ -55,6 +55,9 @@ def _less_sure(
         shorter = slot.resized(whole if whole >= ours.surely_needed else size)
         if not slot.element.pointee:
             yield f"{slot.name} of {shorter.type}", signature.with_slots({number: shorter})
+    may_be_constant = not (ours.is_surely_stored_to or signature.contract(0, number).is_writable)
+    if may_be_constant and Touch.WRITE in theirs.touch and not slot.element.pointee:
+        yield f"a constant {slot.name}", signature.with_changed(number, is_constant=True)
     alignment = slot.alignment or least
     while (alignment := alignment // 2) >= least and not p.is_straight:
         placed = signature.with_changed(number, alignment=alignment, is_made_up=False)

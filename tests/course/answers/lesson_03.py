@@ -38,4 +38,5 @@ WRONG = slips(
 RIGHT = slips(
     collatz_step=[lambda n: vector.select((n & 1) != 0, n + n + n + 1, n >> 1)],
     to_upper_case=[two_comparisons],
+    tail_maximum=[("vector.create_mask(n, 8)", 'vt.vec(range(8), "u32") < n.view("u32")')],
 )

@@ -1,3 +1,4 @@
+import vectutor as vt
 from tests.course.edits import slips
 from vectutor import vector
 
@@ -47,7 +48,16 @@ WRONG = slips(
     invert_permutation=[("place, True, [0, 1, 2, 3]", "[0, 1, 2, 3], True, place")],
     count_votes=[lose_collisions, count_votes],
 )
+
+
+def by_counting(place, runner):
+    """Right only because each place is taken once."""
+    finishes = (vector.convert(vt.vec(range(4)) == place[i], "i32") * i for i in range(4))
+    vector.store(sum(finishes), runner)
+
+
 RIGHT = slips(
+    invert_permutation=[by_counting],
     safe_lookup=[clamp_then_select],
     sparse_dot_product=[(">= 0", "> -1")],
 )

@@ -42,6 +42,7 @@ RIGHT = slips(
         (
             "x86._mm_mullo_epi32(which, x86._mm_set1_epi32(3))",
             "x86._mm_add_epi32(which, x86._mm_slli_epi32(which, 1))",
-        )
+        ),
+        ("points + 1, tripled, 4", "points + 1, x86._mm_slli_epi32(tripled, 1) >> 1, 4"),
     ],
 )

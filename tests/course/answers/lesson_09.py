@@ -11,6 +11,10 @@ WRONG = slips(
     one_reduction=[("(d, c)", "(c, d)")],
     fold_widening_sums=[lambda a, b: neon.vaddlv_u8(neon.vqadd_u8(a, b))],
     fold_maxima=[
+        (
+            'vector.reduction("max", vector.maximum(first.v, op.v), first.acc)',
+            'vector.maximum(vector.reduction("max", op.v), op.acc)',
+        ),
         (' or first.name != "vector.reduction"', ""),
         (' or first.kind != "max"', ""),
         (' or op.kind != "max"', ""),

@@ -43,7 +43,7 @@ _BRACKETED = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
 # What clang infers, or says again in LLVM's words. Given C's own rules, none changes an outcome.
 _CLANGS_OWN = re.compile(
     r"!?(noundef|nonnull|nofpclass|range|align|dereferenceable|noalias|alias\.scope|returned)"
-    r"|captures|memory|read(only|none)|writeonly|initializes|norecurse|noreturn|nusw|nuw|padding"
+    r"|captures|memory|read(only|none)|writeonly|initializes|norecurse|noreturn|nusw|nuw"
     r'|memcpy|dead_on_return|llvm\.(noalias|stackrestore|lifetime)|"no-|!invariant|!llvm\.access'
     r"|fast|nnan|ninf|nsz|reassoc|arcp|contract|afn"  # on a phi or a call, whose ops have them too
 )

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from vectutor.core.value import Value, Vec, constant
+from vectutor.core.origin import UNDEFINED
+from vectutor.core.value import Value, Vec, constant, filled
 from vectutor.ir.program import Edge
 from vectutor.isa import clauses
 from vectutor.isa.llvm import memory
@@ -147,9 +148,18 @@ def _store(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     align, promised = _alignments(scope, operation, type)
     store(stored, pointer, align)
     scope.promise_aligned(pointer, promised)
-    if sum(part.size for _, part in registers(type)) < type.size:
-        scope.drop("padding")  # which the store makes undefined
+    for start, end in _padding(type) if scope.heeds_promises else ():
+        memory.store(filled(Type(U8, (end - start,)), UNDEFINED), moved(pointer, start))
     return LlvmValue(VOID, ())
+
+
+def _padding(type: IrType) -> Iterator[tuple[int, int]]:
+    """The gaps in an aggregate, which a store of it makes undefined."""
+    end = 0
+    for offset, register in () if isinstance(type, RegisterType) else registers(type):
+        yield from [(end, offset)] * (end < offset)
+        end = offset + register.size
+    yield from [(end, type.size)] * (0 < end < type.size)
 
 
 def _in_pieces(scope: ValueScope, target: Value, length: Value, emit: Callable[..., None]) -> None:

@@ -34,7 +34,7 @@ _HARMLESS = re.compile(
 )
 # Of the attributes in quotes, only these say anything about a result.
 _ON_FLOATS = re.compile(r"fp-math|fpmad|reciprocal-estimates")
-_NO_CHANGE = ('"false"', '"ieee"', '"ieee,ieee"')
+_NO_CHANGE = ('"false"', '"ieee"', '"ieee,ieee"', "denormal_fpenv(ieee)")
 _ALIGN = re.compile(r"\balign(?:\s+|\()(\d{1,10})")
 
 
@@ -55,7 +55,7 @@ def consequential(entities: Entities, texts: Iterable[str]) -> Iterator[str]:
             yield word["key"]
         elif word["bundle"]:
             yield "operand bundle"
-        elif word["name"] and not _HARMLESS.fullmatch(word["name"]):
+        elif word["name"] and not _HARMLESS.fullmatch(word["name"]) and word[0] not in _NO_CHANGE:
             yield word["name"]
 
 

@@ -21,7 +21,7 @@ _METADATA = re.compile(r"!(range|noundef|nonnull)\s+(!\d+|!\{[^}]*\})")
 _TOUCHES = {"none": Touch(0), "read": Touch.READ, "write": Touch.WRITE, "readwrite": ~Touch(0)}
 _ONLY = {"readnone": Touch(0), "readonly": Touch.READ, "writeonly": Touch.WRITE}
 _CLASS_BITS = ("snan", "qnan", "ninf", "nnorm", "nsub", "nzero", "pzero", "psub", "pnorm", "pinf")
-_FOR_THE_CONTRACT = {"noalias", "byval", "sret", "dead_on_return", "initializes", *_ONLY}
+_FOR_THE_CONTRACT = {"noalias", "byval", "sret", "initializes", *_ONLY}
 
 
 def _name(attribute: str) -> str:
@@ -52,6 +52,8 @@ def _clause(attribute: str) -> Clause | None:
             return Clause(clauses.aligned_pointer, (value, stated_alignment(attribute)))
         case "dereferenceable" if numbers:
             return Clause(clauses.dereferenceable, (value, numbers[0]))
+        case "dereferenceable_or_null" if numbers:
+            return Clause(clauses.dereferenceable_or_null, (value, numbers[0]))
         case "noundef":
             return Clause(clauses.noundef)
     return None
@@ -99,12 +101,14 @@ def contract_of(entities: Entities, attributes: Sequence[str]) -> tuple[Contract
     contract = Contract(
         alignment=stated_alignment(*attributes) or 1,
         is_restrict=not named.keys().isdisjoint(["noalias", "byval"]),
-        is_private=named.get("dead_on_return") == "dead_on_return" or "byval" in named,
+        is_writable=not named.keys().isdisjoint(["writable", "byval"]),
+        is_private="dead_on_return" in attributes or "byval" in named,
         is_blank="sret" in named,
         allowed=next((touch for word, touch in _ONLY.items() if word in named), ~Touch(0)),
         initialised=frozenset(byte for each in ranges for byte in each),
     )
     others = [attribute for attribute in attributes if _name(attribute) not in _FOR_THE_CONTRACT]
+    others = [attribute for attribute in others if attribute != "dead_on_return"]  # with no size
     for word in ("byval", "sret"):
         if written := named.get(word, "")[len(word) + 1 : -1]:
             size = entities.resolve(entities.source.parse(parser(), written, "type")).size

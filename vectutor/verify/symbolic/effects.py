@@ -110,8 +110,10 @@ class PathEffects:
         found = {each for lane in lanes for each in windows(lane.value) or ()}
         if len(pointers) == 1 or 0 in found:
             self.null_tested |= self._slots_at(lanes)
-        if self.rules.is_llvm and len(found - {0}) > 1:  # C has no use for their order
-            self.doubt(op, "compares pointers into two buffers, which may lie anywhere")
+        # C has no use for the order of two buffers, and lets no pointer leave its own.
+        is_computed = any(lane.value.op == "advance" for lane in lanes)
+        if self.rules.is_llvm and len(found - {0}) + (is_computed and 0 in found) > 1:
+            self.doubt(op, "compares pointers from two places, which may lie anywhere")
 
     def _slots_at(self, pointers: Lanes) -> set[int]:
         aims = (self.path.memory.aimed_at(lane.value, _NULL.value) for lane in pointers)

@@ -80,7 +80,7 @@ class SymbolicRun:
         reach, liberties = BufferReach(signature, side, fits, work), Liberties(is_strict)
         sizes = SizeFinder(signature)
         self.effects = PathEffects(side, rules, budget, self._start, reach, sizes, liberties)
-        self._ops = OpRunner(signature, self.effects, work)
+        self.ops = OpRunner(signature, self.effects, work)
         self.results: list[Lanes] = []  # empty if no path returns
         self.returns = False
         self.unfinished = FALSE  # if it holds, a loop goes on for longer than it was followed
@@ -239,7 +239,7 @@ class SymbolicRun:
             return True
         else:
             effects.always_faults = False
-            results = self._ops.run(op, list(map(self._value, given)))
+            results = self.ops.run(op, list(map(self._value, given)))
             if effects.always_faults:
                 return False
         if results is not None:
@@ -256,5 +256,5 @@ class SymbolicRun:
         if (lanes := self.effects.path.values.get(id(value))) is not None:
             return whole(lanes)
         if isinstance(value, Vec):
-            return self._ops.constant(value)
+            return self.ops.constant(value)
         raise NoProofError(f"{value.name or 'a value'} may be used where it is not defined")

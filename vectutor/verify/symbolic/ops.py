@@ -30,7 +30,7 @@ def promises_finite(program: Program) -> bool:
 class OpRunner:
     def __init__(self, signature: Signature, effects: PathEffects, work: Work) -> None:
         self.effects, self._kept = effects, work.results
-        self._undef = UndefArguments(signature, effects.liberties.chooser)
+        self.undef = UndefArguments(signature, effects.liberties.chooser)
         self._captured = {
             owner.address: slot.address
             for slot in signature.slots
@@ -61,7 +61,7 @@ class OpRunner:
         if flags := tuple(flag for flag in op.flags if is_strict or flag.name not in FINITE):
             check = flag_check(flags, tuple(each.type for each in (*op.results, *op.operands)))
             results = self._evaluate(op, check, results + operands)
-        return self._undef.left_open(op, operands, results) if self._undef.numbers else results
+        return self.undef.left_open(op, operands, results) if self.undef.numbers else results
 
     def _evaluate(self, op: Op, recipe: Recipe, inputs: list[Lanes]) -> list[Lanes]:
         values = recipe.evaluate(inputs, self._built_in, partial(self.effects.apply, op))

@@ -35,6 +35,7 @@ class BufferUse:
     touch: Touch = field(default_factory=lambda: Touch(0))
     ends: set[int] = field(default_factory=set)  # of the accesses at known offsets, in bytes
     surely_needed: int = 0  # the farthest of those that every run makes
+    is_surely_stored_to: bool = False
     computed: dict[tuple[Term, Term, int], None] = field(default_factory=dict)  # when, where, size
     is_cut_short: bool = False  # a search ran off its end
     unset: set[int] = field(default_factory=set)  # bytes that were promised a store, and lack it
@@ -62,6 +63,7 @@ class BufferReach:
             return
         use = self.uses[region.number]
         use.touch |= touch
+        use.is_surely_stored_to |= when is TRUE and touch is Touch.WRITE
         self.has_conditions |= when is not TRUE
         if offset.value is None:
             use.computed[when, offset, size] = None

@@ -224,6 +224,11 @@ class SymbolicRuns:
             is_stricter = ours.may_be_undefined and not theirs.may_be_undefined
             if self.rules.is_llvm and is_unused and is_stricter:
                 found.append(f"only {self.signature.names[1]} has noundef on {slot.name}")
+        if self.p.ops.undef.freezes and any(
+            self.q.ops.undef.may_be_in(pair.actual) - self.p.ops.undef.are_in(pair.expected)
+            for pair in self.outcome
+        ):
+            found.append(f"only {self.signature.names[0]} freezes an argument that may be undef")
         return next(iter(found), "")
 
 

@@ -10,6 +10,7 @@ from itertools import zip_longest
 
 import numpy as np
 
+from vectutor.core.lifetime import EXPOSE
 from vectutor.core.memory import Buffer
 from vectutor.core.moves import FREEZE
 from vectutor.core.trace import Trace
@@ -57,7 +58,7 @@ class Tester:
         ours = self.run_p(inputs)
         if ours is None:
             return None
-        our_others = cache(lambda: list(self._other_runs(inputs, 0, self._ways_of_p(ours))))
+        our_others = cache(lambda: self._other_runs_of_p(inputs, ours))
         for is_other, theirs in enumerate(self._runs_of_q(inputs)):
             if isinstance(theirs.trace.error, LimitError):
                 self.limit = self.limit or theirs.trace.error
@@ -111,9 +112,12 @@ class Tester:
                 self._paid_for(run.trace)
                 yield run
 
-    def _ways_of_p(self, run: Run) -> list[Way]:
+    def _other_runs_of_p(self, inputs: Inputs, run: Run) -> list[Run]:
         has_nan = self.rules.nans != "exact" and _has_any(run.trace, floats.is_nan)
-        return [Way(sign, has_nan, nudges=True) for sign in (1, -1)]
+        ways = [Way(sign, has_nan, nudges=True) for sign in (1, -1)]
+        # Each run has buffers of its own, and so other addresses.
+        again = [self._run(inputs, 0)] if _sees_addresses(self.signature.programs[0]) else []
+        return [*self._other_runs(inputs, 0, ways), *again]
 
     def _runs_of_q(self, inputs: Inputs) -> Iterator[Run]:
         yield self._run(inputs, 1)
@@ -204,7 +208,11 @@ def _liberty(program: Program) -> str:
         if node.primitive in (EITHER, ROUGHLY, FREEZE):
             why = getattr(node.attribute, "why", node.attribute)
             return str(why or "freeze may pick any value")
-    return "which NaN an operation gives is left open"
+    return f"{'an address' if _sees_addresses(program) else 'which NaN comes out'} is left open"
+
+
+def _sees_addresses(program: Program) -> bool:
+    return any(node.primitive is EXPOSE for node in nodes(program))
 
 
 def _has_any(trace: Trace, test: Callable[[Element, Array], Array]) -> bool:
