@@ -21,6 +21,7 @@ _METADATA = re.compile(r"!(range|noundef|nonnull)\s+(!\d+|!\{[^}]*\})")
 _TOUCHES = {"none": Touch(0), "read": Touch.READ, "write": Touch.WRITE, "readwrite": ~Touch(0)}
 _ONLY = {"readnone": Touch(0), "readonly": Touch.READ, "writeonly": Touch.WRITE}
 _CLASS_BITS = ("snan", "qnan", "ninf", "nnorm", "nsub", "nzero", "pzero", "psub", "pnorm", "pinf")
+_FAULTS = clauses.noundef, clauses.dereferenceable, clauses.dereferenceable_or_null
 _FOR_THE_CONTRACT = {"noalias", "byval", "sret", "initializes", *_ONLY}
 
 
@@ -79,8 +80,8 @@ def clauses_of(
             found.append(clause)
         else:
             others.append(attribute)
-    # Poison comes first, since noundef makes a fault of it.
-    return tuple(sorted(found, key=lambda clause: clause.instruction.kind == "check")), others
+    # Poison comes first, since the others make a fault of it.
+    return tuple(sorted(found, key=lambda clause: clause.instruction in _FAULTS)), others
 
 
 def as_attributes(entities: Entities, notes: str) -> tuple[list[str], str]:
