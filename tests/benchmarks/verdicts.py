@@ -1,5 +1,6 @@
 """How long verdicts take, in CPU seconds and as a multiple of one run of both programs."""
 
+import resource
 import time
 from contextlib import suppress
 
@@ -7,6 +8,10 @@ import vectutor as vt
 from tests.lowering import programs
 from tests.verify.test_pasted import C
 from vectutor import vector
+
+SAXPY = """void saxpy(float *y, const float *x, float a, int n) {
+  for (int i = 0; i < n; i++) y[i] += a * x[i];
+}"""
 
 
 def lowered(program, rule):
@@ -32,6 +37,13 @@ def cases():
     for name in ("scale", "sum", "sad"):
         pair = (vt.read_c(C, function, n=32) for function in (name, f"{name}_sse"))
         yield f"C `{name}` against SSE, n = 32", *pair
+    yield "C `scale` against SSE, n = 0 to 9", vt.read_c(C, "scale"), vt.read_c(C, "scale_sse")
+    for target in ("neon", "avx2"):
+        pair = (vt.read_c(SAXPY, options=f"{level} --target={target}") for level in ("", "-O2"))
+        yield f"C `saxpy` against `-O2` for {target}, swept and in place", *pair
+    for n in (1500, 3000, 6000):
+        pair = (vt.read_c(C, "sum", options=each, n=n) for each in ("", "-O2 -ffast-math"))
+        yield f"C `sum` against `-ffast-math`, n = {n:,}", *pair
     words = vt.vec([7, 9], "u64")
     undone = vt.program(lambda a, b: a // b * b + a % b, words, words)
     yield "64-bit division, undone", undone, vt.program(lambda a, b: a, words, words)
@@ -52,11 +64,14 @@ def run_both(p, q):
 def main():
     import z3  # noqa: F401  (so that no case pays for the import)
 
-    print("| Programs | Verdict | Seconds | Runs of both |\n|---|---|---|---|")
+    print("| Programs | Verdict | Seconds | Runs of both | Peak MB so far |\n|---|---|---|---|---|")
     for name, p, q in cases():
         run = min(cpu_seconds(lambda p=p, q=q: run_both(p, q))[0] for _ in range(5))
+        verdict = None  # so that the last one holds no memory
         seconds, verdict = cpu_seconds(lambda p=p, q=q: vt.compare(p, q))
-        print(f"| {name} | {verdict.kind} | {seconds:.2f} | {seconds / run:,.0f} |", flush=True)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        figures = f"{seconds:.2f} | {seconds / run:,.0f} | {peak:.0f}"
+        print(f"| {name} | {verdict.kind} | {figures} |", flush=True)
 
 
 if __name__ == "__main__":

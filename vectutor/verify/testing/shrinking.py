@@ -36,7 +36,8 @@ def shrink(tester: Tester, inputs: Inputs, found: Counterexample) -> Counterexam
                 break
         else:
             middle = (start + stop) // 2
-            spans += [(number, start, middle), (number, middle, stop)] if middle > start else []
+            # The later half goes back first, so that what is left is in an early lane.
+            spans += [(number, middle, stop), (number, start, middle)] if middle > start else []
     return found
 
 
