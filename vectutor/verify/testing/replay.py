@@ -22,6 +22,7 @@ from vectutor.ir.program import Program
 from vectutor.support import floats
 from vectutor.support.errors import LimitError
 from vectutor.support.types import Array, Element
+from vectutor.support.words import listed
 from vectutor.verify.budget import Budget
 from vectutor.verify.doubts import Doubts
 from vectutor.verify.rules import Rules
@@ -71,12 +72,20 @@ class Tester:
                     f" That is one outcome of several: {_liberty(self.signature.programs[1])}."
                     * is_other
                 )
-                return replace(found, message=found.message + why)
+                return replace(found, message=found.message + why + self._poison_in(inputs))
         self.saw_undefined_bits |= any(
             (each.data.undefined & ~each.data.poison).any() for each in ours.outcome.values()
         )
         self.agreed += not ours.is_undefined
         return None
+
+    def _poison_in(self, inputs: Inputs) -> str:
+        slots = self.signature.slots
+        both = zip(slots, inputs, strict=True)
+        names = [slots[x.poisons].name for x, on in both if x.poisons is not None and on.any()]
+        return (
+            f" Each ? in {listed(names)} is poison, which only noundef rules out." if names else ""
+        )
 
     def run_p(self, inputs: Inputs) -> Run | None:
         """None unless the precondition holds, and p runs to its end."""
