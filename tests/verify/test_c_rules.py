@@ -97,6 +97,8 @@ def test_a_type_pun_is_not_proved():
         ("const int k = 3;", "proved"),
         ("static int k = 3;", "proved"),
         ("static int k = 3; void set(int n) { k = n; }", "different"),
+        ("static int k = 3; void load(int *); void g(void) { load(&k); }", "different"),
+        ("int k = 3;", "proved"),
         ("extern const int k;", "different"),
         ("int k;", "different"),
     ],
@@ -105,3 +107,17 @@ def test_a_global_is_an_input_if_it_can_change(declared, expected):
     value = 0 if declared == "int k;" else 3
     p = c(f"{declared} int f(int x) {{ return x ^ k; }}", function="f")
     assert kind(p, c(f"int f(int x) {{ return x ^ {value}; }}")) == expected
+
+
+def test_globals_that_start_otherwise_are_not_one():
+    text = "static unsigned seed = %d; unsigned f(void) { return seed = seed * 5 + 1; }"
+    assert (kind(c(text % 1), c(text % 1)), kind(c(text % 1), c(text % 2))) == (
+        "proved",
+        "different",
+    )
+
+
+@pytest.mark.parametrize("storage", ["", "static"])
+def test_a_store_that_a_macro_leaves_out_is_not_one_that_was_optimised_away(storage):
+    text = f"{storage} int total;\nvoid f(int x) {{\n#ifndef FAST\ntotal = x;\n#endif\n}}"
+    assert kind(c(text), c(text, "-O2 -DFAST")) == "different"

@@ -233,3 +233,67 @@ def test_a_promise_of_p_that_is_not_modelled_makes_a_difference_unsure():
 def test_a_global_is_an_input_unless_nothing_can_change_it(variable, expected):
     p = llvm("i8", "", "%r = load i8, ptr @g", f"@g = {variable}")
     assert kind(p, llvm("i8", "", "%r = add i8 7, 0")) == expected
+
+
+def in_a_lane(line):
+    return f"%u = {line}; %r = insertelement {BYTES} zeroinitializer, i8 %u, i32 0"
+
+
+TWICE = f"""%v = insertelement {BYTES} poison, i8 %x, i32 0;
+    %w = insertelement {BYTES} %v, i8 %x, i32 1"""
+MASKED = f"%r = call {BYTES} @llvm.masked.load(ptr {{}} %p, {BITS} <i1 1, i1 0>, {BYTES} poison)"
+ODD = "%d = or i8 %x, 1"
+NOT_PROVED = {
+    "abs fixes a NaN's sign": ("half", FLOATS,
+                               "%m = fmul half %a, %a; %r = call half @llvm.fabs.f16(half %m)",
+                               "%r = fmul half %a, %a"),
+    "another op on undef": (BYTES, "", in_a_lane("urem i8 undef, 2"),
+                            in_a_lane("udiv i8 undef, 2")),
+    "undef meets itself": (BYTES, "", in_a_lane("call i8 @llvm.abs.i8(i8 undef, i1 0)"),
+                           in_a_lane("add i8 -5, 0")),
+    "two uses in one vector": ("i8", "i8 %x", "%r = shl i8 %x, 1",
+                               f"{TWICE}; %r = call i8 @llvm.vector.reduce.add({BYTES} %w)"),
+    "undef in memory": ("i8", "ptr %p", "%x = load i8, ptr %p; %r = shl i8 %x, 1",
+                        "%x = load i8, ptr %p; %r = add i8 %x, %x"),
+    "a new branch": ("i8", "i8 noundef %a, i8 %x", f"{ODD}; %r = udiv i8 %a, %d",
+                     f"""{ODD}; %c = icmp eq i8 %d, 1; br i1 %c, label %one, label %more;
+                     one:; ret i8 %a; more:; %r = udiv i8 %a, %d"""),
+    "a far pointer": ("i1", "ptr %p, i64 noundef %i",
+                      "%g = getelementptr i8, ptr %p, i64 %i; %r = icmp eq ptr %g, %p",
+                      "%j = trunc i64 %i to i60; %r = icmp eq i60 %j, 0"),
+    "an attribute at a call": (BYTES, "ptr %p", MASKED.format(""),
+                               MASKED.format("dereferenceable(2)")),
+    "out of bounds on the way": ("i8", "ptr %p", "%r = load i8, ptr %p",
+                                 """%q = getelementptr inbounds [9 x i8], ptr %p, i64 1, i64 -9;
+                                 %r = load i8, ptr %q"""),
+}  # fmt: skip
+NOT_DIFFERENT = {
+    "two flips of a sign": ("half", FLOATS,
+                            """%x = fadd nsz half %a, 0.0; %y = fadd nsz half %b, 0.0;
+                            %r = fmul half %x, %y""", "%r = fmul half %a, %b"),
+    "an overflow regrouped away": ("half", FLOATS,
+                                   "%x = fmul contract half %a, 2.0;"
+                                   "%r = fsub contract half %x, %a",
+                                   "%n = fneg half %a;"
+                                   "%r = call half @llvm.fma.f16(half %a, half 2.0, half %n)"),
+    "a freeze that picks poison": ("i8", "i8 noundef %x",
+                                   """%f = freeze i8 poison; %h = icmp eq i8 %f, 7;
+                                   %r = select i1 %h, i8 poison, i8 %x""", "%r = shl i8 %x, 9"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", [*NOT_PROVED, *NOT_DIFFERENT])
+def test_what_cannot_be_settled_is_not_settled_wrongly(name):
+    result, parameters, *bodies = (NOT_PROVED | NOT_DIFFERENT)[name]
+    found = kind(*(llvm(result, parameters, body) for body in bodies), seconds=1)
+    assert found != ("proved" if name in NOT_PROVED else "different")
+
+
+def test_what_opt_adds_to_a_plain_function_does_not_stop_a_proof():
+    copy = (
+        """call void @llvm.memcpy.p0.p0.i64(ptr noundef align 4 %p, ptr align 4 %q, i64 {}, i1 0)"""
+    )
+    parameters = "ptr noalias %p, ptr noalias %q, i64 noundef %n"
+    for body in copy.format(8), copy.format("%n").replace("noundef", ""):
+        p, q = (llvm("void", parameters, body, "", each) for each in ("", "norecurse willreturn"))
+        assert kind(p, q, n=8) == "proved"

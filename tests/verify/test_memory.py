@@ -112,3 +112,26 @@ def test_memory_that_is_returned_has_contents_and_a_size_and_no_name():
     assert kind(p, returning("%other", "%product")) == "proved"
     assert "memory at result 0" in vt.compare(p, returning("%m", "%x")).summary
     assert kind(p, returning("%m", "%twice", 3)) == "different"
+
+
+@pytest.mark.parametrize(
+    ("careful", "careless", "scope"),
+    [
+        ("return on ? a[0] : 0;", "float x = a[0]; return on ? x : 0;", "a of 0 × f32"),
+        ("return (on ? _mm_load_ps(a) : _mm_loadu_ps(a))[0];", "return _mm_load_ps(a)[0];",
+         "a aligned to 8 bytes"),
+    ],
+)  # fmt: skip
+def test_what_an_argument_lets_p_skip_is_not_promised(careful, careless, scope):
+    p, q = (c(f"float f(const float *a, int on) {{ {each} }}") for each in (careful, careless))
+    assert headline(vt.compare(p, q)) == f"different for {scope}"
+
+
+def test_other_memory_that_a_pointer_may_share_is_in_the_headline():
+    text = "int g; void f(int *p) { %s }"
+    verdict = vt.compare(c(text % "*p = 1; g = 2;"), c(text % "g = 2; *p = 1;"))
+    assert headline(verdict) == "proved for separate buffers"
+    text = "int f(const int *a, const int *b) { return %s a[0] ^ b[0]; }"
+    assert "does not hold" in repr(vt.compare(c(text % ""), c(text % "a == b ? 1 :")))
+    apart = c("void f(long *a, long long *b) { *a = 1; *b = 2; }")
+    assert headline(vt.compare(apart, apart)) == "proved"

@@ -158,3 +158,86 @@ def test_a_precondition():
 def test_bad_preconditions(where, message):
     with pytest.raises(vt.VectutorError, match=message):
         vt.compare(SMALLER, FIRST, where=where)
+
+
+ZEROS = "_mm_storeu_si128((__m128i *)(y + i), _mm_setzero_si128());"
+REST = "for (; i < n; i++) y[i] += 5; }"
+
+
+@pytest.mark.parametrize(
+    ("start", "size"),
+    [(f"if (n >= 40) for (; i + 4 <= n; i += 4) {ZEROS}", 40), ("if (n == 500) i++;", 500)],
+)
+def test_the_sweep_goes_on_to_code_that_only_larger_sizes_run(start, size):
+    q = c(f"void f(unsigned *y, int n) {{ int i = 0; {start} {REST}")
+    assert headline(vt.compare(c(SCALAR), q)) == f"different for n = {size}"
+
+
+def test_the_sweep_goes_on_to_where_p_is_defined():
+    no_tail = c(SCALAR.replace("i < n", "i < (n & ~3)"))
+    asserting = c(SCALAR.replace("{ for", "{ assert(n >= 64); for"))
+    assert headline(vt.compare(asserting, no_tail)) == "different for n = 65"
+    assert (
+        headline(vt.compare(c(SCALAR), no_tail, where=lambda n: n > 19)) == "different for n = 21"
+    )
+    each_is_small = {"where": lambda y: vector.load(y, len(y)) < 100}
+    assert headline(vt.compare(c(SCALAR), c(SCALAR), **each_is_small)) == "proved for n = 0 to 9"
+
+
+def test_a_mask_that_stands_in_for_a_loop_sets_the_sweep():
+    q = c("""void f(unsigned *y, int n) {
+      __mmask16 on = (1 << n % 16) - 1;
+      __m512i v = _mm512_maskz_loadu_epi32(on, y);
+      _mm512_mask_storeu_epi32(y, on, _mm512_add_epi32(v, _mm512_set1_epi32(5)));
+    }""")
+    assert headline(vt.compare(c(SCALAR), q)) == "different for n = 16"
+
+
+@pytest.mark.slow
+def test_an_inner_loop_that_needs_two_sizes_to_be_large_is_reached():
+    text = """void f(unsigned *a, int w, int h) {
+      for (int r = 0; r + 4 <= h; r += 4) for (int x = 0; x + 4 <= w; x += 4) a[r * w + x] = %d;
+    }"""
+    assert headline(vt.compare(c(text % 0), c(text % 1))) == "different for w = 4, h = 4"
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "while (i < 4 && x >= 100 * (i + 1)) i++;",
+        "for (unsigned long p = 100; p <= x; p *= 10) i++;",
+    ],
+)
+def test_a_number_that_a_loop_only_classifies_is_data(loop):
+    p, q = (c(f"int f(unsigned x) {{ int i = 0; {each} return i; }}") for each in (loop, ""))
+    assert headline(vt.compare(p, q)) == "different"
+
+
+@pytest.mark.slow
+def test_the_distance_to_an_end_pointer_is_a_size():
+    text = "void f(int *end, int *a) { for (; a + %d < end; a++) *a = 1; }"
+    assert headline(vt.compare(c(text % 0), c(text % 0))) == "proved for end - a = 0 to 9"
+    assert headline(vt.compare(c(text % 0), c(text % 1))) == "different for end - a = 1"
+
+
+def test_memrefs_need_not_be_of_one_size():
+    def copy(bound):
+        return vt.read_mlir(f"""func.func @f(%a: memref<?xi8>, %b: memref<?xi8>) {{
+          %c0 = arith.constant 0 : index
+          %c1 = arith.constant 1 : index
+          %n = memref.dim {bound}, %c0 : memref<?xi8>
+          scf.for %i = %c0 to %n step %c1 {{
+            %v = memref.load %a[%i] : memref<?xi8>
+            memref.store %v, %b[%i] : memref<?xi8>
+          }}
+          return
+        }}""")
+
+    assert "it holds too" in repr(vt.compare(copy("%a"), copy("%a")))
+    assert kind(copy("%a"), copy("%b")) == "different"
+
+
+def test_an_index_with_no_bounds_is_tried_large_and_negative():
+    text = "int f(const int *t, int k) { return t[%s]; }"
+    for index in ("k & 255", "(unsigned)k"):
+        assert kind(c(text % "k"), c(text % index)) == "different"

@@ -46,6 +46,7 @@ class Contract:
     clauses: tuple[Clause, ...] = ()
     may_be_undefined: bool = False
     alignment: int | None = None  # all that its type promises
+    pointee: str = ""  # C lets two pointers be one only if this is the same, or empty for either
     is_restrict: bool = False
     is_writable: bool = False
     is_private: bool = False  # the caller never looks at it again

@@ -75,7 +75,9 @@ class Program:
     on_globals: Touch = field(default=Touch.READ | Touch.WRITE, kw_only=True)  # what it may do
     # The globals that may hold anything when it is called, whatever they were initialised to.
     changing: frozenset[Buffer] = field(default=frozenset(), kw_only=True)
+    statics: frozenset[Buffer] = field(default=frozenset(), kw_only=True)  # no other file has these
     target: str | None = field(default=None, kw_only=True)  # that C was compiled for
+    compiler_flags: tuple[str, ...] = field(default=(), kw_only=True)  # such as -DN=4
     is_optimised: bool = field(default=False, kw_only=True)
     # For C that names no target and has no intrinsics, how to compile it for another.
     for_target: Callable[[str], Program] | None = field(default=None, init=False)
@@ -88,6 +90,10 @@ class Program:
         return self.blocks[0].inputs
 
     @property
+    def is_c(self) -> bool:
+        return self.language in ("c", "c++")
+
+    @property
     def ops(self) -> list[Op]:
         return [op for block in self.blocks for op in block.ops if isinstance(op, Op)]
 
@@ -95,6 +101,9 @@ class Program:
     def result_types(self) -> tuple[Type, ...]:
         ends = [block.end.operands for block in self.blocks if isinstance(block.end, Return)]
         return tuple(value.type for value in max(ends, key=len, default=()))
+
+    def contract(self, number: int) -> Contract:
+        return self.contracts.get(number, Contract())
 
     def run(self, /, *inputs: Any, **named: Any) -> Trace:
         """Run on new inputs, by position or name; any left out is a copy of its example.

@@ -145,7 +145,7 @@ def add_flags(builder: Builder, result: Value, words: Iterable[str]) -> None:
 def _add_liberties(builder: Builder, op: Op, result: Value, flags: Collection[str]) -> None:
     """What may come out in place of the float that a run gives."""
     name, operands = op.instruction.name, tuple(op.operands)
-    operation = op.arguments[0] if name == "vector.reduction" else name
+    operation = op.arguments[0] if re.fullmatch(r"vector\.\w*reduction", name) else name
     computes = any(getattr(node.primitive, "has_nan_rule", False) for node in op.recipe.nodes)
     regrouping = ", ".join(flag for flag in _REGROUPING if flag in flags)
     rough = []
@@ -153,7 +153,10 @@ def _add_liberties(builder: Builder, op: Op, result: Value, flags: Collection[st
         divisor = operands[1] if name in ("arith.div", "math.copysign") else None
         builder.add_clause(op, clauses.any_zero, result, divisor)
     elif re.search("(min|max)num", operation):
-        builder.add_clause(op, clauses.either_zero, result, operands)
+        if result.shape and op.instruction.kind == "reduce":
+            builder.drop("any choice between 0 and -0")
+        else:
+            builder.add_clause(op, clauses.either_zero, result, operands)
     if regrouping and computes and not _EXTREMES.search(operation):
         rough.append(
             Roughness(f"with {regrouping}, a compiler may round otherwise", 16, "compiler")

@@ -57,6 +57,7 @@ class Budget:
 class Work:
     """What all the cases of one comparison share: their budgets, and what Z3 has answered."""
 
+    whole: Budget
     sizing: Budget  # runs p on formulas, which testing needs too, for the sizes of its buffers
     formulas: Budget
     solving: Budget
@@ -77,6 +78,7 @@ class Work:
     def of(seconds: float, is_sweep: bool = False) -> Work:
         """A sweep has many runs on formulas, and much the same questions for Z3 at each size."""
         runs = 3 if is_sweep else 1
-        sizing, formulas = Budget(runs * max(seconds, 3)), Budget(runs * seconds)
-        solving, testing = Budget(seconds, formulas), Budget(max(seconds / 2, 3))
-        return Work(sizing, formulas, solving, testing, {} if is_sweep else None)
+        whole = Budget(3 * max(seconds, 3))  # past this, no further size is tried
+        sizing, formulas = Budget(runs * max(seconds, 3), whole), Budget(runs * seconds, whole)
+        solving, testing = Budget(seconds, formulas), Budget(max(seconds / 2, 3), whole)
+        return Work(whole, sizing, formulas, solving, testing, {} if is_sweep else None)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -56,16 +56,14 @@ def compare(
         raise VectutorError(f"vt.compare wants a number of ulps, from 0 up, and got {ulps!r}.")
     p, q = _for_partner(p, q), _for_partner(q, p)
     survey = Survey.of(Signature(p, q, fixed, where), Rules.of(p, q, any_nan, ulps), float(seconds))
-    harmless = with_harmless_overflow(survey)
-    verdict = verdict_of(survey := harmless or survey)
-    if harmless:
+    if harmless := with_harmless_overflow(survey):
+        verdict = verdict_of(harmless)
         some = f"a signed overflow in {verdict.names[1]} gives some number; any will do"
-        verdict = replace(verdict, assumptions=(*verdict.assumptions, some))
+        return _with_sharing(replace(verdict, assumptions=(*verdict.assumptions, some)), harmless)
+    verdict = verdict_of(survey)
     if verdict.kind == "different":
         return explained(verdict, survey)
-    in_place = tuple(_in_place(survey))
-    scope = verdict.scope + ("separate buffers",) * bool(in_place)
-    return replace(verdict, scope=scope, in_place=in_place)
+    return _with_sharing(verdict, survey)
 
 
 def compare_plainly(
@@ -86,16 +84,25 @@ def _for_partner(program: Program, partner: Program) -> Program:
     return program.for_target(target)
 
 
-def _in_place(survey: Survey) -> Iterator[InPlace]:
+def _with_sharing(verdict: Verdict, survey: Survey) -> Verdict:
+    """Say that the verdict is for separate buffers, and whether it holds in place."""
     signature = survey.signature
-    stored = placements.stored_to(entry.finding.case.runs for entry in survey.defined)
-    for pair in placements.may_be_the_same(signature, stored):
-        names = " = ".join(signature.slots[number].name for number in pair)
-        if any(signature.contract(1, number).is_restrict for number in pair):
-            yield InPlace(names, f"{signature.names[1]} rules that out, with restrict")
-            continue
-        try:
-            again = survey.again(placements.in_place(signature, pair), survey.rules)
-            yield InPlace(names, verdict_of(again))
-        except VectutorError as error:
-            yield InPlace(names, f"there is no verdict: {str(error.args[0]).removesuffix('.')}")
+    showing = placements.where_sharing_shows(entry.case.explored for entry in survey.defined)
+    ends = [size.slots[0] for size in survey.sizes if size.begin is not None]
+    pairs = list(placements.may_be_the_same(signature, showing, ends))
+    if not pairs and not placements.may_reach_a_global(signature, showing):
+        return verdict
+    in_place = tuple(_in_place(survey, pair) for pair in pairs)
+    return replace(verdict, scope=(*verdict.scope, "separate buffers"), in_place=in_place)
+
+
+def _in_place(survey: Survey, pair: tuple[int, int]) -> InPlace:
+    signature = survey.signature
+    names = " = ".join(signature.slots[number].name for number in pair)
+    if any(signature.contract(1, number).is_restrict for number in pair):
+        return InPlace(names, f"{signature.names[1]} rules that out, with restrict")
+    try:
+        again = survey.again(placements.in_place(signature, pair), survey.rules)
+        return InPlace(names, verdict_of(again))
+    except VectutorError as error:
+        return InPlace(names, f"there is no verdict: {str(error.args[0]).removesuffix('.')}")

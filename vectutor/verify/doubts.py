@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from vectutor.ir.control_flow import functions, nodes
+from vectutor.ir.program import Call, Program
 
 from .rules import picks_a_nan
 from .signature import Signature
@@ -50,6 +51,8 @@ def _doubts(signature: Signature) -> Iterator[Doubts]:
         for word, site in said[side].items():
             at = f" at line {site.line}" if site else ""
             reason, key = f"{name} has {word}{at}, which is not modelled", word.split()[0]
+            if key == "norecurse" and not _is_recursive(program):
+                continue
             if _PROMISES.fullmatch(key):
                 yield Doubts(on_a_proof=reason) if side else Doubts(on_a_difference=reason)
             elif _EFFECTS.fullmatch(key):
@@ -62,6 +65,17 @@ def _doubts(signature: Signature) -> Iterator[Doubts]:
                     yield Doubts(f"the memcpy of {name}{at} can copy a pointer, and a load cannot")
             else:
                 yield Doubts(reason, reason)
+
+
+def _is_recursive(program: Program) -> bool:
+    calls = [
+        (caller, op.callee)
+        for caller in functions(program)
+        for block in caller.blocks
+        for op in block.ops
+        if isinstance(op, Call)
+    ]
+    return any(caller in functions(callee) for caller, callee in calls)
 
 
 def _may_copy_a_pointer(signature: Signature) -> bool:

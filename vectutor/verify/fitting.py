@@ -11,7 +11,6 @@ from vectutor.core.moves import bitcast, move
 from vectutor.core.op import Op
 from vectutor.core.parameters import Parameter
 from vectutor.core.value import Value
-from vectutor.ir.clauses import Contract
 from vectutor.ir.program import Program, Return
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import U8, Type
@@ -62,7 +61,7 @@ def _fit_inputs(p: Program, q: Program, groups: Groups) -> None:
         if len(ours) + len(theirs) == 2:
             inputs.append(q.inputs[theirs[0]])
             examples[keys[1][theirs[0]]] = q.examples[keys[1][theirs[0]]]
-            contracts[ours[0]] = q.contracts.get(theirs[0], Contract())
+            contracts[ours[0]] = q.contract(theirs[0])
             continue
         new = [Value(p.inputs[i].type, p.inputs[i].name) for i in ours]
         q.blocks[0].ops.insert(0, _op(new, [q.inputs[i] for i in theirs]))
@@ -103,7 +102,9 @@ def _groups(ours: Sequence[Type], theirs: Sequence[Type]) -> Groups | None:
 def _are_alike(types: Sequence[Type]) -> bool:
     """C and LLVM give integers no sign, pointers no type, `__m128i` no lanes, and masks any."""
     if len(types) == 2 and types[0].shape == types[1].shape:
-        return bool(types[0].element.pointee) == bool(types[1].element.pointee)
+        a, b = (type.element for type in types)
+        is_a_mask_at_most = bool(types[0].shape) or a.is_float == b.is_float
+        return bool(a.pointee) == bool(b.pointee) and is_a_mask_at_most
     is_plain = all(t.element.fills_bytes and not t.element.pointee for t in types)
     return is_plain and max(len(type.shape) for type in types) == 1
 

@@ -30,7 +30,7 @@ def with_harmless_overflow(survey: Survey) -> Survey | None:
     """If q was refuted for an overflow, a proof in which that gives any number at all."""
     entry, q = survey.refutation, survey.signature.programs[1]
     found = entry and entry.finding.counterexample
-    if not found or q.language not in ("c", "c++") or not broken_flag(found.traces[1]):
+    if not found or not q.is_c or not broken_flag(found.traces[1]):
         return None
     with suppress(VectutorError):
         signature = survey.signature.with_programs(lambda each: _frozen(q) if each is q else each)

@@ -68,7 +68,7 @@ def _with_cause(verdict: Verdict, otherwise: Verdict, cause: str) -> Verdict:
 def _with_ordinary_numbers(verdict: Verdict, survey: Survey) -> Verdict:
     entry = survey.refutation
     assert entry is not None
-    case = entry.finding.case
+    case = entry.case
     for inputs in itertools.islice(case.sampler.ordinary(), _ORDINARY_TESTS):
         if found := case.tester.counterexample(inputs):
             return replace(verdict, sentence=found.message, counterexample=found)

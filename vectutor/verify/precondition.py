@@ -40,13 +40,19 @@ class Precondition:
         own = [slots[number] for number in self.numbers]
         types = tuple(slot.type for slot in own)  # it may ask the length of a buffer
         if types not in self._programs:
-            self._programs[types] = self._traced(own)
+            try:
+                self._programs[types] = self._traced(self.where, own)
+            except VectutorError:
+                if all(type.lanes for type in types):
+                    raise
+                # There is no vector of no lanes, and whatever is asked of each of them holds.
+                self._programs[types] = self._traced(lambda *_: True, own)
         return self._programs[types]
 
-    def _traced(self, slots: Sequence[Slot]) -> Program:
+    def _traced(self, test: Callable[..., Any], slots: Sequence[Slot]) -> Program:
         @functools.wraps(self.where)
         def where(*inputs: Value) -> list[Value]:
-            return [*map(_truth, as_tuple(self.where(*inputs)) or [None])]
+            return [*map(_truth, as_tuple(test(*inputs)) or [None])]
 
         program = tracer.program(where, *map(_example, slots))
         if captured_buffers(program) or any(node.primitive is SCATTER for node in nodes(program)):

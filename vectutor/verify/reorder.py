@@ -69,7 +69,11 @@ class Reordering:
         count = len(signature.programs[0].result_types)
         for pair in self.runs.pairs:
             kind, number = pair.place
-            name = signature.slots[number].name if kind == "memory" else result_name(number, count)
+            name = (
+                signature.slots[number].buffer_name
+                if kind == "memory"
+                else result_name(number, count)
+            )
             name = f"the memory at {name}" if kind == "returned memory" else name
             if (name, pair.lane) == (found.place, found.lane):
                 return pair

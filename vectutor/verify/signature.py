@@ -72,7 +72,7 @@ class Signature:
         return positions[name]
 
     def contract(self, side: int, number: int) -> Contract:
-        return self.programs[side].contracts.get(number, Contract())
+        return self.programs[side].contract(number)
 
     def stated(self, number: int) -> list[int]:
         """The numbers that the user gave a scalar parameter, on making either program."""
@@ -90,11 +90,20 @@ class Signature:
     def with_changed(self, number: int, **changes: Any) -> Signature:
         return self.with_slots({number: replace(self.slots[number], **changes)})
 
-    def with_pointer(self, number: int, same_as: int | None) -> Signature:
-        """A parameter has no buffer of its own: it is another parameter, or else null."""
+    def with_pointer(self, number: int, same_as: int | None, distance: int = 0) -> Signature:
+        """A parameter has no buffer of its own: it is some bytes on from another, or else null."""
         slot = self.slots[number]
         type, null = Type(slot.element.pointer), np.zeros(1, np.uint64)
-        return self.with_slots({number: Slot(slot.name, type, null, True, same_as=same_as)})
+        pointer = Slot(slot.name, type, null, True, same_as=same_as, start=distance)
+        return self.with_slots({number: pointer})
+
+    def pointing_at(self, number: int) -> tuple[int, int]:
+        """The slot that a parameter is, or points into, and how many bytes in."""
+        slot = self.slots[number]
+        if slot.same_as is None:
+            return number, slot.start
+        owner, start = self.pointing_at(slot.same_as)
+        return owner, start + slot.start
 
     def with_programs(self, change: Callable[[Program], Program]) -> Signature:
         revised = copy.copy(self)

@@ -1,48 +1,43 @@
-"""The sizes at which two programs are compared."""
+"""What counts as a size, how a signature is held at one, and how a headline says so."""
 
 from __future__ import annotations
 
 import itertools
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from vectutor.core.op import Op
 from vectutor.ir.control_flow import functions, loops
+from vectutor.ir.dataflow import ops_fed_by
 from vectutor.ir.extents import DIMENSION
-from vectutor.ir.program import Block
-from vectutor.support import encoding
 from vectutor.support.errors import VectutorError
 from vectutor.support.limits import limits
 from vectutor.support.types import Type
 from vectutor.support.words import listed
-from vectutor.verify.symbolic.runs import fitted_run
 
-from .budget import Budget, Work
-from .rules import Rules
 from .signature import Signature
 
 Point = tuple[int, ...]  # a number for each size
 Declared = tuple[int | None, ...]  # a shape in which None is MLIR's "?"
 
-_PROBES = [(1 << power) - 1 for power in range(3, 11)]  # each leaves the longest tail
-_PROBE_SECONDS = 1
-_WHILE_PROBING = 3  # what the other sizes are
-_LEAST = 9  # a sweep of one size goes at least so far
-
 
 class Size(NamedTuple):
-    """A scalar input, or one dimension of the memrefs that leave it open."""
+    """A scalar input, the distance to a pointer that ends a buffer, or a dimension of memrefs."""
 
     name: str
     slots: tuple[int, ...]
-    axis: int | None = None  # from the last, which is -1
     values: Sequence[int] | None = None  # if the user gave them
+    begin: int | None = None  # the slot of the buffer that it ends
+    axis: int | None = None  # from the last, which is -1
 
 
 def first_sizes(signature: Signature) -> list[Size]:
     """Those that show before any run."""
-    sizes = []
+    return [*_ranges(signature), *_ends(signature), *_dimensions(signature)]
+
+
+def _ranges(signature: Signature) -> Iterator[Size]:
     for number, values in signature.ranges.items():
         name = signature.slots[number].name
         if not values:
@@ -50,111 +45,74 @@ def first_sizes(signature: Signature) -> list[Size]:
         limits.check("lanes", (values[-1] - values[0]) // values.step + 1, f"The range for {name}")
         for end in values[0], values[-1]:
             signature.slots[number].holding(end)  # which refuses a number that does not fit
-        sizes.append(Size(name, (number,), values=sorted(values)))
+        yield Size(name, (number,), sorted(values))
+
+
+def _ends(signature: Signature) -> Iterator[Size]:
+    """In `while (p < end)`, nothing is read through `end`, and it meets a pointer that is used."""
+    p, slots = signature.programs[0], signature.parameters
+    has_loops = any(any(loops(function).values()) for function in functions(p))
+    numbers = [n for n, slot in enumerate(slots) if slot.resizable and p.is_c and has_loops]
+    fed = {number: ops_fed_by(p, p.inputs[number]) for number in numbers}
+    used = [number for number in numbers if any(map(_takes_a_pointer_to_memory, fed[number]))]
+    for end in (number for number in numbers if number not in used):
+        if (begin := next((n for n in used if set(fed[n]) & set(fed[end])), None)) is not None:
+            yield Size(f"{slots[end].name} - {slots[begin].name}", (end,), begin=begin)
+
+
+def _takes_a_pointer_to_memory(op: Op) -> bool:
+    return not op.recipe.is_pure and op.instruction.kind != "cast"
+
+
+def _dimensions(signature: Signature) -> Iterator[Size]:
+    """Memrefs mostly have to be of one size, so each axis is swept for all of them together."""
     shapes = _open_shapes(signature)
     for axis in range(-max(map(len, shapes.values()), default=0), 0):
-        own = {n: shape for n, shape in shapes.items() if shape[axis:][:1] == (None,)}
-        own = {n: shape for n, shape in own.items() if len(shape) >= -axis}
-        names = [f"dim({signature.slots[n].name}, {len(shape) + axis})" for n, shape in own.items()]
-        sizes += [Size(" = ".join(names), tuple(own), axis)] * bool(own)
-    return sizes
+        own = [n for n, shape in shapes.items() if len(shape) >= -axis and shape[axis] is None]
+        names = [f"dim({signature.slots[n].name}, {len(shapes[n]) + axis})" for n in own]
+        if own:
+            yield Size(" = ".join(names), tuple(own), axis=axis)
 
 
 def _open_shapes(signature: Signature) -> dict[int, Declared]:
-    return {
-        number: node.attribute[0]
-        for program in signature.programs
-        for op in program.blocks[0].ops
-        for node in getattr(getattr(op, "recipe", None), "nodes", ())
-        for number, value in enumerate(program.inputs)
-        if node.primitive is DIMENSION and op.operands[0] is value
-        if signature.slots[number].resizable
-    }
+    shapes = {}
+    for program in signature.programs:
+        numbers = {id(value): number for number, value in enumerate(program.inputs)}
+        for op in program.ops:
+            for node in (node for node in op.recipe.nodes if node.primitive is DIMENSION):
+                number = numbers.get(id(op.operands[0]))
+                if number is not None and signature.slots[number].resizable:
+                    shapes[number] = node.attribute[0]
+    return dict(sorted(shapes.items()))
 
 
 def at(signature: Signature, sizes: Sequence[Size], point: Point) -> Signature:
     """The signature with each size held at its number."""
-    slots, both = {}, list(zip(sizes, point, strict=True))
-    lengths = {size.axis: value for size, value in both}
-    for size, value in both:
-        for number in size.slots:
-            slot = signature.slots[number]
-            if size.axis is None:
-                slots[number] = slot.holding(value)
-                continue
-            declared = _open_shapes(signature)[number]
-            shape = [lengths[i] if n is None else n for i, n in enumerate(declared, -len(declared))]
-            slots[number] = replace(slot, type=Type(slot.element, tuple(shape)), resizable=False)
+    slots, lengths = {}, {}
+    for size, value in zip(sizes, point, strict=True):
+        if size.axis is not None:
+            lengths[size.axis] = value
+        elif size.begin is not None:
+            distance = value * signature.slots[size.slots[0]].element.size
+            signature = signature.with_pointer(size.slots[0], size.begin, distance)
+        else:
+            slots[size.slots[0]] = signature.slots[size.slots[0]].holding(value)
+    for number, declared in _open_shapes(signature).items() if lengths else ():
+        slot = signature.slots[number]
+        shape = [lengths[i] if n is None else n for i, n in enumerate(declared, -len(declared))]
+        slots[number] = replace(slot, type=Type(slot.element, tuple(shape)), resizable=False)
     return signature.with_slots(slots)
 
 
-def example(signature: Signature, sizes: Sequence[Size]) -> Point:
-    """The sizes that a reader chose, so that the programs would run."""
-
-    def own(size: Size) -> int:
-        slot = signature.slots[size.slots[0]]
-        if size.axis is None:
-            return int(encoding.decode(slot.element, slot.example)[0])
-        return slot.type.shape[max(size.axis, -len(slot.type.shape))]
-
-    return tuple(size.values[0] if size.values else own(size) for size in sizes)
-
-
-def sweep(signature: Signature, sizes: Sequence[Size], rules: Rules, work: Work) -> list[Point]:
-    """Every size from 0 to past two trips of the widest loop, the smallest first."""
-    lasts = [0 if size.values else _last(signature, sizes, size, rules, work) for size in sizes]
-    ranges = []
-    for size, last in zip(sizes, lasts, strict=True):
-        is_a_length = size.axis is not None and sum(x.axis is not None for x in sizes) == 1
-        last = max(max(lasts) if is_a_length else last, _LEAST if len(sizes) == 1 else 0)
-        ranges.append(size.values or range(min(last, _highest(signature, size)) + 1))
-    limits.check("lanes", math.prod(map(len, ranges)), "The number of sizes to compare at")
-    return sorted(itertools.product(*ranges), key=lambda point: (sum(point), point))
-
-
-def _highest(signature: Signature, size: Size) -> int:
-    return signature.slots[size.slots[0]].element.highest if size.axis is None else limits.lanes
-
-
-def _last(signature: Signature, sizes: Sequence[Size], size: Size, rules: Rules, work: Work) -> int:
-    widths = (w for side in (0, 1) for w in _widths(signature, side, sizes, size, rules, work))
-    return 2 * max(widths, default=1) + 1
-
-
-def _widths(
-    signature: Signature, side: int, sizes: Sequence[Size], size: Size, rules: Rules, work: Work
-) -> Iterator[int]:
-    """How much the size has to grow for one more trip, for each loop that it keeps going."""
-    own = functions(signature.programs[side])
-    headers = {header for each in own for around in loops(each).values() for header in around}
-    probing = replace(work, sizing=Budget(_PROBE_SECONDS))
-
-    def visits(value: int) -> Mapping[Block, int] | None:
-        def number(other: Size) -> int:
-            if other.values:
-                return other.values[-1]
-            is_room = other.axis is not None and size.axis is None
-            return value if other is size or is_room else _WHILE_PROBING
-
-        point = tuple(map(number, sizes))
-        _, run, error = fitted_run(at(signature, sizes, point), side, rules, probing)
-        if not run.returns and not error and value % 2 and value < _highest(signature, size):
-            return visits(value + 1)  # it may take only a round number
-        return None if error else run.visits
-
-    seen: list[tuple[int, Mapping[Block, int]]] = []
-    for value in (each for each in _PROBES if each <= _highest(signature, size)):
-        if (counts := visits(value)) is None:
-            break
-        seen.append((value, counts))
-        if len(seen) > 1 and all(counts.get(header, 0) >= 4 for header in headers):
-            break
-    for (low, before), (high, after) in itertools.pairwise(seen[-2:]):
-        for header, count in after.items():
-            # A tail's trips go up and down, and those of a tree reduction hardly grow.
-            if count >= 1.5 * before.get(header, 0) and count > before.get(header, 0):
-                width = -(-(high - low) // (count - before.get(header, 0)))
-                yield 1 << (width - 1).bit_length()
+def unequal(held: Signature, sizes: Sequence[Size]) -> Iterator[tuple[str, Signature]]:
+    """Nothing promises that memrefs are of one size, so each is also tried as the larger."""
+    for size in (size for size in sizes if len(size.slots) > 1):
+        for number in (number for number in size.slots if held.slots[number].window):
+            slot = held.slots[number]
+            shape = list(slot.type.shape)
+            shape[size.axis or 0] += 1
+            type = Type(slot.element, tuple(shape))
+            yield f"but {slot.name} of {type}", held.with_changed(number, type=type)
 
 
 def in_words(sizes: Sequence[Size], points: Sequence[Point]) -> list[str]:

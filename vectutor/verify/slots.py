@@ -27,13 +27,13 @@ class Slot:
     pattern: Array  # the example, which comes round again if the buffer grows
     fixed: bool = False  # it always holds the example
     fields: tuple[str, ...] = ()
-    same_as: int | None = None  # the slot of the buffer that this pointer is, in place
+    same_as: int | None = None  # the parameter whose buffer this pointer shares
+    start: int = 0  # how many bytes of its buffer, or of that parameter's, lie before a pointer
     poisons: int | None = None  # the slot whose lanes are poison where these are on
 
     # The rest is for a buffer.
     window: int | None = None  # the middle of the addresses that it has to itself
     alignment: int | None = None  # as in Buffer
-    start: int = 0  # how many of its bytes lie before its pointer
     is_made_up: bool = False  # nobody gave it, so its pointer is aligned only as p needs
     resizable: bool = False  # nor its size, which is to be as large as p needs
     is_measured: bool = False  # and now is
@@ -62,6 +62,11 @@ class Slot:
     def address(self) -> int:
         """Of a buffer's first byte; 0 for a vector."""
         return self.window + (self.alignment or 0) if self.window else 0
+
+    @property
+    def buffer_name(self) -> str:
+        """Its indices count from its own start, which need not be where its pointer is."""
+        return f"{self.name}_buffer" if self.start else self.name
 
     @property
     def is_outcome(self) -> bool:

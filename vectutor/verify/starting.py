@@ -12,7 +12,6 @@ import numpy as np
 from vectutor.core.copies import is_one_pointer, owners_of
 from vectutor.core.memory import WINDOW_BITS, Buffer, buffer, buffers_at, relocate, rest_of_buffer
 from vectutor.core.value import Vec
-from vectutor.ir.clauses import Contract
 from vectutor.ir.control_flow import captured_buffers
 from vectutor.ir.extents import check_extent
 from vectutor.ir.program import Program
@@ -102,16 +101,13 @@ class StartingState:
             # AArch64 traps on no alignment.
             is_arm = self.programs[1].target == "neon"
             is_open = not any(self._is_sized(program, number) for program in self.programs)
-            alignment = None if is_arm else self._contract(0, number).alignment
+            alignment = None if is_arm else self.programs[0].contract(number).alignment
             is_resizable = is_open and not slot.element.pointee
             slot = replace(slot, is_made_up=True, resizable=is_resizable, alignment=alignment)
         return self._under_contract(number, slot)
 
-    def _contract(self, side: int, number: int) -> Contract:
-        return self.programs[side].contracts.get(number, Contract())
-
     def _under_contract(self, number: int, slot: Slot) -> Slot:
-        contract = self._contract(0, number)
+        contract = self.programs[0].contract(number)
         is_blank = slot.is_made_up and contract.is_blank
         return replace(
             slot, private=contract.is_private, blank=is_blank, fixed=slot.fixed or is_blank
@@ -164,25 +160,35 @@ class StartingState:
     def _are_one(self, a: Buffer, b: Buffer) -> bool:
         if a is b or all(program.language == "python" for program in self.programs):
             return a is b
-        if np.array_equal(a.now.bytes, b.now.bytes):
-            same_shadow = np.array_equal(a.now.shadow, b.now.shadow)  # type: ignore[arg-type]
-            return same_shadow and (a.name == b.name or (a.is_constant and b.is_constant))
-        return a.name == b.name and a.size == b.size and self._are_changing((a, b))
+        is_named_alike = a.name == b.name or (a.is_constant and b.is_constant)
+        same_shadow = np.array_equal(a.now.shadow, b.now.shadow)  # type: ignore[arg-type]
+        return is_named_alike and same_shadow and np.array_equal(a.now.bytes, b.now.bytes)
 
-    def _are_changing(self, pair: Pair) -> bool:
-        both = zip(pair, self.programs, strict=True)
-        return all(owner is None or owner in program.changing for owner, program in both)
+    def _is_folded(self, pair: Pair) -> bool:
+        """An optimiser may fold a static variable away, or cut it up."""
+        p, q = self.programs
+        is_one_function = (p.source, p.name, p.compiler_flags) == (
+            q.source,
+            q.name,
+            q.compiler_flags,
+        )
+        is_static = None in pair and not (p.statics | q.statics).isdisjoint(pair)
+        return is_static and is_one_function and p.is_optimised != q.is_optimised
+
+    def _is_input(self, pair: Pair) -> bool:
+        """One that an optimiser has found to be constant is not."""
+        owners = [each for each in pair if each is not None]
+        changing = self.programs[0].changing | self.programs[1].changing
+        is_known = any(owner.is_constant and owner not in changing for owner in owners)
+        is_data = not owners[0].element.pointee and not self._is_folded(pair)
+        return is_data and not is_known and not changing.isdisjoint(owners)
 
     def _capture(self, pair: Pair) -> None:
         owner = next(each for each in pair if each is not None)
         if (number := self._numbers.get(owner)) is not None:  # it is an argument too
             self.slots[number] = replace(self.slots[number], captured=pair)
             return
-        p, q = self.programs
-        # An optimiser may fold a static variable away, or cut it up.
-        is_folded = None in pair and p.is_optimised != q.is_optimised and p.source == q.source
-        is_folded = is_folded and p.name == q.name
-        is_input = self._are_changing(pair) and not is_folded and not owner.element.pointee
+        is_input = self._is_input(pair)
         alignments = [each.alignment for each in pair if each is not None]
         slot = replace(
             self._memory(owner, CAPTURED + (len(self.slots) << WINDOW_BITS)),
@@ -190,7 +196,7 @@ class StartingState:
             fixed=not is_input,
             blank=not is_input and owner.is_blank,
             shadow=None if is_input else owner.now.shadow,
-            private=is_folded or (None in pair and owner.storage == "stack"),
+            private=self._is_folded(pair) or (None in pair and owner.storage == "stack"),
             storage=owner.storage,
             is_constant=all(each is None or each.is_constant for each in pair),
             alignment=None if None in alignments else max(filter(None, alignments)),

@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from vectutor.ir.program import Block
 from vectutor.verify.symbolic.counting import SizesFoundError
 
 from . import placements, sizes
 from .budget import NoProofError, Work
-from .decision import Case, Finding, Kind
+from .decision import Case
 from .doubts import Doubts
+from .finding import Finding, Kind
 from .rules import Rules
 from .signature import Signature
 from .sizes import Point, Size
+from .sweep import Sweep
 
 
 class DecidedCase(NamedTuple):
+    case: Case
     finding: Finding
     point: Point
     placement: str = ""  # if it is not the usual one
@@ -31,7 +36,7 @@ class Survey:
     rules: Rules
     seconds: float
     sizes: list[Size]
-    points: Sequence[Point] = ()  # all that were to be tried
+    points: list[Point] = field(default_factory=list)  # all that were to be tried
     entries: list[DecidedCase] = field(default_factory=list)
     cut_short: str = ""  # why some cases were left out
 
@@ -39,10 +44,9 @@ class Survey:
     def of(signature: Signature, rules: Rules, seconds: float) -> Survey:
         return Survey(signature, rules, seconds, sizes.first_sizes(signature)).run()
 
-    def again(self, signature: Signature, rules: Rules, points: Sequence[Point] = ()) -> Survey:
+    def again(self, signature: Signature, rules: Rules) -> Survey:
         """Another question, at the same sizes."""
-        points = points or self.points
-        return Survey(signature, rules, self.seconds, list(self.sizes), points).run()
+        return Survey(signature, rules, self.seconds, list(self.sizes), list(self.points)).run()
 
     def run(self) -> Survey:
         while True:
@@ -54,46 +58,53 @@ class Survey:
                 return self
 
     def _add_sizes(self, numbers: list[int]) -> None:
-        self.points = ()
+        self.points = []
         for number in numbers:
             name, stated = self.signature.slots[number].name, self.signature.stated(number)
-            self.sizes.append(Size(name, (number,), values=stated or None))
+            self.sizes.append(Size(name, (number,), stated or None))
         self.sizes.sort(key=lambda size: size.slots)
 
     def _run(self) -> None:
         self.entries, self.cut_short = [], ""
-        work, doubts = Work.of(self.seconds, self.is_sweep), Doubts.of(self.signature)
-        self.points = self.points or sizes.sweep(self.signature, self.sizes, self.rules, work)
-        for count, point in enumerate(self.points):
-            if count and (work.sizing.is_spent or work.formulas.is_spent) and work.testing.is_spent:
+        self._work, self._doubts = Work.of(self.seconds, self.is_sweep), Doubts.of(self.signature)
+        self._reached: set[Block] = set()
+        if self.points:
+            self._goes_on_after(self.points)
+            return
+        sweep = Sweep(self.signature, self.sizes, self.rules, self._work)
+        for points in itertools.chain([sweep.points], sweep.beyond(self._reached)):
+            self.points += points
+            if not self._goes_on_after(points):
+                return
+
+    def _goes_on_after(self, points: Sequence[Point]) -> bool:
+        for point in points:
+            if self.entries and self._work.whole.is_spent:
                 self.cut_short = "the work allowed ran out before the last size"
-                return
-            if self._differs_at(point, doubts, work, 1 / len(self.points)):
-                return
-        # A kernel may insist on a size that is larger than any that was tried.
-        point = sizes.example(self.signature, self.sizes)
-        if point not in self.points and not any(any(entry.point) for entry in self.defined):
-            self._differs_at(point, doubts, work, 1)
+                return False
+            for placement, case in self._cases(sizes.at(self.signature, self.sizes, point)):
+                finding = case.decide(self._explained)
+                self.entries.append(DecidedCase(case, finding, point, placement))
+                if self._is_final(finding):
+                    return False
+                if finding.kind != "undefined" or case.tester.allowed:
+                    self._reached.update(*(run.blocks for run in case.explored.finished))
+        return True
 
-    def _differs_at(self, point: Point, doubts: Doubts, work: Work, share: float) -> bool:
-        signature = sizes.at(self.signature, self.sizes, point)
-        for placement, case in self._cases(signature, doubts, work, share):
-            finding = case.decide(self._explained)
-            self.entries.append(DecidedCase(finding, point, placement))
-            # A sum that is too short to regroup may differ by just a zero. A longer one will tell.
-            if finding.kind == "different" and not (finding.reason and self.is_sweep):
-                return True
-        return False
+    def _is_final(self, finding: Finding) -> bool:
+        """A sum that is too short to regroup may differ by just a zero. A longer one will tell."""
+        return finding.kind == "different" and not (finding.is_regrouping and self.is_sweep)
 
-    def _cases(
-        self, signature: Signature, doubts: Doubts, work: Work, share: float
-    ) -> Iterator[tuple[str, Case]]:
-        usual = Case(signature, self.rules, doubts, work, share)
+    def _cases(self, signature: Signature) -> Iterator[tuple[str, Case]]:
+        shared, share = (self.rules, self._doubts, self._work), 1 / len(self.points)
+        usual = Case(signature, *shared, share)
         yield "", usual
+        others = sizes.unequal(signature, self.sizes)
+        if self.entries[-1].finding.kind != "undefined":
+            others = itertools.chain(others, placements.other_placements(signature, usual.explored))
         try:
-            if self.entries[-1].finding.kind != "undefined":
-                for placement, placed in placements.other_placements(signature, usual.runs):
-                    yield placement, Case(placed, self.rules, doubts, work, share / 4)
+            for placement, placed in others:
+                yield placement, Case(placed, *shared, share / 4)
         except NoProofError as error:
             self.cut_short = self.cut_short or str(error)
 
@@ -103,20 +114,18 @@ class Survey:
 
     @property
     def _explained(self) -> set[Kind]:
-        findings = (entry.finding for entry in self.entries)
-        return {finding.kind for finding in findings if finding.reason == "regrouping"}
+        return {entry.finding.kind for entry in self.entries if entry.finding.is_regrouping}
 
     @property
     def defined(self) -> list[DecidedCase]:
         return [entry for entry in self.entries if entry.finding.kind != "undefined"]
 
-    def first(self, kind: Kind) -> DecidedCase | None:
-        return next((entry for entry in self.entries if entry.finding.kind == kind), None)
+    def all(self, *kinds: Kind) -> list[DecidedCase]:
+        return [entry for entry in self.entries if entry.finding.kind in kinds]
 
     @property
     def refutation(self) -> DecidedCase | None:
         """The case to show as `different`, if that is the verdict."""
-        last = self.entries[-1]
-        if last.finding.kind == "different" and not last.finding.reason:
-            return last
-        return None if self.first("reordered") else self.first("different")
+        if self._is_final(self.entries[-1].finding):
+            return self.entries[-1]
+        return None if self.all("reordered") else next(iter(self.all("different")), None)

@@ -83,6 +83,7 @@ def compiled_module(source: Source, options: Options) -> Module:
         program.pasted, program.options = source, compiled.options
         program.symbol, program.remarks, program.assemble = symbol, remarks, assemble
         program.target, program.is_optimised = compiled.options.target, not options.as_written
+        program.compiler_flags = options.flags
         # Linking with it flushes denormals to zero, and intrinsics as written carry no flags.
         program.dropped |= dict.fromkeys(["-ffast-math"] * options.fast_math)
         # A kernel that is written with intrinsics has sizes of its own in mind.

@@ -85,20 +85,26 @@ class DebugInfo:
         pointee = self.node(pointer.get("baseType"))
         return pointer.get("tag") in _POINTERS and self.element(pointee, U8) is None
 
-    def pointee_alignment(self, pointer: Metadata) -> int:
+    def pointee(self, pointer: Metadata) -> Metadata:
         is_pointer = self._plain(pointer).get("tag") in _POINTERS
-        return self._alignment(self.node(self._plain(pointer).get("baseType"))) if is_pointer else 1
+        return self.node(self._plain(pointer).get("baseType") if is_pointer else None)
 
-    def _alignment(self, type: Metadata) -> int:
+    def scalar_name(self, type: Metadata) -> str:
+        """As strict aliasing knows it. A char may stand for anything, and so has none."""
+        type = self._plain(type)
+        name = type.get("name", "") if "encoding" in type else ""
+        return "" if "char" in name else name.replace("unsigned ", "")
+
+    def alignment(self, type: Metadata) -> int:
         """In bytes. A packed struct shows only by a member or a size that is out of step."""
         if stated := next((each["align"] for each in self._aliases(type) if "align" in each), ""):
             return int(stated) // 8
         type = self._plain(type)
         if type.get("tag") == "DW_TAG_array_type" and "Vector" not in type.get("flags", ""):
-            return self._alignment(self.node(type["baseType"]))
+            return self.alignment(self.node(type["baseType"]))
         bits = int(type.get("size", 8))
         if members := self._members(type):
-            own = [(self._alignment(each), int(each.get("offset", 0))) for each in members]
+            own = [(self.alignment(each), int(each.get("offset", 0))) for each in members]
             is_packed = any(offset % (8 * alignment) for alignment, offset in own)
             bits = 8 if is_packed else math.gcd(bits, 8 * max(own)[0])
         return max((bits & -bits) // 8, 1)

@@ -43,7 +43,7 @@ _BRACKETED = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
 # What clang infers, or says again in LLVM's words. Given C's own rules, none changes an outcome.
 _CLANGS_OWN = re.compile(
     r"!?(noundef|nonnull|nofpclass|range|align|dereferenceable|noalias|alias\.scope|returned)"
-    r"|captures|memory|read(only|none)|writeonly|initializes|norecurse|noreturn|nusw|nuw"
+    r"|captures|memory|read(only|none)|writeonly|initializes|norecurse|noreturn|inbounds|nusw|nuw"
     r'|memcpy|dead_on_return|llvm\.(noalias|stackrestore|lifetime)|"no-|!invariant|!llvm\.access'
     r"|fast|nnan|ninf|nsz|reassoc|arcp|contract|afn"  # on a phi or a call, whose ops have them too
 )
@@ -64,13 +64,14 @@ class CLinker(Linker):
         super().__init__(entities)
         self.debug = DebugInfo(entities)
         self.source, self.options, self.given = source, options, given
+        self.language = options.language
 
     def reader(self, name: str, program: Program) -> LlvmFunctionReader:
         return CReader(self, name, program)
 
     def new_program(self, name: str) -> Program:
         shown = self.debug.attached(self.entities.by_kind["function"][name].text).get("name", name)
-        return Program(shown, source=self.source.text, language=self.options.language)
+        return Program(shown, source=self.source.text, language=self.language)
 
     def describe_variable(self, name: str) -> tuple[str, Element | None]:
         expression = self.debug.attached(self.entities.by_kind["variable"][name].text)
@@ -129,10 +130,11 @@ class CReader(LlvmFunctionReader):
     def contract(self, local: str, attributes: Sequence[str]) -> Contract:
         contract = super().contract(local, attributes)
         variable = self._in_registers.get(local, ({}, 0))[0]
-        alignment = self.debug.pointee_alignment(self.debug.node(variable.get("type")))
+        pointee = self.debug.pointee(self.debug.node(variable.get("type")))
         return replace(
             contract,
-            alignment=max(alignment, contract.alignment or 1),
+            alignment=max(self.debug.alignment(pointee), contract.alignment or 1),
+            pointee=self.debug.scalar_name(pointee),
             allowed=~Touch(0),
             initialised=frozenset(),
         )

@@ -77,6 +77,8 @@ def _getelementptr(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
         terms.append(constant(0, I64, shape))
         strides.append(0)
     result = memory.getelementptr(base, terms, [*map(as_signed, strides)], as_signed(offset))
+    if len(indices) > 1 and any((_uniform(index) or 0) < 0 for index in indices):
+        scope.drop(*operation.flags)  # they are about each step on the way, too
     if "inbounds" in operation.flags:
         scope.promise(result, clauses.inbounds, base, tuple(terms))
     if "nuw" in operation.flags:

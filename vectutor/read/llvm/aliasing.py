@@ -13,7 +13,9 @@ from vectutor.read.llvm.entities import Entities
 from vectutor.read.llvm.syntax import LlvmOperation, TypedOperand, TypeSyntax
 from vectutor.support.errors import VectutorError
 
-_ONLY_READS = re.compile(r"load|lddqu|vld\d|\.ld\d|gather|broadcast|prefetch|printf|puts")
+_ONLY_READS = re.compile(
+    r"@(printf|puts)$|@(llvm\.|vectutor_).*(load|lddqu|vld\d|\.ld\d|gather|broadcast|prefetch)"
+)
 _COPIES = re.compile(r"@llvm\.mem(cpy|move)")
 _STORES = re.compile(r"@llvm\.masked\.\w*(store|scatter)")
 _DERIVE = ("getelementptr", "phi", "select", "bitcast")
@@ -46,7 +48,7 @@ def _escapes(body: list[Token | LlvmOperation], pointers: set[str]) -> bool:
             callee = str(operation.callee)
             if operation.opcode in _DERIVE:
                 pointers.add((operation.result or f"%{operation.name}").rstrip("= \t"))
-            elif not (_ONLY_READS.search(callee) or (_COPIES.match(callee) and not uses[0])):
+            elif not (_ONLY_READS.match(callee) or (_COPIES.match(callee) and not uses[0])):
                 return True
     return False
 

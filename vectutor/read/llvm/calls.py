@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import re
+from collections.abc import Iterator
 
 from lark import Token
 
@@ -29,8 +30,6 @@ from vectutor.support.errors import VectutorError, did_you_mean
 from vectutor.support.types import Type
 
 _TYPE_SUFFIXES = re.compile(r"(\.((nx)?v\d+[a-z]\w*|p\d+\w*|b?f\d+|i\d+))+$")
-# Of an intrinsic's pointer: the first is heeded, and the access itself needs the others.
-_ON_AN_ACCESS = "align", "noundef", "nonnull", "dereferenceable("
 
 
 def callee_name(operation: LlvmOperation) -> str:
@@ -52,9 +51,7 @@ def callee_name(operation: LlvmOperation) -> str:
 def call(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     name, type = callee_name(operation), scope.type(operation.type)
     results, short = part_types(type), name.removeprefix("llvm.")
-    attributes = [word for operand in operation.operands for word in operand.attributes]
-    implied = _ON_AN_ACCESS if short.startswith(("mem", "masked.")) else ("byval",)
-    scope.drop(*(word for word in attributes if not word.startswith(implied)))
+    scope.drop(*_unheeded(short, operation))
     if name in UNMODELLED:
         scope.drop(name)
     if name in scope.symbols.entities.by_kind["function"]:
@@ -71,6 +68,16 @@ def call(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     if results and [value.type.bits for value in given] != [result.bits for result in results]:
         raise VectutorError(f"{name} does not give {type} from these operands.")
     return LlvmValue(type, given[: len(results)])
+
+
+def _unheeded(name: str, call: LlvmOperation) -> Iterator[str]:
+    """The attributes of its arguments, but for those that the call itself heeds or needs."""
+    heeded: tuple[str, ...] = ("align",) if name.startswith(("mem", "masked.")) else ("byval",)
+    length = str(call.operands[2].value) if name.startswith("mem") and call.operands[2:] else ""
+    if length.isdigit() and int(length):
+        heeded += "noundef", "nonnull", f"dereferenceable({length})"
+    words = (word for operand in call.operands for word in operand.attributes)
+    return (word for word in words if not word.startswith(heeded))
 
 
 def _call_target(

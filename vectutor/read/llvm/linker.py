@@ -66,15 +66,21 @@ class Linker:
         if "addrspace" in self.entities.source.text:
             self._dropped.append("addrspace")
         program.dropped = dict.fromkeys(self._dropped) | program.dropped
+        own = (key for key in self._variables if _OWN.search(self._variable(key).notes))
+        program.statics = frozenset(self._variables[key] for key in own)
         if name != "main":
             program.changing = frozenset(
                 buffer for name, buffer in self._variables.items() if self._can_change(name)
             )
         return program
 
+    def _variable(self, name: str) -> Variable:
+        variable: Variable = self.entities.parsed("variable", name)
+        return variable
+
     def _can_change(self, name: str) -> bool:
         """Whether a global may hold anything by the time that a function is called."""
-        variable: Variable = self.entities.parsed("variable", name)
+        variable = self._variable(name)
         if variable.initial is None or _REPLACEABLE.search(variable.notes):
             return True
         if variable.is_constant:
@@ -98,7 +104,7 @@ class Linker:
                 raise VectutorError(f"A pointer to the function @{name} is not supported.")
             if name not in known:
                 raise VectutorError(f"@{name} is undefined.{did_you_mean(name, known)}")
-            variable: Variable = self.entities.parsed("variable", name)
+            variable = self._variable(name)
             buffer, later = make_variable(self.entities, variable, *self.describe_variable(name))
             self._variables[name] = buffer
             notes = _REPLACEABLE.sub("", without_alignment(variable.notes))

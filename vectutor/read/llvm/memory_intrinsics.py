@@ -9,6 +9,7 @@ from vectutor.core.instruction import Instruction
 from vectutor.core.moves import freeze
 from vectutor.core.recipe import Returned
 from vectutor.core.value import Value, Vec
+from vectutor.isa import clauses
 from vectutor.isa.llvm import memory as llvm
 from vectutor.isa.vector import memory
 from vectutor.isa.vector.alignment import aligned
@@ -27,7 +28,10 @@ def _masked(access: Access, call: CallSite, at: Value, lanes: Value, *rest: Valu
     if not at.element.pointee:
         raise VectutorError(f"An address is needed here, not {at.type}.")
     *stated, mask = rest
-    # A mask written as undef may be anything, so it is taken as off.
+    if (
+        isinstance(mask, Vec) and not mask.data.is_defined
+    ):  # it may be anything, and is taken as off
+        call.scope.builder.drop("an undefined mask")
     mask = with_element(freeze(mask) if isinstance(mask, Vec) else mask, I1)
     at = with_element(at, lanes.element.pointer)
     align = checked_alignment(known_integer(stated[0]) or 1) if stated else max(call.alignments)
@@ -43,7 +47,10 @@ def _masked_load(load: Access, call: CallSite, at: Value, *others: Value) -> Ret
     if len(others) not in (2, 3):
         raise VectutorError("A masked load takes an address, a mask and a pass-through.")
     pass_thru = with_element(others[-1], shown_element(at, others[-1].element))
-    return _masked(load, call, at, pass_thru, *others[:-1])
+    result = _masked(load, call, at, pass_thru, *others[:-1])
+    assert isinstance(result, Value)
+    call.scope.promise(result, clauses.whole_lanes)
+    return result
 
 
 def _masked_store(store: Access, call: CallSite, v: Value, at: Value, *rest: Value) -> Returned:
@@ -56,7 +63,8 @@ def _bytes(do: Callable[..., None], call: CallSite, *operands: Value) -> None:
     if len(operands) < 3:
         raise VectutorError("This takes a target, a source or a byte, and a length.")
     do(call.scope, *operands[:3])
-    for pointer, alignment in zip(operands, call.alignments, strict=False):
+    is_empty = isinstance(operands[2], Vec) and not operands[2].data.bits.any()
+    for pointer, alignment in () if is_empty else zip(operands, call.alignments, strict=False):
         call.scope.promise_aligned(pointer, alignment)
     if len(operands) > 3 and isinstance(operands[-1], Vec) and operands[-1].data.bits.any():
         call.scope.drop("volatile")

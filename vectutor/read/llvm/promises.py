@@ -14,13 +14,13 @@ from vectutor.isa import clauses
 from vectutor.read.llvm.attributes import stated_alignment, with_groups
 from vectutor.read.llvm.entities import Entities
 from vectutor.read.llvm.syntax import parser
-from vectutor.support.limits import limits
 
 _INTEGER = re.compile(r"(?<![\w!])-?\d{1,40}\b")
 _METADATA = re.compile(r"!(range|noundef|nonnull)\s+(!\d+|!\{[^}]*\})")
 _TOUCHES = {"none": Touch(0), "read": Touch.READ, "write": Touch.WRITE, "readwrite": ~Touch(0)}
 _ONLY = {"readnone": Touch(0), "readonly": Touch.READ, "writeonly": Touch.WRITE}
 _CLASS_BITS = ("snan", "qnan", "ninf", "nnorm", "nsub", "nzero", "pzero", "psub", "pnorm", "pinf")
+_MOST_INITIALISED = 4096  # bytes that are checked one by one
 _FAULTS = clauses.noundef, clauses.dereferenceable, clauses.dereferenceable_or_null
 _FOR_THE_CONTRACT = {"noalias", "byval", "sret", "initializes", *_ONLY}
 
@@ -97,8 +97,8 @@ def contract_of(entities: Entities, attributes: Sequence[str]) -> tuple[Contract
     """What the attributes of a parameter say about its memory, and those that are about more."""
     named = {_name(attribute): attribute for attribute in attributes}
     ends = _numbers(named.get("initializes", ""))
-    limits.check("buffer_bytes", max(ends, default=0), "What initializes promises")
-    ranges = map(range, ends[::2], ends[1::2])
+    is_long = max(map(abs, ends), default=0) > _MOST_INITIALISED
+    ranges = () if is_long else map(range, ends[::2], ends[1::2])
     contract = Contract(
         alignment=stated_alignment(*attributes) or 1,
         is_restrict=not named.keys().isdisjoint(["noalias", "byval"]),
@@ -110,6 +110,7 @@ def contract_of(entities: Entities, attributes: Sequence[str]) -> tuple[Contract
     )
     others = [attribute for attribute in attributes if _name(attribute) not in _FOR_THE_CONTRACT]
     others = [attribute for attribute in others if attribute != "dead_on_return"]  # with no size
+    others += ["initializes"] if is_long else []
     for word in ("byval", "sret"):
         if written := named.get(word, "")[len(word) + 1 : -1]:
             size = entities.resolve(entities.source.parse(parser(), written, "type")).size
@@ -134,7 +135,8 @@ def promise_aligned(
     builder: Builder, pointer: Value, alignment: int, mask: Value | None = None
 ) -> None:
     """For the access that was just emitted, whose alignment a run does not check."""
-    ops = (op for op in reversed(builder.block.ops) if isinstance(op, Op))
+    blocks = builder.block, *reversed(builder.program.blocks)  # a long copy is a loop
+    ops = (op for block in blocks for op in reversed(block.ops) if isinstance(op, Op))
     op = next((op for op in ops if any(each is pointer for each in op.operands)), None)
     if op is None:
         builder.drop("align")

@@ -167,7 +167,7 @@ def _reduction(s: Statement) -> OpResults:
 @reads("vector.multi_reduction")
 def _multi_reduction(s: Statement) -> OpResults:
     v, acc = s.operands("v?")
-    return vector.multi_reduction(_kind(s), _reduced(s, v), s.integers(), acc)
+    return flagged(s, vector.multi_reduction(_kind(s), _reduced(s, v), s.integers(), acc))
 
 
 @reads("vector.scan")

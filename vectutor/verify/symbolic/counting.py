@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import itertools
+from collections import defaultdict
 
 from vectutor.ir.program import Block
+from vectutor.support.encoding import as_signed
 from vectutor.verify.signature import Signature
 
 from .formula import Term, walk
 
+_LONG = 40  # trips
 _FEW_TRIPS = 64  # a loop that can go no farther is simply followed
 
 
@@ -20,18 +23,27 @@ class SizesFoundError(Exception):
 
 
 class SizeFinder:
-    """In `i < n`, each trip tests the same n against another number. In `x >>= 1`, x changes."""
+    """In `i < n`, each trip holds the same n against a number that is one step on.
+
+    In `while (x) x >>= 1` it is x that changes, and in `p <= x; p *= 10` the step does.
+    """
 
     def __init__(self, signature: Signature) -> None:
         self.slots = signature.slots
-        self._tests: dict[tuple[Block, frozenset[Term]], Term] = {}
+        self.counted: set[Block] = set()  # loops with a way out that depends on no input
+        self._tests: dict[tuple[Block, str, frozenset[Term]], dict[Term, int]] = defaultdict(dict)
 
-    def note_exit(self, loop: Block, condition: Term) -> None:
+    def note_exit(self, loop: Block, condition: Term, has_arrays: bool) -> None:
+        """With no array to go through, a loop may only be sorting a number into a few ranges."""
+        needed = 3 if has_arrays else _LONG
         for test in walk([condition], into=lambda term: term.op in ("and", "or", "not")):
-            if test.op in ("less", "equal"):
-                bounds = frozenset(_bounds(test))
-                is_new_test = self._tests.setdefault((loop, bounds), test) is not test
-                if is_new_test and any(bound.highest > _FEW_TRIPS for bound in bounds):
+            if test.op in ("less", "equal") and loop not in self.counted:
+                bounds, number = _parts(test)
+                tests = self._tests[loop, test.op, bounds]
+                tests[test] = number
+                steps = [b - a for a, b in itertools.pairwise(list(tests.values())[-needed:])]
+                is_even = len(steps) == needed - 1 and len(set(steps)) == 1
+                if is_even and any(bound.highest > _FEW_TRIPS for bound in bounds):
                     self.note_size(*bounds)
 
     def note_size(self, *size: Term) -> None:
@@ -42,12 +54,15 @@ class SizeFinder:
             raise SizesFoundError({n for n in numbers if self.slots[n].poisons is None})
 
 
-def _bounds(test: Term) -> Iterator[Term]:
-    """What the two sides are sums of, but for constants."""
+def _parts(test: Term) -> tuple[frozenset[Term], int]:
+    """What the two sides are sums of: the terms that vary, and the total of the constants."""
 
     def is_sum(term: Term) -> bool:
         is_widened = term.op == "sext" or (term.op == "join" and term.args[1].value == 0)
         is_narrowed = term.op == "extract" and term.detail == 0 and term.bits >= 8
         return term is test or term.op in ("add", "sub", "advance") or is_widened or is_narrowed
 
-    return (term for term in walk([test], into=is_sum) if not is_sum(term) and term.value is None)
+    under = list(walk([test], into=is_sum))
+    constants = (arg for term in under if is_sum(term) for arg in term.args if arg.value)
+    total = sum(as_signed(constant.detail, constant.bits) for constant in constants)
+    return frozenset(term for term in under if not is_sum(term) and term.value is None), total

@@ -5,14 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from vectutor.core import access, lifetime, moves
+from vectutor.core import access, arithmetic, lifetime, moves
 from vectutor.core.memory import WINDOW_BITS
 from vectutor.core.op import Op
 from vectutor.core.primitive import Node
 from vectutor.ir import clauses
 from vectutor.ir.clauses import Touch
 from vectutor.ir.extents import DIMENSION, dimension
-from vectutor.ir.program import Block
 from vectutor.support.encoding import as_signed
 from vectutor.support.errors import VectutorError
 from vectutor.support.limits import limits
@@ -47,10 +46,12 @@ class PathEffects:
     doubts: dict[str, None] = field(
         default_factory=dict
     )  # why the formulas are not the whole story
+    unreal: str = ""  # why a difference between two runs may be none
+    widest_access: int = 1  # in elements of its buffer
     reads_addresses: bool = False
     has_undefined: bool = False  # some operand had bits that are undefined, and not poison
-    counted: set[Block] = field(default_factory=set)  # loops with a way out that needs no data
     exposed: set[int] = field(default_factory=set)  # the slots whose addresses it has seen
+    compared: set[int] = field(default_factory=set)  # and those held against another's
     null_tested: set[int] = field(default_factory=set)
 
     def fault(self, condition: Term) -> None:
@@ -100,9 +101,10 @@ class PathEffects:
                 raise NoProofError(f"what {op.name} does has no formula")
         return None
 
-    def doubt(self, op: Op, what: str) -> None:
+    def doubt(self, op: Op, what: str) -> str:
         name, at = self.reach.signature.names[self.side], op.site and f" at line {op.site.line}"
-        self.doubts[f"{name}{at or ''} {what}"] = None
+        self.doubts[reason := f"{name}{at or ''} {what}"] = None
+        return reason
 
     def note_comparison(self, op: Op, pointers: list[Lanes]) -> None:
         """With one operand, it is a test for null."""
@@ -110,10 +112,17 @@ class PathEffects:
         found = {each for lane in lanes for each in windows(lane.value) or ()}
         if len(pointers) == 1 or 0 in found:
             self.null_tested |= self._slots_at(lanes)
-        # C has no use for the order of two buffers, and lets no pointer leave its own.
-        is_computed = any(lane.value.op == "advance" for lane in lanes)
-        if self.rules.is_llvm and len(found - {0}) + (is_computed and 0 in found) > 1:
-            self.doubt(op, "compares pointers from two places, which may lie anywhere")
+        is_across = len(found - {0}) > 1
+        if is_across:
+            self.compared |= self._slots_at(lanes)
+        program = self.reach.signature.programs[self.side]
+        is_ordered = any(node.primitive is arithmetic.lt for node in op.recipe.nodes)
+        # An optimiser's own checks on overlap choose between two ways to the same end.
+        if is_across and (self.rules.is_llvm or (is_ordered and not program.is_optimised)):
+            self.doubt(op, "compares pointers into two buffers, which may lie anywhere")
+        # In LLVM a pointer may go any distance, and in the model it may not.
+        if self.rules.is_llvm and any(lane.value.op == "advance" for lane in lanes):
+            self.unreal = self.doubt(op, "compares a pointer that may be far from its buffer")
 
     def _slots_at(self, pointers: Lanes) -> set[int]:
         aims = (self.path.memory.aimed_at(lane.value, _NULL.value) for lane in pointers)
@@ -123,8 +132,9 @@ class PathEffects:
         self, base: Term, distance: Term, size: int, on: Term, touch: Touch
     ) -> list[AccessTarget]:
         memory, places = self.path.memory, []
+        self.budget.spend(4 * len(self.path.conditions))
         when = terms.bit_and(terms.all_of(self.path.conditions), on)
-        is_search = not self.counted.issuperset(self.path.chosen_trips)
+        is_search = not self.sizes.counted.issuperset(self.path.chosen_trips)
         for region, offset, is_here in memory.aimed_at(base, distance) if on is not FALSE else ():
             self.reach.visit(region, offset, size, terms.bit_and(when, is_here), touch, is_search)
             is_refused = touch is Touch.WRITE and region.slot and region.slot.is_constant
@@ -140,6 +150,10 @@ class PathEffects:
         if bases == [_NULL]:  # from null, each offset is a whole address
             bases, offsets = offsets, [_NULL] * len(offsets)
         size, located = node.operands[-1].element.size, []
+        if len(bases) == 1:
+            self.widest_access = max(
+                self.widest_access, self._elements(bases[0], len(masks) * size)
+            )
         if block := self._block(node, touch, bases, offsets, masks):
             region, first = block
             self.budget.spend(10 * len(masks))
@@ -156,6 +170,12 @@ class PathEffects:
                 self.fault(terms.bit_and(on, problem))
             located.append((on, [place for place in places if place.inside is not FALSE]))
         return located
+
+    def _elements(self, pointer: SymbolicLane, size: int) -> int:
+        region = self.path.memory.regions.get((pointer.value.value or 0) >> WINDOW_BITS)
+        return (
+            size // region.element.size if region and region.slot and region.slot.resizable else 1
+        )
 
     def _block(
         self, node: Node, touch: Touch, bases: Lanes, offsets: Lanes, masks: Lanes

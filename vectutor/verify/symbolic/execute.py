@@ -85,6 +85,7 @@ class SymbolicRun:
         self.returns = False
         self.unfinished = FALSE  # if it holds, a loop goes on for longer than it was followed
         self.visits: dict[Block, int] = {}  # the most that each loop's header had in a row
+        self.blocks: set[Block] = set()  # those that it came to
         self.steps = 0
         self._operands: dict[Op | Call, Sequence[Value]] = {}
 
@@ -96,11 +97,6 @@ class SymbolicRun:
     def faults(self) -> list[Term]:
         """If one holds, the run is undefined."""
         return list(self.effects.faults)
-
-    @property
-    def is_straight(self) -> bool:
-        """Whether it makes the same accesses on every input."""
-        return not self.effects.reach.has_conditions
 
     def run(self) -> SymbolicRun:
         program = self.signature.programs[self.side]
@@ -119,10 +115,10 @@ class SymbolicRun:
         return self._call(program, list(map(self._input, numbers, program.inputs)), 0)
 
     def _input(self, number: int, value: Value) -> Lanes:
-        same_as = self.signature.slots[number].same_as
-        region = self.regions[number if same_as is None else same_as]
-        if region.address and region.slot:
-            return [SymbolicLane.of(const(region.address + region.slot.start, 64))]
+        owner, start = self.signature.pointing_at(number)
+        region = self.regions[owner]
+        if region.address:
+            return [SymbolicLane.of(const(region.address + start, 64))]
         offsets = (const(offset, 64) for offset in range(0, region.size, region.element.size))
         lanes = (region.initial(offset, self.budget) for offset in offsets)
         return recut([lane.resized(region.element.bits) for lane in lanes], value.type)
@@ -142,6 +138,7 @@ class SymbolicRun:
         while waiting:
             block, here = waiting.pop(min(waiting))
             self.effects.path = here
+            self.blocks.add(block)
             if not waiting and end is None:  # every run that is still defined comes this way
                 here.conditions = caller.conditions
             if not all(self._step(op, depth) for op in block.ops):
@@ -151,7 +148,7 @@ class SymbolicRun:
                     trips = [(position[header], trip) for header, trip in path.trips.items()]
                     when = (*(part for pair in trips for part in pair), position[target])
                     if when in waiting:
-                        self.budget.spend(len(path.values) + 50)
+                        self.budget.spend(len(path.values) + 8 * len(path.conditions) + 50)
                         path.merge(waiting[when][1])
                     waiting[when] = target, path
                 continue
@@ -184,13 +181,13 @@ class SymbolicRun:
         trips, chosen = here.trips, dict(here.chosen_trips)
         left = {loop for target, *_ in ways for loop in around if loop not in headers[target]}
         if left and len(ways) > 1:
-            self.effects.sizes.note_exit(around[-1], ways[0][1])
+            self.effects.sizes.note_exit(around[-1], ways[0][1], self.effects.reach.has_arrays)
             chosen |= {loop: chosen.get(loop, 0) + 1 for loop in left}
         elif jump.selector is not None and len(ways) == 1:
             exits = (
                 loop for edge in jump.edges for loop in around if loop not in headers[edge.block]
             )
-            self.effects.counted.update(exits)
+            self.effects.sizes.counted.update(exits)
         paths = []
         for target, condition, operands in ways:
             path, inside = here, headers[target]
@@ -219,6 +216,7 @@ class SymbolicRun:
             return [TRUE] + [FALSE] * (len(jump.edges) - 1)
         selector = self._value(jump.selector)[0]
         self.effects.fault(selector.is_undefined)
+        self.ops.undef.note_control([selector])
         bits, tests = selector.value.bits, []
         for i, case in enumerate(jump.cases):
             possible = 0 <= case <= ones(bits) and case not in jump.cases[:i]

@@ -93,11 +93,11 @@ def undefined_where(lane: SymbolicLane, undefined: Term, poison: Term) -> Symbol
     )
 
 
-def loose(undefined: Term, *operands: SymbolicLane) -> Term:
+def loose(undefined: Term, why: object, *operands: SymbolicLane) -> Term:
     """Bits that vary with the undefined bits of some operands, but not each as it likes."""
     if undefined.value == 0:
         return undefined
-    return make("loose", undefined.bits, (undefined, *(part for lane in operands for part in lane)))
+    return make("loose", undefined.bits, (undefined, *(x for each in operands for x in each)), why)
 
 
 def constants(element: Element, data: Data) -> Lanes:
@@ -139,7 +139,7 @@ def _select(_: Node, *operands: Lanes) -> Lanes:
             differing = terms.bit_xor(a.value, b.value)
             unknown = terms.bit_or(terms.bit_or(a.undefined, b.undefined), differing)
             either = terms.bit_or(a.poison, b.poison)
-            unknown = terms.bit_or(loose(unknown, condition, a, b), either)
+            unknown = terms.bit_or(loose(unknown, "select", condition, a, b), either)
             lane = lane._replace(
                 undefined=choose(condition.undefined, unknown, lane.undefined),
                 poison=choose(condition.undefined, either, lane.poison),
@@ -163,7 +163,11 @@ def look_up(table: Lanes, index: SymbolicLane, budget: Budget) -> SymbolicLane:
             poison=choose(index.is_undefined, const(0, lane.value.bits), lane.poison)
         )
     poison = terms.bit_or(outside, index.is_poison)
-    unknown = FALSE if index.undefined is index.poison else loose(index.is_undefined, index, *table)
+    unknown = (
+        FALSE
+        if index.undefined is index.poison
+        else loose(index.is_undefined, "lookup", index, *table)
+    )
     return undefined_where(lane, terms.bit_or(poison, unknown), poison)
 
 

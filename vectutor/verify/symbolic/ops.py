@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import lru_cache, partial
 
 from vectutor.core.flags import flag_check
 from vectutor.core.memory import buffers_at, relocate
@@ -14,8 +14,9 @@ from vectutor.ir.program import Program
 from vectutor.verify.budget import NoProofError, Work
 from vectutor.verify.signature import Signature
 
+from . import terms
 from .effects import PathEffects
-from .lanes import Lanes, constants
+from .lanes import Lanes, SymbolicLane, constants, loose
 from .undef_arguments import UndefArguments
 
 FINITE = ("nnan", "ninf")
@@ -61,6 +62,12 @@ class OpRunner:
         if flags := tuple(flag for flag in op.flags if is_strict or flag.name not in FINITE):
             check = flag_check(flags, tuple(each.type for each in (*op.results, *op.operands)))
             results = self._evaluate(op, check, results + operands)
+        if self.effects.has_undefined and _uses_a_value_twice(op.recipe):
+            given = [lane for operand in operands for lane in operand]
+            results = [
+                [_loosened(lane, op.instruction.name, given) for lane in result]
+                for result in results
+            ]
         return self.undef.left_open(op, operands, results) if self.undef.numbers else results
 
     def _evaluate(self, op: Op, recipe: Recipe, inputs: list[Lanes]) -> list[Lanes]:
@@ -79,3 +86,17 @@ class OpRunner:
                 data = data._replace(bits=relocate(data.bits, self._captured))
             self._constants[id(value)] = value, constants(value.element, data)
         return self._constants[id(value)][1]
+
+
+@lru_cache(maxsize=1024)
+def _uses_a_value_twice(recipe: Recipe) -> bool:
+    """Then undefined bits meet themselves, as in `x < 0 ? -x : x`, and are no longer free."""
+    used = [id(x) for node in recipe.nodes for x in node.operands if not isinstance(x, Vec)]
+    return len(set(used)) < len(used) and not all(node.primitive.moves for node in recipe.nodes)
+
+
+def _loosened(lane: SymbolicLane, why: str, operands: Lanes) -> SymbolicLane:
+    if lane.undefined is lane.poison:
+        return lane
+    undefined = loose(lane.undefined, why, lane, *operands)
+    return lane._replace(undefined=terms.bit_or(undefined, lane.poison))

@@ -14,7 +14,7 @@ from vectutor.verify.signature import Signature
 from vectutor.verify.slots import Slot
 
 from . import terms
-from .formula import TRUE, Term, const
+from .formula import TRUE, Term, const, walk
 from .memory import Region
 from .rewriting import pattern
 
@@ -34,7 +34,7 @@ class ReviseSignatureError(Exception):
 class BufferUse:
     touch: Touch = field(default_factory=lambda: Touch(0))
     ends: set[int] = field(default_factory=set)  # of the accesses at known offsets, in bytes
-    surely_needed: int = 0  # the farthest of those that every run makes
+    promised: int = 0  # the farthest of those that a caller must always leave room for
     is_surely_stored_to: bool = False
     computed: dict[tuple[Term, Term, int], None] = field(default_factory=dict)  # when, where, size
     is_cut_short: bool = False  # a search ran off its end
@@ -46,6 +46,8 @@ class BufferReach:
     def __init__(self, signature: Signature, side: int, fits: bool, work: Work) -> None:
         self.signature, self.fits, self.work = signature, fits, work
         self.has_conditions = False
+        self._is_llvm = all(program.language == "llvm" for program in signature.programs)
+        self._reads_memory: dict[Term, bool] = {}
         self.uses: dict[int, BufferUse] = defaultdict(BufferUse)
         for number, slot in enumerate(signature.parameters):
             if promised := signature.contract(side, number).initialised:
@@ -84,8 +86,26 @@ class BufferReach:
                 raise ReviseSignatureError(self._with(region.number, _extended(slot, -first)))
             region.length = max(region.length, -(-(first + size) // slot.element.size))
         use.ends.add(first + size)
-        if when is TRUE:
-            use.surely_needed = max(use.surely_needed, first + size)
+        if first + size > use.promised and self._is_promise(when, is_search):
+            use.promised = first + size
+
+    @property
+    def has_arrays(self) -> bool:
+        """Whether it has touched any memory but constants."""
+        slots = self.signature.slots
+        return any(use.touch and not slots[number].is_constant for number, use in self.uses.items())
+
+    def _is_promise(self, when: Term, is_search: bool) -> bool:
+        """A count promises its elements, even if what is in memory lets p skip some."""
+        if when is TRUE or is_search or self._is_llvm:
+            return when is TRUE
+        for term in walk([when], into=lambda term: term not in self._reads_memory):
+            is_load = term.op == "input" and bool(self.signature.slots[term.detail].window)
+            known = self._reads_memory.get(term)
+            self._reads_memory[term] = (
+                is_load or known or any(map(self._reads_memory.get, term.args))
+            )
+        return self._reads_memory[when]
 
     def need_alignment(self, region: Region, offset: Term, alignment: int) -> None:
         slot = region.slot

@@ -30,6 +30,10 @@ def rebuilt(term: Term, *args: Term) -> Term:
         return term
     if term.op == "extract":
         return terms.extract(args[0], term.detail, term.bits)
+    if term.op == "sext":
+        return terms.sext(args[0], term.bits)
+    if term.op == "less":
+        return terms.less(args[0], args[1], term.detail)
     if term.op in ("fadd", "fmul", "fma"):
         return float_term(term.op, *term.detail, *args)
     if term.op in BUILDERS:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from vectutor.core.moves import REQUIRE
+from vectutor.core.op import Op
 from vectutor.ir.clauses import Touch
 from vectutor.support.types import Element
 from vectutor.verify.budget import NoProofError, Work
@@ -20,6 +22,7 @@ from .lanes import SymbolicLane, window
 from .memory import Region
 from .ops import promises_finite
 from .reach import ReviseSignatureError
+from .rewriting import rewritten
 
 _MOST_ALIGNMENT = 4096
 
@@ -59,11 +62,16 @@ def fitted_run(
 def _better_aligned(run: SymbolicRun) -> Signature | None:
     """A program that always faults may have asserted an alignment. Try the next."""
     program, signature = run.signature.programs[run.side], run.signature
-    is_asserted = run.effects.exposed or any("align" in op.name for op in program.ops)
+    is_asserted = run.effects.exposed or any(map(_checks_a_pointer, program.ops))
     for number, slot in enumerate(signature.slots if is_asserted else ()):
         if slot.is_made_up and (slot.alignment or _MOST_ALIGNMENT) < _MOST_ALIGNMENT:
             signature = signature.with_changed(number, alignment=2 * (slot.alignment or 1))
     return None if signature is run.signature else signature
+
+
+def _checks_a_pointer(op: Op) -> bool:
+    is_check = any(node.primitive is REQUIRE for node in op.recipe.nodes)
+    return is_check and all(value.element.pointee for value in op.operands) and bool(op.operands)
 
 
 class SymbolicRuns:
@@ -165,6 +173,17 @@ class SymbolicRuns:
         some = (terms.nonzero(terms.invert(lane.undefined)) for lane in lanes)
         return terms.any_of(some) if lanes else TRUE
 
+    @property
+    def is_defined_on_zeros(self) -> bool:
+        """Whether the formulas show that p gives something if all its inputs are 0."""
+
+        def zeroed(term: Term) -> Term:
+            return const(0, term.bits) if term.op == "input" else term
+
+        at_zero = self.work.kept("at zero", lambda: rewritten(zeroed, self.work.formulas))
+        has_fault = any(at_zero(fault) is not FALSE for fault in self.excuses)
+        return not has_fault and at_zero(self.gives_something) is TRUE
+
     @cached_property
     def pairs(self) -> list[LanePair]:
         pairs = [pair for pair in self.outcome if pair.expected != pair.actual]
@@ -215,20 +234,27 @@ class SymbolicRuns:
                 if lane < length:
                     yield LanePair(place, lane, ours.element, expected, actual)
 
+    def why_unreal(self) -> str:
+        """Why a difference between two runs would be no counterexample, or nothing."""
+        found = [*broken_contracts(self._p), *(run.effects.unreal for run in self.finished)]
+        return next(filter(None, found), "")
+
     def doubt(self) -> str:
         """Why formulas that agree would still be no proof, or nothing."""
         found = [*self.q.effects.doubts, *self.p.effects.doubts, *broken_contracts(self.q)]
-        for number, slot in enumerate(self.signature.parameters):
+        p, q = self.signature.names
+        for number, slot in enumerate(self.signature.parameters if self.rules.is_llvm else ()):
             ours, theirs = (self.signature.contract(side, number) for side in (0, 1))
-            is_unused = slot.window and not self.p.effects.reach.uses[number].surely_needed
-            is_stricter = ours.may_be_undefined and not theirs.may_be_undefined
-            if self.rules.is_llvm and is_unused and is_stricter:
-                found.append(f"only {self.signature.names[1]} has noundef on {slot.name}")
+            is_used = bool(self.p.effects.reach.uses[number].promised)
+            if ours.may_be_undefined and not theirs.may_be_undefined and not is_used:
+                found.append(f"only {q} has noundef on {slot.name}")
+        if self.q.ops.undef.controls - self.p.ops.undef.controls:
+            found.append(f"only {q} branches on something that may be undef")
         if self.p.ops.undef.freezes and any(
             self.q.ops.undef.may_be_in(pair.actual) - self.p.ops.undef.are_in(pair.expected)
             for pair in self.outcome
         ):
-            found.append(f"only {self.signature.names[0]} freezes an argument that may be undef")
+            found.append(f"only {p} freezes an argument that may be undef")
         return next(iter(found), "")
 
 

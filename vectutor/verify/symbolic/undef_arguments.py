@@ -1,4 +1,4 @@
-"""An argument of LLVM with no `noundef` may be undef, and then each use may see another value.
+"""In LLVM, memory and an argument with no `noundef` may be undef: each use may see another value.
 
 A program that uses it once gives only what it gives for some number, which a proof covers. So only
 an op at which two uses meet needs more: its result is left open. And where p freezes an
@@ -12,6 +12,7 @@ from functools import reduce
 
 from vectutor.core.moves import BITCAST, FREEZE, MOVE
 from vectutor.core.op import Op
+from vectutor.core.primitive import Node
 from vectutor.verify.signature import Signature
 
 from .choices import Chooser
@@ -22,8 +23,8 @@ from .lanes import Lanes, SymbolicLane
 class UndefArguments:
     def __init__(self, signature: Signature, chooser: Chooser) -> None:
         self.signature, self.chooser = signature, chooser
-        poisoned = (slot.poisons for slot in signature.slots if slot.poisons is not None)
-        self.numbers = {number for number in poisoned if not signature.slots[number].window}
+        self.numbers = {slot.poisons for slot in signature.slots if slot.poisons is not None}
+        self._controls = 0
         self.freezes = False
         self._lanes: list[Term] = []  # of the arguments, in the order of the bits of a set
         self._uses: dict[Term, int] = {}
@@ -33,7 +34,9 @@ class UndefArguments:
             self.freezes = True
             kept = {lane.value for operand in operands for lane in operand}
             self._uses |= {x.value: 0 for each in results for x in each if x.value not in kept}
-        only_moves = all(node.primitive in (MOVE, BITCAST) for node in op.recipe.nodes)
+        if not op.recipe.is_pure:
+            self.note_control([x for each in operands for x in each if x.value.bits == 1])
+        only_moves = all(node.primitive is MOVE or _only_cuts(node) for node in op.recipe.nodes)
         if only_moves or op.instruction.kind == "clause" or not op.recipe.is_pure:
             return results
         return [
@@ -41,22 +44,33 @@ class UndefArguments:
             for result in results
         ]
 
-    def _lane(self, lane: SymbolicLane, operands: list[Lanes]) -> SymbolicLane:
+    def note_control(self, lanes: Lanes) -> None:
+        """A branch or a mask is undefined on undef."""
+        for lane in lanes if self.numbers else ():
+            self._controls |= self._used_by(lane.value)
+
+    @property
+    def controls(self) -> set[Term]:
+        return self._named(self._controls)
+
+    def _named(self, uses: int) -> set[Term]:
+        return {term for bit, term in enumerate(self._lanes) if uses >> bit & 1}
+
+    def _lane(self, lane: SymbolicLane, operands: Lanes) -> SymbolicLane:
         seen = twice = 0
         for operand in operands:
-            uses = reduce(operator.or_, (self._used_by(each.value) for each in operand))
+            uses = self._used_by(operand.value)
             seen, twice = seen | uses, twice | (seen & uses)
         if not twice:
             return lane
         name = self.signature.slots[self._lanes[twice.bit_length() - 1].detail].name
-        why = f"{name} is used twice, and with no noundef it may be undef"
-        values = (each.value for operand in operands for each in operand)
+        why = f"a lane of {name} is used twice, and with no noundef it may be undef"
+        values = (operand.value for operand in operands)
         return lane._replace(value=self.chooser.choose(why, "rough", lane.value, *values))
 
     def may_be_in(self, lane: SymbolicLane) -> set[Term]:
         """The lanes of the arguments that may make this one undef."""
-        uses = self._used_by(lane.value)
-        return {term for bit, term in enumerate(self._lanes) if uses >> bit & 1}
+        return self._named(self._used_by(lane.value))
 
     def are_in(self, lane: SymbolicLane) -> set[Term]:
         """Those that it has as data, and not just through the condition of a branch."""
@@ -78,5 +92,14 @@ class UndefArguments:
         return self._uses[root]
 
 
-def _feeding(operands: list[Lanes], lane: int, lanes: int) -> list[Lanes]:
-    return [[operand[lane]] if len(operand) == lanes else operand for operand in operands]
+def _only_cuts(node: Node) -> bool:
+    return node.primitive is BITCAST and node.type.element.bits <= node.operands[0].element.bits
+
+
+def _feeding(operands: list[Lanes], lane: int, lanes: int) -> Lanes:
+    """The lanes that one of a result's is taken to be made of: its share of each operand."""
+    found: Lanes = []
+    for operand in operands:
+        share, spare = divmod(len(operand), lanes)
+        found += operand if spare else operand[lane * share : (lane + 1) * share]
+    return found

@@ -93,7 +93,9 @@ def computed(node: Node, compute: Compute, *lanes: SymbolicLane) -> SymbolicLane
     rule = None if node.operands[0].element.is_float else _ON_INTEGERS.get(node.primitive)
     undefined = rule(node, compute, *lanes) if rule else _whole_lane(node, *lanes)
     if not _keeps_bits_free(node, *lanes):
-        undefined = loose(undefined, *lanes)
+        undefined = loose(
+            undefined, (node.primitive.name, node.operands[0].element, node.type.element), *lanes
+        )
     return result._replace(undefined=bit_or(undefined, result.poison))
 
 

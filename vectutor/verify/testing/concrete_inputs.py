@@ -14,7 +14,7 @@ from vectutor.core.value import Value, Vec
 from vectutor.ir import interpreter
 from vectutor.ir.program import Program
 from vectutor.support import floats
-from vectutor.support.types import Array, Type
+from vectutor.support.types import Array, Element, Type
 from vectutor.verify.signature import Signature
 from vectutor.verify.slots import ALLOCATED, Inputs, Slot
 
@@ -45,7 +45,7 @@ class ConcreteInputs:
         return Buffer(
             slot.type,
             None if slot.blank else bits.copy(),
-            slot.name,
+            slot.buffer_name,
             shadow=shadow,
             alignment=slot.alignment,
             is_constant=slot.is_constant,
@@ -53,15 +53,14 @@ class ConcreteInputs:
         )
 
     def _filled(self, slot: Slot, bits: Array) -> Vec | Buffer:
-        data = Data.marked(self._real(bits) if slot.element.pointee else bits)
+        pointee = slot.element.pointee
+        data = Data.marked(self._real(bits, pointee) if pointee else bits)
         thing: Vec | Buffer
         if slot in self.buffers:
             thing = self.buffers[slot]
             if slot.element.pointee:
                 thing.write(8 * np.arange(len(bits)), data)
         else:
-            if slot.same_as is not None:
-                data = self._pointer(self.signature.slots[slot.same_as]).data
             if slot in self._poison:
                 data = data.undefined_at(self._poison[slot], POISON).within(slot.element)
             thing = Vec.source(slot.type, data, slot.name)
@@ -69,22 +68,26 @@ class ConcreteInputs:
         thing.fields = slot.fields
         return thing
 
-    def _pointer(self, slot: Slot) -> Vec:
-        owner = self.buffers[slot]
-        address = np.array([owner.address + slot.start], np.uint64)
-        pointer = Vec(owner.pointer.type, Data.marked(address), slot.name)
-        pointer.buffers = (owner,)
-        return pointer
-
-    def _real(self, pointers: Array) -> Array:
+    def _real(self, pointers: Array, pointee: Element) -> Array:
         """Pointers at the addresses of a proof, moved to these buffers. Any other is made wild."""
-        starts = {slot.address: owner.address for slot, owner in self.buffers.items()}
+        is_typed = self.signature.programs[0].is_c and pointee.size > 1 and not pointee.pointee
+        starts = {
+            slot.address: owner.address
+            for slot, owner in self.buffers.items()
+            if not (is_typed and slot.element.pointee)  # in C, no number is where a pointer is
+        }
         moved = relocate(pointers, starts)
         return np.where(moved == pointers, pointers % (1 << (WINDOW_BITS - 1)), moved)
 
     def argument(self, number: int) -> Vec | Buffer:
-        slot = self.signature.slots[number]
-        return self._pointer(slot) if slot.start else self.things[number]
+        place, start = self.signature.pointing_at(number)
+        if (place, start) == (number, 0):
+            return self.things[number]
+        owner = self.buffers[self.signature.slots[place]]
+        address = Data.marked(np.array([owner.address + start], np.uint64))
+        pointer = Vec(owner.pointer.type, address, self.signature.slots[number].name)
+        pointer.buffers = (owner,)
+        return pointer
 
     def try_run(self, program: Program, numbers: Iterable[int]) -> Trace:
         copies = {
@@ -113,7 +116,7 @@ class Run:
         found = dict(self._results())
         for slot, owner in self.inputs.buffers.items():
             if slot.is_outcome:
-                found[_unique(slot.name, found)] = _contents(owner)
+                found[_unique(slot.buffer_name, found)] = _contents(owner)
         places = list(found)
         for place in places:  # which grows as it is walked
             for owner in buffers_at(found[place].data.bits) if found[place].element.pointee else ():

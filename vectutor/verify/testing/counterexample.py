@@ -70,7 +70,7 @@ def wrong_lane(
     if rules.ulps is not None and wanted.element.is_float and lanes[1].is_defined:
         distance = ulps_apart(wanted.element, lanes[0].bits, lanes[1].bits)[0]
         theirs += f", which is {distance:,.0f} ulp away" if np.isfinite(distance) else ""
-    if any(slot.is_outcome and slot.name == place for slot in signature.slots):
+    if any(slot.is_outcome and slot.buffer_name == place for slot in signature.slots):
         index = ", ".join(map(str, np.unravel_index(lane, wanted.shape)))
         return f"In {place}[{index}], {p} leaves {ours} and {q} leaves {theirs}."
     if not wanted.shape and place == result_name(0, 1):

@@ -47,19 +47,22 @@ def judge(
     for run in others:
         wrong &= _mismatches(place, rules, run, theirs)
     is_open = _varies(place, ours, others)
-    is_far = ~is_defined
+    is_far, other_bits = ~is_defined, [run.bits(place) for run in others]
     if element:
         is_nan = floats.is_nan(element, bits)
-        is_nan &= np.all([floats.is_nan(element, run.bits(place)) for run in others], axis=0)
+        is_nan &= np.all([floats.is_nan(element, each) for each in other_bits], axis=0)
         both_nan = is_nan & is_defined & floats.is_nan(element, got)
-        wrong &= ~(both_nan & is_open)
+        signs = [(each ^ bits) >= floats.sign_bit(element) for each in (got, *other_bits)]
+        is_sign_right = ~signs[0] | np.any(signs[1:], axis=0)
+        wrong &= ~(both_nan & is_open & is_sign_right)
+        is_far |= both_nan & ~is_sign_right
         if rules.nans == "any" and (wrong & both_nan).any():
             alike = [run for run in their_others() if _is_alike(place, theirs, run)]
             is_mask = (bits == (1 << element.bits) - 1) & (not ours.was_given_all_ones)
             wrong &= ~(both_nan & ~is_mask & _varies(place, theirs, alike))
         is_far |= is_nan & ~both_nan
     if expected.element.is_float:
-        is_far |= _is_far(expected.element, bits, got, [run.bits(place) for run in others])
+        is_far |= _is_far(expected.element, bits, got, other_bits)
     unclear = wrong & is_open & ~is_far
     return Judgement(wrong & ~unclear, unclear, farthest)
 

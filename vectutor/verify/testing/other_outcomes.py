@@ -23,7 +23,7 @@ from vectutor.ir.program import Program
 from vectutor.support import floats
 from vectutor.verify.rules import picks_a_nan
 
-_NUDGES = 3  # ops take turns at so many sizes of nudge, so that two seldom cancel
+NUDGES = 3  # ops take turns at so many sizes of nudge, so that two seldom cancel
 
 
 class Way(NamedTuple):
@@ -32,6 +32,7 @@ class Way(NamedTuple):
     sign: int = 1  # of each NaN, and of each nudge
     nans: bool = False
     nudges: bool = False  # what a compiler or a library may round otherwise. It may go too far
+    only: int | None = None  # if given, just every so many of the choices between two
 
     def changes(self, node: Node) -> bool:
         if node.primitive is ROUGHLY:
@@ -42,7 +43,7 @@ class Way(NamedTuple):
 @lru_cache(maxsize=16)
 def other_way(program: Program, way: Way) -> Program | None:
     """None if nothing is open."""
-    return _changed(program, way.changes, lambda turn: _Settler(way, 1 + turn % _NUDGES))
+    return _changed(program, way.changes, lambda turn: _Settler(way, 1 + turn % NUDGES))
 
 
 def unfused(program: Program) -> Program:
@@ -65,7 +66,8 @@ class _Settler:
 
     def __call__(self, node: Node, value: Value, *others: Value) -> Value:
         if node.primitive is EITHER:
-            return others[0] if self.way.sign > 0 else value
+            is_flipped = self.way.sign > 0 and self.way.only in (None, self.scale - 1)
+            return others[0] if is_flipped else value
         if node.primitive is FREEZE:
             bits = unsigned(value)  # the complement freezes to 0
             picked = (

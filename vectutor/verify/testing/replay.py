@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
@@ -10,18 +9,14 @@ from itertools import zip_longest
 
 import numpy as np
 
-from vectutor.core.lifetime import EXPOSE
 from vectutor.core.memory import Buffer
-from vectutor.core.moves import FREEZE
 from vectutor.core.trace import Trace
 from vectutor.core.value import Vec
 from vectutor.ir.causes import broken_flag, why_undefined
 from vectutor.ir.clauses import EITHER, ROUGHLY
 from vectutor.ir.control_flow import nodes
-from vectutor.ir.program import Program
 from vectutor.support import floats
 from vectutor.support.errors import LimitError
-from vectutor.support.types import Array, Element
 from vectutor.support.words import listed
 from vectutor.verify.budget import Budget
 from vectutor.verify.doubts import Doubts
@@ -32,20 +27,26 @@ from vectutor.verify.slots import Inputs
 from .concrete_inputs import ConcreteInputs, Run
 from .counterexample import Counterexample, wrong_lane
 from .judging import judge
-from .other_outcomes import Way, other_way
+from .leeway import has_any, is_extreme, liberty, may_pick_its_way, sees_addresses
+from .other_outcomes import NUDGES, Way, other_way
 
-_WORK_PER_RUN, _WORK_PER_STEP = 300, 60
+_WORK_PER_RUN, _WORK_PER_STEP = 400, 90
 
 
 class Tester:
     """Runs p and q on the same inputs, and counts those on which they agree."""
 
     def __init__(
-        self, signature: Signature, rules: Rules, budget: Budget, doubts: Doubts | None = None
+        self,
+        signature: Signature,
+        rules: Rules,
+        budget: Budget,
+        doubts: Doubts | None = None,
+        why_unreal: Callable[[], str] = str,
     ) -> None:
+        """`why_unreal` says what the formulas have shown that makes any difference unsure."""
         self.signature, self.rules, self.budget = signature, rules, budget
-        self.doubts = doubts or Doubts()
-        self.tries_other_ways = True  # of q, besides the one that a run shows
+        self.doubts, self.why_unreal = doubts or Doubts(), why_unreal
         self.allowed = 0  # how many inputs met the precondition
         self.agreed = 0  # on how many of those p gave something, and q the same
         self.farthest = 0.0  # the most ulps between two floats that agreed
@@ -54,13 +55,16 @@ class Tester:
         self.saw_undefined_bits = False  # in p's outcome, where the model takes them to be free
         self.unclear: Counterexample | None = None  # the first difference that p may allow
 
-    def counterexample(self, inputs: Inputs) -> Counterexample | None:
-        """How q differs from p on these inputs; None if it does not surely, or p is undefined."""
+    def counterexample(self, inputs: Inputs, as_run: bool = False) -> Counterexample | None:
+        """How q differs from p on these inputs; None if it does not surely, or p is undefined.
+
+        With `as_run`, q is given only the outcome that a run shows, and to agree does not count.
+        """
         ours = self.run_p(inputs)
         if ours is None:
             return None
         our_others = cache(lambda: self._other_runs_of_p(inputs, ours))
-        for is_other, theirs in enumerate(self._runs_of_q(inputs)):
+        for is_other, theirs in enumerate(self._runs_of_q(inputs, as_run)):
             if isinstance(theirs.trace.error, LimitError):
                 self.limit = self.limit or theirs.trace.error
                 return None
@@ -69,14 +73,14 @@ class Tester:
                     self.unclear = self.unclear or replace(found, doubt=doubt)
                     return None
                 why = (
-                    f" That is one outcome of several: {_liberty(self.signature.programs[1])}."
+                    f" That is one outcome of several: {liberty(self.signature.programs[1])}."
                     * is_other
                 )
                 return replace(found, message=found.message + why + self._poison_in(inputs))
         self.saw_undefined_bits |= any(
             (each.data.undefined & ~each.data.poison).any() for each in ours.outcome.values()
         )
-        self.agreed += not ours.is_undefined
+        self.agreed += not (as_run or ours.is_undefined)
         return None
 
     def _poison_in(self, inputs: Inputs) -> str:
@@ -122,15 +126,17 @@ class Tester:
                 yield run
 
     def _other_runs_of_p(self, inputs: Inputs, run: Run) -> list[Run]:
-        has_nan = self.rules.nans != "exact" and _has_any(run.trace, floats.is_nan)
+        has_nan = self.rules.nans != "exact" and has_any(run.trace, floats.is_nan)
         ways = [Way(sign, has_nan, nudges=True) for sign in (1, -1)]
+        if any(node.primitive is EITHER for node in nodes(self.signature.programs[0])):
+            ways += [Way(only=turn) for turn in range(NUDGES)]  # since two flips of a sign cancel
         # Each run has buffers of its own, and so other addresses.
-        again = [self._run(inputs, 0)] if _sees_addresses(self.signature.programs[0]) else []
+        again = [self._run(inputs, 0)] if sees_addresses(self.signature.programs[0]) else []
         return [*self._other_runs(inputs, 0, ways), *again]
 
-    def _runs_of_q(self, inputs: Inputs) -> Iterator[Run]:
+    def _runs_of_q(self, inputs: Inputs, as_run: bool) -> Iterator[Run]:
         yield self._run(inputs, 1)
-        yield from self._other_runs(inputs, 1, [Way()] * self.tries_other_ways)
+        yield from self._other_runs(inputs, 1, [] if as_run else [Way()])
 
     def _difference(
         self, inputs: Inputs, ours: Run, theirs: Run, our_others: Callable[[], list[Run]]
@@ -166,7 +172,7 @@ class Tester:
                 difference = found(message, None, place, lanes[0], wanted, got, lanes)
                 if is_sure:
                     return difference
-                unclear = replace(difference, doubt=_liberty(self.signature.programs[0]))
+                unclear = replace(difference, doubt=liberty(self.signature.programs[0]))
         for lines in zip_longest(*(trace.output.splitlines(keepends=True) for trace in traces)):
             if lines[0] != lines[1]:
                 texts = [repr(line) if line else "nothing" for line in lines]
@@ -175,32 +181,35 @@ class Tester:
                 return found(
                     message,
                     place="the output",
-                    doubt=_liberty(self.signature.programs[0]) * is_open,
+                    doubt=liberty(self.signature.programs[0]) * is_open,
                 )
         return unclear
 
     def _doubt(self, found: Counterexample, ours: Run, theirs: Run, our_others: list[Run]) -> str:
         """Why a difference between two runs may be none between the programs."""
-        # Two picks show too little of all that a freeze may give, but none is undefined.
-        is_a_number = self.rules.is_llvm and not (found.is_undefined or found.error)
-        is_frozen = is_a_number and any(
-            not step.operands[0].data.is_defined
-            for step in ours.trace.steps
-            if any(node.primitive is FREEZE for node in step.recipe.nodes)
+        p = self.signature.programs[0]
+        # Regrouping can also make or avoid an overflow, which no nudge shows.
+        is_rough = any(
+            x.primitive is ROUGHLY and x.attribute.decider == "compiler" for x in nodes(p)
         )
-        if is_frozen or any(run.trace.error for run in our_others):
-            return _liberty(self.signature.programs[0])
+        if (
+            any(run.trace.error for run in our_others)
+            or (self.rules.is_llvm and may_pick_its_way(p, ours.trace, found))
+            or (is_rough and has_any(ours.trace, is_extreme))
+        ):
+            return liberty(p)
         traces = (ours.trace, theirs.trace) if self.doubts.on_denormals else ()
-        if any(_has_any(trace, floats.is_denormal) for trace in traces):
+        if any(has_any(trace, floats.is_denormal) for trace in traces):
             return self.doubts.on_denormals
-        return self.doubts.on_a_difference
+        return self.doubts.on_a_difference or self.why_unreal()
 
     def _shown(self, inputs: Inputs) -> dict[str, Vec | Buffer]:
         signature, given = self.signature, ConcreteInputs(self.signature, inputs, 0)
         shown = {key: given.argument(i) for i, key in enumerate(signature.programs[0].examples)}
         for slot, thing in zip(signature.slots, given.things, strict=True):
             is_shown = any(thing is each for each in shown.values())
-            if not (is_shown or slot.poisons is not None or (slot.fixed and slot.captured)):
+            is_known = slot.fixed and bool(slot.captured or slot.same_as is not None)
+            if not (is_shown or slot.poisons is not None or is_known):
                 shown[f"*{slot.name}"] = thing
         return shown
 
@@ -209,25 +218,3 @@ def _why_undefined(trace: Trace) -> str:
     if not trace.results:
         return "All that it stores is undefined."
     return f"Its result is undefined.{why_undefined(trace.results[0])}"
-
-
-def _liberty(program: Program) -> str:
-    """What it leaves open."""
-    for node in nodes(program):
-        if node.primitive in (EITHER, ROUGHLY, FREEZE):
-            why = getattr(node.attribute, "why", node.attribute)
-            return str(why or "freeze may pick any value")
-    return f"{'an address' if _sees_addresses(program) else 'which NaN comes out'} is left open"
-
-
-def _sees_addresses(program: Program) -> bool:
-    return any(node.primitive is EXPOSE for node in nodes(program))
-
-
-def _has_any(trace: Trace, test: Callable[[Element, Array], Array]) -> bool:
-    """Whether any float of a run passes a test."""
-    by_element = defaultdict(list)
-    for value in (each for step in trace.steps for each in (*step.operands, *step.results)):
-        if value.element.is_float:
-            by_element[value.element].append(value.data.bits)
-    return any(test(element, np.concatenate(bits)).any() for element, bits in by_element.items())

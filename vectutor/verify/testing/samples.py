@@ -59,6 +59,10 @@ class Sampler:
                 yield self._each(partial(self._any_of, kinds), has_poison=kinds is wild)
             yield self._each(wild[self.random.integers(len(wild))])
 
+    def zeros(self) -> Inputs:
+        """Few programs are undefined on these."""
+        return self._each(lambda slot: np.zeros_like(slot.example))
+
     def ordinary(self) -> Iterator[Inputs]:
         while True:
             yield self._each(self.fractions)

@@ -14,7 +14,9 @@ from .samples import numbers
 _SHRINK_RUNS, _SHRINK_WORK = 150, 3_000_000
 
 
-def shrink(tester: Tester, inputs: Inputs, found: Counterexample) -> Counterexample:
+def shrink(
+    tester: Tester, inputs: Inputs, found: Counterexample, as_run: bool = False
+) -> Counterexample:
     """Put lanes back to the example, or to small numbers, for as long as the programs differ."""
     slots, runs, allowed = tester.signature.slots, 0, tester.budget.left - _SHRINK_WORK
     settled = [bits == slot.example for bits, slot in zip(inputs, slots, strict=True)]
@@ -31,7 +33,7 @@ def shrink(tester: Tester, inputs: Inputs, found: Counterexample) -> Counterexam
             if np.array_equal(bits, inputs[number]):
                 break
             candidate, runs = (*inputs[:number], bits, *inputs[number + 1 :]), runs + 1
-            if still := tester.counterexample(candidate):
+            if still := tester.counterexample(candidate, as_run):
                 inputs, found = candidate, still
                 break
         else:
