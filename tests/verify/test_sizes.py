@@ -5,6 +5,7 @@ import pytest
 import vectutor as vt
 from tests.verify.pasting import c, headline, kind
 from vectutor import vector
+from vectutor.verify import budget
 
 SCALAR = "void f(unsigned *y, int n) { for (int i = 0; i < n; i++) y[i] += 5; }"
 VECTOR = """void f(unsigned *y, int n) {
@@ -241,3 +242,9 @@ def test_an_index_with_no_bounds_is_tried_large_and_negative():
     text = "int f(const int *t, int k) { return t[%s]; }"
     for index in ("k & 255", "(unsigned)k"):
         assert kind(c(text % "k"), c(text % index)) == "different"
+
+
+def test_a_run_that_was_cut_short_leaves_room_for_its_counts(monkeypatch):
+    monkeypatch.setattr(budget, "_PER_SECOND", 300)
+    verdict = vt.compare(c(SCALAR), c(SCALAR), n=100)
+    assert verdict.kind == "tested" and verdict.tests

@@ -122,7 +122,7 @@ class BufferReach:
     def fitted(self, is_whole: bool) -> tuple[Signature, bool]:
         """The signature with each size settled, and whether the run still holds for that.
 
-        If the run was not followed to its end, then no buffer shrinks.
+        If the run was not followed to its end, then each buffer gets room for its counts.
         """
         slots, holds = {}, True
         for number, slot in enumerate(self.signature.slots):
@@ -131,7 +131,8 @@ class BufferReach:
             use = self.uses[number]
             end, table = max(use.ends, default=slot.start), self._table(use) if is_whole else None
             if table is None:
-                new = slot.resized(max(end, slot.size))
+                guess = 0 if is_whole else min(self._searched * slot.element.size, _TABLE)
+                new = slot.resized(max(end, slot.size, guess))
             else:
                 new = _extended(slot.resized(max(end, table.stop)), -table.start)
             is_measured = table is not None and not use.is_cut_short
