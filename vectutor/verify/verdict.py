@@ -46,12 +46,12 @@ class Verdict(Displayed):
         found = self.counterexample
         if found is None or self.kind == "different":
             return ""
-        return f"{'The order matters. ' * (self.kind == 'reordered')}{found.message}"
+        return f"The order matters. {found.message}" if self.kind == "reordered" else found.message
 
     def __repr__(self) -> str:
         lines = [f"{self.headline}: {self.sentence}"]
         lines += _indented(f"{n}: {tree}" for n, tree in zip(self.names, self.trees, strict=False))
-        lines += [self.lead_in] * bool(self.lead_in) + _lanes(self.counterexample)
+        lines += [*filter(None, [self.lead_in]), *_lanes(self.counterexample)]
         for each in self.in_place:
             lines += [each.sentence, *_lanes(each.counterexample)]
         if self.assumptions:

@@ -72,24 +72,22 @@ class Tester:
                 if doubt := found.doubt or self._doubt(found, ours, theirs, our_others()):
                     self.unclear = self.unclear or replace(found, doubt=doubt)
                     return None
-                why = (
-                    f" That is one outcome of several: {liberty(self.signature.programs[1])}."
-                    * is_other
-                )
-                return replace(found, message=found.message + why + self._poison_in(inputs))
+                remarks = self._remarks(inputs, bool(is_other))
+                return replace(found, message=" ".join([found.message, *remarks]))
         self.saw_undefined_bits |= any(
             (each.data.undefined & ~each.data.poison).any() for each in ours.outcome.values()
         )
         self.agreed += not (as_run or ours.is_undefined)
         return None
 
-    def _poison_in(self, inputs: Inputs) -> str:
+    def _remarks(self, inputs: Inputs, is_other_way: bool) -> Iterator[str]:
+        """Why these inputs, or this outcome of q, are fair."""
         slots = self.signature.slots
+        if is_other_way:
+            yield f"That is one outcome of several: {liberty(self.signature.programs[1])}."
         both = zip(slots, inputs, strict=True)
-        names = [slots[x.poisons].name for x, on in both if x.poisons is not None and on.any()]
-        return (
-            f" Each ? in {listed(names)} is poison, which only noundef rules out." if names else ""
-        )
+        if names := [slots[x.poisons].name for x, on in both if x.poisons is not None and on.any()]:
+            yield f"Each ? in {listed(names)} is poison, which only noundef rules out."
 
     def run_p(self, inputs: Inputs) -> Run | None:
         """None unless the precondition holds, and p runs to its end."""
@@ -141,49 +139,55 @@ class Tester:
     def _difference(
         self, inputs: Inputs, ours: Run, theirs: Run, our_others: Callable[[], list[Run]]
     ) -> Counterexample | None:
-        (p, q), traces = self.signature.names, (ours.trace, theirs.trace)
-
-        def found(message: str, *details: object, **named: object) -> Counterexample:
-            return Counterexample(self._shown(inputs), traces, message, *details, **named)  # type: ignore[arg-type]
-
+        (p, q), blank = self.signature.names, Counterexample({}, (ours.trace, theirs.trace), "")
+        their_others = cache(lambda: list(self._other_runs(inputs, 1, [Way(-1, nans=True)])))
+        found: list[Counterexample] = []
         if error := theirs.trace.error:
             line = f" at line {error.site.line}" if error.site else ""
             message = f"Where {p} runs to its end, {q} fails{line}: {error.args[0]}"
-            return found(message, error, lane=getattr(error, "lane", None))
-        for name in theirs.freed - ours.freed:
-            return found(f"{q} frees {name}, and {p} does not.")
-        their_others = cache(lambda: list(self._other_runs(inputs, 1, [Way(-1, nans=True)])))
-        unclear = None
+            found = [
+                replace(blank, message=message, error=error, lane=getattr(error, "lane", None))
+            ]
+        elif freed := sorted(theirs.freed - ours.freed):
+            found = [replace(blank, message=f"{q} frees {listed(freed)}, and {p} does not.")]
+        else:
+            found += self._wrong_places(blank, ours, theirs, our_others, their_others)
+            found += self._wrong_output(blank, our_others)
+        surest = min(found, key=lambda each: bool(each.doubt), default=None)
+        return surest and replace(surest, inputs=self._shown(inputs))
+
+    def _wrong_places(
+        self, blank: Counterexample, ours: Run, theirs: Run, *others: Callable[[], list[Run]]
+    ) -> Iterator[Counterexample]:
+        p, q = self.signature.names
         for place, wanted in ours.outcome.items():
             got = theirs.outcome.get(place)
             if got is None or got.type != wanted.type:
-                has = f"{got.type}" if got is not None else "no live memory"
-                return found(f"As {place}, {p} gives {wanted.type} and {q} gives {has}.")
-            judgement = judge(place, self.rules, ours, theirs, our_others, their_others)
-            self.farthest = max(self.farthest, judgement.ulps)
-            is_sure = judgement.wrong.any()
-            if is_sure or (judgement.unclear.any() and unclear is None):
-                lanes = tuple(
-                    np.flatnonzero(judgement.wrong if is_sure else judgement.unclear).tolist()
-                )
+                has = "no live memory" if got is None else got.type
+                yield replace(blank, message=f"As {place}, {p} gives {wanted.type} and {q} {has}.")
+                return
+            wrong, unclear, ulps = judge(place, self.rules, ours, theirs, *others)
+            self.farthest = max(self.farthest, ulps)
+            if lanes := tuple(np.flatnonzero(wrong if wrong.any() else unclear).tolist()):
                 wanted, got = Vec(wanted.type, wanted.data, p), Vec(got.type, got.data, q)
                 message = wrong_lane(self.signature, self.rules, place, lanes[0], wanted, got)
                 message += broken_flag(theirs.trace) if got.data.poison[lanes[0]] else ""
-                difference = found(message, None, place, lanes[0], wanted, got, lanes)
-                if is_sure:
-                    return difference
-                unclear = replace(difference, doubt=liberty(self.signature.programs[0]))
-        for lines in zip_longest(*(trace.output.splitlines(keepends=True) for trace in traces)):
+                doubt = "" if wrong.any() else liberty(self.signature.programs[0])
+                details = place, lanes[0], wanted, got, lanes, doubt
+                yield Counterexample({}, blank.traces, message, None, *details)
+
+    def _wrong_output(
+        self, blank: Counterexample, our_others: Callable[[], list[Run]]
+    ) -> Iterator[Counterexample]:
+        (p, q), outputs = self.signature.names, [trace.output for trace in blank.traces]
+        for lines in zip_longest(*(output.splitlines(keepends=True) for output in outputs)):
             if lines[0] != lines[1]:
                 texts = [repr(line) if line else "nothing" for line in lines]
-                is_open = any(run.trace.output != ours.trace.output for run in our_others())
+                is_open = any(run.trace.output != outputs[0] for run in our_others())
+                doubt = liberty(self.signature.programs[0]) if is_open else ""
                 message = f"Where {p} prints {texts[0]}, {q} prints {texts[1]}."
-                return found(
-                    message,
-                    place="the output",
-                    doubt=liberty(self.signature.programs[0]) * is_open,
-                )
-        return unclear
+                yield replace(blank, message=message, place="the output", doubt=doubt)
+                return
 
     def _doubt(self, found: Counterexample, ours: Run, theirs: Run, our_others: list[Run]) -> str:
         """Why a difference between two runs may be none between the programs."""
