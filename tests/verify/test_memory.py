@@ -117,7 +117,7 @@ def test_memory_that_is_returned_has_contents_and_a_size_and_no_name():
 @pytest.mark.parametrize(
     ("careful", "careless", "scope"),
     [
-        ("return on ? a[0] : 0;", "float x = a[0]; return on ? x : 0;", "a of 0 × f32"),
+        ("return on > 0 ? a[0] : 0;", "float x = a[0]; return on > 0 ? x : 0;", "a of 0 × f32"),
         ("return (on ? _mm_load_ps(a) : _mm_loadu_ps(a))[0];", "return _mm_load_ps(a)[0];",
          "a aligned to 8 bytes"),
     ],
@@ -133,5 +133,13 @@ def test_other_memory_that_a_pointer_may_share_is_in_the_headline():
     assert headline(verdict) == "proved for separate buffers"
     text = "int f(const int *a, const int *b) { return %s a[0] ^ b[0]; }"
     assert "does not hold" in repr(vt.compare(c(text % ""), c(text % "a == b ? 1 :")))
-    apart = c("void f(long *a, long long *b) { *a = 1; *b = 2; }")
-    assert headline(vt.compare(apart, apart)) == "proved"
+    apart = "void f(long *a, long long *b) { *a = 1; *b = 2; *a += 1; }"
+    assert "their types" in repr(vt.compare(c(apart), c(apart, "-O2")))
+
+
+def test_a_mask_or_a_shortcut_leaves_the_whole_buffer_promised():
+    text = "void f(int *y, const int *a, int m) { for (int i = 0; i < 4; i++) { %s } }"
+    bodies = "y[i] = m >> i & 1 ? a[i] : 0;", "int x = a[i]; y[i] = m >> i & 1 ? x : 0;"
+    assert kind(*(c(text % body) for body in bodies)) == "proved"
+    text = "void f(int *d, const int *s, int n) { %s for (int i = 0; i < n; i++) d[i] = s[i]; }"
+    assert "it holds too" in repr(vt.compare(c(text % "if (d != s)"), c(text % "")))

@@ -167,7 +167,12 @@ REST = "for (; i < n; i++) y[i] += 5; }"
 
 @pytest.mark.parametrize(
     ("start", "size"),
-    [(f"if (n >= 40) for (; i + 4 <= n; i += 4) {ZEROS}", 40), ("if (n == 500) i++;", 500)],
+    [
+        (f"if (n >= 40) for (; i + 4 <= n; i += 4) {ZEROS}", 40),
+        ("if (n == 500) i++;", 500),
+        ("i = (n >= 16) * 16;", 16),
+        ("if (n / 16 >= 3) i++;", 62),
+    ],
 )
 def test_the_sweep_goes_on_to_code_that_only_larger_sizes_run(start, size):
     q = c(f"void f(unsigned *y, int n) {{ int i = 0; {start} {REST}")
@@ -182,7 +187,7 @@ def test_the_sweep_goes_on_to_where_p_is_defined():
         headline(vt.compare(c(SCALAR), no_tail, where=lambda n: n > 19)) == "different for n = 21"
     )
     each_is_small = {"where": lambda y: vector.load(y, len(y)) < 100}
-    assert headline(vt.compare(c(SCALAR), c(SCALAR), **each_is_small)) == "proved for n = 0 to 9"
+    assert headline(vt.compare(c(SCALAR), c(SCALAR), **each_is_small)) == "proved for n = 1 to 9"
 
 
 def test_a_mask_that_stands_in_for_a_loop_sets_the_sweep():
@@ -219,6 +224,21 @@ def test_the_distance_to_an_end_pointer_is_a_size():
     text = "void f(int *end, int *a) { for (; a + %d < end; a++) *a = 1; }"
     assert headline(vt.compare(c(text % 0), c(text % 0))) == "proved for end - a = 0 to 9"
     assert headline(vt.compare(c(text % 0), c(text % 1))) == "different for end - a = 1"
+
+
+@pytest.mark.slow
+def test_either_end_may_be_the_one_that_is_read_through(monkeypatch):
+    monkeypatch.setattr(vt.limits, "steps", 5000)  # the reader tries them as separate buffers
+    text = "void f(int *b, int *e) { while (b < e) { %s } }"
+    for body in "*--e = 1;", "int t = *b; *b++ = *--e; *e = t;":
+        assert headline(vt.compare(c(text % body), c(text % "b++;"))).startswith(
+            "different for e - b"
+        )
+
+
+def test_a_sweep_in_which_no_loop_goes_round_is_no_proof():
+    p, q = (c(f"int f(int x) {{ {x} return x; }}") for x in ("while (x < 0) x += 360;", ""))
+    assert kind(p, q) == "tested"
 
 
 def test_memrefs_need_not_be_of_one_size():

@@ -13,6 +13,7 @@ from vectutor.isa.llvm.arithmetic import is_fpclass
 from vectutor.isa.parameters import Registers
 from vectutor.support.types import I1, I64, Element, Type
 
+EITHER_ZERO = "the smaller or larger of 0 and -0 may be either"
 _V = Operand("v")
 _OPERANDS = Registers("operands", Operand("operand"))
 _FARTHEST = 1 << 40  # no index into a buffer is larger, and none up to this wraps round
@@ -137,8 +138,7 @@ def either_zero(v: Value, operands: tuple[Value, ...]) -> Value:
         lanes = [operand] if operand.shape == v.shape else reshape(operand, -1)
         for lane in lanes:
             other |= _bits(lane) == _bits(-v)
-    why = "the smaller or larger of 0 and -0 may be either"
-    return _either(v, select((v == 0) & other, -v, v), why)
+    return _either(v, select((v == 0) & other, -v, v), EITHER_ZERO)
 
 
 @instruction("roughly", _V, Parameter("roughness"), _OPERANDS, kind="clause")

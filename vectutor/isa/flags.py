@@ -154,7 +154,7 @@ def _add_liberties(builder: Builder, op: Op, result: Value, flags: Collection[st
         builder.add_clause(op, clauses.any_zero, result, divisor)
     elif re.search("(min|max)num", operation):
         if result.shape and op.instruction.kind == "reduce":
-            builder.drop("any choice between 0 and -0")
+            rough.append(Roughness(clauses.EITHER_ZERO, 0, "compiler"))
         else:
             builder.add_clause(op, clauses.either_zero, result, operands)
     if regrouping and computes and not _EXTREMES.search(operation):

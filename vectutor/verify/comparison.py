@@ -101,8 +101,10 @@ def _in_place(survey: Survey, pair: tuple[int, int]) -> InPlace:
     names = " = ".join(signature.slots[number].name for number in pair)
     if any(signature.contract(1, number).is_restrict for number in pair):
         return InPlace(names, f"{signature.names[1]} rules that out, with restrict")
+    types = {signature.contract(0, number).pointee for number in pair} - {""}
+    if len(types) > 1 and any(program.is_optimised for program in signature.programs):
+        return InPlace(names, "the optimiser takes their types to rule that out")
     try:
-        again = survey.again(placements.in_place(signature, pair), survey.rules)
-        return InPlace(names, verdict_of(again))
+        return InPlace(names, verdict_of(survey.in_place(pair)))
     except VectutorError as error:
         return InPlace(names, f"there is no verdict: {str(error.args[0]).removesuffix('.')}")

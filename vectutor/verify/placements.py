@@ -104,10 +104,7 @@ def may_be_the_same(
 ) -> Iterator[tuple[int, int]]:
     """Pairs of parameters with separate buffers, where sharing one could matter."""
     buffers = [number for number in _unrestricted(signature) if number not in ends]
-    for pair in itertools.combinations(buffers, 2):
-        types = {signature.contract(0, number).pointee for number in pair} - {""}
-        if len(types) < 2 and not showing.isdisjoint(pair):
-            yield pair
+    return (pair for pair in itertools.combinations(buffers, 2) if not showing.isdisjoint(pair))
 
 
 def may_reach_a_global(signature: Signature, showing: set[int]) -> bool:
@@ -126,8 +123,15 @@ def _unrestricted(signature: Signature) -> list[int]:
 
 
 def in_place(signature: Signature, pair: tuple[int, int]) -> Signature:
-    """With one buffer for both: one that was given, and of those the larger."""
-    slots = signature.slots
-    kept, gone = sorted(pair, key=lambda n: 0 if slots[n].resizable else -slots[n].size)
-    alignment = max((slots[n].alignment or 0) for n in pair) if slots[kept].alignment else None
-    return signature.with_changed(kept, alignment=alignment).with_pointer(gone, kept)
+    """With one buffer for both, which has the room and the alignment of each."""
+    slots = [signature.slots[number] for number in pair]
+    kept = max(slots, key=lambda slot: slot.size)
+    alignments = [slot.alignment or 64 for slot in slots]
+    start = -(-max(slot.start for slot in slots) // max(alignments)) * max(alignments)
+    start = start if slots[0].start != slots[1].start else kept.start
+    size = start + max(slot.size - slot.start for slot in slots)
+    alignment = max(alignments) if kept.alignment else None
+    shared = kept if size == kept.size else kept.resized(size)
+    shared = replace(shared, start=start, alignment=alignment, is_made_up=False)
+    first, second = pair if kept is slots[0] else pair[::-1]
+    return signature.with_slots({first: shared}).with_pointer(second, first)

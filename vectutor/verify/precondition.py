@@ -45,8 +45,8 @@ class Precondition:
             except VectutorError:
                 if all(type.lanes for type in types):
                     raise
-                # There is no vector of no lanes, and whatever is asked of each of them holds.
-                self._programs[types] = self._traced(lambda *_: True, own)
+                # There is no vector of no lanes, so this size is left out.
+                self._programs[types] = self._traced(lambda *_: False, own)
         return self._programs[types]
 
     def _traced(self, test: Callable[..., Any], slots: Sequence[Slot]) -> Program:

@@ -90,7 +90,9 @@ def _tested(survey: Survey, frame: Verdict, reason: str) -> Verdict:
     if (ulps := survey.rules.ulps) is not None:
         farthest = max(tester.farthest for tester in testers)
         sentence += f", to within {ulps:g} ulp. The largest error found is {farthest:g} ulp"
-    if unclear:
+    if not survey.all("tested"):
+        sentence = f"{both} are proved alike at these sizes, but {reason}."
+    elif unclear:
         opening = f"{sentence}. On another they" if tests else both
         sentence = f"{opening} differ in the model, but that may be allowed, since {unclear.doubt}."
     else:
@@ -107,17 +109,18 @@ def _require_defined(survey: Survey) -> None:
         return
     cases = [entry.case for entry in survey.all("undefined") if not entry.placement]
     if cases:
-        raise _why_undefined(next((case for case in cases if case.tester.allowed), cases[-1]))
+        case = next((case for case in cases if case.tester.allowed), cases[-1])
+        raise _why_undefined(case, " at the sizes that were tried" if is_swept else "")
 
 
-def _why_undefined(case: Case) -> VectutorError:
+def _why_undefined(case: Case, scope: str) -> VectutorError:
     tester, name = case.tester, case.signature.names[0]
     for inputs in itertools.islice(case.sampler, _TRIES):
         if not (tester.first_fault or tester.limit):
             tester.run_p(inputs)
     if tester.limit:
         return tester.limit
-    inputs_meant = "input" if case.is_solved else "input that was tried"
+    inputs_meant = f"input{scope}" if case.is_solved else "input that was tried"
     if not tester.allowed:
         return VectutorError(f"No {inputs_meant} meets the precondition, so nothing is compared.")
     return VectutorError(

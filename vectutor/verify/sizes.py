@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from vectutor.core.op import Op
 from vectutor.ir.control_flow import functions, loops
 from vectutor.ir.dataflow import ops_fed_by
 from vectutor.ir.extents import DIMENSION
@@ -15,7 +14,11 @@ from vectutor.support.errors import VectutorError
 from vectutor.support.limits import limits
 from vectutor.support.types import Type
 from vectutor.support.words import listed
+from vectutor.verify.symbolic.counting import SizesFoundError
+from vectutor.verify.symbolic.runs import fitted_run
 
+from .budget import Budget, Work
+from .rules import Rules
 from .signature import Signature
 
 Point = tuple[int, ...]  # a number for each size
@@ -32,9 +35,9 @@ class Size(NamedTuple):
     axis: int | None = None  # from the last, which is -1
 
 
-def first_sizes(signature: Signature) -> list[Size]:
-    """Those that show before any run."""
-    return [*_ranges(signature), *_ends(signature), *_dimensions(signature)]
+def first_sizes(signature: Signature, rules: Rules) -> list[Size]:
+    """Those that show before any case is tried."""
+    return [*_ranges(signature), *_ends(signature, rules), *_dimensions(signature)]
 
 
 def _ranges(signature: Signature) -> Iterator[Size]:
@@ -48,20 +51,29 @@ def _ranges(signature: Signature) -> Iterator[Size]:
         yield Size(name, (number,), sorted(values))
 
 
-def _ends(signature: Signature) -> Iterator[Size]:
-    """In `while (p < end)`, nothing is read through `end`, and it meets a pointer that is used."""
+def _ends(signature: Signature, rules: Rules) -> Iterator[Size]:
+    """Two pointers are the ends of one buffer if they meet, and their distance drives a loop."""
     p, slots = signature.programs[0], signature.parameters
     has_loops = any(any(loops(function).values()) for function in functions(p))
     numbers = [n for n, slot in enumerate(slots) if slot.resizable and p.is_c and has_loops]
-    fed = {number: ops_fed_by(p, p.inputs[number]) for number in numbers}
-    used = [number for number in numbers if any(map(_takes_a_pointer_to_memory, fed[number]))]
-    for end in (number for number in numbers if number not in used):
-        if (begin := next((n for n in used if set(fed[n]) & set(fed[end])), None)) is not None:
-            yield Size(f"{slots[end].name} - {slots[begin].name}", (end,), begin=begin)
+    fed = {number: set(ops_fed_by(p, p.inputs[number])) for number in numbers}
+    taken: set[int] = set()
+    for begin, end in itertools.permutations(numbers, 2):
+        if fed[begin] & fed[end] and taken.isdisjoint((begin, end)):
+            size = Size(f"{slots[end].name} - {slots[begin].name}", (end,), begin=begin)
+            near, far = (_most_trips(at(signature, [size], (each,)), rules) for each in (4, 70))
+            if near and far > near:
+                taken.add(end)
+                yield size
 
 
-def _takes_a_pointer_to_memory(op: Op) -> bool:
-    return not op.recipe.is_pure and op.instruction.kind != "cast"
+def _most_trips(signature: Signature, rules: Rules) -> int:
+    """0 if p does not come to its end, or has some other size that its loops go by."""
+    try:
+        _, run, error = fitted_run(signature, 0, rules, replace(Work.of(0), sizing=Budget(0.3)))
+    except SizesFoundError:
+        return 0
+    return 0 if error or not run.returns else max(run.visits.values(), default=0)
 
 
 def _dimensions(signature: Signature) -> Iterator[Size]:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from vectutor.ir.program import Block
+from vectutor.support.errors import VectutorError
 from vectutor.verify.symbolic.counting import SizesFoundError
 
 from . import placements, sizes
@@ -38,15 +39,24 @@ class Survey:
     sizes: list[Size]
     points: list[Point] = field(default_factory=list)  # all that were to be tried
     entries: list[DecidedCase] = field(default_factory=list)
+    signatures: Mapping[Point, Signature] = field(default_factory=dict)  # if they are ready made
     cut_short: str = ""  # why some cases were left out
 
     @staticmethod
     def of(signature: Signature, rules: Rules, seconds: float) -> Survey:
-        return Survey(signature, rules, seconds, sizes.first_sizes(signature)).run()
+        return Survey(signature, rules, seconds, sizes.first_sizes(signature, rules)).run()
 
     def again(self, signature: Signature, rules: Rules) -> Survey:
         """Another question, at the same sizes."""
         return Survey(signature, rules, self.seconds, list(self.sizes), list(self.points)).run()
+
+    def in_place(self, pair: tuple[int, int]) -> Survey:
+        """The same cases, with one buffer for two pointers that is as large as either's was."""
+        usual = (entry for entry in self.defined if not entry.placement)
+        shared = {x.point: placements.in_place(x.case.signature, pair) for x in usual}
+        survey = Survey(self.signature, self.rules, self.seconds, list(self.sizes), list(shared))
+        survey.signatures = shared
+        return survey.run()
 
     def run(self) -> Survey:
         while True:
@@ -58,6 +68,8 @@ class Survey:
                 return self
 
     def _add_sizes(self, numbers: list[int]) -> None:
+        if self.signatures:
+            raise VectutorError("Its loops go by other sizes.")
         self.points = []
         for number in numbers:
             name, stated = self.signature.slots[number].name, self.signature.stated(number)
@@ -76,13 +88,23 @@ class Survey:
             self.points += points
             if not self._goes_on_after(points):
                 return
+        # Then what was swept is not what drives it, as in `while (x < 0) x += 360`.
+        visits = (
+            n
+            for entry in self.defined
+            for run in entry.case.explored.finished
+            for n in run.visits.values()
+        )
+        if any(size.values is None for size in self.sizes) and max(visits, default=2) < 2:
+            self.cut_short = "no loop goes round at any of these sizes"
 
     def _goes_on_after(self, points: Sequence[Point]) -> bool:
         for point in points:
             if self.entries and self._work.whole.is_spent:
                 self.cut_short = "the work allowed ran out before the last size"
                 return False
-            for placement, case in self._cases(sizes.at(self.signature, self.sizes, point)):
+            signature = self.signatures.get(point) or sizes.at(self.signature, self.sizes, point)
+            for placement, case in self._cases(signature):
                 finding = case.decide(self._explained)
                 self.entries.append(DecidedCase(case, finding, point, placement))
                 if self._is_final(finding):

@@ -24,6 +24,7 @@ from .sizes import Point, Size, at
 _PROBES = [(1 << power) - 1 for power in range(3, 11)]  # each leaves the longest tail
 _PROBE_SECONDS = 1
 _LEAST = 9  # a sweep of one size goes at least so far
+_LARGE = 2047
 _FARTHEST = 4096  # of the thresholds that are looked for
 
 
@@ -49,48 +50,67 @@ class Sweep:
         return _smallest_first(self.ranges)
 
     def beyond(self, reached: set[Block]) -> Iterator[list[Point]]:
-        """More sizes, wherever one starts some code that is not yet among the blocks `reached`."""
-        programs = self.signature.programs
-        blocks = [{b for each in functions(x) for b in in_order(each)} for x in programs]
-        probing = self._probing()
+        """More sizes: each that a program singles out, and a sweep wherever one starts new code.
+
+        The caller adds to `reached` the blocks that it runs.
+        """
         for i in (i for i, size in enumerate(self.sizes) if not size.values):
             last = self.lasts[i]
-            for value in self._thresholds(i):
-                sides = [side for side in (0, 1) if not blocks[side] <= reached]
-                if value <= last or not sides:
+            for value, is_singled_out in self._thresholds(i, reached):
+                if value <= last or not self._is_allowed(i, value):
                     continue
-                runs = (self._run(side, i, value, probing) for side in sides)
-                is_new = any(run and run.returns and run.blocks - reached for run in runs)
-                if is_new and self._is_allowed(i, value):
-                    first = last + 1 if value <= 2 * last + 64 else value
+                first, known = max(last + 1, value - 1), len(reached)
+                if is_singled_out:
+                    last = min(value + 1, self._highest(i))
+                    yield self._with_range(i, range(first, last + 1))
+                    first = last + 1
+                if len(reached) > known or self._starts_new_code(i, value, reached):
                     last = min(value + self.lasts[i], self._highest(i))
-                    ranges = [*self.ranges[:i], range(first, last + 1), *self.ranges[i + 1 :]]
-                    yield _smallest_first(ranges)
+                    yield self._with_range(i, range(first, last + 1))
 
-    def _thresholds(self, i: int) -> list[int]:
-        """The numbers that the programs hold a size against, and some that are merely large."""
-        number, found = self.sizes[i].slots[0], set(_PROBES)
-        for program in self.signature.programs:
-            found.update(_constants(program, number))
+    def _with_range(self, i: int, values: range) -> list[Point]:
+        return _smallest_first([*self.ranges[:i], values, *self.ranges[i + 1 :]])
+
+    def _starts_new_code(self, i: int, value: int, reached: set[Block]) -> bool:
+        """An optimiser leaves code that only overlapping buffers run, so its own is not sought."""
+        for side, program in enumerate(self.signature.programs):
+            blocks = {block for function in functions(program) for block in in_order(function)}
+            if not program.is_optimised and not blocks <= reached:
+                run = self._run(side, i, value, self._probing(3 * _PROBE_SECONDS))
+                if run and run.returns and run.blocks - reached:
+                    return True
+        return False
+
+    def _thresholds(self, i: int, reached: set[Block]) -> Iterator[tuple[int, bool]]:
+        """The numbers that a size is used with, and whether it is compared with each."""
+        number, found = self.sizes[i].slots[0], dict[int, bool]()
+        programs = [(program, number) for program in self.signature.programs]
         if (where := self.signature.precondition) and number in where.numbers:
-            program = where.program(self.signature.slots)
-            found.update(_constants(program, where.numbers.index(number)))
+            programs.append((where.program(self.signature.slots), where.numbers.index(number)))
+        for value, is_compared in (each for pair in programs for each in _constants(*pair)):
+            found[value] = found.get(value, False) or is_compared
         most = min(_FARTHEST, self._highest(i))
-        return sorted({n for value in found for n in (value, value + 1) if n <= most})
+        yield from sorted(pair for pair in found.items() if pair[0] <= most)
+        # A threshold may be on n / 16, or the like.
+        if self._starts_new_code(i, min(_LARGE, most), reached):
+            yield from ((value, False) for value in (*_PROBES, _LARGE) if value <= most)
 
     def _is_allowed(self, i: int, value: int) -> bool:
-        signature = self._at(i, value)
-        if signature.precondition is None:
+        """Whether the precondition may hold for this size, or for the next."""
+        if (where := self.signature.precondition) is None:
             return True
-        run = SymbolicRun(signature, 0, self.rules, self.work, Budget(_PROBE_SECONDS))
-        return TRUE not in run.unmet(signature.precondition)
+        held = (self._at(i, each) for each in (value, min(value + 1, self._highest(i))))
+        runs = (
+            SymbolicRun(each, 0, self.rules, self.work, Budget(_PROBE_SECONDS)) for each in held
+        )
+        return any(TRUE not in run.unmet(where) for run in runs)
 
     def _highest(self, i: int) -> int:
         slot = self.signature.slots[self.sizes[i].slots[0]]
         return limits.lanes if slot.window else slot.element.highest
 
-    def _probing(self) -> Work:
-        return replace(self.work, sizing=Budget(_PROBE_SECONDS))
+    def _probing(self, seconds: float = _PROBE_SECONDS) -> Work:
+        return replace(self.work, sizing=Budget(seconds))
 
     def _at(self, i: int, value: int) -> Signature:
         """The other sizes are at their last, but a memref has room for whatever a count is."""
@@ -133,13 +153,15 @@ def _widths(smaller: tuple[int, SymbolicRun], larger: tuple[int, SymbolicRun]) -
             yield math.ceil((larger[0] - smaller[0]) / (after - before))
 
 
-def _constants(program: Program, number: int) -> Iterator[int]:
+def _constants(program: Program, number: int) -> Iterator[tuple[int, bool]]:
     for op in ops_fed_by(program, program.inputs[number]):
         for operand in op.operands:
             if isinstance(operand, Vec) and operand.element.is_integer and not operand.shape:
-                yield abs(int(operand.numpy()))
+                yield abs(int(operand.numpy())), op.instruction.kind == "compare"
     for block in (block for function in functions(program) for block in function.blocks):
-        yield from block.end.cases if isinstance(block.end, Jump) else ()
+        yield from (
+            ((case, False) for case in block.end.cases) if isinstance(block.end, Jump) else ()
+        )
 
 
 def _smallest_first(ranges: Iterable[Sequence[int]]) -> list[Point]:

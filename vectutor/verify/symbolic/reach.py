@@ -47,7 +47,6 @@ class BufferReach:
         self.signature, self.fits, self.work = signature, fits, work
         self.has_conditions = False
         self._is_llvm = all(program.language == "llvm" for program in signature.programs)
-        self._reads_memory: dict[Term, bool] = {}
         self.uses: dict[int, BufferUse] = defaultdict(BufferUse)
         for number, slot in enumerate(signature.parameters):
             if promised := signature.contract(side, number).initialised:
@@ -96,16 +95,17 @@ class BufferReach:
         return any(use.touch and not slots[number].is_constant for number, use in self.uses.items())
 
     def _is_promise(self, when: Term, is_search: bool) -> bool:
-        """A count promises its elements, even if what is in memory lets p skip some."""
+        """A buffer has what p may touch, unless a count among the arguments says how much."""
         if when is TRUE or is_search or self._is_llvm:
             return when is TRUE
-        for term in walk([when], into=lambda term: term not in self._reads_memory):
-            is_load = term.op == "input" and bool(self.signature.slots[term.detail].window)
-            known = self._reads_memory.get(term)
-            self._reads_memory[term] = (
-                is_load or known or any(map(self._reads_memory.get, term.args))
-            )
-        return self._reads_memory[when]
+        if self._searched:  # the count is held, and has had its say
+            return True
+        tests = (term for term in walk([when]) if term.op == "less")
+        return not any(map(self._is_on_a_count, tests))
+
+    def _is_on_a_count(self, test: Term) -> bool:
+        slots = [self.signature.slots[term.detail] for term in walk([test]) if term.op == "input"]
+        return all(slot.element.is_integer and not slot.type.shape for slot in slots)
 
     def need_alignment(self, region: Region, offset: Term, alignment: int) -> None:
         slot = region.slot
