@@ -16,7 +16,8 @@ from tests.lowering import programs
 from vectutor import vector
 from vectutor.classroom.handout import SOLUTIONS
 from vectutor.course import show
-from vectutor.verify.comparison import _Comparison
+from vectutor.drawing.analysis import checked_rewrite
+from vectutor.verify import comparison
 
 LESSONS = "08", "09", "11"
 FOR_SKYLAKE = "-mtriple=x86_64", "-mcpu=skylake"
@@ -35,16 +36,23 @@ def at_every_position(function, **choices):
 
 def verdicts_in(lesson):
     """The time and kind of each verdict in the lesson's cells, controls and exercises."""
-    found, decide = [], _Comparison.decide
+    found = []
 
-    def timed(comparison):
-        found.append(seconds(lambda: decide(comparison)))
-        return found[-1][1]
+    def timing(module, name):
+        decide = getattr(module, name)
+
+        def timed(*args, **kwargs):
+            found.append(seconds(lambda: decide(*args, **kwargs)))
+            return found[-1][1]
+
+        return mock.patch.object(module, name, timed)
 
     (path,) = SOLUTIONS.glob(f"{lesson}*.ipynb")
     names = {}
     with (
-        mock.patch.object(_Comparison, "decide", timed),
+        timing(vt, "compare"),
+        timing(checked_rewrite, "compare"),
+        timing(comparison, "compare_plainly"),
         mock.patch.object(show, "control", at_every_position),
         contextlib.redirect_stdout(io.StringIO()),
     ):

@@ -12,6 +12,9 @@ from vectutor import vector
 SAXPY = """void saxpy(float *y, const float *x, float a, int n) {
   for (int i = 0; i < n; i++) y[i] += a * x[i];
 }"""
+LOUDER = """void louder(float *out, const float *in, int n) {
+  for (int i = 0; i < n; i++) out[i] = 2 * in[i];
+}"""
 
 
 def lowered(program, rule):
@@ -38,6 +41,8 @@ def cases():
         pair = (vt.read_c(C, function, n=32) for function in (name, f"{name}_sse"))
         yield f"C `{name}` against SSE, n = 32", *pair
     yield "C `scale` against SSE, n = 0 to 9", vt.read_c(C, "scale"), vt.read_c(C, "scale_sse")
+    pair = (vt.read_c(LOUDER, options=each) for each in ("", "-O2 --target=neon"))
+    yield "lesson 12's `louder` against `-O2`, swept and in place", *pair
     for target in ("neon", "avx2"):
         pair = (vt.read_c(SAXPY, options=f"{level} --target={target}") for level in ("", "-O2"))
         yield f"C `saxpy` against `-O2` for {target}, swept and in place", *pair

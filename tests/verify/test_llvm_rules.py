@@ -135,6 +135,19 @@ def test_undefined_bits_that_went_through_arithmetic_are_not_free():
     assert kind(beside_x("%s = add i8 undef, %x"), beside_x("%s = add i8 %x, 1")) == "proved"
 
 
+def test_undefined_bits_that_were_only_loaded_stay_free():
+    def gather(filler):
+        body = f"""%at = getelementptr i8, ptr %p, <2 x i64> <i64 1, i64 0>;
+            %r = call {BYTES} @llvm.masked.gather.v2i8.v2p0(<2 x ptr> %at, i32 1, {BITS} %on,
+            {BYTES} {filler})"""
+        return llvm(BYTES, f"ptr %p, {BITS} %on", body)
+
+    p = gather("undef")
+    assert kind(p, vt.lower(p, "gather-scalarize").program) == "proved"
+    assert kind(p, gather("<i8 1, i8 2>")) == "proved"
+    assert kind(p, gather("poison")) == kind(gather("<i8 1, i8 2>"), p) == "different"
+
+
 def test_nsz_in_p_lets_each_lane_drop_its_zero():
     type = "<2 x half>"
     same = llvm(type, f"{type} noundef %a", f"%r = bitcast {type} %a to {type}")

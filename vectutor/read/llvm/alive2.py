@@ -29,7 +29,7 @@ _SHARED = re.compile(r"([@!]\S+|attributes #\d+|target \w+|%\S+(?=\s*=\s*type\b)
 
 
 @dataclass(frozen=True)
-class _Translation(Source):
+class _RewrittenSource(Source):
     """LLVM IR whose errors and steps show the lines that were pasted."""
 
     pasted: Source = Source("")  # noqa: RUF009
@@ -112,7 +112,7 @@ def _between_rule_and_report(lines: list[str], first: int, last: int) -> list[st
 
 def _functions(source: Source, lines: list[str]) -> dict[str, Callable[[], Program]]:
     text = "\n".join(translate(lines, source))
-    module = llvm.read_module(_Translation(text, source.name, source))
+    module = llvm.read_module(_RewrittenSource(text, source.name, source))
 
     def read(name: str) -> Program:
         program = module.functions[name]()

@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 
 from vectutor.core.flags import flag_check
 from vectutor.core.memory import buffers_at, relocate
+from vectutor.core.moves import POISON_WHERE
 from vectutor.core.op import Op
 from vectutor.core.recipe import Recipe
 from vectutor.core.value import Vec
@@ -91,8 +92,19 @@ class OpRunner:
 @lru_cache(maxsize=1024)
 def _uses_a_value_twice(recipe: Recipe) -> bool:
     """Then undefined bits meet themselves, as in `x < 0 ? -x : x`, and are no longer free."""
+    if all(node.primitive.moves for node in recipe.nodes) or _only_adds_poison(recipe):
+        return False
     used = [id(x) for node in recipe.nodes for x in node.operands if not isinstance(x, Vec)]
-    return len(set(used)) < len(used) and not all(node.primitive.moves for node in recipe.nodes)
+    return len(set(used)) < len(used)
+
+
+def _only_adds_poison(recipe: Recipe) -> bool:
+    """Whatever undefined bits are, it then gives them back, or poison, which allows anything."""
+    last = recipe.nodes[-1]
+    if last.primitive is not POISON_WHERE:
+        return False
+    is_given = any(last.operands[1] is each for each in recipe.inputs)
+    return is_given and all(result is last.result for result in recipe.results)
 
 
 def _loosened(lane: SymbolicLane, why: str, operands: Lanes) -> SymbolicLane:
