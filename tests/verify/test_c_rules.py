@@ -33,6 +33,17 @@ def test_which_nan_is_open_only_after_arithmetic():
     assert kind(c(negated), c(multiplied), any_nan=True) == "proved"
 
 
+@pytest.mark.parametrize("pointee", ["_Bool", "struct { _Bool on; }"])
+def test_a_bool_that_holds_neither_0_nor_1_is_no_counterexample(pointee):
+    def giving(value):
+        on = "*p" if pointee == "_Bool" else "p->on"
+        return c(f"typedef {pointee} T; int f(T *p, int k) {{ return {value.format(on)}; }}")
+
+    p = giving("k ? {} : 0")
+    assert kind(p, giving("(k != 0) & {}")) in ("proved", "tested")
+    assert kind(p, giving("{}")) == "different"
+
+
 def test_a_mask_is_no_nan():
     text = (
         "__m128 f(__m128 a, __m128 b) { __m128 m = _mm_cmpgt_ps(_mm_mul_ps(a, b), b); return %s; }"

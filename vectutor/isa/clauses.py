@@ -14,6 +14,7 @@ from vectutor.isa.parameters import Registers
 from vectutor.support.types import I1, I64, Element, Type
 
 EITHER_ZERO = "the smaller or larger of 0 and -0 may be either"
+OUT_OF_RANGE = "it is outside the range that was promised"
 _V = Operand("v")
 _OPERANDS = Registers("operands", Operand("operand"))
 _FARTHEST = 1 << 40  # no index into a buffer is larger, and none up to this wraps round
@@ -68,7 +69,7 @@ def in_range(v: Value, ends: tuple[int, ...]) -> Value:
     inside: Value = constant(False, I1, v.shape)
     for low, high in zip(ends[::2], ends[1::2], strict=True):
         inside |= bits - low % count < (high - low) % count
-    return poison_where(~inside, v, "it is outside the range that was promised")
+    return poison_where(~inside, v, OUT_OF_RANGE)
 
 
 @instruction("nofpclass", _V, Parameter("classes"), kind="clause")

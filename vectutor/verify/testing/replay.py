@@ -15,6 +15,7 @@ from vectutor.core.value import Vec
 from vectutor.ir.causes import broken_flag, why_undefined
 from vectutor.ir.clauses import EITHER, ROUGHLY
 from vectutor.ir.control_flow import nodes
+from vectutor.isa.clauses import OUT_OF_RANGE
 from vectutor.support import floats
 from vectutor.support.errors import LimitError
 from vectutor.support.words import listed
@@ -191,7 +192,10 @@ class Tester:
 
     def _doubt(self, found: Counterexample, ours: Run, theirs: Run, our_others: list[Run]) -> str:
         """Why a difference between two runs may be none between the programs."""
-        p = self.signature.programs[0]
+        p, q = self.signature.programs
+        # In C only a _Bool has a range, and any byte is tried in one that p does not read.
+        if q.is_c and any(step.note == OUT_OF_RANGE for step in theirs.trace.steps):
+            return "a _Bool there holds neither 0 nor 1"
         # Regrouping can also make or avoid an overflow, which no nudge shows.
         is_rough = any(
             x.primitive is ROUGHLY and x.attribute.decider == "compiler" for x in nodes(p)
