@@ -43,6 +43,7 @@ class Case:
         self.tester = Tester(self.signature, rules, work.testing, doubts, self.runs.why_unreal)
         self.sampler = Sampler(self.signature)
         self.samples = iter(self.sampler)
+        self.cancelling = self.sampler.cancelling(_FIRST_TESTS)
         self.reordering: Reordering | None = None
         self.is_solved = True  # false if Z3 could not say whether p is ever defined
 
@@ -105,7 +106,7 @@ class Case:
             return None
         if ("reordered" if reordering.is_long else "different") in shown:
             return Finding("regrouped")
-        for inputs in self.sampler.cancelling(_FIRST_TESTS if reordering.is_long else 0):
+        for inputs in self.cancelling if reordering.is_long else ():
             if found := self.tester.counterexample(inputs) or self.tester.unclear:
                 return self._refuted(found)  # it is as plain as can be
             if self.work.testing.is_spent:
