@@ -20,6 +20,8 @@ from vectutor.core.recipe import Returned
 from vectutor.core.text import pointer_text
 from vectutor.support.errors import UndefinedBehaviourError
 
+OUT_OF_RANGE = "it is outside the range that was promised"
+
 
 class Position(NamedTuple):
     """Stands for one of an op's results and operands, in that order, which a rewrite may swap."""

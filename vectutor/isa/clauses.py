@@ -7,14 +7,13 @@ from vectutor.core.instruction import instruction
 from vectutor.core.moves import bitcast, broadcast, poison_where, require, select
 from vectutor.core.parameters import Operand, Parameter
 from vectutor.core.value import Value, constant
-from vectutor.ir.clauses import ALIGNED, EITHER, ROUGHLY, WITHIN, Roughness
+from vectutor.ir.clauses import ALIGNED, EITHER, OUT_OF_RANGE, ROUGHLY, WITHIN, Roughness
 from vectutor.isa.lane_math import reshape, signed
 from vectutor.isa.llvm.arithmetic import is_fpclass
 from vectutor.isa.parameters import Registers
 from vectutor.support.types import I1, I64, Element, Type
 
 EITHER_ZERO = "the smaller or larger of 0 and -0 may be either"
-OUT_OF_RANGE = "it is outside the range that was promised"
 _V = Operand("v")
 _OPERANDS = Registers("operands", Operand("operand"))
 _FARTHEST = 1 << 40  # no index into a buffer is larger, and none up to this wraps round

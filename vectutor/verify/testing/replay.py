@@ -13,9 +13,8 @@ from vectutor.core.memory import Buffer
 from vectutor.core.trace import Trace
 from vectutor.core.value import Vec
 from vectutor.ir.causes import broken_flag, why_undefined
-from vectutor.ir.clauses import EITHER, ROUGHLY
+from vectutor.ir.clauses import EITHER, OUT_OF_RANGE, ROUGHLY
 from vectutor.ir.control_flow import nodes
-from vectutor.isa.clauses import OUT_OF_RANGE
 from vectutor.support import floats
 from vectutor.support.errors import LimitError
 from vectutor.support.words import listed
