@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python=3.12
   - charset-normalizer>=3.4
+  - comm>=0.1.3
   - executing>=2.3
   - ipython>=8.10
   - ipywidgets>=8.1

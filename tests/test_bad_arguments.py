@@ -57,7 +57,6 @@ SUITABLE = {
     **dict.fromkeys(["progress", "add par", "add stub"], (None,)),
     **dict.fromkeys(["progress folder", "add reason", "explain"], ("abc",)),
     **dict.fromkeys(["images", "signal"], (-1, 2.5)),
-    "add allowed": ("abc", {"a": 1}),
     "add hints": ("abc", {"a": 1}),
     "add reorder": (-1,),
     "plot across": (None,),

@@ -1,5 +1,6 @@
 """Each way in which an answer can pass or fail, and what the student is told."""
 
+import functools
 import sys
 import time
 
@@ -286,3 +287,50 @@ def test_a_rule(scratch_registry, rule, status, words):
     programs = [vt.program(function, vt.vec([1, 2], "i32")) for function in (twice, thrice)]
     vt.exercises.add_rule("double", *programs, allowed="not arith.mul")(double_by_adding)
     assert words in reason("double", rule, status)
+
+
+def reference(v):
+    return v[::-1]
+
+
+def stubborn_caller(v):
+    try:
+        reference(v)
+    except BaseException:
+        return reference(v)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [lambda v: reference(v), functools.partial(reference), stubborn_caller],
+)
+def test_calling_the_reference_fails(scratch_registry, answer):
+    vt.exercises.add("mirror", vt.vec([1, 2]))(reference)
+    assert "calls the exercise's own solution" in reason("mirror", answer)
+    reason("mirror", reference, "passed")  # as its author checks it
+
+
+@pytest.mark.parametrize("name", ["reverse-4", "fold-maxima"])
+def test_the_courses_own_reference_is_no_answer(scratch_registry, name, capsys):
+    vt.exercise(name)(vt.exercises[name].solution)
+    assert "calls the exercise's own solution" in capsys.readouterr().out
+
+
+def test_a_reference_that_is_one_instruction_bars_no_other(scratch_registry):
+    vt.exercises.add("add", vt.vec(range(4)), vt.vec(range(4)))(neon.vaddq_s32)
+    reason("add", lambda a, b: neon.vsubq_s32(a, neon.vnegq_s32(b)), "passed")
+
+
+def test_a_picture_left_in_an_answer_changes_nothing():
+    def drawing(v):
+        vt.draw([v, result := reverse(v)], labels="hex").savefig("never.png")
+        vt.steps(result).show()
+        vt.draw(vt.vec([1, 2]))
+        return result
+
+    assert "1 instruction, which is par" in reason("reverse-4", drawing, "passed")
+    assert reason("reverse-4", lambda v: vt.draw(v)).endswith("and returns Python's Drawing.")
+
+
+def test_one_number_is_not_called_numbers():
+    assert "you gave 1 number for it" in reason("set-order", lambda: [4])

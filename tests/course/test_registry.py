@@ -56,11 +56,27 @@ def test_a_plain_reference_may_state_its_par(scratch_registry):
         ("reverse-4", {}, "04-shuffles already has"),
         ("two words", {}, "letters, digits and hyphens"),
         ("mine", {"kind": "bug"}, "with a stub"),
+        ("mine", {"allowed": "x86 shufle"}, "matches no instruction. Did you mean x86 shuffle?"),
+        ("mine", {"allowed": ["neon", "not vld5*"]}, r"'not vld5\*' matches no instruction"),
     ],
 )
 def test_a_bad_definition_is_refused(scratch_registry, name, options, words):
     with pytest.raises(vt.VectutorError, match=words):
         vt.exercises.add(name, vt.vec([1]), **options)(lambda v: v)
+
+
+def test_a_reference_that_does_nothing_is_refused(scratch_registry):
+    def forgetful(v):
+        v[0] + 1
+
+    for add in vt.exercises.add("mine", vt.vec([1])), vt.exercises.add("mine", vt.buffer([1])):
+        with pytest.raises(vt.VectutorError, match="returns nothing and stores nothing"):
+            add(forgetful)
+    with pytest.raises(vt.VectutorError, match="returns nothing"):
+        vt.exercises.add_prediction("mine")(lambda: None)
+    with pytest.raises(vt.VectutorError, match="rewrites none"):
+        vt.exercises.add_rule("mine", vt.program(forgetful, vt.vec([1])))(lambda op: None)
+    assert "mine" not in vt.exercises
 
 
 def save(path, shown, **answers):

@@ -9,28 +9,39 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 
 from vectutor.support.markup import BLUE, code, folded, inline, panel, paragraphs
+from vectutor.support.services import MimeBundle
 
 from .exercise import KINDS, Exercise, Function, Result, in_words
 from .status import COLOURS, MARKS
 
 
 def show_exercise(exercise: Exercise) -> None:
+    for bundle in exercise.card or card_of(exercise):
+        _show(bundle)
+
+
+def card_of(exercise: Exercise) -> list[MimeBundle]:
     from .goal import goal_picture  # matplotlib is slow to import, and a passing answer needs none
 
     title = f"<p><b>{KINDS[exercise.kind]}</b> · <code>{exercise.name}</code></p>"
     # Shown as a notebook's cell would be, which ends on its value.
     is_prediction = exercise.kind == "predict"
-    question = re.sub("(?m)^return ", "", _body(exercise.solution)) if is_prediction else ""
+    question = re.sub("(?m)^return ", "", body_of(exercise.solution)) if is_prediction else ""
     terms = _terms(exercise)
     parts = [title, paragraphs(exercise.statement), question and code(question)]
     if exercise.kind == "rule":
         parts.append(folded("The programs", code("\n\n".join(map(repr, exercise.goals)))))
     parts.append(f"<p>{'<br>'.join(map(inline, terms))}</p>")
     text = "\n".join(filter(None, [repr(exercise), exercise.statement, question, *terms]))
-    _show(text.replace("`", ""), panel(BLUE, "".join(parts)))
-    _show_picture(goal_picture(exercise))
+    card = [_bundle(text.replace("`", ""), panel(BLUE, "".join(parts)))]
+    card.append(goal_picture(exercise)._repr_mimebundle_())
     if hints := _hints(exercise):
-        _show(f"Hints: {len(exercise.hints)}", panel(BLUE, hints))
+        card.append(_bundle(f"Hints: {len(exercise.hints)}", panel(BLUE, hints)))
+    return card
+
+
+def note(text: str) -> MimeBundle:
+    return _bundle(text, panel(BLUE, paragraphs(text)))
 
 
 def _terms(exercise: Exercise) -> list[str]:
@@ -71,14 +82,14 @@ def show_result(result: Result, function: str = "your_function") -> None:
     if result.verdict and exercise.kind not in ("predict", "rule"):
         call = f'vt.exercises["{exercise.name}"].steps({function})'
         html += paragraphs(f"To watch it go wrong, run `{call}` in a new cell.")
-    _show(repr(result), panel(COLOURS[result.status], html))
-    if result.verdict:
-        _show_picture(result.verdict)
+    _show(_bundle(repr(result), panel(COLOURS[result.status], html)))
+    if result.verdict and InteractiveShell.initialized():
+        display(result.verdict)
 
 
 def show_solution(exercise: Exercise) -> None:
     text, html = _solution(exercise)
-    _show(text, panel(BLUE, html))
+    _show(_bundle(text, panel(BLUE, html)))
 
 
 def _solution(exercise: Exercise) -> tuple[str, str]:
@@ -89,11 +100,11 @@ def _solution(exercise: Exercise) -> tuple[str, str]:
     if exercise.kind == "predict":
         answer = "\n".join(map(repr, exercise.goals[0].run().results))
     else:
-        answer = _body(exercise.solution)
+        answer = body_of(exercise.solution)
     return f"{answer}\n\n{exercise.reason}", code(answer) + paragraphs(exercise.reason)
 
 
-def _body(function: Function) -> str:
+def body_of(function: Function) -> str:
     """The source of a function, after its docstring."""
     try:
         source = textwrap.dedent(inspect.getsource(function))
@@ -105,13 +116,13 @@ def _body(function: Function) -> str:
     return textwrap.dedent("\n".join(source.splitlines()[start:])).strip("\n")
 
 
-def _show(text: str, html: str) -> None:
-    if InteractiveShell.initialized():
-        display({"text/plain": text, "text/html": html}, raw=True)
-    else:
-        print(text)
+def _bundle(text: str, html: str) -> MimeBundle:
+    return {"text/plain": text, "text/html": html}, {}
 
 
-def _show_picture(picture: object) -> None:
+def _show(bundle: MimeBundle) -> None:
+    data, metadata = bundle
     if InteractiveShell.initialized():
-        display(picture)
+        display(data, metadata=metadata, raw=True)
+    elif "text/html" in data:
+        print(data["text/plain"])

@@ -4,27 +4,36 @@ from __future__ import annotations
 
 import functools
 import inspect
+import itertools
+import numbers
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
+from vectutor.core.access import SCATTER
 from vectutor.core.copies import Copies
 from vectutor.core.memory import Buffer
 from vectutor.core.recipe import as_tuple
 from vectutor.core.value import Value, Vec
 from vectutor.ir import tracer
+from vectutor.ir.control_flow import nodes
 from vectutor.ir.program import Program
 from vectutor.support import services
 from vectutor.support.errors import VectutorError
 from vectutor.support.limits import limits
+from vectutor.support.services import MimeBundle
 from vectutor.support.types import Type
 from vectutor.support.words import plural
 
-from .guard import guarded
-from .instructions import counted, fingerprint, is_allowed, returned, spelling
+from .guard import barring, guarded
+from .handover import hand_over
+from .instructions import counted, fingerprint, is_allowed, require_matches, returned, spelling
 from .rejection import Rejected, not_attempted
 from .status import Status
+from .transcript import Json, replay, transcribe
 
 if TYPE_CHECKING:
     from vectutor.verify import Verdict
@@ -38,6 +47,18 @@ KINDS = {
     "predict": "Predict the lanes",
     "rule": "Write a rewrite rule",
 }
+_SAMPLES = 24
+
+
+class Traced(NamedTuple):
+    """What an answer comes to: a program for each goal, and how to make them again elsewhere."""
+
+    programs: list[Program]
+    transcript: Callable[[], Json]
+
+    @staticmethod
+    def of(program: Program) -> Traced:
+        return Traced([program], lambda: transcribe(program.inputs, program.ops, returned(program)))
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,6 +68,7 @@ class Result:
     reason: str
     count: int | None = None  # the instructions in an answer that passed
     verdict: Verdict | None = None  # with the counterexample, if there is one
+    traced: Traced | None = None
 
     @property
     def passed(self) -> bool:
@@ -70,6 +92,7 @@ class Exercise:
     solution: Function  # its docstring is the statement
     examples: tuple[Any, ...]
     _: KW_ONLY
+    module: str  # that declares it
     kind: str = "write"
     allowed: Sequence[str] = ()  # patterns, as `is_allowed` reads them; none allows everything
     hints: Sequence[str] = ()
@@ -78,6 +101,8 @@ class Exercise:
     reorder: bool = False  # whether floats may be summed in any order
     where: Function | None = None  # what the statement promises about the inputs
     stated_par: int | None = None
+    secret: bool = True  # whether an assignment withholds `solution` from students
+    card: Sequence[MimeBundle] = ()  # how it shows, where `solution` is only a stand-in
 
     _sides = "the goal", "your answer"  # what a counterexample calls them
 
@@ -88,7 +113,7 @@ class Exercise:
     @property
     def lesson(self) -> str:
         """After the file that defines it: `lesson_01_lanes.py` gives "01-lanes"."""
-        file = self.solution.__module__.rpartition(".")[2]
+        file = self.module.rpartition(".")[2]
         return file.removeprefix("lesson_").strip("_").replace("_", "-")
 
     @cached_property
@@ -101,15 +126,58 @@ class Exercise:
         """How many instructions a good answer takes."""
         return self.stated_par or sum(len(counted(goal)) for goal in self.goals)
 
+    @cached_property
+    def samples(self) -> list[tuple[Vec | Buffer, ...]]:
+        """Some inputs that the statement allows, the plainest first. Run on copies of them."""
+        from vectutor.verify.spot_checks import sample_inputs
+
+        return list(itertools.islice(sample_inputs(self.goals[0], self.where), _SAMPLES))
+
+    @cached_property
+    def stub_program(self) -> Program:
+        assert self.stub
+        return self._trace(self.stub).programs[0]
+
+    @property
+    def is_x86(self) -> bool:
+        return any(op.instruction.isa == "x86" for op in self.goals[0].ops)
+
+    def validate(self) -> None:
+        """Refuse an exercise that any answer would pass, or none."""
+        require_matches(self.allowed, (op for goal in self.goals for op in goal.ops))
+        if problem := self._problem():
+            raise VectutorError(problem)
+
+    def _problem(self) -> str:
+        [goal] = self.goals
+        if goal.result_types or any(node.primitive is SCATTER for node in nodes(goal)):
+            return ""
+        return "Its reference returns nothing and stores nothing. Is a return missing?"
+
     def check(self, answer: Function) -> Result:
         """Judge an answer. Whatever is wrong with it, the result says so and nothing is raised."""
+        if answer is self.solution:  # as its author may, to see that it keeps to `allowed`
+            return self.result_of(answer, barred=None)
+        result = self.result_of(answer, self.solution)
+        hand_over(result, is_given=False)
+        return result
+
+    def result_of(self, answer: Function, barred: Function | None) -> Result:
+        """As `check`, for an answer that may not call `barred`."""
         _ = self.goals  # a fault in the exercise itself is not the student's, so let it out
+        traced = None
         try:
             if not callable(answer):
                 raise Rejected("An answer is a function, written with def.")
-            return self._judge(answer)
-        except Rejected as rejection:
-            return Result(self, rejection.status, rejection.reason, verdict=rejection.verdict)
+            with barring(barred):
+                traced = self._trace(answer)
+            return replace(self._judge(traced.programs), traced=traced)
+        except Rejected as rejected:
+            return Result(self, rejected.status, rejected.reason, None, rejected.verdict, traced)
+
+    def replayed(self, transcript: Json) -> Function:
+        """An answer that does what another traced to."""
+        return lambda *inputs: replay(transcript, inputs)
 
     def steps(self, answer: Function) -> Stepper:
         """Step through an answer: on an input that it gets wrong, or else on the example."""
@@ -126,9 +194,9 @@ class Exercise:
         """Show the solution, and why it works."""
         services.show_solution(self)
 
-    def _judge(self, answer: Function) -> Result:
-        [goal], program = self.goals, self._trace(answer)
-        if self.stub and fingerprint(program) == fingerprint(self._trace(self.stub)):
+    def _judge(self, programs: list[Program]) -> Result:
+        [goal], [program] = self.goals, programs
+        if self.stub and fingerprint(program) == fingerprint(self.stub_program):
             verdict = self._compare(goal, program)
             if verdict.kind == "different":
                 raise not_attempted(f"This is the code as given. {verdict.summary}", verdict)
@@ -146,7 +214,7 @@ class Exercise:
             value.name = parameter
         return program
 
-    def _trace(self, answer: Function) -> Program:
+    def _trace(self, answer: Function) -> Traced:
         parameters = list(self.goals[0].examples)
         results: list[Any] = []
 
@@ -166,12 +234,11 @@ class Exercise:
         if wanted != got:
             advice = _advice_on(results, self.goals[0])
             raise Rejected(f"Your function should return {wanted}, and returns {got}.{advice}")
-        return program
+        return Traced.of(program)
 
     def _viewed(self, value: object, wanted: Type) -> object:
         """To x86, all integer registers of one width are one type."""
-        on_x86 = any(op.instruction.isa == "x86" for op in self.goals[0].ops)
-        if not (on_x86 and isinstance(value, Value) and wanted.shape and value.type != wanted):
+        if not (self.is_x86 and isinstance(value, Value) and wanted.shape and value.type != wanted):
             return value
         alike = value.element.is_integer and wanted.element.is_integer
         return value.view(wanted.element) if alike and value.type.bits == wanted.bits else value
@@ -186,12 +253,14 @@ class Exercise:
     def _compare(self, goal: Program, program: Program) -> Verdict:
         from vectutor.verify.comparison import compare_plainly
 
-        named = replace(goal, name=self._sides[0]), replace(program, name=self._sides[1])
         try:
             # Which of two NaNs survives `a + b` depends on their order, which is no one's mistake.
-            return compare_plainly(*named, limits.answer_seconds, self.where)
+            return compare_plainly(*self._named(goal, program), limits.answer_seconds, self.where)
         except VectutorError as error:
             raise Rejected(str(error)) from None
+
+    def _named(self, goal: Program, program: Program) -> tuple[Program, Program]:
+        return replace(goal, name=self._sides[0]), replace(program, name=self._sides[1])
 
     def _require_equal(self, goal: Program, program: Program) -> Verdict:
         verdict = self._compare(goal, program)
@@ -202,14 +271,18 @@ class Exercise:
         return verdict
 
     def _passed(self, verdicts: Sequence[Verdict], count: int) -> Result:
+        reason = f"{self._how_sure(verdicts)}. It takes {_against_par(count, self.par)}."
+        return Result(self, "passed", reason, count)
+
+    def _how_sure(self, verdicts: Sequence[Verdict]) -> str:
         kinds = {verdict.kind for verdict in verdicts}
-        how = f"Proved right for every input{' that the statement allows' * bool(self.where)}"
         if "tested" in kinds:
             tests = min(verdict.tests for verdict in verdicts if verdict.kind == "tested")
-            how = f"Tested, not proved: right on {tests:,} inputs"
-        elif "reordered" in kinds:
+            return f"Tested, not proved: right on {plural(tests, 'input')}"
+        how = f"Proved right for every input{' that the statement allows' * bool(self.where)}"
+        if "reordered" in kinds:
             how += ", but for the rounding that another order of float arithmetic brings"
-        return Result(self, "passed", f"{how}. It takes {_against_par(count, self.par)}.", count)
+        return how
 
     def __repr__(self) -> str:
         return f"{self.name}: {KINDS[self.kind]}"
@@ -248,7 +321,8 @@ def _advice_on(results: Sequence[Any], goal: Program) -> str:
         targets = " and ".join(f"`{buffer.name}`" for buffer in goal.run().buffers)
         return f" Store the result in {targets}."
     if results and not any(isinstance(each, Value) for each in results):
-        return " Lanes have to come from instructions, not be typed in."
+        is_typed_in = isinstance(results[0], numbers.Number | np.ndarray | list | tuple | range)
+        return " Lanes have to come from instructions, not be typed in." * is_typed_in
     if len(results) == len(wanted) == 1 and results[0].type.bits == wanted[0].bits:
         return f' If the bits are right, add `.view("{wanted[0].element}")`.'
     return ""
@@ -261,7 +335,7 @@ def _ignored_input(goal: Program, program: Program) -> str:
         used = {operand for op in reader.ops for operand in op.operands} | set(returned(reader))
         return [value in used for value in reader.inputs]
 
-    uses = zip(program.examples, reads(goal), reads(program), strict=True)
+    uses = zip(goal.examples, reads(goal), reads(program), strict=True)
     ignored = [name for name, needed, used in uses if needed and not used]
     if not ignored:
         return ""

@@ -1,11 +1,17 @@
 """Runs a student's code, and turns whatever goes wrong in it into a reason."""
 
+import inspect
+import os
+import site
 import sys
+import sysconfig
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any, TypeVar
 
 from vectutor.support.errors import UnknownLanesError, VectutorError
@@ -15,22 +21,33 @@ from .rejection import Rejected, not_attempted
 
 T = TypeVar("T")
 _PACKAGE = Path(__file__).parent.parent
-_LIBRARIES = {"vectutor", "numpy", "executing", *sys.stdlib_module_names}
+_INSTALLED = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
+_LIBRARIES = ("<frozen ", f"{_PACKAGE}{os.sep}", *_INSTALLED)  # how their files' paths start
+_barred: ContextVar[CodeType | None] = ContextVar("barred", default=None)
 
 
-class _OutOfTime(BaseException):
-    """Not an Exception, so that `except Exception` in the endless loop cannot swallow it."""
+class _Stop(BaseException):
+    """Not an Exception, so that `except Exception` in an endless loop cannot swallow it."""
+
+
+@contextmanager
+def barring(reference: Callable[..., Any] | None) -> Iterator[None]:
+    """Meanwhile, guarded work is rejected if it calls this function, under whatever name."""
+    function = reference and inspect.unwrap(reference)
+    is_instruction = hasattr(function, "instruction")  # they all share their code
+    token = _barred.set(None if is_instruction else getattr(function, "__code__", None))
+    try:
+        yield
+    finally:
+        _barred.reset(token)
 
 
 def guarded(work: Callable[[], T]) -> T:
     """What `work` returns. If it fails or never ends, `Rejected` says why and where."""
     try:
-        return _in_time(work)
-    except _OutOfTime:
-        raise Rejected(
-            f"Your function was stopped after {limits.answer_seconds} s (vt.limits.answer_seconds)."
-            " It seems to be in an endless loop."
-        ) from None
+        return _watched(work)
+    except _Stop as stop:
+        raise Rejected(str(stop)) from None
     except RecursionError:
         raise Rejected("Your function calls itself without end.") from None
     except NotImplementedError:
@@ -48,17 +65,22 @@ def guarded(work: Callable[[], T]) -> T:
         raise Rejected(f"Your function raised {what}") from None
 
 
-def _in_time(work: Callable[[], T]) -> T:
+def _watched(work: Callable[[], T]) -> T:
     """A trace function can stop a loop on any system and in any thread, which a signal cannot."""
     # CPU time, so that a busy machine fails no one; and the clock too, for a loop that sleeps.
     cpu_deadline = time.thread_time() + limits.answer_seconds
     deadline = time.monotonic() + 6 * limits.answer_seconds
+    barred, stops = _barred.get(), list[_Stop]()
 
     def watch(frame: FrameType, event: str, _: Any) -> Any:
-        if str(frame.f_globals.get("__name__")).partition(".")[0] in _LIBRARIES:
+        if frame.f_code is barred:
+            stops.append(_Stop("Your function calls the exercise's own solution. Write your own."))
+        elif frame.f_code.co_filename.startswith(_LIBRARIES):
             return None  # which would be slow to watch, and unsafe to stop halfway
-        if time.thread_time() > cpu_deadline or time.monotonic() > deadline:
-            raise _OutOfTime
+        elif time.thread_time() > cpu_deadline or time.monotonic() > deadline:
+            stops.append(_Stop(_too_long()))
+        if stops:
+            raise stops[0]
         frame.f_trace_opcodes = True  # `while True: pass` on one line starts no new line
         return watch
 
@@ -68,6 +90,15 @@ def _in_time(work: Callable[[], T]) -> T:
         return work()
     finally:
         sys.settrace(before)
+        if stops:  # even if a bare `except:` caught it
+            raise stops[0]
+
+
+def _too_long() -> str:
+    return (
+        f"Your function was stopped after {limits.answer_seconds} s (vt.limits.answer_seconds)."
+        " It seems to be in an endless loop."
+    )
 
 
 def _where(error: BaseException) -> str:

@@ -1,11 +1,17 @@
 """Which of a program's instructions count, and which of those an exercise allows."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from fnmatch import fnmatchcase
+from functools import cache
 
+from vectutor.core import indexing
+from vectutor.core.instruction import Instruction
 from vectutor.core.op import Op, map_values
+from vectutor.core.operators import BY_NAME, ON_POINTERS
+from vectutor.core.recipe import Returned
 from vectutor.core.value import Value, Vec
 from vectutor.ir.program import Program, Return
+from vectutor.support.errors import VectutorError, did_you_mean
 
 
 def counted(program: Program) -> list[Op]:
@@ -23,17 +29,50 @@ def counted(program: Program) -> list[Op]:
 
 def is_allowed(op: Op, allowed: Sequence[str]) -> bool:
     """Each pattern is a glob over the name, the isa, or "isa kind"; "not ..." rules some out."""
-    instruction = op.instruction
-    labels = [instruction.name, instruction.isa, f"{instruction.isa} {instruction.kind}"]
-    if instruction.syntax:
-        labels.append("operators")
 
     def matches(patterns: Sequence[str]) -> bool:
+        labels = _labels(op.instruction)
         return any(fnmatchcase(label, pattern) for label in labels for pattern in patterns)
 
     banned = [each.removeprefix("not ") for each in allowed if each.startswith("not ")]
     wanted = [each for each in allowed if not each.startswith("not ")]
     return matches(wanted or ["*"]) and not matches(banned)
+
+
+def require_matches(allowed: Sequence[str], ops: Iterable[Op]) -> None:
+    """Refuse a pattern that fits no instruction that Python can call, nor any of these ops."""
+    from vectutor.isa.catalogue import INTRINSICS
+
+    instructions = [*_generic().values(), *(op.instruction for op in ops)]
+    labels = {label for instruction in instructions for label in _labels(instruction)}
+    for name, each in INTRINSICS.items():  # whose instructions take seconds to build
+        labels |= {name, each.isa.name, f"{each.isa.name} {each.family.kind}"}
+    for pattern in allowed:
+        glob = pattern.removeprefix("not ")
+        if not any(fnmatchcase(label, glob) for label in labels):
+            advice = did_you_mean(glob, labels)
+            raise VectutorError(f"In allowed, {pattern!r} matches no instruction.{advice}")
+
+
+def _labels(instruction: Instruction[Returned]) -> list[str]:
+    labels = [instruction.name, instruction.isa, f"{instruction.isa} {instruction.kind}"]
+    return [*labels, "operators"] if instruction.syntax else labels
+
+
+def instruction_named(name: str) -> Instruction[Returned]:
+    """One of those that Python code can call."""
+    from vectutor.isa.catalogue import INTRINSICS
+
+    return _generic().get(name) or INTRINSICS[name].instruction
+
+
+@cache
+def _generic() -> dict[str, Instruction[Returned]]:
+    from vectutor import vector
+
+    found = [*BY_NAME.values(), *ON_POINTERS.values(), indexing.load, indexing.store]
+    found += [getattr(vector, name).instruction for name in vector.__all__]
+    return {instruction.name: instruction for instruction in found}
 
 
 def spelling(op: Op) -> str:

@@ -6,12 +6,15 @@ from typing import Any
 from vectutor.core.recipe import as_tuple
 from vectutor.core.value import Value, Vec, constant, vec
 from vectutor.ir import tracer
+from vectutor.ir.program import Program
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import Type
+from vectutor.support.words import plural
 
-from .exercise import Exercise, Function, Result, require_parameters
+from .exercise import Exercise, Function, Result, Traced, require_parameters
 from .guard import guarded
 from .rejection import Rejected, not_attempted
+from .transcript import Json, replay
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,21 +27,27 @@ class Prediction(Exercise):
     def par(self) -> int:
         return 0
 
-    def _judge(self, answer: Function) -> Result:
+    def _trace(self, answer: Function) -> Traced:
         require_parameters(answer, ())
         returned: list[Any] = []
         program = guarded(lambda: tracer.program(lambda: returned.append(answer())))
-        [guess], [goal] = returned, self.goals
+        [guess], types = returned, self.goals[0].result_types
         if program.ops:
             raise Rejected("That runs the code. A prediction is plain numbers, such as [1, 2].")
         if guess is None or guess is ...:
             raise not_attempted("Return the lanes that you expect, lane 0 first.")
-        types = goal.result_types
         parts = as_tuple(guess) if len(types) > 1 else (guess,)
         if len(parts) != len(types):
             raise Rejected(f"The code gives {len(types)} results, so return {len(types)}.")
         lanes = list(map(_as_lanes, parts, types))
-        verdict = self._compare(goal, tracer.program(lambda: lanes))
+        return Traced.of(tracer.program(lambda: lanes))
+
+    def replayed(self, transcript: Json) -> Function:
+        several = len(self.goals[0].result_types) > 1
+        return lambda: replay(transcript, ())[slice(None) if several else 0]
+
+    def _judge(self, programs: list[Program]) -> Result:
+        verdict = self._compare(self.goals[0], programs[0])
         if verdict.kind == "different":
             raise Rejected(verdict.summary, verdict)
         return Result(self, "passed", "Every lane is as you predicted.", 0)
@@ -50,5 +59,6 @@ def _as_lanes(numbers: Any, type: Type) -> Vec:
     except VectutorError as error:
         raise Rejected(f"The result is {type}. {error}") from None
     if lanes.type.lanes != type.lanes:
-        raise Rejected(f"The result is {type}, and you gave {lanes.type.lanes} numbers for it.")
+        given = plural(lanes.type.lanes, "number")
+        raise Rejected(f"The result is {type}, and you gave {given} for it.")
     return constant(lanes.numpy().reshape(type.shape), type.element)

@@ -5,27 +5,32 @@ import re
 from collections.abc import Mapping, Sequence
 from html import escape
 from pathlib import Path
+from typing import Any
 
 from .exercise import Exercise
-from .status import MARKS, badge
+from .status import MARKS, RANKS, badge
 
 _RESULT = re.compile(r"([\w-]+): (passed|failed|not attempted)\. ")
-_RANKS = ["not attempted", "failed", "passed"]
 
 
 def saved_results(folder: Path) -> dict[str, str]:
     """The best result that each exercise has in the outputs of the notebooks in `folder`."""
     found = [match for path in folder.glob("*.ipynb") for match in _results_in(path)]
-    return dict(sorted(found, key=lambda pair: _RANKS.index(pair[1])))
+    return dict(sorted(found, key=lambda pair: RANKS.index(pair[1])))
 
 
 def _results_in(path: Path) -> list[tuple[str, str]]:
     try:
         cells = json.loads(path.read_text(encoding="utf-8-sig"))["cells"]
-        shown = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
-        matches = [_RESULT.match("".join(data.get("text/plain", ""))) for data in shown]
+        return [found for cell in cells for found in shown_results(cell)]
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return []  # a damaged or half-saved notebook has no results, and spoils no other's
+
+
+def shown_results(cell: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """The name and the status of each result among a cell's outputs."""
+    shown = [output.get("data", {}) for output in cell.get("outputs", [])]
+    matches = [_RESULT.match("".join(data.get("text/plain", ""))) for data in shown]
     return [(match[1], match[2]) for match in matches if match]
 
 

@@ -3,7 +3,9 @@
 import importlib
 import pkgutil
 import re
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +16,7 @@ from vectutor.support.type_checks import Natural, accept, type_checked
 
 from . import catalogue
 from .exercise import Exercise, Function
+from .handover import hand_over
 from .prediction import Prediction
 from .progress import Progress, saved_results
 from .rule import RuleExercise
@@ -48,6 +51,7 @@ class Exercises(Mapping[str, Exercise]):
         kind: str = "write",
         stub: Function | None = None,
         where: Function | None = None,
+        secret: bool = True,
     ) -> Callable[[F], F]:
         """Make an exercise of a reference function, whose docstring is the statement.
 
@@ -55,20 +59,21 @@ class Exercises(Mapping[str, Exercise]):
         such as "neon", "x86 shuffle", "vzip*" or "not vld3*". `reason` says why the reference
         works, and lets students see it. `reorder` lets them sum floats in any order. A `kind` of
         "bug" or "par" needs the `stub` that students start from. `where` is what the statement
-        promises about the inputs, as in `vt.compare`.
+        promises about the inputs, as in `vt.compare`. Unless `secret` is false, an assignment
+        withholds the reference from students.
         """
         if kind not in (("bug", "par", "write") if stub else ("write",)):
             raise VectutorError('kind is "write", or with a stub, "bug" or "par".')
         details = {"reorder": reorder, "stub": stub, "stated_par": par, "reason": reason}
-        details["where"] = where
+        details |= {"where": where, "secret": secret}
         return self._adder(Exercise, name, examples, kind, allowed, hints, **details)
 
     @type_checked
     def add_prediction(
-        self, name: str, *, hints: str | Sequence[str] = (), reason: str = ""
+        self, name: str, *, hints: str | Sequence[str] = (), reason: str = "", secret: bool = True
     ) -> Callable[[F], F]:
         """Ask what a function of no arguments returns. Its body is shown as the question."""
-        return self._adder(Prediction, name, (), "predict", (), hints, reason=reason)
+        return self._adder(Prediction, name, (), "predict", (), hints, reason=reason, secret=secret)
 
     @type_checked
     def add_rule(
@@ -79,9 +84,10 @@ class Exercises(Mapping[str, Exercise]):
         hints: str | Sequence[str] = (),
         reason: str = "",
         reorder: bool = False,
+        secret: bool = True,
     ) -> Callable[[F], F]:
         """Ask for a rule that rewrites the same programs as this one, and breaks none of them."""
-        details = {"reorder": reorder, "reason": reason}
+        details = {"reorder": reorder, "reason": reason, "secret": secret}
         return self._adder(RuleExercise, name, programs, "rule", allowed, hints, **details)
 
     def _adder(
@@ -101,15 +107,34 @@ class Exercises(Mapping[str, Exercise]):
 
         def add(solution: F) -> F:
             accept(solution, Function, f"The exercise {name}", "its solution")
-            file = solution.__module__
-            # A teacher's names must not hide the course's, which are not loaded until needed.
-            known = self._by_name if file.startswith(catalogue.__name__) else self
-            if name in known and known[name].solution.__module__ != file:
-                raise VectutorError(f"{known[name].lesson} already has an exercise {name!r}.")
-            self._by_name[name] = make(name, solution, examples, kind=kind, **details)
+            module = str(sys._getframe(1).f_globals.get("__name__"))
+            exercise = make(name, solution, examples, module=module, kind=kind, **details)
+            if not _is_ours(exercise):  # tests hold ours to this, and spare every student the time
+                try:
+                    exercise.validate()
+                except VectutorError as error:
+                    raise VectutorError(f"The exercise {name} cannot be set. {error}") from None
+            self.register(exercise)
             return solution
 
         return add
+
+    def register(self, exercise: Exercise) -> None:
+        # A teacher's names must not hide the course's, which are not loaded until needed.
+        name, known = exercise.name, self._by_name if _is_ours(exercise) else self
+        if name in known and known[name].module != exercise.module:
+            raise VectutorError(f"{known[name].lesson} already has an exercise {name!r}.")
+        self._by_name[name] = exercise
+
+    @contextmanager
+    def set_aside(self) -> Iterator[dict[str, Exercise]]:
+        """The exercises that are added meanwhile end up in this dictionary, and not here."""
+        before, added = self._everything(), dict[str, Exercise]()
+        try:
+            yield added
+        finally:
+            added |= {x: y for x, y in self._by_name.items() if y is not before.get(x)}
+            self._by_name = before
 
     @type_checked
     def progress(self, lesson: str | None = None, folder: FilePath = ".") -> Progress:
@@ -148,6 +173,10 @@ class Exercises(Mapping[str, Exercise]):
         return "\n".join(f"{each.lesson}  {each!r}" for each in self.values())
 
 
+def _is_ours(exercise: Exercise) -> bool:
+    return exercise.module.startswith(catalogue.__name__)
+
+
 exercises = Exercises()
 
 
@@ -163,7 +192,8 @@ def exercise(name: str) -> Callable[[F], F]:
     def check(answer: F) -> F:
         from .cards import show_result
 
-        result = chosen.check(answer)
+        result = chosen.result_of(answer, barred=chosen.solution)
+        hand_over(result, is_given=True)
         exercises._latest[name] = result.status
         show_result(result, getattr(answer, "__name__", "answer"))
         return answer

@@ -1,17 +1,25 @@
 """An exercise whose answer is a rule for `vt.lower`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property, partial, wraps
+from typing import cast
 
+from vectutor.core.op import Op
+from vectutor.core.recipe import as_tuple
+from vectutor.core.recording import current_recorder
+from vectutor.core.value import Value
+from vectutor.ir.builder import Builder
 from vectutor.ir.program import Program
+from vectutor.lowering import lower
+from vectutor.lowering.match import Match, Outcome
 
-from .exercise import Exercise, Function, Result, require_parameters
+from .exercise import Exercise, Function, Result, Traced, require_parameters
 from .guard import guarded
 from .instructions import counted, fingerprint
 from .rejection import Rejected, not_attempted
+from .transcript import Json, replay, transcribe
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,58 +35,101 @@ class RuleExercise(Exercise):
         return [_rewritten(program, self.solution) for program in self.goals]
 
     @cached_property
-    def _replaced(self) -> list[str]:
-        """The names of the ops that the solution replaces."""
+    def targets(self) -> list[dict[str, int] | None]:
+        """For each program, how many of the ops that the solution replaces it leaves, by name.
+
+        It is None for a program that the solution leaves alone.
+        """
         names: dict[str, None] = {}
 
-        def noting(op: Any) -> Any:
-            outcome = self.solution(op)
+        def noting(op: Match) -> Outcome:
+            outcome: Outcome = self.solution(op)
             if not isinstance(outcome, str | None):
                 names[op.name] = None
             return outcome
 
         for program in self.goals:
             _rewritten(program, noting)
-        return list(names)
-
-    def _require_as_few(self, after: Program, model: Program) -> None:
-        """A rule is there to get rid of some ops, which writing them in another way does not do."""
-        for name in self._replaced:
-            left, wanted = (sum(op.name == name for op in each.ops) for each in (after, model))
-            if left > wanted:
-                raise Rejected(
-                    f"Your rule leaves {left} of {name}, where it should leave {wanted}."
-                )
+        return [
+            {name: _count(after, name) for name in names} if _changed(before, after) else None
+            for before, after in zip(self.goals, self._solved, strict=True)
+        ]
 
     @property
     def par(self) -> int:
         return self.stated_par or sum(len(counted(program)) for program in self._solved)
 
-    def _judge(self, answer: Function) -> Result:
+    def _problem(self) -> str:
+        is_idle = all(target is None for target in self.targets)
+        return "Its reference rewrites none of the programs." if is_idle else ""
+
+    def _trace(self, answer: Function) -> Traced:
         require_parameters(answer, ["op"])
-        solved, programs = self._solved, []
+        calls: list[Callable[[], Json]] = []
+
+        @wraps(answer)
+        def noted(op: Match) -> Outcome:
+            known, outcome = op.program_values(), answer(op)
+            calls.append(partial(_transcript, known, _traced_so_far(), outcome))
+            return cast(Outcome, outcome)
+
+        programs = []
         for before in self.goals:
             with _blaming(before):
-                programs.append(guarded(partial(_rewritten, before, answer)))
+                programs.append(guarded(partial(_rewritten, before, noted)))
+        return Traced(programs, lambda: [call() for call in calls])
+
+    def replayed(self, transcript: Json) -> Function:
+        """A rule is called on the same ops in the same order, as long as it does the same."""
+        own = {op.instruction.name: op.instruction for goal in self.goals for op in goal.ops}
+        calls = iter(transcript if isinstance(transcript, list) else [transcript])
+
+        def rule(op: Match) -> Outcome:
+            call = next(calls, None)
+            return None if call is None else replay(call, op.program_values(), own) or None
+
+        return rule
+
+    def _judge(self, programs: list[Program]) -> Result:
         if not any(map(_changed, self.goals, programs)):
             raise not_attempted("Your rule changes none of the programs.")
         verdicts = []
-        for before, after, model in zip(self.goals, programs, solved, strict=True):
+        for before, after, target in zip(self.goals, programs, self.targets, strict=True):
             with _blaming(before):
                 verdicts.append(self._require_equal(before, after))
-                if _changed(before, model):
+                if target is not None:
                     if not _changed(before, after):
                         raise Rejected("Your rule leaves it alone, though it can be rewritten.")
                     self._require_allowed(after)
-                    self._require_as_few(after, model)
+                    _require_as_few(after, target)
         result = self._passed(verdicts, sum(len(counted(program)) for program in programs))
-        scope = f"On these {len(programs)} programs: {result.reason[0].lower()}{result.reason[1:]}"
-        return Result(self, "passed", scope, result.count)
+        scope = f"these {len(programs)} programs" if len(programs) > 1 else "this program"
+        return replace(result, reason=f"On {scope}: {result.reason[0].lower()}{result.reason[1:]}")
+
+
+def _traced_so_far() -> list[Op]:
+    """Copies, because the driver changes an op when it rewrites one of its operands."""
+    return [replace(op) for op in cast(Builder, current_recorder.get()).program.ops]
+
+
+def _transcript(known: list[Value], ops: list[Op], outcome: object) -> Json:
+    if isinstance(outcome, str) or (outcome is None and not ops):
+        return None
+    return transcribe(known, ops, as_tuple(outcome))
+
+
+def _require_as_few(after: Program, target: dict[str, int]) -> None:
+    """A rule is there to get rid of some ops, which writing them in another way does not do."""
+    for name, wanted in target.items():
+        if (left := _count(after, name)) > wanted:
+            raise Rejected(f"Your rule leaves {left} of {name}, where it should leave {wanted}.")
+
+
+def _count(program: Program, name: str) -> int:
+    return sum(op.name == name for op in program.ops)
 
 
 def _rewritten(program: Program, rule: Function) -> Program:
-    from vectutor.lowering import lower
-
     return lower(program, rule).program
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 from vectutor.support.markup import GREEN, GREY, RED
 
 Status = Literal["passed", "failed", "not attempted"]
+RANKS = "not attempted", "failed", "passed"  # from worst to best
 MARKS = {"passed": "✓", "failed": "✗", "not attempted": "○"}
 COLOURS = {"passed": GREEN, "failed": RED, "not attempted": GREY}
 

@@ -6,11 +6,12 @@ Anything else is drawn by its method `_draw_(*others, **options)`, which gives a
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from vectutor.core.memory import Buffer
+from vectutor.core.recording import current_recorder
 from vectutor.core.trace import Trace
-from vectutor.core.value import Vec
+from vectutor.core.value import Value, Vec
 from vectutor.drawing.analysis.lane_colours import LaneColours
 from vectutor.drawing.analysis.timeline import Timeline
 from vectutor.drawing.layout.labels import Style
@@ -22,6 +23,28 @@ from vectutor.support.services import Displayed, MimeBundle
 from vectutor.support.type_checks import bind
 
 
+class Drawing:
+    """Stands for a picture or a stepper in a function that is being traced.
+
+    One that was left there to debug it does not stop it from being checked.
+    """
+
+    def show(self, *_: object, **__: object) -> None:
+        pass
+
+    save = savefig = show
+
+    def __repr__(self) -> str:
+        return "Nothing is drawn while a function is traced. To see lanes, call it on some."
+
+
+def is_being_traced(things: object) -> bool:
+    if isinstance(things, tuple | list):
+        return any(map(is_being_traced, things))
+    is_stand_in = isinstance(things, Value) and not isinstance(things, Vec)
+    return is_stand_in and current_recorder.get() is not None
+
+
 def draw(*things: Any, step: int | None = None, **options: Any) -> Picture:
     """A matplotlib Figure of the last step that led to some values or buffers.
 
@@ -29,6 +52,8 @@ def draw(*things: Any, step: int | None = None, **options: Any) -> Picture:
     another step: they count from 1, -1 is the last, and 0 shows the inputs. `labels` is "values",
     "origins", "hex" or "bits". `lane0` is "left" or, as in Intel's manuals, "right".
     """
+    if is_being_traced(things):
+        return cast(Picture, Drawing())
     if things and hasattr(things[0], "_draw_"):
         if isinstance(things[0], Displayed):  # one of ours; a user's may have other options
             Style.of(**options)

@@ -62,6 +62,14 @@ class Match:
         users = self._editor.users[value] if isinstance(value, Value) else []
         return [Match(user, self._editor) if isinstance(user, Op) else None for user in users]
 
+    def program_values(self) -> list[Value]:
+        """Every value that the program has now, in an order that a rerun repeats."""
+        blocks = [block for function in self._editor.functions for block in function.blocks]
+        made = (
+            value for block in blocks for op in block.ops for value in (*op.operands, *op.results)
+        )
+        return [*(value for block in blocks for value in block.inputs), *made]
+
     def constant(self, value: Value | None) -> Array | None:
         """The lanes of a value, if they are the same on every run."""
         known = self.folded(value) if isinstance(value, Value) else None

@@ -5,8 +5,9 @@ Anything else is stepped through by its method `_steps_(**options)`, which gives
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, cast, overload
 
+from vectutor.drawing.figures import Drawing, is_being_traced
 from vectutor.ir.program import Program
 from vectutor.support.caller import Caller
 from vectutor.support.errors import VectutorError
@@ -32,6 +33,8 @@ def steps(*things: Any, **options: Any) -> Stepper | LoweringStepper:
     Hover over a lane to light its path, and click to follow it from step to step.
     `.save("name.html")` writes a page that needs no kernel; .gif and .pdf work too.
     """
+    if is_being_traced(things):
+        return cast(Stepper, Drawing())
     if len(things) == 1 and hasattr(things[0], "_steps_"):
         bind(things[0]._steps_, (), options)
         stepper: Stepper | LoweringStepper = things[0]._steps_(**options)

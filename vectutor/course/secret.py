@@ -1,0 +1,200 @@
+"""An exercise as students get it when its reference is secret: plain data, with no code in it.
+
+In place of the reference it has what the reference gives on a few inputs.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from vectutor.core.access import consecutive
+from vectutor.core.copies import Copies, owners_of
+from vectutor.core.memory import Buffer
+from vectutor.core.value import Value, Vec
+from vectutor.ir import tracer
+from vectutor.ir.program import Call, Program
+from vectutor.support.errors import VectutorError
+from vectutor.support.types import U8, Type
+from vectutor.support.words import plural
+from vectutor.verify.spot_checks import difference_on_examples
+from vectutor.verify.verdict import Verdict
+
+from .cards import card_of, note
+from .exercise import Exercise, Function, Traced
+from .prediction import Prediction
+from .registry import exercises
+from .rejection import Rejected
+from .rule import RuleExercise
+from .transcript import Json, replay, transcribe
+
+_PLAIN_FIELDS = "name", "kind", "allowed", "hints", "reason", "reorder"
+_PLAIN_SAMPLES, _WILD_SAMPLES = 2, 4
+_REORDERED_ULPS = 1024  # far more than another order costs on small positive floats
+_ONLY_SAMPLES = "This notebook only tries an answer on {}. The proof runs at marking."
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SampledExercise(Exercise):
+    """Each of the `known` programs has a sample for its examples, and gives the right lanes."""
+
+    known: Sequence[Program] = ()
+    was_x86: bool = False
+
+    @property
+    def is_x86(self) -> bool:
+        return self.was_x86
+
+    def _compare(self, goal: Program, program: Program) -> Verdict:
+        ulps = _REORDERED_ULPS if self.reorder else None
+        try:
+            found = (difference_on_examples(*self._named(x, program), ulps) for x in self.known)
+            return next(filter(None, found), Verdict("tested", "It is right on the samples."))
+        except VectutorError as error:
+            raise Rejected(str(error)) from None
+
+    def _how_sure(self, verdicts: Sequence[Verdict]) -> str:
+        samples = plural(len(self.known), "sample input")
+        return f"Right on {samples}, which is no proof: that runs at marking"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SealedRule(RuleExercise):
+    stated_targets: list[dict[str, int] | None] = field(default_factory=list)
+
+    @cached_property
+    def targets(self) -> list[dict[str, int] | None]:
+        return self.stated_targets
+
+    @property
+    def par(self) -> int:
+        return self.stated_par or 0
+
+
+def seal(exercise: Exercise) -> Json:
+    """What `unseal` needs. It has no trace of how the reference works, nor its `reason`."""
+    try:
+        sealed = _sealed(exercise)
+        if exercise.kind != "rule":
+            _require_true_to(exercise, _unsealed(sealed, ""))
+    except VectutorError as error:
+        raise VectutorError(
+            f"The exercise {exercise.name} cannot be kept secret. {error} To hand it out with its "
+            "reference, give it secret=False."
+        ) from None
+    return sealed
+
+
+def unseal(module: str, sealed: Sequence[Json]) -> None:
+    """Add the exercises of a file that an assignment handed out."""
+    for each in sealed:
+        exercises.register(_unsealed(each, module))
+
+
+def _sealed(exercise: Exercise) -> Json:
+    # A prediction's code is its question, so there is nothing in its reason to keep back.
+    shown = exercise if exercise.kind == "predict" else replace(exercise, reason="")
+    sealed = {key: getattr(shown, key) for key in _PLAIN_FIELDS} | {"card": card_of(shown)}
+    sealed |= {"statement": exercise.statement, "par": exercise.par}
+    if isinstance(exercise, RuleExercise):
+        return sealed | {"programs": [*map(_plain, exercise.goals)], "targets": exercise.targets}
+    [goal] = exercise.goals
+    sealed |= {"programs": [_plain(_outcome_on(goal, tuple(goal.examples.values())))]}
+    if isinstance(exercise, Prediction):
+        return sealed
+    fair = [each for each in exercise.samples if _is_fair(exercise, each)]
+    samples = fair[:_PLAIN_SAMPLES] + fair[_PLAIN_SAMPLES:][-_WILD_SAMPLES:]
+    if not samples:
+        raise VectutorError("No sample input was found on which its reference is defined.")
+    sealed["card"] += [note(_ONLY_SAMPLES.format(plural(len(samples), "sample input")))]
+    sealed["programs"] += [_plain(_outcome_on(goal, each)) for each in samples]
+    stub = exercise.stub and _plain(exercise.stub_program)
+    return sealed | {"stub": stub, "is_x86": exercise.is_x86}
+
+
+def _unsealed(sealed: Json, module: str) -> Exercise:
+    details = {key: sealed[key] for key in (*_PLAIN_FIELDS, "card")} | {"stated_par": sealed["par"]}
+    programs = [*map(_program, sealed["programs"])]
+    solution = _function(sealed["programs"][0])
+    solution.__doc__, details["module"] = sealed["statement"], module
+    details |= {"solution": solution, "examples": tuple(programs[0].examples.values())}
+    if sealed["kind"] == "rule":
+        details |= {"examples": tuple(programs), "stated_targets": sealed["targets"]}
+        return SealedRule(**details)
+    if sealed["kind"] == "predict":
+        return Prediction(**details)
+    stub = sealed["stub"] and _function(sealed["stub"])
+    return SampledExercise(**details, stub=stub, known=programs[1:], was_x86=sealed["is_x86"])
+
+
+def _require_true_to(exercise: Exercise, unsealed: Exercise) -> None:
+    """No right answer may fail on the samples, so the reference itself must not."""
+    [goal] = exercise.goals
+    if (verdict := unsealed._compare(unsealed.goals[0], goal)).kind == "different":
+        raise VectutorError(f"Its outcome cannot be written down as numbers. {verdict.summary}")
+
+
+def _is_fair(exercise: Exercise, sample: Sequence[Vec | Buffer]) -> bool:
+    """Whether every right answer gives, near enough, what the reference does."""
+    trace = exercise.goals[0].run(*map(Copies().of, sample))
+    if any(np.isnan(lanes).any() for lanes in _floats([*trace.results, *trace.buffers])):
+        return False
+    is_tame = all(((lanes >= 0) & (lanes <= 1000)).all() for lanes in _floats(sample))
+    return is_tame or not exercise.reorder
+
+
+def _floats(things: Sequence[Vec | Buffer]) -> list[Any]:
+    holding = (each for each in things if (each.element.pointee or each.element).is_float)
+    return [each.numpy() for each in holding]
+
+
+def _outcome_on(goal: Program, sample: Sequence[Vec | Buffer]) -> Program:
+    """A program that gives and stores the constants that the goal does on this sample."""
+    trace = goal.run(*map(Copies().of, sample))
+
+    def outcome(*inputs: Value) -> list[Vec]:
+        for pointer, used in zip(inputs, trace.inputs.values(), strict=True):
+            for owner in (each for each in owners_of(used) if each in trace.buffers):
+                start = 0 if isinstance(used, Buffer) else int(used.data.bits[0]) - owner.address
+                type = Type(U8, (owner.size,))
+                contents = Vec(type, owner.now.read(consecutive(type), U8))
+                pointer.view(U8)[np.arange(owner.size) - start] = contents
+        return [Vec(result.type, result.data) for result in trace.results]
+
+    return tracer.program(_with_parameters(outcome, list(goal.examples)), *sample)
+
+
+def _plain(program: Program) -> Json:
+    [block, *others] = program.blocks
+    if others or program.language != "python" or any(isinstance(x, Call) for x in block.ops):
+        raise VectutorError(f"Its program {program.name} was not traced from Python.")
+    return {
+        "name": program.name,
+        "parameters": list(program.examples),
+        "examples": transcribe((), (), program.examples.values()),
+        "body": Traced.of(program).transcript(),
+    }
+
+
+def _program(plain: Json) -> Program:
+    return tracer.program(_function(plain), *replay(plain["examples"], ()))
+
+
+def _function(plain: Json) -> Function:
+    def function(*inputs: Value) -> tuple[Value, ...]:
+        return replay(plain["body"], inputs)
+
+    function.__name__ = plain["name"]
+    return _with_parameters(function, plain["parameters"])
+
+
+def _with_parameters(function: Function, names: Sequence[str]) -> Function:
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    signature = inspect.Signature([inspect.Parameter(name, kind) for name in names])
+    vars(function).update(__signature__=signature)
+    return function
