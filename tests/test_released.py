@@ -1,6 +1,6 @@
 """What users wrote and stored with a release keeps working. Each release is read from git."""
 
-import csv
+import copy
 import io
 import operator
 import os
@@ -15,6 +15,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import vectutor as vt
+from tests.classroom.course import Course, grade_id, run
 from tools.lessons import execute
 from vectutor import vector
 from vectutor.course import samples, show
@@ -129,20 +130,51 @@ def test_a_released_notebook_runs_and_its_answers_still_pass(released, lesson):
     assert results(execute(nbformat.read(path, 4))) == saved  # which raises on an error
 
 
+OWN_EXERCISE = """\
+import vectutor as vt
+
+start = vt.vec([1, 2, 3])
+
+@vt.exercises.add("triple", start)
+def triple(v):
+    return v * 3
+"""
+OWN_ANSWER = """\
+import own
+
+@vt.exercise("triple")
+def triple(v):
+    ### BEGIN SOLUTION
+    return v + v + v + (own.start - own.start)
+    ### END SOLUTION"""
+
+
 @pytest.mark.slow
 def test_a_course_that_the_release_laid_out_still_marks(released, tmp_path):
-    def run(folder, *command):
-        subprocess.run([sys.executable, "-m", *map(str, command)], cwd=folder, check=True)
-
     run(released, "vectutor", "lessons", tmp_path, "--nbgrader")  # -m finds the release first
-    run(tmp_path, "nbgrader", "generate_assignment", "01-lanes")
-    for student, stage in ("right", "source"), ("blank", "release"):
-        handed_in = tmp_path / "submitted" / student / "01-lanes/01-lanes.ipynb"
-        handed_in.parent.mkdir(parents=True)
-        handed_in.write_bytes((tmp_path / stage / "01-lanes/01-lanes.ipynb").read_bytes())
-    run(tmp_path, "nbgrader", "autograde", "01-lanes")
-    run(tmp_path, "nbgrader", "export")
-    with (tmp_path / "grades.csv").open(newline="") as file:
-        marks = {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
-    lesson = nbformat.read(released / "notebooks/solutions/01-lanes.ipynb", 4)
-    assert marks == {"right": len(results(lesson)), "blank": 0}
+    course = Course(tmp_path, "01-lanes")
+    # The lecturer has added an exercise, on the pattern of the others.
+    source = course.notebook("source")
+    answer, test = copy.deepcopy([cell for cell in source.cells if grade_id(cell)][:2])
+    answer.update(id="own", source=OWN_ANSWER)
+    test.update(id="own-test", source='assert vt.exercises["triple"].check(triple).passed')
+    answer.metadata.nbgrader.grade_id, test.metadata.nbgrader.grade_id = "triple", "test-triple"
+    source.cells += [answer, test]
+    nbformat.write(source, course.path("source"))
+    course.path("source").with_name("own.py").write_text(OWN_EXERCISE)
+    course.nbgrader("generate_assignment", env=os.environ | {"PYTHONPATH": str(released)})
+
+    right, tests = course.solutions, {f"test-{name}": None for name in course.solutions}
+    bare = {name: re.sub("@vt.exercise.*", "", cell) for name, cell in right.items()}
+    renamed = {name: cell.replace("def ", "def my_") for name, cell in right.items()}
+    calling = course.answer("triple", "return own.triple(v)")
+    course.submit("right", source)
+    course.submit("undecorated", course.edited(bare))
+    course.submit("untidy", course.edited(renamed | tests | {"fade-in": None, "triple": calling}))
+    blank = course.edited({})
+    for cell in (each for each in blank.cells if grade_id(each) in tests):
+        cell.metadata.tags = ["skip-execution"]
+    course.submit("blank", blank)
+    marks = {student: float(row["score"]) for student, row in course.mark().items()}
+    full = len(results(nbformat.read(released / "notebooks/solutions/01-lanes.ipynb", 4))) + 1
+    assert marks == {"right": full, "undecorated": full, "untidy": full - 2, "blank": 0}

@@ -6,6 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import vectutor as vt
 from tests.classroom.course import Course
 from tools.lessons import execute
 
@@ -23,13 +24,14 @@ def timed(function, argument):
 def main():
     with tempfile.TemporaryDirectory() as folder:
         course = Course(Path(folder), LESSON)
+        course.nbgrader("generate_assignment")
         chance = random.Random(0)
         expected = {}
         for student in (f"student-{number}" for number in range(STUDENTS)):
             wrong = {name: course.answer(name, "return 12345") for name in course.solutions}
             right = {name: cell for name, cell in course.solutions.items() if chance.random() < 0.7}
-            course.submit(student, wrong | right)
-            expected[student] = len(right)
+            course.submit(student, course.edited(wrong | right))
+            expected[student] = sum(vt.exercises[name].kind != "predict" for name in right)
 
         _, run_cpu, _ = timed(execute, course.notebook("source"))
         wall, cpu, grades = timed(course.mark, "--log-level=WARN")

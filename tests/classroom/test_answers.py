@@ -25,6 +25,13 @@ def test_an_answer_becomes_a_stub_that_runs():
     assert without_answers(SOLVED) == "def f(v):\n    ...  # your answer"
 
 
+@pytest.mark.parametrize(
+    ("old", "new"), [("SOLUTION", "SOLUTION "), ("###", "#"), ("SOLUTION", "SOLUTION ### ")]
+)
+def test_markers_are_read_as_nbgrader_reads_them(old, new):
+    assert without_answers(SOLVED.replace(old, new)) == without_answers(SOLVED)
+
+
 def test_stub_lines_replace_the_answer():
     expected = "def f(v):\n    for lane in v:\n        bug(lane)\n\n    return v"
     assert without_answers(WITH_A_BUG) == expected
@@ -40,7 +47,7 @@ def test_code_between_two_answers_stays():
     [
         SOLVED.replace("### END SOLUTION", ""),
         SOLVED.replace("### BEGIN SOLUTION", ""),
-        SOLVED.replace("###", "#"),
+        SOLVED.replace("END", "BEGIN"),
         SOLVED.replace("### END SOLUTION", "") + SOLVED,
     ],
 )

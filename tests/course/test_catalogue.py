@@ -1,6 +1,7 @@
 """Every exercise, with its solution, other right answers, and plausible wrong ones."""
 
 import importlib
+import re
 from pathlib import Path
 
 import nbformat
@@ -10,7 +11,7 @@ import pytest
 import vectutor as vt
 from tests.course.edits import defined
 from vectutor import neon, vector, x86
-from vectutor.classroom.assignments import exercise_in
+from vectutor.classroom.answers import answered_in
 from vectutor.classroom.handout import LESSONS, SOLUTIONS
 from vectutor.core.access import AccessError
 from vectutor.core.memory import Buffer
@@ -43,6 +44,7 @@ def test_the_course_has_fifty_exercises_of_all_five_kinds():
 @pytest.mark.parametrize("name", vt.exercises)
 def test_an_exercise_is_complete(name):
     exercise = vt.exercises[name]
+    exercise.validate()
     assert exercise.statement and exercise.hints and exercise.reason and WRONG[name]
     assert exercise.kind == "predict" or (exercise.allowed and exercise.par > 0)
 
@@ -95,8 +97,10 @@ def checked_cells(path):
     known = {"vt": vt, "neon": neon, "vector": vector, "x86": x86, "np": np}
     for cell in nbformat.read(path, as_version=4).cells:
         if cell.cell_type == "code" and "@vt.exercise(" in cell.source:
-            source = cell.source + "\n### BEGIN SOLUTION"
-            name, function = exercise_in(nbformat.v4.new_code_cell(source))
+            [name], [function] = (
+                answered_in(cell.source),
+                re.findall(r"(?m)^def (\w+)", cell.source)[-1:],
+            )
             bare = cell.source.replace(f'@vt.exercise("{name}")\n', "")
             yield vt.exercises[name].check(defined(bare, function, known))
 

@@ -58,4 +58,4 @@ def test_the_student_copy_runs_from_top_to_bottom(name):
 def test_every_exercise_is_set_once_where_marking_finds_it():
     answers = [c for name in NAMES for c in read(SOLUTIONS / name).cells if has_answer(c)]
     assert not [cell.source for cell in answers if exercise_in(cell) is None]
-    assert sorted(exercise_in(cell)[0] for cell in answers) == sorted(vt.exercises)
+    assert sorted(exercise_in(cell) for cell in answers) == sorted(vt.exercises)

@@ -14,14 +14,27 @@ from vectutor.support.errors import VectutorError
 SPOILER = "spoiler"  # the tag of a cell whose output gives away a prediction
 SOLUTION = "solution"  # the tag of a cell that students do not get at all
 
-_ANSWER = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION$", re.M | re.S)
+# As nbgrader reads them: a marker is any line that has the two words in it.
+_ANSWER = re.compile(
+    r"^([ \t]*)[^\n]*BEGIN SOLUTION[^\n]*\n(.*?)^[^\n]*END SOLUTION[^\n]*", re.M | re.S
+)
 _MARKER = re.compile(r"(BEGIN|END) SOLUTION")
-_STUB = re.compile(r"^( *)# stub:(?: |$)(.*)$", re.M)
+_ANSWERED = re.compile(r"""^[ \t]*@(?:\w+\.)?exercise\(\s*(?:name\s*=\s*)?["']([\w-]+)["']""", re.M)
+_STUB = re.compile(r"^([ \t]*)# stub:(?: |$)(.*)$", re.M)
 _BLANK = "...  # your answer"
 
 
 def has_answer(cell: NotebookNode) -> bool:
     return _MARKER.search(cell.source) is not None
+
+
+def has_stub(source: str) -> bool:
+    return _STUB.search(source) is not None
+
+
+def answered_in(source: str) -> list[str]:
+    """The exercises that this code gives an answer to, by name."""
+    return _ANSWERED.findall(source)
 
 
 def without_answers(source: str) -> str:
@@ -49,13 +62,17 @@ def _stub(answer: re.Match[str]) -> str:
 def student_copy(solved: NotebookNode) -> NotebookNode:
     """The notebook with its pictures, but no answers, nor outputs that would give one away."""
     notebook = copy.deepcopy(solved)
-    notebook.cells = [cell for cell in notebook.cells if SOLUTION not in _tags(cell)]
+    notebook.cells = for_students(notebook.cells)
     for cell in notebook.cells:
-        if cell.cell_type == "code" and (has_answer(cell) or SPOILER in _tags(cell)):
+        if cell.cell_type == "code" and (has_answer(cell) or SPOILER in tags(cell)):
             cell.update(outputs=[], execution_count=None)
         cell.source = without_answers(cell.source)
     return notebook
 
 
-def _tags(cell: NotebookNode) -> list[str]:
+def for_students(cells: list[NotebookNode]) -> list[NotebookNode]:
+    return [cell for cell in cells if SOLUTION not in tags(cell)]
+
+
+def tags(cell: NotebookNode) -> list[str]:
     return list(cell.metadata.get("tags", []))

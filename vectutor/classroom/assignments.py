@@ -1,22 +1,22 @@
-"""Laying the solved lessons out as an nbgrader course, with one assignment a lesson."""
+"""The source notebooks of an nbgrader course: one for each lesson, or for a lecturer's own file."""
 
-import re
+import inspect
+import keyword
+import textwrap
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from vectutor.classroom.answers import has_answer
+from vectutor.classroom.answers import answered_in, has_answer
 from vectutor.classroom.handout import SOLUTIONS
-
-_EXERCISE = re.compile(r'^@vt\.exercise\("([\w-]+)"\)\ndef (\w+)', re.M)
-
-_TEST = """\
-# One mark for {name}. Marking restores this cell, so there is no need to edit it.
-import vectutor as vt
-
-_result = vt.exercises["{name}"].check({function})
-assert _result.passed, _result"""
+from vectutor.course.cards import body_of
+from vectutor.course.exercise import Exercise
+from vectutor.course.registry import exercises
+from vectutor.support.errors import VectutorError
+from vectutor.support.words import listed
 
 _CONFIG = """\
 from vectutor.classroom.marking import configure
@@ -28,33 +28,84 @@ c.CourseDirectory.course_id = "vectutor"
 c.Execute.timeout = 60  # seconds that a student's cell may run
 """
 
+_IMPORTS = "import numpy as np\n\nimport vectutor as vt\nfrom vectutor import neon, vector, x86\n"
+_IMPORTED = {"np", "vt", "neon", "vector", "x86"}
+_KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+_INTRODUCTION = """\
+# {title}
+
+Run the cells in order, and put each answer in place of the dots. The last answer that this
+notebook gives to an exercise is the one that is marked."""
+
 
 def course_files() -> dict[Path, bytes]:
     """nbgrader's configuration and source notebooks, by their paths in the course's folder."""
     files = {Path("nbgrader_config.py"): _CONFIG.encode()}
     for path in sorted(SOLUTIONS.glob("*.ipynb")):
         lesson = nbformat.read(path, as_version=4)
-        if any(exercise_in(cell) for cell in lesson.cells):
-            lesson.cells = [marked for cell in lesson.cells for marked in _with_test(cell)]
+        answers = [(cell, name) for cell in lesson.cells if (name := exercise_in(cell))]
+        for cell, name in answers:
+            _give_marks(cell, exercises[name])
+        if answers:
             files[Path("source", path.stem, path.name)] = nbformat.writes(lesson).encode()
     return files
 
 
-def exercise_in(cell: NotebookNode) -> tuple[str, str] | None:
-    """The names of the exercise and of the function, if the student is to answer in `cell`."""
-    found = _EXERCISE.search(cell.source)
-    return (found[1], found[2]) if found and has_answer(cell) else None
+def exercise_in(cell: NotebookNode) -> str | None:
+    """The name of the exercise, if the student is to answer one in `cell`."""
+    return next(iter(answered_in(cell.source)), None) if has_answer(cell) else None
 
 
-def _with_test(cell: NotebookNode) -> list[NotebookNode]:
-    exercise = exercise_in(cell)
-    if exercise is None:
-        return [cell]
-    name, function = exercise
-    test = nbformat.v4.new_code_cell(_TEST.format(name=name, function=function), id=f"test-{name}")
-    common = {"schema_version": 3, "task": False}
-    cell.metadata.nbgrader = dict(common, grade_id=name, solution=True, grade=False, locked=False)
-    test.metadata.nbgrader = dict(
-        common, grade_id=test.id, solution=False, grade=True, locked=True, points=1
-    )
-    return [cell, test]
+def notebook_for(title: str, modules: Mapping[str, Iterable[Exercise]]) -> bytes:
+    """A source notebook that imports these modules, and sets each of their exercises."""
+    for name in modules:
+        if not all(map(_is_name, name.split("."))):
+            raise VectutorError(f"A notebook cannot import {name}.py. Use letters, digits and _.")
+    imports = _IMPORTS + "".join(f"\nimport {name}" for name in modules)
+    cells = [new_markdown_cell(_INTRODUCTION.format(title=title)), new_code_cell(imports)]
+    for exercise in (each for own in modules.values() for each in own):
+        cells.append(new_code_cell(f'vt.exercises["{exercise.name}"]'))
+        cells.append(new_code_cell(_answer(exercise, taken={*_IMPORTED, *modules})))
+        _give_marks(cells[-1], exercise)
+    return str(
+        nbformat.writes(new_notebook(cells=cells, metadata={"kernelspec": _KERNEL}))
+    ).encode()
+
+
+def _answer(exercise: Exercise, taken: set[str]) -> str:
+    function = exercise.name.replace("-", "_")
+    function = function if _is_name(function) and function not in taken else "answer"
+    parameters = "op" if exercise.kind == "rule" else ", ".join(exercise.goals[0].examples)
+    lines = ["..."]
+    if stub := exercise.stub:
+        uses = inspect.getclosurevars(stub)
+        if stub.__name__ == "<lambda>":
+            raise VectutorError(
+                f"Students are shown the stub of {exercise.name}, so use def for it."
+            )
+        if unknown := sorted({*uses.globals, *uses.nonlocals} - _IMPORTED):
+            raise VectutorError(
+                f"The stub of {exercise.name} uses {listed(unknown)}, which students do not get. "
+                f"It may use {listed(sorted(_IMPORTED))}, and what it defines itself."
+            )
+        parameters = ", ".join(inspect.signature(stub).parameters)
+        lines = [f"# stub: {line}".rstrip() for line in body_of(stub).splitlines()] + lines
+    body = textwrap.indent("\n".join(["### BEGIN SOLUTION", *lines, "### END SOLUTION"]), "    ")
+    return f'@vt.exercise("{exercise.name}")\ndef {function}({parameters}):\n{body}'
+
+
+def _is_name(text: str) -> bool:
+    return text.isidentifier() and not keyword.iskeyword(text)
+
+
+def _give_marks(cell: NotebookNode, exercise: Exercise) -> None:
+    """The answer's own cell carries the mark, so there is no test cell to stop at or to edit."""
+    cell.metadata.nbgrader = {
+        "schema_version": 3,
+        "grade_id": exercise.name,
+        "grade": True,
+        "solution": True,
+        "locked": False,
+        "task": False,
+        "points": 0 if exercise.kind == "predict" else 1,  # a wrong guess costs nothing
+    }

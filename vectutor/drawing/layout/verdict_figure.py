@@ -37,6 +37,13 @@ def verdict_scene(verdict: Verdict, **options: str) -> Scene:
     return scene
 
 
+def counterexample_scene(verdict: Verdict) -> Scene:
+    """Only the lanes, for a page that has the words already."""
+    scene = Scene(description=repr(verdict), height=_MARGIN)
+    _add_counterexample(scene, verdict.counterexample, verdict.names, Style())
+    return scene
+
+
 def _add_counterexample(
     scene: Scene, found: Counterexample | None, names: tuple[str, str], style: Style
 ) -> None:

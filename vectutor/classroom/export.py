@@ -1,0 +1,85 @@
+"""`nbgrader export`: nbgrader's columns and a note, safe to open in a spreadsheet."""
+
+import csv
+import io
+from pathlib import Path
+
+from nbgrader.api import Assignment, Gradebook, MissingEntry, Student, SubmittedAssignment
+from nbgrader.plugins import ExportPlugin
+
+from vectutor.classroom.converters import folder_of
+from vectutor.classroom.record import Record
+from vectutor.classroom.submission import digest
+from vectutor.support.files import whole_file
+
+_COLUMNS = (
+    *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
+    *("raw_score", "late_submission_penalty", "score", "max_score", "note"),
+)
+_NOT_YET = "Not marked. It was handed in: run nbgrader autograde, and read what that says."
+_STARTS_A_FORMULA = tuple("=+-@\t\r\n＝＋－＠")
+
+
+class ExportMarks(ExportPlugin):
+    def export(self, gradebook: Gradebook) -> None:
+        path, text = Path(self.to or "grades.csv"), io.StringIO()
+        self.log.info("Exporting grades to %s", path)
+        writer = csv.DictWriter(text, _COLUMNS)
+        writer.writeheader()
+        for assignment in gradebook.assignments:
+            for student in gradebook.students:
+                if _is_among(assignment.name, self.assignment) and _is_among(
+                    student.id, self.student
+                ):
+                    row = self._row(gradebook, assignment, student)
+                    writer.writerow({column: _inert(value) for column, value in row.items()})
+                    if "score" not in row:
+                        self.log.warning("%s, %s: %s", assignment.name, student.id, row["note"])
+        with whole_file(path) as file:
+            file.write(text.getvalue().encode(errors="replace"))
+
+    def _row(self, book: Gradebook, assignment: Assignment, student: Student) -> dict[str, object]:
+        """Work that was handed in and has no mark has no score either, which is not a 0."""
+        row = {"assignment": assignment.name, "duedate": assignment.duedate}
+        row |= {"student_id": student.id, "max_score": assignment.max_score}
+        row |= {key: getattr(student, key) for key in ("last_name", "first_name", "email")}
+        course, ids = self.parent.coursedir, (assignment.name, student.id)
+        submitted, autograded = (folder_of(course, x, *ids) for x in ("submitted", "autograded"))
+        try:
+            submission = book.find_submission(*ids)
+        except MissingEntry:
+            if submitted.is_dir():
+                return row | {"note": _NOT_YET}
+            return row | _scores(0.0, 0.0) | {"note": "Nothing was handed in."}
+        found = (Record.read(autograded / f"{each.name}.ipynb") for each in assignment.notebooks)
+        records = [record for record in found if record]
+        notes = [remark for record in records for remark in record.remarks]
+        if submitted.is_dir() and {record.digest for record in records} - {"", digest(submitted)}:
+            notes.append("It has changed since it was marked: run nbgrader autograde.")
+        row |= {"timestamp": submission.timestamp}
+        if not _is_marked(submission):
+            return row | {"note": " ".join(notes) or _NOT_YET}
+        scores = _scores(submission.score, submission.late_submission_penalty)
+        return row | scores | {"note": " ".join(notes)}
+
+
+def _is_among(name: str, chosen: list[object]) -> bool:
+    return not chosen or name in map(str, chosen)
+
+
+def _is_marked(submission: SubmittedAssignment) -> bool:
+    return all(
+        any(x.auto_score is not None or x.manual_score is not None for x in notebook.grades)
+        for notebook in submission.notebooks
+        if notebook.grades
+    )
+
+
+def _scores(raw: float, penalty: float) -> dict[str, object]:
+    return {"raw_score": raw, "late_submission_penalty": penalty, "score": max(0.0, raw - penalty)}
+
+
+def _inert(value: object) -> object:
+    """To a spreadsheet, a leading apostrophe says that the rest is text."""
+    is_formula = isinstance(value, str) and value.lstrip(" ").startswith(_STARTS_A_FORMULA)
+    return f"'{value}" if is_formula else value
