@@ -4,11 +4,15 @@ import re
 from html import escape
 
 BLUE, GREEN, RED, GREY = "#0072b2", "#009e73", "#d55e00", "#999999"
+# MathJax typesets what starts with a dollar sign or a backslash. It skips the first class in
+# version 2, which nbconvert's pages load, and the second since version 3. <pre> needs neither.
+_NO_MATHS = "tex2jax_ignore mathjax_ignore"
 
 
 def inline(text: str) -> str:
     """Text as it stands, except that backticks mark code."""
-    return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text, quote=False))
+    html = re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text, quote=False))
+    return f'<span class="{_NO_MATHS}">{html}</span>' if re.search(r"[$\\]", text) else html
 
 
 def paragraphs(text: str) -> str:
