@@ -5,6 +5,7 @@ from matplotlib import cbook
 from PIL import Image
 
 from vectutor.support.errors import VectutorError
+from vectutor.support.given import as_floats
 from vectutor.support.type_checks import Natural, Positive, type_checked
 from vectutor.support.types import Array
 
@@ -75,14 +76,30 @@ def sparse_matrix() -> Array:
 
 
 @type_checked
-def jagged_diagonals(matrix: Array) -> tuple[Array, Array]:
+def matrix(rows: object) -> Array:
+    """Your own rows of numbers, as a matrix of f32."""
+    return _matrix(rows, "samples.matrix")
+
+
+@type_checked
+def jagged_diagonals(matrix: object) -> tuple[Array, Array]:
     """Values and columns; row k has the kth entry of each row of `matrix`, or else 0 and -1."""
-    if matrix.ndim != 2 or not matrix.size:
-        raise VectutorError(f"jagged_diagonals wants rows × columns, and got {matrix.shape}.")
-    depth = max(np.count_nonzero(matrix, axis=1).max(), 1)
-    values = np.zeros((depth, len(matrix)), np.float32)
+    entries = _matrix(matrix, "jagged_diagonals")
+    depth = max(np.count_nonzero(entries, axis=1).max(), 1)
+    values = np.zeros((depth, len(entries)), np.float32)
     columns = np.full(values.shape, -1, np.int32)
-    for lane, row in enumerate(matrix):
+    for lane, row in enumerate(entries):
         [found] = row.nonzero()
         values[: len(found), lane], columns[: len(found), lane] = row[found], found
     return values, columns
+
+
+def _matrix(rows: object, who: str) -> Array:
+    entries = as_floats(rows, who, "the matrix")
+    if entries.ndim != 2 or not entries.size:
+        raise VectutorError(
+            f"{who} wants rows × columns, such as [[1, 0], [0, 2]], and got the shape "
+            f"{entries.shape}."
+        )
+    with np.errstate(over="ignore"):  # too large for f32 is infinite, as it is in a lane
+        return entries.astype(np.float32)

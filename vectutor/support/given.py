@@ -3,6 +3,8 @@
 import itertools
 import math
 import numbers
+import reprlib
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sized
 from typing import Any
 
@@ -10,13 +12,22 @@ import numpy as np
 
 from .errors import VectutorError
 from .limits import limits
+from .type_checks import accept
 from .types import F32, I1, I32, Array, Element, Shape
+from .words import plural
 
 _MOST_DIMENSIONS = 32
 _I8 = Element.named("i8")
 _END = object()
 _EMPTY = "There are no values here; at least one lane is needed."
 _RAGGED = "The rows have different lengths; a vector is rectangular."
+_TOO_DEEP = f"A vector has at most {_MOST_DIMENSIONS} dimensions."
+_ROW_TEXT = reprlib.Repr()
+_ROW_TEXT.maxlist = _ROW_TEXT.maxtuple = 16
+
+
+class _RaggedError(Exception):
+    """The reader does not know which row is the odd one, since it stops at the first to differ."""
 
 
 def as_array(values: Any, element: Element | None, limit: str) -> tuple[Array, Element]:
@@ -40,11 +51,59 @@ def as_array(values: Any, element: Element | None, limit: str) -> tuple[Array, E
         own = Element.of_dtype(values.dtype)
         array, reader.element = values, element or own
     else:
-        shape = reader.read(values)
-        array = reader.array().reshape(shape)
+        try:
+            shape = reader.read(values)
+            array = reader.array().reshape(shape)
+        except _RaggedError:
+            _table_shape(values, "")  # which names the row, if the rows can be read again
+            raise VectutorError(_RAGGED) from None
     reader.check(array.size)
     assert reader.element
     return array, reader.element
+
+
+def as_floats(values: object, who: str, name: str) -> Array:
+    """`who`'s argument `name`, to plot or lay out. A slip in a typed table is named by its row."""
+    if isinstance(values, list | tuple):
+        _table_shape(values, f" of {name}")
+    try:
+        array: Array = accept(values, Array, who, name)
+    except OverflowError:
+        raise VectutorError(f"A number in {name} is too large for a float.") from None
+    return array
+
+
+def _table_shape(values: Any, owner: str, place: tuple[int, ...] = ()) -> Shape:
+    """The shape of nested lists, or an error that names the first row that is unlike most."""
+    if values is None or isinstance(values, str):  # numpy would take None and "1" for numbers
+        row = f" in {_row_name(place[:-1])}" if place[1:] else ""
+        raise VectutorError(f"Entry {place[-1]}{row}{owner} is {values!r}, which is not a number.")
+    if not isinstance(values, list | tuple):
+        if hasattr(values, "shape"):
+            return tuple(values.shape)
+        return (len(values),) if isinstance(values, Sized) else ()
+    if len(place) == _MOST_DIMENSIONS:
+        raise VectutorError(_TOO_DEEP)
+    shapes = [_table_shape(item, owner, (*place, i)) for i, item in enumerate(values)]
+    usual = max(counts := Counter(shapes), key=counts.__getitem__, default=())
+    if len(counts) > 1:
+        odd = next(i for i, shape in enumerate(shapes) if shape != usual)
+        raise VectutorError(
+            f"The rows{owner} have different lengths: {_row_name((*place, odd))}, which is "
+            f"{_ROW_TEXT.repr(values[odd])}, {_length(shapes[odd])}, and "
+            f"{_row_name((*place, shapes.index(usual)))} {_length(usual)}."
+        )
+    return (len(values), *usual)
+
+
+def _row_name(place: tuple[int, ...]) -> str:
+    return f"row {place if place[1:] else place[0]}"
+
+
+def _length(shape: Shape) -> str:
+    if len(shape) > 1:
+        return f"has {' × '.join(map(str, shape))} numbers"
+    return f"has {plural(shape[0], 'number')}" if shape else "is not a list"
 
 
 def field_names(fields: Any) -> tuple[str, ...]:
@@ -79,7 +138,7 @@ class _NumberReader:
             self.flat.append(values)
             return ()
         if depth == _MOST_DIMENSIONS:
-            raise VectutorError(f"A vector has at most {_MOST_DIMENSIONS} dimensions.")
+            raise VectutorError(_TOO_DEEP)
         row = values if type(values) in (list, tuple) else self.as_row(values)
         items = iter(row)
         if (first := next(items, _END)) is _END:
@@ -93,7 +152,7 @@ class _NumberReader:
             room = int(getattr(limits, self.limit) // self.cost(1)) - start
             self.flat.extend(itertools.islice(items, room))
         elif any(self.read(item, depth + 1) != inner for item in items):
-            raise VectutorError(_RAGGED)
+            raise _RaggedError
         self.check(len(self.flat))
         return ((len(self.flat) - start) // math.prod(inner), *inner)
 
@@ -133,7 +192,7 @@ class _NumberReader:
 def _number(item: Any, lane: int) -> Any:
     _refuse_value(item)
     if _is_row(item):
-        raise VectutorError(_RAGGED)
+        raise _RaggedError
     number = item.item() if _is_numpy(item) else item
     if not isinstance(number, numbers.Real):
         raise VectutorError(f"Lane {lane} is {number!r}, which is not a number.")
