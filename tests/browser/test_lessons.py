@@ -28,6 +28,11 @@ def test_a_lesson_opens_on_pictures_and_its_steppers_work(lab, lesson):
     expect(errors).to_have_count(
         sum("raises-exception" in c.metadata.get("tags", ()) for c in cells)
     )
+    buttons = page.get_by_role("button", name="Show the answer")
+    hidden = sum(cell.source.startswith("show.after_guess(") for cell in cells)
+    for left in range(hidden, 0, -1):
+        expect(buttons).to_have_count(left)
+        buttons.first.click()
     asking = [i for i, cell in enumerate(cells) if cell.cell_type == "code" and _asks(cell.source)]
     assert asking
     for index in asking:

@@ -19,6 +19,60 @@ def test_jagged_diagonals_pad_short_rows():
     assert columns.tolist() == [[1, -1, 0], [2, -1, -1]]
 
 
+@pytest.mark.parametrize(
+    "take",
+    [
+        lambda a: show.images(a=a),
+        lambda a: show.plot(a=a),
+        lambda a: show.plot(a, b=[1]),
+        lambda a: show.bars(a=a),
+        show.pattern,
+        samples.matrix,
+        samples.jagged_diagonals,
+        vt.vec,
+        vt.buffer,
+    ],
+)
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([[1, 2], [3, 4], [5]], r"row 2, which is \[5\], has 1 number, and row 0 has 2"),
+        ([[1], [3, 4], [5, 6]], r"row 0, which is \[1\], has 1 number, and row 1 has 2"),
+        ([[1, 2], 3], "row 1, which is 3, is not a list"),
+        ([np.ones(2), range(3)], "row 1, .* has 3 numbers"),
+        ([[[1, 2], [3, 4]], [[5, 6], [7]]], r"row \(1, 1\), which is \[7\]"),
+    ],
+)
+def test_the_row_that_is_unlike_the_others_is_named(take, rows, message):
+    with pytest.raises(vt.VectutorError, match=message):
+        take(rows)
+
+
+@pytest.mark.parametrize("take", [show.pattern, samples.matrix, samples.jagged_diagonals])
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ("x", "Entry 0 in row 1 of .*matrix is 'x'"),
+        ("3", "Entry 0 in row 1 of .*matrix is '3'"),
+        (None, "Entry 0 in row 1 of .*matrix is None"),
+        pytest.param(10**400, "too large", id="huge"),
+    ],
+)
+def test_an_entry_that_is_no_number_is_refused(take, entry, message):
+    with pytest.raises(vt.VectutorError, match=message):
+        take([[1, 2], [entry, 4]])
+
+
+def test_rows_may_be_vectors_and_buffers():
+    rows = [vt.vec([1, 2]), vt.buffer([3, 4]), (5, 6)]
+    assert samples.matrix(rows).tolist() == [[1, 2], [3, 4], [5, 6]]
+
+
+@pytest.mark.parametrize("draw", [show.images, show.plot, show.bars])
+def test_dollars_in_a_name_are_no_mathematics(draw):
+    assert draw(**{"$5^ or $6": [1, 2]})._repr_mimebundle_()  # which would not parse
+
+
 def test_the_dark_photo_has_room_to_be_brightened_and_the_other_has_not():
     assert samples.dark_photo().max() <= 127 and samples.photo().max() > 200
 

@@ -16,6 +16,8 @@ import sys
 sys.path.insert(0, {str(Path(__file__).parents[2])!r})
 %load_ext tools.site.frames"""
 
+_NO_GUESSES = "show.without_guessing()"
+
 _NOTE = """\
 ```{note}
 The steppers on this page work as they are. To edit a cell, use a menu or have an exercise
@@ -50,6 +52,8 @@ def _fold_answers(cell: NotebookNode) -> list[NotebookNode]:
             cell.source = (
                 f"<details><summary>Show the solution</summary>\n\n{cell.source}\n\n</details>"
             )
+    elif cell.source == _NO_GUESSES:  # which is for the kernel, and tells a reader nothing
+        return []
     elif SOLUTION in tags:
         _fold(cell, "hide-cell", "solution")
     elif has_answer(cell):

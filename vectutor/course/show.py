@@ -11,12 +11,24 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from vectutor.support.errors import VectutorError
+from vectutor.support.given import as_floats
 from vectutor.support.services import MimeBundle
 from vectutor.support.type_checks import Positive, type_checked
 from vectutor.support.types import Array
 from vectutor.widgets.sliders import control
 
-__all__ = ["bars", "control", "images", "pattern", "plot", "tail"]
+from .spoilers import after_guess, without_guessing
+
+__all__ = [
+    "after_guess",
+    "bars",
+    "control",
+    "images",
+    "pattern",
+    "plot",
+    "tail",
+    "without_guessing",
+]
 
 _COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
 _DPI = 96  # on the page; the PNG has twice as many, for sharp screens
@@ -39,14 +51,14 @@ class Plot:
 
 
 @type_checked
-def images(**named: Array) -> Plot:
+def images(**named: object) -> Plot:
     """Images side by side, under their names. 0 is black and 255 is white."""
     figure = Figure((2.1 * len(named), 2.3), layout="constrained")
-    arrays = _arrays(named)
+    arrays = _arrays("images", named)
     for axes, (name, pixels) in zip(_row(figure, len(named)), arrays.items(), strict=True):
         if pixels.shape[2:] not in ((), (3,), (4,)):
             raise VectutorError(f"An image is rows × columns, or × 3 for colour: {name} is not.")
-        shown = np.atleast_2d(pixels).clip(0, 255).astype(np.uint8)
+        shown = np.nan_to_num(np.atleast_2d(pixels)).clip(0, 255).astype(np.uint8)
         axes.imshow(shown, cmap="gray", vmin=0, vmax=255, interpolation="nearest")
         axes.set(xticks=[], yticks=[])
         axes.set_title(name, fontsize=11, parse_math=False)
@@ -54,12 +66,13 @@ def images(**named: Array) -> Plot:
 
 
 @type_checked
-def plot(across: Array | None = None, label: str = "", /, **named: Array) -> Plot:
+def plot(across: object = None, label: str = "", /, **named: object) -> Plot:
     """A line for each sequence of numbers, against its positions or else the numbers `across`."""
-    arrays, (figure, axes) = _arrays(named), _chart()
+    arrays, (figure, axes) = _arrays("plot", named), _chart()
+    given = None if across is None else as_floats(across, "plot", "across").ravel()
     for i, (name, numbers) in enumerate(arrays.items()):
         style = ("." if numbers.size <= 64 else "") + ("-", "--", ":", "-.")[i % 4]
-        places = np.arange(numbers.size) if across is None else across.ravel()
+        places = np.arange(numbers.size) if given is None else given
         if places.size != numbers.size:
             raise VectutorError(
                 f"{name} needs a number for each of {places.size} places across, and has "
@@ -69,14 +82,14 @@ def plot(across: Array | None = None, label: str = "", /, **named: Array) -> Plo
     axes.set_xlabel(label, parse_math=False)
     if across is not None:
         axes.xaxis.set_major_locator(MaxNLocator(6))
-    figure.legend(loc="outside right upper", frameon=False)
+    _legend(figure)
     return Plot(figure, _summary(arrays))
 
 
 @type_checked
-def bars(**named: Array) -> Plot:
+def bars(**named: object) -> Plot:
     """A bar for each number, with several sequences side by side."""
-    arrays, (figure, axes) = _arrays(named), _chart()
+    arrays, (figure, axes) = _arrays("bars", named), _chart()
     width = 0.8 / len(arrays)
     for i, (name, numbers) in enumerate(arrays.items()):
         places = np.arange(numbers.size) - 0.4 + width * (i + 0.5)
@@ -87,14 +100,14 @@ def bars(**named: Array) -> Plot:
         drawn = axes.bar(places, numbers.ravel(), width, label=name, edgecolor="white", **style)
         if numbers.size * len(arrays) <= 32:
             axes.bar_label(drawn, fmt="%.3g", fontsize=8)
-    figure.legend(loc="outside right upper", frameon=False)
+    _legend(figure)
     return Plot(figure, _summary(arrays))
 
 
 @type_checked
-def pattern(matrix: Array) -> Plot:
+def pattern(matrix: object) -> Plot:
     """Where a matrix is not zero. In a small one, each entry shows its value."""
-    entries = np.atleast_2d(_arrays({"matrix": matrix})["matrix"])
+    entries = np.atleast_2d(_arrays("pattern", {"matrix": matrix})["matrix"])
     if entries.ndim > 2:
         raise VectutorError(f"pattern wants rows × columns, and got {entries.shape}.")
     filled = entries != 0
@@ -120,10 +133,12 @@ def tail(elements: Positive, lanes: Positive) -> Plot:
     return Plot(figure, title)
 
 
-def _arrays(named: dict[str, Array]) -> dict[str, Array]:
-    arrays = {name.replace("_", " "): array for name, array in named.items()}
-    if not arrays or not all(array.size for array in arrays.values()):
+def _arrays(who: str, named: dict[str, object]) -> dict[str, Array]:
+    arrays = {name.replace("_", " "): as_floats(each, who, name) for name, each in named.items()}
+    if not arrays:
         raise VectutorError("There is nothing to show. Name each thing, as in before=pixels.")
+    if empty := [name for name, array in arrays.items() if not array.size]:
+        raise VectutorError(f"There is nothing to show: {empty[0]} has no numbers.")
     return arrays
 
 
@@ -138,6 +153,11 @@ def _chart() -> tuple[Figure, Axes]:
     axes.xaxis.set_major_locator(MaxNLocator(16, integer=True))
     axes.margins(x=0.02, y=0.12)
     return figure, axes
+
+
+def _legend(figure: Figure) -> None:
+    for text in figure.legend(loc="outside right upper", frameon=False).get_texts():
+        text.set_parse_math(False)
 
 
 def _grid(figure: Figure, on: Array, title: str, across: str, down: str) -> Axes:

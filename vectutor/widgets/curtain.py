@@ -1,0 +1,90 @@
+"""A button in place of a cell's outputs. They wait in the kernel, so no saved file shows them."""
+
+import base64
+import io
+import sys
+from contextlib import ExitStack, redirect_stdout
+from typing import Any
+
+import ipywidgets as widgets
+from IPython.core.getipython import get_ipython
+from IPython.display import display
+
+from vectutor.support.markup import GREY, panel, paragraphs
+
+Message = dict[str, Any]
+
+
+class Curtain(widgets.VBox):  # type: ignore[misc]
+    """`outputs` are in a notebook's format. Widgets among them are live once it is open."""
+
+    def __init__(self, advice: str, outputs: list[Message]) -> None:
+        self._advice, self._outputs = advice, outputs
+        button = widgets.Button(description="Show the answer")
+        button.on_click(lambda _: self._open())
+        super().__init__([widgets.HTML(panel(GREY, paragraphs(advice))), button])
+
+    def _open(self) -> None:
+        self.children = [widgets.Output(outputs=self._outputs)]
+
+    def __repr__(self) -> str:
+        return f"The answer is hidden. {self._advice}".replace("`", "")
+
+    def _repr_mimebundle_(self, **options: Any) -> Message:
+        # ipywidgets cuts its own text short.
+        return {**super()._repr_mimebundle_(**options), "text/plain": repr(self)}
+
+
+class _Backstage(io.StringIO):
+    """Stands for stdout and takes the displays, to keep both in the order that they came."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._outputs: dict[object, Message] = {}  # by display id, which an update names
+
+    def take(self, message: Message) -> None:
+        content = message["content"]
+        self._end_text()
+        if message["msg_type"] == "clear_output":
+            self._outputs.clear()
+            return
+        # A widget would send bytes apart from its JSON, where no renderer looks for them.
+        data = {
+            kind: base64.b64encode(value).decode() if isinstance(value, bytes) else value
+            for kind, value in content["data"].items()
+        }
+        output = {"output_type": "display_data", "data": data, "metadata": content["metadata"]}
+        self._outputs[content["transient"].get("display_id", object())] = output
+
+    def outputs(self) -> list[Message]:
+        self._end_text()
+        return list(self._outputs.values())
+
+    def _end_text(self) -> None:
+        if text := self.getvalue():
+            self._outputs[object()] = {"output_type": "stream", "name": "stdout", "text": text}
+            self.truncate(self.seek(0))
+
+
+def hide_rest_of_cell(advice: str) -> None:
+    """Until the running cell ends, gather what it shows for a curtain. Errors show as ever."""
+    shell: Any = get_ipython()
+    # Only a Jupyter kernel has these hooks, and only there could a button be pressed.
+    if not shell or not hasattr(shell.display_pub, "register_hook"):
+        return
+    if isinstance(sys.stdout, _Backstage):  # the cell has a curtain already
+        return
+    backstage, undo = _Backstage(), ExitStack()
+
+    def finish(_: object) -> None:
+        undo.close()
+        if outputs := backstage.outputs():
+            display(Curtain(advice, outputs))
+
+    shell.events.register("post_run_cell", finish)
+    undo.callback(shell.events.unregister, "post_run_cell", finish)
+    shell.display_pub.register_hook(backstage.take)
+    undo.callback(shell.display_pub.unregister_hook, backstage.take)
+    undo.enter_context(redirect_stdout(backstage))
+    # The value of the last line becomes a display too. IPython sets this anew for each cell.
+    sys.displayhook = lambda value: value is None or display(value)
