@@ -44,15 +44,15 @@ def text_of(cell):
 def given_away(cells):
     """The predictions whose lanes are written in an output. A lone number could be anything."""
     text = "\n".join(map(text_of, cells))
-    # A question may ask for only the first lanes of a register, but goals have data of their own.
-    but_goals = "\n".join(text_of(c) for c in cells if not c.source.startswith("vt.exercises["))
+    # A question may ask for only the first lanes of a register, but exercises have their own data.
+    teaching = "\n".join(text_of(c) for c in cells if "vt.exercise" not in c.source)
     answers = [
         (name, repr(result).partition("= ")[2])
         for name in predictions_in(cells)
         for result in vt.exercises[name].goals[0].run().results
         if result.type.shape
     ]
-    return [name for name, lanes in answers if lanes in text or f"{lanes[:-1]}," in but_goals]
+    return [name for name, lanes in answers if lanes in text or f"{lanes[:-1]}," in teaching]
 
 
 def test_every_lesson_has_a_solution():
