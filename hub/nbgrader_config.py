@@ -1,0 +1,58 @@
+"""nbgrader's exchange, for every account on the hub. A course's own configuration adds to this."""
+
+import os
+import pwd
+import shutil
+import stat
+import tempfile
+from pathlib import Path
+
+from nbgrader.exchange.default import ExchangeCollect
+
+
+class CollectOwnWork(ExchangeCollect):
+    """Collects for each student only what their own account wrote.
+
+    nbgrader believes the name on a submission, and follows links with the lecturer's rights. So a
+    link would bring another student's notebook, or the solutions, back in the feedback.
+    """
+
+    def _path_to_record(self, path):
+        record = super()._path_to_record(path)
+        owner = os.lstat(path).st_uid
+        try:
+            return record | {"username": pwd.getpwuid(owner).pw_name}
+        except KeyError:  # the account has been removed
+            return record | {"username": str(owner)}
+
+    def do_copy(self, src, dest, log=None):
+        with tempfile.TemporaryDirectory() as plain:
+            # By descriptor, since the student can still swap a file for a link.
+            for folder, _, names, descriptor in os.fwalk(src):
+                target = Path(plain, Path(folder).relative_to(src))
+                target.mkdir(exist_ok=True)
+                for name in names:
+                    try:
+                        copy_plain_file(descriptor, name, target)
+                    except OSError as error:
+                        self.log.warning("Left out %s: %s", Path(folder, name), error)
+            super().do_copy(plain, dest, log)
+
+
+def copy_plain_file(folder_descriptor, name, target):
+    def opener(path, flags):
+        return os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder_descriptor)
+
+    with open(name, "rb", opener=opener) as source:
+        if not stat.S_ISREG(os.fstat(source.fileno()).st_mode):
+            raise OSError("not a plain file")
+        with (target / name).open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+
+
+c = get_config()
+
+c.Exchange.root = "/srv/exchange"
+c.ExchangeFactory.collect = CollectOwnWork
+# Anyone can add a course to the exchange, and students should be offered only this one.
+c.CourseDirectory.course_id = "vectutor"

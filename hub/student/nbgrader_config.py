@@ -1,0 +1,4 @@
+c = get_config()
+
+# The Validate button starts a kernel of its own, whose TCP ports any account could listen to.
+c.KernelManager.transport = "ipc"
