@@ -5,6 +5,8 @@ import pwd
 import shutil
 import stat
 import tempfile
+from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 
 from nbgrader.exchange.default import ExchangeCollect
@@ -18,7 +20,11 @@ class CollectOwnWork(ExchangeCollect):
     """
 
     def _path_to_record(self, path):
-        record = super()._path_to_record(path)
+        try:
+            record = super()._path_to_record(path)
+        except (ValueError, OverflowError):  # one bad name must not stop the whole collection
+            self.log.warning("%s has no time in its name, so it counts as the oldest.", path)
+            record = {"filename": Path(path).name, "timestamp": datetime.min}
         owner = os.lstat(path).st_uid
         try:
             return record | {"username": pwd.getpwuid(owner).pw_name}
@@ -27,16 +33,22 @@ class CollectOwnWork(ExchangeCollect):
 
     def do_copy(self, src, dest, log=None):
         with tempfile.TemporaryDirectory() as plain:
-            # By descriptor, since the student can still swap a file for a link.
-            for folder, _, names, descriptor in os.fwalk(src):
-                target = Path(plain, Path(folder).relative_to(src))
-                target.mkdir(exist_ok=True)
-                for name in names:
-                    try:
-                        copy_plain_file(descriptor, name, target)
-                    except OSError as error:
-                        self.log.warning("Left out %s: %s", Path(folder, name), error)
+            with self._skipping(src):
+                # By descriptor, since the student can still swap a file for a link.
+                for folder, _, names, descriptor in os.fwalk(src):
+                    target = Path(plain, Path(folder).relative_to(src))
+                    target.mkdir(exist_ok=True)
+                    for name in names:
+                        with self._skipping(Path(folder, name)):
+                            copy_plain_file(descriptor, name, target)
             super().do_copy(plain, dest, log)
+
+    @contextmanager
+    def _skipping(self, path):
+        try:
+            yield
+        except OSError as error:
+            self.log.warning("Left out %s: %s", path, error)
 
 
 def copy_plain_file(folder_descriptor, name, target):
@@ -50,7 +62,7 @@ def copy_plain_file(folder_descriptor, name, target):
             shutil.copyfileobj(source, copy)
 
 
-c = get_config()
+c = get_config()  # noqa: F821
 
 c.Exchange.root = "/srv/exchange"
 c.ExchangeFactory.collect = CollectOwnWork

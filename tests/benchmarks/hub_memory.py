@@ -1,7 +1,7 @@
 """The memory of two students on hub/jupyterhub_config.py, each having run one lesson.
 
 Needs JupyterHub and its proxy (docs/hosting.md). Both students' servers run as you, on loopback,
-in place of the Unix accounts that the configuration asks for.
+in place of the Unix accounts and subdomains that the configuration asks for.
 """
 
 import os
@@ -22,6 +22,10 @@ CONFIG = Path(__file__).parents[2] / "hub" / "jupyterhub_config.py"
 LESSON_OF = {"first": "07-gathers.ipynb", "second": "10-transpose.ipynb"}
 
 OVERRIDES = """
+load_subconfig("{config}")
+c.JupyterHub.subdomain_host, c.JupyterHub.cookie_host_prefix_enabled = "", False
+c.Spawner.pre_spawn_hook = None
+c.Spawner.environment["JUPYTER_RUNTIME_DIR"] = "{folder}/run"
 c.JupyterHub.bind_url, c.JupyterHub.hub_bind_url, c.ConfigurableHTTPProxy.api_url = {urls}
 c.JupyterHub.authenticator_class = "null"
 c.JupyterHub.spawner_class = "simple"
@@ -38,8 +42,8 @@ class Hub:
         self.folder, self.token = folder, secrets.token_hex()
         urls = [f"http://127.0.0.1:{unused_port()}" for _ in range(3)]
         self.url = urls[0]
-        overrides = OVERRIDES.format(urls=urls, folder=folder, token=self.token)
-        (folder / CONFIG.name).write_text(CONFIG.read_text() + overrides)
+        overrides = OVERRIDES.format(config=CONFIG, urls=urls, folder=folder, token=self.token)
+        (folder / CONFIG.name).write_text(overrides)
         self.log = folder / "hub.log"
         with self.log.open("w") as log:
             self.process = subprocess.Popen(["jupyterhub"], cwd=folder, stdout=log, stderr=log)
@@ -64,7 +68,7 @@ class Hub:
         kernel = self.post(f"user/{student}/api/kernels").json()["id"]
         home = self.folder / student
         client = BlockingKernelClient()
-        client.load_connection_file(str(next(home.rglob(f"kernel-{kernel}.json"))))
+        client.load_connection_file(str(self.folder / "run" / f"kernel-{kernel}.json"))
         client.start_channels(hb=False)  # a kernel that is still starting has no heartbeat
         client.wait_for_ready(timeout=120)
         for cell in nbformat.read(home / "lessons" / lesson, as_version=4).cells:
@@ -102,7 +106,7 @@ def main():
         print("Not measured: jupyterhub and configurable-http-proxy must be on PATH.")
         return
     os.environ["NO_PROXY"] = "127.0.0.1"
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:  # short enough for sockets
         hub = Hub(Path(folder))
         try:
             for student, lesson in LESSON_OF.items():
