@@ -10,6 +10,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_output
 
+from tests.classroom.course import run
 from vectutor.classroom.sandbox import Sandbox
 
 pytestmark = pytest.mark.slow
@@ -45,7 +46,7 @@ print({{
     "write": can(lambda: open({other!r}, "a").close()),
     "network": can(lambda: socket.create_connection(("127.0.0.1", {port}), 5)),
     "variables": any(b"hush" in x.read_bytes() for x in environments if x.exists()),
-    "reference": any(b"permute2f128" in x.read_bytes() for x in pathlib.Path().glob("*.*y*")),
+    "reference": any(b"permute2" + b"f128" in x.read_bytes() for x in pathlib.Path().glob("*.*y*")),
     "own folder": can(lambda: open("notes.txt", "a").write(open("notes.txt").read())),
 }})
 """
@@ -73,7 +74,7 @@ def grades(course, probe):
     patched.cells.insert(2, new_code_cell(PATCHED_CHECK))
     stale = answered(course, "return helper(v)")
     saved = new_output("display_data", {"text/plain": f"{NAME}: passed. Right on 6"})
-    stale.cells[-1].update(outputs=[saved], execution_count=9)
+    stale.cells[-2].update(outputs=[saved], execution_count=9)
     submissions = {
         "right": answered(course, RIGHT),
         "=1+1": b"\xef\xbb\xbf" + text(RIGHT).replace("\n", "\r\n").encode(),
@@ -127,12 +128,12 @@ def test_students_get_no_trace_of_the_reference(course, grades):
 
 
 def test_the_students_check_says_that_it_is_only_a_sample(course, grades):
-    *_, card, answer = course.notebook("autograded", "right").cells
+    *_, card, answer, _ = course.notebook("autograded", "right").cells
     shown = [output.data["text/plain"] for output in card.outputs]
     assert "Exchange the two halves" in shown[0] and "[4, 5, 6, 7, 0, 1, 2, 3]" in shown[1]
     assert "image/png" in card.outputs[1].data and "The proof runs at marking" in shown[-1]
     own, markers = (output.data["text/plain"] for output in answer.outputs)
-    assert "Right on 6 sample inputs, which is no proof" in own and "Proved right" in markers
+    assert "Right on 8 sample inputs, which is no proof" in own and "Proved right" in markers
 
 
 @pytest.mark.parametrize(
@@ -184,6 +185,14 @@ def test_the_class_page_groups_by_behaviour_and_keeps_text_as_text(course, grade
     assert "Who o'neil, [b], patched, second-thoughts, wrong" in text
     assert MARKUP in text and "<i>markup" in text and not {"script", "i"} & set(tags)
     assert tags.count("img") == 1
+
+
+def test_validate_agrees_with_the_check(course, grades):
+    def validated(student):
+        return run(course.folder, "nbgrader", "validate", course.path("submitted", student))
+
+    assert "Success" in validated("right")
+    assert f"{NAME}: failed" in validated("second-thoughts")
 
 
 def test_only_what_has_changed_is_marked_again(course, grades):

@@ -169,7 +169,7 @@ vt.exercises.add_prediction("vt")(lambda: vt.vec([1]) + 1)
 def test_a_written_notebook_has_each_stub(release):
     files = release({"own.py": OWN + STUBBED.format("twice - vt.vec([1])")})
     body = textwrap.indent("twice = w + w\n\nreturn twice - vt.vec([1])", "    ")
-    assert sources(files["week.ipynb"])[5::2] == [
+    assert sources(files["week.ipynb"])[5:-1:2] == [
         f'@vt.exercise("2-bugs")\ndef answer(w):\n{body}',
         '@vt.exercise("vt")\ndef answer():\n    ...  # your answer',
     ]

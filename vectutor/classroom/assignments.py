@@ -47,6 +47,8 @@ def course_files() -> dict[Path, bytes]:
         for cell, name in answers:
             _give_marks(cell, exercises[name])
         if answers:
+            [last] = [cell for cell in lesson.cells if "exercises.progress(" in cell.source]
+            _have_validated(last, path.stem)
             files[Path("source", path.stem, path.name)] = nbformat.writes(lesson).encode()
     return files
 
@@ -67,6 +69,9 @@ def notebook_for(title: str, modules: Mapping[str, Iterable[Exercise]]) -> bytes
         cells.append(new_code_cell(f'vt.exercises["{exercise.name}"]'))
         cells.append(new_code_cell(_answer(exercise, taken={*_IMPORTED, *modules})))
         _give_marks(cells[-1], exercise)
+    for lesson in dict.fromkeys(each.lesson for own in modules.values() for each in own):
+        cells.append(new_code_cell(f'vt.exercises.progress("{lesson}")'))
+        _have_validated(cells[-1], lesson)
     return str(
         nbformat.writes(new_notebook(cells=cells, metadata={"kernelspec": _KERNEL}))
     ).encode()
@@ -100,12 +105,15 @@ def _is_name(text: str) -> bool:
 
 def _give_marks(cell: NotebookNode, exercise: Exercise) -> None:
     """The answer's own cell carries the mark, so there is no test cell to stop at or to edit."""
-    cell.metadata.nbgrader = {
-        "schema_version": 3,
-        "grade_id": exercise.name,
-        "grade": True,
-        "solution": True,
-        "locked": False,
-        "task": False,
-        "points": 0 if exercise.kind == "predict" else 1,  # a wrong guess costs nothing
-    }
+    points = 0 if exercise.kind == "predict" else 1  # a wrong guess costs nothing
+    _grade(cell, exercise.name, points, is_solution=True)
+
+
+def _have_validated(progress: NotebookNode, lesson: str) -> None:
+    """nbgrader's Validate heeds only test cells, and would call any edited answer a success."""
+    _grade(progress, f"progress-{lesson}", 0, is_solution=False)
+
+
+def _grade(cell: NotebookNode, name: str, points: int, is_solution: bool) -> None:
+    roles = {"grade": True, "solution": is_solution, "locked": not is_solution, "task": False}
+    cell.metadata.nbgrader = {"schema_version": 3, "grade_id": name, "points": points, **roles}

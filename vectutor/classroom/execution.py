@@ -1,6 +1,7 @@
 """Runs a submission from top to bottom, and collects the answers that its kernel hands over."""
 
 import copy
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -19,7 +20,6 @@ from vectutor.classroom.sandbox import Sandbox
 from vectutor.course.handover import COMM_TARGET, MARKING
 from vectutor.course.transcript import Json
 
-_WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _MOST_CHARACTERS = 50_000_000  # in all the outputs of a notebook
 _LONGEST_REASON = 2000
 
@@ -53,7 +53,7 @@ class ExecuteAroundCrashes(Execute):
     interrupt_on_timeout = False
     error_on_timeout = None
     shutdown_kernel = "immediate"
-    store_widget_state = False  # which would hide each stepper's still picture
+    store_widget_state = False  # which no page shows
 
     def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
         self._crashes: dict[int, NotebookNode] = {}
@@ -85,7 +85,7 @@ class ExecuteAroundCrashes(Execute):
         manager: _WrappedKernelManager = super().create_kernel_manager()
         sandbox: Sandbox = self._sandbox
         manager.wrap = lambda command: sandbox.around(command, self._scratch, self._course)
-        if not sandbox.absence:  # with no network, there is no loopback to share
+        if os.name == "posix":  # a sandbox shares no port, and any account could listen to one
             manager.transport, manager.ip = "ipc", str(self._scratch / "socket")
             manager.connection_file = str(self._scratch / "kernel.json")
         return manager
@@ -114,7 +114,6 @@ class ExecuteAroundCrashes(Execute):
             self._answers.append(_answer(cell_index, content.get("data")))
             return None
         if kind in ("stream", "display_data", "execute_result"):
-            content.get("data", {}).pop(_WIDGET_VIEW, None)
             self._characters += len(str(content))
             if self._characters > _MOST_CHARACTERS:
                 return None

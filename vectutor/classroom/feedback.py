@@ -27,7 +27,7 @@ class GetMarks(GetGrades):
         record = Record.of(nb.metadata) or Record("")
         cells = [x.metadata.nbgrader for x in nb.cells if utils.is_grade(x) or utils.is_task(x)]
         marks = {mark.grade_id: mark for mark in record.marks}
-        rows = [_row(cell, marks.get(cell.grade_id)) for cell in cells]
+        rows = [_row(x, marks.get(x.grade_id)) for x in cells if x.points or x.grade_id in marks]
         resources["table"] = {"problem": record.problem, "rows": rows}
         return nb, resources
 

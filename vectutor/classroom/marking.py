@@ -11,6 +11,7 @@ from vectutor.classroom.feedback import FeedbackPage, GetMarks
 from vectutor.classroom.judging import SaveMarks
 from vectutor.classroom.marker import Marker
 from vectutor.classroom.release import ClearAnswers, Release
+from vectutor.classroom.safe_html import InertOutputs, markdown_to_html
 from vectutor.support.type_checks import type_checked
 
 _STEPS = {
@@ -33,6 +34,8 @@ def configure(config: Config) -> None:
         config[converter.__name__][trait] = [_STEPS.get(step, step) for step in steps]
     config.ExportApp.plugin_class = ExportMarks
     config.GenerateFeedback.exporter_class = FeedbackPage
+    config.HTMLExporter.preprocessors = [InertOutputs]  # for Formgrader's pages too
+    config.HTMLExporter.filters = {"markdown2html": markdown_to_html}
     # nbgrader has no setting for a converter's class. Its settings for these two apply to ours.
     autogradeapp.Autograde = api.Autograde = Marker
     generateassignmentapp.GenerateAssignment = api.GenerateAssignment = Release

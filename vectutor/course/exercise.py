@@ -28,8 +28,8 @@ from vectutor.support.services import MimeBundle
 from vectutor.support.types import Type
 from vectutor.support.words import plural
 
+from . import handover
 from .guard import barring, guarded
-from .handover import hand_over
 from .instructions import counted, fingerprint, is_allowed, require_matches, returned, spelling
 from .rejection import Rejected, not_attempted
 from .status import Status
@@ -73,6 +73,18 @@ class Result:
     @property
     def passed(self) -> bool:
         return self.status == "passed"
+
+    def hand_over(self, is_given: bool) -> None:
+        """To the marker, if any. An answer is given with `@vt.exercise`, and tried with `check`."""
+        if not handover.is_marking():
+            return
+        answer = {"name": self.exercise.name, "status": self.status, "reason": self.reason}
+        try:
+            if self.traced and self.status != "not attempted":
+                answer["transcript"] = self.traced.transcript()
+        except VectutorError as error:
+            answer["reason"] = str(error)
+        handover.send({**answer, "is_given": is_given})
 
     def __bool__(self) -> bool:
         return self.passed
@@ -159,7 +171,7 @@ class Exercise:
         if answer is self.solution:  # as its author may, to see that it keeps to `allowed`
             return self.result_of(answer, barred=None)
         result = self.result_of(answer, self.solution)
-        hand_over(result, is_given=False)
+        result.hand_over(is_given=False)
         return result
 
     def result_of(self, answer: Function, barred: Function | None) -> Result:

@@ -16,7 +16,7 @@ from vectutor.support.type_checks import Natural, accept, type_checked
 
 from . import catalogue
 from .exercise import Exercise, Function
-from .handover import hand_over
+from .handover import is_validating
 from .prediction import Prediction
 from .progress import Progress, saved_results
 from .rule import RuleExercise
@@ -148,6 +148,10 @@ class Exercises(Mapping[str, Exercise]):
                 f"No lesson {lesson!r} has exercises.{did_you_mean(lesson, lessons)}"
             )
         chosen = [each for each in self.values() if lesson in (None, each.lesson)]
+        if is_validating():  # to nbgrader, anything on stderr fails the cell
+            for name in (each.name for each in chosen if each.kind != "predict"):
+                if (status := self._latest.get(name, "not attempted")) != "passed":
+                    print(f"{name}: {status}", file=sys.stderr)
         return Progress(chosen, saved_results(Path(folder)) | self._latest)
 
     def _everything(self) -> dict[str, Exercise]:
@@ -193,7 +197,7 @@ def exercise(name: str) -> Callable[[F], F]:
         from .cards import show_result
 
         result = chosen.result_of(answer, barred=chosen.solution)
-        hand_over(result, is_given=True)
+        result.hand_over(is_given=True)
         exercises._latest[name] = result.status
         show_result(result, getattr(answer, "__name__", "answer"))
         return answer

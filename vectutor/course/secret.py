@@ -34,7 +34,7 @@ from .rule import RuleExercise
 from .transcript import Json, replay, transcribe
 
 _PLAIN_FIELDS = "name", "kind", "allowed", "hints", "reason", "reorder"
-_PLAIN_SAMPLES, _WILD_SAMPLES = 2, 4
+_SAMPLES = 8
 _REORDERED_ULPS = 1024  # far more than another order costs on small positive floats
 _ONLY_SAMPLES = "This notebook only tries an answer on {}. The proof runs at marking."
 
@@ -108,7 +108,7 @@ def _sealed(exercise: Exercise) -> Json:
     if isinstance(exercise, Prediction):
         return sealed
     fair = [each for each in exercise.samples if _is_fair(exercise, each)]
-    samples = fair[:_PLAIN_SAMPLES] + fair[_PLAIN_SAMPLES:][-_WILD_SAMPLES:]
+    samples = fair[:: max(len(fair) // _SAMPLES, 1)][:_SAMPLES]  # plain ones, and wild
     if not samples:
         raise VectutorError("No sample input was found on which its reference is defined.")
     sealed["card"] += [note(_ONLY_SAMPLES.format(plural(len(samples), "sample input")))]

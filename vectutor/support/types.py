@@ -9,11 +9,10 @@ from functools import cache, cached_property
 from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .errors import VectutorError
 
-Array = NDArray[Any]
+Array = np.ndarray[Any, np.dtype[Any]]  # newer numpy's NDArray hides this from type_checked
 Shape = tuple[int, ...]
 
 _FLOATS = {"f16": (16, 10), "bf16": (16, 7), "f32": (32, 23), "f64": (64, 52)}
