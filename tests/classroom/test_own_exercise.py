@@ -189,7 +189,7 @@ def test_the_class_page_groups_by_behaviour_and_keeps_text_as_text(course, grade
 
 def test_validate_agrees_with_the_check(course, grades):
     def validated(student):
-        return run(course.folder, "nbgrader", "validate", course.path("submitted", student))
+        return run(course.folder, "nbgrader", "validate", course.path("autograded", student))
 
     assert "Success" in validated("right")
     assert f"{NAME}: failed" in validated("second-thoughts")
