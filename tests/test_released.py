@@ -135,7 +135,7 @@ import vectutor as vt
 
 start = vt.vec([1, 2, 3])
 
-@vt.exercises.add("triple", start)
+@vt.exercises.add("triple", start, allowed=["operators", "x86 permute"])
 def triple(v):
     return v * 3
 """

@@ -165,7 +165,7 @@ def test_students_code_has_only_its_own_folder(course, grades):
     if reason := Sandbox().absence:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
     assert reached(course, "curious") == {"own folder"}
-    assert "no sandbox" not in course.log
+    assert "no sandbox" not in course.log and "Ctrl-C" not in course.log
 
 
 def test_the_class_page_groups_by_behaviour_and_keeps_text_as_text(course, grades):
@@ -191,12 +191,14 @@ def test_validate_agrees_with_the_check(course, grades):
     def validated(student):
         return run(course.folder, "nbgrader", "validate", course.path("autograded", student))
 
-    assert "Success" in validated("right")
-    assert f"{NAME}: failed" in validated("second-thoughts")
+    said = validated("right")
+    assert "Success" in said and "partial credit" not in said + course.log
+    assert f"{NAME}: failed" in validated("calls-it")
 
 
 def test_only_what_has_changed_is_marked_again(course, grades):
     old_feedback = course.feedback("wrong")
+    old_feedback.with_name("comments.txt").write_text("See me.")
     untouched = course.path("autograded", "right").stat().st_mtime_ns
     course.submit("wrong", answered(course, RIGHT))
     course.submit("renamed", b"", "week3 (1).ipynb")
@@ -207,7 +209,9 @@ def test_only_what_has_changed_is_marked_again(course, grades):
     scores = {student: row["score"] for student, row in course.mark().items()}
     assert [scores[each] for each in ("wrong", "renamed", "pdf")] == ["1.0", "", "0.5"]
     assert course.path("autograded", "right").stat().st_mtime_ns == untouched
-    assert not old_feedback.exists()
+    assert "0 of 1" in old_feedback.read_text(encoding="utf-8")
+    assert "1 of 1" in course.feedback("wrong").read_text(encoding="utf-8")
+    assert old_feedback.with_name("comments.txt").read_text() == "See me."
 
 
 def test_with_no_sandbox_that_is_said_before_any_code_runs(course, probe, tmp_path):

@@ -11,6 +11,7 @@ from nbgrader.converters import NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, LoggingConfigurable
 
+from vectutor.classroom.converters import folder_of
 from vectutor.classroom.marking import configure
 from vectutor.classroom.release import Release
 
@@ -44,7 +45,7 @@ def answer(source=ANSWER, **changes):
 def release(tmp_path, caplog):
     """Releases some files, with a notebook of these cells if there are any; gives what came out."""
 
-    def generate(files, *cells, minor=5):
+    def generate(files, *cells, minor=5, **settings):
         source = tmp_path / "source/week"
         for name, text in files.items():
             (source / name).parent.mkdir(parents=True, exist_ok=True)
@@ -57,7 +58,7 @@ def release(tmp_path, caplog):
             nbformat.write(
                 nbformat.from_dict(notebook | {"nbformat_minor": minor}), source / "a.ipynb"
             )
-        configure(config := Config())
+        configure(config := Config(settings))
         app = LoggingConfigurable(config=config, log=logging.getLogger(__name__))
         course = CourseDirectory(root=str(tmp_path), assignment_id="week")
         with contextlib.suppress(NbGraderException):
@@ -121,22 +122,65 @@ def test_what_would_leak_or_be_worth_nothing_is_refused(release, caplog, files, 
     assert words in caplog.text
 
 
-HELPED = OWN.replace("import vectutor as vt", "import vectutor as vt, shared\nfrom keys import k")
-HELPERS = {"keys/__init__.py": "", "keys/k.py": "K = 12345", "shared.py": "", "data.csv": "1"}
+WRAPPER = OWN.replace("import vectutor as vt", "import vectutor as vt, shared\nfrom {} import f")
+WRAPPER = WRAPPER.replace("v * (12345 - 12342)", "f(v)")
+SOLUTION = "def f(v):\n    return v * (12345 - 12342)"
 
 
-def test_what_only_the_reference_imports_is_withheld(release):
-    files = release({"own.py": HELPED, **HELPERS}, new_code_cell("import own, shared"), answer())
-    assert set(files) == {"a.ipynb", "own.py", "shared.py", "data.csv"}
-    assert "12345" not in str(files) and "Triple it." in files["own.py"]
+@pytest.mark.parametrize(
+    ("declaring", "others"),
+    [
+        ("own.py", ["refs.py", "refs.py~", ".refs.py.swp", "test_refs.py"]),
+        ("own.py", ["keys/x86.py", ".ipynb_checkpoints/own-checkpoint.py"]),
+        ("own/__init__.py", ["own/solutions.py"]),
+    ],
+)
+def test_students_get_only_the_python_that_they_need(release, declaring, others):
+    module = others[0].removesuffix(".py").replace("/", ".")
+    needed = {
+        "shared.py": "from lib import a",
+        "lib/__init__.py": "",
+        "lib/a.py": "from . import b",
+    }
+    needed |= {"lib/b.py": "", "named.py": "", "data.csv": "1"}
+    files = {declaring: WRAPPER.format(module), **dict.fromkeys(others, SOLUTION), **needed}
+    imports = new_code_cell("%time 1\nimport own, shared\nfrom vectutor import x86")
+    hidden = answer(ANSWER.replace("return", f"import {module}; return"))
+    files = release(files, imports, new_markdown_cell("Read named.py and own.ipynb."), hidden)
+    assert set(files) == {"a.ipynb", declaring, *needed}
+    assert "12345" not in str(files) and "Triple it." in files[declaring]
 
 
 def test_a_reference_in_a_module_that_students_get_is_refused(release, caplog):
-    own = 'import vectutor as vt, shared\nvt.exercises.add("triple", vt.vec([1]))(shared.f)'
-    files = {"own.py": own, "shared.py": "f = lambda v: v * 12345"}
-    assert set(release(files, new_code_cell("import own"), answer())) == {"a.ipynb", "own.py"}
-    release(files, new_code_cell("import own, shared"), answer())
+    files = {"own.py": WRAPPER.format("shared"), "shared.py": SOLUTION}
+    assert release(files, new_code_cell("import own, shared"), answer()) == {}
     assert "The reference of triple is in" in caplog.text
+
+
+def test_what_the_header_imports_is_handed_out(release, tmp_path):
+    nbformat.write(new_notebook(cells=[new_code_cell("import util")]), tmp_path / "header.ipynb")
+    files = {"own.py": "import util\n" + OWN, "util.py": ""}
+    assert "util.py" in release(files, answer(), IncludeHeaderFooter={"header": "header.ipynb"})
+
+
+def test_a_file_may_read_one_beside_it(release):
+    assert "own.py" in release({"own.py": "open('lanes.txt').close()\n" + OWN, "lanes.txt": ""})
+
+
+@pytest.mark.parametrize("structure", ["{assignment_id}/{nbgrader_step}/{student_id}", None])
+def test_a_course_may_be_laid_out_in_another_way(tmp_path, structure):
+    configure(config := Config())
+    layout = {"directory_structure": structure} if structure else {}
+    layout = layout or {"source_directory": str(tmp_path / "elsewhere")}
+    (tmp_path / "course").mkdir()
+    course = CourseDirectory(root=str(tmp_path / "course"), assignment_id="week", **layout)
+    folder_of(course, "source", "week").mkdir(parents=True)
+    (folder_of(course, "source", "week") / "own.py").write_text(OWN)
+    Release(course, config=config).start()
+    released = {
+        path.name: path.read_text() for path in folder_of(course, "release", "week").iterdir()
+    }
+    assert set(released) == {"own.py", "week.ipynb"} and "12345" not in str(released)
 
 
 def test_an_exercise_that_no_notebook_sets_is_kept_for_later(release, caplog):

@@ -46,7 +46,7 @@ class ExecuteAroundCrashes(Execute):
     """Fails a cell that kills or hangs the kernel, and runs the notebook again without it.
 
     nbgrader would give up on the whole submission, and the right answers in it. From `resources`
-    it takes the `sandbox`, the `course` and the `folder`, and to them it adds the `answers`.
+    it takes the `sandbox`, the `course` and the `folders` to merge, and adds the `answers`.
     """
 
     # A cell can ignore an interrupt, so one that runs out of time is treated as a crash.
@@ -76,7 +76,8 @@ class ExecuteAroundCrashes(Execute):
         ):
             self._scratch, self._sandbox = Path(scratch).resolve(), resources["sandbox"]
             self._course, work = resources["course"], self._scratch / "work"
-            shutil.copytree(resources["folder"], work, copy_function=shutil.copyfile)
+            for folder in resources["folders"]:
+                shutil.copytree(folder, work, copy_function=shutil.copyfile, dirs_exist_ok=True)
             _share_font_cache(self._scratch)
             super().preprocess(nb, {"metadata": {"path": str(work)}})
 

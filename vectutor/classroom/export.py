@@ -4,13 +4,14 @@ import csv
 import io
 from pathlib import Path
 
-from nbgrader.api import Assignment, Gradebook, MissingEntry, Student, SubmittedAssignment
+from nbgrader.api import Assignment, Gradebook, MissingEntry, Student
 from nbgrader.plugins import ExportPlugin
 
 from vectutor.classroom.converters import folder_of
-from vectutor.classroom.record import Record
+from vectutor.classroom.record import records_of
 from vectutor.classroom.submission import digest
 from vectutor.support.files import whole_file
+from vectutor.support.words import listed
 
 _COLUMNS = (
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
@@ -44,35 +45,30 @@ class ExportMarks(ExportPlugin):
         row |= {"student_id": student.id, "max_score": assignment.max_score}
         row |= {key: getattr(student, key) for key in ("last_name", "first_name", "email")}
         course, ids = self.parent.coursedir, (assignment.name, student.id)
-        submitted, autograded = (folder_of(course, x, *ids) for x in ("submitted", "autograded"))
+        submitted = folder_of(course, "submitted", *ids)
         try:
             submission = book.find_submission(*ids)
         except MissingEntry:
             if submitted.is_dir():
                 return row | {"note": _NOT_YET}
             return row | _scores(0.0, 0.0) | {"note": "Nothing was handed in."}
-        found = (Record.read(autograded / f"{each.name}.ipynb") for each in assignment.notebooks)
-        records = [record for record in found if record]
-        notes = [remark for record in records for remark in record.remarks]
-        if submitted.is_dir() and {record.digest for record in records} - {"", digest(submitted)}:
+        records = records_of(course, *ids, [each.name for each in submission.notebooks])
+        notes = [remark for record in records if record for remark in record.remarks]
+        if submitted.is_dir() and {x.digest for x in records if x} - {"", digest(submitted)}:
             notes.append("It has changed since it was marked: run nbgrader autograde.")
         row |= {"timestamp": submission.timestamp}
-        if not _is_marked(submission):
-            return row | {"note": " ".join(notes) or _NOT_YET}
+        for notebook, record in zip(submission.notebooks, records, strict=True):
+            waiting = [x for x in notebook.grades if x.auto_score is x.manual_score is None]
+            if waiting and waiting == notebook.grades and (record is None or record.problem):
+                return row | {"note": " ".join(notes) if record else _NOT_YET}
+            if waiting:
+                notes.append(f"Still to be marked by hand: {listed(x.name for x in waiting)}.")
         scores = _scores(submission.score, submission.late_submission_penalty)
         return row | scores | {"note": " ".join(notes)}
 
 
 def _is_among(name: str, chosen: list[object]) -> bool:
     return not chosen or name in map(str, chosen)
-
-
-def _is_marked(submission: SubmittedAssignment) -> bool:
-    return all(
-        any(x.auto_score is not None or x.manual_score is not None for x in notebook.grades)
-        for notebook in submission.notebooks
-        if notebook.grades
-    )
 
 
 def _scores(raw: float, penalty: float) -> dict[str, object]:

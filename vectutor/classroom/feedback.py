@@ -1,18 +1,37 @@
-"""`nbgrader generate_feedback`: the table that a student's page opens with."""
+"""`nbgrader generate_feedback`: a page for each student, which opens with a table of marks."""
 
 from html import escape
+from pathlib import Path
 from typing import Any
 
 from nbconvert import HTMLExporter
 from nbformat import NotebookNode
 from nbgrader import utils
+from nbgrader.converters import GenerateFeedback
 from nbgrader.preprocessors import GetGrades
 
 from vectutor.classroom.class_page import TEMPLATES
-from vectutor.classroom.converters import Resources
+from vectutor.classroom.converters import Resources, folder_of
 from vectutor.classroom.record import Mark, Record
 from vectutor.course.status import COLOURS, MARKS
 from vectutor.support.markup import GREY, inline
+
+
+class Feedback(GenerateFeedback):
+    def init_destination(self, assignment_id: str, student_id: str) -> bool:
+        """nbgrader would keep the page of a notebook that has been marked again."""
+        if student_id in self.coursedir.student_id_exclude.split(","):
+            return False
+        folder = folder_of(self.coursedir, "feedback", assignment_id, student_id)
+        pages = {x: folder / x.with_suffix(".html").name for x in map(Path, self.notebooks)}
+        is_stale = any(
+            _written_at(page) < _written_at(notebook) for notebook, page in pages.items()
+        )
+        return super().init_destination(assignment_id, student_id) or is_stale
+
+
+def _written_at(path: Path) -> int:
+    return path.stat().st_mtime_ns if path.exists() else 0
 
 
 class FeedbackPage(HTMLExporter):
@@ -24,10 +43,14 @@ class FeedbackPage(HTMLExporter):
 class GetMarks(GetGrades):
     def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
         nb, resources = super().preprocess(nb, resources)
-        record = Record.of(nb.metadata) or Record("")
-        cells = [x.metadata.nbgrader for x in nb.cells if utils.is_grade(x) or utils.is_task(x)]
-        marks = {mark.grade_id: mark for mark in record.marks}
-        rows = [_row(x, marks.get(x.grade_id)) for x in cells if x.points or x.grade_id in marks]
+        record = Record.of(nb.metadata)
+        rows = []
+        for cell in (
+            x.metadata.nbgrader for x in nb.cells if utils.is_grade(x) or utils.is_task(x)
+        ):
+            marks = [mark for mark in record.marks if mark.grade_id == cell.grade_id]
+            if marks or cell.points:
+                rows += [_row(cell, mark) for mark in marks] or [_row(cell, None)]
         resources["table"] = {"problem": record.problem, "rows": rows}
         return nb, resources
 

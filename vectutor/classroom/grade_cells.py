@@ -1,26 +1,26 @@
-"""Which exercise a cell with points is the mark for."""
+"""Which exercises a cell with points is the mark for."""
 
 import re
-from typing import NamedTuple
 
 from vectutor.classroom.answers import answered_in
 
-_CHECK = r"""(?:\w+\.)?exercises\[["']([\w-]+)["']\]\.check\(\w+\)"""
-_ASSERTION = re.compile(rf"assert (?:\w+|{_CHECK})(?:\.passed)?(?:, .*)?")
-_HARMLESS = re.compile(rf"|#.*|import .*|from .*|\w+ = {_CHECK}")
+_EXERCISE = r"""(?:\w+\.)?exercises\[\s*["']([\w-]+)["']\s*\]"""
+_CHECK = rf"{_EXERCISE}\.check\(\w+\)"
+_PLAIN_LINE = re.compile(
+    rf"|#.*|import .*|from .*|_?result = {_CHECK}|assert (_?result|{_CHECK})(\.passed)?(, .*)?"
+)
 
 
-class MarkedExercise(NamedTuple):
-    name: str
-    asks_more: bool = False  # a test cell has tests of its own too, which only the kernel can run
-
-
-def marked_exercise(source: str, is_solution: bool) -> MarkedExercise | None:
-    """That of an answer's cell, or of a test cell which asserts that a function passes it."""
+def marked_exercises(source: str, is_solution: bool) -> list[str]:
+    """That of an answer's cell, or those that a test cell checks a function against."""
     if is_solution:
-        return next(map(MarkedExercise, answered_in(source)), None)
-    lines, names = [line.rstrip() for line in source.splitlines()], set(re.findall(_CHECK, source))
-    if len(names) != 1 or not any(map(_ASSERTION.fullmatch, lines)):
-        return None
-    rest = [line for line in lines if not _HARMLESS.fullmatch(line)]
-    return MarkedExercise(names.pop(), asks_more=len(rest) > 1)
+        return answered_in(source)[:1]
+    wants_a_failure = re.search(r"assert not \S*(\.passed|\.check\()", source)
+    if ".check(" not in source or wants_a_failure:
+        return []
+    return list(dict.fromkeys(re.findall(_EXERCISE, source)))
+
+
+def has_tests_of_its_own(source: str) -> bool:
+    """Whether a test cell does more than assert that its check passes."""
+    return not all(_PLAIN_LINE.fullmatch(line.rstrip()) for line in source.splitlines())

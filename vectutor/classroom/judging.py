@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 from nbformat import NotebookNode, v4
 from nbgrader import utils
+from nbgrader.api import Grade
 from nbgrader.preprocessors import SaveAutoGrades
 
 from vectutor.classroom.answers import answered_in
 from vectutor.classroom.converters import Resources
 from vectutor.classroom.execution import Answer
-from vectutor.classroom.grade_cells import marked_exercise
+from vectutor.classroom.grade_cells import has_tests_of_its_own, marked_exercises
 from vectutor.classroom.record import Mark, Record
 from vectutor.core.copies import Copies
 from vectutor.course.exercise import Exercise, Result
@@ -21,6 +22,7 @@ from vectutor.drawing.layout.verdict_figure import counterexample_scene
 from vectutor.drawing.render.figure import Picture
 from vectutor.ir.program import Program
 from vectutor.support.markup import inline, panel
+from vectutor.support.words import listed
 
 _LONGEST_CODE = 4000
 
@@ -28,7 +30,7 @@ _LONGEST_CODE = 4000
 class SaveMarks(SaveAutoGrades):
     """Scores the cells that carry an exercise's mark, and leaves the others to nbgrader.
 
-    From `resources` it takes the `answers`, the `saved` results and the assignment's `own`
+    From `resources` it takes the `answers`, the `submission` and the assignment's `own`
     exercises, and it fills in their `record`.
     """
 
@@ -43,24 +45,24 @@ class SaveMarks(SaveAutoGrades):
         grade = self.gradebook.find_grade(*ids, self.student_id)
         # The gradebook's copy says which exercise it is, since the student may edit theirs.
         source = self.gradebook.find_source_cell(*ids).source
-        marked = marked_exercise(source, utils.is_solution(cell))
-        exercise = marked and (resources["own"].get(marked.name) or exercises.get(marked.name))
+        names = marked_exercises(source, utils.is_solution(cell))
+        known = [x for name in names if (x := resources["own"].get(name) or exercises.get(name))]
         if record.problem:
             grade.auto_score, grade.needs_manual_grade = None, True
-        elif marked and exercise:
-            record.marks.append(mark := self._mark(exercise, cell, resources))
-            kernels_score, points = utils.determine_grade(cell, self.log)
-            grade.auto_score = kernels_score if marked.asks_more else points
-            if mark.status != "passed":
-                grade.auto_score = 0
-            elif grade.auto_score < points:
-                mark.reason += " It fails the other tests in its test cell."
-            if grade.manual_score not in (None, grade.auto_score):
-                mark.query = f"Your {grade.manual_score:g} stands, not our {grade.auto_score:g}."
-            grade.needs_manual_grade = bool(mark.query)
-            cell.outputs.append(_card(mark))
+        elif not resources["submission"].path and not known:
+            grade.auto_score, grade.needs_manual_grade = 0, False
+        elif known and len(known) == len(names):
+            marks = [self._mark(exercise, cell, resources) for exercise in known]
+            _score(grade, cell, marks, not utils.is_solution(cell) and has_tests_of_its_own(source))
+            record.marks += marks
+            cell.outputs += map(_card, marks)
         else:
             super()._add_score(cell, resources)
+            if names:
+                record.notes.append(
+                    f"The score of {ids[0]} is the word of the student's kernel, since no .py file "
+                    f"beside the notebook declares {listed(names)}."
+                )
         self.gradebook.db.commit()
 
     def _add_comment(self, cell: NotebookNode, resources: Resources) -> None:
@@ -77,7 +79,8 @@ class SaveMarks(SaveAutoGrades):
         grade_id = cell.metadata.nbgrader.grade_id
         mark = Mark(grade_id, exercise.name, result.status, result.reason, result.count, par)
         mark.code = self._cells[answer.cell].source[:_LONGEST_CODE] if answer.is_given else ""
-        saw_a_pass = "passed" in (resources["saved"].get(exercise.name), answer.status)
+        saved = resources["submission"].saved.get(exercise.name)
+        saw_a_pass = "passed" in (saved, answer.status)
         beyond_samples = exercise.secret and exercise.name in resources["own"] and result.verdict
         if saw_a_pass and not result.passed and not beyond_samples:
             mark.query = f"The notebook showed a pass, and the marker found none. {result.reason}"
@@ -92,6 +95,18 @@ class SaveMarks(SaveAutoGrades):
         if utils.is_solution(grade_cell):
             return last
         return last + [each for each in answers if self._cells[each.cell] is grade_cell][-1:]
+
+
+def _score(grade: Grade, cell: NotebookNode, marks: list[Mark], needs_kernel: bool) -> None:
+    kernels_score, points = utils.determine_grade(cell)
+    if any(mark.status != "passed" for mark in marks):
+        grade.auto_score = 0
+    else:
+        grade.auto_score = kernels_score if needs_kernel else points
+        marks[-1].reason += " It fails the other tests in its cell." * (grade.auto_score < points)
+    if grade.manual_score not in (None, grade.auto_score):
+        marks[-1].query = f"Your {grade.manual_score:g} stands, not our {grade.auto_score:g}."
+    grade.needs_manual_grade = any(mark.query for mark in marks)
 
 
 def _judged(exercise: Exercise, answer: Answer) -> Result:

@@ -3,6 +3,8 @@
 import glob
 import os
 import stat
+import sys
+import time
 from dataclasses import asdict
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -15,15 +17,19 @@ from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.converters import Autograde
 from nbgrader.preprocessors import Execute
 from traitlets import import_item
+from traitlets.config import Application
 
 from vectutor.classroom.class_page import write_class_page
 from vectutor.classroom.converters import Resources, explaining, folder_of, put
 from vectutor.classroom.exercise_files import ExerciseFiles
-from vectutor.classroom.record import KEY, Record
-from vectutor.classroom.release import Handout
+from vectutor.classroom.record import KEY, Record, records_of
 from vectutor.classroom.sandbox import Sandbox
+from vectutor.classroom.secrecy import Secrets
 from vectutor.classroom.submission import Submission, digest, notebook_in
+from vectutor.course.handover import MARKING
 from vectutor.support.errors import VectutorError
+
+_SECONDS_TO_STOP = 5
 
 
 class Marker(Autograde):
@@ -39,26 +45,40 @@ class Marker(Autograde):
             chosen = [x for x in book.assignments if fnmatchcase(x.name, course.assignment_id)]
             self._expected = {each.name: [x.name for x in each.notebooks] for each in chosen}
         self.assignments = {
-            folder: [str(Path(folder, f"{name}.ipynb")) for name in wanted]
+            folder: self._due_in(Path(folder), names)
             for assignment, names in self._expected.items()
-            if (wanted := [name for name in names if fnmatchcase(name, course.notebook_id)])
+            if any(fnmatchcase(name, course.notebook_id) for name in names)
             for folder in glob.glob(self._format_source(assignment, course.student_id))  # noqa: PTH207
             if Path(folder).is_dir()
         }
         if not self.assignments:
             super().init_notebooks()  # which says what is missing
-        with explaining(self):
+        with explaining(self), utils.setenv(**{MARKING: "1"}):
             sources = {name: folder_of(course, "source", name) for name in self._expected}
-            self._handouts = {name: Handout(ExerciseFiles(path)) for name, path in sources.items()}
+            self._secrets = {x: Secrets(ExerciseFiles(path), self) for x, path in sources.items()}
+            self._sandbox = Sandbox(parent=self)
+            self._say_if_no_sandbox()
+
+    def _due_in(self, folder: Path, names: list[str]) -> list[str]:
+        """nbgrader gives 0 to any that is not there under its own name, even if not asked to."""
+        paths, wanted = (folder / f"{x}.ipynb" for x in names), self.coursedir.notebook_id
+        return [str(path) for path in paths if fnmatchcase(path.stem, wanted) or not path.exists()]
+
+    def _say_if_no_sandbox(self) -> None:
+        if not (absence := self._sandbox.absence):
+            return
+        danger = f"WITH YOUR FILES AND YOUR NETWORK. There is no sandbox, because {absence}."
+        if self._sandbox.enabled and not isinstance(self.parent, Application):
+            raise VectutorError(  # Formgrader shows a warning only when all has run
+                f"Students' code would run {danger} To mark all the same, run nbgrader autograde "
+                "in a terminal, or put c.Sandbox.enabled = False in nbgrader_config.py."
+            )
+        self.log.warning("Students' code is about to run %s", danger)
+        if self._sandbox.enabled and sys.stderr.isatty():
+            self.log.warning("You have %s seconds to press Ctrl+C.", _SECONDS_TO_STOP)
+            time.sleep(_SECONDS_TO_STOP)
 
     def convert_notebooks(self) -> None:
-        self._sandbox = Sandbox(parent=self)
-        if self._sandbox.absence:
-            self.log.warning(
-                "Students' code is about to run WITH YOUR FILES AND YOUR NETWORK. There is no "
-                "sandbox, because %s. Press Ctrl+C to stop.",
-                self._sandbox.absence,
-            )
         try:
             super().convert_notebooks()
         finally:
@@ -68,7 +88,11 @@ class Marker(Autograde):
     def _report(self, assignment: str, names: list[str]) -> None:
         with self._gradebook() as book:
             students = sorted(each.student.id for each in book.assignment_submissions(assignment))
-        records = [(x, y) for x in students for y in self._records(assignment, x, names) if y]
+        records = [
+            (student, record)
+            for student in students
+            for record in filter(None, records_of(self.coursedir, assignment, student, names))
+        ]
         for student, record in records:
             for remark in record.remarks:
                 self.log.warning("%s, %s: %s", assignment, student, remark)
@@ -76,15 +100,11 @@ class Marker(Autograde):
         write_class_page(page, assignment, records)
         self.log.info("The page for the class is %s", page)
 
-    def _records(self, assignment: str, student: str, names: list[str]) -> list[Record | None]:
-        folder = folder_of(self.coursedir, "autograded", assignment, student)
-        return [Record.read(folder / f"{name}.ipynb") for name in names]
-
     def init_destination(self, assignment_id: str, student_id: str) -> bool:
         """nbgrader would mark again only what has a later timestamp."""
         self._digest = digest(folder_of(self.coursedir, "submitted", assignment_id, student_id))
-        names = [Path(each).stem for each in self.notebooks]
-        records, is_forced = self._records(assignment_id, student_id, names), self.force
+        names, is_forced = [Path(each).stem for each in self.notebooks], self.force
+        records = records_of(self.coursedir, assignment_id, student_id, names)
         self.force = is_forced or any(x is None or x.digest != self._digest for x in records)
         try:
             is_due = bool(super().init_destination(assignment_id, student_id))
@@ -95,42 +115,46 @@ class Marker(Autograde):
         return is_due
 
     def _forget(self, assignment: str, student: str, names: list[str]) -> None:
-        """So that no mark or page outlasts the notebook that it was for, whatever happens next."""
-        feedback = folder_of(self.coursedir, "feedback", assignment, student)
-        if feedback.is_dir():
-            utils.rmtree(str(feedback))
+        """So that no mark outlasts the notebook that it was for, whatever happens next."""
         with self._gradebook() as book:
-            for name in names:
-                try:
-                    grades = book.find_submission_notebook(name, assignment, student).grades
-                except MissingEntry:
-                    continue
-                for grade in grades:
-                    grade.auto_score, grade.needs_manual_grade = None, True
+            try:
+                notebooks = book.find_submission(assignment, student).notebooks
+            except MissingEntry:
+                return
+            for grade in (x for each in notebooks if each.name in names for x in each.grades):
+                grade.auto_score, grade.needs_manual_grade = None, True
             book.db.commit()
 
     def init_assignment(self, assignment_id: str, student_id: str) -> None:
-        """The student's kernel gets what the student got, and no file that a link leads to."""
-        course, handout = self.coursedir, self._handouts[assignment_id]
-        submitted = self._format_source(assignment_id, student_id)
+        """The student's kernel gets what the student had, and no file that a link leads to."""
+        course, submitted = self.coursedir, self._format_source(assignment_id, student_id)
         names = (os.path.join(x, name) for x, _, own in os.walk(submitted) for name in own)  # noqa: PTH118
         odd = [glob.escape(name) for name in names if not stat.S_ISREG(os.lstat(name).st_mode)]
         folder = folder_of(course, "autograded", assignment_id, student_id)
         folder.mkdir(parents=True, exist_ok=True)
+        theirs = folder_of(course, "release", assignment_id), Path(submitted)
         ignored, course.ignore = course.ignore, [*course.ignore, *odd]
         try:
-            with handout.standing_in(folder, folder_of(course, "release", assignment_id)):
+            with self._secrets[assignment_id].kept_from(folder, theirs):
                 super().init_assignment(assignment_id, student_id)
         finally:
             course.ignore = ignored
 
     def convert_single_notebook(self, notebook_filename: str) -> None:
         resources = self.init_single_notebook_resources(notebook_filename)
-        record = Record(self._digest)
+        assignment, student = (resources["nbgrader"][key] for key in ("assignment", "student"))
+        expected, record = Path(notebook_filename), Record(self._digest)
+        folder = folder_of(self.coursedir, "autograded", assignment, student)
+        resources |= {"own": self._secrets[assignment].files.exercises, "answers": []}
+        resources |= {"sandbox": self._sandbox, "course": Path(self.coursedir.root)}
         try:
-            notebook = self._marked(
-                self._read(Path(notebook_filename), resources, record), resources, record
-            )
+            path = notebook_in(expected, self._expected[assignment], record)
+            source = folder_of(self.coursedir, "source", assignment).resolve()
+            if path and source in path.resolve().parents:
+                raise VectutorError(f"{path.name} is a link to your own notebook.")
+            beside = folder / (path or expected).parent.relative_to(expected.parent)
+            resources["folders"] = [each for each in (beside, folder) if each.is_dir()]
+            notebook = self._marked(Submission(path), resources, record)
         except Exception as error:
             record = Record(self._digest, str(error))
             if not isinstance(error, VectutorError):  # it may be this machine's fault, and pass
@@ -138,45 +162,22 @@ class Marker(Autograde):
                 record = Record("", f"Marking it stopped with {error!r}"[:500])
             notebook = self._marked(Submission(None), resources, record)
         notebook.metadata[KEY] = nbformat.from_dict(asdict(record))
-        folder = folder_of(self.coursedir, "autograded", *_ids(resources))
-        text = nbformat.writes(notebook) + "\n"
-        put(folder / Path(notebook_filename).name, text.encode(errors="replace"))
-
-    def _read(self, expected: Path, resources: Resources, record: Record) -> Submission:
-        assignment, _ = _ids(resources)
-        path, record.note = notebook_in(expected.parent, expected.stem, self._expected[assignment])
-        if (
-            path
-            and folder_of(self.coursedir, "source", assignment).resolve() in path.resolve().parents
-        ):
-            raise VectutorError(f"{path.name} is a link to your own notebook.")
-        return Submission(path)
+        put(folder / expected.name, f"{nbformat.writes(notebook)}\n".encode(errors="replace"))
 
     def _marked(self, submission: Submission, resources: Resources, record: Record) -> NotebookNode:
-        assignment, student = _ids(resources)
         with self._gradebook() as book:
-            notebook = submission.notebook(book.find_notebook(resources["unique_key"], assignment))
-        resources = resources | {
-            "record": record,
-            "saved": submission.saved,
-            "answers": [],
-            "own": self._handouts[assignment].files.exercises,
-            "sandbox": self._sandbox,
-            "course": Path(self.coursedir.root),
-            "folder": folder_of(self.coursedir, "autograded", assignment, student),
-        }
+            source = book.find_notebook(
+                resources["unique_key"], resources["nbgrader"]["assignment"]
+            )
+            notebook = submission.notebook(source, record)
+        resources = resources | {"record": record, "submission": submission}
         # An exporter would run the steps on copies of the resources.
-        for step in [*self.sanitize_preprocessors, *self.autograde_preprocessors]:
-            preprocessor = self._made(step)
-            if not (record.problem and isinstance(preprocessor, Execute)):
-                notebook, resources = preprocessor(notebook, resources)
+        for step in map(self._made, [*self.sanitize_preprocessors, *self.autograde_preprocessors]):
+            if submission.path or not isinstance(step, Execute):
+                notebook, resources = step(notebook, resources)
         return notebook
 
     def _made(self, step: Any) -> Any:
         """A configuration may give a step as a name, a class or a function."""
         step = import_item(step) if isinstance(step, str) else step
         return step(parent=self) if isinstance(step, type) else step
-
-
-def _ids(resources: Resources) -> tuple[str, str]:
-    return resources["nbgrader"]["assignment"], resources["nbgrader"]["student"]

@@ -1,13 +1,13 @@
 """Puts our parts in the places of nbgrader's own. `nbgrader_config.py` calls `configure`."""
 
 from nbgrader import preprocessors
-from nbgrader.apps import api, autogradeapp, generateassignmentapp
+from nbgrader.apps import api, autogradeapp, generateassignmentapp, generatefeedbackapp
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
 from traitlets.config import Config
 
 from vectutor.classroom.execution import ExecuteAroundCrashes
 from vectutor.classroom.export import ExportMarks
-from vectutor.classroom.feedback import FeedbackPage, GetMarks
+from vectutor.classroom.feedback import Feedback, FeedbackPage, GetMarks
 from vectutor.classroom.judging import SaveMarks
 from vectutor.classroom.marker import Marker
 from vectutor.classroom.release import ClearAnswers, Release
@@ -36,6 +36,7 @@ def configure(config: Config) -> None:
     config.GenerateFeedback.exporter_class = FeedbackPage
     config.HTMLExporter.preprocessors = [InertOutputs]  # for Formgrader's pages too
     config.HTMLExporter.filters = {"markdown2html": markdown_to_html}
-    # nbgrader has no setting for a converter's class. Its settings for these two apply to ours.
+    # nbgrader has no setting for a converter's class. Its settings for these apply to ours.
     autogradeapp.Autograde = api.Autograde = Marker
     generateassignmentapp.GenerateAssignment = api.GenerateAssignment = Release
+    generatefeedbackapp.GenerateFeedback = api.GenerateFeedback = Feedback

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from nbgrader.coursedir import CourseDirectory
+
+from vectutor.classroom.converters import folder_of
 from vectutor.course.status import Status
 
 KEY = "vectutor"
@@ -30,30 +34,36 @@ class Mark:
 class Record:
     digest: str  # of the folder that was handed in; empty, to have it marked again
     problem: str = ""  # why the notebook could not be marked at all
-    note: str = ""
+    notes: list[str] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
 
     @property
     def remarks(self) -> list[str]:
         """All that the lecturer should be told."""
         queries = [f"{mark.exercise}: {mark.query}" for mark in self.marks if mark.query]
-        return [
-            *filter(None, [self.problem and f"Not marked. {self.problem}", self.note]),
-            *queries,
-        ]
+        problems = [f"Not marked. {self.problem}"] if self.problem else []
+        return [*problems, *self.notes, *queries]
 
     @staticmethod
-    def of(metadata: dict[str, Any]) -> Record | None:
-        """None for a notebook that something else graded."""
+    def of(metadata: dict[str, Any]) -> Record:
+        """It is empty for a notebook that something else graded."""
         try:
             marks = [Mark(**mark) for mark in metadata[KEY]["marks"]]
             return Record(**{**metadata[KEY], "marks": marks})
         except (KeyError, TypeError):
-            return None
+            return Record("")
 
-    @staticmethod
-    def read(path: Path) -> Record | None:
-        try:
-            return Record.of(json.loads(path.read_bytes())["metadata"])
-        except (OSError, ValueError):
-            return None
+
+def records_of(
+    course: CourseDirectory, assignment: str, student: str, notebooks: Iterable[str]
+) -> list[Record | None]:
+    """None for a notebook that has not been marked."""
+    folder = folder_of(course, "autograded", assignment, student)
+    return [_read(folder / f"{name}.ipynb") for name in notebooks]
+
+
+def _read(path: Path) -> Record | None:
+    try:
+        return Record.of(json.loads(path.read_bytes())["metadata"])
+    except (OSError, ValueError):
+        return None

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import site
 import subprocess
 import sys
 from collections.abc import Iterable, Sequence
@@ -48,18 +47,30 @@ class Sandbox(Configurable):
         program = Path(shutil.which(command[0]) or command[0])
         prefixes = sys.prefix, sys.base_prefix, program.parent.parent, program.resolve().parents[1]
         readable = [Path(prefix, part) for prefix in prefixes for part in _OF_A_PREFIX]
-        packages = [*site.getsitepackages(), *filter(sys.path.__contains__, [site.USER_SITE or ""])]
-        readable += [_PACKAGE, *map(Path, [*_SYSTEM, *_SETTINGS, *packages, *self.readable])]
+        readable += [_PACKAGE, *map(Path, [*_SYSTEM, *_SETTINGS, *self.readable])]
+        elsewhere = [x for x in map(Path, sys.path[1:]) if x.is_absolute()]
+        elsewhere = [x for x in elsewhere if not any(map(x.is_relative_to, [*readable, course]))]
+        readable += [path for folder in elsewhere for path in _importable(folder)]
         variables = {name: os.environ[name] for name in _VARIABLES if name in os.environ}
-        variables |= {"HOME": str(scratch), "PYTHONUSERBASE": site.getuserbase()}
-        if _PACKAGE.parent not in map(Path, packages):  # a checkout, however it was put on the path
-            variables["PYTHONPATH"] = str(_PACKAGE.parent)
+        variables["PYTHONPATH"] = os.pathsep.join(map(str, elsewhere))
+        variables |= {"HOME": str(scratch), "JPY_PARENT_PID": "1"}  # so the kernel starts quietly
         # With --clearenv, bubblewrap's own first process would keep ours for anyone to read.
-        words = ["env", "-i", *map("=".join, variables.items()), shutil.which("bwrap"), *_ISOLATION]
-        return [
-            *map(str, [*words, *_mounts(readable, course), "--bind", scratch, scratch]),
-            *command,
+        words: list[object] = [
+            "env",
+            "-i",
+            *map("=".join, variables.items()),
+            shutil.which("bwrap"),
+            *_ISOLATION,
         ]
+        words += [*_mounts(readable, course), "--bind", scratch, scratch]
+        return [*map(str, words), *command]
+
+
+def _importable(folder: Path) -> list[Path]:
+    """Of a folder on Python's path, which may be a checkout or a home, only the modules."""
+    if folder.name in ("site-packages", "dist-packages"):
+        return [folder]
+    return [*folder.glob("*.py"), *(path.parent for path in folder.glob("*/__init__.py"))]
 
 
 def _mounts(readable: Iterable[Path], hidden: Path | None) -> list[str]:

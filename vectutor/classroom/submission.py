@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from nbformat.reader import reads
 from nbgrader.api import Notebook
 
 from vectutor.classroom.answers import answered_in, tags
+from vectutor.classroom.record import Record
 from vectutor.course.progress import shown_results
 from vectutor.support.errors import VectutorError
 from vectutor.support.words import listed
@@ -21,7 +23,6 @@ _MAKERS: dict[str, Callable[..., NotebookNode]] = {
     "markdown": v4.new_markdown_cell,
     "raw": v4.new_raw_cell,
 }
-_MISSING = "This cell was not in the notebook that was handed in."
 _SKIP = "skip-execution"
 
 
@@ -29,38 +30,42 @@ def digest(folder: Path) -> str:
     """Changes when anything that was handed in does."""
     whole = hashlib.sha256()
     for path in sorted(path for path in folder.rglob("*") if path.is_file()):
-        with path.open("rb") as file:
-            own = hashlib.file_digest(file, "sha256").digest()
-        whole.update(bytes(path.relative_to(folder)) + own)
+        whole.update(bytes(path.relative_to(folder)))
+        with suppress(OSError), path.open("rb") as file:  # marking will say what it cannot read
+            whole.update(hashlib.file_digest(file, "sha256").digest())
     return whole.hexdigest()
 
 
-def notebook_in(folder: Path, name: str, expected: Collection[str]) -> tuple[Path | None, str]:
-    """The file that stands for one of the expected notebooks, and what the lecturer should know.
+def notebook_in(path: Path, expected: Collection[str], record: Record) -> Path | None:
+    """The file that stands for `path`, which is one of the `expected` notebooks of its folder.
 
     There is none if the student handed in others of them, and nothing else.
     """
-    found = sorted(folder.rglob("*.ipynb"))
+    folder = path.parent
+    found = [x.relative_to(folder) for x in sorted(folder.rglob("*.ipynb"))]
     found = [x for x in found if not {".ipynb_checkpoints", "__MACOSX"} & set(x.parts)]
-    others = [x for x in found if x.parent != folder or x.stem not in expected]
-    names = listed(str(x.relative_to(folder)) for x in others) if others else ""
-    if (path := folder / f"{name}.ipynb") in found:
-        return path, names and f"{names} was handed in too, and was not marked."
+    others = [x for x in found if x.parent.parts or x.stem not in expected]
+    missing = len(expected) - (len(found) - len(others))
+    if Path(path.name) in found:
+        if others and not missing:
+            record.notes.append(f"{listed(map(str, others))} came too, and was not marked.")
+        return path
     if found and not others:
-        return None, f"{path.name} was not handed in."
-    is_only_one_missing = len(found) - len(others) == len(expected) - 1
-    likely = [x for x in others if x.stem == name] or (others if is_only_one_missing else [])
+        record.notes.append(f"{path.name} was not handed in.")
+        return None
+    likely = [x for x in others if x.stem == path.stem] or (others if missing == 1 else [])
     if len(likely) == 1:
-        return likely[0], f"{likely[0].relative_to(folder)} was marked as {path.name}."
-    there = names or listed([x.name for x in sorted(folder.iterdir())] or ["nothing"])
-    raise VectutorError(f"There is no {path.name}. The folder has {there}.")
+        record.notes.append(f"{likely[0]} was marked as {path.name}.")
+        return folder / likely[0]
+    there = [*map(str, others)] or sorted(x.name for x in folder.iterdir()) or ["nothing"]
+    raise VectutorError(f"There is no {path.name}. The folder has {listed(there)}.")
 
 
 class Submission:
     """Of what was handed in, only the cells' types and texts are kept, and which cell each is."""
 
     def __init__(self, path: Path | None) -> None:
-        self.cells: list[NotebookNode] = []
+        self.path, self.cells = path, list[NotebookNode]()
         self.saved: dict[str, str] = {}  # the status that the student last saw, for each exercise
         self._claims: list[object] = []  # the grade id that each cell says it has
         if path is None:
@@ -76,20 +81,22 @@ class Submission:
     def _take(self, cells: Sequence[NotebookNode]) -> None:
         for cell in cells:
             claim = _within(cell.metadata.get("nbgrader"), "grade_id")
-            tidy = _MAKERS.get(cell.cell_type, _MAKERS["raw"])(cell.source)
+            tidy = _MAKERS.get(cell.cell_type, _MAKERS["raw"])(cell.get("source", ""))
             if tidy.cell_type == "markdown" and cell.get("attachments"):
                 tidy.attachments = cell.attachments
-            if _SKIP in tags(cell) and not claim and not answered_in(cell.source):
+            if _SKIP in tags(cell) and not claim and not answered_in(tidy.source):
                 tidy.metadata.tags = [_SKIP]
             self.cells.append(tidy)
             self._claims.append(claim)
         for cell in sorted(cells, key=lambda cell: cell.get("execution_count") or 0):
             self.saved |= {x: y for x, y in shown_results(cell) if y != "not attempted"}
 
-    def notebook(self, source: Notebook) -> NotebookNode:
+    def notebook(self, source: Notebook, record: Record) -> NotebookNode:
         """With each cell of the gradebook's once: as the student has it, or else put back."""
         cells, metadata = list(self.cells), _metadata(source)
         places = {each.name: self._cell_for(each, metadata) for each in source.source_cells}
+        if self.path and places and not any(places.values()):
+            record.notes.append(f"{self.path.name} has none of the assignment's cells.")
         at = min((i for i, x in enumerate(cells) if "nbgrader" in x.metadata), default=len(cells))
         for original in source.source_cells:
             own = metadata[original.name]
@@ -97,9 +104,8 @@ class Submission:
                 at = [each is cell for each in cells].index(True) + 1
             elif own["grade"] or own["solution"] or own["task"]:
                 # A stub that ran could undo what the student wrote elsewhere.
-                blank = f"# {_MISSING}" if original.cell_type == "code" else _MISSING
-                text = blank if own["solution"] else original.source
-                cells.insert(at, _MAKERS[original.cell_type](text, metadata={"nbgrader": own}))
+                restored = {"nbgrader": own, "tags": [_SKIP] if own["solution"] else []}
+                cells.insert(at, _MAKERS[original.cell_type](original.source, metadata=restored))
                 at += 1
         notebook: NotebookNode = v4.new_notebook()
         notebook.cells = cells

@@ -4,7 +4,7 @@ import os
 
 from .transcript import Json
 
-MARKING = "VECTUTOR_MARKING"  # set in the environment of a kernel that the marker starts
+MARKING = "VECTUTOR_MARKING"  # in the environment of a marker, and of the kernels that it starts
 COMM_TARGET = "vectutor.answer"
 
 

@@ -65,3 +65,9 @@ class Progress:
             for lesson, own in self.lessons.items()
         ]
         return f"<p>{self._heading()}.</p>{''.join(rows)}"
+
+    def _ipython_display_(self) -> None:
+        """nbgrader would try to read a cell's value as its score."""
+        from IPython.display import display
+
+        display({"text/plain": repr(self), "text/html": self._repr_html_()}, raw=True)

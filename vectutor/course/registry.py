@@ -16,7 +16,7 @@ from vectutor.support.type_checks import Natural, accept, type_checked
 
 from . import catalogue
 from .exercise import Exercise, Function
-from .handover import is_validating
+from .handover import is_marking, is_validating
 from .prediction import Prediction
 from .progress import Progress, saved_results
 from .rule import RuleExercise
@@ -109,7 +109,8 @@ class Exercises(Mapping[str, Exercise]):
             accept(solution, Function, f"The exercise {name}", "its solution")
             module = str(sys._getframe(1).f_globals.get("__name__"))
             exercise = make(name, solution, examples, module=module, kind=kind, **details)
-            if not _is_ours(exercise):  # tests hold ours to this, and spare every student the time
+            # Tests hold ours to this. And what was once released has to be marked, as it is.
+            if not (_is_ours(exercise) or is_marking()):
                 try:
                     exercise.validate()
                 except VectutorError as error:
