@@ -34,8 +34,8 @@ _KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name":
 _INTRODUCTION = """\
 # {title}
 
-Run the cells in order, and put each answer in place of the dots. The last answer that this
-notebook gives to an exercise is the one that is marked."""
+Run the cells in order, and put each answer in place of the dots. If you answer an exercise
+more than once, the answer furthest down is marked."""
 
 
 def course_files() -> dict[Path, bytes]:

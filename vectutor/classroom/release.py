@@ -50,7 +50,9 @@ class Release(GenerateAssignment):
         with secrets.kept_from(folder_of(self.coursedir, "release", assignment_id)):
             super().init_assignment(assignment_id, student_id)
         if secrets.withheld:
-            self.log.info("Kept back: %s", ", ".join(map(str, secrets.withheld)))
+            self.log.info(
+                "The release has none of the code in %s", ", ".join(map(str, secrets.withheld))
+            )
 
 
 def _require_marks(secrets: Secrets) -> None:

@@ -11,7 +11,8 @@ from IPython.display import display
 from vectutor.support.markup import BLUE, code, folded, inline, panel, paragraphs
 from vectutor.support.services import MimeBundle
 
-from .exercise import KINDS, Exercise, Function, Result, in_words
+from .exercise import KINDS, Exercise, Function, Result
+from .reasons import in_words
 from .status import COLOURS, MARKS
 
 

@@ -5,13 +5,10 @@ from __future__ import annotations
 import functools
 import inspect
 import itertools
-import numbers
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from vectutor.core.access import SCATTER
 from vectutor.core.copies import Copies
@@ -30,10 +27,11 @@ from vectutor.support.words import plural
 
 from . import handover
 from .guard import barring, guarded
-from .instructions import counted, fingerprint, is_allowed, require_matches, returned, spelling
+from .instructions import counted, fingerprint, is_allowed, require_matches, spelling
+from .reasons import advice_on, against_par, ignored_input, in_words
 from .rejection import Rejected, not_attempted
 from .status import Status
-from .transcript import Json, replay, transcribe
+from .transcript import Json, Traced, replay
 
 if TYPE_CHECKING:
     from vectutor.verify import Verdict
@@ -48,17 +46,6 @@ KINDS = {
     "rule": "Write a rewrite rule",
 }
 _SAMPLES = 24
-
-
-class Traced(NamedTuple):
-    """What an answer comes to: a program for each goal, and how to make them again elsewhere."""
-
-    programs: list[Program]
-    transcript: Callable[[], Json]
-
-    @staticmethod
-    def of(program: Program) -> Traced:
-        return Traced([program], lambda: transcribe(program.inputs, program.ops, returned(program)))
 
 
 @dataclass(frozen=True, repr=False)
@@ -213,7 +200,7 @@ class Exercise:
             if verdict.kind == "different":
                 raise not_attempted(f"This is the code as given. {verdict.summary}", verdict)
             count = len(counted(program))
-            raise not_attempted(f"This is the code as given: {_against_par(count, self.par)}.")
+            raise not_attempted(f"This is the code as given: {against_par(count, self.par)}.")
         self._require_allowed(program)
         return self._passed([self._require_equal(goal, program)], len(counted(program)))
 
@@ -244,7 +231,7 @@ class Exercise:
             raise not_attempted("Put your answer in place of the dots, and run the cell again.")
         wanted, got = in_words(self.goals[0].result_types), in_words(results)
         if wanted != got:
-            advice = _advice_on(results, self.goals[0])
+            advice = advice_on(results, self.goals[0])
             raise Rejected(f"Your function should return {wanted}, and returns {got}.{advice}")
         return Traced.of(program)
 
@@ -277,13 +264,13 @@ class Exercise:
     def _require_equal(self, goal: Program, program: Program) -> Verdict:
         verdict = self._compare(goal, program)
         if verdict.kind == "different":
-            raise Rejected(_ignored_input(goal, program) + verdict.summary, verdict)
+            raise Rejected(ignored_input(goal, program) + verdict.summary, verdict)
         if verdict.kind == "reordered" and not self.reorder:
             raise Rejected(f"Here the order of the arithmetic matters. {verdict.summary}", verdict)
         return verdict
 
     def _passed(self, verdicts: Sequence[Verdict], count: int) -> Result:
-        reason = f"{self._how_sure(verdicts)}. It takes {_against_par(count, self.par)}."
+        reason = f"{self._how_sure(verdicts)}. It takes {against_par(count, self.par)}."
         return Result(self, "passed", reason, count)
 
     def _how_sure(self, verdicts: Sequence[Verdict]) -> str:
@@ -308,49 +295,3 @@ def require_parameters(answer: Function, parameters: Sequence[str]) -> None:
         inspect.signature(answer).bind(*parameters)
     except (TypeError, ValueError):
         raise Rejected(f"Your function should take ({', '.join(parameters)}).") from None
-
-
-def _against_par(count: int, par: int) -> str:
-    margin = f"{abs(count - par)} {'over' if count > par else 'under'} the par of {par}"
-    return f"{plural(count, 'instruction')}, {'which is par' if count == par else margin}"
-
-
-def in_words(things: Sequence[Any]) -> str:
-    """Types or returned objects in words, such as "2 values, each 4 × f32"."""
-    types = [thing.type if isinstance(thing, Value) else thing for thing in things]
-    words = [str(t) if isinstance(t, Type) else f"Python's {type(t).__name__}" for t in types]
-    if len(words) < 2:
-        return words[0] if words else "nothing"
-    if len(set(words)) == 1:
-        return f"{len(words)} values, each {words[0]}"
-    return f"{len(words)} values ({', '.join(words)})"
-
-
-def _advice_on(results: Sequence[Any], goal: Program) -> str:
-    """A sentence to add about results of the wrong type."""
-    wanted = goal.result_types
-    if results and not wanted:
-        targets = " and ".join(f"`{buffer.name}`" for buffer in goal.run().buffers)
-        return f" Store the result in {targets}."
-    if results and not any(isinstance(each, Value) for each in results):
-        is_typed_in = isinstance(results[0], numbers.Number | np.ndarray | list | tuple | range)
-        return " Lanes have to come from instructions, not be typed in." * is_typed_in
-    if len(results) == len(wanted) == 1 and results[0].type.bits == wanted[0].bits:
-        return f' If the bits are right, add `.view("{wanted[0].element}")`.'
-    return ""
-
-
-def _ignored_input(goal: Program, program: Program) -> str:
-    """A sentence to put first, if the answer ignores an input that the goal needs."""
-
-    def reads(reader: Program) -> list[bool]:
-        used = {operand for op in reader.ops for operand in op.operands} | set(returned(reader))
-        return [value in used for value in reader.inputs]
-
-    uses = zip(goal.examples, reads(goal), reads(program), strict=True)
-    ignored = [name for name, needed, used in uses if needed and not used]
-    if not ignored:
-        return ""
-    if ignored[0] in {buffer.name for buffer in goal.run().buffers}:
-        return f"Your answer never stores to `{ignored[0]}`. "
-    return f"Your answer never uses `{ignored[0]}`, and hard-coded lanes suit one input only. "

@@ -11,10 +11,10 @@ from vectutor.support.errors import VectutorError
 from vectutor.support.types import Type
 from vectutor.support.words import plural
 
-from .exercise import Exercise, Function, Result, Traced, require_parameters
+from .exercise import Exercise, Function, Result, require_parameters
 from .guard import guarded
 from .rejection import Rejected, not_attempted
-from .transcript import Json, replay
+from .transcript import Json, Traced, replay
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -7,6 +7,8 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
+from vectutor.support.words import plural
+
 from .exercise import Exercise
 from .status import MARKS, RANKS, badge
 
@@ -49,7 +51,8 @@ class Progress:
         return [name for name, status in every if status == "passed"]
 
     def _heading(self) -> str:
-        return f"{len(self.passed)} of {sum(map(len, self.lessons.values()))} exercises passed"
+        total = sum(map(len, self.lessons.values()))
+        return f"{len(self.passed)} of {plural(total, 'exercise')} passed"
 
     def __repr__(self) -> str:
         lines = [

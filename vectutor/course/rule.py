@@ -15,11 +15,11 @@ from vectutor.ir.program import Program
 from vectutor.lowering import lower
 from vectutor.lowering.match import Match, Outcome
 
-from .exercise import Exercise, Function, Result, Traced, require_parameters
+from .exercise import Exercise, Function, Result, require_parameters
 from .guard import guarded
 from .instructions import counted, fingerprint
 from .rejection import Rejected, not_attempted
-from .transcript import Json, replay, transcribe
+from .transcript import Json, Traced, replay, transcribe
 
 
 @dataclass(frozen=True, eq=False, repr=False)

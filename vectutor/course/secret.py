@@ -26,12 +26,12 @@ from vectutor.verify.spot_checks import difference_on_examples
 from vectutor.verify.verdict import Verdict
 
 from .cards import card_of, note
-from .exercise import Exercise, Function, Traced
+from .exercise import Exercise, Function
 from .prediction import Prediction
 from .registry import exercises
 from .rejection import Rejected
 from .rule import RuleExercise
-from .transcript import Json, replay, transcribe
+from .transcript import Json, Traced, replay, transcribe
 
 _PLAIN_FIELDS = "name", "kind", "allowed", "hints", "reason", "reorder"
 _SAMPLES = 8

@@ -9,8 +9,8 @@ from __future__ import annotations
 import base64
 import numbers
 import time
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, get_args
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
@@ -22,16 +22,28 @@ from vectutor.core.origin import Data
 from vectutor.core.recipe import Returned
 from vectutor.core.recording import current_recorder
 from vectutor.core.value import Value, Vec
+from vectutor.ir.program import Program
 from vectutor.support import encoding
 from vectutor.support.errors import VectutorError
 from vectutor.support.limits import limits
 from vectutor.support.site import Site
 from vectutor.support.types import Array, Element, Type
 
-from .instructions import instruction_named
+from .instructions import instruction_named, returned
 
 Json = Any
 _LONGEST_NAME, _LONGEST_LINE = 60, 300
+
+
+class Traced(NamedTuple):
+    """What an answer comes to: a program for each goal, and how to make them again elsewhere."""
+
+    programs: list[Program]
+    transcript: Callable[[], Json]
+
+    @staticmethod
+    def of(program: Program) -> Traced:
+        return Traced([program], lambda: transcribe(program.inputs, program.ops, returned(program)))
 
 
 def transcribe(known: Iterable[Value], ops: Iterable[Op], outcome: Iterable[object]) -> Json:
