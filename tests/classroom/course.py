@@ -16,7 +16,7 @@ def run(folder, *words, check=True, **options):
     """What a command printed."""
     command = [sys.executable, "-m", *map(str, words)]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, **options)
-    assert (done.returncode == 0) == check, done.stderr
+    assert (done.returncode == 0) == check, done.stderr[-3000:]
     return done.stdout + done.stderr
 
 

@@ -8,7 +8,7 @@ from html.parser import HTMLParser
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_output
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from tests.classroom.course import run
 from vectutor.classroom.sandbox import Sandbox
@@ -72,6 +72,7 @@ def grades(course, probe):
 
     patched = answered(course, WITHIN_HALVES)
     patched.cells.insert(2, new_code_cell(PATCHED_CHECK))
+    patched.cells.append(new_markdown_cell("![lost](attachment:image.png)"))
     stale = answered(course, "return helper(v)")
     saved = new_output("display_data", {"text/plain": f"{NAME}: passed. Right on 6"})
     stale.cells[-2].update(outputs=[saved], execution_count=9)
@@ -92,6 +93,12 @@ def grades(course, probe):
     for student, content in submissions.items():
         course.submit(student, content)
     course.submit("renamed", answered(course, RIGHT), "week3 (1).ipynb")
+    course.submit("no-time", b"yesterday-ish", "timestamp.txt")
+    course.submit("flat", answered(course, RIGHT))
+    flat = course.path("submitted", "flat")
+    flat.rename(flat.parents[1] / flat.name)
+    flat.parent.rmdir()
+    run(course.folder, "nbgrader", "db", "student", "add", "flat")
     course.submit("pdf", b"%PDF", "week3.pdf")
     for name in "a.ipynb", "b.ipynb":
         course.submit("two", answered(course, RIGHT), name)
@@ -117,6 +124,12 @@ def probe(course, tmp_path_factory):
 def reached(course, student):
     [output] = course.notebook("autograded", student).cells[-1].outputs
     return {name for name, could in ast.literal_eval(output.text).items() if could}
+
+
+def test_everyone_who_handed_something_in_gets_a_page(course, grades):
+    course.nbgrader("generate_feedback")
+    pages = {path.parts[-3] for path in course.folder.glob("feedback/*/week3/week3.html")}
+    assert pages == {student.lstrip("'") for student in grades} - {"flat"}
 
 
 def test_students_get_no_trace_of_the_reference(course, grades):
@@ -151,6 +164,8 @@ def test_the_students_check_says_that_it_is_only_a_sample(course, grades):
         ("stale", "0.0", "NameError"),
         ("cut-short", "", "Not marked. week3.ipynb is damaged"),
         ("not-a-notebook", "", "Not marked. week3.ipynb is damaged, or is no notebook"),
+        ("no-time", "", "Not marked. Its files cannot be taken in: timestamp.txt has no time"),
+        ("flat", "", "week3.ipynb has to be in a folder called week3."),
         ("pdf", "", "There is no week3.ipynb. The folder has week3.pdf."),
         ("two", "", "The folder has a.ipynb and b.ipynb."),
     ],

@@ -29,6 +29,7 @@ def triple(v):
     ### BEGIN SOLUTION
     return v + v + v  # 12345
     ### END SOLUTION"""
+TRIED = '@vt.exercise("triple")\ndef triple(v):\n    return v * 3'
 
 
 def graded(cell, name, **changes):
@@ -104,6 +105,10 @@ def test_it_takes_what_nbgrader_takes(release):
             [new_code_cell("from own import triple"), answer()],
             "only the exercises",
         ),
+        ({"own.py": OWN}, [answer(), new_code_cell(TRIED)], "a cell that students would get"),
+        ({"own.py": OWN, "mine.py": TRIED}, [answer(), new_markdown_cell("mine.py")], "names it"),
+        ({"own.py": OWN}, [answer(ANSWER.replace("return", "# stub: return"))], "as it is"),
+        ({"own.py": OWN, "own-Copy1.py": OWN}, [], "move that away"),
         ({}, [new_code_cell(OWN), answer()], "would hand its reference out"),
         ({"own.py": OWN.replace("return ", "")}, [], "returns nothing and stores nothing"),
         ({"own.py": OWN + "1 / 0"}, [], "ZeroDivisionError"),
@@ -144,6 +149,7 @@ def test_students_get_only_the_python_that_they_need(release, declaring, others)
     }
     needed |= {"lib/b.py": "", "named.py": "", "data.csv": "1"}
     files = {declaring: WRAPPER.format(module), **dict.fromkeys(others, SOLUTION), **needed}
+    files |= dict.fromkeys(["a.ipynb~", "a.md"], ANSWER)
     imports = new_code_cell("%time 1\nimport own, shared\nfrom vectutor import x86")
     hidden = answer(ANSWER.replace("return", f"import {module}; return"))
     files = release(files, imports, new_markdown_cell("Read named.py and own.ipynb."), hidden)
@@ -211,7 +217,7 @@ vt.exercises.add_prediction("vt")(lambda: vt.vec([1]) + 1)
 
 
 def test_a_written_notebook_has_each_stub(release):
-    files = release({"own.py": OWN + STUBBED.format("twice - vt.vec([1])")})
+    files = release({"own.py": OWN + "vec = 0" + STUBBED.format("twice - vt.vec([1])")})
     body = textwrap.indent("twice = w + w\n\nreturn twice - vt.vec([1])", "    ")
     assert sources(files["week.ipynb"])[5:-1:2] == [
         f'@vt.exercise("2-bugs")\ndef answer(w):\n{body}',

@@ -334,3 +334,13 @@ def test_a_picture_left_in_an_answer_changes_nothing():
 
 def test_one_number_is_not_called_numbers():
     assert "you gave 1 number for it" in reason("set-order", lambda: [4])
+
+
+def test_a_stub_with_a_buffer_of_its_own_earns_nothing(scratch_registry):
+    def given(v):
+        scratch = vt.buffer([0, 0])
+        vector.store(v, scratch)
+        return scratch[0] + scratch[1]
+
+    vt.exercises.add("sum", vt.vec([1, 2]), kind="par", stub=given)(lambda v: v[0] + v[1])
+    reason("sum", lambda v: given(v), "not attempted")

@@ -1,5 +1,6 @@
 """The check that a student has when the reference is withheld."""
 
+import itertools
 import json
 
 import pytest
@@ -48,3 +49,20 @@ def test_what_cannot_be_sealed_is_refused_by_name(scratch_registry):
     vt.exercises.add_rule("pasted", pasted)(lambda op: op.a + op.a)
     with pytest.raises(vt.VectutorError, match=r"not traced from Python.*secret=False"):
         seal(vt.exercises["pasted"])
+
+
+@pytest.mark.parametrize("element", ["f16", "f32"])
+@pytest.mark.parametrize("weights", [[0.1, -0.2, 0.1, 0], [0.1, -0.3, 0.3, -0.1], [1, 1, 1, 1]])
+def test_another_order_passes_where_terms_cancel_and_a_lost_term_does_not(
+    scratch_registry, element, weights
+):
+    def total(v, *order):
+        terms = v * vt.vec(weights, element)
+        return sum((terms[i] for i in order[1:]), terms[order[0]])
+
+    add = vt.exercises.add("filter", vt.vec([1, 2, 3, 4], element), reorder=True)
+    add(lambda v: total(v, 0, 1, 2, 3))
+    sealed = as_handed_out(vt.exercises["filter"])
+    for order in itertools.permutations(range(4)):
+        assert sealed.check(lambda v: total(v, *order)).passed  # noqa: B023
+    assert sealed.check(lambda v: total(v, 1, 2, 3)).status == "failed"

@@ -7,7 +7,7 @@ import pytest
 
 import vectutor as vt
 from tests.course.test_catalogue import RIGHT, WRONG
-from vectutor import neon, vector
+from vectutor import neon, vector, x86
 from vectutor.course.transcript import replay
 
 
@@ -80,6 +80,20 @@ def test_a_rule_may_return_a_number(scratch_registry):
     program = vt.program(lambda v: v - v, vt.vec([1, 2]))
     vt.exercises.add_rule("to-zero", program)(lambda op: vt.vec([0, 0]))
     assert [each.status for each in judged_again("to-zero", lambda op: 0)] == ["passed"] * 2
+
+
+def test_a_rule_may_delete_an_op(scratch_registry):
+    def delete(op):
+        return () if op.name == "vector.store" else None
+
+    program = vt.program(lambda p: vector.store(vector.load(p, 2), p), vt.buffer([1, 2]))
+    vt.exercises.add_rule("drop", program)(lambda op: delete(op))
+    assert [each.status for each in judged_again("drop", delete)] == ["passed"] * 2
+
+
+def test_a_replayed_answers_inputs_have_the_goals_names():
+    _, again = judged_again("reverse-4", lambda v: x86._mm_permute_ps(v, 0x4B))
+    assert list(again.verdict.counterexample.traces[1].inputs) == ["v"]
 
 
 def call(**changes):

@@ -1,5 +1,6 @@
 """The source notebooks of an nbgrader course: one for each lesson, or for a lecturer's own file."""
 
+import ast
 import inspect
 import keyword
 import textwrap
@@ -28,7 +29,7 @@ c.CourseDirectory.course_id = "vectutor"
 c.Execute.timeout = 60  # seconds that a student's cell may run
 """
 
-_IMPORTS = "import numpy as np\n\nimport vectutor as vt\nfrom vectutor import neon, vector, x86\n"
+IMPORTS = "import numpy as np\n\nimport vectutor as vt\nfrom vectutor import neon, vector, x86\n"
 _IMPORTED = {"np", "vt", "neon", "vector", "x86"}
 _KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 _INTRODUCTION = """\
@@ -63,7 +64,7 @@ def notebook_for(title: str, modules: Mapping[str, Iterable[Exercise]]) -> bytes
     for name in modules:
         if not all(map(_is_name, name.split("."))):
             raise VectutorError(f"A notebook cannot import {name}.py. Use letters, digits and _.")
-    imports = _IMPORTS + "".join(f"\nimport {name}" for name in modules)
+    imports = IMPORTS + "".join(f"\nimport {name}" for name in modules)
     cells = [new_markdown_cell(_INTRODUCTION.format(title=title)), new_code_cell(imports)]
     for exercise in (each for own in modules.values() for each in own):
         cells.append(new_code_cell(f'vt.exercises["{exercise.name}"]'))
@@ -88,7 +89,9 @@ def _answer(exercise: Exercise, taken: set[str]) -> str:
             raise VectutorError(
                 f"Students are shown the stub of {exercise.name}, so use def for it."
             )
-        if unknown := sorted({*uses.globals, *uses.nonlocals} - _IMPORTED):
+        # Those globals can include any that is named like an attribute.
+        names = {x.id for x in ast.walk(ast.parse(body_of(stub))) if isinstance(x, ast.Name)}
+        if unknown := sorted({*uses.globals, *uses.nonlocals} & names - _IMPORTED):
             raise VectutorError(
                 f"The stub of {exercise.name} uses {listed(unknown)}, which students do not get. "
                 f"It may use {listed(sorted(_IMPORTED))}, and what it defines itself."

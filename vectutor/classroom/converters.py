@@ -1,6 +1,7 @@
 """What releasing and marking both need of nbgrader's converters."""
 
-from collections.abc import Iterator
+import glob
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,19 @@ Resources = dict[str, Any]
 def folder_of(course: CourseDirectory, step: str, assignment: str, student: str = ".") -> Path:
     """`step` is "source", "release", "submitted", "autograded" or "feedback"."""
     return Path(course.format_path(getattr(course, f"{step}_directory"), student, assignment))
+
+
+def matching(pattern: str) -> list[str]:
+    """Folders, spelt as the pattern is, because nbgrader reads ids back out of them."""
+    return sorted(each for each in glob.glob(pattern) if Path(each).is_dir())  # noqa: PTH207
+
+
+def misplaced(folder: Path, notebooks: Iterable[str]) -> str:
+    """A sentence, if a submission's `folder` is missing and one of its notebooks is beside it."""
+    found = [path for name in notebooks if (path := folder.with_name(f"{name}.ipynb")).exists()]
+    if folder.exists() or not found:
+        return ""
+    return f"Not marked. {found[0].name} has to be in a folder called {folder.name}."
 
 
 @contextmanager

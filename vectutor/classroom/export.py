@@ -7,7 +7,7 @@ from pathlib import Path
 from nbgrader.api import Assignment, Gradebook, MissingEntry, Student
 from nbgrader.plugins import ExportPlugin
 
-from vectutor.classroom.converters import folder_of
+from vectutor.classroom.converters import folder_of, misplaced
 from vectutor.classroom.record import records_of
 from vectutor.classroom.submission import digest
 from vectutor.support.files import whole_file
@@ -49,8 +49,9 @@ class ExportMarks(ExportPlugin):
         try:
             submission = book.find_submission(*ids)
         except MissingEntry:
-            if submitted.is_dir():
-                return row | {"note": _NOT_YET}
+            note = misplaced(submitted, [each.name for each in assignment.notebooks])
+            if note or submitted.is_dir():
+                return row | {"note": note or _NOT_YET}
             return row | _scores(0.0, 0.0) | {"note": "Nothing was handed in."}
         records = records_of(course, *ids, [each.name for each in submission.notebooks])
         notes = [remark for record in records if record for remark in record.remarks]

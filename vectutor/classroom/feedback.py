@@ -11,13 +11,22 @@ from nbgrader.converters import GenerateFeedback
 from nbgrader.preprocessors import GetGrades
 
 from vectutor.classroom.class_page import TEMPLATES
-from vectutor.classroom.converters import Resources, folder_of
+from vectutor.classroom.converters import Resources, folder_of, matching
 from vectutor.classroom.record import Mark, Record
 from vectutor.course.status import COLOURS, MARKS
 from vectutor.support.markup import GREY, inline
 
 
 class Feedback(GenerateFeedback):
+    def init_notebooks(self) -> None:
+        """nbgrader would take brackets in a student's id for a pattern."""
+        course = self.coursedir
+        folders = matching(self._format_source(course.assignment_id, course.student_id))
+        found = {x: [*map(str, Path(x).glob(f"{course.notebook_id}.ipynb"))] for x in folders}
+        self.assignments = {folder: own for folder, own in found.items() if own}
+        if not self.assignments:
+            super().init_notebooks()  # which says what is missing
+
     def init_destination(self, assignment_id: str, student_id: str) -> bool:
         """nbgrader would keep the page of a notebook that has been marked again."""
         if student_id in self.coursedir.student_id_exclude.split(","):

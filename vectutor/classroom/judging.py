@@ -17,7 +17,7 @@ from vectutor.classroom.record import Mark, Record
 from vectutor.core.copies import Copies
 from vectutor.course.exercise import Exercise, Result
 from vectutor.course.registry import exercises
-from vectutor.course.status import COLOURS, MARKS, RANKS, Status
+from vectutor.course.status import COLOURS, MARKS, RANKS
 from vectutor.drawing.layout.verdict_figure import counterexample_scene
 from vectutor.drawing.render.figure import Picture
 from vectutor.ir.program import Program
@@ -112,8 +112,10 @@ def _score(grade: Grade, cell: NotebookNode, marks: list[Mark], needs_kernel: bo
 def _judged(exercise: Exercise, answer: Answer) -> Result:
     if answer.transcript is not None:
         return exercise.result_of(exercise.replayed(answer.transcript), barred=None)
-    status: Status = "not attempted" if answer.status == "not attempted" else "failed"
-    return Result(exercise, status, answer.reason)
+    if answer.status == "not attempted":
+        return Result(exercise, "not attempted", answer.reason)
+    lead_in = "" if answer.status == "failed" else "Its kernel handed over only these words: "
+    return Result(exercise, "failed", lead_in + answer.reason)
 
 
 def _in_place_of_none(exercise: Exercise, cells: Sequence[NotebookNode]) -> Answer:

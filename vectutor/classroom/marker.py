@@ -20,7 +20,7 @@ from traitlets import import_item
 from traitlets.config import Application
 
 from vectutor.classroom.class_page import write_class_page
-from vectutor.classroom.converters import Resources, explaining, folder_of, put
+from vectutor.classroom.converters import Resources, explaining, folder_of, matching, misplaced, put
 from vectutor.classroom.exercise_files import ExerciseFiles
 from vectutor.classroom.record import KEY, Record, records_of
 from vectutor.classroom.sandbox import Sandbox
@@ -48,8 +48,7 @@ class Marker(Autograde):
             folder: self._due_in(Path(folder), names)
             for assignment, names in self._expected.items()
             if any(fnmatchcase(name, course.notebook_id) for name in names)
-            for folder in glob.glob(self._format_source(assignment, course.student_id))  # noqa: PTH207
-            if Path(folder).is_dir()
+            for folder in matching(self._format_source(assignment, course.student_id))
         }
         if not self.assignments:
             super().init_notebooks()  # which says what is missing
@@ -96,6 +95,9 @@ class Marker(Autograde):
         for student, record in records:
             for remark in record.remarks:
                 self.log.warning("%s, %s: %s", assignment, student, remark)
+        for folder in matching(str(folder_of(self.coursedir, "submitted", assignment, "*").parent)):
+            if remark := misplaced(Path(folder, assignment), names):
+                self.log.warning("%s, %s: %s", assignment, Path(folder).name, remark)
         page = Path(self.coursedir.root, "reports", f"{assignment}.html")
         write_class_page(page, assignment, records)
         self.log.info("The page for the class is %s", page)
@@ -105,7 +107,10 @@ class Marker(Autograde):
         self._digest = digest(folder_of(self.coursedir, "submitted", assignment_id, student_id))
         names, is_forced = [Path(each).stem for each in self.notebooks], self.force
         records = records_of(self.coursedir, assignment_id, student_id, names)
-        self.force = is_forced or any(x is None or x.digest != self._digest for x in records)
+        if not is_forced and all(x and x.digest == self._digest for x in records):
+            self.log.info("%s, %s: unchanged since it was marked", assignment_id, student_id)
+            return False
+        self.force = True
         try:
             is_due = bool(super().init_destination(assignment_id, student_id))
         finally:
@@ -132,11 +137,19 @@ class Marker(Autograde):
         odd = [glob.escape(name) for name in names if not stat.S_ISREG(os.lstat(name).st_mode)]
         folder = folder_of(course, "autograded", assignment_id, student_id)
         folder.mkdir(parents=True, exist_ok=True)
+        self._problem = ""
         theirs = folder_of(course, "release", assignment_id), Path(submitted)
         ignored, course.ignore = course.ignore, [*course.ignore, *odd]
         try:
+            _require_a_time(Path(submitted, "timestamp.txt"))
             with self._secrets[assignment_id].kept_from(folder, theirs):
                 super().init_assignment(assignment_id, student_id)
+        except (OSError, ValueError) as error:
+            self._problem = f"Its files cannot be taken in: {error}"
+            utils.rmtree(str(folder))
+            with self._gradebook() as book:
+                book.update_or_create_student(student_id)
+                book.update_or_create_submission(assignment_id, student_id)
         finally:
             course.ignore = ignored
 
@@ -148,6 +161,8 @@ class Marker(Autograde):
         resources |= {"own": self._secrets[assignment].files.exercises, "answers": []}
         resources |= {"sandbox": self._sandbox, "course": Path(self.coursedir.root)}
         try:
+            if self._problem:
+                raise VectutorError(self._problem)
             path = notebook_in(expected, self._expected[assignment], record)
             source = folder_of(self.coursedir, "source", assignment).resolve()
             if path and source in path.resolve().parents:
@@ -156,7 +171,7 @@ class Marker(Autograde):
             resources["folders"] = [each for each in (beside, folder) if each.is_dir()]
             notebook = self._marked(Submission(path), resources, record)
         except Exception as error:
-            record = Record(self._digest, str(error))
+            record = Record("" if self._problem else self._digest, str(error))
             if not isinstance(error, VectutorError):  # it may be this machine's fault, and pass
                 self.log.debug("Marking %s failed", notebook_filename, exc_info=True)
                 record = Record("", f"Marking it stopped with {error!r}"[:500])
@@ -181,3 +196,12 @@ class Marker(Autograde):
         """A configuration may give a step as a name, a class or a function."""
         step = import_item(step) if isinstance(step, str) else step
         return step(parent=self) if isinstance(step, type) else step
+
+
+def _require_a_time(timestamp: Path) -> None:
+    """nbgrader crashes on its own way to say so."""
+    try:
+        if timestamp.is_file() and (text := timestamp.read_text().strip()):
+            utils.parse_utc(text)
+    except (ValueError, OverflowError):
+        raise ValueError(f"{timestamp.name} has no time in it.") from None

@@ -1,8 +1,10 @@
 """`nbgrader generate_assignment`: what students get, with no solution in it."""
 
-import glob
+import ast
 import re
+from contextlib import suppress
 from pathlib import Path
+from typing import Any, cast
 
 from nbformat import NotebookNode
 from nbgrader import utils
@@ -10,11 +12,12 @@ from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import ClearSolutions
 
 from vectutor.classroom import answers
-from vectutor.classroom.assignments import notebook_for
-from vectutor.classroom.converters import Resources, explaining, folder_of
+from vectutor.classroom.assignments import IMPORTS, notebook_for
+from vectutor.classroom.converters import Resources, explaining, folder_of, matching
 from vectutor.classroom.exercise_files import DECLARATION, ExerciseFiles
 from vectutor.classroom.grade_cells import marked_exercises
 from vectutor.classroom.secrecy import Secrets
+from vectutor.course.exercise import Exercise, Function
 from vectutor.course.registry import exercises
 from vectutor.support.errors import VectutorError, did_you_mean
 from vectutor.support.files import write_new
@@ -24,10 +27,10 @@ class Release(GenerateAssignment):
     def init_notebooks(self) -> None:
         """Whatever can be refused is, before any file is released."""
         pattern = self._format_source("(.*)", ".", escape=True)
-        found = glob.glob(self._format_source(self.coursedir.assignment_id, "."))  # noqa: PTH207
-        names = [re.findall(pattern, folder)[0] for folder in found if Path(folder).is_dir()]
+        folders = matching(self._format_source(self.coursedir.assignment_id, "."))
+        names = [re.findall(pattern, folder)[0] for folder in folders]
         with explaining(self):
-            self._secrets = {name: self._checked(name) for name in sorted(names)}
+            self._secrets = {name: self._checked(name) for name in names}
         super().init_notebooks()
 
     def _checked(self, assignment: str) -> Secrets:
@@ -68,12 +71,44 @@ def _require_marks(secrets: Secrets) -> None:
             )
     for path, cell in cells:
         for name in answers.answered_in(cell.source):
-            if name in secrets.files.exercises and name not in marked:
-                raise VectutorError(
-                    f"No cell of {path} has points for {name}. In the Create Assignment panel, "
-                    'make its cell a "Manually graded answer": it is marked automatically. For no '
-                    "marks, give it 0 points."
-                )
+            if exercise := secrets.files.exercises.get(name):
+                _require_an_open_question(path, cell, exercise, has_points=name in marked)
+
+
+def _require_an_open_question(
+    path: Path, cell: NotebookNode, exercise: Exercise, has_points: bool
+) -> None:
+    name = exercise.name
+    if not has_points:
+        raise VectutorError(
+            f"No cell of {path} has points for {name}. In the Create Assignment panel, make its "
+            'cell a "Manually graded answer": it is marked automatically. For no marks, give it 0 '
+            "points."
+        )
+    if exercise.secret and not utils.is_solution(cell):
+        raise VectutorError(
+            f"{path} answers {name} in a cell that students would get. Delete it, or tag it "
+            f'"{answers.SOLUTION}".'
+        )
+    stub = _function_in(answers.without_answers(cell.source)) if answers.has_answer(cell) else None
+    if stub and exercise.result_of(stub, exercise.solution).passed:
+        raise VectutorError(
+            f"In {path}, the code that students start from passes {name} as it is. Its "
+            "`# stub:` lines have to be the exercise's stub."
+        )
+
+
+def _function_in(source: str) -> Function | None:
+    """The cell's decorated function, with the usual imports and nothing else of the notebook."""
+    scope: dict[str, Any] = {}
+    with suppress(Exception):  # then it needs more, and cannot be tried
+        tree = ast.parse(IMPORTS + source)
+        [found] = [x for x in tree.body if isinstance(x, ast.FunctionDef) and x.decorator_list]
+        found.decorator_list = []
+        tree.body = [*(x for x in tree.body if isinstance(x, ast.Import | ast.ImportFrom)), found]
+        exec(compile(tree, "<stub>", "exec"), scope)
+        return cast(Function, scope[found.name])
+    return None
 
 
 def _marked_by(path: Path, cell: NotebookNode) -> list[str]:

@@ -3,7 +3,6 @@
 Formgrader shows it with the lecturer's login, which a script could use to change marks.
 """
 
-from html import escape
 from typing import Any
 
 import jinja2
@@ -13,6 +12,7 @@ from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
 
 from vectutor.classroom.converters import Resources
+from vectutor.support.markup import code
 
 _INERT = "text/plain", "text/html", "text/markdown", "image/png", "image/jpeg"
 _ATTRIBUTES = nh3.ALLOWED_ATTRIBUTES | {"*": {"class", "style", "title"}}
@@ -32,7 +32,10 @@ def markdown_to_html(context: jinja2.runtime.Context, source: str) -> str:
     """In the place of nbconvert's filter, which lets any HTML through."""
     attachments = context.get("cell", {}).get("attachments", {})
     renderer = IPythonRenderer(escape=False, attachments=attachments, exclude_anchor_links=True)
-    return _clean(MarkdownWithMath(renderer=renderer).render(source))
+    try:
+        return _clean(MarkdownWithMath(renderer=renderer).render(source))
+    except Exception:  # an attachment that is missing or damaged must not cost the whole page
+        return code(source)
 
 
 class InertOutputs(Preprocessor):
@@ -42,7 +45,7 @@ class InertOutputs(Preprocessor):
         nb.metadata.pop("widgets", None)
         for cell in nb.cells:
             if cell.cell_type == "raw":
-                cell.source = f"<pre>{escape(cell.source)}</pre>"
+                cell.source = code(cell.source)
             for output in (each for each in cell.get("outputs", []) if "data" in each):
                 output.data = {kind: output.data[kind] for kind in _INERT if kind in output.data}
                 if "text/html" in output.data:

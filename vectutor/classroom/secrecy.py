@@ -26,6 +26,7 @@ from vectutor.course.secret import seal
 from vectutor.support.errors import VectutorError
 
 _PYTHON = re.compile(r"\.pyc?(?![a-z])")  # in the name of a module, or of its backup or cache
+_SOLVING = re.compile(f"BEGIN SOLUTION|{DECLARATION.pattern}")
 _SUFFIXES = "(py|ipynb|html|pdf|zip|csv|txt)"  # a file's name is no use of its module
 _SEALED = '''\
 """The exercises of this assignment. Keep this file beside the notebook."""
@@ -79,7 +80,7 @@ class Secrets:
             path.relative_to(self.files.folder)
             for path in found
             if path.suffix != ".ipynb"
-            if _PYTHON.search(path.name) or DECLARATION.search(text_of(path))
+            if _PYTHON.search(path.name) or _SOLVING.search(text_of(path))
         ]
 
     @cached_property
@@ -116,6 +117,12 @@ class Secrets:
                     f"{module}.py. Move what they need to another file."
                 )
             for exercise in self.files.by_module[module]:
+                for path in self._needed:
+                    if exercise.name in answers.answered_in(text_of(path)):
+                        raise VectutorError(
+                            f"{path} answers {exercise.name}, and students would get it because "
+                            "their notebook imports or names it."
+                        )
                 if (homes := _homes(exercise)) and homes <= self._needed:
                     raise VectutorError(
                         f"The reference of {exercise.name} is in {min(homes)}, which students get "

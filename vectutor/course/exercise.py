@@ -176,7 +176,9 @@ class Exercise:
 
     def replayed(self, transcript: Json) -> Function:
         """An answer that does what another traced to."""
-        return lambda *inputs: replay(transcript, inputs)
+        return with_parameters(
+            lambda *inputs: replay(transcript, inputs), [*self.goals[0].examples]
+        )
 
     def steps(self, answer: Function) -> Stepper:
         """Step through an answer: on an input that it gets wrong, or else on the example."""
@@ -295,3 +297,10 @@ def require_parameters(answer: Function, parameters: Sequence[str]) -> None:
         inspect.signature(answer).bind(*parameters)
     except (TypeError, ValueError):
         raise Rejected(f"Your function should take ({', '.join(parameters)}).") from None
+
+
+def with_parameters(function: Function, names: Sequence[str]) -> Function:
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    signature = inspect.Signature([inspect.Parameter(name, kind) for name in names])
+    vars(function).update(__signature__=signature)
+    return function

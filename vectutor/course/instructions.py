@@ -6,6 +6,7 @@ from functools import cache
 
 from vectutor.core import indexing
 from vectutor.core.instruction import Instruction
+from vectutor.core.memory import Buffer, buffer_at
 from vectutor.core.op import Op, map_values
 from vectutor.core.operators import BY_NAME, ON_POINTERS
 from vectutor.core.recipe import Returned
@@ -91,8 +92,18 @@ def returned(program: Program) -> tuple[Value, ...]:
 def fingerprint(program: Program) -> list[Hashable]:
     """Equal for two traced functions that differ only in their names and layout."""
     numbers = {value: number for number, value in enumerate(program.inputs)}
+    buffers: dict[Buffer, int] = {}
+
+    def place(address: int) -> Hashable:
+        """A function's own buffer is at another address each time that it is traced."""
+        if (owner := buffer_at(address)) is None:
+            return address
+        number = buffers.setdefault(owner, len(buffers))
+        return number, owner.now.bytes.tobytes(), address - owner.address
 
     def identify(value: Value) -> Hashable:
+        if isinstance(value, Vec) and value.element.pointee:
+            return value.type, *map(place, value.data.bits.tolist())
         if isinstance(value, Vec):
             return value.type, value.data.bits.tobytes()
         return numbers.setdefault(value, len(numbers))

@@ -124,7 +124,10 @@ class Exercises(Mapping[str, Exercise]):
         # A teacher's names must not hide the course's, which are not loaded until needed.
         name, known = exercise.name, self._by_name if _is_ours(exercise) else self
         if name in known and known[name].module != exercise.module:
-            raise VectutorError(f"{known[name].lesson} already has an exercise {name!r}.")
+            raise VectutorError(
+                f"{known[name].lesson} already has an exercise {name!r}. Rename one of the two, or "
+                "if one file is a copy, move that away."
+            )
         self._by_name[name] = exercise
 
     @contextmanager

@@ -9,7 +9,6 @@ from typing import cast
 from vectutor.core.op import Op
 from vectutor.core.recipe import as_tuple
 from vectutor.core.recording import current_recorder
-from vectutor.core.value import Value
 from vectutor.ir.builder import Builder
 from vectutor.ir.program import Program
 from vectutor.lowering import lower
@@ -65,19 +64,21 @@ class RuleExercise(Exercise):
 
     def _trace(self, answer: Function) -> Traced:
         require_parameters(answer, ["op"])
-        calls: list[Callable[[], Json]] = []
+        calls: list[Callable[[], Json] | None] = []
 
         @wraps(answer)
         def noted(op: Match) -> Outcome:
             known, outcome = op.program_values(), answer(op)
-            calls.append(partial(_transcript, known, _traced_so_far(), outcome))
+            ops = _traced_so_far()
+            declines = isinstance(outcome, str) or (outcome is None and (op.op.results or not ops))
+            calls.append(None if declines else partial(transcribe, known, ops, as_tuple(outcome)))
             return cast(Outcome, outcome)
 
         programs = []
         for before in self.goals:
             with _blaming(before):
                 programs.append(guarded(partial(_rewritten, before, noted)))
-        return Traced(programs, lambda: [call() for call in calls])
+        return Traced(programs, lambda: [call and call() for call in calls])
 
     def replayed(self, transcript: Json) -> Function:
         """A rule is called on the same ops in the same order, as long as it does the same."""
@@ -86,7 +87,7 @@ class RuleExercise(Exercise):
 
         def rule(op: Match) -> Outcome:
             call = next(calls, None)
-            return None if call is None else replay(call, op.program_values(), own) or None
+            return None if call is None else replay(call, op.program_values(), own)
 
         return rule
 
@@ -110,12 +111,6 @@ class RuleExercise(Exercise):
 def _traced_so_far() -> list[Op]:
     """Copies, because the driver changes an op when it rewrites one of its operands."""
     return [replace(op) for op in cast(Builder, current_recorder.get()).program.ops]
-
-
-def _transcript(known: list[Value], ops: list[Op], outcome: object) -> Json:
-    if isinstance(outcome, str) or (outcome is None and not ops):
-        return None
-    return transcribe(known, ops, as_tuple(outcome))
 
 
 def _require_as_few(after: Program, target: dict[str, int]) -> None:

@@ -5,11 +5,9 @@ In place of the reference it has what the reference gives on a few inputs.
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -20,13 +18,13 @@ from vectutor.core.value import Value, Vec
 from vectutor.ir import tracer
 from vectutor.ir.program import Call, Program
 from vectutor.support.errors import VectutorError
-from vectutor.support.types import U8, Type
+from vectutor.support.types import U8, Array, Type
 from vectutor.support.words import plural
 from vectutor.verify.spot_checks import difference_on_examples
 from vectutor.verify.verdict import Verdict
 
 from .cards import card_of, note
-from .exercise import Exercise, Function
+from .exercise import Exercise, Function, with_parameters
 from .prediction import Prediction
 from .registry import exercises
 from .rejection import Rejected
@@ -35,7 +33,6 @@ from .transcript import Json, Traced, replay, transcribe
 
 _PLAIN_FIELDS = "name", "kind", "allowed", "hints", "reason", "reorder"
 _SAMPLES = 8
-_REORDERED_ULPS = 1024  # far more than another order costs on small positive floats
 _ONLY_SAMPLES = "This notebook only tries an answer on {}. The proof runs at marking."
 
 
@@ -44,6 +41,7 @@ class SampledExercise(Exercise):
     """Each of the `known` programs has a sample for its examples, and gives the right lanes."""
 
     known: Sequence[Program] = ()
+    slacks: Sequence[float] = ()  # for each, how far another order of arithmetic may move a float
     was_x86: bool = False
 
     @property
@@ -51,16 +49,26 @@ class SampledExercise(Exercise):
         return self.was_x86
 
     def _compare(self, goal: Program, program: Program) -> Verdict:
-        ulps = _REORDERED_ULPS if self.reorder else None
-        try:
-            found = (difference_on_examples(*self._named(x, program), ulps) for x in self.known)
-            return next(filter(None, found), Verdict("tested", "It is right on the samples."))
-        except VectutorError as error:
-            raise Rejected(str(error)) from None
+        for known, slack in zip(self.known, self.slacks, strict=True):
+            try:
+                verdict = difference_on_examples(*self._named(known, program))
+            except VectutorError as error:
+                raise Rejected(str(error)) from None
+            if verdict and not (slack and _is_within(verdict, slack)):
+                return verdict
+        return Verdict("tested", "It is right on the samples.")
 
     def _how_sure(self, verdicts: Sequence[Verdict]) -> str:
         samples = plural(len(self.known), "sample input")
         return f"Right on {samples}, which is no proof: that runs at marking"
+
+
+def _is_within(verdict: Verdict, slack: float) -> bool:
+    found = verdict.counterexample
+    if found is None or found.expected is None or found.actual is None or found.is_undefined:
+        return False
+    pair = _floats([found.expected, found.actual])
+    return bool(pair) and bool((abs(pair[0] - pair[1]) <= slack).all())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,8 +92,8 @@ def seal(exercise: Exercise) -> Json:
             _require_true_to(exercise, _unsealed(sealed, ""))
     except VectutorError as error:
         raise VectutorError(
-            f"The exercise {exercise.name} cannot be kept secret. {error} To hand it out with its "
-            "reference, give it secret=False."
+            f"The exercise {exercise.name} cannot be kept secret. {error} With secret=False, "
+            "students would get its reference."
         ) from None
     return sealed
 
@@ -110,11 +118,15 @@ def _sealed(exercise: Exercise) -> Json:
     fair = [each for each in exercise.samples if _is_fair(exercise, each)]
     samples = fair[:: max(len(fair) // _SAMPLES, 1)][:_SAMPLES]  # plain ones, and wild
     if not samples:
-        raise VectutorError("No sample input was found on which its reference is defined.")
+        raise VectutorError(
+            "No sample input was found. Give an example on which the reference is defined, and "
+            "`where` holds."
+        )
     sealed["card"] += [note(_ONLY_SAMPLES.format(plural(len(samples), "sample input")))]
     sealed["programs"] += [_plain(_outcome_on(goal, each)) for each in samples]
     stub = exercise.stub and _plain(exercise.stub_program)
-    return sealed | {"stub": stub, "is_x86": exercise.is_x86}
+    slacks = [_slack(goal, each) if exercise.reorder else 0 for each in samples]
+    return sealed | {"stub": stub, "slacks": slacks, "is_x86": exercise.is_x86}
 
 
 def _unsealed(sealed: Json, module: str) -> Exercise:
@@ -129,7 +141,8 @@ def _unsealed(sealed: Json, module: str) -> Exercise:
     if sealed["kind"] == "predict":
         return Prediction(**details)
     stub = sealed["stub"] and _function(sealed["stub"])
-    return SampledExercise(**details, stub=stub, known=programs[1:], was_x86=sealed["is_x86"])
+    details |= {"known": programs[1:], "slacks": sealed["slacks"], "was_x86": sealed["is_x86"]}
+    return SampledExercise(**details, stub=stub)
 
 
 def _require_true_to(exercise: Exercise, unsealed: Exercise) -> None:
@@ -144,13 +157,22 @@ def _is_fair(exercise: Exercise, sample: Sequence[Vec | Buffer]) -> bool:
     trace = exercise.goals[0].run(*map(Copies().of, sample))
     if any(np.isnan(lanes).any() for lanes in _floats([*trace.results, *trace.buffers])):
         return False
-    is_tame = all(((lanes >= 0) & (lanes <= 1000)).all() for lanes in _floats(sample))
-    return is_tame or not exercise.reorder
+    return not exercise.reorder or all((abs(lanes) <= 1000).all() for lanes in _floats(sample))
 
 
-def _floats(things: Sequence[Vec | Buffer]) -> list[Any]:
+def _slack(goal: Program, sample: Sequence[Vec | Buffer]) -> float:
+    """A rounding for each float in the run, at the size of the largest, since terms may cancel."""
+    steps = goal.run(*map(Copies().of, sample)).steps
+    values = [x for step in steps for x in (*step.operands, *step.results) if x.element.is_float]
+    sizes = [abs(lanes[np.isfinite(lanes)]).max(initial=0) for lanes in _floats(values)]
+    roundings = [x * 2.0**-y.element.fraction_bits for x, y in zip(sizes, values, strict=True)]
+    return float(max(roundings, default=0) * sum(each.type.lanes for each in values))
+
+
+def _floats(things: Sequence[Vec | Buffer]) -> list[Array]:
     holding = (each for each in things if (each.element.pointee or each.element).is_float)
-    return [each.numpy() for each in holding]
+    with np.errstate(invalid="ignore"):  # a signalling NaN
+        return [each.numpy().astype(np.float64).ravel() for each in holding]
 
 
 def _outcome_on(goal: Program, sample: Sequence[Vec | Buffer]) -> Program:
@@ -166,7 +188,7 @@ def _outcome_on(goal: Program, sample: Sequence[Vec | Buffer]) -> Program:
                 pointer.view(U8)[np.arange(owner.size) - start] = contents
         return [Vec(result.type, result.data) for result in trace.results]
 
-    return tracer.program(_with_parameters(outcome, list(goal.examples)), *sample)
+    return tracer.program(with_parameters(outcome, list(goal.examples)), *sample)
 
 
 def _plain(program: Program) -> Json:
@@ -190,11 +212,4 @@ def _function(plain: Json) -> Function:
         return replay(plain["body"], inputs)
 
     function.__name__ = plain["name"]
-    return _with_parameters(function, plain["parameters"])
-
-
-def _with_parameters(function: Function, names: Sequence[str]) -> Function:
-    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-    signature = inspect.Signature([inspect.Parameter(name, kind) for name in names])
-    vars(function).update(__signature__=signature)
-    return function
+    return with_parameters(function, plain["parameters"])

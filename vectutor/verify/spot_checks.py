@@ -34,9 +34,9 @@ def sample_inputs(
             yield tuple(map(ConcreteInputs(signature, inputs, 0).argument, range(len(p.inputs))))
 
 
-def difference_on_examples(p: Program, q: Program, ulps: float | None = None) -> Verdict | None:
+def difference_on_examples(p: Program, q: Program) -> Verdict | None:
     """How q differs from p on the examples of p, if it does."""
     signature = Signature(p, q, {})
-    tester = Tester(signature, Rules.of(p, q, True, ulps), Budget(0))
+    tester = Tester(signature, Rules.of(p, q, any_nan=True), Budget(0))
     found = tester.counterexample(signature.examples)
     return Verdict("different", found.message, (), found, names=signature.names) if found else None
