@@ -1,6 +1,5 @@
 """Marking 30 submissions, beside running the solved lesson once."""
 
-import os
 import random
 import tempfile
 import time
@@ -15,10 +14,10 @@ STUDENTS = 30
 
 
 def timed(function, argument):
-    """Seconds on the clock, CPU seconds with those of subprocesses, and the result."""
-    clock, cpu = time.perf_counter(), sum(os.times()[:4])
+    """Seconds on the clock, since the CPU time of a sandbox is lost with it; and the result."""
+    start = time.perf_counter()
     result = function(argument)
-    return time.perf_counter() - clock, sum(os.times()[:4]) - cpu, result
+    return time.perf_counter() - start, result
 
 
 def main():
@@ -33,13 +32,13 @@ def main():
             course.submit(student, course.edited(wrong | right))
             expected[student] = sum(vt.exercises[name].kind != "predict" for name in right)
 
-        _, run_cpu, _ = timed(execute, course.notebook("source"))
-        wall, cpu, grades = timed(course.mark, "--log-level=WARN")
+        once, _ = timed(execute, course.notebook("source"))
+        whole, grades = timed(course.mark, "--log-level=WARN")
+        again, _ = timed(course.mark, "--log-level=WARN")
 
     assert {student: float(row["score"]) for student, row in grades.items()} == expected
-    print(f"{STUDENTS} submissions of {LESSON}, {len(course.solutions)} exercises each")
-    print(f"a student: {wall / STUDENTS:.1f} s on the clock, {cpu / STUDENTS:.1f} s of CPU")
-    print(f"{cpu / STUDENTS / run_cpu:.2f} × the CPU time of one run of the lesson")
+    print(f"{STUDENTS} submissions of {LESSON}: {whole:.0f} s, and {again:.0f} s with none changed")
+    print(f"a student: {whole / STUDENTS:.1f} s, {whole / STUDENTS / once:.2f} × one run of it")
 
 
 if __name__ == "__main__":
