@@ -1,5 +1,6 @@
 """nbgrader's exchange, for every account on the hub. A course's own configuration adds to this."""
 
+import glob
 import os
 import pwd
 import shutil
@@ -9,7 +10,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
-from nbgrader.exchange.default import ExchangeCollect
+from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 
 
 class CollectOwnWork(ExchangeCollect):
@@ -62,9 +63,23 @@ def copy_plain_file(folder_descriptor, name, target):
             shutil.copyfileobj(source, copy)
 
 
+class ReleaseWhatHasAnAddress(ExchangeReleaseFeedback):
+    """nbgrader stops at the first page whose submission lacks the files that `submit` adds."""
+
+    def copy_files(self):
+        course = self.coursedir
+        needed = "timestamp.txt", "submission_secret.txt"
+        for folder in map(Path, glob.glob(self.src_path)):  # noqa: PTH207
+            if not all((folder / name).is_file() for name in needed):
+                self.log.warning("The exchange cannot deliver %s. Send it yourself.", folder)
+                course.student_id_exclude += f",{folder.parent.name}"
+        super().copy_files()
+
+
 c = get_config()  # noqa: F821
 
 c.Exchange.root = "/srv/exchange"
 c.ExchangeFactory.collect = CollectOwnWork
+c.ExchangeFactory.release_feedback = ReleaseWhatHasAnAddress
 # Anyone can add a course to the exchange, and students should be offered only this one.
 c.CourseDirectory.course_id = "vectutor"

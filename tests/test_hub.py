@@ -150,7 +150,12 @@ def exchange(tmp_path):
         files = filter(Path.is_file, submitted.rglob("*"))
         return {str(path.relative_to(submitted)): path.read_text() for path in files}
 
-    return SimpleNamespace(hand_in=hand_in, collect=collect)
+    def release_feedback():
+        course = CourseDirectory(config=config)
+        ExchangeFactory(config=config).ReleaseFeedback(coursedir=course, config=config).start()
+        return [path.read_text() for path in tmp_path.glob("vectutor/feedback/*.html")]
+
+    return SimpleNamespace(hand_in=hand_in, collect=collect, release_feedback=release_feedback)
 
 
 def test_a_submission_belongs_to_the_account_that_wrote_it(exchange):
@@ -173,3 +178,11 @@ def test_only_plain_files_are_collected(exchange, tmp_path):
         f"{ME.pw_name}/sums/sums.ipynb": "my work",
         f"{ME.pw_name}/sums/data/more/notes.txt": "notes",
     }
+
+
+def test_a_page_that_cannot_be_delivered_stops_no_other(exchange, tmp_path):
+    for student, added in ("ada", []), ("bo", ["timestamp.txt", "submission_secret.txt"]):
+        (folder := tmp_path / "feedback" / student / "sums").mkdir(parents=True)
+        for name in "sums.html", *added:
+            (folder / name).write_text(student)
+    assert exchange.release_feedback() == ["bo"]
