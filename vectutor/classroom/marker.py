@@ -3,8 +3,6 @@
 import glob
 import os
 import stat
-import sys
-import time
 from dataclasses import asdict
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -19,17 +17,15 @@ from nbgrader.preprocessors import Execute
 from traitlets import import_item
 from traitlets.config import Application
 
-from vectutor.classroom.class_page import write_class_page
-from vectutor.classroom.converters import Resources, explaining, folder_of, matching, misplaced, put
+from vectutor.classroom.converters import Resources, explaining, folder_of, matching, put
 from vectutor.classroom.exercise_files import ExerciseFiles
 from vectutor.classroom.record import KEY, Record, records_of
+from vectutor.classroom.report import report
 from vectutor.classroom.sandbox import Sandbox
 from vectutor.classroom.secrecy import Secrets
 from vectutor.classroom.submission import Submission, digest, notebook_in
 from vectutor.course.handover import MARKING
 from vectutor.support.errors import VectutorError
-
-_SECONDS_TO_STOP = 5
 
 
 class Marker(Autograde):
@@ -56,51 +52,19 @@ class Marker(Autograde):
             sources = {name: folder_of(course, "source", name) for name in self._expected}
             self._secrets = {x: Secrets(ExerciseFiles(path), self) for x, path in sources.items()}
             self._sandbox = Sandbox(parent=self)
-            self._say_if_no_sandbox()
+            self._sandbox.say_if_absent(is_command=isinstance(self.parent, Application))
 
     def _due_in(self, folder: Path, names: list[str]) -> list[str]:
         """nbgrader gives 0 to any that is not there under its own name, even if not asked to."""
         paths, wanted = (folder / f"{x}.ipynb" for x in names), self.coursedir.notebook_id
         return [str(path) for path in paths if fnmatchcase(path.stem, wanted) or not path.exists()]
 
-    def _say_if_no_sandbox(self) -> None:
-        if not (absence := self._sandbox.absence):
-            return
-        danger = f"WITH YOUR FILES AND YOUR NETWORK. There is no sandbox, because {absence}."
-        if self._sandbox.enabled and not isinstance(self.parent, Application):
-            raise VectutorError(  # Formgrader shows a warning only when all has run
-                f"Students' code would run {danger} To mark all the same, run nbgrader autograde "
-                "in a terminal, or put c.Sandbox.enabled = False in nbgrader_config.py."
-            )
-        self.log.warning("Students' code is about to run %s", danger)
-        if self._sandbox.enabled and sys.stderr.isatty():
-            self.log.warning("You have %s seconds to press Ctrl+C.", _SECONDS_TO_STOP)
-            time.sleep(_SECONDS_TO_STOP)
-
     def convert_notebooks(self) -> None:
         try:
             super().convert_notebooks()
         finally:
             for assignment, names in self._expected.items():
-                self._report(assignment, names)
-
-    def _report(self, assignment: str, names: list[str]) -> None:
-        with self._gradebook() as book:
-            students = sorted(each.student.id for each in book.assignment_submissions(assignment))
-        records = [
-            (student, record)
-            for student in students
-            for record in filter(None, records_of(self.coursedir, assignment, student, names))
-        ]
-        for student, record in records:
-            for remark in record.remarks:
-                self.log.warning("%s, %s: %s", assignment, student, remark)
-        for folder in matching(str(folder_of(self.coursedir, "submitted", assignment, "*").parent)):
-            if remark := misplaced(Path(folder, assignment), names):
-                self.log.warning("%s, %s: %s", assignment, Path(folder).name, remark)
-        page = Path(self.coursedir.root, "reports", f"{assignment}.html")
-        write_class_page(page, assignment, records)
-        self.log.info("The page for the class is %s", page)
+                report(self.coursedir, assignment, names, self.log)
 
     def init_destination(self, assignment_id: str, student_id: str) -> bool:
         """nbgrader would mark again only what has a later timestamp."""

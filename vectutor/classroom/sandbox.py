@@ -4,15 +4,18 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from traitlets import Bool, List, Unicode
-from traitlets.config import Configurable
+from traitlets.config import LoggingConfigurable
 
 from vectutor.course.handover import MARKING
+from vectutor.support.errors import VectutorError
 
+_SECONDS_TO_STOP = 5
 _PACKAGE = Path(__file__).parent.parent
 _ISOLATION = "--unshare-all", "--cap-drop", "ALL", "--die-with-parent", "--new-session"
 _FRESH = "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"
@@ -23,7 +26,7 @@ _OF_A_PREFIX = "bin", "lib", "lib64", "pyvenv.cfg"  # it may be a home folder, w
 _VARIABLES = "PATH", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "TZ", "NBGRADER_EXECUTION", MARKING
 
 
-class Sandbox(Configurable):
+class Sandbox(LoggingConfigurable):
     enabled = Bool(True, help="Whether students' code runs in bubblewrap.").tag(config=True)
     readable = List(Unicode(), help="Other paths that it may read.").tag(config=True)
 
@@ -39,6 +42,20 @@ class Sandbox(Configurable):
         trial = ["bwrap", *_ISOLATION, *_mounts(map(Path, _SYSTEM), None), "true"]
         tried = subprocess.run(trial, capture_output=True, text=True, errors="replace")
         return f"bubblewrap fails here ({tried.stderr.strip()})" if tried.returncode else ""
+
+    def say_if_absent(self, is_command: bool) -> None:
+        if not self.absence:
+            return
+        danger = f"WITH YOUR FILES AND YOUR NETWORK. There is no sandbox, because {self.absence}."
+        if self.enabled and not is_command:
+            raise VectutorError(  # Formgrader shows a warning only when all has run
+                f"Students' code would run {danger} To mark all the same, run nbgrader autograde "
+                "in a terminal, or put c.Sandbox.enabled = False in nbgrader_config.py."
+            )
+        self.log.warning("Students' code is about to run %s", danger)
+        if self.enabled and sys.stderr.isatty():
+            self.log.warning("You have %s seconds to press Ctrl+C.", _SECONDS_TO_STOP)
+            time.sleep(_SECONDS_TO_STOP)
 
     def around(self, command: Sequence[str], scratch: Path, course: Path) -> list[str]:
         """The command, able to write only in `scratch`, and to read nothing in `course`."""
