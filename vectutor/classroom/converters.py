@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from nbgrader.api import Gradebook
 from nbgrader.converters import BaseConverter, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
@@ -17,6 +18,10 @@ Resources = dict[str, Any]
 def folder_of(course: CourseDirectory, step: str, assignment: str, student: str = ".") -> Path:
     """`step` is "source", "release", "submitted", "autograded" or "feedback"."""
     return Path(course.format_path(getattr(course, f"{step}_directory"), student, assignment))
+
+
+def gradebook_of(course: CourseDirectory) -> Gradebook:
+    return Gradebook(course.db_url, course.course_id)
 
 
 def matching(pattern: str) -> list[str]:

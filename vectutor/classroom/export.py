@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 from pathlib import Path
 
 from nbgrader.api import Assignment, Gradebook, MissingEntry, Student
@@ -27,15 +28,13 @@ class ExportMarks(ExportPlugin):
         self.log.info("Exporting grades to %s", path)
         writer = csv.DictWriter(text, _COLUMNS)
         writer.writeheader()
-        for assignment in gradebook.assignments:
-            for student in gradebook.students:
-                if _is_among(assignment.name, self.assignment) and _is_among(
-                    student.id, self.student
-                ):
-                    row = self._row(gradebook, assignment, student)
-                    writer.writerow({column: _inert(value) for column, value in row.items()})
-                    if "score" not in row:
-                        self.log.warning("%s, %s: %s", assignment.name, student.id, row["note"])
+        assignments = [x for x in gradebook.assignments if _is_among(x.name, self.assignment)]
+        students = [x for x in gradebook.students if _is_among(x.id, self.student)]
+        for assignment, student in itertools.product(assignments, students):
+            row = self._row(gradebook, assignment, student)
+            writer.writerow({column: _inert(value) for column, value in row.items()})
+            if "score" not in row:
+                self.log.warning("%s, %s: %s", assignment.name, student.id, row["note"])
         with whole_file(path) as file:
             file.write(text.getvalue().encode(errors="replace"))
 

@@ -13,7 +13,7 @@ from nbgrader.preprocessors import GetGrades
 from vectutor.classroom.class_page import TEMPLATES
 from vectutor.classroom.converters import Resources, folder_of, matching
 from vectutor.classroom.record import Mark, Record
-from vectutor.course.status import COLOURS, MARKS
+from vectutor.course.status import COLOURS, heading
 from vectutor.support.markup import GREY, inline
 
 
@@ -71,7 +71,7 @@ def _row(cell: NotebookNode, mark: Mark | None) -> dict[str, Any]:
     row = {"anchor": cell.grade_id, "name": cell.grade_id, "score": score, "why": comment}
     if mark is None:
         return row | {"colour": GREY}
-    why = f"<b>{MARKS[mark.status]} {mark.status.capitalize()}.</b> {inline(mark.reason)}{comment}"
+    why = f"<b>{heading(mark.status)}</b> {inline(mark.reason)}{comment}"
     count = "" if mark.par is None else f"par {mark.par}"
     count = f"{mark.count}, {count}" if count and mark.count is not None else count
     details = {"name": mark.exercise, "why": why, "count": count, "mark": mark}

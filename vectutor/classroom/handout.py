@@ -5,11 +5,11 @@ from pathlib import Path
 
 from vectutor.support.errors import VectutorError
 from vectutor.support.files import write_new
+from vectutor.support.site import PACKAGE
 
-_PACKAGE = Path(__file__).parent.parent
 # A wheel has this folder inside the package, with only the solutions. A checkout has it beside the
 # package, with the student copies too, for GitHub and Binder to show.
-LESSONS = (_PACKAGE if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent) / "notebooks"
+LESSONS = (PACKAGE if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent) / "notebooks"
 SOLUTIONS = LESSONS / "solutions"
 
 

@@ -11,13 +11,20 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 from nbgrader import utils
-from nbgrader.api import Gradebook, MissingEntry
+from nbgrader.api import MissingEntry
 from nbgrader.converters import Autograde
 from nbgrader.preprocessors import Execute
 from traitlets import import_item
 from traitlets.config import Application
 
-from vectutor.classroom.converters import Resources, explaining, folder_of, matching, put
+from vectutor.classroom.converters import (
+    Resources,
+    explaining,
+    folder_of,
+    gradebook_of,
+    matching,
+    put,
+)
 from vectutor.classroom.exercise_files import ExerciseFiles
 from vectutor.classroom.record import KEY, Record, records_of
 from vectutor.classroom.report import report
@@ -31,13 +38,10 @@ from vectutor.support.errors import VectutorError
 class Marker(Autograde):
     force: bool
 
-    def _gradebook(self) -> Gradebook:
-        return Gradebook(self.coursedir.db_url, self.coursedir.course_id)
-
     def init_notebooks(self) -> None:
         """Every folder that was handed in, with the notebooks that it should have."""
         course = self.coursedir
-        with self._gradebook() as book:
+        with gradebook_of(self.coursedir) as book:
             chosen = [x for x in book.assignments if fnmatchcase(x.name, course.assignment_id)]
             self._expected = {each.name: [x.name for x in each.notebooks] for each in chosen}
         self.assignments = {
@@ -85,7 +89,7 @@ class Marker(Autograde):
 
     def _forget(self, assignment: str, student: str, names: list[str]) -> None:
         """So that no mark outlasts the notebook that it was for, whatever happens next."""
-        with self._gradebook() as book:
+        with gradebook_of(self.coursedir) as book:
             try:
                 notebooks = book.find_submission(assignment, student).notebooks
             except MissingEntry:
@@ -111,7 +115,7 @@ class Marker(Autograde):
         except (OSError, ValueError) as error:
             self._problem = f"Its files cannot be taken in: {error}"
             utils.rmtree(str(folder))
-            with self._gradebook() as book:
+            with gradebook_of(self.coursedir) as book:
                 book.update_or_create_student(student_id)
                 book.update_or_create_submission(assignment_id, student_id)
         finally:
@@ -144,7 +148,7 @@ class Marker(Autograde):
         put(folder / expected.name, f"{nbformat.writes(notebook)}\n".encode(errors="replace"))
 
     def _marked(self, submission: Submission, resources: Resources, record: Record) -> NotebookNode:
-        with self._gradebook() as book:
+        with gradebook_of(self.coursedir) as book:
             source = book.find_notebook(
                 resources["unique_key"], resources["nbgrader"]["assignment"]
             )

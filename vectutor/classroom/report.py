@@ -3,17 +3,16 @@
 from logging import Logger
 from pathlib import Path
 
-from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 
 from vectutor.classroom.class_page import write_class_page
-from vectutor.classroom.converters import folder_of, matching, misplaced
+from vectutor.classroom.converters import folder_of, gradebook_of, matching, misplaced
 from vectutor.classroom.record import records_of
 
 
 def report(course: CourseDirectory, assignment: str, names: list[str], log: Logger) -> None:
     """`names` are those of the assignment's notebooks."""
-    with Gradebook(course.db_url, course.course_id) as book:
+    with gradebook_of(course) as book:
         students = sorted(each.student.id for each in book.assignment_submissions(assignment))
     records = [
         (student, record)

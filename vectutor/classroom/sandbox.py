@@ -14,9 +14,9 @@ from traitlets.config import LoggingConfigurable
 
 from vectutor.course.handover import MARKING
 from vectutor.support.errors import VectutorError
+from vectutor.support.site import PACKAGE
 
 _SECONDS_TO_STOP = 5
-_PACKAGE = Path(__file__).parent.parent
 _ISOLATION = "--unshare-all", "--cap-drop", "ALL", "--die-with-parent", "--new-session"
 _FRESH = "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"
 # Programs and libraries, and of /etc only what finds them.
@@ -64,7 +64,7 @@ class Sandbox(LoggingConfigurable):
         program = Path(shutil.which(command[0]) or command[0])
         prefixes = sys.prefix, sys.base_prefix, program.parent.parent, program.resolve().parents[1]
         readable = [Path(prefix, part) for prefix in prefixes for part in _OF_A_PREFIX]
-        readable += [_PACKAGE, *map(Path, [*_SYSTEM, *_SETTINGS, *self.readable])]
+        readable += [PACKAGE, *map(Path, [*_SYSTEM, *_SETTINGS, *self.readable])]
         elsewhere = [x for x in map(Path, sys.path[1:]) if x.is_absolute()]
         elsewhere = [x for x in elsewhere if not any(map(x.is_relative_to, [*readable, course]))]
         readable += [path for folder in elsewhere for path in _importable(folder)]

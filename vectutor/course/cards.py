@@ -13,7 +13,7 @@ from vectutor.support.services import MimeBundle
 
 from .exercise import KINDS, Exercise, Function, Result
 from .reasons import in_words
-from .status import COLOURS, MARKS
+from .status import COLOURS, heading
 
 
 def show_exercise(exercise: Exercise) -> None:
@@ -75,8 +75,7 @@ def _hints(exercise: Exercise) -> str:
 
 def show_result(result: Result, function: str = "your_function") -> None:
     exercise = result.exercise
-    heading = f"{MARKS[result.status]} {result.status.capitalize()}."
-    html = f"<p><b>{heading}</b> {inline(result.reason)}</p>"
+    html = f"<p><b>{heading(result.status)}</b> {inline(result.reason)}</p>"
     if result.passed and exercise.reason:
         title = "Why" if exercise.kind == "predict" else "Compare with our solution"
         html += folded(title, _solution(exercise)[1])

@@ -16,13 +16,13 @@ from typing import Any, TypeVar
 
 from vectutor.support.errors import UnknownLanesError, VectutorError
 from vectutor.support.limits import limits
+from vectutor.support.site import PACKAGE
 
 from .rejection import Rejected, not_attempted
 
 T = TypeVar("T")
-_PACKAGE = Path(__file__).parent.parent
 _INSTALLED = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
-_LIBRARIES = ("<frozen ", f"{_PACKAGE}{os.sep}", *_INSTALLED)  # how their files' paths start
+_LIBRARIES = ("<frozen ", f"{PACKAGE}{os.sep}", *_INSTALLED)  # how their files' paths start
 _barred: ContextVar[CodeType | None] = ContextVar("barred", default=None)
 
 
@@ -104,6 +104,6 @@ def _too_long() -> str:
 def _where(error: BaseException) -> str:
     """The line at which the student's own function stood."""
     frames = traceback.extract_tb(error.__traceback__)
-    outside = [frame for frame in frames if _PACKAGE not in Path(frame.filename).parents]
+    outside = [frame for frame in frames if PACKAGE not in Path(frame.filename).parents]
     own = [frame.line for frame in outside if frame.filename == outside[0].filename]
     return f" at `{own[-1]}`" if own and own[-1] else ""

@@ -30,9 +30,9 @@ def counted(program: Program) -> list[Op]:
 
 def is_allowed(op: Op, allowed: Sequence[str]) -> bool:
     """Each pattern is a glob over the name, the isa, or "isa kind"; "not ..." rules some out."""
+    labels = _labels(op.instruction)
 
     def matches(patterns: Sequence[str]) -> bool:
-        labels = _labels(op.instruction)
         return any(fnmatchcase(label, pattern) for label in labels for pattern in patterns)
 
     banned = [each.removeprefix("not ") for each in allowed if each.startswith("not ")]
@@ -92,14 +92,15 @@ def returned(program: Program) -> tuple[Value, ...]:
 def fingerprint(program: Program) -> list[Hashable]:
     """Equal for two traced functions that differ only in their names and layout."""
     numbers = {value: number for number, value in enumerate(program.inputs)}
-    buffers: dict[Buffer, int] = {}
+    buffers: dict[Buffer, tuple[int, bytes]] = {}
 
     def place(address: int) -> Hashable:
         """A function's own buffer is at another address each time that it is traced."""
         if (owner := buffer_at(address)) is None:
             return address
-        number = buffers.setdefault(owner, len(buffers))
-        return number, owner.now.bytes.tobytes(), address - owner.address
+        if owner not in buffers:
+            buffers[owner] = len(buffers), owner.now.bytes.tobytes()
+        return buffers[owner], address - owner.address
 
     def identify(value: Value) -> Hashable:
         if isinstance(value, Vec) and value.element.pointee:

@@ -8,12 +8,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from vectutor.core.access import consecutive
 from vectutor.core.copies import Copies, owners_of
 from vectutor.core.memory import Buffer
+from vectutor.core.trace import Trace
 from vectutor.core.value import Value, Vec
 from vectutor.ir import tracer
 from vectutor.ir.program import Call, Program
@@ -84,6 +86,11 @@ class SealedRule(RuleExercise):
         return self.stated_par or 0
 
 
+class _SampleRun(NamedTuple):
+    sample: Sequence[Vec | Buffer]  # as it was before, since the run stores to copies
+    trace: Trace
+
+
 def seal(exercise: Exercise) -> Json:
     """What `unseal` needs. It has no trace of how the reference works, nor its `reason`."""
     try:
@@ -112,10 +119,11 @@ def _sealed(exercise: Exercise) -> Json:
     if isinstance(exercise, RuleExercise):
         return sealed | {"programs": [*map(_plain, exercise.goals)], "targets": exercise.targets}
     [goal] = exercise.goals
-    sealed |= {"programs": [_plain(_outcome_on(goal, tuple(goal.examples.values())))]}
+    sealed |= {"programs": [_plain(_outcome(goal, _run(goal, tuple(goal.examples.values()))))]}
     if isinstance(exercise, Prediction):
         return sealed
-    fair = [each for each in exercise.samples if _is_fair(exercise, each)]
+    runs = (_run(goal, sample) for sample in exercise.samples)
+    fair = [run for run in runs if _is_fair(exercise, run)]
     samples = fair[:: max(len(fair) // _SAMPLES, 1)][:_SAMPLES]  # plain ones, and wild
     if not samples:
         raise VectutorError(
@@ -123,9 +131,9 @@ def _sealed(exercise: Exercise) -> Json:
             "`where` holds."
         )
     sealed["card"] += [note(_ONLY_SAMPLES.format(plural(len(samples), "sample input")))]
-    sealed["programs"] += [_plain(_outcome_on(goal, each)) for each in samples]
+    sealed["programs"] += [_plain(_outcome(goal, each)) for each in samples]
     stub = exercise.stub and _plain(exercise.stub_program)
-    slacks = [_slack(goal, each) if exercise.reorder else 0 for each in samples]
+    slacks = [_slack(each.trace) if exercise.reorder else 0 for each in samples]
     return sealed | {"stub": stub, "slacks": slacks, "is_x86": exercise.is_x86}
 
 
@@ -152,18 +160,22 @@ def _require_true_to(exercise: Exercise, unsealed: Exercise) -> None:
         raise VectutorError(f"Its outcome cannot be written down as numbers. {verdict.summary}")
 
 
-def _is_fair(exercise: Exercise, sample: Sequence[Vec | Buffer]) -> bool:
+def _run(goal: Program, sample: Sequence[Vec | Buffer]) -> _SampleRun:
+    return _SampleRun(sample, goal.run(*map(Copies().of, sample)))
+
+
+def _is_fair(exercise: Exercise, run: _SampleRun) -> bool:
     """Whether every right answer gives, near enough, what the reference does."""
-    trace = exercise.goals[0].run(*map(Copies().of, sample))
+    sample, trace = run
     if any(np.isnan(lanes).any() for lanes in _floats([*trace.results, *trace.buffers])):
         return False
     return not exercise.reorder or all((abs(lanes) <= 1000).all() for lanes in _floats(sample))
 
 
-def _slack(goal: Program, sample: Sequence[Vec | Buffer]) -> float:
+def _slack(trace: Trace) -> float:
     """A rounding for each float in the run, at the size of the largest, since terms may cancel."""
-    steps = goal.run(*map(Copies().of, sample)).steps
-    values = [x for step in steps for x in (*step.operands, *step.results) if x.element.is_float]
+    used = (x for step in trace.steps for x in (*step.operands, *step.results))
+    values = [each for each in used if each.element.is_float]
     sizes = [abs(lanes[np.isfinite(lanes)]).max(initial=0) for lanes in _floats(values)]
     roundings = [x * 2.0**-y.element.fraction_bits for x, y in zip(sizes, values, strict=True)]
     return float(max(roundings, default=0) * sum(each.type.lanes for each in values))
@@ -175,9 +187,9 @@ def _floats(things: Sequence[Vec | Buffer]) -> list[Array]:
         return [each.numpy().astype(np.float64).ravel() for each in holding]
 
 
-def _outcome_on(goal: Program, sample: Sequence[Vec | Buffer]) -> Program:
+def _outcome(goal: Program, run: _SampleRun) -> Program:
     """A program that gives and stores the constants that the goal does on this sample."""
-    trace = goal.run(*map(Copies().of, sample))
+    sample, trace = run
 
     def outcome(*inputs: Value) -> list[Vec]:
         for pointer, used in zip(inputs, trace.inputs.values(), strict=True):

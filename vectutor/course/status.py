@@ -11,6 +11,10 @@ MARKS = {"passed": "✓", "failed": "✗", "not attempted": "○"}
 COLOURS = {"passed": GREEN, "failed": RED, "not attempted": GREY}
 
 
+def heading(status: str) -> str:
+    return f"{MARKS[status]} {status.capitalize()}."
+
+
 def badge(status: str, text: str) -> str:
     style = f"border:2px solid {COLOURS[status]};border-radius:1em;padding:0.1em 0.6em"
     words = f"{MARKS[status]} {escape(text)}"

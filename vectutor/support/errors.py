@@ -9,9 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from .services import Displayed
-from .site import Site
-
-_PACKAGE = Path(__file__).parent.parent
+from .site import PACKAGE, Site
 
 
 class VectutorError(Exception):
@@ -27,7 +25,7 @@ class VectutorError(Exception):
     def _render_traceback_(self) -> list[str]:
         """IPython shows these lines: the user's own frames, then the message."""
         frames = traceback.extract_tb(self.__traceback__)[1:]  # the first is IPython's
-        own = [frame for frame in frames if _PACKAGE not in Path(frame.filename).parents]
+        own = [frame for frame in frames if PACKAGE not in Path(frame.filename).parents]
         if any("run_cell_magic" in (frame.line or "") for frame in own):
             own = []  # in a %%lanes cell, the message itself shows the line
         lines = [f"line {frame.lineno}: {frame.line}" for frame in own[-3:]]
