@@ -66,7 +66,7 @@ site: $(call with,c+teach+dev)
 $(VENV)/bin/pip:
 	$(PYTHON) -m venv $(VENV)
 
-# A stamp for each set of extras, so that pip runs again only when pyproject.toml changes.
-$(VENV)/.with-%: pyproject.toml | $(VENV)/bin/pip
+# A stamp for each set of extras, so that pip runs again only when what it installs changes.
+$(VENV)/.with-%: pyproject.toml $(wildcard labextension/*.js*) | $(VENV)/bin/pip
 	$(VENV)/bin/python -m pip install --editable ".[$$(echo $* | tr + ,)]"
 	touch $@

@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
+  - anywidget>=0.9.13
   - charset-normalizer>=3.4
   - comm>=0.1.3
   - executing>=2.3

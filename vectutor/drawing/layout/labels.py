@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from vectutor.core.origin import ZERO
 from vectutor.core.text import lane_texts
@@ -21,10 +21,21 @@ LABELS = ("values", "origins", "hex", "bits")
 SIDES = ("left", "right")
 
 
+class Room(NamedTuple):
+    """The size that a whole picture keeps within if it can, in pixels at the default font size.
+
+    The default is what JupyterLab leaves at 1280 × 720, beside its file browser.
+    """
+
+    width: int = 830
+    height: int = 540
+
+
 @dataclass(frozen=True)
 class Style:
     labels: str = "values"
     lane0: str = "left"
+    room: Room = Room()  # noqa: RUF009  # a tuple cannot change
 
     def __post_init__(self) -> None:
         for name, given, known in ("labels", self.labels, LABELS), ("lane0", self.lane0, SIDES):

@@ -1,0 +1,1 @@
+(window._JUPYTERLAB ??= {}).vectutor = { init() {}, get: async () => () => ({ __esModule: true, default: [] }) };
