@@ -1,1 +1,81 @@
-(window._JUPYTERLAB ??= {}).vectutor = { init() {}, get: async () => () => ({ __esModule: true, default: [] }) };
+// vectutor's extension for JupyterLab, Notebook 7 and JupyterLite. It looks after still pictures:
+// it shows one where a saved widget has gone, and fits diagrams to the theme and the font size.
+// It imports nothing, so it needs no build.
+(() => {
+  const VIEW = "application/vnd.jupyter.widget-view+json";
+  const PNG = "image/png";
+  const STYLE = `
+    img.vt-still { width: calc(var(--width) * var(--jp-content-font-size1) / 14); max-width: 100%; }
+    /* White becomes the dark theme's paper, and each hue stays what it was. */
+    [data-jp-theme-light="false"] img.vt-still { filter: invert(0.933) hue-rotate(180deg); }
+    .vt-caption { color: var(--jp-content-font-color2); font-size: var(--jp-content-font-size1); }`;
+
+  function decorate(node, metadata) {
+    const image = node.querySelector("img");
+    const facts = image && metadata[PNG];
+    if (facts?.vectutor_diagram !== undefined) image.alt = facts.alt;
+    if (facts?.vectutor_diagram) {
+      image.classList.add("vt-still");
+      image.style.setProperty("--width", Number(facts.width));
+    }
+    if (metadata.vectutor_widget) {
+      const caption = { className: "vt-caption", textContent: "Run this cell to use its controls." };
+      node.append(Object.assign(document.createElement("div"), caption));
+    }
+  }
+
+  function decorateStills(rendermime, type) {
+    const plain = rendermime.getFactory(type);
+    function createRenderer(options) {
+      const renderer = plain.createRenderer(options);
+      const render = renderer.renderModel.bind(renderer);
+      renderer.renderModel = (model) => render(model).then(() => decorate(renderer.node, model.metadata));
+      return renderer;
+    }
+    rendermime.addFactory({ ...plain, mimeTypes: [type], createRenderer }, rendermime.getRank(type));
+  }
+
+  /** The outputs that are a widget with a still beside it, and no state saved in the notebook. */
+  function widgetsWithStills(notebook) {
+    const saved = notebook.getMetadata("widgets")?.["application/vnd.jupyter.widget-state+json"];
+    return [...notebook.cells]
+      .flatMap(({ outputs }) => Array.from({ length: outputs?.length }, (_, i) => outputs.get(i)))
+      .filter(({ data, metadata }) => data[VIEW] && (data[PNG] || metadata.vectutor_widget))
+      .filter(({ data }) => !saved?.state?.[data[VIEW].model_id]);
+  }
+
+  /** Drop the views of widgets that the kernel does not have, which read "model not found". */
+  async function uncoverStills({ model: notebook, sessionContext, path }, sessions) {
+    const outputs = widgetsWithStills(notebook);
+    if (!outputs.length) return;
+    const kernel = sessionContext.session?.kernel;
+    if (!kernel && (await sessions.findByPath(path))) return; // it is about to connect
+    const reply = await kernel?.requestCommInfo({ target_name: "jupyter.widget" });
+    const { dirty } = notebook;
+    for (const output of outputs) {
+      const { [VIEW]: view, ...data } = output.data;
+      if (view && !reply?.content.comms[view.model_id]) {
+        output.setData({ data, metadata: { ...output.metadata, vectutor_widget: true } });
+      }
+    }
+    notebook.dirty = dirty;
+  }
+
+  function activate({ docRegistry, serviceManager }) {
+    document.head.append(Object.assign(document.createElement("style"), { textContent: STYLE }));
+    docRegistry.addWidgetExtension("Notebook", {
+      createNew(panel, context) {
+        for (const type of [PNG, "text/plain"]) decorateStills(panel.content.rendermime, type);
+        // A request is cancelled if the kernel changes, and then this runs again.
+        const uncover = () => uncoverStills(context, serviceManager.sessions).catch(console.warn);
+        context.ready.then(uncover);
+        context.sessionContext.kernelChanged.connect(uncover);
+      },
+    });
+  }
+
+  // JupyterLab loads an extension as a container of webpack's module federation.
+  const plugin = { id: "vectutor:stills", autoStart: true, activate };
+  const module = { __esModule: true, default: plugin };
+  (window._JUPYTERLAB ??= {}).vectutor = { init() {}, get: async () => () => module };
+})();

@@ -110,6 +110,8 @@ def load_ipython_extension(shell: "InteractiveShell") -> None:
     """Add `%%lanes` to a notebook. Importing vectutor there does this by itself."""
     from IPython.core.magic import no_var_expand
 
+    from .widgets.cell_runs import cell_runs
+
     def lanes(line: str, cell: str) -> object:
         """Step through a cell of MLIR, LLVM IR or C.
 
@@ -121,6 +123,7 @@ def load_ipython_extension(shell: "InteractiveShell") -> None:
         return importlib.import_module(".magic", __name__).lanes(line, cell, shell.user_ns)
 
     shell.register_magic_function(no_var_expand(lanes), "cell", "lanes")
+    cell_runs.follow(shell)
 
 
 if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):

@@ -10,15 +10,12 @@ from vectutor.classroom.handout import SOLUTIONS
 
 BUDGET_MB = 400
 
-# Dragging every stepper from end to end fills the frame caches, as a keen student would.
+# As the browser would ask, if a keen student dragged every stepper from end to end.
 DRAG_EVERY_STEPPER = """
 import gc
 from vectutor.widgets.stepper import Stepper
-sliders = [each.slider for each in gc.get_objects() if issubclass(type(each), Stepper)]
-stops = [(slider, value) for slider in sliders for value in range(slider.min, slider.max + 1)]
-for slider, value in stops:
-    slider.value = value
-print(len(stops))
+steppers = [each for each in gc.get_objects() if issubclass(type(each), Stepper)]
+print(sum(bool(each.pages.page(n)) for each in steppers for n in each.timeline.numbers))
 """
 PEAK = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
 PEAK_UNIT = 1 if sys.platform == "darwin" else 1024

@@ -1,17 +1,18 @@
 import pytest
 
-from tests.browser.jupyterlab import PATIENCE_MS, chromium, find_chromium, jupyterlab
+from tests.browser.jupyterlab import PATIENCE_MS, find_browser, jupyterlab, launched
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(request):
     """For one module, because Playwright's event loop would be in the way of other tests."""
     playwright = pytest.importorskip("playwright.sync_api")
-    if not find_chromium():
-        pytest.skip("Chromium is not on PATH")
+    name = getattr(request, "param", "chromium")
+    if not find_browser(name):
+        pytest.skip(f"{name} is not on PATH")
     playwright.expect.set_options(timeout=PATIENCE_MS)
-    with chromium() as launched:
-        yield launched
+    with launched(name) as running:
+        yield running
 
 
 @pytest.fixture
@@ -24,8 +25,9 @@ def page(browser):
 
 
 @pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
-    with jupyterlab(tmp_path_factory.mktemp("lab"), browser) as running:
+def server(browser, tmp_path_factory, request):
+    app = getattr(request, "param", "jupyterlab")
+    with jupyterlab(tmp_path_factory.mktemp("lab"), browser, app) as running:
         yield running
 
 

@@ -1,6 +1,5 @@
-"""A real JupyterLab on loopback, and its notebooks as Chromium shows them."""
+"""A real JupyterLab or Notebook 7 on loopback, and its notebooks as a browser shows them."""
 
-import itertools
 import json
 import os
 import secrets
@@ -11,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import nbformat
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from tests.servers import running_server
 
@@ -22,28 +22,40 @@ _SETTINGS = {
     "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
 }
+_PROGRAMS = {
+    "chromium": ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable"),
+    "firefox": ("firefox-esr", "firefox"),
+}
 
 
-def find_chromium():
-    names = "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"
-    return next(filter(None, map(shutil.which, names)), None)
+def find_browser(name):
+    return next(filter(None, map(shutil.which, _PROGRAMS[name])), None)
 
 
 @contextmanager
-def chromium():
+def launched(name):
     from playwright.sync_api import sync_playwright
 
+    # That channel drives Mozilla's own build, and not Playwright's patched one.
+    options = {"channel": "moz-firefox"} if name == "firefox" else {}
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium())
+        browser = getattr(playwright, name).launch(executable_path=find_browser(name), **options)
         yield browser
         browser.close()
 
 
+def chromium():
+    return launched("chromium")
+
+
 @contextmanager
-def jupyterlab(folder, browser):
-    """A server that keeps its settings and notebooks in `folder`, and none in the user's home."""
+def jupyterlab(folder, browser, app="jupyterlab"):
+    """A server that keeps its settings and notebooks in `folder`, and none in the user's home.
+
+    `app` may be "notebook". Started again on the same folder, it finds all as it was left.
+    """
     root, token = folder / "notebooks", secrets.token_hex()
-    root.mkdir()
+    root.mkdir(exist_ok=True)
     places = ["JUPYTER_RUNTIME_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR"]
     places += ["JUPYTERLAB_SETTINGS_DIR", "JUPYTERLAB_WORKSPACES_DIR"]
     environment = os.environ | {name: str(folder / name) for name in places}
@@ -51,9 +63,9 @@ def jupyterlab(folder, browser):
         file = (
             folder / "JUPYTERLAB_SETTINGS_DIR" / f"{plugin.replace(':', '/')}.jupyterlab-settings"
         )
-        file.parent.mkdir(parents=True)
+        file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(json.dumps(settings))
-    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1"]
+    command = [sys.executable, "-m", app, "--no-browser", "--allow-root", "--ip=127.0.0.1"]
     command += ["--port=0"]  # any free one, since other workers start servers too
     command += ["--expose-app-in-browser", "--LabApp.extension_manager=readonly", str(root)]
     log = folder / "server.log"
@@ -62,38 +74,41 @@ def jupyterlab(folder, browser):
             command, env=environment | {"JUPYTER_TOKEN": token}, stdout=output, stderr=output
         )
     try:
-        yield Lab(
-            browser, root, running_server(server, folder / "JUPYTER_RUNTIME_DIR")["url"], token
-        )
+        address = running_server(server, folder / "JUPYTER_RUNTIME_DIR")["url"]
+        yield Lab(browser, root, address, token, app)
     finally:
         server.terminate()
         server.wait()
 
 
 class Lab:
-    def __init__(self, browser, root, address, token):
+    def __init__(self, browser, root, address, token, app):
         self.browser, self.root, self.address, self.token = browser, root, address, token
-        self._numbers = itertools.count()
-        self._open = []
+        self._app, self._open = app, []
 
-    def open(self, source, theme="light", run=True, scale=1):
-        """A copy of a notebook file, or a new notebook with these cells."""
-        number = next(self._numbers)
-        path = self.root / f"{number}.ipynb"
+    def open(self, source, run=True, **options):
+        """A copy of a notebook file, or a new notebook with these cells. "# " starts a heading."""
+        name = f"{len(list(self.root.glob('*.ipynb')))}.ipynb"
         if isinstance(source, Path):
-            shutil.copy(source, path)
+            shutil.copy(source, self.root / name)
         else:
             kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-            cells = [nbformat.v4.new_code_cell(cell) for cell in source]
-            nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), path)
-        page = self.browser.new_page(
-            viewport={"width": 1400, "height": 1000}, device_scale_factor=scale
-        )
-        page.set_default_timeout(PATIENCE_MS)
-        page.goto(f"{self.address}lab/workspaces/w{number}/tree/{path.name}?token={self.token}")
-        self._open.append(notebook := Notebook(page, theme))
+            cells = [(new_markdown_cell if c[:2] == "# " else new_code_cell)(c) for c in source]
+            nbformat.write(new_notebook(cells=cells, metadata=kernel), self.root / name)
+        notebook = self.visit(name, **options)
         if run:
             notebook.run_all()
+        return notebook
+
+    def visit(self, name, theme="light", scale=1, size=(1400, 1000)):
+        """A notebook that is in the server's folder."""
+        viewport = {"width": size[0], "height": size[1]}
+        page = self.browser.new_page(viewport=viewport, device_scale_factor=scale)
+        page.set_default_timeout(PATIENCE_MS)
+        workspace = f"lab/workspaces/{secrets.token_hex(4)}/tree"
+        place = workspace if self._app == "jupyterlab" else "notebooks"
+        page.goto(f"{self.address}{place}/{name}?token={self.token}")
+        self._open.append(notebook := Notebook(page, name, theme))
         return notebook
 
     def close_notebooks(self):
@@ -104,16 +119,28 @@ class Lab:
 class Notebook:
     _PANEL = "window.jupyterapp?.shell.currentWidget"
 
-    def __init__(self, page, theme):
-        self.page, self.script_errors = page, []
+    def __init__(self, page, file, theme):
+        self.page, self.file, self.script_errors = page, file, []
         page.on("pageerror", lambda error: self.script_errors.append(str(error)))
-        page.wait_for_function(f"{self._PANEL}?.sessionContext?.session?.kernel?.status === 'idle'")
+        self.wait_until_idle()
         page.evaluate("jupyterapp.restored.then(() => jupyterapp.shell.collapseLeft())")
         name = f"JupyterLab {theme.title()}"
         if page.evaluate("document.body.dataset.jpThemeName") != name:
             self.command("apputils:change-theme", theme=name)
             page.wait_for_selector(f"body[data-jp-theme-name='{name}']", state="attached")
         page.wait_for_selector("#jupyterlab-splash", state="detached")
+
+    def wait_until_idle(self):
+        status = f"{self._PANEL}?.sessionContext?.session?.kernel?.status"
+        self.page.wait_for_function(f"{status} === 'idle'")
+
+    def on_panel(self, script):
+        """Evaluate a property of the notebook's panel, such as "context.save()"."""
+        return self.page.evaluate(f"async () => await {self._PANEL}.{script}")
+
+    def run_cell(self, index):
+        self.page.evaluate(f"{self._PANEL}.content.activeCellIndex = {index}")
+        self.command("notebook:run-cell")
 
     def command(self, name, **arguments):
         script = "async ([name, given]) => { await jupyterapp.commands.execute(name, given) }"
@@ -140,5 +167,5 @@ class Notebook:
         return self.page.locator(".vt-stepper")
 
     def close(self):
-        self.page.evaluate(f"{self._PANEL}.sessionContext.shutdown()")
+        self.on_panel("sessionContext.shutdown()")
         self.page.close()

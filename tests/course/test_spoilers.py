@@ -22,8 +22,8 @@ CELLS = {
     "click": """\
 import gc
 [curtain] = [each for each in gc.get_objects() if type(each).__name__ == "Curtain"]
-curtain.children[1].click()
-print(json.dumps(curtain.children[0].outputs))""",
+curtain.front.children[1].click()
+print(json.dumps(curtain.front.children[0].outputs))""",
     "dots": GUESS.format("..."),
     "blank": SETTLE,
     "twice": f"show.after_guess()\n{SETTLE}",

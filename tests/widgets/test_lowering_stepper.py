@@ -1,6 +1,7 @@
 import html
 import itertools
 import re
+from collections import Counter
 
 import vectutor as vt
 from tests.lowering.programs import chain, indexed, transpose
@@ -34,18 +35,18 @@ def test_the_slider_moves_through_the_rewrites_and_marks_what_each_changed():
 
 def test_either_side_runs_on_the_same_inputs():
     stepper = vt.steps(vt.lower(transpose((2, 3), (1, 0)), "transpose-eltwise"))
-    after = stepper.run.timeline.trace
-    assert stepper.run.slider.max == 12
+    after = stepper.timeline.trace
+    assert stepper.slider.max == 12
     stepper.side.value = "before"
-    assert stepper.run.slider.max == 1
-    assert stepper.run.timeline.trace.results[0].numpy().tolist() == [[0, 3], [1, 4], [2, 5]]
+    assert stepper.slider.max == 1
+    assert stepper.timeline.trace.results[0].numpy().tolist() == [[0, 3], [1, 4], [2, 5]]
     assert after.results[0].numpy().tolist() == [[0, 3], [1, 4], [2, 5]]
 
 
 def test_a_long_listing_follows_the_run():
     stepper = vt.steps(vt.lower(transpose((16, 16), (1, 0)), "transpose-16x16"))
     assert "_mm512_shuffle_i32x4 0xdd" not in stepper.frame
-    stepper.run.slider.value = 80
+    stepper.slider.value = 80
     found = texts(stepper.frame)
     line = found[found.index("▶") + 2]
     assert line.strip().startswith("c15 = ") and line.endswith("_mm512_shuffle_i32x4 0xdd")
@@ -56,9 +57,9 @@ def test_a_wrong_rewrite_runs_on_its_counterexample():
     program.examples["indices"] = vt.vec([0, 1, 2, 3], "i32")  # on which it would pass
     stepper = vt.steps(vt.lower(program, load_then_select))
     assert "different" in texts(stepper.frame)
-    assert "reads outside" in stepper.run.frame
+    assert "reads outside" in str(stepper.timeline.error)
     stepper.side.value = "before"
-    assert "reads outside" not in stepper.run.frame
+    assert stepper.timeline.error is None
 
 
 def test_a_lowering_that_changed_nothing_shows_why():
@@ -73,7 +74,7 @@ def test_a_program_that_always_fails_is_still_shown():
 
     stepper = vt.steps(vt.lower(vt.program(outside, vt.buffer([1, 2])), "gather-widen"))
     assert "no verdict" in texts(stepper.frame)
-    assert "reads outside" in stepper.run.frame
+    assert "reads outside" in stepper.frame
 
 
 def test_names_stay_text():
@@ -89,6 +90,15 @@ def test_a_lowering_displays_as_a_picture_with_its_text():
     assert data["image/png"] and "reordered" in data["text/plain"]
 
 
-def test_a_saved_page_has_the_listings_over_every_step(tmp_path):
+def test_a_saved_page_has_the_listings_over_every_step_of_both_sides(tmp_path):
     vt.steps(vt.lower(transpose((2, 4), (1, 0)), "transpose-shuffle")).save(tmp_path / "t.html")
-    assert texts((tmp_path / "t.html").read_text(encoding="utf-8")).count("proved") == 3
+    assert texts((tmp_path / "t.html").read_text(encoding="utf-8")).count("proved") == 3 + 1
+
+
+def test_past_the_limit_the_views_that_are_not_on_show_keep_their_first_step(tmp_path, monkeypatch):
+    stepper = vt.steps(vt.lower(chain(3, "i32"), "fold-reductions"))
+    monkeypatch.setattr(vt.limits, "exported_steps", stepper.slider.max)
+    stepper.save(tmp_path / "t.html")
+    page = (tmp_path / "t.html").read_text(encoding="utf-8")
+    views = Counter(re.findall(r'"vt-frame" data-view="(.*?)"', page))
+    assert views == {"0-1": 3, "0-0": 1, "1-0": 1, "1-1": 1, "2-0": 1, "2-1": 1}

@@ -5,7 +5,6 @@ from tests.drawing.looking import cells, words
 from tests.drawing.traces import counted, transposed
 from vectutor import x86
 from vectutor.drawing.layout.step_page import StepPages
-from vectutor.widgets.stepper import CACHED_FRAMES
 
 
 def test_it_opens_on_the_first_step_and_every_control_moves_it():
@@ -48,16 +47,13 @@ def test_the_trace_can_be_swapped():
     assert "alone" in stepper.frame and stepper.slider.disabled
 
 
-def test_frames_are_drawn_on_demand_and_only_a_few_are_kept(monkeypatch):
+def test_frames_are_drawn_on_demand(monkeypatch):
     drawn, page = [], StepPages.page
     monkeypatch.setattr(StepPages, "page", lambda self, n: drawn.append(n) or page(self, n))
     stepper = vt.steps(counted(3000))
-    assert drawn == [1, 2, 3]
     stepper.slider.value = 3000
     assert "[3000, 3000]" in stepper.frame
-    for number in (*range(10, 10 + CACHED_FRAMES), 1):
-        stepper.slider.value = number
-    assert drawn.count(1) == 2
+    assert drawn == [1, 3000]
 
 
 def test_pasted_code_shows_its_line_names_and_iterations():

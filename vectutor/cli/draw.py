@@ -28,15 +28,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from vectutor.widgets.steps import steps
 
-    def save(thing: object, step: int | None) -> None:
-        steps(thing, step=step, labels=args.labels, lane0=args.lane0).save(args.output)
-
-    program = files.read_program(args)
-    trace = program.try_run()
-    if trace.error:
-        if isinstance(trace.error, UndefinedBehaviourError):
-            save(trace, None)
-        raise trace.error
-    is_one_picture = args.output.suffix.lower() in (".svg", ".png")
-    save(trace, args.step if is_one_picture and trace.steps else None)
+    stepper = steps(files.read_program(args), labels=args.labels, lane0=args.lane0)
+    timeline = stepper.timeline
+    if args.output.suffix.lower() in (".svg", ".png") and timeline.steps and not timeline.error:
+        stepper.slider.value = timeline.number(args.step)
+    if isinstance(timeline.error, UndefinedBehaviourError | None):
+        stepper.save(args.output)
+    if timeline.error:
+        raise timeline.error
     return 0

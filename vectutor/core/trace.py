@@ -22,7 +22,7 @@ from .primitive import Effects
 from .recipe import Recipe
 from .value import Vec
 
-_serials = itertools.count()
+serials = itertools.count()
 
 
 @dataclass(eq=False, slots=True, repr=False)
@@ -75,7 +75,7 @@ class Step(Op):
                 parents.append(access.buffer.last_store)
             if access.writes:
                 access.buffer.last_store = self
-        self.parents, self.serial = parents, next(_serials)
+        self.parents, self.serial = parents, next(serials)
         self.accesses, self.allocated = effects.accesses or (), effects.allocated or ()
         self.printed = effects.printed
 

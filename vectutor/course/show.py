@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from vectutor.drawing.render.figure import png_metadata
 from vectutor.support.errors import VectutorError
 from vectutor.support.given import as_floats
 from vectutor.support.services import MimeBundle
@@ -31,23 +32,25 @@ __all__ = [
 ]
 
 _COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
+_EITHER_THEME = "#777777"  # as legible on white as on black
 _DPI = 96  # on the page; the PNG has twice as many, for sharp screens
 
 
 class Plot:
     """A figure, and the same facts as text for screen readers and for nbval."""
 
-    def __init__(self, figure: Figure, text: str) -> None:
-        self.figure, self.text = figure, text
+    def __init__(self, figure: Figure, text: str, is_diagram: bool = True) -> None:
+        self.figure, self.text, self._is_diagram = figure, text, is_diagram
 
     def __repr__(self) -> str:
         return self.text
 
     def _repr_mimebundle_(self, **_: object) -> MimeBundle:
         png = io.BytesIO()
-        self.figure.savefig(png, format="png", dpi=2 * _DPI, facecolor="white")
-        size = {"width": round(self.figure.get_figwidth() * _DPI), "alt": self.text}
-        return {"image/png": png.getvalue(), "text/plain": self.text}, {"image/png": size}
+        paper = "white" if self._is_diagram else "none"
+        self.figure.savefig(png, format="png", dpi=2 * _DPI, facecolor=paper)
+        metadata = png_metadata(self.figure.get_figwidth() * _DPI, self.text, self._is_diagram)
+        return {"image/png": png.getvalue(), "text/plain": self.text}, metadata
 
 
 @type_checked
@@ -61,8 +64,8 @@ def images(**named: object) -> Plot:
         shown = np.nan_to_num(np.atleast_2d(pixels)).clip(0, 255).astype(np.uint8)
         axes.imshow(shown, cmap="gray", vmin=0, vmax=255, interpolation="nearest")
         axes.set(xticks=[], yticks=[])
-        axes.set_title(name, fontsize=11, parse_math=False)
-    return Plot(figure, _summary(arrays))
+        axes.set_title(name, fontsize=11, color=_EITHER_THEME, parse_math=False)
+    return Plot(figure, _summary(arrays), is_diagram=False)
 
 
 @type_checked

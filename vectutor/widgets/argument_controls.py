@@ -1,6 +1,7 @@
 """A widget for each argument that steers an instruction."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import ipywidgets as widgets
 
@@ -35,6 +36,13 @@ class ArgumentControl(widgets.HBox):  # type: ignore[misc]
         if self.argument.kind == "mask":
             return [self.argument.options[on] for on in values]
         return values if self._by_lane else values[0]
+
+    @property
+    def text(self) -> str:
+        """What is chosen, as the controls show it."""
+        if self.argument.kind == "mask":
+            return " ".join(switch.description for switch in self.inputs)
+        return replace(self.argument, kind="setting", value=self.chosen).python()
 
 
 def _switch(lane: int, on: bool) -> widgets.ToggleButton:

@@ -12,27 +12,26 @@ from IPython.display import display
 
 from vectutor.support.markup import GREY, panel, paragraphs
 
+from .live_widget import LiveWidget, replace_children
+
 Message = dict[str, Any]
 
 
-class Curtain(widgets.VBox):  # type: ignore[misc]
+class Curtain(LiveWidget):
     """`outputs` are in a notebook's format. Widgets among them are live once it is open."""
 
     def __init__(self, advice: str, outputs: list[Message]) -> None:
         self._advice, self._outputs = advice, outputs
         button = widgets.Button(description="Show the answer")
         button.on_click(lambda _: self._open())
-        super().__init__([widgets.HTML(panel(GREY, paragraphs(advice))), button])
+        self.front = widgets.VBox([widgets.HTML(panel(GREY, paragraphs(advice))), button])
+        super().__init__([self.front])
 
     def _open(self) -> None:
-        self.children = [widgets.Output(outputs=self._outputs)]
+        replace_children(self.front, [widgets.Output(outputs=self._outputs)])
 
     def __repr__(self) -> str:
         return f"The answer is hidden. {self._advice}".replace("`", "")
-
-    def _repr_mimebundle_(self, **options: Any) -> Message:
-        # ipywidgets cuts its own text short.
-        return {**super()._repr_mimebundle_(**options), "text/plain": repr(self)}
 
 
 class _Backstage(io.StringIO):

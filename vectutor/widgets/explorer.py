@@ -2,27 +2,34 @@
 
 from collections.abc import Callable, Sequence
 from html import escape
+from pathlib import Path
 
 import ipywidgets as widgets
 
 from vectutor.core.memory import Buffer
 from vectutor.core.trace import Trace
 from vectutor.core.value import Vec
+from vectutor.drawing.render import export
+from vectutor.drawing.render.page import Surroundings
 from vectutor.isa.catalogue import INTRINSICS
 from vectutor.search.equivalents import equivalents
 from vectutor.search.example import Example
 from vectutor.search.intrinsic_examples import example_of
 from vectutor.search.keywords import entries, find, search
 from vectutor.support.errors import VectutorError
+from vectutor.support.files import FilePath
+from vectutor.support.markup import paragraphs
+from vectutor.support.services import MimeBundle
+from vectutor.support.type_checks import type_checked
 
 from .argument_controls import ArgumentControl
-from .live_widget import LiveWidget
+from .live_widget import LiveWidget, replace_children
 from .stepper import Stepper
 
 _LISTED = 200
 _BOX = (
     "margin: 2px 0; padding: 6px 10px; line-height: 1.4; white-space: pre-wrap; "
-    "background: var(--jp-layout-color2, #eee); border-radius: 4px; user-select: all"
+    "background: #8882; border-radius: 4px; user-select: all; overflow-wrap: anywhere"
 )
 
 
@@ -33,18 +40,14 @@ class Explorer(LiveWidget):
         self.example = example_of(name)
         self.controls: dict[str, ArgumentControl] = {}
         self.stepper = Stepper(outcome(self.example))
-        for part in (
-            self.stepper.previous,
-            self.stepper.next,
-            self.stepper.play,
-            self.stepper.slider,
-        ):
+        for part in self.stepper.moving:
             part.layout.display = "none"  # there is only one step
         self._arguments, self.code = widgets.VBox(), widgets.HTML().add_class("vt-code")
         self.links = widgets.Box(layout={"flex_flow": "row wrap"}).add_class("vt-equivalents")
         self.finder = Finder(words, name, self.visit) if words is not None else None
         parts = [self.finder, self._arguments, self.stepper, self.code, self.links]
-        super().__init__([part for part in parts if part], lambda: self.stepper.figure())
+        super().__init__([part for part in parts if part])
+        self.add_class("vt-explorer")
         self.visit(self.example)
 
     def visit(self, example: Example) -> None:
@@ -54,7 +57,7 @@ class Explorer(LiveWidget):
         self.controls = {
             argument.name: ArgumentControl(argument, self._update) for argument in steering
         }
-        self._arguments.children = list(self.controls.values())
+        replace_children(self._arguments, list(self.controls.values()))
         self._update()
 
     def _update(self) -> None:
@@ -67,8 +70,6 @@ class Explorer(LiveWidget):
 
     def _link(self, example: Example) -> None:
         found, by_block = equivalents(example)
-        for old in self.links.children:
-            old.close()
         buttons = []
         for equivalent in found:
             text = equivalent.example.call() + (", operands swapped" if equivalent.swapped else "")
@@ -78,7 +79,27 @@ class Explorer(LiveWidget):
             other = "NEON" if INTRINSICS[found[0].example.name].isa.name == "neon" else "x86"
             scope = "each 128-bit block" if by_block else "lanes"
             buttons.insert(0, widgets.Label(f"With these settings, {other} moves {scope} alike in"))
-        self.links.children = buttons
+        replace_children(self.links, buttons)
+
+    def still(self) -> MimeBundle:
+        return self.stepper.still()
+
+    @type_checked
+    def save(self, path: FilePath) -> None:
+        """Write the picture in any of matplotlib's formats, or all that is on show to .html."""
+        if Path(path).suffix.lower() == ".html":
+            export.save(self.stepper.pages, path, self.stepper.slider.value, self._surroundings)
+        else:
+            self.stepper.figure().savefig(path)
+
+    def _surroundings(self) -> Surroundings:
+        settings = [f"`{name} = {control.text}`" for name, control in self.controls.items()]
+        above = f"Here, {', '.join(settings)}. To change that, run `vt.explore` in Jupyter."
+        label, *calls = self.links.children or [widgets.Label()]
+        below = f"{label.value} {', '.join(f'`{call.description}`' for call in calls)}".strip()
+        return Surroundings(
+            paragraphs(above if settings else ""), self.code.value + paragraphs(below)
+        )
 
     def __repr__(self) -> str:
         return f"{self.example.python()}\n{self.stepper!r}"

@@ -6,16 +6,16 @@ from contextlib import contextmanager
 from IPython.display import display
 from ipywidgets import Label
 
-_WIDGET = "application/vnd.jupyter.widget-view+json"
+from .live_widget import VIEW, close_whole
 
 
 @contextmanager
 def progress_label(message: str) -> Iterator[None]:
     # With no text beside it, the widget is no part of the cell's checked output.
     label = Label(message)
-    shown = display({_WIDGET: label._repr_mimebundle_()[_WIDGET]}, raw=True, display_id=True)
+    shown = display({VIEW: label._repr_mimebundle_()[VIEW]}, raw=True, display_id=True)
     try:
         yield
     finally:
         shown.update({}, raw=True)
-        label.close()
+        close_whole(label)

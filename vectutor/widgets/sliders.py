@@ -11,14 +11,15 @@ from IPython.core.formatters import DisplayFormatter
 from vectutor.core.access import AccessError
 from vectutor.drawing.figures import draw
 from vectutor.support.errors import VectutorError
-from vectutor.support.markup import RED, panel, paragraphs
 from vectutor.support.services import MimeBundle
 from vectutor.support.type_checks import bind, type_checked
+
+from .live_widget import LiveWidget, failure
 
 Choices = Mapping[str, Any] | Sequence[Any]  # a dict has a label for each value
 
 
-class ControlledPicture:
+class ControlledPicture(LiveWidget):
     def __init__(self, function: Callable[..., object], choices: dict[str, Choices]) -> None:
         self._function = function
         self.inputs = {name: _input(name, options) for name, options in choices.items()}
@@ -26,7 +27,7 @@ class ControlledPicture:
         self.picture = ipywidgets.HTML(_image(*self._first))
         for widget in self.inputs.values():
             widget.observe(self._update, "value")
-        self.widget = ipywidgets.VBox([*self.inputs.values(), self.picture])
+        super().__init__([*self.inputs.values(), self.picture])
 
     def _render(self) -> MimeBundle:
         try:
@@ -40,15 +41,13 @@ class ControlledPicture:
         try:
             self.picture.value = _image(*self._render())
         except Exception as error:  # raised from a callback, it would reach only the log
-            kind = "" if isinstance(error, VectutorError) else f"{type(error).__name__}: "
-            self.picture.value = panel(RED, paragraphs(f"{kind}{error}"))
+            self.picture.value = failure(error)
 
     def __repr__(self) -> str:
         return str(self._first[0]["text/plain"])
 
-    def _repr_mimebundle_(self, **_: object) -> MimeBundle:
-        data, metadata = self._first
-        return self.widget._repr_mimebundle_() | data, metadata
+    def still(self) -> MimeBundle:
+        return self._first
 
 
 @type_checked
@@ -74,6 +73,9 @@ def _image(data: dict[str, Any], metadata: dict[str, Any]) -> str:
         return f"<pre>{text}</pre>"
     png = data["image/png"]
     encoded = png if isinstance(png, str) else base64.b64encode(png).decode()
-    width = metadata.get("image/png", {}).get("width", "")
-    source = f"data:image/png;base64,{encoded}"
-    return f'<img src="{source}" alt="{text}" width="{width}" style="max-width:100%">'
+    facts = metadata.get("image/png", {})
+    width, look = facts.get("width", ""), "vt-still" if facts.get("vectutor_diagram") else ""
+    return (
+        f'<img src="data:image/png;base64,{encoded}" alt="{text}" width="{width}" class="{look}" '
+        f'style="--width:{width};max-width:100%">'
+    )

@@ -17,8 +17,12 @@ from vectutor.core.value import Vec
 from vectutor.ir.program import Program
 from vectutor.read.given_inputs import conform
 from vectutor.support.errors import VectutorError
+from vectutor.support.markup import folded
 
-from .stepper import Stepper
+from .live_widget import replace_children
+from .stepper import FITTED, Stepper
+
+Reader = Callable[[str, dict[str, Any]], Program]  # from a function's name and inputs
 
 _EDITABLE_LANES = 1024
 _SHOWN_OUTPUT = 20_000  # characters
@@ -30,24 +34,27 @@ class SourcePanel:
     def __init__(self, stepper: Stepper, program: Program) -> None:
         """The stepper already shows a run of the program."""
         self.stepper, self.program, self._edits = stepper, program, dict[str, str]()
-        self.on_new_program: list[Callable[[], None]] = []
-        self._functions = program.functions or {}
+        self.on_change: list[Callable[[], None]] = []
+        self.is_current = True  # whether `program` is what the controls ask for, inputs apart
+        functions = program.functions or {}
+        self._reader: Reader = lambda name, inputs: functions[name](**inputs)
         self.fields: dict[str, widgets.Text] = {}
         self.chooser = widgets.Dropdown(
-            options=list(self._functions),
+            options=list(functions),
             value=program.name,
             description="function",
             layout={"width": "max-content", "max_width": "100%"},
-            style={"description_width": "initial"},
+            style=FITTED["style"],
         ).add_class("vt-function")
-        self.chooser.layout.display = None if len(self._functions) > 1 else "none"
+        self.chooser.layout.display = None if len(functions) > 1 else "none"
         self._inputs = widgets.Accordion([widgets.VBox()], titles=["Inputs"]).add_class("vt-inputs")
         self.message = widgets.HTML().add_class("vt-message")
         self.output = widgets.HTML().add_class("vt-output")
         self.above: Sequence[widgets.Widget] = self.chooser, self._inputs, self.message
         self.below: Sequence[widgets.Widget] = (self.output,)
-        self.chooser.observe(lambda _: self._read({}), "value")
+        self.chooser.observe(lambda _: self._change({}), "value")
         self._refresh()
+        self._show_if_current()
 
     @staticmethod
     def around_run(program: Program, **options: Any) -> SourcePanel:
@@ -59,28 +66,40 @@ class SourcePanel:
     def text(self) -> list[str]:
         return []
 
+    def saved(self) -> tuple[str, str]:
+        given = [
+            f"{field.description} = {field.value or field.placeholder}"
+            for field in self.fields.values()
+        ]
+        inputs = folded("Inputs", preformatted("\n".join(given))) if given else ""
+        return inputs + self.message.value, self.output.value
+
     def edit(self, key: str, text: str) -> None:
         """Give an input other numbers. With no text, it goes back to its default."""
         edits = self._edits | {key: text}
         self._read({name: numbers for name, numbers in edits.items() if numbers.strip()})
 
-    def use_build(self, program: Program) -> None:
-        """Change to another build of the same source, and keep the edits."""
-        self._functions = program.functions or {}
-        self._read(self._edits)
+    def use_build(self, reader: Reader) -> None:
+        """Change to another build of the same source, which may fail, and keep the edits."""
+        self._reader = reader
+        self._change(self._edits)
+
+    def _change(self, edits: dict[str, str]) -> None:
+        self.is_current = False
+        self._read(edits)
 
     def _read(self, edits: dict[str, str]) -> None:
         """Read the function again, so that buffers grow to suit the new numbers."""
         try:
-            program = self._functions[self.chooser.value](**self._with_overlap(edits))
+            program = self._reader(self.chooser.value, self._with_overlap(edits))
         except VectutorError as error:
-            self.message.value = _preformatted(str(error), is_error=True)
-            self.set_visible(self.chooser.value == self.program.name)
-            return
-        self.program, self._edits = program, edits
-        self.stepper.show(program.try_run())
-        self._refresh()
-        for follow in self.on_new_program:
+            self.message.value = preformatted(str(error), is_error=True)
+        else:
+            self.program, self._edits, self.is_current = program, edits, True
+            self.stepper.show(program.try_run())
+            self._refresh()
+        self._show_if_current()
+        for follow in self.on_change:
             follow()
 
     def _with_overlap(self, edits: dict[str, str]) -> dict[str, Any]:
@@ -98,24 +117,21 @@ class SourcePanel:
     def _users(self, owner: Buffer) -> list[str]:
         return [key for key, each in self.program.examples.items() if owner in owners_of(each)]
 
-    def set_visible(self, visible: bool) -> None:
-        self.stepper.set_visible(visible)
-        self.output.layout.display = None if visible else "none"
-        self._inputs.layout.display = None if visible and self.fields else "none"
+    def _show_if_current(self) -> None:
+        self.stepper.set_visible(self.is_current)
+        self.output.layout.display = None if self.is_current else "none"
+        self._inputs.layout.display = None if self.is_current and self.fields else "none"
 
     def _refresh(self) -> None:
-        for field in self.fields.values():
-            field.close()
         self.fields = {key: self._field(key, each) for key, each in self.program.examples.items()}
-        self._inputs.children[0].children = list(self.fields.values())
+        replace_children(self._inputs.children[0], list(self.fields.values()))
         trace = self.stepper.timeline.trace
         error = None if trace.failed else trace.error  # a failed step shows its own
-        self.message.value = _preformatted(str(error or ""), is_error=True)
+        self.message.value = preformatted(str(error or ""), is_error=True)
         printed = trace.output
         if len(printed) > _SHOWN_OUTPUT:
             printed = printed[:_SHOWN_OUTPUT] + "…"
-        self.output.value = _preformatted(printed)
-        self.set_visible(True)
+        self.output.value = preformatted(printed)
 
     def _field(self, key: str, example: Vec | Buffer) -> widgets.Text:
         is_short = example.type.lanes <= _EDITABLE_LANES
@@ -142,7 +158,7 @@ def _lanes(example: Vec | Buffer) -> Data:
     return example.now.read(np.arange(len(example)) * example.element.size, example.element)
 
 
-def _preformatted(text: str, is_error: bool = False) -> str:
-    colour = "color: var(--jp-error-color1, #b00020);" if is_error else ""
-    style = f"{colour} line-height: 1.35; margin: 4px 0; max-height: 16em; overflow: auto"
-    return text and f'<pre style="{style}">{html.escape(text)}</pre>'
+def preformatted(text: str, is_error: bool = False) -> str:
+    return (
+        text and f'<pre class="vt-text{" vt-error" if is_error else ""}">{html.escape(text)}</pre>'
+    )

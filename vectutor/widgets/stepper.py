@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import bisect
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from dataclasses import replace
 from typing import Any, Protocol
 
 import ipywidgets as widgets
@@ -15,16 +15,19 @@ from vectutor.drawing.layout.labels import LABELS, SIDES, Style
 from vectutor.drawing.layout.step_page import StepPages
 from vectutor.drawing.render import export
 from vectutor.drawing.render.figure import Picture
-from vectutor.drawing.render.svg import behaviour, svg
+from vectutor.drawing.render.page import Surroundings
+from vectutor.drawing.render.svg import svg
+from vectutor.support import markup
+from vectutor.support.errors import VectutorError
 from vectutor.support.files import FilePath
+from vectutor.support.services import MimeBundle
 from vectutor.support.type_checks import type_checked
 
+from .cell_runs import cell_runs
+from .frame_view import FrameView
 from .live_widget import LiveWidget
 
-CACHED_FRAMES = 32
-# The browser holds the frames at these distances from the slider, and turns to one by itself.
-_NEIGHBOURS = (0, 1, -1, 2)
-_SLOTS = 5
+FITTED = {"layout": {"width": "max-content"}, "style": {"description_width": "initial"}}
 
 
 class Panel(Protocol):
@@ -36,44 +39,47 @@ class Panel(Protocol):
     def text(self) -> list[str]:
         """Lines to go before the stepper's own text."""
 
+    def saved(self) -> tuple[str, str]:
+        """What it shows above and below, as HTML for a page with no kernel."""
+
 
 class Stepper(LiveWidget):
     """See `vt.steps`. `slider.value` is the step on show, from 1."""
 
     def __init__(self, *things: Any, step: int | None = None, **options: Any) -> None:
-        style = Style.of(**options)
+        self._style = Style.of(**options)
         timeline = Timeline.of(*things)
         self.slider = widgets.IntSlider(
             1,
             min=0,
             description="step",
-            layout={"flex": "1 1 220px", "max_width": "420px"},
-            style={"description_width": "initial"},
+            layout={"flex": "1 1 180px", "max_width": "420px"},
+            style=FITTED["style"],
         )
         self.play = widgets.Play(interval=900, show_repeat=False)
         self.previous = _button("step-backward", "Previous step", lambda: self._move(-1))
         self.next = _button("step-forward", "Next step", lambda: self._move(1))
         self.group = _dropdown("stage", [])
-        self.labels = _dropdown("labels", LABELS, style.labels)
-        self.lane0 = _dropdown("lane 0", SIDES, style.lane0)
-        self._slots = [widgets.HTML().add_class("vt-frame") for _ in range(_SLOTS)]
-        self._moving = [self.previous, self.next, self.play, self.slider]
-        controls = widgets.Box([*self._moving, self.group, self.labels, self.lane0])
-        frames = widgets.Box(self._slots).add_class("vt-frames")
-        script = widgets.HTML(behaviour(), layout={"display": "none"})
-        super().__init__([controls.add_class("vt-controls"), frames, script], lambda: self.figure())
+        self.labels = _dropdown("labels", LABELS, self._style.labels)
+        self.lane0 = _dropdown("lane 0", SIDES, self._style.lane0)
+        self._view = FrameView(on_room=lambda room: self._restyle(room=room))
+        self._note = widgets.HTML()
+        self.moving = [self.previous, self.next, self.play, self.slider]
+        controls = widgets.Box([*self.moving, self.group, self.labels, self.lane0])
+        self._own = self._note, controls.add_class("vt-controls"), self._view
+        super().__init__(self._own)
         self.add_class("vt-stepper")
         for name in ("slider", "previous", "next"):
             getattr(self, name).add_class(f"vt-{name}")
         self.panels: list[Panel] = []
-        self._own = controls, frames
-        self._busy = False
+        self._is_visible = True
         self._load(timeline, step)
-        widgets.jslink((self.slider, "value"), (self.play, "value"))
-        self.slider.observe(lambda _: self._turn(), "value")
-        self.group.observe(self._jump, "value")
-        self.labels.observe(lambda _: self._restyle(), "value")
-        self.lane0.observe(lambda _: self._restyle(), "value")
+        for follower in (self.play, "value"), (self._view, "step"):
+            self.jslinks.append(widgets.jslink((self.slider, "value"), follower))
+        self.slider.observe(lambda _: self._name_group(), "value")
+        self.group.observe(lambda _: self._jump(), "value")
+        self.labels.observe(lambda change: self._restyle(labels=change.new), "value")
+        self.lane0.observe(lambda change: self._restyle(lane0=change.new), "value")
 
     @type_checked
     def show(self, *things: Any, step: int | None = None) -> None:
@@ -83,26 +89,32 @@ class Stepper(LiveWidget):
     def add(self, panel: Panel) -> None:
         """Put a panel round all that is here."""
         self.panels.append(panel)
-        self.children = [*panel.above, *self.children, *panel.below]
+        self.contents = [*panel.above, *self.contents, *panel.below]
 
     def set_visible(self, visible: bool) -> None:
         """Show or hide the slider and the picture, and leave the panels."""
+        self._is_visible = visible
         for part in self._own:
             part.layout.display = None if visible else "none"
 
     def figure(self) -> Picture:
         """The step on show, as a matplotlib Figure."""
-        return Picture(self._pages.alone(self.slider.value))
+        return Picture(self.pages.alone(self.slider.value))
+
+    def still(self) -> MimeBundle:
+        return self.figure()._repr_mimebundle_()
 
     @property
     def frame(self) -> str:
         """The step on show, as SVG."""
-        return str(self._slots[self.slider.value % _SLOTS].value)
+        return svg(self.pages.page(self.slider.value), self.slider.value)
 
     @type_checked
     def save(self, path: FilePath) -> None:
         """Write every step to a .html, .gif or .pdf file, or the one on show to .svg or .png."""
-        export.save(self._pages, path, self.slider.value)
+        if not self._is_visible:
+            raise VectutorError("There are no steps to save while the stepper shows an error.")
+        export.save(self.pages, path, self.slider.value, self._surroundings)
 
     def __repr__(self) -> str:
         lines = [line for panel in self.panels for line in panel.text()]
@@ -111,59 +123,68 @@ class Stepper(LiveWidget):
             lines.append(str(self.timeline.error))
         return "\n".join(lines)
 
+    def _surroundings(self) -> Surroundings:
+        above, below = self._note.value, ""
+        for over, under in (panel.saved() for panel in self.panels):
+            above, below = over + above, below + under
+        return Surroundings(above, below)
+
+    def _lay_out(self) -> StepPages:
+        return StepPages(self._colours, self._style)
+
     def _load(self, timeline: Timeline, step: int | None) -> None:
-        count = len(timeline.steps)
-        first = min(count, 1)
-        number = count if timeline.error else first
+        first, last = timeline.numbers[0], timeline.numbers[-1]
+        runs, latest = cell_runs.repeat_in(timeline.trace.shown) or (1, first)
+        number = last if timeline.error else latest
         number = number if step is None else max(timeline.number(step), first)
-        self.timeline, self._colours, self._busy = timeline, LaneColours(timeline), True
+        self.timeline, self._colours, self._is_loading = timeline, LaneColours(timeline), True
+        self._note.value = _repeats(runs, latest) if runs > 1 else ""
         # One message each: the browser would clamp a value that came with its new range.
         for control in (self.play, self.slider):
             control.min = min(control.min, first)
-            control.max, control.min = count, first
+            control.max, control.min = last, first
         self.slider.value = number
         self.group.options = groups = timeline.groups()
         self.group.layout.display = None if len(groups) > 1 else "none"
-        for control in self._moving:
-            control.disabled = count < 2
-        self._restyle()
+        for control in self.moving:
+            control.disabled = first == last
+        self._is_loading = False
+        self._name_group()
+        self._open()
 
-    def _restyle(self) -> None:
-        self._pages = pages = StepPages(self._colours, Style(self.labels.value, self.lane0.value))
-        self._frame = lru_cache(CACHED_FRAMES)(lambda number: svg(pages.page(number), number))
-        self._busy = False
-        current = self._slots[self.slider.value % _SLOTS]
-        current.value = self._frame(self.slider.value)
-        for slot in self._slots:
-            if slot is not current:
-                slot.value = ""
-        self._turn()
+    def _restyle(self, **changes: Any) -> None:
+        if (style := replace(self._style, **changes)) != self._style:
+            self._style = style
+            self._open()
 
-    def _turn(self) -> None:
-        """Send the frame asked for, then its neighbours.
+    def _open(self) -> None:
+        self.pages = self._lay_out()
+        self._view.open_on(self.pages, self.slider.value)
 
-        While this runs, ipywidgets merges further moves into one, so a drag queues nothing.
-        """
-        if self._busy:
-            return
-        here = self.slider.value
-        for number in (here + distance for distance in _NEIGHBOURS):
-            if self.slider.min <= number <= self.slider.max:
-                self._slots[number % _SLOTS].value = self._frame(number)
-        for i, slot in enumerate(self._slots):
-            (slot.add_class if i == here % _SLOTS else slot.remove_class)("vt-current")
-        if self.group.options:
-            self.group.index = self._group_at(here)
+    def _group_here(self) -> int:
+        starts = [start for _, start in self.group.options]
+        return bisect.bisect_right(starts, self.slider.value) - 1
 
-    def _group_at(self, number: int) -> int:
-        return bisect.bisect_right(self.group.options, number, key=lambda group: group[1]) - 1
+    def _name_group(self) -> None:
+        if self.group.options and not self._is_loading:
+            self.group.index = self._group_here()
 
-    def _jump(self, _: object) -> None:
-        if not self._busy and self.group.index != self._group_at(self.slider.value):
+    def _jump(self) -> None:
+        if not self._is_loading and self.group.index != self._group_here():
             self.slider.value = self.group.value
 
     def _move(self, by: int) -> None:
+        """For `next.click()` in code. The browser moves by itself when a button is pressed."""
         self.slider.value += by
+
+
+def _repeats(runs: int, latest: int) -> str:
+    text = (
+        f"These steps come from {runs} runs of one cell, and the last begins at step {latest}: "
+        "buffers and variables keep what earlier runs left in them. To start afresh, first run "
+        "the cell that makes the inputs."
+    )
+    return f'<div style="line-height: 1.4">{markup.panel(markup.BLUE, markup.inline(text))}</div>'
 
 
 def _button(icon: str, tooltip: str, act: Callable[[], None]) -> widgets.Button:
@@ -179,6 +200,6 @@ def _dropdown(
         options=options,
         value=value,
         description=description,
-        layout={"width": "auto", "max_width": "240px"},
-        style={"description_width": "initial"},
+        layout={"width": "auto", "max_width": "200px"},
+        style=FITTED["style"],
     )

@@ -7,7 +7,7 @@ from PIL import Image
 import vectutor as vt
 from tests.disk import nearly_full_disk
 from tests.drawing.traces import counted
-from vectutor.drawing.render import export
+from vectutor.drawing.render import progress
 
 
 def test_a_gif_and_a_pdf_have_every_step(tmp_path):
@@ -30,10 +30,10 @@ def test_one_step_saves_as_svg_and_png(tmp_path):
 
 def test_only_a_long_export_reports_progress(tmp_path, monkeypatch, capsys):
     stepper = vt.steps(counted(3))
-    monkeypatch.setattr(export, "_QUIET_SECONDS", 1e6)
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 1e6)
     stepper.save(tmp_path / "a.html")
     assert capsys.readouterr().err == ""
-    monkeypatch.setattr(export, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     stepper.save(tmp_path / "a.html")
     assert capsys.readouterr().err.endswith("a.html: step 3 of 3\n")
 

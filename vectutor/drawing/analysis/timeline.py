@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import bisect
-import numbers
 import re
 from functools import cached_property, lru_cache
+from numbers import Integral
 from operator import attrgetter
 from typing import Any
 
@@ -44,10 +44,15 @@ class Timeline:
             return LaneLinks(step, *attempt(step), failed=True)
         return LaneLinks(step, replay(step), step.accesses)
 
+    @property
+    def numbers(self) -> range:
+        """Those of the steps; or, if there are none, 0 for the picture of the values."""
+        return range(min(len(self.steps), 1), len(self.steps) + 1)
+
     def number(self, step: Any) -> int:
         """Check the number of a step. 0 is before the first, and -1 is the last."""
         count = len(self.steps)
-        if not isinstance(step, numbers.Integral) or not -count <= int(step) <= count:
+        if not isinstance(step, Integral) or not -count <= int(step) <= count:
             known = f"The steps here are 1 to {count}" if count else "No instruction made this"
             raise VectutorError(f"There is no step {step!r}. {known}.")
         return int(step) % (count + 1)

@@ -87,10 +87,15 @@ class Picture(Figure):
         file = io.BytesIO()
         self.image().save(file, "png")
         data = {"image/png": base64.b64encode(file.getvalue()).decode(), "text/plain": repr(self)}
-        return data, {"image/png": {"width": round(self.scene.width), "alt": repr(self)[:500]}}
+        return data, png_metadata(self.scene.width, repr(self))
 
     def __repr__(self) -> str:
         return self.scene.description
+
+
+def png_metadata(width: float, alt: str, is_diagram: bool = True) -> dict[str, Any]:
+    """The Lab extension fits a diagram to the theme, which would falsify an image's pixels."""
+    return {"image/png": {"width": round(width), "alt": alt[:500], "vectutor_diagram": is_diagram}}
 
 
 class _Painter:

@@ -1,48 +1,80 @@
-// Runs once for each stepper, in a notebook or a saved page, with `this` inside it.
-// It shows the frame nearest to the slider without waiting for the kernel, and lights paths.
-const root = this.closest(".vt-stepper");
-if (!root?.querySelector(".vt-frames") || root.dataset.scripted) return;
-root.dataset.scripted = "yes";
+// What a stepper does in any page, with a kernel or without: light paths, and take keys.
 
-const frames = root.querySelector(".vt-frames");
-let shown = null; // the picture on view
-let hovered = null; // a lane of it
-let pinned = null; // a path, which outlasts the picture
+const PAGE = 5; // the steps that Page Up and Page Down move by
+const SLIDER = ".vt-slider [role=slider], input.vt-slider";
+const USES_ARROWS = "[role=slider], [contenteditable=true], textarea, input:not([type=checkbox])";
 
-const all = (selector, within = root) => [...within.querySelectorAll(selector)];
-const slider = () => root.querySelector(".vt-slider [role=slider], input.vt-slider");
+const all = (selector, within) => [...within.querySelectorAll(selector)];
 const sources = (element) => element.dataset.from?.split(" ") ?? [];
-const pathOf = (lane) => lane.dataset.path ?? `${shown.dataset.step}/${lane.dataset.id}`;
 
-function position() {
-  return Number(slider()?.getAttribute("aria-valuenow") ?? slider()?.value ?? 0);
-}
+/** Shows one of the frames in `box`, and lights the path of the lane that is hovered or pinned. */
+class Viewer {
+  shown = null; // a frame
+  hovered = null; // a lane of it
+  pinned = null; // a path, which outlasts the frame
 
-function show() {
-  const wanted = position();
-  const distance = (picture) => Math.abs(picture.dataset.step - wanted);
-  const nearest = all(".vt-picture").sort((a, b) => distance(a) - distance(b))[0];
-  if (!nearest || nearest === shown) return;
-  for (const frame of all(".vt-frame")) {
-    frame.ariaHidden = !frame.toggleAttribute("data-shown", frame.contains(nearest));
+  constructor(box) {
+    this.box = box;
+    box.addEventListener("pointerover", (event) => {
+      box.title = event.target.closest(".vt-lane")?.dataset.tip ?? "";
+      this.hover(laneAt(event));
+    });
+    box.addEventListener("pointerleave", () => this.hover(null));
+    box.addEventListener("click", (event) => {
+      const path = laneAt(event) && this.pathOf(laneAt(event));
+      this.pinned = path === this.pinned ? null : path;
+      this.light();
+    });
   }
-  [shown, hovered] = [nearest, null];
-  if (pinned || shown.classList.contains("tracing")) light();
-}
 
-// Light every lane that holds the chosen bytes, what they came from, and what they went into.
-function light() {
-  const path = hovered ? pathOf(hovered) : pinned;
-  const lanes = all(".vt-lane", shown);
-  const chosen = lanes.filter((lane) => pathOf(lane) === path || lane.dataset.root === path);
-  const ids = new Set(chosen.map((lane) => lane.dataset.id));
-  const isFed = (element) => sources(element).some((id) => ids.has(id));
-  const before = new Set(chosen.flatMap(sources));
-  const lit = new Set(chosen);
-  for (const lane of lanes) if (before.has(lane.dataset.id) || isFed(lane)) lit.add(lane);
-  for (const wire of all(".vt-wire", shown)) if (ids.has(wire.dataset.to) || isFed(wire)) lit.add(wire);
-  for (const each of all(".vt-lane, .vt-wire", shown)) each.classList.toggle("lit", lit.has(each));
-  shown.classList.toggle("tracing", lit.size > 0);
+  show(frame) {
+    if (frame === this.shown) return;
+    this.shown?.removeAttribute("data-shown");
+    this.shown?.setAttribute("aria-hidden", "true");
+    frame.setAttribute("data-shown", "");
+    frame.removeAttribute("aria-hidden");
+    [this.shown, this.hovered] = [frame, null];
+    if (this.pinned || frame.querySelector(".tracing")) this.light();
+    this.markListing();
+  }
+
+  pathOf(lane) {
+    return lane.dataset.path ?? `${this.shown.firstChild.dataset.step}/${lane.dataset.id}`;
+  }
+
+  hover(lane) {
+    if (lane === this.hovered) return;
+    this.hovered = lane;
+    this.light();
+  }
+
+  /** Light every lane that holds the chosen bytes, what they came from, and what they went into. */
+  light() {
+    const picture = this.shown.firstChild;
+    const path = this.hovered ? this.pathOf(this.hovered) : this.pinned;
+    const lanes = all(".vt-lane", picture);
+    const chosen = lanes.filter((lane) => this.pathOf(lane) === path || lane.dataset.root === path);
+    const ids = new Set(chosen.map((lane) => lane.dataset.id));
+    const isFed = (element) => sources(element).some((id) => ids.has(id));
+    const before = new Set(chosen.flatMap(sources));
+    const lit = new Set(chosen);
+    for (const lane of lanes) if (before.has(lane.dataset.id) || isFed(lane)) lit.add(lane);
+    for (const wire of all(".vt-wire", picture)) if (ids.has(wire.dataset.to) || isFed(wire)) lit.add(wire);
+    for (const each of all(".vt-lane, .vt-wire", picture)) each.classList.toggle("lit", lit.has(each));
+    picture.classList.toggle("tracing", lit.size > 0);
+  }
+
+  /** Mark the rows of a listing that come from the step's line: those of its stage, if any do. */
+  markListing() {
+    const listing = this.box.closest(".vt-stepper")?.querySelector(".vt-assembly");
+    if (!listing) return;
+    const { line, stage } = this.shown.dataset;
+    const rows = [...listing.children];
+    const inStage = stage ? rows.filter((row) => row.dataset.stage === stage) : [];
+    const marked = (inStage.length ? inStage : rows).filter((row) => row.dataset.line === line);
+    for (const row of rows) row.classList.toggle("vt-here", marked.includes(row));
+    if (marked.length) listing.scrollTop = marked[0].offsetTop - listing.clientHeight / 4;
+  }
 }
 
 function laneAt(event) {
@@ -50,37 +82,40 @@ function laneAt(event) {
   return lane && (lane.dataset.path || lane.dataset.id) ? lane : null;
 }
 
-function hover(lane) {
-  if (lane === hovered || !shown) return;
-  hovered = lane;
-  light();
+/**
+ * Move through the steps by the keys and buttons of the stepper that holds `box`.
+ * `position()` gives { step, first, last }, and `go(step)` moves there.
+ */
+function steer(box, position, go, signal) {
+  // The window hears an event first, so a notebook's shortcuts lose only the keys used here.
+  function listen(type, handle) {
+    const listener = (event) => {
+      const [root, target] = [box.closest(".vt-stepper"), event.composedPath()[0]];
+      if (target instanceof Node && root?.contains(target)) handle(event, target, root);
+    };
+    addEventListener(type, listener, { capture: true, signal });
+  }
+
+  function move(event, key) {
+    const { step, first, last } = position();
+    const steps = { ArrowLeft: step - 1, ArrowRight: step + 1, Home: first, End: last };
+    const wanted = { ...steps, PageDown: step - PAGE, PageUp: step + PAGE }[key];
+    if (wanted === undefined) return;
+    event.preventDefault();
+    event.stopPropagation();
+    go(Math.min(Math.max(wanted, first), last));
+  }
+
+  listen("keydown", (event, target) => {
+    const isChord = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
+    if (!isChord && (target.matches(SLIDER) || !target.matches(USES_ARROWS))) move(event, event.key);
+  });
+  listen("click", (event, target, root) => {
+    if (target.closest(".vt-previous")) move(event, "ArrowLeft");
+    if (target.closest(".vt-next")) move(event, "ArrowRight");
+    // A click on a picture or on a slider's track would leave the keys with the notebook.
+    const handle = target.closest(".slider-container")?.querySelector("[role=slider]");
+    if (handle) handle.focus({ preventScroll: true });
+    else if (!root.matches(":focus-within")) box.focus({ preventScroll: true });
+  });
 }
-
-root.addEventListener("pointerover", (event) => {
-  frames.title = event.target.closest(".vt-lane")?.dataset.tip ?? "";
-  hover(laneAt(event));
-});
-root.addEventListener("pointerleave", () => hover(null));
-root.addEventListener("click", (event) => {
-  if (!frames.contains(event.target) || !shown) return;
-  const path = laneAt(event) && pathOf(laneAt(event));
-  pinned = path === pinned ? null : path;
-  light();
-  slider()?.focus({ preventScroll: true });
-});
-root.addEventListener("keydown", (event) => {
-  const button = { ArrowLeft: ".vt-previous", ArrowRight: ".vt-next" }[event.key];
-  if (button && event.target.matches("button")) root.querySelector(button).click();
-});
-
-// The picture keeps the greatest height that it has had, so that the page does not jump.
-let width = 0;
-new ResizeObserver(([{ contentRect }]) => {
-  const resized = contentRect.width !== width;
-  width = contentRect.width;
-  requestAnimationFrame(() => (frames.style.minHeight = resized ? "" : `${contentRect.height}px`));
-}).observe(frames);
-
-root.addEventListener("input", show);
-new MutationObserver(show).observe(root, { subtree: true, childList: true, attributeFilter: ["aria-valuenow"] });
-show();

@@ -7,32 +7,39 @@ from html import escape
 from importlib.resources import files
 
 from vectutor.drawing.layout.scene import BASELINE, Box, Cell, Mark, RuledLine, Scene, Text, Wire
+from vectutor.drawing.layout.step_page import StepPages
 from vectutor.drawing.palette import LOOKS, TONES
 
 
 def svg(scene: Scene, step: int) -> str:
     return (
         f'<svg class="vt-picture" data-step="{step}" viewBox="0 0 {scene.width} {scene.height}" '
-        f'width="{scene.width}" role="img" aria-label="{escape(scene.description[:1000])}">'
-        f"{_group(scene)}</svg>"
+        f'width="{scene.width}" style="--width:{scene.width}" role="img" '
+        f'aria-label="{escape(scene.description[:1000])}">{_group(scene)}</svg>'
     )
 
 
-@cache
-def behaviour() -> str:
-    """The style sheet and script, to go anywhere inside an element of class vt-stepper.
+def frame(pages: StepPages, number: int, attributes: str = 'aria-hidden="true"') -> str:
+    """The picture of a step as `stepper.js` takes it, with its place in the pasted source."""
+    step = pages.timeline.steps[number - 1] if number else None
+    if step and step.site:
+        attributes += f' data-line="{step.site.line}" data-stage="{escape(step.stage)}"'
+    return f'<div class="vt-frame" {attributes}>{svg(pages.page(number), number)}</div>'
 
-    A widget's HTML runs no <script>, so the script starts when the style sheet has loaded.
-    """
-    folder = files(__package__)
+
+def asset(name: str) -> str:
+    return (files(__package__) / name).read_text(encoding="utf-8")
+
+
+@cache
+def style_sheet() -> str:
+    """For pictures and their controls, inside an element of class vt-stepper."""
     tones = [f".vt-stepper .t{i}{{--tone:{colour}}}" for i, colour in enumerate(TONES)]
     looks = [
         f".vt-stepper .{name}{{--fill:{look.fill:.0%};--edge:{look.edge:.0%};--text:{look.text}}}"
         for name, look in LOOKS.items()
     ]
-    css = (folder / "stepper.css").read_text(encoding="utf-8") + "".join(tones + looks)
-    script = (folder / "stepper.js").read_text(encoding="utf-8")
-    return f'<style onload="{escape(script)}">{css}</style>'
+    return asset("stepper.css") + "".join(tones + looks)
 
 
 def _group(scene: Scene) -> str:

@@ -46,6 +46,8 @@ class _CompiledModule(Module):
         program = Module(self.source, builders).program(
             function or next(iter(builders), None), **inputs
         )
+        assert isinstance(program, CompiledProgram)
+        program.given_inputs = inputs
         if self.options.target is None and not has_intrinsics(self.source.text):
             program.for_target = partial(self._for_target, program.name, inputs)
         return program

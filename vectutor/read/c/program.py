@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from vectutor.ir.program import Program
 from vectutor.read.c.clang import ClangOutput
@@ -35,6 +35,7 @@ class CompiledProgram(Program):
     symbol: str = ""  # the function's name in the IR and the assembly
     remarks: tuple[Remark, ...] = ()  # why each loop was vectorised, or was not
     assemble: Callable[[], ClangOutput] | None = None
+    given_inputs: dict[str, Any] = field(default_factory=dict)  # the user's, for another build
 
     @cached_property
     def assembly(self) -> tuple[AssemblyLine, ...]:

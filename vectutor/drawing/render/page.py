@@ -1,0 +1,98 @@
+"""A stepper as one page, which needs no kernel and no network."""
+
+from __future__ import annotations
+
+import itertools
+import json
+from collections.abc import Callable, Sequence
+from html import escape
+from string import Template
+from typing import NamedTuple
+
+from vectutor.drawing.layout.step_page import StepPages
+from vectutor.support.limits import limits
+
+from .progress import reported
+from .svg import asset, frame, style_sheet
+
+View = tuple[int, ...]  # a position for each chooser
+
+
+class ViewChooser(NamedTuple):
+    """A control that changes which steps there are, such as the rewrite of a lowering."""
+
+    name: str
+    labels: Sequence[str]
+    chosen: int
+
+
+class Surroundings(NamedTuple):
+    """What is on the screen beside the steps: HTML, and choosers with the pages that they give."""
+
+    above: str = ""
+    below: str = ""
+    choosers: Sequence[ViewChooser] = ()
+    pages_of: Callable[..., StepPages] | None = None
+
+
+def page(pages: StepPages, number: int, around: Surroundings, name: str) -> str:
+    """It opens on the step `number` of `pages`."""
+    chosen = tuple(chooser.chosen for chooser in around.choosers)
+    views = {chosen: pages}
+    every = list(itertools.product(*(range(len(chooser.labels)) for chooser in around.choosers)))
+    for view in reported([view for view in every if view != chosen], f"{name}: view"):
+        assert around.pages_of
+        views[view] = around.pages_of(*view)
+    kept = _kept_steps(views)
+    frames = [
+        frame(views[view], step, _attributes(view, (view, step) == (chosen, number)))
+        for view, step in reported([(v, step) for v in views for step in kept[v]], f"{name}: step")
+    ]
+    ranges = {
+        _key(view): {
+            "first": steps[0],
+            "last": steps[-1],
+            "stages": [group for group in views[view].timeline.groups() if group[1] in steps],
+        }
+        for view, steps in kept.items()
+    }
+    return Template(asset("page.html")).substitute(
+        title=escape(pages.timeline.trace.name or "vectutor"),
+        style_sheet=style_sheet(),
+        above=around.above,
+        choosers="".join(map(_control, around.choosers)),
+        step=number,
+        view=_key(chosen),
+        views=escape(json.dumps(ranges)),
+        frames="\n".join(frames),
+        below=around.below,
+        script=asset("stepper.js") + asset("page.js"),
+    )
+
+
+def _kept_steps(views: dict[View, StepPages]) -> dict[View, range]:
+    """Every step of each view while the limit allows, and after that only its first."""
+    kept, left = {}, limits.exported_steps
+    for view, pages in views.items():
+        numbers = pages.timeline.numbers
+        kept[view] = numbers if len(numbers) <= left else numbers[:1]
+        left -= len(kept[view])
+    return kept
+
+
+def _key(view: View) -> str:
+    return "-".join(map(str, view))
+
+
+def _attributes(view: View, is_shown: bool) -> str:
+    return f'data-view="{_key(view)}"{" data-shown" if is_shown else ""}'
+
+
+def _control(chooser: ViewChooser) -> str:
+    name, labels, chosen = chooser
+    return (
+        f'<label class="vt-chooser"{" hidden" if len(labels) < 2 else ""}>{escape(name)}'
+        f'<input type="range" max="{len(labels) - 1}" value="{chosen}" autocomplete="off" '
+        f'style="--stops:{len(labels)}" data-labels="{escape(json.dumps(labels))}">'
+        f"<output>{escape(labels[chosen])}</output></label>"
+    )

@@ -1,0 +1,87 @@
+"""Which run of which cell each step and widget belongs to.
+
+Only a notebook names its cells. Elsewhere nothing counts as a second run.
+"""
+
+from __future__ import annotations
+
+import bisect
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import Any, Protocol
+
+from vectutor.core.trace import Step, serials
+
+
+class Composite(Protocol):
+    """A LiveWidget. This module is imported with vectutor, and ipywidgets only on first use."""
+
+    def parts(self) -> Iterable[Any]: ...
+
+
+@dataclass(eq=False)
+class CellRun:
+    first_serial: int  # no step of this run has a lower one
+    cell: str | None = None
+    widgets: set[Composite] = field(default_factory=set)  # those that it made or showed
+
+
+class CellRuns:
+    def __init__(self) -> None:
+        self._runs: list[CellRun] = []
+        self._running: CellRun | None = None
+        self._latest: dict[str, CellRun] = {}  # by cell
+
+    def follow(self, shell: Any) -> None:
+        if not self._runs:
+            self._begin(None)  # the cell that imports us has begun, and is named when it ends
+            shell.events.register("pre_run_cell", self._before_cell)
+            shell.events.register("post_run_cell", self._after_cell)
+
+    def keep(self, widget: Composite) -> None:
+        """Keep a widget open until the running cell has run again."""
+        if self._running:
+            self._running.widgets.add(widget)
+
+    def repeat_in(self, steps: Sequence[Step]) -> tuple[int, int] | None:
+        """If steps come from several runs of one cell: how many, and the last one's first step."""
+        starts: dict[str, list[int]] = {}
+        for run, after in zip(self._runs, [*self._runs[1:], None], strict=False):
+            start = _steps_before(run, steps)
+            if run.cell and start < (_steps_before(after, steps) if after else len(steps)):
+                starts.setdefault(run.cell, []).append(start + 1)
+        repeated = [each for each in starts.values() if len(each) > 1]
+        return next(((len(each), each[-1]) for each in repeated), None)
+
+    def _begin(self, cell: str | None) -> None:
+        self._running = CellRun(next(serials), cell)
+        self._runs.append(self._running)
+
+    def _before_cell(self, info: Any) -> None:
+        if info.cell_id:
+            self._begin(info.cell_id)
+
+    def _after_cell(self, result: Any) -> None:
+        """Close the widgets of the cell's previous run, unless some cell still has them."""
+        run, cell = self._running, result and result.info.cell_id
+        if not run or not cell:
+            return
+        self._running, run.cell = None, cell
+        previous, self._latest[cell] = self._latest.get(cell), run
+        if previous and previous.widgets:
+            wanted = {part for each in self._latest.values() for part in _parts(each)}
+            for part in _parts(previous) - wanted:
+                part.close()
+            previous.widgets.clear()
+
+
+def _steps_before(run: CellRun, steps: Sequence[Step]) -> int:
+    return bisect.bisect_left(steps, run.first_serial, key=attrgetter("serial"))
+
+
+def _parts(run: CellRun) -> set[Any]:
+    return {part for widget in run.widgets for part in widget.parts()}
+
+
+cell_runs = CellRuns()
