@@ -18,7 +18,7 @@
       image.classList.add("vt-still");
       image.style.setProperty("--width", Number(facts.width));
     }
-    if (metadata.vectutor_widget) {
+    if (metadata.vectutor_widget && !node.querySelector(".vt-caption")) {
       const caption = { className: "vt-caption", textContent: "Run this cell to use its controls." };
       node.append(Object.assign(document.createElement("div"), caption));
     }

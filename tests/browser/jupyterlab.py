@@ -139,7 +139,7 @@ class Notebook:
         return self.page.evaluate(f"async () => await {self._PANEL}.{script}")
 
     def run_cell(self, index):
-        self.page.evaluate(f"{self._PANEL}.content.activeCellIndex = {index}")
+        self.page.evaluate(f"({self._PANEL}).content.activeCellIndex = {index}")
         self.command("notebook:run-cell")
 
     def command(self, name, **arguments):

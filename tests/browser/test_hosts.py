@@ -21,7 +21,13 @@ def test_keys_work_wherever_one_last_clicked(browser, app, tmp_path):
         page, stepper = notebook.page, notebook.steppers()
         picture = stepper.locator(SHOWN)
         check_stepping_and_hover(page, stepper, HANDLE)
-        places = [".vt-next", ".slider-container", ".vt-frames", ".widget-label", "select >> nth=1"]
+        places = [
+            ".vt-next",
+            ".slider-container",
+            ".vt-frames",
+            ".vt-slider label",
+            "select >> nth=1",
+        ]
         for place in places:
             stepper.locator(HANDLE).press("End")
             stepper.locator(place).first.click()

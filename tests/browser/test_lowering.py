@@ -1,7 +1,10 @@
+import runpy
+
 import pytest
 
 from tests.browser.jupyterlab import HANDLE, SHOWN
 
+expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = [pytest.mark.browser, pytest.mark.slow]
 CELL = """
 import vectutor as vt
@@ -15,17 +18,31 @@ vt.steps(vt.lower(program, "gather-avx2"))
 """
 
 
+def check_rewrites_and_sides(page, rewrite, slider, choose_before):
+    step = page.locator(SHOWN)
+    expect(step).to_contain_text("All 2 rewrites")
+    page.locator(rewrite).first.press("ArrowRight")
+    expect(step).to_contain_text("Rewrite 1 of 2")
+    expect(step).to_contain_text("Step 1 of 6")
+    page.locator(slider).press("ArrowRight")
+    expect(step).to_contain_text("Step 2 of 6")
+    expect(step).to_contain_text("▶+ wide_indices = ")
+    choose_before()
+    expect(step).to_contain_text("Step 1 of 2")
+
+
 def test_both_sliders_and_the_side_buttons_work_in_jupyterlab(lab):
     notebook = lab.open([CELL])
-    page = notebook.page
-    sides, step = page.locator(".vt-sides"), page.locator(SHOWN)
-    sides.filter(has_text="All 2 rewrites").wait_for()
-    page.locator(".vt-rewrite [role=slider]").press("ArrowRight")
-    sides.filter(has_text="Rewrite 1 of 2").wait_for()
-    step.filter(has_text="Step 1 of 6").wait_for()
-    page.locator(HANDLE).press("ArrowRight")
-    step.filter(has_text="wide_indices = ").wait_for()
-    sides.filter(has_text="▶+ wide_indices = ").wait_for()
-    page.locator(".vt-side").get_by_role("button", name="before").click()
-    step.filter(has_text="Step 1 of 2").wait_for()
+    before = notebook.page.locator(".vt-side").get_by_role("button", name="before")
+    check_rewrites_and_sides(notebook.page, ".vt-rewrite [role=slider]", HANDLE, before.click)
     assert not notebook.script_errors
+
+
+def test_they_work_in_a_saved_page_too(page, tmp_path):
+    (tmp_path / "cell.py").write_text(f"{CELL.rstrip()}.save(path)")
+    runpy.run_path(str(tmp_path / "cell.py"), {"path": tmp_path / "lowering.html"})
+    page.goto((tmp_path / "lowering.html").as_uri())
+    side = page.get_by_role("slider", name="lanes of")
+    check_rewrites_and_sides(
+        page, ".vt-chooser input", "input.vt-slider", lambda: side.press("Home")
+    )

@@ -63,9 +63,7 @@ def test_the_stepper_in_jupyterlab(lab):
 
     stepper.get_by_label("labels").select_option("hex")
     expect(picture).to_contain_text("40e00000")  # 7.0
-    stepper.locator(HANDLE).press("Home")
-    expect(picture).to_have_attribute("data-step", "1")
-    stepper.locator(".widget-play button").first.click()
+    stepper.locator(".widget-play button").first.click()  # at the last step, so it starts again
     expect(picture).to_contain_text("Step 3 of 40")
     stepper.locator(".widget-play button").first.click()
 
@@ -101,6 +99,13 @@ def test_a_saved_page_needs_no_kernel_and_no_network(page, tmp_path):
 
     page.set_viewport_size({"width": 360, "height": 640})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_saved_page_opens_on_the_step_on_show(page, tmp_path):
+    vt.steps(vt.vec([1, 2]) + 1 + 2 + 3, step=2).save(tmp_path / "steps.html")
+    page.goto((tmp_path / "steps.html").as_uri())
+    expect(page.locator(SHOWN)).to_contain_text("Step 2 of 3")
+    expect(page.locator("input.vt-slider")).to_have_value("2")
 
 
 def test_names_in_a_saved_page_stay_text(page, tmp_path):

@@ -20,15 +20,15 @@ Message = dict[str, Any]
 class Curtain(LiveWidget):
     """`outputs` are in a notebook's format. Widgets among them are live once it is open."""
 
-    def __init__(self, advice: str, outputs: list[Message]) -> None:
-        self._advice, self._outputs = advice, outputs
+    def __init__(self, advice: str) -> None:
+        self._advice, self.outputs = advice, list[Message]()
         button = widgets.Button(description="Show the answer")
         button.on_click(lambda _: self._open())
         self.front = widgets.VBox([widgets.HTML(panel(GREY, paragraphs(advice))), button])
         super().__init__([self.front])
 
     def _open(self) -> None:
-        replace_children(self.front, [widgets.Output(outputs=self._outputs)])
+        replace_children(self.front, [widgets.Output(outputs=self.outputs)])
 
     def __repr__(self) -> str:
         return f"The answer is hidden. {self._advice}".replace("`", "")
@@ -73,12 +73,14 @@ def hide_rest_of_cell(advice: str) -> None:
         return
     if isinstance(sys.stdout, _Backstage):  # the cell has a curtain already
         return
-    backstage, undo = _Backstage(), ExitStack()
+    # The curtain is made while the cell runs, so that it closes when the cell runs again.
+    curtain, backstage, undo = Curtain(advice), _Backstage(), ExitStack()
 
     def finish(_: object) -> None:
         undo.close()
-        if outputs := backstage.outputs():
-            display(Curtain(advice, outputs))
+        curtain.outputs = backstage.outputs()
+        if curtain.outputs:
+            display(curtain)
 
     shell.events.register("post_run_cell", finish)
     undo.callback(shell.events.unregister, "post_run_cell", finish)

@@ -14,6 +14,7 @@ function render({ model, el }) {
   const painted = new Map(); // elements, by step
   const asked = new Set();
   let reach = 2;
+  let room = null; // as this view last measured it; the same stepper may be on show twice
 
   const position = () => ({ ...model.get("opening"), step: model.get("step") });
   const isConnected = () => !el.classList.contains("jupyter-widgets-disconnected");
@@ -28,7 +29,6 @@ function render({ model, el }) {
     if (same) painted.set(number, same);
     box.style.minHeight = "";
     viewer.show(paint(number));
-    viewer.markListing();
     turn();
   }
 
@@ -77,12 +77,16 @@ function render({ model, el }) {
   function measure() {
     const { width, height: em, top } = ruler.getBoundingClientRect();
     if (!width) return; // hidden, or not yet in the page
-    const outermost = el.closest(".vt-explorer") ?? el.closest(".vt-stepper");
-    const controls = top - outermost.getBoundingClientRect().top;
+    const whole = el.closest(".vt-explorer") ?? el.closest(".vt-stepper");
+    resizes.observe(whole);
+    relistings.observe(whole, { subtree: true, childList: true });
     // Other hosts size a frame to its content, so that its height says nothing of the screen.
-    const height = el.closest(".jp-WindowedPanel-outer")?.clientHeight - controls;
-    model.set("room", [width, height].map((side) => Math.floor((side * BASE_FONT) / em) || null));
-    if (isConnected()) model.save_changes();
+    const screen = el.closest(".jp-WindowedPanel-outer")?.clientHeight;
+    const height = screen - (top - whole.getBoundingClientRect().top);
+    const measured = [width, height].map((side) => Math.floor((side * BASE_FONT) / em) || null);
+    if (String(measured) === String(room) || !isConnected()) return;
+    model.set("room", (room = measured));
+    model.save_changes();
     box.style.minHeight = "";
     viewer.markListing();
   }
@@ -107,12 +111,16 @@ function render({ model, el }) {
   const removal = new AbortController();
   const resizes = new ResizeObserver(() => afterPaint(measure));
   resizes.observe(ruler);
+  const relistings = new MutationObserver((changes) => {
+    if (changes.some(({ target }) => !el.contains(target))) viewer.markListing();
+  });
   addEventListener("resize", () => afterPaint(measure), { signal: removal.signal });
   steer(box, position, go, removal.signal);
   open();
   return () => {
     removal.abort();
     resizes.disconnect();
+    relistings.disconnect();
   };
 }
 
