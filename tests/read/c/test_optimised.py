@@ -4,11 +4,18 @@ import numpy as np
 import pytest
 
 import vectutor as vt
+from vectutor.drawing.analysis.timeline import Timeline
 
 SAXPY = """\
 void saxpy(float *y, const float *x, float a, int n) {
   for (int i = 0; i < n; i++)
     y[i] += a * x[i];
+}
+"""
+ROWS = """\
+void add_row(float *restrict y, const float *x, int h, int w) {
+  for (int j = 0; j < h; j++)
+    for (int i = 0; i < w; i++) y[j * w + i] += x[i];
 }
 """
 SUM = """\
@@ -33,6 +40,54 @@ def test_the_default_size_reaches_the_checks_the_body_and_the_tail(target, lanes
     assert {(step.site.line, step.results[0].shape) for step in products} == {(3, (lanes,))}
     y, x, a, n = (example.numpy() for example in program.examples.values())
     assert trace.buffers[0].numpy()[:n].tolist() == (y + a * x)[:n].tolist()
+
+
+def menu(program):
+    return {name.partition(", ")[0] for name, _ in Timeline.of(program).groups()}
+
+
+@pytest.mark.parametrize("rows", [25, 40, 55, 70])
+def test_the_menu_of_a_long_run_has_every_stage(rows):
+    program = vt.read_c(ROWS, options="-O2", h=rows, w=37)
+    assert menu(program) >= {"vector body", "vector tail", "scalar loop"}
+
+
+@pytest.mark.parametrize(
+    ("loop", "stage"),
+    [
+        ("for (int i = 0; i < n; i += 2) y[i / 2] = x[i] + x[i + 1];", "vector body"),
+        ("for (int i = 0; i < n / 4; i++) y[i] = x[i] + 1;", "vector body"),
+        ("for (int i = 0; i < n; i++) y[i] += x[i]; // as _mm256_add_epi32 does", "vector body"),
+        ("for (int i = 0; i < 64; i++) y[i] += x[i];", "unrolled vector body"),
+        ("int i = 0; while (i < 64) { y[i++] = n; }", "unrolled vector body"),
+        ("for (; n > 0; n--) for (int i = 0; i < 64; i++) *y++ += x[i];", "unrolled vector body"),
+    ],
+)
+def test_a_loop_that_clang_vectorises_shows_its_body(loop, stage):
+    program = vt.read_c(
+        f"void f(int *restrict y, const int *x, int n) {{\n{loop}\n}}", options="-O2"
+    )
+    assert any(text.startswith("vectorized loop") for _, text in program.remarks)
+    stores = [step for step in program.run().shown if step.name == "store"]
+    assert stores[0].stage == stage and stage in menu(program)
+
+
+def test_a_trip_count_stays_within_the_arrays_given():
+    text = "void f(int *restrict y, int n) { for (int i = 0; i < n / 4; i++) y[i]++; }"
+    assert vt.read_c(text, options="-O2", y=[0] * 12).run().buffers[0].numpy().tolist() == [1] * 12
+    assert "vector body" not in menu(vt.read_c(text, options="-O2", n=8))
+
+
+def test_vectors_that_are_not_the_loop_vectorisers_are_in_none_of_its_stages():
+    text = """void f(float *restrict y, float *z, int n) {
+      z[0] += 1; z[1] += 1; z[2] += 1; z[3] += 1;
+      int i = 0;
+      for (; i + 8 <= n; i += 8) _mm256_storeu_ps(y + i, _mm256_sqrt_ps(_mm256_loadu_ps(y + i)));
+      for (; i < n; i++) y[i] *= 2;
+    }"""
+    steps = vt.read_c(text, options="-O2", n=19).run().shown
+    wide = {(step.site.line, step.stage) for step in steps if any(v.shape for v in step.operands)}
+    assert wide == {(2, ""), (4, "")} and steps[-1].stage == "scalar loop"
 
 
 def test_buffers_that_overlap_take_the_scalar_loop():

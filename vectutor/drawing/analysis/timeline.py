@@ -114,12 +114,18 @@ class Timeline:
         return sorted(live, key=order)
 
     def groups(self, most: int = 100) -> list[tuple[str, int]]:
-        """The name and first step of each stage and iteration; evenly thinned to about `most`."""
+        """The name and first step of each stage and iteration, thinned to about `most`.
+
+        Every stage stays, and so does each return to one, unless there are too many of those.
+        """
         keys = [*map(attrgetter("stage", "iteration"), self.steps)]
         starts = [i for i, key in enumerate(keys) if not i or key != keys[i - 1]]
+        entered = [i for i in starts if not i or keys[i][0] != keys[i - 1][0]]
+        if len(entered) > most:
+            entered = list({keys[i][0]: i for i in reversed(entered)}.values())
         return [
             (group_name(self.steps[i]) or ("then" if i else "start"), i + 1)
-            for i in starts[:: len(starts) // most + 1]
+            for i in sorted({*entered, *starts[:: len(starts) // most + 1]})
         ]
 
 

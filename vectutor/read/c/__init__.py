@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -21,13 +22,15 @@ from vectutor.read.c.options import Options, has_intrinsics
 from vectutor.read.c.prelude import without_comments
 from vectutor.read.c.program import CompiledProgram, remarks_of
 from vectutor.read.c.reader import CLinker
-from vectutor.read.c.sizes import choose_sizes
+from vectutor.read.c.sizes import choose_sizes, trip_count
+from vectutor.read.c.stages import has_vector_body, reaches_vector_body
 from vectutor.read.llvm.entities import Entities
 from vectutor.read.module import Module
 from vectutor.read.source import Source
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import Element
 
+_SCALES = (2, 4, 8)
 _CALL = re.compile(r"\b(\w+)\(")
 _CPP_WORDS = re.compile(
     r"\b(template\s*<|namespace\s+\w|constexpr\b|\w+_cast\s*<|nullptr\b|auto\s+\w+\s*=|class\s+\w)"
@@ -41,20 +44,36 @@ class _CompiledModule(Module):
 
     def program(self, function: str | None = None, /, **inputs: Any) -> Program:
         """A helper never stands in for a kernel that cannot be read: the first is always meant."""
-        given = {name: _element_of(value) for name, value in inputs.items()}
-        builders = {name: partial(link, given) for name, link in self.functions.items()}  # type: ignore[call-arg]
-        program = Module(self.source, builders).program(
-            function or next(iter(builders), None), **inputs
-        )
+        program = self._sized(function or next(iter(self.functions), None), inputs)
         assert isinstance(program, CompiledProgram)
         program.given_inputs = inputs
-        if self.options.target is None and not has_intrinsics(self.source.text):
+        if self.options.target is None and _is_plain(self.source):
             program.for_target = partial(self._for_target, program.name, inputs)
+        return program
+
+    def _sized(self, function: str | None, inputs: Mapping[str, Any]) -> Program:
+        """A loop that strides, or that runs to n / 4, needs a larger n to reach its vector body."""
+        given = {name: _element_of(value) for name, value in inputs.items()}
+
+        def read(scale: int) -> Program:
+            builders = {name: partial(link, given, scale) for name, link in self.functions.items()}  # type: ignore[call-arg]
+            return Module(self.source, builders).program(function, **inputs)
+
+        program = read(1)
+        count = None if self.options.as_written else trip_count(program)
+        is_ours = count is not None and count.name not in inputs and _is_plain(self.source)
+        if is_ours and has_vector_body(program):
+            tried = chain([program], map(read, _SCALES))
+            return next(filter(reaches_vector_body, tried), program)
         return program
 
     def _for_target(self, function: str, inputs: Mapping[str, Any], target: str) -> Program:
         module = compiled_module(self.source, replace(self.options, target=target))
         return module.program(function, **inputs)
+
+
+def _is_plain(source: Source) -> bool:
+    return not has_intrinsics(without_comments(source.text))
 
 
 def _element_of(value: Any) -> Element | None:
@@ -78,9 +97,10 @@ def compiled_module(source: Source, options: Options) -> Module:
         compiled = compile_source(source, options)
     entities = Entities(Source(compiled.text, f"the IR of {source.name}"))
     remarks = remarks_of(compiled, source)
+    vectorised = {line for line, text in remarks if text.startswith("vectorized loop")}
 
-    def link(symbol: str, given: Mapping[str, Element | None] = {}) -> Program:
-        linked = CLinker(entities, source, compiled.options, given).link(symbol)
+    def link(symbol: str, given: Mapping[str, Element | None] = {}, scale: int = 1) -> Program:
+        linked = CLinker(entities, source, compiled.options, given, vectorised).link(symbol)
         program = CompiledProgram(**vars(linked))
         program.pasted, program.options = source, compiled.options
         program.symbol, program.remarks, program.assemble = symbol, remarks, assemble
@@ -89,8 +109,8 @@ def compiled_module(source: Source, options: Options) -> Module:
         # Linking with it flushes denormals to zero, and intrinsics as written carry no flags.
         program.dropped |= dict.fromkeys(["-ffast-math"] * options.fast_math)
         # A kernel that is written with intrinsics has sizes of its own in mind.
-        is_plain = not has_intrinsics(source.text)
-        for value, size in choose_sizes(program, compiled.messages if is_plain else "").items():
+        messages = compiled.messages if _is_plain(source) else ""
+        for value, size in choose_sizes(program, messages, scale).items():
             program.examples[str(value.name)] = vec(size, value.element, value.name)
         return program
 

@@ -56,6 +56,16 @@ class DebugInfo:
             location = self.node(location.get("inlinedAt"))
         return None
 
+    def block_lines(self, location: Metadata) -> Iterator[int]:
+        """The lines on which the blocks around a place begin. A `for` is a block of its own."""
+        while location:
+            scope = self.node(location["scope"])
+            while scope and "unit" not in scope:  # which only a function has
+                if self.is_pasted(scope):
+                    yield int(scope.get("line", 0))
+                scope = self.node(scope.get("scope"))
+            location = self.node(location.get("inlinedAt"))
+
     def _aliases(self, type: Metadata) -> Iterator[Metadata]:
         """A type, and then what it stands for, through typedefs and qualifiers."""
         yield type

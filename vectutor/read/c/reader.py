@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from functools import cached_property
 
 from lark import Token
 
-from vectutor.core.op import Op, stage
+from vectutor.core.op import Op, current_stage, stage
 from vectutor.core.value import Value, Vec
 from vectutor.ir.clauses import Contract, Touch
 from vectutor.ir.program import Program
@@ -19,7 +19,7 @@ from vectutor.read.c.contraction import FUSED, contract
 from vectutor.read.c.debug import DebugInfo, Metadata
 from vectutor.read.c.options import Options
 from vectutor.read.c.prelude import PREFIX
-from vectutor.read.c.stages import show_alias_checks, stage_of
+from vectutor.read.c.stages import show_alias_checks, stages_in
 from vectutor.read.llvm.attributes import consequential
 from vectutor.read.llvm.blocks import BasicBlock
 from vectutor.read.llvm.entities import Entities, unquoted
@@ -52,7 +52,10 @@ _LITERAL = re.compile(r"0[xb]\w+|'\\?.'|_[A-Z_]+(\([\d, ]*\))?")
 
 
 class CLinker(Linker):
-    """`given` has the lane types of the inputs that the user gave, by name."""
+    """`given` has the lane types of the inputs that the user gave, by name.
+
+    `vectorised` has the first line of each loop that clang says it has vectorised.
+    """
 
     def __init__(
         self,
@@ -60,11 +63,12 @@ class CLinker(Linker):
         source: Source,
         options: Options,
         given: Mapping[str, Element | None],
+        vectorised: Set[int],
     ) -> None:
         super().__init__(entities)
         self.debug = DebugInfo(entities)
         self.source, self.options, self.given = source, options, given
-        self.language = options.language
+        self.language, self.vectorised = options.language, vectorised
 
     def reader(self, name: str, program: Program) -> LlvmFunctionReader:
         return CReader(self, name, program)
@@ -203,22 +207,28 @@ class CReader(LlvmFunctionReader):
 
     def read(self, types: Sequence[Type] | None) -> None:
         super().read(types)
-        if self._is_vectorised:
+        if self._stages:
             show_alias_checks(self.builder.program)
 
     def read_block(self, block: BasicBlock) -> None:
-        with stage(stage_of(block.name) if self._is_vectorised else ""):
+        with stage(self._stages.get(id(block.operations[-1]), "")):
             super().read_block(block)
 
     @cached_property
-    def _is_vectorised(self) -> bool:
-        return any(block.name.startswith("vector.body") for block in self.blocks)
+    def _stages(self) -> dict[int, str]:
+        return {} if self.linker.options.as_written else stages_in(self.blocks, self._is_looped)
+
+    def _is_looped(self, operation: LlvmOperation) -> bool:
+        lines = self.debug.block_lines(self.debug.attached(operation.notes))
+        return not self.linker.vectorised.isdisjoint(lines)
 
     def evaluate(self, operation: LlvmOperation) -> LlvmValue:
         callee = operation.callee
         if isinstance(callee, Token) and (intrinsic := self.external(unquoted(callee))):
             self._spell_literals(intrinsic)
-        llvm_value = super().evaluate(operation)
+        # A constant expression is no statement, and has the stage of the one that it is in.
+        with stage(self._stages.get(id(operation), current_stage.get())):
+            llvm_value = super().evaluate(operation)
         if callee is FUSED and (fma := self.builder.maker(llvm_value.parts[0])):
             fma.note = "contract lets a multiply and an add become one, as in the assembly"
         # A value that passes through an array is named after its place there.

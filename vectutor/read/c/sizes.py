@@ -30,7 +30,7 @@ def trip_count(program: Program) -> Value | None:
     return _length(_counts(program))
 
 
-def choose_sizes(program: Program, remarks: str) -> dict[Value, int]:
+def choose_sizes(program: Program, remarks: str, scale: int) -> dict[Value, int]:
     """Numbers for some inputs. The others are left to the choice that every language shares."""
     if program.name == "main":  # argc: it is run with no arguments
         return {value: 1 for value in program.inputs[:1] if value.element.is_integer}
@@ -47,5 +47,5 @@ def choose_sizes(program: Program, remarks: str) -> dict[Value, int]:
     widths = [int(lanes) * int(copies) for lanes, copies in _VECTORISED.findall(remarks)]
     if widths and length is not None:
         # One trip of the widest vector loop, half as much again, and a scalar tail.
-        sizes[length] = min(max(widths) * 3 // 2 + 3, length.element.highest)
+        sizes[length] = min(scale * max(widths) * 3 // 2 + 3, length.element.highest)
     return sizes
