@@ -28,7 +28,13 @@ def lanes():
         shell.user_ns.update(variables)
         return shell.run_cell_magic("lanes", line, cell)
 
-    run.variables = shell.user_ns
+    def typed(text):
+        """As a notebook runs it. The outcome is the cell's value, or its error."""
+        outcome = shell.run_cell(text, store_history=True)
+        return outcome.error_in_exec or outcome.result
+
+    shell.displayhook.compute_format_data = lambda _: ({}, {})  # no picture is wanted
+    run.variables, run.typed = shell.user_ns, typed
     yield run
     InteractiveShell.clear_instance()
 
@@ -60,7 +66,7 @@ def test_an_unsupported_function_spoils_no_other(lanes):
     (source,) = stepper.panels
     assert source.chooser.options == ("pick", "unknown", "greet")
     source.chooser.value = "unknown"
-    assert "&lt;cell&gt;:6:24: The op gpu.barrier" in source.message.value
+    assert "&lt;cell&gt;:7:24: The op gpu.barrier" in source.message.value
     source.chooser.value = "greet"
     assert source.message.value == ""
     assert "&lt;b&gt;hello&lt;/b&gt;" in source.output.value
@@ -133,3 +139,49 @@ def test_one_function_of_a_pair_is_stepped_through(lanes):
     assert result(stepper) == [4, 3]
     assert stepper.panels[0].chooser.options == ("src", "tgt")
     assert result(lanes("--function tgt --set v=3,4", PAIR)) == [3, 4]
+
+
+def line_of(word, text):
+    return next(number for number, line in enumerate(text.split("\n"), 1) if word in line)
+
+
+SQUARING = {
+    "c -O2": "float f(float x) {\n  return x * x;\n}",
+    "mlir": "func.func @f(%x: f32) -> f32 {\n  %y = arith.mulf %x, %x : f32\n  return %y : f32\n}",
+    "llvm": "define float @f(float %x) {\n  %y = fmul float %x, %x\n  ret float %y\n}",
+}
+
+
+@pytest.mark.parametrize(
+    "spacing", ["{}\n{}", "\n \n{}\n{}\n\n", "{}\n\n\n{}\n", "\n%%time\n{}\n{}"]
+)
+@pytest.mark.parametrize("language", SQUARING)
+def test_steps_and_errors_have_the_line_numbers_of_the_cell(lanes, language, spacing):
+    cell = spacing.format(f"%%lanes {language}", SQUARING[language])
+    line = line_of("x * x" if "c " in language else "mul", cell)
+    trace = lanes.typed(cell).timeline.trace
+    assert trace.shown[0].site.line == line
+    assert trace.source.split("\n")[line - 1] == cell.split("\n")[line - 1]
+    wrong = cell.replace("* x", "* z").replace(", %x", ", %z")
+    assert str(lanes.typed(wrong)).startswith(f"<cell>:{line}:")
+
+
+def test_remarks_assembly_and_the_line_macro_have_them_too(lanes):
+    cell = """
+%%lanes c -O2 --as p
+
+int f(int *y, int n) {
+  for (int i = 0; i < n; i++)
+    y[i] *= y[i];
+  return __LINE__;
+}"""
+    assert result(lanes.typed(cell)) == 7
+    program = lanes.variables["p"]
+    assert {line for line, _ in program.remarks} == {5}
+    assert {line for line, text in program.assembly if "vpmulld" in text} == {6}
+    assert int(vt.read_c(cell.partition("p\n")[2]).run().results[0]) == 5
+
+
+def test_a_magic_that_is_called_counts_no_lines_of_an_earlier_cell(lanes):
+    lanes.typed("\n\n\n%%lanes\n" + SQUARING["llvm"])
+    assert lanes("", SQUARING["mlir"]).timeline.steps[0].site.line == 3

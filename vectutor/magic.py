@@ -2,7 +2,10 @@
 
 import argparse
 import shlex
+from dataclasses import replace
 from typing import Any, NoReturn
+
+from IPython.core.getipython import get_ipython
 
 from vectutor.read import arguments
 from vectutor.read.languages import LANGUAGES
@@ -31,6 +34,19 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _numbered_as_shown(cell: str) -> Source:
+    """The body after a blank for each line above it, so that its lines have the editor's numbers.
+
+    IPython drops the lines before the magic's, and only its history has the cell as it was typed.
+    """
+    body = Source.of(cell, "<cell>")
+    history = getattr(get_ipython(), "history_manager", None)
+    typed = history.input_hist_raw[-1].rstrip().split("\n") if history else []
+    above = typed[: -len(body.text.rstrip().split("\n"))]
+    is_this_cell = above and " ".join(typed[len(above) :]).split() == cell.split()
+    return replace(body, text="\n" * (len(above) if is_this_cell else 1) + body.text)
+
+
 def lanes(line: str, cell: str, variables: dict[str, Any]) -> Stepper | Verdict:
     try:
         args = _parser().parse_args(shlex.split(line))
@@ -40,7 +56,7 @@ def lanes(line: str, cell: str, variables: dict[str, Any]) -> Stepper | Verdict:
         raise VectutorError(f"%%lanes --as wants the name of a variable, not {args.variable!r}.")
     args.language = args.named or args.language
     arguments.set_limits(args)
-    source = Source.of(cell, "<cell>")
+    source = _numbered_as_shown(cell)
     inputs = {name: variables.get(value, value) for name, value in args.set}
     may_be_pair = args.language in (None, "llvm") and not args.options
     if may_be_pair and not args.function and (pair := alive2.read_pair(source, **inputs)):
