@@ -185,3 +185,78 @@ int f(int *y, int n) {
 def test_a_magic_that_is_called_counts_no_lines_of_an_earlier_cell(lanes):
     lanes.typed("\n\n\n%%lanes\n" + SQUARING["llvm"])
     assert lanes("", SQUARING["mlir"]).timeline.steps[0].site.line == 3
+
+
+HELPERS = {
+    "c": "float twice(float x) { return x + x; }",
+    "mlir": "func.func @twice(%x: f32) -> f32 { %y = arith.addf %x, %x : f32  return %y : f32 }",
+    "llvm": "define float @twice(float %x) {\n  %y = fadd float %x, %x\n  ret float %y\n}",
+}
+MLIR_KERNEL = """func.func @kernel(%m: memref<4xf32>) -> f32 {
+  %i = arith.constant 3 : index
+  %x = memref.load %m[%i] : memref<4xf32>
+  %y = call @twice(%x) : (f32) -> f32
+  return %y : f32
+}"""
+LLVM_KERNEL = """define float @kernel(float %x) {
+  %q = sdiv i8 1, 1
+  %y = call float @twice(float %x)
+  ret float %y
+}"""
+C_KERNEL = "void kernel(float *y) {\n  y[0] = twice(y[0]);\n}"
+KERNELS = {"c": C_KERNEL, "mlir": MLIR_KERNEL, "llvm": LLVM_KERNEL}
+
+
+@pytest.mark.parametrize("kernel_is_first", [True, False])
+@pytest.mark.parametrize(
+    ("language", "changes", "cause"),
+    [
+        ("mlir", {"(%x)": "(%z)"}, "%z"),
+        ("mlir", {"@twice": "@twise"}, "twise"),
+        ("mlir", {"constant 3": "constant 4"}, "load"),
+        ("llvm", {"@twice(float %x": "@twice(float %z"}, "%z"),
+        ("llvm", {"1, 1": "1, 0"}, "zero"),
+        ("c", {"twice(y[0]);": 'twice (y[0]); asm("nop");'}, "Inline assembly"),
+        ("c", {"twice(y[0]);": '1; asm("nop");'}, "Inline assembly"),
+        ("c", {"y[0]);\n}": 'y[0]); asm("nop");\n} // kernel(y)'}, "Inline assembly"),
+        ("c", {"void": "static void", "y[0] =": 'asm("" :: "i"(y), "{zz}"(1));'}, "constraint"),
+        ("c", {"void": "static void", "y[0] =": "__m512 v = _mm512_loadu_ps(y);"}, "avx512"),
+    ],
+)
+def test_a_helper_does_not_hide_the_kernels_mistake(
+    lanes, capsys, language, changes, cause, kernel_is_first
+):
+    kernel = KERNELS[language]
+    for right, wrong in changes.items():
+        kernel = kernel.replace(right, wrong)
+    parts = [kernel, HELPERS[language]][:: 1 if kernel_is_first else -1]
+    heading = "c -O2 --target=avx2\nfloat twice(float);" if language == "c" else language
+    outcome = lanes.typed("\n".join([f"%%lanes {heading}", *parts]))
+    error = outcome if isinstance(outcome, Exception) else outcome.timeline.error
+    told = str(error or capsys.readouterr().err)
+    assert cause in told and "<cell>:" in told and "_KEEP_" not in told
+
+
+@pytest.mark.parametrize("language", KERNELS)
+def test_nothing_is_said_where_there_is_no_mistake(lanes, capsys, language):
+    lanes(language, f"{HELPERS[language]}\n{KERNELS[language]}")
+    assert capsys.readouterr().err == ""
+
+
+def test_nothing_is_said_of_others_when_a_function_is_named(lanes, capsys):
+    lanes("--function pick")
+    assert capsys.readouterr().err == ""
+    lanes()
+    assert "This is pick. There is an error in unknown:\n<cell>:7:24" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("call", ["twice (y[0]);", "twice(y[0]);\n/* kernel(y) doubles */"])
+def test_spaces_and_comments_do_not_make_a_helper_the_kernel(call):
+    text = f"{HELPERS['c']}\n{C_KERNEL.replace('twice(y[0]);', call)}"
+    assert vt.read_c(text).name == "kernel"
+
+
+def test_a_static_kernel_decides_the_target_as_any_other_does():
+    kernel = "static __m256i kernel(__m256i v) { return _mm256_popcnt_epi32(v); }"
+    program = vt.read_c(f"{HELPERS['c']}\n{kernel}", "kernel", options="-O2")
+    assert program.target == "avx512"

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from vectutor.ir.control_flow import functions
 from vectutor.ir.program import Program
 from vectutor.read.inputs import choose_inputs
 from vectutor.read.source import Source
 from vectutor.support.errors import LimitError, VectutorError, did_you_mean
 
 ENTRY_POINTS = ("main", "entry")
+_MOST_CHECKED = 20  # functions; a whole library is not read for the sake of one
 
 
 @dataclass(frozen=True)
@@ -44,8 +47,30 @@ class Module:
                 program.name = name
                 program.functions = readers | {name: partial(self.program, name, **inputs)}
                 choose_inputs(program, inputs)
+                if not function:
+                    self.tell_of_mistakes(name)
                 return program
         raise errors[0]
+
+    def tell_of_mistakes(self, guess: str) -> None:
+        """The function that we took may be only a helper, and the kernel one that has a mistake."""
+        if guess in ENTRY_POINTS:
+            return
+        others = [name for name in list(self.functions)[:_MOST_CHECKED] if name != guess]
+        mistakes = {str(error): name for name in others if (error := self._mistake(name, guess))}
+        for mistake, name in mistakes.items():
+            print(f"This is {guess}. There is an error in {name}:\n{mistake}", file=sys.stderr)
+
+    def _mistake(self, name: str, helper: str) -> VectutorError | None:
+        """Only a caller is run. Any other may be a helper itself, which our inputs need not suit."""
+        try:
+            program = self._build(name)
+            if all(callee.name != helper for callee in functions(program)):
+                return None
+            choose_inputs(program, {})
+            return program.try_run().error
+        except VectutorError as error:
+            return error
 
     def _build(self, name: str) -> Program:
         if name not in self.functions:

@@ -16,10 +16,10 @@ import numpy as np
 from vectutor.core.memory import Buffer
 from vectutor.core.value import Vec, vec
 from vectutor.ir.program import Program
-from vectutor.read.c.clang import ClangOutput, compile_source
+from vectutor.read.c.clang import ClangOutput, CompileError, compile_source
 from vectutor.read.c.debug import DebugInfo
 from vectutor.read.c.options import Options, has_intrinsics
-from vectutor.read.c.prelude import without_comments
+from vectutor.read.c.prelude import COMMENT_OR_STRING, without_comments
 from vectutor.read.c.program import CompiledProgram, remarks_of
 from vectutor.read.c.reader import CLinker
 from vectutor.read.c.sizes import choose_sizes, trip_count
@@ -31,7 +31,7 @@ from vectutor.support.errors import VectutorError
 from vectutor.support.types import Element
 
 _SCALES = (2, 4, 8)
-_CALL = re.compile(r"\b(\w+)\(")
+_CALL = re.compile(r"\b(\w+)\s*\(")
 _CPP_WORDS = re.compile(
     r"\b(template\s*<|namespace\s+\w|constexpr\b|\w+_cast\s*<|nullptr\b|auto\s+\w+\s*=|class\s+\w)"
     r'|\w::\w|extern\s*"C"|#\s*include\s*<\w+>'
@@ -45,6 +45,8 @@ class _CompiledModule(Module):
     def program(self, function: str | None = None, /, **inputs: Any) -> Program:
         """A helper never stands in for a kernel that cannot be read: the first is always meant."""
         program = self._sized(function or next(iter(self.functions), None), inputs)
+        if not function:
+            self.tell_of_mistakes(program.name)
         assert isinstance(program, CompiledProgram)
         program.given_inputs = inputs
         if self.options.target is None and _is_plain(self.source):
@@ -114,22 +116,29 @@ def compiled_module(source: Source, options: Options) -> Module:
             program.examples[str(value.name)] = vec(size, value.element, value.name)
         return program
 
+    def refuse(*_: object) -> Program:
+        raise CompileError(compiled.left_out)
+
     symbols = _pasted_functions(entities, source)
-    if not symbols and "template" in source.text:
+    functions: dict[str, Callable[[], Program]] = {
+        name: partial(link, symbol) for name, symbol in symbols.items()
+    }
+    if compiled.left_out:
+        functions["a static or inline function"] = refuse
+    if not functions and "template" in source.text:
         raise VectutorError(
             f"There is no function with a body in {source.name}. A template has none until it is "
             "used: call it, or instantiate it, as in `template void f<4>(float *);`."
         )
-    return _CompiledModule(
-        source, {name: partial(link, symbol) for name, symbol in symbols.items()}, options
-    )
+    return _CompiledModule(source, functions, options)
 
 
 def _pasted_functions(entities: Entities, source: Source) -> dict[str, str]:
     """Symbols by name, the likeliest kernel first: main, or a function that no later one calls."""
     debug, ranked = DebugInfo(entities), []
+    code = re.sub(COMMENT_OR_STRING, lambda found: "\n" * found[0].count("\n"), source.text)
     last_called = {
-        name: line for line, text in enumerate(source.lines, 1) for name in _CALL.findall(text)
+        name: line for line, text in enumerate(code.split("\n"), 1) for name in _CALL.findall(text)
     }
     for symbol, entity in entities.by_kind["function"].items():
         described = debug.attached(entity.text)

@@ -56,6 +56,7 @@ class ClangOutput(NamedTuple):
     text: str  # LLVM IR, or assembly
     messages: str
     options: Options  # with the target filled in
+    left_out: str = ""  # the errors in functions that nothing calls, which clang then dropped
 
 
 def compile_source(source: Source, options: Options, assembly: bool = False) -> ClangOutput:
@@ -70,10 +71,16 @@ def _compile(source: Source, options: Options, assembly: bool) -> ClangOutput:
     if options.target:
         return _compile_for_target(source, options, assembly)
     guess = guess_target(prelude.without_comments(source.text))
+
+    def wants_avx512(errors: str) -> bool:
+        return guess == "avx2" and bool(re.search("target feature|avx512", errors))
+
     try:
-        return _compile_for_target(source, replace(options, target=guess), assembly)
+        compiled = _compile_for_target(source, replace(options, target=guess), assembly)
+        if not wants_avx512(compiled.left_out):
+            return compiled
     except CompileError as error:
-        if guess != "avx2" or not re.search("target feature|avx512", str(error)):
+        if not wants_avx512(str(error)):
             raise
     return _compile_for_target(source, replace(options, target="avx512"), assembly)
 
@@ -90,9 +97,11 @@ def _compile_for_target(source: Source, options: Options, assembly: bool) -> Cla
     pasted = replace(source, text=text), headers + additions
     try:
         compiled = _run(*pasted, options, assembly)
-    except CompileError:  # the message must be about the text as it was pasted, and no warnings
+    except CompileError as error:
+        # The message must be about the text as it was pasted, and have no warnings.
         quiet = replace(options, flags=(*options.flags, "-w"))
-        return _run(source, headers, quiet, assembly)._replace(options=options)
+        left_out = prelude.as_pasted(str(error))
+        return _run(source, headers, quiet, assembly)._replace(options=options, left_out=left_out)
     # clang folds such a constant before there is any IR, unless it is to trap where it is reached.
     overflows = "[-Winteger-overflow]" in compiled.messages and "-fwrapv" not in options.flags
     if overflows and options.as_written and not assembly:

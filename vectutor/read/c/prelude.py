@@ -85,4 +85,10 @@ def keeping_functions(text: str) -> str:
     return re.sub(pattern, lambda match: _KEPT[match[1]] if match[1] else match[0], text)
 
 
+def as_pasted(message: str) -> str:
+    for word, macro in _KEPT.items():
+        message = message.replace(macro, word)
+    return message
+
+
 KEEPING = "".join(f"#define {macro} __attribute__((used)) {w}\n" for w, macro in _KEPT.items())
