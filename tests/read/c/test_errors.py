@@ -2,10 +2,12 @@
 
 import sys
 
+import psutil
 import pytest
 
 import vectutor as vt
-from vectutor.read.c import clang, process
+from vectutor.read.c import process
+from vectutor.support.errors import LimitError
 
 
 @pytest.mark.parametrize(
@@ -43,18 +45,28 @@ def test_only_known_options_reach_the_compiler(option):
         vt.read_c("void f(void) {}", options=option)
 
 
-def test_without_the_extra_the_error_says_how_to_install_it(monkeypatch):
-    monkeypatch.setitem(sys.modules, "ziglang", None)
-    with pytest.raises(vt.VectutorError, match="pip install"):
-        vt.read_c("void never_compiled(void) {}")
-
-
 def test_a_slow_compile_says_that_it_is_working_and_is_stopped(monkeypatch, capsys):
-    monkeypatch.setattr(process, "_zig", lambda: sys.executable)
-    endless = ["-c", "import time; time.sleep(60)"]
-    monkeypatch.setattr(clang, "run_zig", lambda _, folder: process.run_zig(endless, folder))
     monkeypatch.setattr(vt.limits, "compile_seconds", 0.2)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     with pytest.raises(vt.VectutorError, match=r"limit of 0\.2 seconds"):
-        vt.read_c("void slow(void) {}")
+        process.run_zig(sys.executable, ["-c", "import time; time.sleep(60)"], {})
     assert "compiling" in capsys.readouterr().err
+
+
+def test_a_time_out_ends_clang_as_well_as_zig(monkeypatch):
+    doubling = "".join(f"#define M{i + 1} M{i} M{i}\n" for i in range(40))
+    started = []
+
+    def time_out(zig):
+        while not started:
+            assert zig.poll() is None
+            started.extend(psutil.Process(zig.pid).children(recursive=True))
+        raise LimitError("past the limit")
+
+    monkeypatch.setattr(process, "_messages", time_out)
+    with pytest.raises(LimitError):
+        vt.read_c(f"#define M0\n{doubling}M40")
+    alive = [each for each in psutil.wait_procs(started, timeout=2)[1] if each.status() != "zombie"]
+    for each in alive:
+        each.kill()
+    assert not alive

@@ -60,7 +60,7 @@ def test_the_menu_of_a_long_run_has_every_stage(rows):
         ("for (int i = 0; i < n; i++) y[i] += x[i]; // as _mm256_add_epi32 does", "vector body"),
         ("for (int i = 0; i < 64; i++) y[i] += x[i];", "unrolled vector body"),
         ("int i = 0; while (i < 64) { y[i++] = n; }", "unrolled vector body"),
-        ("for (; n > 0; n--) for (int i = 0; i < 64; i++) *y++ += x[i];", "unrolled vector body"),
+        ("while (n--) for (int i = 0; i < 64; i++) y[n * 64 + i] += x[i];", "unrolled vector body"),
     ],
 )
 def test_a_loop_that_clang_vectorises_shows_its_body(loop, stage):

@@ -18,6 +18,7 @@ from vectutor.core.value import Vec, vec
 from vectutor.ir.program import Program
 from vectutor.read.c.clang import ClangOutput, CompileError, compile_source
 from vectutor.read.c.debug import DebugInfo
+from vectutor.read.c.installation import find_zig
 from vectutor.read.c.options import Options, has_intrinsics
 from vectutor.read.c.prelude import COMMENT_OR_STRING, without_comments
 from vectutor.read.c.program import CompiledProgram, remarks_of
@@ -30,7 +31,8 @@ from vectutor.read.source import Source
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import Element
 
-_SCALES = (2, 4, 8)
+_LEFT_OUT = "a static or inline function"  # clang's error gives its line, and not its name
+_SCALES = (2, 4, 8)  # of the default trip count
 _CALL = re.compile(r"\b(\w+)\s*\(")
 _CPP_WORDS = re.compile(
     r"\b(template\s*<|namespace\s+\w|constexpr\b|\w+_cast\s*<|nullptr\b|auto\s+\w+\s*=|class\s+\w)"
@@ -44,6 +46,8 @@ class _CompiledModule(Module):
 
     def program(self, function: str | None = None, /, **inputs: Any) -> Program:
         """A helper never stands in for a kernel that cannot be read: the first is always meant."""
+        if _LEFT_OUT in self.functions and function and function not in list(self.functions):
+            function = _LEFT_OUT
         program = self._sized(function or next(iter(self.functions), None), inputs)
         if not function:
             self.tell_of_mistakes(program.name)
@@ -94,7 +98,7 @@ def compiled_module(source: Source, options: Options) -> Module:
     # The assembly takes a second compile. Optimised code shows it, so there the two run together.
     assemble: Callable[[], ClangOutput] = partial(compile_source, source, options, assembly=True)
     with ThreadPoolExecutor() as beside:
-        if not options.as_written:
+        if not options.as_written and find_zig():  # a browser has no zig, and no threads
             assemble = beside.submit(assemble).result
         compiled = compile_source(source, options)
     entities = Entities(Source(compiled.text, f"the IR of {source.name}"))
@@ -124,7 +128,7 @@ def compiled_module(source: Source, options: Options) -> Module:
         name: partial(link, symbol) for name, symbol in symbols.items()
     }
     if compiled.left_out:
-        functions["a static or inline function"] = refuse
+        functions[_LEFT_OUT] = refuse
     if not functions and "template" in source.text:
         raise VectutorError(
             f"There is no function with a body in {source.name}. A template has none until it is "

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import tempfile
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vectutor.isa.catalogue import INTRINSICS
-from vectutor.read.c import as_written, prelude
+from vectutor.read.c import as_written, installation, prelude, recorded
 from vectutor.read.c.options import TARGETS, Options, guess_target
 from vectutor.read.c.prelude import FILE
 from vectutor.read.c.process import run_zig
@@ -61,9 +60,13 @@ class ClangOutput(NamedTuple):
 
 def compile_source(source: Source, options: Options, assembly: bool = False) -> ClangOutput:
     """An unchanged source is compiled once, unless a header of the user's may have changed."""
+    is_cached = not _reads_files(source, options)
+    return (_compile if is_cached else _compile.__wrapped__)(source, options, assembly)
+
+
+def _reads_files(source: Source, options: Options) -> bool:
     rest = _SYSTEM_HEADER.sub("", source.text.replace("\\\n", ""))
-    reads_files = _READS_A_FILE.search(rest) or any(flag[:2] == "-I" for flag in options.flags)
-    return (_compile.__wrapped__ if reads_files else _compile)(source, options, assembly)
+    return bool(_READS_A_FILE.search(rest)) or any(flag[:2] == "-I" for flag in options.flags)
 
 
 @lru_cache(maxsize=64)
@@ -141,7 +144,9 @@ def _run(source: Source, front: str, options: Options, assembly: bool) -> ClangO
     is_staged = options.as_written and not assembly
     arguments = _arguments_for_c(options, assembly)
     arguments += ["-Xclang", "-disable-llvm-passes"] * is_staged
-    arguments += ["-iquote", str(Path(source.name).absolute().parent), "-x", options.language, FILE]
+    if _reads_files(source, options):  # any other command is the same in every folder
+        arguments += ["-iquote", str(Path(source.name).absolute().parent)]
+    arguments += ["-x", options.language, FILE]
 
     def front_end(text: str, before: str, *more: str) -> tuple[str, str]:
         files = {FILE: text, "prelude.h": before}
@@ -167,16 +172,15 @@ def _passes(options: Options, ir: str, *skipped: str) -> str:
 
 
 def _clang(arguments: list[str], files: Mapping[str, str], shown_name: str) -> tuple[str, str]:
-    """What clang writes and what it says, in a folder that has only these files."""
-    with tempfile.TemporaryDirectory(prefix="vectutor-", ignore_cleanup_errors=True) as name:
-        folder = Path(name)
-        for file, text in files.items():
-            (folder / file).write_text(text, encoding="utf-8", errors="replace")
-        failed, messages = run_zig([*arguments, "-o", "out"], folder)
-        messages = re.sub(r"(?m)^zig: warning: .*\n", "", messages).replace(FILE, shown_name)
-        if failed:
-            raise CompileError(_with_advice(messages.strip() or "clang failed, with no message."))
-        return (folder / "out").read_text("utf-8", "replace"), messages
+    """What clang writes and what it says."""
+    zig = installation.find_zig()
+    outcome = run_zig(zig, arguments, files) if zig else recorded.recalled(arguments, files)
+    if outcome is None:
+        raise VectutorError(installation.advice())
+    messages = re.sub(r"(?m)^zig: warning: .*\n", "", outcome.messages).replace(FILE, shown_name)
+    if outcome.output is None:
+        raise CompileError(_with_advice(messages.strip() or "clang failed, with no message."))
+    return outcome.output, messages
 
 
 def _with_advice(messages: str) -> str:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import importlib.util
 import os
-import signal
 import subprocess
-import sys
+import tempfile
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from vectutor.read.c.progress import showing_progress
-from vectutor.support.errors import LimitError, VectutorError
+from vectutor.support.errors import LimitError
 from vectutor.support.limits import limits
 
 _PATIENCE = 2  # seconds before a compile says that it is working
@@ -19,13 +19,28 @@ _PATIENCE = 2  # seconds before a compile says that it is working
 _INHERITED = ("PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR")
 
 
-def run_zig(arguments: list[str], folder: Path) -> tuple[int, str]:
+class Outcome(NamedTuple):
+    output: str | None  # None if it failed
+    messages: str
+
+
+def run_zig(zig: str, arguments: list[str], files: Mapping[str, str]) -> Outcome:
+    """It runs in a folder that has only these files."""
+    with tempfile.TemporaryDirectory(prefix="vectutor-", ignore_cleanup_errors=True) as name:
+        folder = Path(name)
+        for file, text in files.items():
+            (folder / file).write_text(text, encoding="utf-8", errors="replace")
+        failed, messages = _run([zig, *arguments, "-o", "out"], folder)
+        return Outcome(None if failed else (folder / "out").read_text("utf-8", "replace"), messages)
+
+
+def _run(command: list[str], folder: Path) -> tuple[int, str]:
     """The exit status and the messages."""
     inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     # zig's cache goes in the folder too: it would swallow the remarks of a second compile.
     caches = dict.fromkeys(["ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR"], str(folder / "cache"))
     with subprocess.Popen(
-        [_zig(), *arguments],
+        command,
         cwd=folder,
         env=inherited | caches,
         stdin=subprocess.DEVNULL,
@@ -53,17 +68,13 @@ def _messages(process: subprocess.Popen[bytes]) -> bytes:
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
-    if sys.platform == "win32":
-        process.kill()
-    elif process.poll() is None:  # zig runs clang as a child of its own
-        os.killpg(process.pid, signal.SIGKILL)
+    """zig runs clang as a child of its own, which would outlive it."""
+    import psutil  # type: ignore[import-untyped]  # only here, since a browser lacks it
 
-
-def _zig() -> str:
-    spec = importlib.util.find_spec("ziglang")
-    if spec is None or spec.origin is None:
-        raise VectutorError(
-            'Reading C needs clang, which is in the extra "c". Install it with: '
-            'python -m pip install ziglang (or, in a checkout, ".[c]").'
-        )
-    return str(Path(spec.origin).with_name("zig"))
+    tree = [process.pid] if process.poll() is None else []
+    for pid in tree:  # which grows as it is walked
+        with suppress(psutil.NoSuchProcess):
+            each = psutil.Process(pid)
+            each.suspend()  # so that it starts no more children
+            tree += [child.pid for child in each.children()]
+            each.kill()

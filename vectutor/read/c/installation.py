@@ -1,0 +1,45 @@
+"""Finds the zig of the ziglang wheel, or says what to do where there is none."""
+
+from __future__ import annotations
+
+import importlib.metadata
+import importlib.util
+import platform
+import sys
+from pathlib import Path
+
+REQUIREMENT = "ziglang>=0.17.1,<0.18"
+_OLDEST_ZIG = [0, 17]  # the first with clang 22, which can leave passes out by name
+_OLDEST_MACOS = 13  # that has a wheel of it; on an older one, a bare `ziglang` gives clang 21
+
+
+def find_zig() -> str | None:
+    spec = importlib.util.find_spec("ziglang")
+    if spec is None or spec.origin is None:
+        return None
+    is_new = _numbers(importlib.metadata.version("ziglang")) >= _OLDEST_ZIG
+    return str(Path(spec.origin).with_name("zig")) if is_new else None
+
+
+def advice() -> str:
+    """For when there is no zig."""
+    if sys.platform == "emscripten":
+        return (
+            "Reading this C needs clang, which cannot run in a browser. Install vectutor on a "
+            "computer, or paste LLVM IR, which needs no compiler."
+        )
+    macos = platform.mac_ver()[0]
+    if macos and _numbers(macos)[0] < _OLDEST_MACOS:
+        return (
+            f"Reading C needs clang 22 from the ziglang wheel, and macOS {macos} has no such "
+            "wheel. Use macOS 15 or later, a Linux container or a hub; or paste LLVM IR, which "
+            "needs no compiler."
+        )
+    return (
+        'Reading C needs clang 22, which is in the extra "c". Install it with: '
+        f'python -m pip install "{REQUIREMENT}" (or, in a checkout, ".[c]").'
+    )
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in version.split(".")[:2]]
