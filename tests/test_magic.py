@@ -247,7 +247,7 @@ def test_nothing_is_said_of_others_when_a_function_is_named(lanes, capsys):
     lanes("--function pick")
     assert capsys.readouterr().err == ""
     lanes()
-    assert "This is pick. There is an error in unknown:\n<cell>:7:24" in capsys.readouterr().err
+    assert "Chose pick, but there is an error in unknown:\n<cell>:7:24" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("call", ["twice (y[0]);", "twice(y[0]);\n/* kernel(y) doubles */"])
@@ -260,3 +260,5 @@ def test_a_static_kernel_decides_the_target_as_any_other_does():
     kernel = "static __m256i kernel(__m256i v) { return _mm256_popcnt_epi32(v); }"
     program = vt.read_c(f"{HELPERS['c']}\n{kernel}", "kernel", options="-O2")
     assert program.target == "avx512"
+    with pytest.raises(vt.VectutorError, match="avx512vpopcntdq"):
+        vt.read_c(f"{HELPERS['c']}\n{kernel}", "kernel", options="-O2 --target=avx2")

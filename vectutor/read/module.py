@@ -59,10 +59,10 @@ class Module:
         others = [name for name in list(self.functions)[:_MOST_CHECKED] if name != guess]
         mistakes = {str(error): name for name in others if (error := self._mistake(name, guess))}
         for mistake, name in mistakes.items():
-            print(f"This is {guess}. There is an error in {name}:\n{mistake}", file=sys.stderr)
+            print(f"Chose {guess}, but there is an error in {name}:\n{mistake}", file=sys.stderr)
 
     def _mistake(self, name: str, helper: str) -> VectutorError | None:
-        """Only a caller is run. Any other may be a helper itself, which our inputs need not suit."""
+        """Only a caller is run: any other may be a helper, which our inputs need not suit."""
         try:
             program = self._build(name)
             if all(callee.name != helper for callee in functions(program)):
