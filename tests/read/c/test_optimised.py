@@ -72,6 +72,11 @@ def test_a_loop_that_clang_vectorises_shows_its_body(loop, stage):
     assert stores[0].stage == stage and stage in menu(program)
 
 
+def test_a_function_from_the_chooser_reaches_its_body_too():
+    quarter = "void quarter(int *y, int n) { for (int i = 0; i < n / 4; i++) y[i]++; }"
+    assert "vector body" in menu(vt.read_c(SAXPY + quarter, options="-O2").functions["quarter"]())
+
+
 def test_a_trip_count_stays_within_the_arrays_given():
     text = "void f(int *restrict y, int n) { for (int i = 0; i < n / 4; i++) y[i]++; }"
     assert vt.read_c(text, options="-O2", y=[0] * 12).run().buffers[0].numpy().tolist() == [1] * 12

@@ -46,13 +46,16 @@ class _CompiledModule(Module):
 
     def program(self, function: str | None = None, /, **inputs: Any) -> Program:
         """A helper never stands in for a kernel that cannot be read: the first is always meant."""
-        if _LEFT_OUT in self.functions and function and function not in list(self.functions):
+        is_missing = function and str(function).removeprefix("@") not in self.functions
+        if is_missing and _LEFT_OUT in self.functions:
             function = _LEFT_OUT
         program = self._sized(function or next(iter(self.functions), None), inputs)
         if not function:
             self.tell_of_mistakes(program.name)
-        assert isinstance(program, CompiledProgram)
+        assert isinstance(program, CompiledProgram) and program.functions
         program.given_inputs = inputs
+        readers = {name: partial(self.program, name) for name in self.functions}  # each sized anew
+        program.functions = {**readers, program.name: program.functions[program.name]}
         if self.options.target is None and _is_plain(self.source):
             program.for_target = partial(self._for_target, program.name, inputs)
         return program
