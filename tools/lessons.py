@@ -57,6 +57,8 @@ def normalise(notebook: NotebookNode) -> NotebookNode:
         cell.id = f"{zlib.crc32(cell.source.encode(), seen[cell.source]):08x}"
         tags = cell.metadata.get("tags")
         cell.metadata = {"tags": tags} if tags else {}
+        if "outputs" in cell:  # the sign of a slow compile leaves an empty display
+            cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
         for output in cell.get("outputs", []):
             output.get("data", {}).pop(WIDGET_VIEW, None)
             if output.output_type == "error":  # a traceback names this machine's files
