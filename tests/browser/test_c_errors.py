@@ -3,11 +3,11 @@
 import pytest
 
 from tests.browser.jupyterlab import SHOWN
-from tests.read.c.test_optimised import ROWS
+from tests.read.c.test_optimised import TWO_LOOPS
 
 pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
-LONG_RUN = f"%%lanes c -O2 --set h=40 --set w=37\n{ROWS}"
+LONG_RUN = f"%%lanes c -O2 --set n=255\n{TWO_LOOPS}"
 BROKEN_KERNEL = """
 %%lanes c -O2 --target avx2
 
@@ -20,7 +20,6 @@ def test_every_stage_is_offered_and_every_mistake_is_told_at_its_line(lab):
     from playwright.sync_api import expect
 
     notebook = lab.open(["import vectutor as vt", LONG_RUN, BROKEN_KERNEL, MISSPELT])
-    notebook.command("viewmenu:line-numbering")
 
     cell = notebook.cell(1)
     menu = cell.get_by_label("stage")
@@ -29,7 +28,7 @@ def test_every_stage_is_offered_and_every_mistake_is_told_at_its_line(lab):
         expect(option).to_be_attached()
         menu.select_option(index=option.evaluate("option => option.index"))
         expect(cell.locator(SHOWN)).to_contain_text(stage)
-    expect(cell).to_contain_text("4  for (int i = 0; i < w; i++)")
+    expect(cell).to_contain_text("5  for (int i = 0; i < n / 7; i++)")
 
     expect(notebook.cell(2)).to_contain_text("Chose twice, but there is an error in")
     expect(notebook.cell(2)).to_contain_text("<cell>:5:")

@@ -12,10 +12,11 @@ void saxpy(float *y, const float *x, float a, int n) {
     y[i] += a * x[i];
 }
 """
-ROWS = """\
-void add_row(float *restrict y, const float *x, int h, int w) {
-  for (int j = 0; j < h; j++)
-    for (int i = 0; i < w; i++) y[j * w + i] += x[i];
+TWO_LOOPS = """\
+void scale(float *y, const float *x, int n) {
+  float s = 0;
+  for (int i = 0; i < n && s >= 0; i++) s += x[i];
+  for (int i = 0; i < n / 7; i++) y[i] = x[i] * s;
 }
 """
 SUM = """\
@@ -46,10 +47,10 @@ def menu(program):
     return {name.partition(", ")[0] for name, _ in Timeline.of(program).groups()}
 
 
-@pytest.mark.parametrize("rows", [25, 40, 55, 70])
-def test_the_menu_of_a_long_run_has_every_stage(rows):
-    program = vt.read_c(ROWS, options="-O2", h=rows, w=37)
-    assert menu(program) >= {"vector body", "vector tail", "scalar loop"}
+@pytest.mark.parametrize("n", [253, 254, 255])
+def test_the_menu_of_a_long_run_has_every_stage(n):
+    program = vt.read_c(TWO_LOOPS, options="-O2", n=n)
+    assert menu(program) >= {"alias checks", "vector body", "vector tail", "scalar loop"}
 
 
 @pytest.mark.parametrize(
