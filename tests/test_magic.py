@@ -213,6 +213,7 @@ KERNELS = {"c": C_KERNEL, "mlir": MLIR_KERNEL, "llvm": LLVM_KERNEL}
     [
         ("mlir", {"(%x)": "(%z)"}, "%z"),
         ("mlir", {"@twice": "@twise"}, "twise"),
+        ("mlir", {"func.func": "func.fun"}, "Did you mean func.func"),
         ("mlir", {"constant 3": "constant 4"}, "load"),
         ("llvm", {"@twice(float %x": "@twice(float %z"}, "%z"),
         ("llvm", {"1, 1": "1, 0"}, "zero"),

@@ -28,14 +28,14 @@ def best(action, repeats=7):
 
 
 def first_picture(values):
-    """All that a cell does: the widgets, the first frames, and the still picture."""
+    """All that a cell does: the widgets, the first frame, and the still picture."""
     return best(lambda: vt.steps(values)._repr_mimebundle_())
 
 
 def held(stepper, numbers):
     """The megabytes that the process holds after viewing these steps."""
     for number in numbers:
-        stepper.slider.value = number
+        stepper.pages.page(number)
     gc.collect()
     return psutil.Process().memory_info().rss / 1e6
 

@@ -6,14 +6,16 @@ from pathlib import Path
 
 from tests.browser.jupyterlab import HANDLE, SHOWN, chromium, jupyterlab
 
-PRESSES = 30
+# The browser keeps the 64 frames on each side of the step, and has time to fetch them. So End and
+# Home, on 256 steps, each time need a frame that it does not have.
+PAUSES_MS = {"Home": 3000, "End": 3000}
 KERNEL = """
 import vectutor as vt
 from vectutor import x86
 
 rows = [vt.vec(range(16 * i, 16 * i + 16), "f32", name=f"r{i}") for i in range(16)]
 states = [list(rows)]
-for _ in range(4):
+for _ in range(ROUNDS):
     for i in range(0, 16, 2):
         a, b = rows[i], rows[i + 1]
         rows[i] = x86._mm512_unpacklo_ps(a, b)
@@ -61,15 +63,15 @@ ARM = """(cell, selector) => {
 }"""
 
 
-def latencies(notebook, index, picture, key="ArrowRight", presses=PRESSES):
+def latencies(notebook, index, picture, keys):
     cell, page = notebook.cell(index), notebook.page
     cell.locator(picture).wait_for()
     cell.scroll_into_view_if_needed()
     cell.locator("[role=slider]").focus()
     times = []
-    for _ in range(presses):
+    for key in keys:
         notebook.evaluate("")
-        page.wait_for_timeout(200)
+        page.wait_for_timeout(PAUSES_MS.get(key, 200))
         cell.evaluate(ARM, picture)
         page.keyboard.press(key)
         times.append(page.evaluate("window.timing"))
@@ -87,7 +89,8 @@ def drag(notebook, index):
     page.mouse.move(box["x"] + 400, box["y"] + 5, steps=64)
     page.mouse.up()
     released = page.evaluate("performance.now()")
-    page.wait_for_function(f'document.querySelector("{SHOWN}").dataset.step == 64')
+    is_last = f'(cell) => cell.querySelector("{SHOWN}").dataset.step == 64'
+    page.wait_for_function(is_last, arg=cell.element_handle())
     wait = page.evaluate("performance.now()") - released
     return int(notebook.evaluate("print(len(moves))")), wait
 
@@ -98,18 +101,22 @@ def main():
         chromium() as browser,
         jupyterlab(Path(folder), browser) as lab,
     ):
-        notebook = lab.open([KERNEL, "stepper = vt.steps(rows)\nstepper", INTERACT])
-        plain = statistics.median(latencies(notebook, 2, "img", presses=7))
-        ours = latencies(notebook, 1, SHOWN)
-        jumps = latencies(notebook, 1, SHOWN, "PageUp", presses=4)
-        moves, wait = drag(notebook, 1)
+        short, long = (KERNEL.replace("ROUNDS", rounds) for rounds in ("4", "16"))
+        cells = [long, "vt.steps(rows)", short, "stepper = vt.steps(rows)\nstepper", INTERACT]
+        notebook = lab.open(cells)
+        plain = statistics.median(latencies(notebook, 4, "img", ["ArrowRight"] * 7))
+        ours = latencies(notebook, 3, SHOWN, ["ArrowRight"] * 30)
+        near = latencies(notebook, 3, SHOWN, ["PageUp"] * 6)
+        far = latencies(notebook, 1, SHOWN, ["End", "Home"] * 5)
+        moves, wait = drag(notebook, 3)
         lab.close_notebooks()
     print("Key press to painted picture, 16 registers of 16 lanes:")
     for name, time in {
         "interact, a Rectangle and a Text a lane": plain,
         "vt.steps, the next step": statistics.median(ours),
         "vt.steps, the next step, 90th percentile": statistics.quantiles(ours, n=10)[-1],
-        "vt.steps, a jump to a step not yet drawn": statistics.median(jumps),
+        "vt.steps, a jump to a step not yet shown": statistics.median(near),
+        "vt.steps, a jump to a step not yet drawn": statistics.median(far),
     }.items():
         print(f"  {name:42} {time:6.1f} ms  {plain / time:3.0f}×")
     print(f"A drag over 64 steps: {moves} reach the kernel; the last shows after {wait:.0f} ms")

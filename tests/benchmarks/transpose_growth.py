@@ -21,7 +21,7 @@ def used():
 def stepper(side):
     opened = vt.steps(vt.lower(programs.transpose((side, side), (1, 0)), "transpose-eltwise"))
     for share in 0.5, 1:
-        opened.run.slider.value = int(share * opened.run.slider.max)
+        opened.pages.page(int(share * opened.slider.max))
     return opened
 
 

@@ -9,6 +9,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from jupyterlab_server.config import get_federated_extensions
 
 from tests.marks import slow_except
 from tests.servers import running_server
@@ -66,6 +67,12 @@ def test_the_wheel_carries_each_lesson_once(dist):
     with zipfile.ZipFile(next(dist.glob("*.whl"))) as wheel:
         carried = {name for name in wheel.namelist() if name.endswith(".ipynb")}
     assert carried == {f"vectutor/notebooks/solutions/{name}" for name in notebooks(NOTEBOOKS)}
+
+
+def test_jupyterlab_finds_the_installed_extension(installed):
+    extensions = get_federated_extensions([installed / "share" / "jupyter" / "labextensions"])
+    script = extensions["vectutor"]["jupyterlab"]["_build"]["load"]
+    assert Path(extensions["vectutor"]["ext_path"], script).is_file()
 
 
 @pytest.mark.slow

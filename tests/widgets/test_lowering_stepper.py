@@ -46,7 +46,7 @@ def test_either_side_runs_on_the_same_inputs():
 def test_a_long_listing_follows_the_run():
     stepper = vt.steps(vt.lower(transpose((16, 16), (1, 0)), "transpose-16x16"))
     assert "_mm512_shuffle_i32x4 0xdd" not in stepper.frame
-    stepper.slider.value = 80
+    stepper.run.slider.value = 80
     found = texts(stepper.frame)
     line = found[found.index("▶") + 2]
     assert line.strip().startswith("c15 = ") and line.endswith("_mm512_shuffle_i32x4 0xdd")

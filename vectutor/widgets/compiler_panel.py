@@ -16,7 +16,7 @@ from vectutor.read.c import compiled_module
 from vectutor.read.c.options import LEVELS
 from vectutor.read.c.program import CompiledProgram
 from vectutor.read.c.sizes import trip_count
-from vectutor.read.c.stages import stage_of
+from vectutor.read.c.stages import has_vector_body, reaches_vector_body, stage_of
 from vectutor.support.errors import VectutorError
 
 from .source_panel import SourcePanel, preformatted
@@ -25,6 +25,9 @@ from .stepper import FITTED, Stepper
 _TARGETS = [("NEON", "neon"), ("AVX2", "avx2"), ("AVX-512", "avx512")]
 _OPTIONS = "level", "target", "fast_math"
 _MOST_TRIPS = 256
+_MISSED = (
+    "With these inputs the vector body does not run: too few elements, or an alias check fails."
+)
 
 
 class CompilerPanel:
@@ -46,9 +49,10 @@ class CompilerPanel:
         )
         self.trips = widgets.IntSlider(continuous_update=False, style=FITTED["style"])
         self.listings = widgets.HTML().add_class("vt-listings")
+        self.note = widgets.HTML()
         self._settling = False
         controls = widgets.Box([self.level, self.target, self.fast_math, self.trips])
-        self.above: Sequence[widgets.Widget] = (controls.add_class("vt-controls"),)
+        self.above: Sequence[widgets.Widget] = controls.add_class("vt-controls"), self.note
         self.below: Sequence[widgets.Widget] = (self.listings,)
         self._refresh()
         source.on_change.append(self._refresh)
@@ -67,7 +71,7 @@ class CompilerPanel:
     def saved(self) -> tuple[str, str]:
         flags = [self.level.value, f"--target={self.target.value}"]
         flags += ["-ffast-math"] * self.fast_math.value
-        return preformatted(f"clang {' '.join(flags)}"), self.listings.value
+        return preformatted(f"clang {' '.join(flags)}") + self.note.value, self.listings.value
 
     def _compile(self) -> None:
         first, chosen = self._first, {name: getattr(self, name).value for name in _OPTIONS}
@@ -93,6 +97,11 @@ class CompilerPanel:
             self.trips.max = max(min(_MOST_TRIPS, count.element.highest), number)
             self.trips.description, self.trips.value = str(count.name), number
         self._settling = False
+        trace = self._source.stepper.timeline.trace
+        is_missed = has_vector_body(self.program) and not (
+            trace.error or reaches_vector_body(trace)
+        )
+        self.note.value = preformatted(_MISSED if is_current and is_missed else "")
         is_listed = is_current and not self.program.options.as_written
         self.listings.value = _listings(self.program) if is_listed else ""
 

@@ -19,7 +19,7 @@ from .stepper import FITTED, Stepper
 
 
 class LoweringStepper(Stepper):
-    """`rewrite.value` counts from 1, and 0 is all together. `slider` steps through one `side`."""
+    """`rewrite.value` counts from 1, and 0 is all together. `run` steps through one `side`."""
 
     def __init__(self, lowering: Lowering, step: int = 0, **options: Any) -> None:
         step = accept(step, int, "vt.steps", "step")
@@ -44,6 +44,11 @@ class LoweringStepper(Stepper):
         self.contents = [choosers.add_class("vt-controls"), *self.contents]
         for control in self.rewrite, self.side:
             control.observe(lambda _: self._reload(), "value")
+
+    @property
+    def run(self) -> Stepper:
+        """Itself, so that code can tell its two sliders apart: `run.slider` and `rewrite`."""
+        return self
 
     @property
     def checked(self) -> CheckedRewrite:

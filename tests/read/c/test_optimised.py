@@ -126,6 +126,22 @@ def test_the_controls_compile_again():
     assert [step.name for step in stepper.timeline.steps] == ["load", "fadd"] * 20
 
 
+def test_given_inputs_outlast_a_compile_and_a_body_that_they_miss_is_named():
+    stepper = vt.steps(vt.read_c(SUM, options="-O2 -ffast-math --target=neon", n=9))
+    _, compiler = stepper.panels
+    assert not compiler.note.value
+    compiler.target.value = "avx512"
+    assert float(stepper.timeline.trace.results[0]) == sum(range(1, 10))
+    assert "vector body does not run" in compiler.note.value
+
+
+def test_a_stepper_that_shows_only_an_error_saves_no_earlier_build(tmp_path):
+    stepper = vt.steps(vt.read_c(f"{SUM}\n#ifdef __aarch64__\n#error no\n#endif", options="-O2"))
+    stepper.panels[1].target.value = "neon"
+    with pytest.raises(vt.VectutorError, match="shows an error"):
+        stepper.save(tmp_path / "sum.html")
+
+
 def test_a_scalar_loop_against_its_intrinsic_version():
     by_hand = """
     void saxpy(float *y, const float *x, float a, int n) {

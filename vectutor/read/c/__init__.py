@@ -73,7 +73,7 @@ class _CompiledModule(Module):
         is_ours = count is not None and count.name not in inputs and _is_plain(self.source)
         if is_ours and has_vector_body(program):
             tried = chain([program], map(read, _SCALES))
-            return next(filter(reaches_vector_body, tried), program)
+            return next((each for each in tried if reaches_vector_body(each.try_run())), program)
         return program
 
     def _for_target(self, function: str, inputs: Mapping[str, Any], target: str) -> Program:

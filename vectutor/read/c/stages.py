@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from vectutor.core.op import Op
+from vectutor.core.trace import Trace
 from vectutor.ir.control_flow import functions
 from vectutor.ir.program import Program
 from vectutor.read.llvm.blocks import BasicBlock
@@ -66,9 +67,8 @@ def has_vector_body(program: Program) -> bool:
     return any(op.stage in _BODIES for each in functions(program) for op in each.ops)
 
 
-def reaches_vector_body(program: Program) -> bool:
-    """Whether a run on its examples does, and ends well."""
-    trace = program.try_run()
+def reaches_vector_body(trace: Trace) -> bool:
+    """Whether a run does, and ends well."""
     return not trace.error and any(step.stage in _BODIES for step in trace.steps)
 
 

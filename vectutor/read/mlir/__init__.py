@@ -12,7 +12,7 @@ from typing import Any
 from vectutor.ir.program import Program
 from vectutor.read.module import Module
 from vectutor.read.source import Source
-from vectutor.support.errors import VectutorError
+from vectutor.support.errors import VectutorError, did_you_mean
 
 from . import (
     affine_ops,
@@ -25,7 +25,7 @@ from . import (
     vector_ops,
 )
 from .function import in_generic_form
-from .symbols import SymbolTable, has_body, symbol_tables
+from .symbols import SymbolTable, has_body, regions, symbol_tables
 from .syntax import Aliases
 from .unit import ModuleReader
 
@@ -65,8 +65,12 @@ def _functions(source: Source) -> Iterator[tuple[str, Callable[[], Program]]]:
             problem = source.error(in_generic_form(op.name), op.line, op.name.column or 0)
             yield f"line {op.line}", partial(_refuse, problem)
         for table in symbol_tables(operations):
-            for name in (name for name, op in table.symbols.items() if has_body(op)):
-                yield name, partial(_build, source, aliases, table, name)
+            for name, op in table.symbols.items():
+                if has_body(op):
+                    yield name, partial(_build, source, aliases, table, name)
+                elif regions(op) and (hint := did_you_mean(op.name, ["func.func"])):
+                    problem = source.error(f"The op {op.name} is unknown.{hint}", op.line)
+                    yield name, partial(_refuse, problem)
 
 
 def _build(source: Source, aliases: Aliases, table: SymbolTable, name: str) -> Program:
