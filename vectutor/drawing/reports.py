@@ -17,7 +17,7 @@ def draw_verdict(verdict: Verdict, **options: str) -> Picture:
         raise VectutorError(
             "A verdict is one picture. For the steps of its counterexample, use vt.steps."
         )
-    return Picture(verdict_scene(verdict, **options))
+    return Picture(verdict_scene(verdict, Style.of(**options)))
 
 
 def draw_lowerings(*lowerings: Lowering, step: int = 0, **options: str) -> Picture:
@@ -25,5 +25,5 @@ def draw_lowerings(*lowerings: Lowering, step: int = 0, **options: str) -> Pictu
     if not all(isinstance(each, Lowering) for each in lowerings):
         raise VectutorError("A lowering can share a picture only with other lowerings.")
     if len(lowerings) > 1:
-        return Picture(lowering_stages(lowerings))
-    return Picture(before_and_after(CheckedRewrite.of(lowerings[0], step), Style(**options)))
+        return Picture(lowering_stages(lowerings, Style.of(**options)))
+    return Picture(before_and_after(CheckedRewrite.of(lowerings[0], step), Style.of(**options)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 from collections import Counter
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from vectutor.core.op import Op
@@ -20,15 +21,16 @@ from vectutor.support.words import plural
 from vectutor.verify import Verdict
 
 from .labels import Style
-from .scene import Box, Scene, Text, elide, ems, paragraph
+from .live_registers import small_section
+from .scene import MARGIN, SMALLEST, Box, Scene, Text, elide, ems, flowed, paragraph
 from .step_page import StepPages
-from .value_figure import ROOM, Section, framed, values_scene
+from .value_figure import Section, framed, sections_scene
 from .verdict_figure import capitalised
 
-_MOST_LINES, _MOST_SENTENCES, _MOST_LANES = 16, 6, 32
+_MOST_SENTENCES, _MOST_LANES = 6, 32
 _PITCH, _TYPE, _GUTTER, _APART = 16, 11, 30, 16
 _MARKS = ("−", RED), ("+", BLUE)
-_AMBER, _FIGURE_MARGIN = 1, 14
+_AMBER = 1
 _VERDICT_TONES = {"proved": GREEN, "reordered": _AMBER, "different": WRONG}
 
 
@@ -38,35 +40,102 @@ class Line(NamedTuple):
     changed: bool
 
 
+class Detail(NamedTuple):
+    """How many lines each part of the picture may have."""
+
+    listing: int
+    sentences: int
+    verdict: int
+
+
+_FULL = Detail(16, 18, 4)  # this alone shows what each side gives
+_USUAL = Detail(6, 2, 1)
+_DETAILS = [
+    _FULL,
+    *(Detail(lines, 4, 3) for lines in (16, 14, 12)),
+    Detail(10, 3, 2),
+    *(Detail(lines, 2, 1) for lines in (9, 8, 7, 6, 5)),
+    Detail(5, 1, 1),
+    Detail(4, 1, 1),
+    Detail(3, 1, 1),
+    Detail(3, 0, 1),
+    Detail(1, 0, 1),
+]
+
+
 def before_and_after(
     checked: CheckedRewrite, style: Style, running: Op | None = None, side: int = 1
 ) -> Scene:
     """`running` is the op that the stepper is on, in the listing `side`."""
-    listings = _compared(*checked.programs)
-    needed = [max(ems(line.text, "mono") for line in lines[1:]) * _TYPE + 40 for lines in listings]
-    half = (ROOM - _APART) / 2
-    left = half if needed[1] <= half else min(max(needed[0], 0.7 * half), half)
-    widths = left, ROOM - left - _APART
-    height = min(max(map(len, listings)), _MOST_LINES)
-    columns = Scene()
-    for i, (lines, width) in enumerate(zip(listings, widths, strict=True)):
-        column = paragraph(
-            f"{SIDES[i]}: {count_text(counts(checked.programs[i]))}", width, 12, most=1
-        )
-        column.append(_listing(lines, i, running if i == side else None, width, height), 3)
-        columns.place(column, i * (left + _APART), 0)
-    sentences = checked.sentences
-    if len(sentences) > _MOST_SENTENCES:
-        hidden = len(sentences) - _MOST_SENTENCES + 1
-        sentences = [*sentences[: _MOST_SENTENCES - 1], f"… and {hidden} more."]
-    scene = paragraph(checked.title, ROOM, 14, "bold", most=2)
-    for sentence in sentences:
-        scene.append(paragraph(sentence, ROOM, 13, ink="soft", most=3), 3)
-    scene.append(columns, 10)
-    scene.append(_verdict(checked), 10)
-    scene.append(_in_two_columns(_outcomes(checked, style), left + _APART))
-    scene.description = description(checked)
-    return framed(scene)
+    return framed(_Sides(checked, style).scene(_FULL, running, side))
+
+
+class _Sides:
+    """The picture of a rewrite, at any level of detail."""
+
+    def __init__(self, checked: CheckedRewrite, style: Style) -> None:
+        self.checked, self.style, self.room = checked, style, style.width
+        self.listings = _compared(*checked.programs)
+        needed = [
+            max(ems(line.text, "mono") for line in lines[1:]) * _TYPE + 40
+            for lines in self.listings
+        ]
+        half = (self.room - _APART) / 2
+        left = half if needed[1] <= half else min(max(needed[0], 0.6 * half), half)
+        self.widths = left, self.room - left - _APART
+        self.description = description(checked)
+        self.height = cache(lambda detail: self.scene(detail).height)
+
+    def scene(self, detail: Detail, running: Op | None = None, side: int = 1) -> Scene:
+        checked, columns = self.checked, Scene()
+        height = min(max(map(len, self.listings)), detail.listing)
+        for i, (lines, width) in enumerate(zip(self.listings, self.widths, strict=True)):
+            title = f"{SIDES[i]}: {count_text(counts(checked.programs[i]))}"
+            column = paragraph(title, width, 12, most=1)
+            column.append(_listing(lines, i, running if i == side else None, width, height), 2)
+            columns.place(column, i * (self.widths[0] + _APART), 0)
+        scene = paragraph(checked.title, self.room, 14, "bold", most=2 if detail is _FULL else 1)
+        scene.append(self._sentences(detail.sentences), 2)
+        scene.append(columns, 6)
+        scene.append(_verdict(checked, self.room, detail.verdict), 8)
+        scene.append(self._outcomes if detail is _FULL else self._small_counterexample, 6)
+        scene.description = self.description
+        return scene
+
+    def _sentences(self, most: int) -> Scene:
+        """Each on a line of its own if there are lines enough, and otherwise run together."""
+        sentences, scene = self.checked.sentences, Scene()
+        if len(sentences) > _MOST_SENTENCES:
+            hidden = len(sentences) - _MOST_SENTENCES + 1
+            sentences = [*sentences[: _MOST_SENTENCES - 1], f"… and {hidden} more."]
+        parts = [paragraph(each, self.room, 13, ink="soft", most=3) for each in sentences]
+        if sum(len(part.marks) for part in parts) > most:
+            parts = [paragraph(" ".join(sentences), self.room, 13, ink="soft", most=most)]
+        for part in parts if most else ():
+            scene.append(part, 1)
+        return scene
+
+    @cached_property
+    def _outcomes(self) -> Scene:
+        """The input that tells the sides apart, and how; or else what each gives, if it is small."""
+        sections, timelines = _counterexample(self.checked), self.checked.timelines
+        sizes = [sum(each.type.lanes for each in timeline.outcome) for timeline in timelines]
+        if not sections and 0 < min(sizes) <= max(sizes) <= _MOST_LANES:
+            sections = [
+                (Section(f"{name} gives:", timeline.outcome), _colours(timeline.trace))
+                for name, timeline in zip(SIDES, timelines, strict=True)
+            ]
+        figures = [sections_scene([section], colours, self.style) for section, colours in sections]
+        if figures and self.widths[1] >= figures[-1].width:  # the last goes under its listing
+            figures[0].width = max(figures[0].width, self.widths[0])
+        scene = Scene()
+        scene.place(flowed(figures, self.room, _APART, 14), 0, 8 if figures else 0)
+        return scene
+
+    @cached_property
+    def _small_counterexample(self) -> Scene:
+        sections = _counterexample(self.checked)
+        return flowed((small_section(*each, self.style, self.room) for each in sections), self.room)
 
 
 def description(checked: CheckedRewrite) -> str:
@@ -99,12 +168,13 @@ def _listing(lines: list[Line], side: int, running: Op | None, width: float, hei
     """As many lines as fit, around the op that is running or else from the first change on."""
     first_change = next((i for i, line in enumerate(lines) if line.changed), 0)
     current = next((i for i, line in enumerate(lines) if running and line.op is running), None)
-    start = first_change - 2 if current is None else current - height // 2
+    marks_ends = height > 6  # a shorter window has no lines to spare
+    start = first_change - 2 * marks_ends if current is None else current - height // 2
     start = max(min(start, len(lines) - height), 0)
     shown = lines[start : start + height]
-    if start:
+    if start and marks_ends:
         shown[0] = Line(f"    … {start + 1} lines", None, False)
-    if (rest := len(lines) - start - height) > 0:
+    if (rest := len(lines) - start - height) > 0 and marks_ends:
         shown[-1] = Line(f"    … {rest + 1} more lines", None, False)
     scene = Scene(width, _PITCH * height + 8, [Box(0, 0, width, _PITCH * height + 8, GREY, 0.08)])
     sign, tone = _MARKS[side]
@@ -115,7 +185,7 @@ def _listing(lines: list[Line], side: int, running: Op | None, width: float, hei
             paint = (_AMBER, 0.36) if is_running else (tone, 0.16)
             scene.marks.append(Box(0, y - _PITCH / 2, width, _PITCH, *paint, radius=0))
         if is_running:
-            scene.marks.append(Text(8, y, "▶", 8))
+            scene.marks.append(Text(9, y, "▶", SMALLEST))
         if line.changed:
             scene.marks.append(Text(21, y, sign, _TYPE, "mono"))
         text = _fitted(line.text.removeprefix("  "), width - _GUTTER - 4)
@@ -132,15 +202,16 @@ def _fitted(text: str, width: float) -> str:
     return elide(elide(code, room, _TYPE, "mono") + mark + note, width, _TYPE, "mono")
 
 
-def _verdict(checked: CheckedRewrite) -> Scene:
+def _verdict(checked: CheckedRewrite, width: float, most: int) -> Scene:
+    """In `most` lines; but what went wrong, and what a proof assumes, are always said."""
     kind, summary = checked.judgement
     badge = ems(kind, "bold") * 13 + 18
     scene = Scene(badge, 22, [Box(0, 0, badge, 22, _VERDICT_TONES.get(kind, GREY), 0.25, 1)])
     scene.marks.append(Text(9, 11, kind, 13, "bold", anchor="start"))
-    room = ROOM - badge - 10
-    words = paragraph(capitalised(summary), room, 13, most=4)
+    room = width - badge - 10
+    words = paragraph(capitalised(summary), room, 13, most=4 if kind == "different" else most)
     if isinstance(verdict := checked.verdict, Verdict):
-        for name, tree in zip(SIDES, verdict.trees, strict=False):
+        for name, tree in zip(SIDES, verdict.trees if most > 1 else (), strict=False):
             words.append(paragraph(f"{name}: {tree}", room, _TYPE, "mono", most=2), 2)
         if assumed := "; ".join(each.rstrip(".") for each in verdict.assumptions):
             words.append(paragraph(f"Assuming that {assumed}.", room, 11, ink="soft"))
@@ -148,26 +219,16 @@ def _verdict(checked: CheckedRewrite) -> Scene:
     return scene
 
 
-def _outcomes(checked: CheckedRewrite, style: Style) -> list[Scene]:
-    """The input that tells the sides apart, and how; or else what each gives, if that is small."""
-    if found := getattr(checked.verdict, "counterexample", None):
-        sections = [Section("On these inputs:", list(found.inputs.values()))]
-        if found.expected is not None:
-            pair, wrong = [found.expected, found.actual], {found.actual: found.wrong}
-            sections.append(Section(capitalised(f"{found.place} ends as:"), pair, wrong, SIDES))
-        sections = [section for section in sections if section.things]
-        traces = Trace([], inputs=found.inputs), found.traces[0]
-        return [
-            values_scene([part], _colours(trace), style)
-            for part, trace in zip(sections, traces, strict=False)
-        ]
-    sizes = [sum(each.type.lanes for each in timeline.outcome) for timeline in checked.timelines]
-    if not 0 < min(sizes) <= max(sizes) <= _MOST_LANES:
+def _counterexample(checked: CheckedRewrite) -> list[tuple[Section, LaneColours]]:
+    if not (found := getattr(checked.verdict, "counterexample", None)):
         return []
-    return [
-        values_scene([Section(f"{name} gives:", timeline.outcome)], _colours(timeline.trace), style)
-        for name, timeline in zip(SIDES, checked.timelines, strict=True)
-    ]
+    inputs = Section("On these inputs:", list(found.inputs.values()))
+    sections = [(inputs, _colours(Trace([], inputs=found.inputs)))] if inputs.things else []
+    if found.expected is not None:
+        pair, wrong = [found.expected, found.actual], {found.actual: found.wrong}
+        outputs = Section(capitalised(f"{found.place} ends as:"), pair, wrong, SIDES)
+        sections.append((outputs, _colours(found.traces[0])))
+    return sections
 
 
 def _colours(trace: Trace) -> LaneColours:
@@ -175,36 +236,29 @@ def _colours(trace: Trace) -> LaneColours:
     return LaneColours(Timeline(Trace([], inputs=trace.inputs)))
 
 
-def _in_two_columns(figures: list[Scene], right: float) -> Scene:
-    """The second figure starts at `right`, or after the first; or under it, if there is no room."""
-    scene = Scene()
-    for figure in figures:
-        x = max(right - _FIGURE_MARGIN, scene.width) if scene.parts else ROOM
-        if x + figure.width <= ROOM + _FIGURE_MARGIN:
-            scene.place(figure, x, 0)
-        else:
-            scene.place(figure, -_FIGURE_MARGIN, scene.height)
-    scene.height = max(scene.height - _FIGURE_MARGIN, 0)
-    return scene
-
-
 class RewritePages(StepPages):
-    """The pages of one side's run, each under the picture of the rewrite."""
+    """The pages of one side's run, each under as much of the rewrite's picture as has room."""
+
+    _is_part = True
 
     def __init__(
         self, checked: CheckedRewrite, side: int, style: Style, like: list[int] | None
     ) -> None:
+        self._sides, self._side = _Sides(checked, style), side
         super().__init__(LaneColours(checked.timelines[side]), style, like)
-        self._checked, self._side = checked, side
+
+    def _page_heights(self) -> tuple[float, float]:
+        both = self.style.height - MARGIN
+        return both - self._sides.height(_USUAL), both - self._sides.height(_DETAILS[-1])
 
     def page(self, number: int) -> Scene:
-        sides = before_and_after(
-            self._checked, self.style, op_at(self.timeline, number), self._side
-        )
-        scene, step = Scene(), super().page(number)
-        scene.append(sides)
-        scene.append(step)
-        scene.description = f"{sides.description}\n{step.description}"
+        step, detail = super().page(number), _FULL
+        if self._is_part:
+            left = self.style.room.height - MARGIN - step.height
+            detail = next((d for d in _DETAILS if self._sides.height(d) <= left), _DETAILS[-1])
+        scene = framed(self._sides.scene(detail, op_at(self.timeline, number), self._side))
+        scene.append(step, -MARGIN)
+        scene.description += f"\n{step.description}"
         return scene
 
 

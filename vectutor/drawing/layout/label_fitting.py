@@ -1,4 +1,4 @@
-"""Fits labels into cells. All the cells of a row are lettered alike where they can be."""
+"""Fits labels into cells. A label is rounded or split before it is set smaller than SMALLEST."""
 
 from __future__ import annotations
 
@@ -6,62 +6,68 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from .scene import LaneFace, Text, elide, ems
+from .scene import SMALLEST, LaneFace, Text, elide, ems
 
-SMALLEST = 7.5  # the size of type that is still legible
-_EVEN = 9.0  # below this size, one long label no longer shrinks its neighbours
-_TALL = 24  # a cell this high has room for two lines, or for a label on its side
+TALL = 30  # a cell this high has room for two lines
+PADDING = 3.5  # the least from one label to the next
+_NUMBER = re.compile(r"-?\d+\.?\d*(e-?\d+)?")
+_NEVER_ROUNDED = re.compile(r"-?\d{1,10}")  # any integer of 32 bits
 
 
 class LabelFitter:
+    """Letters the cells of one row alike."""
+
     def __init__(
-        self, lanes: Sequence[LaneFace], width: float, height: float, numeric: bool
+        self, lanes: Sequence[LaneFace], pitch: float, height: float, numeric: bool
     ) -> None:
         """`numeric` labels are decimal numbers, which may be rounded and are never split."""
-        widest = max((ems(lane.text) for lane in lanes), default=0) or 1
-        origins = max((ems(lane.origin) for lane in lanes), default=0)
-        self.numeric, self.room = numeric, round(width - (1 if width < 22 else 4))
-        tall = height >= _TALL
-        cramped = tall and width < 22 and widest * SMALLEST > self.room
-        self.turned = cramped and (numeric or any(len(lane.text) > 3 for lane in lanes))
-        self.room = round(height - 3) if self.turned else self.room
-        self.splits = tall and not self.turned
-        self.shows_origins = self.splits and height >= 30 and origins * SMALLEST <= width - 3
-        padded = self.room if self.turned else width - 5
-        self.size = min(12 if self.splits else 9.5, max(int(2 * padded / widest) / 2, _EVEN))
+        widest = max([ems(lane.text) for lane in lanes], default=0) or 1
+        self.numeric, self.room, self.tall = numeric, pitch - PADDING + 0.01, height >= TALL
+        self.size = max(min(int(2 * (pitch - 7) / widest) / 2, 12 if height > 20 else 0), SMALLEST)
+        self.all_fit = widest * self.size <= self.room
+        self.shows_origins = self.tall and all(
+            ems(lane.origin) * SMALLEST <= self.room for lane in lanes
+        )
 
     def texts(self, lane: LaneFace, x: float, y: float) -> tuple[Text, ...]:
         """The label of a cell whose centre is (x, y)."""
-        size, lines = _fitted(lane.text, self.room, self.size, self.numeric, self.splits)
-        if len(lines) == 2:
-            return Text(x, y - 5.5, lines[0], size), Text(x, y + 5.5, lines[1], size)
+        text = lane.text
+        if not self.all_fit:
+            text, *rest = _fitted(text, self.room, self.numeric, self.tall)
+            if rest:
+                return Text(x, y - 6, text, self.size), Text(x, y + 6, rest[0], self.size)
         if self.shows_origins and lane.origin:
-            origin = Text(x, y + 8.5, lane.origin, SMALLEST, ink="soft")
-            return Text(x, y - 4.5, lines[0], size), origin
-        return (Text(x, y, lines[0], size, turned=self.turned),)
+            origin = Text(x, y + 7.5, lane.origin, SMALLEST, ink="soft")
+            return Text(x, y - 5.5, text, self.size), origin
+        return (Text(x, y, text, self.size),)
 
 
 @lru_cache(maxsize=8192)
-def _fitted(
-    text: str, room: int, size: float, numeric: bool, splits: bool
-) -> tuple[float, list[str]]:
-    """The size and lines of a label: smaller, then rounded or on two lines, and last cut short."""
-    for lines in _spellings(text, numeric, splits):
-        fits = room / (max(map(ems, lines)) or 1)
-        if fits >= SMALLEST:
-            return min(size if len(lines) == 1 else min(size, 10), int(fits * 2) / 2), lines
-    return SMALLEST, [elide(text, room, SMALLEST)]
+def least_pitch(text: str, numeric: bool, tall: bool) -> float:
+    """The room in which a label still says enough."""
+    return min(map(_width, _spellings(text, numeric, tall))) + PADDING
 
 
-def _spellings(text: str, numeric: bool, splits: bool) -> Iterator[list[str]]:
+@lru_cache(maxsize=8192)
+def _fitted(text: str, room: float, numeric: bool, tall: bool) -> list[str]:
+    """The lines of a label: whole, then rounded or on two lines, and last cut short."""
+    fitting = (lines for lines in _spellings(text, numeric, tall) if _width(lines) <= room)
+    return next(fitting, None) or [elide(text, room, SMALLEST)]
+
+
+def _width(lines: list[str]) -> float:
+    return max(map(ems, lines)) * SMALLEST
+
+
+def _spellings(text: str, numeric: bool, tall: bool) -> Iterator[list[str]]:
     yield [text]
-    if numeric and re.fullmatch(r"-?\d+\.?\d*(e-?\d+)?", text):
-        for digits in range(7, 0, -1):
+    if len(text) <= 3 or (numeric and _NEVER_ROUNDED.fullmatch(text)):
+        return
+    if numeric and _NUMBER.fullmatch(text):
+        for digits in range(7, 2, -1):
             yield ["~" + re.sub(r"e\+?(-?)0*", r"e\1", f"{float(text):.{digits}g}")]
-    elif splits:
-        named = re.fullmatch(r"(.*[^\d,.a-f])([\d,.]+)", text)  # a name, then a lane number
-        half = (len(text) + 1) // 2
-        if named:
+    elif tall:
+        if named := re.fullmatch(r"(.*[^\d,.a-f])([\d,.]+)", text):  # a name, then a lane number
             yield list(named.groups())
-        yield [text[:half], text[half:]]
-        yield [text[:1], text[1:]]
+        for half in ((len(text) + 1) // 2, len(text) // 2) if len(text) > 4 else ():
+            yield [text[:half], text[half:]]

@@ -15,10 +15,11 @@ from vectutor.drawing.palette import GREY, HUES
 from vectutor.support.errors import VectutorError, did_you_mean
 from vectutor.support.types import I1, Element
 
-from .scene import LaneFace
+from .scene import MARGIN, LaneFace
 
 LABELS = ("values", "origins", "hex", "bits")
 SIDES = ("left", "right")
+_NARROWEST = 280  # a picture is laid out for this width at least, however small its room
 
 
 class Room(NamedTuple):
@@ -55,6 +56,15 @@ class Style:
     @property
     def mirrored(self) -> bool:
         return self.lane0 == "right"
+
+    @property
+    def width(self) -> int:
+        """What the room leaves inside a picture's margins."""
+        return max(self.room.width - 2 * MARGIN, _NARROWEST)
+
+    @property
+    def height(self) -> int:
+        return self.room.height - 2 * MARGIN
 
 
 def _undefined_lane(

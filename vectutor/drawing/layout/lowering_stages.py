@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -18,10 +18,11 @@ from vectutor.drawing.palette import CYCLE, GREY, HUES
 from vectutor.lowering.result import Lowering, counts
 
 from .before_after import count_text
-from .scene import Box, RuledLine, Scene, Text, paragraph
-from .value_figure import ROOM, framed
+from .labels import Style
+from .scene import Box, RuledLine, Scene, Text, flowed, paragraph
+from .value_figure import framed
 
-_LABEL, _TILE, _ARROW = 230, 96, 24  # widths
+_LABEL, _TILE, _ARROW = 190, 80, 22  # widths
 _MOST_STAGES, _MOST_LANES = 6, 1024
 
 
@@ -30,36 +31,40 @@ class Stage(NamedTuple):
     rows: list[list[int]]  # the origin of each lane, for the values that the stage hands on
 
 
-def lowering_stages(lowerings: Sequence[Lowering]) -> Scene:
+def lowering_stages(lowerings: Sequence[Lowering], style: Style) -> Scene:
     caption = "The lanes after each stage, coloured by where they started."
-    scene, lines = paragraph(caption, ROOM, 12, ink="soft"), []
+    room = style.width
+    scene, lines = paragraph(caption, room, 12, ink="soft"), []
+    beside = room >= _LABEL + _MOST_STAGES * (_TILE + _ARROW)
+    words = _LABEL - 12 if beside else room
     for lowering in lowerings:
         rules = ", ".join(dict.fromkeys(rewrite.rule for rewrite in lowering.rewrites))
         inputs = ", ".join(str(value.type) for value in lowering.program.inputs)
         facts = [inputs, count_text(counts(lowering.program)), *lowering.reasons[:1]]
-        row = paragraph(rules or "no change", _LABEL - 16, 13, "bold")
+        row = paragraph(rules or "no change", words, 13, "bold")
         for fact in facts:
-            row.append(paragraph(fact, _LABEL - 16, 12, ink="soft"), 2)
-        row.place(_stage_tiles(lowering.program.run()), _LABEL, 0)
-        scene.append(Scene(ROOM, 1, [RuledLine(0, 0, ROOM, 0)]), 10)
+            row.append(paragraph(fact, words, 12, ink="soft"), 2)
+        x, y = (_LABEL, 0.0) if beside else (0, row.height + 6)
+        row.place(flowed(_stage_tiles(lowering.program.run()), room - x, 0), x, y)
+        scene.append(Scene(room, 1, [RuledLine(0, 0, room, 0)]), 10)
         scene.append(row, 10)
         lines.append("; ".join([rules or "no change", *facts]))
     scene.description = "\n".join(lines)
     return framed(scene)
 
 
-def _stage_tiles(trace: Trace) -> Scene:
-    stages, colours, scene = _stages(trace), LaneColours(Timeline(trace)), Scene()
+def _stage_tiles(trace: Trace) -> Iterator[Scene]:
+    """Each with its name, and an arrow to the next."""
+    stages, colours = _stages(trace), LaneColours(Timeline(trace))
     kept = np.linspace(0, len(stages) - 1, min(len(stages), _MOST_STAGES)).round().astype(int)
-    for place, number in enumerate(kept):
-        x = scene.width + (_ARROW if place else 0)
-        if place:
-            scene.marks.append(Text(x - _ARROW / 2, _TILE / 2, "→", 13, ink="soft"))
+    for number in kept:
         tile = _tile(stages[number].rows, colours)
-        tile.append(paragraph(stages[number].name, tile.width + 16, 10.5, ink="soft", most=2), 3)
-        scene.place(tile, x, 0)
-        scene.width = x + max(_TILE, tile.parts[0][2].width)
-    return scene
+        width = max(_TILE, tile.width) + _ARROW
+        if number != kept[-1]:
+            tile.marks.append(Text(width - _ARROW / 2, _TILE / 2, "→", 13, ink="soft"))
+        tile.append(paragraph(stages[number].name, width - 8, 10.5, ink="soft", most=2), 3)
+        tile.width = width
+        yield tile
 
 
 def _stages(trace: Trace) -> list[Stage]:

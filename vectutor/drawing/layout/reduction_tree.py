@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,14 +15,14 @@ from vectutor.core.text import lane_texts
 from vectutor.support.types import Array
 
 from .label_fitting import LabelFitter
-from .rows import Row
-from .scene import Cell, LaneFace, Scene, Wire, ems
+from .rows import LOW, Row
+from .scene import SMALLEST, Cell, LaneFace, Scene, Wire, ems
 from .step_rows import StepRows
 from .wires import junction
 
 _MOST_LEAVES = 33
 _DEEPEST = 8
-_HEIGHT = 18  # of a partial result
+_SHORTEST = 38  # from one level to the next
 
 
 @dataclass(eq=False)
@@ -89,14 +90,20 @@ def tree_of(step_rows: StepRows) -> Branch | None:
     return root if root and 1 < root.depth <= _DEEPEST else None
 
 
-def widest_label(branch: Branch) -> float:
-    """The room that the partial results want."""
-    return max([ems(branch.lane.text) * 9.5 + 10, *map(widest_label, branch.children)])
+def partial_results(branch: Branch) -> list[LaneFace]:
+    below = [lane for child in branch.children for lane in partial_results(child)]
+    return [branch.lane, *below] if branch.children else []
 
 
-def draw_tree(scene: Scene, root: Branch, sign: str, y: float, room: float) -> tuple[float, float]:
-    """Hang the tree from rows that end at y. Gives the point under its root."""
-    pitch = 56 if root.depth <= 4 else 42
+def draw_tree(
+    scene: Scene, root: Branch, sign: str, y: float, room: float, height: float
+) -> tuple[float, float]:
+    """Hang the tree from rows that end at y, with lanes `room` apart. Gives the point under it."""
+    pitch = int(min(56 if root.depth <= 4 else 42, height / root.depth))
+    is_low, pitch = pitch < _SHORTEST, max(pitch, _SHORTEST)
+
+    def width_of(lane: LaneFace) -> float:
+        return min(max(ems(lane.text) * SMALLEST + 8, 24), room - 1.5)
 
     def place(branch: Branch) -> tuple[float, float]:
         if branch.row:
@@ -108,14 +115,21 @@ def draw_tree(scene: Scene, root: Branch, sign: str, y: float, room: float) -> t
         x = second_x if first.depth > second.depth else first_x
         if first.depth == second.depth:
             x = (first_x + second_x) / 2
-        lane, top = branch.lane, y + pitch * branch.depth - _HEIGHT
+        lane, top = branch.lane, max(bottom for _, bottom in starts) + pitch - LOW
+        if is_low and second.row and first.children and abs(x - first_x) > 0.9 * room:
+            # With little height a chain is a stair: each sum is passed on sideways.
+            starts[0] = (
+                first_x + math.copysign(width_of(first.lane) / 2, x - first_x),
+                top - pitch + LOW / 2,
+            )
+            top = starts[0][1] + 7
         for child, start in zip(branch.children, starts, strict=True):
             ends = (child.lane.id,), lane.id
             scene.marks.append(Wire(*start, x, top - 7, child.lane.tone, 1.4, False, False, *ends))
-        scene.marks += junction(x, top - 6, 12, lane.tone, sign)
-        width = min(max(ems(lane.text) * 9.5 + 8, 24), room)
-        texts = LabelFitter([lane], width, _HEIGHT, numeric=True).texts(lane, x, top + _HEIGHT / 2)
-        scene.marks.append(Cell(x - width / 2, top, width, _HEIGHT, lane, texts))
-        return x, top + _HEIGHT
+        scene.marks += junction(x, top - 7, 13, lane.tone, sign)
+        width = width_of(lane)
+        texts = LabelFitter([lane], room, LOW, numeric=True).texts(lane, x, top + LOW / 2)
+        scene.marks.append(Cell(x - width / 2, top, width, LOW, lane, texts))
+        return x, top + LOW
 
     return place(root)

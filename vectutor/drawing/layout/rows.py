@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise
 
 from vectutor.drawing.analysis.lane_links import MemoryPart, Part
 
-from .label_fitting import SMALLEST, LabelFitter
+from .label_fitting import PADDING, TALL, LabelFitter, least_pitch
 from .labels import Style
-from .scene import Cell, Font, LaneFace, RuledLine, Scene, Text, elide, ems
+from .scene import SMALLEST, Cell, Font, LaneFace, RuledLine, Scene, Text, elide, ems
 
-HEIGHT = 32  # of a cell
-TICKS = 15  # the height of a line of lane numbers
-NARROWEST, WIDEST = 15.0, 100.0  # from one cell to the next
+HEIGHT, LOW = 32, 18  # of a cell, and of one in a long list
+TICKS = 16  # the height of a line of lane numbers
+NARROWEST, WIDEST = 17.0, 100.0  # from one cell to the next
 MOST_CELLS = 256
-_SPACE = 1  # on each side of a cell
-_NAME = 12.5
-_ELLIPSIS = 16
+_LONGEST = 32  # cells in a line of a grid
+_NAME, _SMALL_NAME = 12.5, 10.5
+_LONGEST_ORIGIN = 60  # a longer one is left to the tooltip
+_ELLIPSIS = 14
 
 
 @dataclass(eq=False)
@@ -29,11 +30,14 @@ class Row:
     lanes: list[LaneFace]
     style: Style
     pitch: float = 36  # from one cell to the next
+    height: float = HEIGHT
+    per_line: int = _LONGEST  # cells, when it is a grid
     bold: bool = False
+    is_piece: bool = False  # the rest of it is drawn elsewhere
     centres: dict[int, float] = field(default_factory=dict)  # of each lane, once it is in a strip
 
     def __post_init__(self) -> None:
-        self.name = elide(self.name, 130, _NAME, "mono")
+        self.name = elide(self.name, min(130, self.style.width / 5), _NAME, "mono")
 
     @cached_property
     def by_index(self) -> dict[int, LaneFace]:
@@ -43,7 +47,7 @@ class Row:
     def is_memory(self) -> bool:
         return isinstance(self.part, MemoryPart)
 
-    @property
+    @cached_property
     def columns(self) -> int:
         """The length of a row if this is a matrix, and otherwise 0."""
         type = self.part.type
@@ -57,14 +61,72 @@ class Row:
     @cached_property
     def gutter(self) -> float:
         """The room that the name takes."""
-        return max(ems(self.name, "mono") * _NAME, ems(self.kind) * 8.5) + 8
+        return max(ems(self.name, "mono") * _NAME, ems(self.kind) * SMALLEST) + 8
 
-    def wanted_pitch(self, size: float = 12) -> float:
-        """The pitch at which the labels fit."""
-        text = max((ems(lane.text) for lane in self.lanes), default=0) * size
-        origin = max((ems(lane.origin) for lane in self.lanes), default=0) * SMALLEST
-        origin = origin if size > 10 and origin < 56 else 0  # a long one is left to the tooltip
-        return min(max(text + 9, origin + 7, 2.6 * size + 3), WIDEST)
+    @property
+    def small_gutter(self) -> float:
+        """The same, beside low cells."""
+        return ems(self.name, "mono") * _SMALL_NAME + 7
+
+    @cached_property
+    def _texts(self) -> set[str]:
+        return {lane.text for lane in self.lanes}
+
+    @cached_property
+    def _text_ems(self) -> float:
+        return max(map(ems, self._texts), default=0)
+
+    @cached_property
+    def _origin_pitch(self) -> float:
+        width = max([ems(lane.origin) for lane in self.lanes], default=0) * SMALLEST
+        return width + PADDING if width < _LONGEST_ORIGIN else 0
+
+    def wanted_pitch(self) -> float:
+        """The pitch at which the labels look best."""
+        if self.height <= LOW:
+            return min(max(self._text_ems * SMALLEST + 8, 26), WIDEST)
+        return min(max(self._text_ems * 12 + 9, self._origin_pitch + 3, 34), WIDEST)
+
+    def whole_pitch(self) -> float:
+        """The pitch at which no label is rounded or split, unless it is very long."""
+        whole = max(self._text_ems * SMALLEST + PADDING, NARROWEST)
+        return whole if whole <= WIDEST else max(self.least_pitch(), WIDEST)
+
+    def least_pitch(self, height: float | None = None) -> float:
+        """The pitch at which the labels can still be read."""
+        numeric, tall = self.style.labels == "values", (height or self.height) >= TALL
+        return max([NARROWEST, *(least_pitch(text, numeric, tall) for text in self._texts)])
+
+    def wrap(self, room: float, height: float, least: float = 0) -> int:
+        """Make this a grid whose cells and line numbers fit `room`, and give a line's length.
+
+        It wraps to keep its labels whole, or just to keep the pitch `least` if that is given.
+        """
+        self.height, count = height, len(self.lanes)
+        record = len(self.part.buffer.fields) if isinstance(self.part, MemoryPart) else 0
+        if 0 < self.columns <= _LONGEST:  # its shape says more than its last digits do
+            self.per_line, pitch = self.columns, least or self.least_pitch()
+        else:
+            self.per_line = _LONGEST * 3 // 4 if record == 3 else _LONGEST
+            pitch = least or max(self.whole_pitch(), self._origin_pitch if height >= TALL else 0)
+        while self.per_line > 1 and pitch > self.widest_pitch(room):
+            self.per_line = -(-self.per_line // 2)
+        self.pitch = min(max(self.wanted_pitch(), pitch), self.widest_pitch(room))
+        return min(self.per_line, count)
+
+    def widest_pitch(self, room: float) -> float:
+        """As a grid."""
+        return (room - self.numbers_width) / (min(self.per_line, len(self.lanes)) or 1)
+
+    @property
+    def lines(self) -> int:
+        return -(-len(self.lanes) // self.per_line) or 1
+
+    @property
+    def numbers_width(self) -> float:
+        """The room that the numbers of a grid's lines take."""
+        last = self.lanes[(self.lines - 1) * self.per_line :]
+        return ems(_line_number(self, last[0].index)) * SMALLEST + 6 if self.lines > 1 else 0
 
     @cached_property
     def gaps(self) -> list[float]:
@@ -72,9 +134,9 @@ class Row:
         indices = [-1, *(lane.index for lane in self.lanes), self.part.type.lanes]
 
         def gap(position: int, before: int, after: int) -> float:
-            if after - before > 1:
-                return _ELLIPSIS
             is_inner = 0 < position < len(self.lanes)
+            if after - before > 1 and (is_inner or not self.is_piece):
+                return _ELLIPSIS
             return 6 if is_inner and self.columns and after % self.columns == 0 else 0
 
         return [gap(i, *pair) for i, pair in enumerate(pairwise(indices))]
@@ -90,79 +152,73 @@ class Row:
         width = self.width
         return {index: width - x for index, x in along.items()} if self.style.mirrored else along
 
-    def starts_block(self, index: int) -> bool:
-        """Whether a lane is the first of a 128-bit block of a register, other than the first."""
+    @cached_property
+    def block_starts(self) -> range:
+        """The first lane of each 128-bit block of a register, other than the first block."""
         type = self.part.type
         is_register = not self.is_memory and len(type.shape) == 1 and type.bits in (256, 512)
-        is_register = is_register and not type.element.pointee
-        return is_register and index > 0 and index * type.element.bits % 128 == 0
+        if not is_register or type.element.pointee:
+            return range(0)
+        return range(block := 128 // type.element.bits, type.lanes, block)
 
 
 def strip(scene: Scene, row: Row, x: float, y: float, ticks: int = 0) -> None:
     """Draw a row with its cells from (x, y), and lane numbers above (-1) or below (1)."""
     sign, cursor = (-1, x + row.width) if row.style.mirrored else (1, x)
     row.centres = {index: x + offset for index, offset in row.offsets().items()}
-    _name(scene, row, x, y + HEIGHT / 2)
-    numbered = ticks and (row.is_memory or row.part.type.shape)
-    cell = _cells(row, HEIGHT)
-    every = _tick_interval(row, _tick(row, row.lanes[-1].index) if row.lanes else "")
+    middle, bottom = y + row.height / 2, y + row.height
+    _name(scene, row, x, middle)
+    scene.marks += _cells(row, [(centre, y) for centre in row.centres.values()])
     for gap, lane in zip(row.gaps, [*row.lanes, None], strict=True):
         if gap == _ELLIPSIS:
-            scene.marks.append(Text(cursor + sign * gap / 2, y + HEIGHT / 2, "…", 11, ink="soft"))
+            scene.marks.append(Text(cursor + sign * gap / 2, middle, "…", 11, ink="soft"))
         cursor += sign * gap
-        if lane is None:
-            break
-        if row.starts_block(lane.index):
-            scene.marks.append(RuledLine(cursor, y - 3, cursor, y + HEIGHT + 3, "ink", dashed=True))
-        centre = row.centres[lane.index]
-        scene.marks.append(cell(lane, centre, y))
-        if numbered and (lane.index % every == 0 or lane.wrong):
-            level = y - 8 if ticks < 0 else y + HEIGHT + 9
-            ink = "wrong" if lane.wrong else "soft"
-            scene.marks.append(Text(centre, level, _tick(row, lane.index), 8.5, ink=ink))
+        if lane and lane.index in row.block_starts and lane is not row.lanes[0]:
+            scene.marks.append(RuledLine(cursor, y - 3, cursor, bottom + 3, "ink", dashed=True))
         cursor += sign * row.pitch
+    if ticks and (row.is_memory or row.part.type.shape):
+        scene.marks += _ticks(row, y - 8 if ticks < 0 else bottom + 9)
 
 
-def grid(row: Row, columns: int, height: float, gutter: float, ticks: bool = True) -> Scene:
-    """A row wrapped into lines of `columns` cells, each line numbered if there are several."""
-    lines = [row.lanes[i : i + columns] for i in range(0, len(row.lanes), columns)] or [[]]
-    numbers = [_line_number(row, line[0].index, columns) for line in lines if len(lines) > 1]
-    width = len(lines[0]) * row.pitch
+def grid(row: Row, gutter: float, ticks: bool = True) -> Scene:
+    """A row that has been wrapped, with each line numbered if there are several."""
+    columns, height = min(row.per_line, len(row.lanes)), row.height
     ticks = ticks and bool(row.part.type.shape)
-    top = TICKS if ticks else 0
-    scene = Scene(gutter + width, top + len(lines) * (height + 2) - 2)
-    _name(scene, row, gutter, top + height / 2, with_kind=height >= 24)
-    sign, start = (-1, gutter + width) if row.style.mirrored else (1, gutter)
-    cell, every = _cells(row, height), _tick_interval(row, str(columns))
-    for i, line in enumerate(lines):
-        y = top + i * (height + 2)
-        for column, lane in enumerate(line):
-            edge = start + sign * column * row.pitch
-            centre = edge + sign * row.pitch / 2
-            scene.marks.append(cell(lane, centre, y))
-            if column and row.starts_block(lane.index):
-                scene.marks.append(RuledLine(edge, y - 1, edge, y + height + 1, "ink", dashed=True))
-            if ticks and not i and column % every == 0:
-                number = column if numbers else lane.index
-                scene.marks.append(Text(centre, y - 8, str(number), 8.5, ink="soft"))
-        if numbers:
-            x = gutter + width + 5
-            scene.marks.append(Text(x, y + height / 2, numbers[i], 8.5, "sans", "soft", "start"))
-    scene.width += max((ems(number) * 8.5 + 6 for number in numbers), default=0)
+    top, width = TICKS if ticks else 0, columns * row.pitch
+    scene = Scene(gutter + width + row.numbers_width, top + row.lines * (height + 2) - 2)
+    _name(scene, row, gutter, top + height / 2)
+    step, start = (-row.pitch, gutter + width) if row.style.mirrored else (row.pitch, gutter)
+    centres = [start + (column + 0.5) * step for column in range(columns)]
+    levels = [top + line * (height + 2) for line in range(row.lines)]
+    places = [(x, y) for y in levels for x in centres]
+    scene.marks += _cells(row, places)
+    for index in row.block_starts:
+        if index % columns and index < len(row.lanes):
+            x, y = places[index][0] - step / 2, places[index][1]
+            scene.marks.append(RuledLine(x, y - 1, x, y + height + 1, "ink", dashed=True))
+    if ticks and columns:
+        first = row.lanes[0].index if row.lines == 1 else 0
+        for column in range(0, columns, _tick_interval(row, str(first + columns - 1))):
+            number = str(first + column)
+            scene.marks.append(Text(centres[column], top - 8, number, SMALLEST, ink="soft"))
+    for y, lane in zip(levels, row.lanes[:: row.per_line] if row.lines > 1 else (), strict=False):
+        x, number = gutter + width + 5, _line_number(row, lane.index)
+        scene.marks.append(Text(x, y + height / 2, number, SMALLEST, "sans", "soft", "start"))
     if (missing := row.part.type.lanes - len(row.lanes)) > 0:
-        note = f"and {missing:,} more"
-        scene.marks.append(Text(gutter + 1, scene.height + 9, note, 9.5, "sans", "soft", "start"))
+        x, y, note = gutter + 1, scene.height + 9, f"and {missing:,} more"
+        scene.marks.append(Text(x, y, note, SMALLEST, "sans", "soft", "start"))
         scene.height += 16
     return scene
 
 
-def _cells(row: Row, height: float) -> Callable[[LaneFace, float, float], Cell]:
-    """A function that gives a lane's cell, from the middle of its top edge."""
-    width = row.pitch - 2 * _SPACE
-    fitter = LabelFitter(row.lanes, width, height, row.style.labels == "values")
-    return lambda lane, x, y: Cell(
-        x - width / 2, y, width, height, lane, fitter.texts(lane, x, y + height / 2)
-    )
+def _cells(row: Row, places: Sequence[tuple[float, float]]) -> list[Cell]:
+    """Each place is the middle of a cell's top edge."""
+    width, height = row.pitch - (2 if row.pitch > 26 else 1.5), row.height
+    texts = LabelFitter(row.lanes, row.pitch, height, row.style.labels == "values").texts
+    return [
+        Cell(x - width / 2, y, width, height, lane, texts(lane, x, y + height / 2))
+        for lane, (x, y) in zip(row.lanes, places, strict=False)
+    ]
 
 
 def window(memory: MemoryPart) -> Sequence[int]:
@@ -178,12 +234,32 @@ def window(memory: MemoryPart) -> Sequence[int]:
     return touched
 
 
-def _name(scene: Scene, row: Row, x: float, y: float, with_kind: bool = True) -> None:
+def _name(scene: Scene, row: Row, x: float, y: float) -> None:
     font: Font = "bold" if row.bold else "mono"
-    size = _NAME if with_kind else 10.5
-    scene.marks.append(Text(x - 6, y - 5 if with_kind else y, row.name, size, font, anchor="end"))
+    size, with_kind = _NAME if row.height > LOW else _SMALL_NAME, row.height >= TALL
+    scene.marks.append(Text(x - 6, y - 6 if with_kind else y, row.name, size, font, anchor="end"))
     if with_kind:
-        scene.marks.append(Text(x - 6, y + 8, row.kind, 8.5, ink="soft", anchor="end"))
+        scene.marks.append(Text(x - 6, y + 8, row.kind, SMALLEST, ink="soft", anchor="end"))
+
+
+def _ticks(row: Row, y: float) -> list[Text]:
+    """As many lane numbers as stay apart: first those of wrong lanes and of runs' starts."""
+    numbers = {lane.index: _tick(row, lane.index) for lane in row.lanes}
+    every = _tick_interval(row, max(numbers.values(), key=len, default=""))
+    lanes = row.lanes
+    if every > 1:
+        lanes = []
+        wanted = [lane for lane in row.lanes if lane.wrong]
+        wanted += [lane for lane in row.lanes if lane.index - 1 not in numbers]
+        for lane in wanted + [lane for lane in row.lanes if lane.index % every == 0]:
+            x = row.centres[lane.index]
+            if all(abs(x - row.centres[each.index]) > (every - 0.1) * row.pitch for each in lanes):
+                lanes.append(lane)
+    inks = "soft", "wrong"
+    return [
+        Text(row.centres[lane.index], y, numbers[lane.index], SMALLEST, ink=inks[lane.wrong])
+        for lane in lanes
+    ]
 
 
 def _tick(row: Row, index: int) -> str:
@@ -192,8 +268,9 @@ def _tick(row: Row, index: int) -> str:
 
 
 def _tick_interval(row: Row, widest: str) -> int:
-    return int((ems(widest) * 8.5 + 2) // row.pitch) + 1
+    """A power of two, so that each block starts with a number."""
+    return 1 << int((ems(widest) * SMALLEST + 4) // row.pitch).bit_length()
 
 
-def _line_number(row: Row, index: int, columns: int) -> str:
-    return f"[{index // columns}]" if columns == row.columns else f"+{index}"
+def _line_number(row: Row, index: int) -> str:
+    return f"[{index // row.columns}]" if row.per_line == row.columns else f"+{index}"

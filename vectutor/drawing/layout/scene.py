@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple
@@ -13,6 +13,8 @@ Font = Literal["sans", "mono", "bold"]
 FONT_FILES = {"sans": "DejaVuSans", "mono": "DejaVuSansMono", "bold": "DejaVuSansMono-Bold"}
 BASELINE = 0.36  # from the middle of a line of text down to its baseline, in ems
 ARROW = 6.0  # the length of an arrowhead
+SMALLEST = 10.0  # the size of type that can be read from the back of a room
+MARGIN = 14  # round a whole picture
 
 
 class Text(NamedTuple):
@@ -132,6 +134,17 @@ class Scene:
             yield from part.walk(x + dx, y + dy)
 
 
+def flowed(parts: Iterable[Scene], width: float, across: float = 16, down: float = 10) -> Scene:
+    """Scenes side by side, on as many lines as they need."""
+    scene, x, y = Scene(), 0.0, 0.0
+    for part in parts:
+        if x and x + part.width > width:
+            x, y = 0, scene.height + down
+        scene.place(part, x, y)
+        x += part.width + across
+    return scene
+
+
 def font_path(font: Font) -> str:
     """matplotlib's own fonts, so that the user's settings change nothing."""
     return f"{get_data_path()}/fonts/ttf/{FONT_FILES[font]}.ttf"
@@ -154,7 +167,9 @@ def ems(text: str, font: Font = "sans") -> float:
 
 def elide(text: str, width: float, size: float, font: Font = "sans") -> str:
     """As much of the text as fits on one line."""
-    text = "".join(c if c.isprintable() else " " for c in text[:400])
+    text = text[:400]
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() else " " for c in text)
     if ems(text, font) * size <= width:
         return text
     room = width / size - ems("…", font)
@@ -170,11 +185,14 @@ def paragraph(
 ) -> Scene:
     """Text wrapped to at most `most` lines."""
     lines: list[str] = []
+    length = 0.0
     for word in text[:2000].split():
-        if lines and (len(lines) == most or ems(f"{lines[-1]} {word}", font) * size <= width):
+        length += ems(f" {word}", font)
+        if lines and (len(lines) == most or length * size <= width):
             lines[-1] += f" {word}"
         else:
             lines.append(word)
+            length = ems(word, font)
     lines = [elide(line, width, size, font) for line in lines]
     pitch = round(size * 1.45)
     return Scene(

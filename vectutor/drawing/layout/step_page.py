@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from copy import copy
 from typing import NamedTuple
@@ -15,31 +16,36 @@ from vectutor.ir.listing import call_text
 from vectutor.support.errors import UndefinedBehaviourError
 
 from .labels import Style
-from .scene import Box, Scene, Text, elide, paragraph
+from .live_registers import registers
+from .scene import SMALLEST, Box, Cell, Scene, Text, Wire, elide, paragraph
 from .step_diagram import diagram
 from .step_rows import StepRows
-from .value_figure import ROOM, Section, framed, registers, values_scene
+from .value_figure import Section, framed, values_scene
 
 _SAMPLES = 8  # steps of different shapes, measured to fix a layout
-_SOURCE_LINES = 7
-_MOST_LIVE = 18
-_HEADING_WIDTH = 800  # the longest line of a single figure's heading
-_APART = 30  # the diagram and the live registers
+_SOURCE_LINES, _LINE, _LISTING = 7, 16, 16  # the most lines, the height of each, and what is round
+_GAP = 12  # over the diagram, and under it
+_APART = 20  # the diagram, and the live registers beside it
+_LOW, _ANY_HEIGHT = 450, 1e6  # a page under the first has a shorter heading
+_EIGHT_LIVE = 160  # the height of so many live registers
 
 
 class Layout(NamedTuple):
     """The places that stay the same from step to step."""
 
     width: float
+    column: float  # the diagram's width if the live registers are beside it, and otherwise 0
     heading: float  # heights
     diagram: float
-    room: float  # the diagram's width
-    beside: bool  # whether the live registers are to the right of the diagram, or under it
-    live: float
+    live: float  # under the diagram
+    height: float
+    source_lines: int
 
 
 class StepPages:
     """The pictures of one timeline in one style, in a layout that suits the steps `like`."""
+
+    _is_part = False  # of a page that has a listing already, and little height to give
 
     def __init__(
         self, colours: LaneColours, style: Style, like: Sequence[int] | None = None
@@ -48,40 +54,84 @@ class StepPages:
         source = self.timeline.trace.source
         self._source = source.rstrip().split("\n") if source else []
         self._is_single = like is not None and len(like) == 1
+        self._height, self._limit = self._page_heights()
         self.layout = self._measure(_samples(self.timeline) if like is None else like)
 
+    def _page_heights(self) -> tuple[float, float]:
+        """The height to keep within, and the most that can be had for a diagram that needs it."""
+        return self.style.height, self.style.height
+
+    @property
+    def _is_low(self) -> bool:
+        return self._height < _LOW
+
     def _measure(self, numbers: Sequence[int]) -> Layout:
-        steps = [self.timeline.steps[number - 1] for number in numbers]
-        sketch = self.colours.sketch()
-        all_rows = [StepRows(step, sketch, self.style) for step in steps]
-        diagrams = [diagram(step_rows, ROOM) for step_rows in all_rows]
-        panels = [self._live(number, sketch) for number in numbers]
-        least = 640 if len(numbers) > 1 else 0  # steps not measured may have long headings
-        room, panel = _widest(diagrams), _widest(panels)
-        beside = bool(panel) and 0.78 * room + _APART + panel <= ROOM
-        if beside:
-            room = min(room, ROOM - _APART - panel)
-            diagrams = [diagram(step_rows, room) for step_rows in all_rows]
-            room = _widest(diagrams)
-        width = max(room + _APART + panel if beside else max(room, panel), least)
-        width = max(
-            width,
-            1
-            + _widest(
-                [
-                    self._heading(number, _HEADING_WIDTH if len(numbers) == 1 else ROOM)
-                    for number in numbers
-                ]
-            ),
-        )
-        return Layout(
-            width,
-            max((self._heading(number, width).height for number in numbers), default=0),
-            max((each.height for each in diagrams), default=0),
-            width - _APART - panel if beside else width,
-            beside,
-            max((each.height for each in panels), default=0),
-        )
+        """Live registers go beside the diagram if that costs it nothing, or shows more of them."""
+        room, sketch = self.style.width, self.colours.sketch()
+        steps = [StepRows(self.timeline.steps[n - 1], sketch, self.style) for n in numbers]
+        headings = [self._heading(number, room) for number in numbers]
+        diagrams = [diagram(step_rows, room) for step_rows in steps]
+        panels = [self._live(number, sketch, room) for number in numbers]
+        heading, live, panel = _tallest(headings), _tallest(panels), _widest(panels)
+        free = self._height - heading - _GAP
+        most = self._limit - heading - _GAP - (0 if self._is_part else self._listing_height(1))
+        width = max(_widest([*headings, *diagrams, *panels]), self._listing_width())
+        width = min(max(width + 1, 640 if len(numbers) > 1 else 0), room)  # for steps not measured
+
+        def laid_out(diagrams: Sequence[Scene], column: float) -> Layout:
+            least = wanted = _tallest(diagrams)
+            if wanted + _GAP + live + self._listing_height(_SOURCE_LINES) > free:
+                # A step that cannot fit is too tall on its own, and does not make the others so.
+                lowest = [self._diagram(each, column, 0, most) for each in steps]
+                least = _tallest([each for each in lowest if each.height <= most])
+            lines, high, under = self._share(free, least, wanted, live, bool(column))
+            total = heading + self._listing_height(lines) + _GAP + high + under
+            wide = max(width, column + _APART + panel) if column else width
+            return Layout(wide, column, heading, high, under, total, lines)
+
+        column = room - _APART - panel
+        if not panel or column < room / 2:
+            return laid_out(diagrams, 0)
+        narrow = [diagram(step_rows, column) for step_rows in steps]
+        if all(map(_is_as_good, narrow, diagrams)):
+            return laid_out(narrow, min(_widest(narrow) + 1, column))
+        under = laid_out(diagrams, 0)
+        if under.live >= _GAP + live:
+            return under
+        beside = laid_out(narrow, column)
+        return beside if beside.height <= max(under.height, self._height) else under
+
+    def _share(
+        self, free: float, least: float, wanted: float, live: float, beside: bool
+    ) -> tuple[int, float, float]:
+        """The lines of source, and the heights of the diagram and of what is under it.
+
+        The diagram has its `least` height in any case. The rest goes first to what matters most.
+        """
+        panel, gap = ("diagram", 0) if beside or not live else ("live", _GAP)
+        listing = self._listing_height
+        got = {"diagram": least, "source": 0 if self._is_part else listing(1), "live": 0}
+        for part, height in [
+            ("source", 0 if self._is_part else listing(3)),
+            (panel, gap + min(live, _EIGHT_LIVE / 2)),
+            ("diagram", (least + wanted) / 2),
+            (panel, gap + min(live, _EIGHT_LIVE)),
+            ("source", 0 if self._is_part else listing(5)),
+            (panel, gap + live),
+            ("diagram", wanted),
+            ("source", 0 if self._is_part else listing(_SOURCE_LINES)),
+        ]:
+            got[part] += max(min(height - got[part], free - sum(got.values())), 0)
+        return max(int(got["source"] - _LISTING) // _LINE, 0), got["diagram"], got["live"]
+
+    def _diagram(self, step_rows: StepRows, column: float, height: float, most: float) -> Scene:
+        """In its column; but it takes the whole width to keep its wires, or within `most`."""
+        picture = diagram(step_rows, column or self.style.width, height)
+        if column and (picture.height > most or not _is_wired(picture)):
+            wide = diagram(step_rows, self.style.width, height)
+            if _is_wired(wide) > _is_wired(picture) or picture.height > max(most, wide.height):
+                return wide
+        return picture
 
     def page(self, number: int) -> Scene:
         """Step 0, and a timeline with no steps, show values and no call."""
@@ -94,29 +144,36 @@ class StepPages:
             )
             section = Section("", things, versions={a.buffer: a.version for a in accesses})
             return values_scene([section], self.colours, self.style, title, caption)
-        step, layout = self.timeline.steps[number - 1], self.layout
-        scene = Scene(layout.width, description=self.description(number))
-        scene.place(self._heading(number, layout.width), 0, 0)
-        top = max(scene.height, layout.heading) + 14
-        wide = layout.room if layout.beside else max(layout.room, ROOM)
-        picture = diagram(StepRows(step, self.colours, self.style), wide)
+        step, layout, room = self.timeline.steps[number - 1], self.layout, self.style.width
+        scene = self._heading(number, room)
+        scene.height = max(scene.height, layout.heading)
+        scene.description = self.description(number)
+        # A step that was not measured may need more than the others, and has what they left.
+        limit = max(self._height, layout.height)
+        high = layout.diagram + limit - layout.height - (scene.height - layout.heading)
+        picture = self._diagram(StepRows(step, self.colours, self.style), layout.column, high, high)
+        lines = layout.source_lines
+        if lines and picture.height > high:
+            lines = max(lines - math.ceil((picture.height - high) / _LINE), 1)
+        scene.append(self._listing(step, max(layout.width, scene.width), lines), 8)
+        top = scene.height + _GAP
         scene.place(picture, 0, top)
-        bottom = top + max(picture.height, layout.diagram)
-        if layout.beside:
-            scene.place(
-                self._live(number, self.colours), max(layout.room, picture.width) + _APART, top
+        x, y = layout.column + _APART, top
+        if not layout.column or picture.width > layout.column + 0.01:
+            x, y = (
+                0,
+                top + max(picture.height, 0 if layout.column else min(layout.diagram, high)) + _GAP,
             )
-            bottom = max(bottom, top + layout.live)
-        elif (panel := self._live(number, self.colours)).height or layout.live:
-            scene.place(panel, 0, bottom + 14)
-            bottom += 14 + layout.live
-        scene.height = max(scene.height, bottom)
+        if (panel := self._live(number, self.colours, room - x, limit - y)).height:
+            scene.place(panel, x, y)
+        scene.width, scene.height = max(scene.width, layout.width), max(scene.height, layout.height)
         return framed(scene)
 
     def alone(self, number: int) -> Scene:
-        """One step, with no room kept for the others."""
+        """One step, as tall as it likes, with no room kept for the others."""
         pages = copy(self)
-        pages._is_single = True
+        pages._is_single, pages._is_part = True, False
+        pages._height = pages._limit = _ANY_HEIGHT
         pages.layout = pages._measure([number] if number else [])
         return pages.page(number)
 
@@ -149,46 +206,83 @@ class StepPages:
         ink = (
             "wrong" if step is self.timeline.failed or self._is_last_before_error(step) else "soft"
         )
-        scene = Scene()
-        scene.append(paragraph("  ·  ".join(filter(None, place)), width, 11, ink="soft", most=1))
-        scene.append(paragraph(self._call(step), width, 14, "bold", most=2), 3)
-        scene.append(paragraph(self._sentence(step), width, 13, ink=ink, most=4), 3)
-        if self._source:
-            scene.append(self._listing(step, width), 8)
+        where, scene = "  ·  ".join(filter(None, place)), Scene()
+        most = 4 if ink == "wrong" or not self._is_low else 2
+        if self._is_low:  # the place shares a line with the call
+            scene.append(paragraph(self._call(step), width - 110, 13, "bold", most=2))
+            x = scene.width + 20
+            scene.place(paragraph(where, width - x, 11, ink="soft", most=1), x, 2)
+        else:
+            scene.append(paragraph(where, width, 11, ink="soft", most=1))
+            scene.append(paragraph(self._call(step), width, 14, "bold", most=2), 2)
+        scene.append(paragraph(self._sentence(step), width, 13, ink=ink, most=most), 2)
         return scene
 
-    def _listing(self, step: Step, width: float) -> Scene:
-        """The pasted source around the step's line."""
+    def _listing_height(self, lines: int) -> int:
+        """With the gap over it."""
+        lines = min(lines, len(self._source))
+        return _LISTING + _LINE * lines if lines else 0
+
+    def _listing_width(self) -> float:
+        return max((66 + 6.85 * len(line.expandtabs(4)) for line in self._source), default=0)
+
+    def _listing(self, step: Step, width: float, count: int) -> Scene:
+        """So many lines of the pasted source, around the step's."""
+        if not count:
+            return Scene()
         current = step.site.line if step.site and step.site.pasted else 0
-        count = min(_SOURCE_LINES, len(self._source))
         first = max(min(current - count // 2, len(self._source) - count + 1), 1)
         lines = [line.expandtabs(4) for line in self._source[first - 1 : first - 1 + count]]
-        scene = Scene(0, 16 * count + 8, [Box(0, 0, width, 16 * count + 8, GREY, 0.08)])
+        height = _LINE * count + 8
+        scene = Scene(width, height, [Box(0, 0, width, height, GREY, 0.08)])
         for number, line in enumerate(lines, first):
-            y, here = 12 + 16 * (number - first), number == current
+            y, here = 12 + _LINE * (number - first), number == current
             if here:
-                scene.marks += [Box(0, y - 8, width, 16, 1, 0.28, radius=0), Text(8, y, "▶", 8)]
+                scene.marks.append(Box(0, y - 8, width, _LINE, 1, 0.28, radius=0))
+                scene.marks.append(Text(9, y, "▶", SMALLEST))
             text = elide(line.rstrip(), 0.97 * width - 62, 11, "mono")
-            scene.marks.append(Text(44, y, str(number), 10, "mono", "soft", "end"))
+            scene.marks.append(Text(44, y, str(number), SMALLEST, "mono", "soft", "end"))
             scene.marks.append(Text(54, y, text, 11, "mono", "ink" if here else "soft", "start"))
-            scene.width = max(scene.width, min(66 + 6.85 * len(text), width))
         return scene
 
-    def _live(self, number: int, colours: LaneColours) -> Scene:
+    def _live(
+        self, number: int, colours: LaneColours, width: float, height: float = math.inf
+    ) -> Scene:
         step = self.timeline.steps[number - 1]
         live = self.timeline.live(number) if len(self.timeline.steps) > 1 else []
         if self._is_single and set(live) <= set(step.results):  # the diagram shows them all
             return Scene()
-        return registers(live, set(step.results), colours, self.style, _MOST_LIVE)
+        return registers(live, set(step.results), colours, self.style, width, height)
 
 
 def _widest(scenes: Sequence[Scene]) -> float:
     return max((scene.width for scene in scenes), default=0)
 
 
+def _tallest(scenes: Sequence[Scene]) -> float:
+    return max((scene.height for scene in scenes), default=0)
+
+
+def _is_wired(scene: Scene) -> bool:
+    return any(isinstance(mark, Wire) for _, _, mark in scene.walk())
+
+
+def _labels(scene: Scene) -> list[str]:
+    cells = (mark for _, _, mark in scene.walk() if isinstance(mark, Cell))
+    return sorted(text.text for cell in cells for text in cell.texts)
+
+
+def _is_as_good(narrow: Scene, wide: Scene) -> bool:
+    """Whether it says as much, and is neither taller nor cramped."""
+    is_roomy = narrow.height <= wide.height and narrow.width >= 0.65 * wide.width
+    return is_roomy and _labels(narrow) == _labels(wide)
+
+
 def _samples(timeline: Timeline) -> list[int]:
     """A few steps that stand for all: one of each shape among the first, and some further on."""
     count = len(timeline.steps)
+    if count <= _SAMPLES + 2:
+        return list(range(1, count + 1))
     shapes: dict[object, int] = {}
     for number, step in enumerate(timeline.steps[:LOOK_AHEAD], 1):
         types = tuple(value.type for value in (*step.operands, *step.results))

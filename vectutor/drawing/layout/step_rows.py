@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Collection, Mapping
+from copy import copy
+from dataclasses import replace
 
 from vectutor.core.access import AccessError
 from vectutor.core.trace import Step
@@ -56,6 +59,34 @@ class StepRows:
 
     def lane(self, part: Part, index: int) -> LaneFace | None:
         return self.rows[part].by_index.get(index) if part in self.rows else None
+
+    def column(self, target: Row) -> list[Row]:
+        """A target, with the rows over and under it."""
+        fallback = [self.fallback[target]] if target in self.fallback else []
+        return [*self.controls.get(target, ()), target, *fallback]
+
+    def only(self, kept: Mapping[Row, Collection[int]], is_piece: bool) -> StepRows:
+        """The same step with just some lanes of each row. A row with none is left out."""
+        new = {
+            row: replace(row, lanes=lanes, is_piece=is_piece)
+            for row, indices in kept.items()
+            if (lanes := [lane for lane in row.lanes if lane.index in indices])
+        }
+        piece = copy(self)
+        piece.rows = {row.part: row for row in new.values()}
+        piece.links = [
+            link for link in self.links if piece.lane(*link[:2]) and piece.lane(*link[2:4])
+        ]
+        piece.sources = [[new[row] for row in stack] for stack in self.sources if stack[0] in new]
+        piece.targets = [new[row] for row in self.targets if row in new]
+        piece.controls = {
+            new[row]: [new[each] for each in rows]
+            for row, rows in self.controls.items()
+            if row in new
+        }
+        piece.fallback = {new[row]: new[each] for row, each in self.fallback.items() if row in new}
+        piece.steering = {new[row] for row in self.steering if row in new}
+        return piece
 
     def _is_implied(self, part: RegisterPart, role: str) -> bool:
         """An address, or one literal for every lane: the call says all that there is to say."""

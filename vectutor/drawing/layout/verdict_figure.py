@@ -9,37 +9,36 @@ from vectutor.verify.testing.counterexample import Counterexample
 from vectutor.verify.verdict import Verdict
 
 from .labels import Style
-from .scene import RuledLine, Scene, Text, ems, paragraph
+from .scene import MARGIN, RuledLine, Scene, Text, ems, flowed, paragraph
 from .step_page import StepPages
-from .value_figure import ROOM, Section, framed, values_scene
+from .value_figure import Section, framed, prose, values_scene
 
-_MARGIN = 14  # that a figure of values has round it
 _LEVEL, _TYPE = 22, 10.5  # the height of a level of a tree, and the size of its text
 _TALLEST = 18
 
 
-def verdict_scene(verdict: Verdict, **options: str) -> Scene:
-    words = paragraph(verdict.headline, ROOM, 14, "bold")
-    words.append(paragraph(capitalised(verdict.sentence), 760, 13, most=12), 3)
+def verdict_scene(verdict: Verdict, style: Style) -> Scene:
+    words = paragraph(verdict.headline, style.width, 14, "bold")
+    words.append(prose(capitalised(verdict.sentence), style), 3)
     if verdict.assumptions:
         assumed = f"Assuming that {'; '.join(verdict.assumptions)}."
-        words.append(paragraph(assumed, 760, 11, ink="soft"), 3)
+        words.append(prose(assumed, style, 11, "soft"), 3)
     if verdict.trees:
-        words.append(_both_trees(verdict), 12)
+        words.append(_both_trees(verdict, style.width), 12)
     if verdict.lead_in:
-        words.append(paragraph(verdict.lead_in, 760, 13), 12)
-    scene, style = Scene(description=repr(verdict)), Style(**options)
+        words.append(prose(verdict.lead_in, style), 12)
+    scene = Scene(description=repr(verdict))
     scene.append(framed(words))
     _add_counterexample(scene, verdict.counterexample, verdict.names, style)
     for each in verdict.in_place:
-        scene.append(framed(paragraph(each.sentence, 760, 13, most=12)), -_MARGIN)
+        scene.append(framed(prose(each.sentence, style)), -MARGIN)
         _add_counterexample(scene, each.counterexample, verdict.names, style)
     return scene
 
 
 def counterexample_scene(verdict: Verdict) -> Scene:
     """Only the lanes, for a page that has the words already."""
-    scene = Scene(description=repr(verdict), height=_MARGIN)
+    scene = Scene(description=repr(verdict), height=MARGIN)
     _add_counterexample(scene, verdict.counterexample, verdict.names, Style())
     return scene
 
@@ -48,7 +47,7 @@ def _add_counterexample(
     scene: Scene, found: Counterexample | None, names: tuple[str, str], style: Style
 ) -> None:
     if found:
-        scene.append(_lanes(found, names, style), -_MARGIN)
+        scene.append(_lanes(found, names, style), -MARGIN)
     if found and found.traces[1].failed:
         timeline = Timeline(found.traces[1])
         pages = StepPages(LaneColours(timeline), style, like=[])
@@ -69,21 +68,17 @@ def _lanes(found: Counterexample, names: tuple[str, str], style: Style) -> Scene
     return values_scene(sections, LaneColours(timeline), style) if timeline else Scene()
 
 
-def _both_trees(verdict: Verdict) -> Scene:
+def _both_trees(verdict: Verdict, room: float) -> Scene:
     """Side by side if they fit, and as text if they are too large to draw."""
-    scene, beside = Scene(), 0.0
+    parts = []
     for name, tree in zip(verdict.names, verdict.trees, strict=True):
-        drawn, part = Scene(), paragraph(name, ROOM, 12)
+        drawn, part = Scene(), paragraph(name, room, 12)
         _grow(drawn, tree, 0)
-        if drawn.width > ROOM or drawn.height > _TALLEST * _LEVEL:
-            drawn = paragraph(str(tree), ROOM, _TYPE, "mono", most=8)
+        if drawn.width > room or drawn.height > _TALLEST * _LEVEL:
+            drawn = paragraph(str(tree), room, _TYPE, "mono", most=8)
         part.append(drawn, 2)
-        if beside and beside + part.width <= ROOM:
-            scene.place(part, beside, 0)
-        else:
-            scene.append(part, 12)
-        beside = scene.width + 48
-    return scene
+        parts.append(part)
+    return flowed(parts, room, 48, 12)
 
 
 def _grow(scene: Scene, tree: ExpressionTree, top: float) -> tuple[float, float]:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from vectutor.drawing.analysis.lane_links import Link, LinkKind
 from vectutor.drawing.palette import GREY, WRONG
 
-from .rows import HEIGHT, Row
+from .rows import Row
 from .scene import ARROW, Box, LaneFace, Mark, Scene, Text, Wire
 from .step_rows import StepRows
 
@@ -70,7 +70,7 @@ def _node(
     """Draw the circle that says a lane was computed, and give the level of its centre."""
     x, down = target.centres[lane.index], 1 if y1 > y0 else -1
     sign = step_rows.lane_links.roles.sign if len(lane.sources) > 1 else ""
-    size = min(NODE, target.pitch - 3) if sign else 6
+    size = NODE if sign else 6
     y = y1 - down * (ARROW + 4 + size / 2)
     scene.marks.append(Wire(x, y, x, y1, lane.tone, 1.4, sources=lane.sources, target=lane.id))
     scene.marks += junction(x, y, size, lane.tone, sign)
@@ -80,7 +80,7 @@ def _node(
 def junction(x: float, y: float, size: float, tone: int, sign: str) -> list[Mark]:
     """A circle with a sign in it, or else a dot."""
     circle = Box(x - size / 2, y - size / 2, size, size, tone, not sign, 1, size / 2)
-    return [circle, Text(x, y - 0.4, sign, size * 0.78)] if sign else [circle]
+    return [circle, Text(x, y - 0.4, sign, 11)] if sign else [circle]
 
 
 def draw_stubs(scene: Scene, step_rows: StepRows, target: Row, y: float, length: float) -> None:
@@ -90,9 +90,9 @@ def draw_stubs(scene: Scene, step_rows: StepRows, target: Row, y: float, length:
         x = target.centres[lane.index]
         kept = fallback.by_index.get(lane.index) if fallback else None
         if kept and kept.id in lane.sources:
-            start = y + HEIGHT + length
+            start = y + target.height + length
             scene.marks.append(
-                Wire(x, start, x, y + HEIGHT, kept.tone, sources=(kept.id,), target=lane.id)
+                Wire(x, start, x, y + target.height, kept.tone, sources=(kept.id,), target=lane.id)
             )
         elif step_rows.controls.get(target):
             fed = step_rows.is_fed(target, lane.index)
