@@ -34,14 +34,16 @@ def lanes_that_look(look, figure, name):
 def wired(figure, source, target, dashed=False):
     """The (source lane, target lane) under the two ends of each wire between two rows."""
 
-    def under(x, row):
-        return next((i for i, cell in row.items() if cell.x <= x <= cell.x + cell.width), None)
+    def under(x, row, dy):
+        """Among the cells of the wire's own piece of the diagram."""
+        here = [cell for _, y, cell in marks(figure, Cell) if y == dy and cell in row.values()]
+        return next((cell.lane.index for cell in here if cell.x <= x <= cell.x + cell.width), None)
 
     sources, targets = cells(figure, source), cells(figure, target)
     ids = [{cell.lane.id for cell in row.values()} for row in (sources, targets)]
     pairs = {
-        (under(wire.x0, sources), under(wire.x1, targets))
-        for _, _, wire in marks(figure, Wire)
+        (under(wire.x0, sources, dy), under(wire.x1, targets, dy))
+        for _, dy, wire in marks(figure, Wire)
         if ids[0] & set(wire.sources) and wire.target in ids[1] and wire.dashed == dashed
         if abs(wire.y1 - wire.y0) > 18 or len(wire.sources) == 1  # not the stub under a junction
     }

@@ -123,3 +123,31 @@ def test_a_failed_run_ends_at_its_bad_store_with_memory_unchanged():
     stepper = vt.steps(caught.value)
     assert (stepper.slider.value, stepper.slider.max) == (2, 2)
     assert labels(stepper.figure(), "out") == ["✗", "7", "7"]
+
+
+def test_48_bytes_are_cut_in_two_and_keep_their_wires_and_values():
+    px = vt.buffer(range(200, 248), "u8")
+    r, g, b = neon.vld3q_u8(px)
+    figure = vt.draw(r, g, b)
+    assert len({y + cell.y for _, y, cell in marks(figure, Cell)}) == 4
+    assert labels(figure, "px") == [str(value) for value in range(200, 248)]
+    for field, name in enumerate("rgb"):
+        assert wired(figure, "px", name) == [(3 * i + field, i) for i in range(16)]
+
+
+@pytest.mark.parametrize("lanes", [32, 64])
+def test_a_wide_byte_shuffle_is_wired_within_each_block(lanes):
+    a, index = (
+        vt.vec(range(100, 100 + lanes), "u8"),
+        vt.vec([*range(15, -1, -1)] * (lanes // 16), "u8"),
+    )
+    r = getattr(x86, f"_mm{8 * lanes}_shuffle_epi8")(a, index)
+    figure = vt.draw(r)
+    assert wired(figure, "a", "r") == [(i, i ^ 15) for i in range(lanes)]
+    assert labels(figure, "r") == [str(100 + (i ^ 15)) for i in range(lanes)]
+
+
+def test_a_piece_shows_the_lanes_that_feed_it_from_any_block():
+    a = vt.vec(range(100, 164), "u8")
+    r = a[::-1]
+    assert wired(vt.draw(r), "a", "r") == [(i, 63 - i) for i in range(64)]

@@ -98,11 +98,10 @@ class Timeline:
             return []
         after = bisect.bisect_right(steps, step.serial, key=attrgetter("serial"))
         needed = [each for later in steps[after : after + LOOK_AHEAD] for each in later.operands]
-        live = [
-            value
-            for value in dict.fromkeys([*needed, *self.trace.results[:LOOK_AHEAD], *step.results])
-            if _is_register(value) and _age(value)[0] <= step.serial
-        ]
+        # By id, since a value's own hash is slow.
+        known = {id(v): v for v in (*needed, *self.trace.results[:LOOK_AHEAD], *step.results)}
+        made = [v for v in known.values() if v.step is None or v.step.serial <= step.serial]
+        live = list(filter(_is_register, made))
         live.sort(key=_age)
         families: dict[str, int] = {}
 

@@ -248,14 +248,17 @@ class RewritePages(StepPages):
         super().__init__(LaneColours(checked.timelines[side]), style, like)
 
     def _page_heights(self) -> tuple[float, float]:
-        both = self.style.height - MARGIN
-        return both - self._sides.height(_USUAL), both - self._sides.height(_DETAILS[-1])
+        both, height = self.style.height - MARGIN, self._sides.height
+        share = max(height(_USUAL), height(self._detail(0.45 * both)))
+        return both - share, both - height(_DETAILS[-1])
+
+    def _detail(self, height: float) -> Detail:
+        return next((each for each in _DETAILS if self._sides.height(each) <= height), _DETAILS[-1])
 
     def page(self, number: int) -> Scene:
-        step, detail = super().page(number), _FULL
-        if self._is_part:
-            left = self.style.room.height - MARGIN - step.height
-            detail = next((d for d in _DETAILS if self._sides.height(d) <= left), _DETAILS[-1])
+        step = super().page(number)
+        left = self.style.room.height - MARGIN - step.height
+        detail = self._detail(left) if self._is_part else _FULL
         scene = framed(self._sides.scene(detail, op_at(self.timeline, number), self._side))
         scene.append(step, -MARGIN)
         scene.description += f"\n{step.description}"

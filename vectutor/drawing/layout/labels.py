@@ -5,13 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from vectutor.core.origin import ZERO
 from vectutor.core.text import lane_texts
-from vectutor.drawing.analysis.lane_colours import LaneColours
+from vectutor.drawing.analysis.lane_colours import LaneColours, LaneOrigin
 from vectutor.drawing.analysis.lane_links import MemoryPart, Part
 from vectutor.drawing.palette import GREY, HUES
+from vectutor.support.encoding import float_texts
 from vectutor.support.errors import VectutorError, did_you_mean
 from vectutor.support.types import I1, Element
 
@@ -86,45 +90,64 @@ def _undefined_lane(
     )
 
 
+@lru_cache(maxsize=8192)
+def _float_text(element: Element, bits: int) -> str:
+    """It is slow to find, and a lane that is only moved is drawn again and again."""
+    if bits == (1 << element.bits) - 1:
+        return "ones"  # strictly a NaN, but it is how x86 turns a lane of a float mask on
+    return float_texts(element, np.array([bits], f"u{element.size}"))[0]
+
+
+def _origin_of(tags: Sequence[int], size: int, colours: LaneColours) -> tuple[LaneOrigin, str]:
+    """Where the bytes of a lane came from, and a label that says which part or which span."""
+    tag = tags[0] if tags[0] > 0 else next((tag for tag in tags if tag > 0), ZERO)
+    origin = colours.origin(tag)
+    label = origin.label
+    if origin.source is not None and origin.source.element.size > size:
+        label += f".{(tag - origin.path) // size}"
+    elif (last := colours.origin(tags[-1])).path not in (0, origin.path):
+        same = last.source is origin.source and not getattr(last.source, "fields", ())
+        label += "…" + (re.sub(r".*\D", "", last.label) if same else last.label)
+    return origin, label
+
+
 def lanes_of(
     part: Part, name: str, indices: Sequence[int], colours: LaneColours, style: Style
 ) -> list[LaneFace]:
     """Some lanes of a register or of memory, labelled and coloured."""
     element, data = part.type.element, part.lanes(indices)
     own = part.buffer if isinstance(part, MemoryPart) else part.value
-    values = [text.replace(" ", "") for text in lane_texts(element, data)]
+    patterns, size, has_fields = data.bits.tolist(), element.size, getattr(own, "fields", ())
+    if element.is_float:
+        values = [_float_text(element, bits) for bits in patterns]
+    else:
+        values = [text.replace(" ", "") for text in lane_texts(element, data)]
+    formats = {"hex": f"0{-(-element.bits // 4)}x", "bits": f"0{element.bits}b"}
+    spelling = None if element.pointee else formats.get(style.labels)
     lanes = []
-    columns = data.bits.tolist(), data.origin.tolist(), data.full_shadow.tolist()
+    columns = patterns, data.origin.tolist(), data.full_shadow.tolist()
     for index, value, bits, tags, shadow in zip(indices, values, *columns, strict=True):
         if shadow[0]:
             lanes.append(_undefined_lane(f"{name}[{index}]", index, element, bits, shadow, style))
             continue
-        if element.is_float and bits == (1 << element.bits) - 1:
-            value = "ones"  # strictly a NaN, but it is how x86 turns a lane of a float mask on
-        tag = next((tag for tag in tags if tag > 0), ZERO)
-        origin = colours.origin(tag)
-        label = origin.label
-        if origin.source is not None and origin.source.element.size > element.size:
-            label += f".{(tag - origin.path) // element.size}"
-        elif (last := colours.origin(tags[-1])).path not in (0, origin.path):
-            same = last.source is origin.source and not getattr(last.source, "fields", ())
-            label += "…" + (re.sub(r".*\D", "", last.label) if same else last.label)
-        at_home = origin.source is own and not getattr(own, "fields", ())
-        digits = f"{bits:0{-(-element.bits // 4)}x}"
-        tip = f"{name}[{index}] = {value}" + ("" if element.pointee else f" (0x{digits})")
+        origin, label = _origin_of(tags, size, colours)
+        at_home = origin.source is own and not has_fields
+        digits = "" if element.pointee else f" (0x{bits:{formats['hex']}})"
+        tip = f"{name}[{index}] = {value}{digits}"
         tip += f", from {label}" if label and not at_home else ""
+        tone, look = origin.tone, "deep" if len(HUES) <= origin.tone < GREY else "plain"
+        look = "computed" if origin.computed or origin.source is None else look
         if element is I1:
-            text, label = "on" if bits else "off", ""
+            text, label, tone, look = (
+                "on" if bits else "off",
+                "",
+                GREY,
+                "plain" if bits else "unused",
+            )
         elif style.labels == "origins":
             text, label = label or value, ""
         else:
-            spellings = {"hex": digits, "bits": f"{bits:0{element.bits}b}"}
-            text = value if element.pointee else spellings.get(style.labels, value)
-        look = "deep" if len(HUES) <= origin.tone < GREY else "plain"
-        look = "computed" if origin.computed or origin.source is None else look
-        if element is I1:
-            look = "plain" if bits else "unused"
-        tone = GREY if element is I1 else origin.tone
+            text = format(bits, spelling) if spelling else value
         is_nameless = origin.source is None or origin.source.name is None
         caption = "" if at_home or is_nameless else label
         lanes.append(LaneFace(index, text, caption, tone, look, tip, origin.path, origin.root))

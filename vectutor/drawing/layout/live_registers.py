@@ -28,25 +28,23 @@ def registers(
     height: float = math.inf,
 ) -> Scene:
     """As many live registers as there is room for. The `new` are the last to be left out."""
-    most = min((height - _TITLE + 2) / (_HEIGHT + 2), _MOST_LINES) // 1
-    values, lines = [], 0
-    for value in sorted(live, key=lambda value: value not in new) if most > 0 else ():
+    most = int(min((height - _TITLE + 2) / (_HEIGHT + 2), _MOST_LINES))
+    rows: dict[Vec, Row] = {}
+    lines, limit = 0, _MOST_LINES
+    for value in sorted(live, key=lambda value: value not in new):
         least = value.type.lanes // min(value.shape[-1], 32) if value.shape else 1
-        if least <= most and lines + least <= _MOST_LINES:
-            values.append(value)
-            lines += least
-    names = [*map(colours.timeline.name_of, values)]
-    rows = dict(zip(values, rows_of(Section("", values, names=names), colours, style), strict=True))
-    for value, row in rows.items():
-        row.bold = value in new
-    gutter, across = _shrink(list(rows.values()), width, int(most))
-    shown: list[Row] = []
-    while rows:
-        shown = [rows[value] for value in live if value in rows]
-        if len(_in_columns(shown, most)) <= across and max(row.lines for row in shown) <= most:
+        if least <= most and lines + least <= limit:
+            name = colours.timeline.name_of(value)
+            [row] = rows_of(Section("", [value], names=[name]), colours, style)
+            rows[value], row.bold, lines = row, value in new, lines + least
+            if not _fits_twice(row, row.small_gutter, width):  # so label no more than one column
+                limit = min(limit, most)
+    gutter, across = _shrink(list(rows.values()), width, most)
+    while shown := [rows[value] for value in live if value in rows]:
+        if max(row.lines for row in shown) <= most and len(_in_columns(shown, most)) <= across:
             break
-        shown, _ = [], rows.popitem()
-    if not shown:
+        rows.popitem()
+    else:
         return Scene()
     more = f" (and {len(live) - len(shown)} more)" if len(live) > len(shown) else ""
     scene = paragraph(f"live registers{more}", width, SMALLEST, ink="soft", most=1)
@@ -70,17 +68,22 @@ def _shrink(rows: Sequence[Row], width: float, most: int) -> tuple[float, int]:
     If there are more lines than `most`, they are made narrow enough for two columns if they can be.
     """
     gutter = max((row.small_gutter for row in rows), default=0)
-    room, half = width - gutter, (width - _APART) / 2 - gutter
-    least = {row: row.least_pitch(_HEIGHT) for row in rows}
-    if len(rows) > most and all(least[row] * len(row.lanes) <= half for row in rows):
-        room = half
+    room = width - gutter
+    if len(rows) > most and all(_fits_twice(row, gutter, width) for row in rows):
+        room = (width - _APART) / 2 - gutter
     for row in rows:
-        row.wrap(room, _HEIGHT, least[row])
-        row.pitch = min(row.pitch, max(_WIDEST, least[row]))
+        least = row.least_pitch(_HEIGHT)
+        row.wrap(room, _HEIGHT, least)
+        row.pitch = min(row.pitch, max(_WIDEST, least))
     line_up(rows, room)
     cells = [row.pitch * min(row.per_line, len(row.lanes)) + row.numbers_width for row in rows]
     across = (width + _APART + 0.01) // (gutter + max(cells, default=0) + _APART)
     return gutter, max(int(across), 1)
+
+
+def _fits_twice(row: Row, gutter: float, width: float) -> bool:
+    cells = row.least_pitch(_HEIGHT) * (row.columns or len(row.lanes))
+    return 2 * (gutter + cells) + _APART <= width
 
 
 def _in_columns(rows: Sequence[Row], most: float) -> list[list[Row]]:

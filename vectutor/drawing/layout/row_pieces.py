@@ -9,18 +9,22 @@ from vectutor.drawing.analysis.lane_links import MemoryPart
 from .rows import Row
 from .step_rows import StepRows
 
+_SHORT_NAME = 8  # characters; the call over the diagram has the names in full
+
 
 def cuts(step_rows: StepRows) -> Iterator[list[StepRows]]:
-    """Ways to draw a step, from the best: whole, with less of memory, then in two and in four."""
+    """Ways to draw a step, from the best: whole, with less round it, then in two and in four."""
     yield [step_rows]
     longest = max((len(row.lanes) for row in step_rows.targets), default=0)
     for count in (1, 2, 4):
-        if count <= longest:
-            yield _pieces(step_rows, count, sparse=False)
-            yield _pieces(step_rows, count, sparse=True)
+        for sparse in (False, True) if count <= longest else ():
+            kept = _lanes_of_pieces(step_rows, count, sparse)
+            for name in (Row.longest_name, _SHORT_NAME):
+                pieces = [step_rows.only(k, is_piece=count > 1, longest_name=name) for k in kept]
+                yield [piece for piece in pieces if piece.targets]
 
 
-def _pieces(step_rows: StepRows, count: int, sparse: bool) -> list[StepRows]:
+def _lanes_of_pieces(step_rows: StepRows, count: int, sparse: bool) -> list[dict[Row, set[int]]]:
     """Each has a share of every target, and what feeds it. If `sparse`, it has little else."""
     kept: list[dict[Row, set[int]]] = [{} for _ in range(count)]
     for target in step_rows.targets:
@@ -42,8 +46,7 @@ def _pieces(step_rows: StepRows, count: int, sparse: bool) -> list[StepRows]:
             shares = feeding if sparse else [set(span) if used else used for used in feeding]
         for lanes, share in zip(kept, shares, strict=True):
             lanes |= dict.fromkeys(stack, share)
-    pieces = [step_rows.only(lanes, is_piece=count > 1) for lanes in kept]
-    return [piece for piece in pieces if piece.targets]
+    return kept
 
 
 def _span(row: Row, sparse: bool) -> list[int]:

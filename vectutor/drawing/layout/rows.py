@@ -33,11 +33,15 @@ class Row:
     height: float = HEIGHT
     per_line: int = _LONGEST  # cells, when it is a grid
     bold: bool = False
+    longest_name: int = 17  # characters
     is_piece: bool = False  # the rest of it is drawn elsewhere
     centres: dict[int, float] = field(default_factory=dict)  # of each lane, once it is in a strip
 
     def __post_init__(self) -> None:
-        self.name = elide(self.name, min(130, self.style.width / 5), _NAME, "mono")
+        most = min(self.longest_name, self.style.width // 38)
+        if len(self.name) > most:  # names that are alike most often differ at the end
+            self.name = f"{self.name[: most - 4]}…{self.name[-3:]}"
+        self.name = elide(self.name, 130, _NAME, "mono")
 
     @cached_property
     def by_index(self) -> dict[int, LaneFace]:

@@ -26,6 +26,7 @@ _SAMPLES = 8  # steps of different shapes, measured to fix a layout
 _SOURCE_LINES, _LINE, _LISTING = 7, 16, 16  # the most lines, the height of each, and what is round
 _GAP = 12  # over the diagram, and under it
 _APART = 20  # the diagram, and the live registers beside it
+_PANEL = 0.51  # the most of the width that they take there
 _LOW, _ANY_HEIGHT = 450, 1e6  # a page under the first has a shorter heading
 _EIGHT_LIVE = 160  # the height of so many live registers
 
@@ -89,8 +90,11 @@ class StepPages:
             wide = max(width, column + _APART + panel) if column else width
             return Layout(wide, column, heading, high, under, total, lines)
 
+        if panel > (half := _PANEL * room):  # narrower cells may do, if no register then wraps
+            fits = all(self._live(number, sketch, half).height <= live for number in numbers)
+            panel = half if fits else 0
         column = room - _APART - panel
-        if not panel or column < room / 2:
+        if not panel:
             return laid_out(diagrams, 0)
         narrow = [diagram(step_rows, column) for step_rows in steps]
         if all(map(_is_as_good, narrow, diagrams)):
@@ -290,4 +294,6 @@ def _samples(timeline: Timeline) -> list[int]:
     by_size = sorted(
         shapes.values(), key=lambda number: -timeline.steps[number - 1].recipe.recorded_bytes
     )
-    return sorted({*by_size[:_SAMPLES], (count + 1) // 2, count} - {0})
+    spread = range(1, count, -(-count // (3 * _SAMPLES)))
+    fullest = max(spread, key=lambda number: len(timeline.live(number)))
+    return sorted({*by_size[:_SAMPLES], fullest, (count + 1) // 2, count})

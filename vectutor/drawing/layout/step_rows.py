@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from copy import copy
 from dataclasses import replace
+from typing import Any
 
 from vectutor.core.access import AccessError
 from vectutor.core.trace import Step
@@ -65,10 +66,10 @@ class StepRows:
         fallback = [self.fallback[target]] if target in self.fallback else []
         return [*self.controls.get(target, ()), target, *fallback]
 
-    def only(self, kept: Mapping[Row, Collection[int]], is_piece: bool) -> StepRows:
-        """The same step with just some lanes of each row. A row with none is left out."""
+    def only(self, kept: Mapping[Row, Collection[int]], **changes: Any) -> StepRows:
+        """The same step with just some lanes of each row, and other `changes` to the rows."""
         new = {
-            row: replace(row, lanes=lanes, is_piece=is_piece)
+            row: replace(row, lanes=lanes, **changes)
             for row, indices in kept.items()
             if (lanes := [lane for lane in row.lanes if lane.index in indices])
         }
