@@ -144,7 +144,8 @@ def test_lowerings_and_verdicts(style):
         vt.program(lambda v, o=o: vector.reduction("add", v, order=o), four)
         for o in ("sequential", "pairs")
     ]
-    assert (reordered := vt.compare(*sums)).trees
+    reordered = vt.compare(*sums)
+    assert reordered.trees
     assert_legible(verdict_scene(reordered, style), style)
     assert_legible(lowering_stages(every, style), style)
 
@@ -217,3 +218,10 @@ def test_a_room_too_small_still_gets_the_step(room):
         assert lanes(pages_of(thing, style).page(1))
     for lowering in lowerings():
         assert lanes(RewritePages(CheckedRewrite.of(lowering, 0), 0, style, None).page(1))
+
+
+def test_straight_wires_are_given_up_before_the_height_is():
+    a = vt.vec(range(-128, -64), "i8")
+    pages = pages_of(x86._mm512_add_epi8(a, a), Style())
+    page, still = pages.page(1), pages.alone(1)
+    assert page.height <= 540 < still.height and len(lanes(page)) == len(lanes(still)) == 192

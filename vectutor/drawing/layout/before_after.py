@@ -38,6 +38,7 @@ class Line(NamedTuple):
     text: str
     op: Op | None
     changed: bool
+    continues: bool = False  # the line before
 
 
 class Detail(NamedTuple):
@@ -88,8 +89,9 @@ class _Sides:
 
     def scene(self, detail: Detail, running: Op | None = None, side: int = 1) -> Scene:
         checked, columns = self.checked, Scene()
-        height = min(max(map(len, self.listings)), detail.listing)
-        for i, (lines, width) in enumerate(zip(self.listings, self.widths, strict=True)):
+        listings = self._wrapped_listings if detail is _FULL else self.listings
+        height = min(max(map(len, listings)), detail.listing)
+        for i, (lines, width) in enumerate(zip(listings, self.widths, strict=True)):
             title = f"{SIDES[i]}: {count_text(counts(checked.programs[i]))}"
             column = paragraph(title, width, 12, most=1)
             column.append(_listing(lines, i, running if i == side else None, width, height), 2)
@@ -101,6 +103,13 @@ class _Sides:
         scene.append(self._outcomes if detail is _FULL else self._small_counterexample, 6)
         scene.description = self.description
         return scene
+
+    @cached_property
+    def _wrapped_listings(self) -> list[list[Line]]:
+        return [
+            [part for line in lines for part in _wrapped(line, width - _GUTTER - 4)]
+            for lines, width in zip(self.listings, self.widths, strict=True)
+        ]
 
     def _sentences(self, most: int) -> Scene:
         """Each on a line of its own if there are lines enough, and otherwise run together."""
@@ -117,7 +126,7 @@ class _Sides:
 
     @cached_property
     def _outcomes(self) -> Scene:
-        """The input that tells the sides apart, and how; or else what each gives, if it is small."""
+        """The input that tells the sides apart, and how; or else what each gives, if small."""
         sections, timelines = _counterexample(self.checked), self.checked.timelines
         sizes = [sum(each.type.lanes for each in timeline.outcome) for timeline in timelines]
         if not sections and 0 < min(sizes) <= max(sizes) <= _MOST_LANES:
@@ -164,13 +173,23 @@ def _compared(*programs: Program) -> list[list[Line]]:
     ]
 
 
+def _wrapped(line: Line, width: float) -> list[Line]:
+    """On two lines if it is too long for one, unless a note says what it is."""
+    most = int(width / (ems("0", "mono") * _TYPE))
+    cut = line.text.rfind(", ", 0, most) + 1
+    if len(line.text.removeprefix("  ")) <= most or not cut or "  # " in line.text:
+        return [line]
+    rest = Line(f"     {line.text[cut:]}", None, line.changed, continues=True)
+    return [line._replace(text=line.text[:cut]), rest]
+
+
 def _listing(lines: list[Line], side: int, running: Op | None, width: float, height: int) -> Scene:
     """As many lines as fit, around the op that is running or else from the first change on."""
     first_change = next((i for i, line in enumerate(lines) if line.changed), 0)
     current = next((i for i, line in enumerate(lines) if running and line.op is running), None)
-    marks_ends = height > 6  # a shorter window has no lines to spare
+    marks_ends = height > 6  # a shorter window has none to spare, even for the signature
     start = first_change - 2 * marks_ends if current is None else current - height // 2
-    start = max(min(start, len(lines) - height), 0)
+    start = max(min(max(start, 0 if marks_ends else 1), len(lines) - height), 0)
     shown = lines[start : start + height]
     if start and marks_ends:
         shown[0] = Line(f"    … {start + 1} lines", None, False)
@@ -186,7 +205,7 @@ def _listing(lines: list[Line], side: int, running: Op | None, width: float, hei
             scene.marks.append(Box(0, y - _PITCH / 2, width, _PITCH, *paint, radius=0))
         if is_running:
             scene.marks.append(Text(9, y, "▶", SMALLEST))
-        if line.changed:
+        if line.changed and not line.continues:
             scene.marks.append(Text(21, y, sign, _TYPE, "mono"))
         text = _fitted(line.text.removeprefix("  "), width - _GUTTER - 4)
         scene.marks.append(

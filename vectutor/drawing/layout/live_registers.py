@@ -15,7 +15,6 @@ from .scene import SMALLEST, Scene, paragraph
 from .value_figure import Section, line_up, rows_of
 
 _MOST_LINES = 18
-_WIDEST = 50  # longer labels of live registers are rounded, if they can be
 _HEIGHT, _TITLE, _APART = 16, 16, 12
 
 
@@ -72,9 +71,7 @@ def _shrink(rows: Sequence[Row], width: float, most: int) -> tuple[float, int]:
     if len(rows) > most and all(_fits_twice(row, gutter, width) for row in rows):
         room = (width - _APART) / 2 - gutter
     for row in rows:
-        least = row.least_pitch(_HEIGHT)
-        row.wrap(room, _HEIGHT, least)
-        row.pitch = min(row.pitch, max(_WIDEST, least))
+        row.wrap(room, _HEIGHT, row.least_pitch(_HEIGHT))
     line_up(rows, room)
     cells = [row.pitch * min(row.per_line, len(row.lanes)) + row.numbers_width for row in rows]
     across = (width + _APART + 0.01) // (gutter + max(cells, default=0) + _APART)

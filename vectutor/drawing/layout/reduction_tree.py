@@ -118,10 +118,8 @@ def draw_tree(
         lane, top = branch.lane, max(bottom for _, bottom in starts) + pitch - LOW
         if is_low and second.row and first.children and abs(x - first_x) > 0.9 * room:
             # With little height a chain is a stair: each sum is passed on sideways.
-            starts[0] = (
-                first_x + math.copysign(width_of(first.lane) / 2, x - first_x),
-                top - pitch + LOW / 2,
-            )
+            edge = first_x + math.copysign(width_of(first.lane) / 2, x - first_x)
+            starts[0] = edge, starts[0][1] - LOW / 2
             top = starts[0][1] + 7
         for child, start in zip(branch.children, starts, strict=True):
             ends = (child.lane.id,), lane.id

@@ -201,9 +201,9 @@ def grid(row: Row, gutter: float, ticks: bool = True) -> Scene:
             x, y = places[index][0] - step / 2, places[index][1]
             scene.marks.append(RuledLine(x, y - 1, x, y + height + 1, "ink", dashed=True))
     if ticks and columns:
-        first = row.lanes[0].index if row.lines == 1 else 0
-        for column in range(0, columns, _tick_interval(row, str(first + columns - 1))):
-            number = str(first + column)
+        numbers = [lane.index for lane in row.lanes] if row.lines == 1 else range(columns)
+        for column in range(0, columns, _tick_interval(row, str(numbers[-1]))):
+            number = str(numbers[column])
             scene.marks.append(Text(centres[column], top - 8, number, SMALLEST, ink="soft"))
     for y, lane in zip(levels, row.lanes[:: row.per_line] if row.lines > 1 else (), strict=False):
         x, number = gutter + width + 5, _line_number(row, lane.index)

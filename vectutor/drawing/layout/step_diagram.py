@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from itertools import product
 
 from .reduction_tree import Branch, draw_tree, partial_results, tree_of
 from .row_pieces import cuts
 from .row_pitches import BETWEEN, Band, Stack, fit, gutter_of, width_of
 from .rows import HEIGHT, LOW, TICKS, Row, grid, strip
-from .scene import Scene, Text, Wire, flowed
+from .scene import RuledLine, Scene, Text, Wire, flowed
 from .step_rows import StepRows
 from .wires import NODE, draw_stubs, draw_wires
 
@@ -30,19 +31,35 @@ def diagram(step_rows: StepRows, width: float, height: float = math.inf) -> Scen
         return _grids(step_rows, width, height)
     if (root := tree_of(step_rows)) and (tree := _reduced(step_rows, root, width, height)):
         return tree
+    if not (pieces := _fitted(step_rows, width)):
+        return _grids(step_rows, width, height)
+    each = max((height + _APART) / len(pieces) - _APART, 0)
+    parts = [_wired(piece, bands, width, each) for piece, bands in pieces]
+    scene = Scene(max(part.width for part in parts))
+    for part in parts:
+        if scene.height:
+            y = scene.height + _APART / 2
+            scene.marks.append(RuledLine(0, y, scene.width, y))
+        scene.append(part, _APART)
+    # Wires that only go straight down are not worth a picture too tall for the screen.
+    is_lanewise = all(link.source_lane == link.target_lane for link in step_rows.links)
+    if scene.height > height and len(pieces) > 2 and is_lanewise:
+        return _grids(step_rows, width, height)
+    return scene
+
+
+def _fitted(step_rows: StepRows, width: float) -> list[tuple[StepRows, list[Band]]]:
+    """The fewest pieces whose labels can be read, each with its rows at their pitches; or none."""
     # Two long operands can go one above the result and one below.
     can_sandwich = len(step_rows.sources) == 2 and not (step_rows.fallback or step_rows.controls)
+    ways = list(product([Row.whole_pitch, Row.least_pitch], [None, 1] if can_sandwich else [None]))
     for pieces in cuts(step_rows):
         steering = {row for piece in pieces for row in piece.steering}
-        for least in Row.whole_pitch, Row.least_pitch:
-            for above in (None, 1) if can_sandwich else (None,):
-                bands = [_bands(piece, above) for piece in pieces]
-                if fit([band for three in bands for band in three], steering, width, least):
-                    scene, each = Scene(), (height + _APART) // len(pieces) - _APART
-                    for piece, three in zip(pieces, bands, strict=True):
-                        scene.append(_wired(piece, three, width, max(each, 0)), _APART)
-                    return scene
-    return _grids(step_rows, width, height)
+        for least, above in ways:
+            bands = [_bands(piece, above) for piece in pieces]
+            if fit([band for three in bands for band in three], steering, width, least):
+                return list(zip(pieces, bands, strict=True))
+    return []
 
 
 def _bands(step_rows: StepRows, above: int | None) -> list[Band]:
