@@ -11,23 +11,24 @@ from vectutor.core.text import describe
 from vectutor.core.trace import Step
 from vectutor.drawing.analysis.lane_colours import LaneColours
 from vectutor.drawing.analysis.timeline import LOOK_AHEAD, Timeline, group_name
-from vectutor.drawing.palette import GREY
 from vectutor.ir.listing import call_text
 from vectutor.support.errors import UndefinedBehaviourError
 
 from .labels import Style
 from .live_registers import registers
-from .scene import SMALLEST, Box, Cell, Scene, Text, Wire, elide, paragraph
+from .scene import Cell, Scene, Wire, paragraph
+from .source_listing import GAP, LINE, SourceListing
 from .step_diagram import diagram
 from .step_rows import StepRows
 from .value_figure import Section, framed, values_scene
 
 _SAMPLES = 8  # steps of different shapes, measured to fix a layout
-_SOURCE_LINES, _LINE, _LISTING = 7, 16, 16  # the most lines, the height of each, and what is round
+_SOURCE_LINES = 7
 _GAP = 12  # over the diagram, and under it
 _APART = 20  # the diagram, and the live registers beside it
 _PANEL = 0.51  # the most of the width that they take there
-_LOW, _ANY_HEIGHT = 450, 1e6  # a page under the first has a shorter heading
+_LOW = 450  # a page lower than this has a shorter heading
+_ANY_HEIGHT = 1e6
 _EIGHT_LIVE = 160  # the height of so many live registers
 
 
@@ -52,8 +53,7 @@ class StepPages:
         self, colours: LaneColours, style: Style, like: Sequence[int] | None = None
     ) -> None:
         self.timeline, self.colours, self.style = colours.timeline, colours, style
-        source = self.timeline.trace.source
-        self._source = source.rstrip().split("\n") if source else []
+        self._listing = SourceListing(None if self._is_part else self.timeline.trace.source)
         self._is_single = like is not None and len(like) == 1
         self._height, self._limit = self._page_heights()
         self.layout = self._measure(_samples(self.timeline) if like is None else like)
@@ -75,18 +75,18 @@ class StepPages:
         panels = [self._live(number, sketch, room) for number in numbers]
         heading, live, panel = _tallest(headings), _tallest(panels), _widest(panels)
         free = self._height - heading - _GAP
-        most = self._limit - heading - _GAP - (0 if self._is_part else self._listing_height(1))
-        width = max(_widest([*headings, *diagrams, *panels]), self._listing_width())
+        most = self._limit - heading - _GAP - self._listing.height(1)
+        width = max(_widest([*headings, *diagrams, *panels]), self._listing.width)
         width = min(max(width + 1, 640 if len(numbers) > 1 else 0), room)  # for steps not measured
 
         def laid_out(diagrams: Sequence[Scene], column: float) -> Layout:
             least = wanted = _tallest(diagrams)
-            if wanted + _GAP + live + self._listing_height(_SOURCE_LINES) > free:
+            if wanted + _GAP + live + self._listing.height(_SOURCE_LINES) > free:
                 # A step that cannot fit is too tall on its own, and does not make the others so.
                 lowest = [self._diagram(each, column, 0, most) for each in steps]
                 least = _tallest([each for each in lowest if each.height <= most])
             lines, high, under = self._share(free, least, wanted, live, bool(column))
-            total = heading + self._listing_height(lines) + _GAP + high + under
+            total = heading + self._listing.height(lines) + _GAP + high + under
             wide = max(width, column + _APART + panel) if column else width
             return Layout(wide, column, heading, high, under, total, lines)
 
@@ -113,20 +113,20 @@ class StepPages:
         The diagram has its `least` height in any case. The rest goes first to what matters most.
         """
         panel, gap = ("diagram", 0) if beside or not live else ("live", _GAP)
-        listing = self._listing_height
-        got = {"diagram": least, "source": 0 if self._is_part else listing(1), "live": 0}
+        listing = self._listing.height
+        got = {"diagram": least, "source": listing(1), "live": 0}
         for part, height in [
-            ("source", 0 if self._is_part else listing(3)),
+            ("source", listing(3)),
             (panel, gap + min(live, _EIGHT_LIVE / 2)),
             ("diagram", (least + wanted) / 2),
             (panel, gap + min(live, _EIGHT_LIVE)),
-            ("source", 0 if self._is_part else listing(5)),
+            ("source", listing(5)),
             (panel, gap + live),
             ("diagram", wanted),
-            ("source", 0 if self._is_part else listing(_SOURCE_LINES)),
+            ("source", listing(_SOURCE_LINES)),
         ]:
             got[part] += max(min(height - got[part], free - sum(got.values())), 0)
-        return max(int(got["source"] - _LISTING) // _LINE, 0), got["diagram"], got["live"]
+        return self._listing.lines_within(got["source"]), got["diagram"], got["live"]
 
     def _diagram(self, step_rows: StepRows, column: float, height: float, most: float) -> Scene:
         """In its column; but it takes the whole width to keep its wires, or within `most`."""
@@ -158,16 +158,14 @@ class StepPages:
         picture = self._diagram(StepRows(step, self.colours, self.style), layout.column, high, high)
         lines = layout.source_lines
         if lines and picture.height > high:
-            lines = max(lines - math.ceil((picture.height - high) / _LINE), 1)
-        scene.append(self._listing(step, max(layout.width, scene.width), lines), 8)
+            lines = max(lines - math.ceil((picture.height - high) / LINE), 1)
+        scene.append(self._listing.scene(step, max(layout.width, scene.width), lines), GAP)
         top = scene.height + _GAP
         scene.place(picture, 0, top)
         x, y = layout.column + _APART, top
         if not layout.column or picture.width > layout.column + 0.01:
-            x, y = (
-                0,
-                top + max(picture.height, 0 if layout.column else min(layout.diagram, high)) + _GAP,
-            )
+            kept = 0 if layout.column else min(layout.diagram, high)
+            x, y = 0, top + max(picture.height, kept) + _GAP
         if (panel := self._live(number, self.colours, room - x, limit - y)).height:
             scene.place(panel, x, y)
         scene.width, scene.height = max(scene.width, layout.width), max(scene.height, layout.height)
@@ -177,6 +175,7 @@ class StepPages:
         """One step, as tall as it likes, with no room kept for the others."""
         pages = copy(self)
         pages._is_single, pages._is_part = True, False
+        pages._listing = SourceListing(self.timeline.trace.source)
         pages._height = pages._limit = _ANY_HEIGHT
         pages.layout = pages._measure([number] if number else [])
         return pages.page(number)
@@ -220,33 +219,6 @@ class StepPages:
             scene.append(paragraph(where, width, 11, ink="soft", most=1))
             scene.append(paragraph(self._call(step), width, 14, "bold", most=2), 2)
         scene.append(paragraph(self._sentence(step), width, 13, ink=ink, most=most), 2)
-        return scene
-
-    def _listing_height(self, lines: int) -> int:
-        """With the gap over it."""
-        lines = min(lines, len(self._source))
-        return _LISTING + _LINE * lines if lines else 0
-
-    def _listing_width(self) -> float:
-        return max((66 + 6.85 * len(line.expandtabs(4)) for line in self._source), default=0)
-
-    def _listing(self, step: Step, width: float, count: int) -> Scene:
-        """So many lines of the pasted source, around the step's."""
-        if not count:
-            return Scene()
-        current = step.site.line if step.site and step.site.pasted else 0
-        first = max(min(current - count // 2, len(self._source) - count + 1), 1)
-        lines = [line.expandtabs(4) for line in self._source[first - 1 : first - 1 + count]]
-        height = _LINE * count + 8
-        scene = Scene(width, height, [Box(0, 0, width, height, GREY, 0.08)])
-        for number, line in enumerate(lines, first):
-            y, here = 12 + _LINE * (number - first), number == current
-            if here:
-                scene.marks.append(Box(0, y - 8, width, _LINE, 1, 0.28, radius=0))
-                scene.marks.append(Text(9, y, "▶", SMALLEST))
-            text = elide(line.rstrip(), 0.97 * width - 62, 11, "mono")
-            scene.marks.append(Text(44, y, str(number), SMALLEST, "mono", "soft", "end"))
-            scene.marks.append(Text(54, y, text, 11, "mono", "ink" if here else "soft", "start"))
         return scene
 
     def _live(
