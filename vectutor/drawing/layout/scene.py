@@ -27,7 +27,6 @@ class Text(NamedTuple):
     font: Font = "sans"
     ink: str = "ink"
     anchor: Literal["start", "middle", "end"] = "middle"
-    turned: bool = False  # reading upwards
 
 
 @dataclass(slots=True)

@@ -189,12 +189,7 @@ class _Painter:
 
     def glyphs(self, text: Text, colour: Colour) -> None:
         if text.text.strip():
-            self.add(
-                _TEXTS,
-                _outline(text.text, text.font, text.size, text.turned),
-                (text.x, text.y),
-                colour,
-            )
+            self.add(_TEXTS, _outline(text.text, text.font, text.size), (text.x, text.y), colour)
 
 
 @lru_cache(maxsize=1024)
@@ -241,7 +236,7 @@ def _glyph(character: str, font: Font) -> Path:
 
 
 @lru_cache(maxsize=4096)
-def _outline(text: str, font: Font, size: float, turned: bool) -> Path:
+def _outline(text: str, font: Font, size: float) -> Path:
     """A line of text, centred on (0, 0)."""
     glyphs, x = [], -ems(text, font) / 2
     for character in text:
@@ -249,4 +244,4 @@ def _outline(text: str, font: Font, size: float, turned: bool) -> Path:
             glyph = _glyph(character, font)
             glyphs.append(Path(np.add(glyph.vertices, (x, BASELINE)) * size, glyph.codes))
         x += ems(character, font)
-    return Path.make_compound_path(*glyphs).transformed(Affine2D().rotate_deg(-90 if turned else 0))
+    return Path.make_compound_path(*glyphs)

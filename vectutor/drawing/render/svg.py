@@ -80,7 +80,6 @@ def _text(text: Text) -> str:
         c for c in (text.font, text.ink, text.anchor) if c not in ("sans", "ink", "middle")
     )
     styled = f' class="{classes}"' if classes else ""
-    styled += f' transform="rotate(-90 {text.x:.1f} {text.y:.1f})"' if text.turned else ""
     return (
         f'<text{styled} x="{text.x:.1f}" y="{text.y + BASELINE * text.size:.1f}" '
         f'font-size="{text.size:.3g}">{escape(text.text)}</text>'
