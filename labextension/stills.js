@@ -69,7 +69,10 @@
         // A request is cancelled if the kernel changes, and then this runs again.
         const uncover = () => uncoverStills(context, serviceManager.sessions).catch(console.warn);
         context.ready.then(uncover);
-        context.sessionContext.kernelChanged.connect(uncover);
+        // A restart keeps the connection. ipywidgets tells its views of that, and they stay to say so.
+        context.sessionContext.kernelChanged.connect((_, { oldValue, newValue }) => {
+          if (oldValue !== newValue) uncover();
+        });
       },
     });
   }

@@ -121,7 +121,6 @@ class Notebook:
 
     def __init__(self, page, file, theme):
         self.page, self.file, self.script_errors = page, file, []
-        page.on("pageerror", lambda error: self.script_errors.append(str(error)))
         self.wait_until_idle()
         page.evaluate("jupyterapp.restored.then(() => jupyterapp.shell.collapseLeft())")
         name = f"JupyterLab {theme.title()}"
@@ -129,6 +128,8 @@ class Notebook:
             self.command("apputils:change-theme", theme=name)
             page.wait_for_selector(f"body[data-jp-theme-name='{name}']", state="attached")
         page.wait_for_selector("#jupyterlab-splash", state="detached")
+        # Only from here, since Notebook 7 can raise one of its own as it starts.
+        page.on("pageerror", lambda error: self.script_errors.append(str(error)))
 
     def wait_until_idle(self):
         status = f"{self._PANEL}?.sessionContext?.session?.kernel?.status"

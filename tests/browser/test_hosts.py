@@ -12,6 +12,7 @@ pytestmark = [
     pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True),
     pytest.mark.parametrize("app", ["jupyterlab", "notebook"]),
 ]
+CRASH = {"code": "import os; os._exit(1)"}
 CONTROL = "from vectutor.course import show\nshow.control(lambda n: a + n, n=range(3))"
 
 
@@ -82,4 +83,11 @@ def test_a_saved_notebook_opens_on_its_pictures_and_a_restart_is_said(browser, a
         expect(stepper.locator(HANDLE)).to_have_attribute("aria-valuenow", "4.0")
         expect(stepper.locator(SHOWN)).to_have_attribute("data-step", "4")
         expect(notebook.cell(2).locator("[inert] [role=slider]")).to_be_attached()
+
+        notebook.run_all()
+        expect(notices).to_have_count(0)
+        notebook.on_panel(f"sessionContext.session.kernel.requestExecute({CRASH}) && null")
+        expect(notices).to_have_count(3)
+        notebook.on_panel("sessionContext.shutdown()")
+        expect(page.get_by_text("Run this cell to use its controls")).to_have_count(3)
         lab.close_notebooks()

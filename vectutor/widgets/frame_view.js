@@ -17,7 +17,7 @@ function render({ model, el }) {
   let room = null; // as this view last measured it; the same stepper may be on show twice
 
   const position = () => ({ ...model.get("opening"), step: model.get("step") });
-  const isConnected = () => !el.classList.contains("jupyter-widgets-disconnected");
+  const isConnected = () => !el.closest(".jupyter-widgets-disconnected");
 
   function open() {
     const { number, html } = model.get("opening");

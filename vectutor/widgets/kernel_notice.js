@@ -1,8 +1,8 @@
-// ipywidgets marks each view whose kernel has gone, which uncovers this notice. Its controls stop.
+// ipywidgets marks a box whose kernel has gone, which uncovers this notice. Its controls stop.
 function render({ el }) {
   el.textContent = "The kernel has restarted. Run this cell again to use its controls.";
   const appearance = new ResizeObserver(() => {
-    if (!el.classList.contains("jupyter-widgets-disconnected")) return;
+    if (!el.closest(".jupyter-widgets-disconnected")) return;
     const controls = ".jupyter-button, .widget-inline-hbox:not(.widget-html)";
     for (const control of el.parentElement.querySelectorAll(controls)) control.inert = true;
   });
