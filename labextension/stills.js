@@ -45,11 +45,9 @@
   }
 
   /** Drop the views of widgets that the kernel does not have, which read "model not found". */
-  async function uncoverStills({ model: notebook, sessionContext, path }, sessions) {
+  async function uncoverStills(notebook, kernel) {
     const outputs = widgetsWithStills(notebook);
     if (!outputs.length) return;
-    const kernel = sessionContext.session?.kernel;
-    if (!kernel && (await sessions.findByPath(path))) return; // it is about to connect
     const reply = await kernel?.requestCommInfo({ target_name: "jupyter.widget" });
     const { dirty } = notebook;
     for (const output of outputs) {
@@ -66,11 +64,16 @@
     docRegistry.addWidgetExtension("Notebook", {
       createNew(panel, context) {
         for (const type of [PNG, "text/plain"]) decorateStills(panel.content.rendermime, type);
+        const { sessionContext } = context;
+        const kernel = () => sessionContext.session?.kernel;
         // A request is cancelled if the kernel changes, and then this runs again.
-        const uncover = () => uncoverStills(context, serviceManager.sessions).catch(console.warn);
-        context.ready.then(uncover);
+        const uncover = () => uncoverStills(context.model, kernel()).catch(console.warn);
+        context.ready.then(async () => {
+          const isRunning = await serviceManager.sessions.findByPath(context.path);
+          if (kernel() || !isRunning) uncover(); // or else it is about to connect
+        });
         // A restart keeps the connection. ipywidgets tells its views of that, and they stay to say so.
-        context.sessionContext.kernelChanged.connect((_, { oldValue, newValue }) => {
+        sessionContext.kernelChanged.connect((_, { oldValue, newValue }) => {
           if (oldValue !== newValue) uncover();
         });
       },
