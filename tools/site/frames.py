@@ -1,6 +1,7 @@
 """A stepper on the site is the page that it saves, in a frame.
 
-This module is also an IPython extension, with which a lesson's steppers display as those pages.
+This module is also an IPython extension, with which a lesson's steppers display as those pages,
+and each output names the controls that it lacks without a kernel.
 """
 
 import tempfile
@@ -9,27 +10,26 @@ from pathlib import Path
 
 from IPython.core.interactiveshell import InteractiveShell
 
+from vectutor.support.services import MimeBundle
 from vectutor.widgets.explorer import Explorer
-from vectutor.widgets.lowering_stepper import LoweringStepper
+from vectutor.widgets.sliders import ControlledPicture
 from vectutor.widgets.stepper import Stepper
 
 PAGE = "text/x-stepper-page"
+LACKS = "text/x-lacks"  # HTML that starts a sentence, which goes on "… run this lesson"
 
 # From local files, a page may not measure its frames, so each frame says how tall it is.
 _IN_A_FRAME = """<script>
 const report = () => parent.postMessage(document.documentElement.offsetHeight, "*");
 new ResizeObserver(report).observe(document.documentElement);
-if (document.querySelectorAll(".vt-frame").length === 1)
-  document.querySelector(".vt-controls").style.display = "none";
-for (const picture of document.querySelectorAll(".vt-picture"))  // a small one fits a phone whole
-  picture.style.minWidth = `${Math.min(560, 0.7 * picture.getAttribute("width"))}px`;
+addEventListener("load", report); // the observer waits until the frame is in view
 </script>"""
 
 
-def page_of(widget: Stepper | LoweringStepper | Explorer) -> str:
+def page_of(widget: Stepper | Explorer) -> str:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "stepper.html")
-        (widget.stepper if isinstance(widget, Explorer) else widget).save(path)
+        widget.save(path)
         return path.read_text(encoding="utf-8")
 
 
@@ -41,7 +41,24 @@ def frame(page: str, path: Path, title: str) -> str:
     return f'<iframe class="stepper" title="{escape(title)}" data-src="{source}"></iframe>'
 
 
+def _saved(widget: Stepper | Explorer) -> dict[str, str]:
+    data = {PAGE: page_of(widget)}
+    if isinstance(widget, Explorer):
+        data[LACKS] = "For the explorer's buttons and menus,"
+    elif widget.panels:
+        data[LACKS] = "To change this code's inputs or settings,"
+    return data
+
+
+def _still(picture: ControlledPicture) -> MimeBundle:
+    data, metadata = picture.still()
+    chosen = (escape(f"{name} = {each.label}") for name, each in picture.inputs.items())
+    settings = ", ".join(f"<code>{each}</code>" for each in chosen)
+    return {**data, LACKS: f"This is with {settings}. For the controls,"}, metadata
+
+
 def load_ipython_extension(shell: InteractiveShell) -> None:
     assert shell.display_formatter
-    for kind in (Stepper, LoweringStepper, Explorer):
-        shell.display_formatter.mimebundle_formatter.for_type(kind, lambda w: {PAGE: page_of(w)})
+    for kind in (Stepper, Explorer):
+        shell.display_formatter.mimebundle_formatter.for_type(kind, _saved)
+    shell.display_formatter.mimebundle_formatter.for_type(ControlledPicture, _still)

@@ -27,7 +27,7 @@ def reference_page(isa: str, frames: Path) -> str:
         if topic in topics:
             parts.append(f"## {topic}")
             for family, members in sorted(topics[topic].items()):
-                parts += [f"### {family}", *_family(members, frames)]
+                parts += [_index(members), f"### {family}", *_family(members, frames)]
     return "\n\n".join(parts)
 
 
@@ -36,6 +36,12 @@ def _place(entry: Entry) -> tuple[str, str]:
         family = INTRINSICS[entry.name].family
         return TOPICS[family.kind], family.name
     return TOPICS.get(example_of(entry.name).instruction.kind, "Other ops"), entry.name
+
+
+def _index(members: list[Entry]) -> str:
+    """With these entries, a search for any member's name leads first to the next heading."""
+    names = "".join(f"   ! {member.name}\n" for member in members)
+    return f"```{{eval-rst}}\n.. index::\n{names}```"
 
 
 def _family(members: list[Entry], frames: Path) -> list[str]:
