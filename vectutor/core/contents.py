@@ -12,7 +12,7 @@ _STORED_BIAS = COMPUTED - 1  # below every origin
 
 def byte_places(offsets: Array, size: int) -> Array:
     """A row for each lane that starts at one of these offsets, with the offsets of its bytes."""
-    return offsets[:, None] + np.arange(size)
+    return offsets[:, None] + np.arange(size, dtype=np.int64)
 
 
 class Contents:

@@ -35,7 +35,7 @@ class Data(NamedTuple):
     """The lanes of a value, flat, lane 0 first. No array is ever written to."""
 
     bits: Array  # (lanes,), unsigned; undefined ones are 0
-    origin: Array  # (lanes, bytes in a lane), int64
+    origin: Array  # (lanes, bytes in a lane), int64, even where numpy's default is 32 bits
     # (lanes, 2), like `bits`: those that are undefined, and those of them that are poison. It is
     # None if there are none. Poison is kept by the bit too, so that a view or a copy spreads none.
     shadow: Array | None = None
@@ -54,7 +54,8 @@ class Data(NamedTuple):
     @staticmethod
     def numbered(bits: Array, first: int) -> Data:
         """With origins that count up, byte by byte, from `first`."""
-        return Data(bits, np.arange(first, first + bits.nbytes).reshape(len(bits), bits.itemsize))
+        tags = np.arange(first, first + bits.nbytes, dtype=np.int64)
+        return Data(bits, tags.reshape(len(bits), bits.itemsize))
 
     @staticmethod
     def joined(parts: Sequence[Data]) -> Data:
@@ -129,7 +130,7 @@ class Data(NamedTuple):
 
 @lru_cache(maxsize=64)
 def _markers(lanes: int, size: int, marker: int) -> Array:
-    shared = np.full((lanes, size), marker)
+    shared = np.full((lanes, size), marker, np.int64)
     shared.flags.writeable = False
     return shared
 

@@ -62,7 +62,8 @@ def find_routes(recipe: Recipe, known: Mapping[Value, Data]) -> list[Route] | No
         return None
     origins = [values[result].origin for result in recipe.results]
     if stored:
-        origins.append(np.array([[stored.get(i, UNDEFINED)] for i in range(max(stored) + 1)]))
+        tags = [[stored.get(i, UNDEFINED)] for i in range(max(stored) + 1)]
+        origins.append(np.array(tags, np.int64))
     if any((each == COMPUTED).any() for each in origins):
         return None
     return [Route(*np.divmod(each, 1 << OFFSET_BITS)) for each in origins]

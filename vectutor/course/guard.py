@@ -15,7 +15,7 @@ from types import CodeType, FrameType
 from typing import Any, TypeVar
 
 from vectutor.support.errors import UnknownLanesError, VectutorError
-from vectutor.support.limits import limits
+from vectutor.support.limits import cpu_seconds, limits
 from vectutor.support.site import PACKAGE
 
 from .rejection import Rejected, not_attempted
@@ -68,7 +68,7 @@ def guarded(work: Callable[[], T]) -> T:
 def _watched(work: Callable[[], T]) -> T:
     """A trace function can stop a loop on any system and in any thread, which a signal cannot."""
     # CPU time, so that a busy machine fails no one; and the clock too, for a loop that sleeps.
-    cpu_deadline = time.thread_time() + limits.answer_seconds
+    cpu_deadline = cpu_seconds() + limits.answer_seconds
     deadline = time.monotonic() + 6 * limits.answer_seconds
     barred, stops = _barred.get(), list[_Stop]()
 
@@ -77,7 +77,7 @@ def _watched(work: Callable[[], T]) -> T:
             stops.append(_Stop("Your function calls the exercise's own solution. Write your own."))
         elif frame.f_code.co_filename.startswith(_LIBRARIES):
             return None  # which would be slow to watch, and unsafe to stop halfway
-        elif time.thread_time() > cpu_deadline or time.monotonic() > deadline:
+        elif cpu_seconds() > cpu_deadline or time.monotonic() > deadline:
             stops.append(_Stop(_too_long()))
         if stops:
             raise stops[0]

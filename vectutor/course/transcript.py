@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import base64
 import numbers
-import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, get_args
 
@@ -25,7 +24,7 @@ from vectutor.core.value import Value, Vec
 from vectutor.ir.program import Program
 from vectutor.support import encoding
 from vectutor.support.errors import VectutorError
-from vectutor.support.limits import limits
+from vectutor.support.limits import cpu_seconds, limits
 from vectutor.support.site import Site
 from vectutor.support.types import Array, Element, Type
 
@@ -62,9 +61,9 @@ def replay(
     `own` has instructions that Python code cannot name, but may have been handed.
     """
     try:
-        reader, end = _Reader(transcript, known), time.thread_time() + limits.answer_seconds
+        reader, end = _Reader(transcript, known), cpu_seconds() + limits.answer_seconds
         for call in transcript["calls"]:
-            if time.thread_time() > end:
+            if cpu_seconds() > end:
                 raise VectutorError("What it traced to takes too long to go through.")
             reader.call(own.get(call["name"]) or instruction_named(call["name"]), call)
         return tuple(reader.thing(transcript["outcome"]))
@@ -208,8 +207,9 @@ class _Reader:
         owners, offsets = self.thing(entry["into"]), _array(entry["bits"], np.int64, (type.lanes,))
         if max(map(abs, offsets.tolist())) >> (WINDOW_BITS - 1):
             raise ValueError("a pointer is far from its buffer")
-        starts = np.array([owner.address if owner else 0 for owner in owners]).reshape(type.lanes)
-        pointers = Vec(type, Data.marked((starts + offsets).astype(np.uint64)), name)
+        starts = np.array([owner.address if owner else 0 for owner in owners], np.int64)
+        addresses = starts.reshape(type.lanes) + offsets
+        pointers = Vec(type, Data.marked(addresses.astype(np.uint64)), name)
         pointers.buffers, pointers.extent = tuple(filter(None, owners)), self.thing(entry["extent"])
         return pointers
 

@@ -181,7 +181,7 @@ class _ExampleMaker:
         return np.asarray((places * jump + 3) % below % most)
 
     def filled(self, slot: Value, type: Type, places: Array, name: str) -> Buffer:
-        element, rows = type.element, None
+        element, rows, places = type.element, None, places.astype(np.int64)
         if element.pointee:  # as C's `float **rows`: each points at a row of one matrix
             matrix = Type(element.pointee, (_ROW, self.stride))
             rows = self.filled(slot, matrix, np.arange(matrix.lanes), f"*{name}")
@@ -217,7 +217,7 @@ class _ExampleMaker:
         if not slot.shape and reach.start == 0:
             return owner
         apart = self.indices(np.arange(slot.type.lanes), spread) if slot.shape else np.zeros(1, int)
-        addresses = owner.address + (apart - reach.start) * element.size
+        addresses = owner.address + (apart.astype(np.int64) - reach.start) * element.size
         pointers = Vec(slot.type, Data.marked(addresses.astype(np.uint64)), slot.name)
         pointers.buffers = (owner,)
         return pointers

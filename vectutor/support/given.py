@@ -3,6 +3,7 @@
 import itertools
 import math
 import numbers
+import sys
 import reprlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sized
@@ -147,7 +148,9 @@ class _NumberReader:
             self.least_size = I32.size
         start, inner = len(self.flat), self.read(first, depth + 1)
         if not start and isinstance(row, Sized):  # the first row of each level foretells the size
-            self.check(len(row[: 1 << 62] if isinstance(row, range) else row) * math.prod(inner))
+            self.check(
+                len(row[: sys.maxsize] if isinstance(row, range) else row) * math.prod(inner)
+            )
         if not inner:  # an endless iterable is cut off just past the limit
             room = int(getattr(limits, self.limit) // self.cost(1)) - start
             self.flat.extend(itertools.islice(items, room))

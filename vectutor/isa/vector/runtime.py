@@ -54,8 +54,8 @@ def _print_memory(node: Node, effects: Effects, pointer: Data, *layout: Data) ->
     if min(sizes, default=1) < 1:
         raise VectutorError(f"{effects.who} has nothing to print: the sizes are {list(sizes)}.")
     limits.check("buffer_bytes", Type(element, sizes).lanes * element.size, "What is printed")
-    places = np.full(sizes, start)
-    for along, stride in zip(np.indices(sizes, sparse=True), strides, strict=True):
+    places = np.full(sizes, start, np.int64)
+    for along, stride in zip(np.indices(sizes, np.int64, sparse=True), strides, strict=True):
         places += along * stride * element.size
     if places.min() < 0 or places.max() > owner.size - element.size:
         raise UndefinedBehaviourError(f"{effects.who} reads outside {owner.name}.")
