@@ -278,8 +278,9 @@ class Exercise:
     def _how_sure(self, verdicts: Sequence[Verdict]) -> str:
         kinds = {verdict.kind for verdict in verdicts}
         if "tested" in kinds:
-            tests = min(verdict.tests for verdict in verdicts if verdict.kind == "tested")
-            return f"Tested, not proved: right on {plural(tests, 'input')}"
+            least = min((x for x in verdicts if x.kind == "tested"), key=lambda x: x.tests)
+            why = least.why_unproved and f". There is no proof, because {least.why_unproved}"
+            return f"Tested, not proved: right on {plural(least.tests, 'input')}{why}"
         how = f"Proved right for every input{' that the statement allows' * bool(self.where)}"
         if "reordered" in kinds:
             how += ", but for the rounding that another order of float arithmetic brings"

@@ -99,7 +99,8 @@ def _tested(survey: Survey, frame: Verdict, reason: str) -> Verdict:
         sentence += f". There is no proof, because {reason}." if ulps is None else "."
     if limit:
         sentence += f" Some runs were stopped: {limit.args[0]}"
-    return replace(frame, kind="tested", sentence=sentence, counterexample=unclear, tests=tests)
+    frame = replace(frame, kind="tested", tests=tests, why_unproved=reason)
+    return replace(frame, sentence=sentence, counterexample=unclear)
 
 
 def _require_defined(survey: Survey) -> None:

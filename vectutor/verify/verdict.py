@@ -31,6 +31,7 @@ class Verdict(Displayed):
     names: tuple[str, str] = ("the first", "the second")
     scope: tuple[str, ...] = ()  # the sizes and the pointers that it is about: "n = 0 to 33"
     in_place: tuple[InPlace, ...] = ()
+    why_unproved: str = ""  # if it is tested; it can follow "There is no proof, because"
 
     @property
     def headline(self) -> str:

@@ -1,4 +1,7 @@
-"""What each term means to Z3. Only this module imports it."""
+"""What each term means to Z3. Only this module imports it.
+
+Without Z3, importing this module is one more way to find no proof.
+"""
 
 from __future__ import annotations
 
@@ -6,13 +9,16 @@ import struct
 from collections.abc import Callable, Iterable
 from typing import Any
 
-import z3
-
 from vectutor.support import floats
 from vectutor.support.types import Element
 from vectutor.verify.budget import Budget, NoProofError
 
 from .formula import Term, walk
+
+try:
+    import z3
+except Exception as error:  # Z3 has an exception of its own for a library that will not load
+    raise NoProofError(f"the theorem prover Z3 could not be imported ({error})") from error
 
 Z3Expression = Any
 Found = dict[tuple[int, int], int]  # the bits of some inputs, by slot and lane
