@@ -7,6 +7,7 @@ VECTUTOR_SEED ?= $(shell date +%s)
 # How many processes run tests. With 0, pytest runs them itself, as a debugger needs.
 WORKERS ?= auto
 OLDEST ?= build/oldest
+LITE_TOOLS ?= build/lite-tools
 
 BENCHMARKS = $(basename $(notdir $(shell grep -l __main__ tests/benchmarks/*.py)))
 NBVAL = --nbval --nbval-current-env --nbval-cell-timeout 180
@@ -22,13 +23,13 @@ ifeq ($(origin BIN),file)
 with = $(VENV)/.with-$(1)
 endif
 
-.PHONY: lab test test-slow test-all test-oldest lint differential bench lessons site
+.PHONY: lab test test-slow test-all test-oldest test-lite lint differential bench lessons site lite
 
 lab: $(call with,c)
 	$(BIN)/vectutor lab $(ARGS)
 
 test: $(call with,c+teach+dev)
-	$(BIN)/$(PYTEST) $(NBVAL) -m "not slow and not differential" tests notebooks/solutions $(ARGS)
+	$(BIN)/$(PYTEST) $(NBVAL) -m "not (slow or differential or lite)" tests notebooks/solutions $(ARGS)
 
 test-slow: $(call with,c+teach+dev)
 	$(BIN)/$(PYTEST) -m "slow and not differential" $(ARGS)
@@ -42,6 +43,10 @@ test-oldest:
 	$(OLDEST)/bin/python -m tests.oldest > $(OLDEST)/constraints.txt
 	$(OLDEST)/bin/python -m pip install --constraint $(OLDEST)/constraints.txt --editable ".[c,teach,dev]"
 	$(MAKE) test BIN=$(OLDEST)/bin
+
+# The site's own wheels under Pyodide, in node and in Chromium.
+test-lite: lite $(call with,c+teach+dev)
+	$(BIN)/pytest -m lite tests/lite $(ARGS)
 
 lint: $(call with,c+teach+dev)
 	$(BIN)/ruff check
@@ -62,6 +67,14 @@ lessons: $(call with,c+teach+dev)
 
 site: $(call with,c+teach+dev)
 	$(BIN)/python -m tools.site.build build/site
+
+lite: $(LITE_TOOLS)/.installed
+	$(LITE_TOOLS)/bin/python -m tools.lite.build build/lite
+
+$(LITE_TOOLS)/.installed: tools/lite/requirements.txt
+	$(PYTHON) -m venv --clear $(LITE_TOOLS)
+	$(LITE_TOOLS)/bin/python -m pip install --requirement $<
+	touch $@
 
 $(VENV)/bin/pip:
 	$(PYTHON) -m venv $(VENV)

@@ -22,4 +22,4 @@ dependencies:
   - pip
   - pip:
       - z3-solver>=4.13
-      - ziglang>=0.17.1,<0.18
+      - ziglang>=0.17.1,<0.18; sys_platform == 'linux' or sys_platform == 'win32' or (sys_platform == 'darwin' and '19.' not in platform_release and '20.' not in platform_release and '21.' not in platform_release)

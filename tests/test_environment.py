@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.oldest import oldest_versions
+from tests.oldest import REQUIREMENTS, oldest_versions
 
 ROOT = Path(__file__).parents[1]
 
@@ -27,8 +27,31 @@ def test_the_environment_holds_every_dependency_and_the_compiler():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     *conda, pip = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
     listed = {name.replace("matplotlib-base", "matplotlib") for name in conda + pip["pip"]}
-    assert listed >= {*project["dependencies"], *project["optional-dependencies"]["c"]}
+    plain = {each.partition(";")[0] for each in project["dependencies"]}  # conda has no markers
+    assert listed >= {*plain, *project["optional-dependencies"]["c"]}
     assert "python=3.12" in listed  # repo2docker does not parse ">="
+
+
+@pytest.mark.parametrize(
+    ("platform", "release", "left_out"),
+    [
+        ("linux", "6.1.0-21-amd64", set()),
+        ("linux", "5.15.121.1-microsoft-standard-WSL2", set()),
+        ("win32", "2022Server", set()),
+        ("darwin", "22.1.0", set()),
+        ("darwin", "25.2.0", set()),
+        ("darwin", "21.6.0", {"ziglang"}),
+        ("darwin", "20.6.0", {"ziglang"}),
+        ("freebsd14", "14.1-RELEASE", {"ziglang"}),
+        ("emscripten", "5.0.3", {"ziglang", "jupyterlab", "nbformat"}),
+    ],
+)
+@pytest.mark.parametrize("home", ["packaging", "pip._vendor.packaging"])
+def test_a_platform_is_asked_only_for_what_it_can_install(home, platform, release, left_out):
+    parse = pytest.importorskip(f"{home}.requirements").Requirement
+    markers = {each.name: each.marker for each in map(parse, REQUIREMENTS) if each.marker}
+    there = {"sys_platform": platform, "platform_release": release}
+    assert {name for name, marker in markers.items() if not marker.evaluate(there)} == left_out
 
 
 def imported_packages(path):
