@@ -12,9 +12,21 @@ __path__ = []
 
 
 def __getattr__(name):
-    if name.startswith("__"):
+    if name.startswith("_"):
         raise AttributeError(name)
-    return type(name, (MagicMock,), {}) if name == "Figure" else MagicMock()
+    if name == "FigureCanvasAgg":
+        return lambda figure: MagicMock(print_to_buffer=lambda: (b"", (0, 0)))
+    return _Figure if name == "Figure" else MagicMock()
+
+
+class _Figure:
+    """A real class, since vectutor derives from it."""
+
+    def __init__(self, *arguments, **options):
+        pass
+
+    def __getattr__(self, name):
+        return __getattr__(name)
 
 
 class _Modules:

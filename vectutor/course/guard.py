@@ -4,7 +4,6 @@ import inspect
 import os
 import site
 import sys
-import sysconfig
 import time
 import traceback
 from collections.abc import Callable, Iterator
@@ -21,7 +20,9 @@ from vectutor.support.site import PACKAGE
 from .rejection import Rejected, not_attempted
 
 T = TypeVar("T")
-_INSTALLED = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
+# In a browser the standard library is in an archive, and the user has no folder of packages.
+_STANDARD = str(Path(inspect.__file__).parent)
+_INSTALLED = filter(None, [_STANDARD, *site.getsitepackages(), site.getusersitepackages()])
 _LIBRARIES = ("<frozen ", f"{PACKAGE}{os.sep}", *_INSTALLED)  # how their files' paths start
 _barred: ContextVar[CodeType | None] = ContextVar("barred", default=None)
 

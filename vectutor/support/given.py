@@ -3,8 +3,8 @@
 import itertools
 import math
 import numbers
-import sys
 import reprlib
+import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sized
 from typing import Any

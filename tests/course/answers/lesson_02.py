@@ -1,5 +1,3 @@
-import ml_dtypes
-import numpy as np
 
 from tests.course.edits import slips
 from vectutor import neon, x86
@@ -16,7 +14,7 @@ def by_the_other_formula(pixels, alpha):
 
 SCALAR = {
     "pack-to-bytes": [0, 100, 255, 255, 255, 255, 0, 0],
-    "round-to-bf16": np.float32([255, 257, 259, 301.5]).astype(ml_dtypes.bfloat16).tolist(),
+    "round-to-bf16": [255, 256, 260, 302],  # as ml_dtypes rounds 255, 257, 259 and 301.5
     "darken-safely": lanewise(lambda p: max(p - 50, 0)),
     "average-pixels": lanewise(lambda a, b: (a + b) // 2),
     "raise-contrast": lanewise(lambda p: min(p * 3 // 2, 255)),
