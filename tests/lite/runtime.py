@@ -62,6 +62,8 @@ def add_packages(pyodide, names):
     wheels.download(wanted, pyodide)
     for name, modules in STAND_INS.items():
         with zipfile.ZipFile(pyodide / kept[name]["file_name"], "w") as archive:
+            folder = f"{name.replace('-', '_')}-0.dist-info"
+            archive.writestr(f"{folder}/METADATA", f"Name: {name}\nVersion: 0\n")
             for module in modules:
                 archive.write(Path(__file__).with_name("stand_in.py"), f"{module}.py")
     for wheel in pyodide.glob("*.whl"):

@@ -206,7 +206,7 @@ class _ExampleMaker:
             reach = range(Type(element, extent).lanes)
         else:
             reach = self.reaches.get(key, range(2 * spread))
-        type = Type(element, extent or (len(reach),))
+        type = Type(element, extent or (reach.stop - reach.start,))
         self.size += type.lanes * element.size
         limits.check("buffer_bytes", self.size, "The memory for the inputs of this function")
         owner = self.filled(

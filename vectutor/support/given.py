@@ -43,7 +43,7 @@ def as_array(values: Any, element: Element | None, limit: str) -> tuple[Array, E
         values = _joined(values)
     elif isinstance(values, range) and max(abs(values.start), abs(values.stop)) < (1 << 31):
         reader.element = element or I32
-        reader.check(len(values))
+        reader.check(len(values[: sys.maxsize]))
         values = np.arange(values.start, values.stop, values.step, dtype=np.int32)
     if hasattr(type(values), "__array__"):
         values = np.asanyarray(values)

@@ -1,4 +1,3 @@
-
 from tests.course.edits import slips
 from vectutor import neon, x86
 
