@@ -14,19 +14,14 @@ __path__ = []
 def __getattr__(name):
     if name.startswith("_"):
         raise AttributeError(name)
-    if name == "FigureCanvasAgg":
-        return lambda figure: MagicMock(print_to_buffer=lambda: (b"", (0, 0)))
     return _Figure if name == "Figure" else MagicMock()
 
 
 class _Figure:
-    """A real class, since vectutor derives from it."""
-
-    def __init__(self, *arguments, **options):
-        pass
-
-    def __getattr__(self, name):
-        return __getattr__(name)
+    def __init_subclass__(cls):
+        """vectutor's Picture keeps its scene, and has an image of no bytes."""
+        cls.__init__ = lambda self, scene: setattr(self, "scene", scene)
+        cls.image = lambda self: MagicMock()
 
 
 class _Modules:
