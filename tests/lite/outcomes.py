@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -24,6 +25,13 @@ def judged(name, answer):
     return [result.status, result.reason]
 
 
+def solution(exercise):
+    """A prediction is answered with its lanes, and not with its code."""
+    if exercise.kind != "predict":
+        return exercise.solution
+    return lambda: next(x.SCALAR[exercise.name] for x in MODULES if exercise.name in x.SCALAR)
+
+
 def answers(table, skipped=()):
     return {
         f"{name} {number}": judged(name, answer)
@@ -40,18 +48,25 @@ def mismatches():
     for members in FAMILIES.values():
         for place, intrinsic in enumerate(members):
             record = RECORDS[intrinsic.name]
-            if "bf" not in str(record.prototype) and "bh" not in str(record.prototype):
+            if not re.search(r"bfloat16|bf16|\dbh\b", str(record.prototype)):
                 mismatch = model.first_mismatch(record, [place % len(record.checksums)])
                 found[intrinsic.name] = mismatch
     return found
 
 
+def shifted_far():
+    lanes, counts = vt.vec([64, -64], "i64"), vt.vec([1 << 32, (1 << 62) + 1], "i64")
+    shifts = vt.x86._mm_sllv_epi64, vt.x86._mm_srlv_epi64, vt.x86._mm_sll_epi64
+    return [shift(lanes, counts).numpy().tolist() for shift in shifts]
+
+
 if __name__ == "__main__":
     outcomes = {
         "platform": [sys.platform, np.dtype(int).name],
-        "solutions": {name: judged(name, each.solution) for name, each in vt.exercises.items()},
+        "solutions": {name: judged(name, solution(each)) for name, each in vt.exercises.items()},
         "right": answers("RIGHT", SLOW),
         "wrong": answers("WRONG"),
         "mismatches": mismatches(),
+        "shifted far": shifted_far(),
     }
     print(json.dumps(outcomes))

@@ -1,6 +1,7 @@
 """The site's wheels under Pyodide in node, against the same code on this machine."""
 
 import json
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -18,7 +19,7 @@ ROOT = Path(__file__).parents[2]
 
 def printed(command):
     run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=1800)
-    assert run.returncode == 0, run.stdout[-2000:] + run.stderr[-4000:]
+    assert run.returncode == 0, run.stdout[-2000:] + run.stderr[-3000:]
     return json.loads(run.stdout.splitlines()[-1])
 
 
@@ -39,14 +40,25 @@ def outcomes(pyodide):
 )
 def test_answers_are_judged_in_the_same_words(outcomes, answers, status):
     there, here = (each[answers] for each in outcomes)
-    assert there == here
-    assert {each[0] for each in there.values()} == {status}
+    assert there.keys() == here.keys()
+    assert not {name: result for name, result in there.items() if result[0] != status}
+    unlike = {name: (there[name], here[name]) for name in here if there[name] != here[name]}
+    # Another version of Z3 may find another counterexample, so a few may differ in their numbers.
+    assert len(unlike) <= (5 if status == "failed" else 0), unlike
+    for pair in unlike.values():
+        ours, theirs = (re.sub(r"-?\d+", "N", " ".join(result)) for result in pair)
+        assert ours == theirs
 
 
 def test_recorded_results_are_bit_exact(outcomes):
     mismatches = outcomes[0]["mismatches"]
     assert len(mismatches) > 4000
     assert not [*filter(None, mismatches.values())]
+
+
+def test_a_count_is_read_past_its_low_32_bits(outcomes):
+    """x86 shifts every bit out if the count is over 63."""
+    assert outcomes[0]["shifted far"] == [[0, 0]] * 3
 
 
 def test_the_wheels_are_for_the_kernels_pyodide(pyodide):

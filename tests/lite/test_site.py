@@ -35,10 +35,11 @@ def tour(browser, pyodide, tmp_path_factory):
         kernel |= {"pyodideUrl": f"{host}/pyodide/pyodide.mjs", "disablePyPIFallback": True}
         (site / "jupyter-lite.json").write_text(json.dumps(config))
         page = browser.new_page(viewport={"width": 1280, "height": 900})
-        page.set_default_timeout(PATIENCE_MS)
         page.on("console", lambda message: print(message.text))
+        page.set_default_timeout(3 * PATIENCE_MS)  # it compiles IPython as it starts
         page.goto(f"{host}/course/lite/")
         page.wait_for_function(f"{PANEL}?.sessionContext?.session?.kernel?.status === 'idle'")
+        page.set_default_timeout(PATIENCE_MS)
         yield page
         page.close()
         server.shutdown()
@@ -72,9 +73,9 @@ def test_it_has_the_students_notebooks_and_our_extensions_only():
 
 def test_it_opens_the_tour_whose_first_cell_steps(tour):
     assert tour.evaluate(f"{PANEL}.context.path") == "00-tour.ipynb"
-    cells = tour.evaluate(f"{PANEL}.content.model.toJSON().cells")
+    cells = json.loads((runtime.SITE / "files" / "00-tour.ipynb").read_bytes())["cells"]
     first = next(cell["source"] for cell in cells if cell["cell_type"] == "code")
-    cell = run_cell(tour, first)
+    cell = run_cell(tour, "".join(first))
     assert "pixels" in cell.locator(SHOWN).text_content()  # which is the variable's name
 
 

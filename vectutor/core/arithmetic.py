@@ -78,6 +78,11 @@ def on_floats(name: str, operands: str, compute: Callable[..., Array], **facts: 
     return on_bits(name, operands, rounded, has_nan_rule=True, **facts)
 
 
+def _shifting(shift: np.ufunc) -> Callable[[Array, Array], Array]:
+    """The count is cut to 64, because a 32-bit numpy looks only at its low 32 bits."""
+    return lambda a, count: shift(a, np.minimum(count.view(f"u{a.itemsize}"), 64).view(a.dtype))
+
+
 add = on_numbers("add", "a b", np.add, unknown=undefined.of_add, symbol="+")
 sub = on_numbers("sub", "a b", np.subtract, unknown=undefined.of_sub, symbol="−")
 mul = on_numbers("mul", "a b", np.multiply, unknown=undefined.of_mul, symbol="×")
@@ -88,8 +93,8 @@ bit_and = on_numbers("and", "a b", np.bitwise_and, unknown=undefined.of_and, sym
 bit_or = on_numbers("or", "a b", np.bitwise_or, unknown=undefined.of_or, symbol="|")
 bit_xor = on_numbers("xor", "a b", np.bitwise_xor, unknown=undefined.of_xor, symbol="^")
 # A count is unsigned. Past the width, every bit has gone: the result is 0, or the sign.
-shl = on_numbers("shl", "a count", np.left_shift, unknown=undefined.of_shift)
-shr = on_numbers("shr", "a count", np.right_shift, unknown=undefined.of_shift)
+shl = on_numbers("shl", "a count", _shifting(np.left_shift), unknown=undefined.of_shift)
+shr = on_numbers("shr", "a count", _shifting(np.right_shift), unknown=undefined.of_shift)
 # These two take floats too; a NaN makes them false.
 eq = on_numbers("eq", "a b", np.equal, unknown=undefined.of_eq, gives=I1)
 lt = on_numbers("lt", "a b", np.less, unknown=undefined.of_lt, gives=I1)
