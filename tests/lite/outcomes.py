@@ -11,6 +11,9 @@ import numpy as np
 import vectutor as vt
 from tests.differential import model
 from tests.isa.intrinsics.families import FAMILIES, RECORDS
+from vectutor.core import arithmetic
+from vectutor.core.instruction import instruction
+from vectutor.core.parameters import Operand
 
 TESTS = Path(__file__).parents[1]
 MODULES = [
@@ -56,8 +59,9 @@ def mismatches():
 
 def shifted_far():
     lanes, counts = vt.vec([64, -64], "i64"), vt.vec([1 << 32, (1 << 62) + 1], "i64")
-    shifts = vt.x86._mm_sllv_epi64, vt.x86._mm_srlv_epi64, vt.x86._mm_sll_epi64
-    return [shift(lanes, counts).numpy().tolist() for shift in shifts]
+    declare = instruction("shifts", Operand("a"), Operand("count"))
+    shifts = declare(lambda a, count: (arithmetic.shl(a, count), arithmetic.shr(a, count)))
+    return [each.numpy().tolist() for each in shifts(lanes, counts)]
 
 
 if __name__ == "__main__":

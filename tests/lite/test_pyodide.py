@@ -57,8 +57,8 @@ def test_recorded_results_are_bit_exact(outcomes):
 
 
 def test_a_count_is_read_past_its_low_32_bits(outcomes):
-    """x86 shifts every bit out if the count is over 63."""
-    assert outcomes[0]["shifted far"] == [[0, 0]] * 3
+    """Past the width every bit has gone, which leaves 0, or the sign."""
+    assert outcomes[0]["shifted far"] == [[0, 0], [0, -1]]
 
 
 def test_the_wheels_are_for_the_kernels_pyodide(pyodide):
