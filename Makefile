@@ -68,8 +68,13 @@ lessons: $(call with,c+teach+dev)
 site: $(call with,c+teach+dev)
 	$(BIN)/python -m tools.site.build build/site
 
-lite: $(LITE_TOOLS)/.installed
-	$(LITE_TOOLS)/bin/python -m tools.lite.build build/lite
+lite: $(LITE_TOOLS)/.installed build/recorded.zip
+	$(LITE_TOOLS)/bin/python -m tools.lite.build build/lite --recorded build/recorded.zip
+
+# What clang makes of the lessons' C, since a browser has no clang.
+build/recorded.zip: $(call with,c+teach+dev) $(wildcard notebooks/solutions/*.ipynb) \
+		$(shell find vectutor/read/c vectutor/isa -type f -not -name '*.pyc')
+	$(BIN)/python -m tools.record_clang $@
 
 $(LITE_TOOLS)/.installed: tools/lite/requirements.txt
 	$(PYTHON) -m venv --clear $(LITE_TOOLS)

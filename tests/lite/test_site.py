@@ -97,6 +97,16 @@ define <4 x i32> @twice(<4 x i32> %given) {
     assert "doubled" in run_cell(tour, source).locator(SHOWN).text_content()
 
 
+def test_a_lessons_c_steps_and_other_c_is_refused(tour):
+    lesson = json.loads((runtime.SITE / "files" / "12-the-real-compiler.ipynb").read_bytes())
+    sources = ("".join(cell["source"]) for cell in lesson["cells"])
+    source = next(each for each in sources if each.startswith("%%lanes c"))
+    run_cell(tour, "import vectutor")
+    run_cell(tour, source).locator(SHOWN).wait_for()
+    changed = run_cell(tour, f"{source}\nint one(void) {{ return 1; }}")
+    assert "cannot run in a browser" in changed.inner_text()
+
+
 def test_z3_proves(tour):
     source = """import vectutor as vt
 row = vt.vec(range(8), "u8")

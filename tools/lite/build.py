@@ -47,8 +47,19 @@ def first_workspace() -> object:
     }
 
 
-def build(site: Path, work: Path) -> None:
-    gathered = wheels.gather(ROOT, work / "wheels")
+def copy_project(folder: Path, recorded: Path | None) -> Path:
+    """All that goes into our wheel. Only this wheel carries the recorded compiles."""
+    for name in "vectutor", "notebooks", "labextension":
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in "pyproject.toml", "README.md", "LICENSE", ".gitignore":
+        shutil.copy(ROOT / name, folder)
+    if recorded:
+        shutil.copy(recorded, folder / "vectutor" / "read" / "c" / "recorded.zip")
+    return folder
+
+
+def build(site: Path, project: Path, work: Path) -> None:
+    gathered = wheels.gather(project, work / "wheels")
     served = [wheel for wheel in gathered if wheels.name_of(wheel) != ONLY_AN_EXTENSION]
     for folder in "files", "workspaces":
         (work / folder).mkdir()
@@ -79,7 +90,9 @@ def build(site: Path, work: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("site", type=Path, help="the folder to write, in place of any earlier site")
-    site = parser.parse_args().site
+    parser.add_argument("--recorded", type=Path, help="from tools.record_clang, so that C steps")
+    arguments = parser.parse_args()
+    site = arguments.site
     if any(site.glob("*")) and not (site / "jupyter-lite.json").exists():
         parser.error(f"{site} would be replaced, and holds something other than such a site")
     if PYODIDE_PYTHON_VERSION != wheels.PYTHON:
@@ -87,8 +100,8 @@ def main() -> None:
             f"the kernel runs Python {PYODIDE_PYTHON_VERSION}, and the wheels are for "
             f"{wheels.PYTHON}: set PYTHON and PLATFORM in tools/lite/wheels.py"
         )
-    with tempfile.TemporaryDirectory() as work:
-        build(site, Path(work))
+    with tempfile.TemporaryDirectory() as project, tempfile.TemporaryDirectory() as work:
+        build(site, copy_project(Path(project), arguments.recorded), Path(work))
     print(f"To try it: python -m http.server --bind 127.0.0.1 --directory {site}")
 
 
