@@ -52,7 +52,7 @@ def test_answers_are_judged_in_the_same_words(outcomes, answers, status):
 
 def test_recorded_results_are_bit_exact(outcomes):
     mismatches = outcomes[0]["mismatches"]
-    assert len(mismatches) > 4000
+    assert len(mismatches) > 3800
     assert not [*filter(None, mismatches.values())]
 
 

@@ -10,8 +10,8 @@ from .type_checks import accept
 
 _MOST_COUNT = sys.maxsize // 2  # so that one past a limit is still an index
 _MOST_SECONDS = 1_000_000  # the timers of subprocess and Z3 overflow soon after
-# The CPU time of this thread. A browser keeps none, so there it is the time on the clock.
-cpu_seconds = getattr(time, "thread_time", time.monotonic)
+# The CPU time of this thread. A browser keeps none, and is slower, so it counts part of the clock.
+cpu_seconds = getattr(time, "thread_time", lambda: time.monotonic() / 3)
 
 
 @dataclass(slots=True)
