@@ -18,6 +18,7 @@ dependencies:
   - nbformat>=5.9
   - numpy>=2.0
   - pillow>=10.0
+  - psutil>=5.9.4
   - nbval
   - pip
   - pip:
