@@ -87,6 +87,14 @@ def test_the_slider_reaches_the_kernel(tour):
     run_cell(tour, "assert s.slider.value == s.slider.max > s.slider.min")
 
 
+def test_an_answer_waits_behind_its_button_and_a_second_run_is_told(tour):
+    run_cell(tour, "import vectutor as vt\nfrom vectutor.course import show\nv = vt.vec([1, 2])")
+    cell = run_cell(tour, "show.after_guess()\nv = v + 1\nvt.steps(v)")
+    tour.evaluate("jupyterapp.commands.execute('notebook:run-cell').then(() => null)")
+    cell.get_by_role("button", name="Show the answer").click()
+    cell.get_by_text("2 runs of one cell").wait_for()
+
+
 def test_a_cell_of_pasted_code_steps(tour):
     run_cell(tour, "import vectutor")
     source = """%%lanes llvm

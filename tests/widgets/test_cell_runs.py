@@ -35,6 +35,7 @@ def run():
     "code",
     [
         "vt.steps(v + 1)",
+        "%%capture\nvt.steps(v + 1)",
         "vt.steps(vt.lower(vt.program(lambda v: -v, v), lambda op: 0 - op.a))",
         "e = vt.explore('vrev64q_s32'); e.links.children[1].click(); e",
         "show.control(lambda n: v + n, n=range(2))",

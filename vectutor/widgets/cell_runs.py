@@ -34,7 +34,8 @@ class CellRuns:
         self._latest: dict[str, CellRun] = {}  # by cell
 
     def follow(self, shell: Any) -> None:
-        if not self._runs:
+        if hasattr(shell, "kernel") and not self._runs:
+            self._kernel = shell.kernel
             self._begin(None)  # the cell that imports us has begun, and is named when it ends
             shell.events.register("pre_run_cell", self._before_cell)
             shell.events.register("post_run_cell", self._after_cell)
@@ -58,13 +59,19 @@ class CellRuns:
         self._running = CellRun(next(serials), cell)
         self._runs.append(self._running)
 
+    def _cell_of(self, info: Any) -> str | None:
+        """`info.cell_id` is not set in JupyterLite. Code that a magic runs has no history."""
+        request = self._kernel.get_parent() if info.store_history else {}
+        cell: str | None = request.get("metadata", {}).get("cellId")
+        return cell
+
     def _before_cell(self, info: Any) -> None:
-        if info.cell_id:
-            self._begin(info.cell_id)
+        if cell := self._cell_of(info):
+            self._begin(cell)
 
     def _after_cell(self, result: Any) -> None:
         """Close the widgets of the cell's previous run, unless some cell still has them."""
-        run, cell = self._running, result and result.info.cell_id
+        run, cell = self._running, result and self._cell_of(result.info)
         if not run or not cell:
             return
         self._running, run.cell = None, cell

@@ -35,25 +35,32 @@ class Curtain(LiveWidget):
 
 
 class _Backstage(io.StringIO):
-    """Stands for stdout and takes the displays, to keep both in the order that they came."""
+    """Stands for stdout and the display publisher, to keep what both get in the order it came."""
 
     def __init__(self) -> None:
         super().__init__()
         self._outputs: dict[object, Message] = {}  # by display id, which an update names
 
-    def take(self, message: Message) -> None:
-        content = message["content"]
+    def publish(
+        self,
+        data: Message,
+        metadata: Message | None = None,
+        *,
+        transient: Message | None = None,
+        **_: object,
+    ) -> None:
         self._end_text()
-        if message["msg_type"] == "clear_output":
-            self._outputs.clear()
-            return
         # A widget would send bytes apart from its JSON, where no renderer looks for them.
         data = {
             kind: base64.b64encode(value).decode() if isinstance(value, bytes) else value
-            for kind, value in content["data"].items()
+            for kind, value in data.items()
         }
-        output = {"output_type": "display_data", "data": data, "metadata": content["metadata"]}
-        self._outputs[content["transient"].get("display_id", object())] = output
+        output = {"output_type": "display_data", "data": data, "metadata": metadata or {}}
+        self._outputs[(transient or {}).get("display_id", object())] = output
+
+    def clear_output(self, wait: bool = False) -> None:
+        self._end_text()
+        self._outputs.clear()
 
     def outputs(self) -> list[Message]:
         self._end_text()
@@ -68,8 +75,7 @@ class _Backstage(io.StringIO):
 def hide_rest_of_cell(advice: str) -> None:
     """Until the running cell ends, gather what it shows for a curtain. Errors show as ever."""
     shell: Any = get_ipython()
-    # Only a Jupyter kernel has these hooks, and only there could a button be pressed.
-    if not shell or not hasattr(shell.display_pub, "register_hook"):
+    if not hasattr(shell, "kernel"):  # only there could a button be pressed
         return
     if isinstance(sys.stdout, _Backstage):  # the cell has a curtain already
         return
@@ -84,8 +90,9 @@ def hide_rest_of_cell(advice: str) -> None:
 
     shell.events.register("post_run_cell", finish)
     undo.callback(shell.events.unregister, "post_run_cell", finish)
-    shell.display_pub.register_hook(backstage.take)
-    undo.callback(shell.display_pub.unregister_hook, backstage.take)
+    for method in "publish", "clear_output":  # JupyterLite's publisher has no hooks
+        setattr(shell.display_pub, method, getattr(backstage, method))
+        undo.callback(delattr, shell.display_pub, method)
     undo.enter_context(redirect_stdout(backstage))
     # The value of the last line becomes a display too. IPython sets this anew for each cell.
     sys.displayhook = lambda value: value is None or display(value)
