@@ -35,12 +35,12 @@
     rendermime.addFactory({ ...plain, mimeTypes: [type], createRenderer }, rendermime.getRank(type));
   }
 
-  /** The outputs that are a widget with a still beside it, and no state saved in the notebook. */
+  /** Our widgets that have no state in the notebook. In format 1, only their alt text marks them. */
   function widgetsWithStills(notebook) {
     const saved = notebook.getMetadata("widgets")?.["application/vnd.jupyter.widget-state+json"];
     return [...notebook.cells]
       .flatMap(({ outputs }) => Array.from({ length: outputs?.length }, (_, i) => outputs.get(i)))
-      .filter(({ data, metadata }) => data[VIEW] && (data[PNG] || metadata.vectutor_widget))
+      .filter(({ data, metadata }) => data[VIEW] && (metadata.vectutor_widget || metadata[PNG]?.alt))
       .filter(({ data }) => !saved?.state?.[data[VIEW].model_id]);
   }
 

@@ -41,10 +41,16 @@ def test_keys_work_wherever_one_last_clicked(browser, app, tmp_path):
             expect(picture).to_be_visible()
         expect(stepper.get_by_label("labels")).to_have_value("values")
 
+        track = stepper.locator(".slider-container").bounding_box()
+        page.mouse.move(track["x"] + 40, track["y"] + track["height"] / 2)
+        page.mouse.down()
+        page.mouse.move(track["x"] + 40, track["y"] - 30)  # and let go outside the stepper
+        page.mouse.up()
+        page.keyboard.press("End")
+        expect(picture).to_have_attribute("data-step", "40")
+
         stepper.locator(".vt-frames").click()
-        page.keyboard.press(
-            "ArrowDown"
-        )  # the notebook keeps the keys that the stepper does not use
+        page.keyboard.press("ArrowDown")  # the notebook keeps the keys that we do not use
         expect(notebook.cell(3)).to_contain_class("jp-mod-active")
         assert not notebook.script_errors
         lab.close_notebooks()
@@ -74,7 +80,7 @@ def test_a_saved_notebook_opens_on_its_pictures_and_a_restart_is_said(browser, a
         notebook.run_all()
         stepper.locator(HANDLE).press("ArrowRight")
         expect(stepper.locator(SHOWN)).to_have_attribute("data-step", "4")
-        notices = page.get_by_text("Run this cell again").locator("visible=true")
+        notices = page.get_by_text("Run it again").locator("visible=true")
         expect(notices).to_have_count(0)
         notebook.on_panel("sessionContext.restartKernel()")
         expect(notices).to_have_count(3)
@@ -86,8 +92,10 @@ def test_a_saved_notebook_opens_on_its_pictures_and_a_restart_is_said(browser, a
 
         notebook.run_all()
         expect(notices).to_have_count(0)
+        stepper.locator(".fa-play").click()
         notebook.on_panel(f"sessionContext.session.kernel.requestExecute({CRASH}) && null")
         expect(notices).to_have_count(3)
+        expect(stepper.locator(".fa-pause")).to_have_count(0)
         notebook.on_panel("sessionContext.shutdown()")
         expect(page.get_by_text("Run this cell to use its controls")).to_have_count(3)
         lab.close_notebooks()

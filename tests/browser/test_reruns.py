@@ -6,6 +6,7 @@ from tests.browser.jupyterlab import HANDLE, SHOWN
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = [pytest.mark.browser, pytest.mark.slow]
+COUNT = "from ipywidgets.widgets.widget import _instances; print(len(_instances))"
 
 
 def test_a_rerun_leaks_no_widget_and_says_why_there_are_more_steps(lab):
@@ -13,20 +14,36 @@ def test_a_rerun_leaks_no_widget_and_says_why_there_are_more_steps(lab):
     store = "neon.vst1q_u8(px, neon.vrev64q_u8(neon.vld1q_u8(px)))\nvt.steps(px)"
     notebook = lab.open([start, store])
     cell = notebook.cell(1)
-    count = "from ipywidgets.widgets.widget import _instances; print(len(_instances))"
     expect(cell.locator(SHOWN)).to_contain_text("Step 1 of 3")
     expect(cell).not_to_contain_text("runs of one cell")
-    before = notebook.evaluate(count)
+    before = notebook.evaluate(COUNT)
 
     notebook.run_cell(1)
     expect(cell).to_contain_text("2 runs of one cell, and the last begins at step 4")
     expect(cell.locator(SHOWN)).to_contain_text("Step 4 of 6")
-    assert notebook.evaluate(count) == before
+    assert notebook.evaluate(COUNT) == before
 
     notebook.run_all()
     expect(cell.locator(SHOWN)).to_contain_text("Step 1 of 3")
     expect(cell).not_to_contain_text("runs of one cell")
     assert not notebook.script_errors
+
+
+def test_a_box_in_another_cell_keeps_its_stepper_and_a_callback_leaks_none(lab):
+    start = "import vectutor as vt\nfrom ipywidgets import VBox, interact\nv = vt.vec([1, 2])"
+    callback = "interact(lambda k=0: vt.steps(v + k), k=(0, 9));"
+    notebook = lab.open([start, "box = VBox([vt.steps(v + 1 + 2)])", "box", callback])
+    expect(notebook.cell(2).locator(SHOWN)).to_be_visible()
+    notebook.run_cell(1)
+    notebook.cell(2).locator(HANDLE).press("End")
+    expect(notebook.cell(2).locator(SHOWN)).to_contain_text("Step 2 of 2")
+
+    counts = set()
+    for k in 1, 2, 3:
+        notebook.cell(3).get_by_role("slider").first.press("ArrowRight")
+        expect(notebook.cell(3).locator(SHOWN)).to_contain_text(f"v + {k}")
+        counts.add(notebook.evaluate(COUNT))
+    assert len(counts) == 1
 
 
 def test_a_stepper_that_was_kept_in_a_list_works_when_it_is_shown_again(lab):

@@ -69,6 +69,10 @@ def test_the_stepper_in_jupyterlab(lab):
 
     notebook.evaluate("stepper.show(a + b, step=-1)")
     expect(picture).to_contain_text("Step 41 of 41")
+    notebook.evaluate("stepper.show(vt.vec([1, 2]) + 1 + 2 + 3)")
+    expect(picture).to_contain_text("of 3")
+    assert notebook.evaluate("print(stepper.slider.value)") == "1"
+    expect(picture).to_contain_text("Step 1 of 3")
     assert not notebook.script_errors
 
 

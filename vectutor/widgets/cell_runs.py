@@ -17,6 +17,9 @@ from vectutor.core.trace import Step, serials
 class Composite(Protocol):
     """A LiveWidget. This module is imported with vectutor, and ipywidgets only on first use."""
 
+    @property
+    def is_on_view(self) -> bool: ...
+
     def parts(self) -> Iterable[Any]: ...
 
 
@@ -45,6 +48,14 @@ class CellRuns:
         if self._running:
             self._running.widgets.add(widget)
 
+    def release(self, widgets: Iterable[Composite]) -> None:
+        """Close those of these that no browser shows, and that no cell's latest run has."""
+        unseen = _parts(widget for widget in widgets if not widget.is_on_view)
+        if unseen and self._runs:
+            runs = filter(None, [*self._latest.values(), self._running])
+            for part in unseen - _parts(widget for run in runs for widget in list(run.widgets)):
+                part.close()
+
     def repeat_in(self, steps: Sequence[Step]) -> tuple[int, int] | None:
         """If steps come from several runs of one cell: how many, and the last one's first step."""
         starts: dict[str, list[int]] = {}
@@ -70,16 +81,13 @@ class CellRuns:
             self._begin(cell)
 
     def _after_cell(self, result: Any) -> None:
-        """Close the widgets of the cell's previous run, unless some cell still has them."""
         run, cell = self._running, result and self._cell_of(result.info)
         if not run or not cell:
             return
         self._running, run.cell = None, cell
         previous, self._latest[cell] = self._latest.get(cell), run
-        if previous and previous.widgets:
-            wanted = {part for each in self._latest.values() for part in _parts(each)}
-            for part in _parts(previous) - wanted:
-                part.close()
+        if previous:
+            self.release(previous.widgets)
             previous.widgets.clear()
 
 
@@ -87,8 +95,8 @@ def _steps_before(run: CellRun, steps: Sequence[Step]) -> int:
     return bisect.bisect_left(steps, run.first_serial, key=attrgetter("serial"))
 
 
-def _parts(run: CellRun) -> set[Any]:
-    return {part for widget in run.widgets for part in widget.parts()}
+def _parts(widgets: Iterable[Composite]) -> set[Any]:
+    return {part for widget in widgets for part in widget.parts()}
 
 
 cell_runs = CellRuns()

@@ -43,6 +43,7 @@ function render({ model, el }) {
   function ask(number) {
     const { first, last, edition } = position();
     if (number < first || number > last || fetched.has(number) || asked.has(number)) return;
+    if (!isConnected()) return;
     asked.add(number);
     model.send({ edition, number });
   }
@@ -50,8 +51,6 @@ function render({ model, el }) {
   function turn() {
     const { step } = position();
     if (fetched.has(step)) viewer.show(paint(step));
-    // With no kernel to draw the step, the slider goes back to the picture.
-    else if (!isConnected()) return model.set("step", Number(viewer.shown.firstChild.dataset.step));
     else if (asked.size < 2) ask(step); // so that a drag queues nothing
     box.ariaBusy = !fetched.has(step);
     afterPaint(prepare);
@@ -68,7 +67,7 @@ function render({ model, el }) {
     }
     for (const number of fetched.keys()) if (Math.abs(number - step) > REACH) fetched.delete(number);
     for (const distance of PAINTED) if (fetched.has(step + distance)) paint(step + distance);
-    for (let distance = 1; distance <= reach && isConnected(); distance++) {
+    for (let distance = 1; distance <= reach; distance++) {
       for (const number of [step + distance, step - distance]) if (!asked.size) ask(number);
     }
   }

@@ -24,7 +24,8 @@ class _KernelNotice(anywidget.AnyWidget):
 class LiveWidget(widgets.VBox):  # type: ignore[misc]
     """Widgets that are live in a notebook. With no kernel, the cell shows `still()`.
 
-    They close when every cell that made or showed them has run again, and open if shown after that.
+    They close once they are off view and every cell that made or showed them has run again. They
+    open again if they are shown after that.
     """
 
     children: Any
@@ -32,8 +33,13 @@ class LiveWidget(widgets.VBox):  # type: ignore[misc]
     def __init__(self, contents: Sequence[widgets.Widget]) -> None:
         self._notice = _KernelNotice().add_class("vt-notice")
         self.jslinks: list[widgets.Widget] = []  # which are widgets too
-        super().__init__([self._notice, *contents])
+        super().__init__([self._notice, *contents], _view_count=0)  # which the browser keeps up
         self.add_class("vt-live")
+        self.observe(lambda _: cell_runs.release([self]), "_view_count")
+
+    @property
+    def is_on_view(self) -> bool:
+        return bool(self._view_count)
 
     @property
     def contents(self) -> list[widgets.Widget]:

@@ -139,11 +139,13 @@ class Stepper(LiveWidget):
         number = number if step is None else max(timeline.number(step), first)
         self.timeline, self._colours, self._is_loading = timeline, LaneColours(timeline), True
         self._note.value = _repeats(runs, latest) if runs > 1 else ""
-        # One message each: the browser would clamp a value that came with its new range.
+        # The range holds both steps while the value moves. If it clamped one, the browser would
+        # send that back, after the new value.
         for control in (self.play, self.slider):
-            control.min = min(control.min, first)
-            control.max, control.min = last, first
-        self.slider.value = number
+            control.min, control.max = min(control.min, first), max(control.max, last)
+        self.play.value = self.slider.value = number
+        for control in (self.play, self.slider):
+            control.min, control.max = first, last
         self.group.options = groups = timeline.groups()
         self.group.layout.display = None if len(groups) > 1 else "none"
         for control in self.moving:
@@ -200,6 +202,6 @@ def _dropdown(
         options=options,
         value=value,
         description=description,
-        layout={"width": "auto", "max_width": "200px"},
+        layout={"width": "auto", "max_width": "240px"},
         style=FITTED["style"],
     )
