@@ -86,5 +86,5 @@ $(VENV)/bin/pip:
 
 # A stamp for each set of extras, so that pip runs again only when what it installs changes.
 $(VENV)/.with-%: pyproject.toml $(wildcard labextension/*.js*) | $(VENV)/bin/pip
-	$(VENV)/bin/python -m pip install --editable ".[$$(echo $* | tr + ,)]"
+	$(VENV)/bin/python -m pip install --prefer-binary --editable ".[$$(echo $* | tr + ,)]"
 	touch $@

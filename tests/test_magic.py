@@ -244,6 +244,17 @@ def test_nothing_is_said_where_there_is_no_mistake(lanes, capsys, language):
     assert capsys.readouterr().err == ""
 
 
+def test_a_caller_that_runs_long_is_no_mistake(lanes, capsys):
+    caller = """define void @kernel() {
+      br label %again
+    again:
+      %y = call float @twice(float 1.0)
+      br label %again
+    }"""
+    lanes("", f"{HELPERS['llvm']}\n{caller}")
+    assert capsys.readouterr().err == ""
+
+
 def test_nothing_is_said_of_others_when_a_function_is_named(lanes, capsys):
     lanes("--function pick")
     assert capsys.readouterr().err == ""

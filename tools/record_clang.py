@@ -18,6 +18,7 @@ from unittest.mock import patch
 import nbformat
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
+from traitlets.config import Config
 
 from vectutor.classroom.handout import SOLUTIONS
 from vectutor.read.c import clang, compiled_module, recorded
@@ -52,7 +53,7 @@ def record(notebooks: Sequence[Sequence[str]], archive: Path) -> int:
 
 
 def _programs_shown(cells: Sequence[str]) -> list[CompiledProgram]:
-    shell = InteractiveShell.instance()
+    shell = InteractiveShell.instance(config=Config(HistoryManager={"hist_file": ":memory:"}))
     shell.run_line_magic("reload_ext", "vectutor")
     watching = patch.object(
         CompiledProgram, "_steps_", autospec=True, side_effect=CompiledProgram._steps_

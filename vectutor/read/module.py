@@ -4,18 +4,30 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from vectutor.core.trace import Trace
 from vectutor.ir.control_flow import functions
+from vectutor.ir.interpreter import try_run
 from vectutor.ir.program import Program
 from vectutor.read.inputs import choose_inputs
 from vectutor.read.source import Source
 from vectutor.support.errors import LimitError, VectutorError, did_you_mean
+from vectutor.support.limits import limits
 
 ENTRY_POINTS = ("main", "entry")
 _MOST_CHECKED = 20  # functions; a whole library is not read for the sake of one
+_GLIMPSED_STEPS = 5_000
+
+
+def glimpse(program: Program) -> Trace:
+    """A run on the examples that nobody asked for, so it stops early, and that is no error."""
+    trace = try_run(program, (), {}, limits=replace(limits, steps=_GLIMPSED_STEPS))
+    if isinstance(trace.error, LimitError):
+        trace.error = None
+    return trace
 
 
 @dataclass(frozen=True)
@@ -68,7 +80,7 @@ class Module:
             if all(callee.name != helper for callee in functions(program)):
                 return None
             choose_inputs(program, {})
-            return program.try_run().error
+            return glimpse(program).error
         except VectutorError as error:
             return error
 

@@ -220,6 +220,18 @@ def test_a_room_too_small_still_gets_the_step(room):
         assert lanes(RewritePages(CheckedRewrite.of(lowering, 0), 0, style, None).page(1))
 
 
+def test_wires_from_scalars_are_given_up_before_the_height_is():
+    assert pages_of(x86._mm256_setr_epi8(*range(-116, -84)), Style()).page(1).height <= 540
+
+
+@pytest.mark.parametrize(("element", "start"), [("i64", -(2**63)), ("f64", -1.2345678901234567e-5)])
+def test_64_bit_lanes_that_differ_in_the_last_place_read_differently(element, start):
+    after = start + 1 if element == "i64" else np.nextafter(start, 0)
+    scene = vt.draw(vt.vec([start, after] * 4, element)).scene
+    labels = [mark.texts[0].text for _, _, mark in scene.walk() if isinstance(mark, Cell)]
+    assert [type(start)(label) for label in labels] == [start, after] * 4
+
+
 def test_straight_wires_are_given_up_before_the_height_is():
     a = vt.vec(range(-128, -64), "i8")
     pages = pages_of(x86._mm512_add_epi8(a, a), Style())

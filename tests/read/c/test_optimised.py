@@ -96,6 +96,16 @@ def test_vectors_that_are_not_the_loop_vectorisers_are_in_none_of_its_stages():
     assert wide == {(2, ""), (4, "")} and steps[-1].stage == "scalar loop"
 
 
+def test_scalar_code_between_two_unrolled_loops_is_in_neither():
+    source = """void f(float *restrict a, float *restrict b, float *restrict c) {
+      for (int i = 0; i < 64; i++) a[i] += b[i];
+      c[0] += c[9];
+      for (int i = 0; i < 64; i++) b[i] *= 2;
+    }"""
+    stages = {(step.site.line, step.stage) for step in vt.read_c(source, options="-O2").run().shown}
+    assert stages == {(2, "unrolled vector body"), (3, ""), (4, "unrolled vector body")}
+
+
 def test_buffers_that_overlap_take_the_scalar_loop():
     memory = vt.buffer(np.ones(65, np.float32))
     trace = vt.read_c(SAXPY, options="-O2").run(memory + 1, memory, 1, 64)

@@ -15,7 +15,7 @@ from .scene import SMALLEST, Cell, Font, LaneFace, RuledLine, Scene, Text, elide
 
 HEIGHT, LOW = 32, 18  # of a cell, and of one in a long list
 TICKS = 16  # the height of a line of lane numbers
-NARROWEST, WIDEST = 17.0, 100.0  # from one cell to the next
+NARROWEST, WIDEST = 17.0, 165.0  # from one cell to the next; the widest holds any f64 whole
 MOST_CELLS = 256
 _LONGEST = 32  # cells in a line of a grid
 _NAME, _SMALL_NAME = 12.5, 10.5
@@ -129,8 +129,10 @@ class Row:
     @property
     def numbers_width(self) -> float:
         """The room that the numbers of a grid's lines take."""
-        last = self.lanes[(self.lines - 1) * self.per_line :]
-        return ems(_line_number(self, last[0].index)) * SMALLEST + 6 if self.lines > 1 else 0
+        if self.lines == 1:
+            return 0
+        ends = self.lanes[0], self.lanes[(self.lines - 1) * self.per_line]
+        return max(ems(_line_number(self, lane.index)) for lane in ends) * SMALLEST + 6
 
     @cached_property
     def gaps(self) -> list[float]:
@@ -277,4 +279,4 @@ def _tick_interval(row: Row, widest: str) -> int:
 
 
 def _line_number(row: Row, index: int) -> str:
-    return f"[{index // row.columns}]" if row.per_line == row.columns else f"+{index}"
+    return f"[{index // row.columns}]" if row.per_line == row.columns else f"{index:+}"

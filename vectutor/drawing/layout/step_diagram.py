@@ -41,9 +41,10 @@ def diagram(step_rows: StepRows, width: float, height: float = math.inf) -> Scen
             y = scene.height + _APART / 2
             scene.marks.append(RuledLine(0, y, scene.width, y))
         scene.append(part, _APART)
-    # Wires that only go straight down are not worth a picture too tall for the screen.
-    is_lanewise = all(link.source_lane == link.target_lane for link in step_rows.links)
-    if scene.height > height and len(pieces) > 2 and is_lanewise:
+    # Wires that only go straight down, or each from a scalar, are not worth too tall a picture.
+    links = step_rows.links
+    is_plain = all(x.source_lane == x.target_lane or x.source.type.lanes == 1 for x in links)
+    if scene.height > height and len(pieces) > 2 and is_plain:
         return _grids(step_rows, width, height)
     return scene
 

@@ -26,7 +26,7 @@ from vectutor.read.c.reader import CLinker
 from vectutor.read.c.sizes import choose_sizes, trip_count
 from vectutor.read.c.stages import has_vector_body, reaches_vector_body
 from vectutor.read.llvm.entities import Entities
-from vectutor.read.module import Module
+from vectutor.read.module import Module, glimpse
 from vectutor.read.source import Source
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import Element
@@ -73,7 +73,7 @@ class _CompiledModule(Module):
         is_ours = count is not None and count.name not in inputs and _is_plain(self.source)
         if is_ours and has_vector_body(program):
             tried = chain([program], map(read, _SCALES))
-            return next((each for each in tried if reaches_vector_body(each.try_run())), program)
+            return next((each for each in tried if reaches_vector_body(glimpse(each))), program)
         return program
 
     def _for_target(self, function: str, inputs: Mapping[str, Any], target: str) -> Program:

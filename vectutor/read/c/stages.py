@@ -50,7 +50,9 @@ def _stages_in(
     looped = {i: each for i, each in wide if in_vectorised_loop(each)}
     is_body = name in ("", stage_of("vector.ph")) and any(map(_uses_memory, looped.values()))
     for i, operation in enumerate(block.operations):
-        yield id(operation), _UNROLLED if is_body and min(looped) <= i <= max(looped) else name
+        is_among = is_body and min(looped) <= i <= max(looped)
+        is_unrolled = is_among and (_is_wide(operation) or in_vectorised_loop(operation))
+        yield id(operation), _UNROLLED if is_unrolled else name
 
 
 def _is_wide(operation: LlvmOperation) -> bool:
