@@ -1,4 +1,4 @@
-"""From a key press to the new picture, in a real JupyterLab, beside the obvious `interact`."""
+"""From a key press or a click to the new picture, in a real JupyterLab, beside the obvious `interact`."""
 
 import statistics
 import tempfile
@@ -6,9 +6,6 @@ from pathlib import Path
 
 from tests.browser.jupyterlab import HANDLE, SHOWN, chromium, jupyterlab
 
-# The browser keeps the 64 frames on each side of the step, and has time to fetch them. So End and
-# Home, on 256 steps, each time need a frame that it does not have.
-PAUSES_MS = {"Home": 3000, "End": 3000}
 KERNEL = """
 import vectutor as vt
 from vectutor import x86
@@ -39,8 +36,8 @@ def plain(step):
     axes.axis("off")
     plt.show()
 """
-# The clock runs from the key event's time stamp until the frame with the new picture is painted.
-ARM = """(cell, selector) => {
+# The clock runs from the event's time stamp until the frame with the new picture is painted.
+ARM = """(cell, [selector, event]) => {
     const look = () => {
         const picture = cell.querySelector(selector);
         if (picture?.src) return picture.complete && picture.src;
@@ -58,22 +55,28 @@ ARM = """(cell, selector) => {
             };
             requestAnimationFrame(poll);
         };
-        window.addEventListener("keydown", pressed, { once: true, capture: true });
+        window.addEventListener(event, pressed, { once: true, capture: true });
     });
 }"""
 
 
-def latencies(notebook, index, picture, keys):
+def latencies(notebook, index, picture, moves, pause_ms=200):
+    """A move is a key, or how far along the slider to click."""
     cell, page = notebook.cell(index), notebook.page
     cell.locator(picture).wait_for()
     cell.scroll_into_view_if_needed()
     cell.locator("[role=slider]").focus()
     times = []
-    for key in keys:
+    for move in moves:
         notebook.evaluate("")
-        page.wait_for_timeout(PAUSES_MS.get(key, 200))
-        cell.evaluate(ARM, picture)
-        page.keyboard.press(key)
+        page.wait_for_timeout(pause_ms)
+        if isinstance(move, str):
+            cell.evaluate(ARM, [picture, "keydown"])
+            page.keyboard.press(move)
+        else:
+            track = cell.locator(".noUi-base").bounding_box()
+            cell.evaluate(ARM, [picture, "pointerdown"])
+            page.mouse.click(track["x"] + move * track["width"], track["y"] + track["height"] / 2)
         times.append(page.evaluate("window.timing"))
     return times
 
@@ -106,17 +109,21 @@ def main():
         notebook = lab.open(cells)
         plain = statistics.median(latencies(notebook, 4, "img", ["ArrowRight"] * 7))
         ours = latencies(notebook, 3, SHOWN, ["ArrowRight"] * 30)
-        near = latencies(notebook, 3, SHOWN, ["PageUp"] * 6)
-        far = latencies(notebook, 1, SHOWN, ["End", "Home"] * 5)
+        paged = latencies(notebook, 3, SHOWN, ["PageUp"] * 6)
+        clicks = [0.1, 0.7, 0.2, 0.9, 0.15, 0.6, 0.05, 0.8, 0.25]
+        near = latencies(notebook, 3, SHOWN, clicks, pause_ms=1000)
+        # On 256 steps, each of these is past the 64 that the browser fetches on either side.
+        far = latencies(notebook, 1, SHOWN, clicks[1:], pause_ms=5000)
         moves, wait = drag(notebook, 3)
         lab.close_notebooks()
-    print("Key press to painted picture, 16 registers of 16 lanes:")
+    print("Key press or click to painted picture, 16 registers of 16 lanes:")
     for name, time in {
         "interact, a Rectangle and a Text a lane": plain,
         "vt.steps, the next step": statistics.median(ours),
         "vt.steps, the next step, 90th percentile": statistics.quantiles(ours, n=10)[-1],
-        "vt.steps, a jump to a step not yet shown": statistics.median(near),
-        "vt.steps, a jump to a step not yet drawn": statistics.median(far),
+        "vt.steps, Page Up to a step not yet shown": statistics.median(paged),
+        "vt.steps, a click within 64 steps": statistics.median(near),
+        "vt.steps, a click further away": statistics.median(far),
     }.items():
         print(f"  {name:42} {time:6.1f} ms  {plain / time:3.0f}×")
     print(f"A drag over 64 steps: {moves} reach the kernel; the last shows after {wait:.0f} ms")

@@ -1,10 +1,8 @@
 // The browser's half of FrameView. It keeps frames, and turns to one without asking the kernel.
 
-const PAINTED = [0, 1, -1, 2]; // frames this far from the step are in the page, ready to show
 const REACH = 64; // once the stepper has moved, frames this near are fetched in the background
+const LULL = 40; // milliseconds without a move, after which the page has time to paint ahead
 const BASE_FONT = 14; // pixels
-
-const afterPaint = (act) => requestAnimationFrame(() => setTimeout(act));
 
 function render({ model, el }) {
   el.innerHTML = '<div class="vt-ruler"></div><div class="vt-frames" tabindex="-1"></div>';
@@ -13,11 +11,14 @@ function render({ model, el }) {
   const fetched = new Map(); // HTML, by step
   const painted = new Map(); // elements, by step
   const asked = new Set();
-  let reach = 2;
+  let step = model.get("step");
+  let stride = 0; // the last move, which is the likeliest to come next
+  let lull = null;
   let room = null; // as this view last measured it; the same stepper may be on show twice
 
-  const position = () => ({ ...model.get("opening"), step: model.get("step") });
+  const position = () => ({ ...model.get("opening"), step });
   const isConnected = () => !el.closest(".jupyter-widgets-disconnected");
+  const likely = () => [step, step + stride, step + 1, step - 1];
 
   function open() {
     const { number, html } = model.get("opening");
@@ -32,44 +33,56 @@ function render({ model, el }) {
     turn();
   }
 
-  function paint(step) {
-    if (!painted.has(step)) {
-      box.insertAdjacentHTML("beforeend", fetched.get(step));
-      painted.set(step, box.lastElementChild);
+  function paint(number) {
+    if (!painted.has(number)) {
+      box.insertAdjacentHTML("beforeend", fetched.get(number));
+      painted.set(number, box.lastElementChild);
     }
-    return painted.get(step);
+    return painted.get(number);
   }
 
   function ask(number) {
     const { first, last, edition } = position();
-    if (number < first || number > last || fetched.has(number) || asked.has(number)) return;
-    if (!isConnected()) return;
+    const isMissing = first <= number && number <= last && !fetched.has(number) && !asked.has(number);
+    if (!isMissing || !isConnected()) return;
     asked.add(number);
     model.send({ edition, number });
   }
 
   function turn() {
-    const { step } = position();
     if (fetched.has(step)) viewer.show(paint(step));
     else if (asked.size < 2) ask(step); // so that a drag queues nothing
     box.ariaBusy = !fetched.has(step);
-    afterPaint(prepare);
+    clearTimeout(lull);
+    lull = setTimeout(() => requestAnimationFrame(prepare), LULL);
   }
 
-  /** Paint the neighbours, forget what is far, and ask for the nearest frame that is missing. */
+  /** Forget what is far, paint one frame that may be next, and fetch one more. */
   function prepare() {
-    const { step } = position();
+    lull = null;
     if (!fetched.has(step)) return;
     // The picture keeps the greatest height that it has had, so that the page does not jump.
     box.style.minHeight = `${box.getBoundingClientRect().height}px`;
+    const near = Array.from({ length: stride ? REACH : 0 }, (_, i) => [step + i + 1, step - i - 1]);
+    const wanted = [...likely(), ...near.flat()];
+    for (const number of fetched.keys()) if (!wanted.includes(number)) fetched.delete(number);
     for (const [number, frame] of painted) {
-      if (!PAINTED.includes(number - step) && painted.delete(number)) frame.remove();
+      if (!likely().includes(number) && painted.delete(number)) frame.remove();
     }
-    for (const number of fetched.keys()) if (Math.abs(number - step) > REACH) fetched.delete(number);
-    for (const distance of PAINTED) if (fetched.has(step + distance)) paint(step + distance);
-    for (let distance = 1; distance <= reach; distance++) {
-      for (const number of [step + distance, step - distance]) if (!asked.size) ask(number);
-    }
+    for (const number of wanted) if (!asked.size) ask(number);
+    const next = likely().find((number) => fetched.has(number) && !painted.has(number));
+    if (next === undefined) return;
+    paint(next);
+    turn();
+  }
+
+  function receive({ edition, number, html }) {
+    if (edition !== position().edition) return;
+    const wasWaiting = !fetched.has(step);
+    asked.delete(number);
+    fetched.set(number, html);
+    if (wasWaiting) turn();
+    else if (!lull) prepare();
   }
 
   /** Tell the kernel how large a picture fits on the screen together with the controls above it. */
@@ -77,46 +90,48 @@ function render({ model, el }) {
     const { width, height: em, top } = ruler.getBoundingClientRect();
     if (!width) return; // hidden, or not yet in the page
     const whole = el.closest(".vt-explorer") ?? el.closest(".vt-stepper");
-    resizes.observe(whole);
-    relistings.observe(whole, { subtree: true, childList: true });
+    if (!room) {
+      resizes.observe(whole);
+      relistings.observe(whole, { subtree: true, childList: true });
+      viewer.markListing();
+    }
     // Other hosts size a frame to its content, so that its height says nothing of the screen.
     const screen = el.closest(".jp-WindowedPanel-outer")?.clientHeight;
     const height = screen - (top - whole.getBoundingClientRect().top);
     const measured = [width, height].map((side) => Math.floor((side * BASE_FONT) / em) || null);
-    if (String(measured) === String(room) || !isConnected()) return;
-    model.set("room", (room = measured));
-    model.save_changes();
+    if (String(measured) === String(room)) return;
+    set("room", (room = measured));
     box.style.minHeight = "";
-    viewer.markListing();
   }
 
-  function go(step) {
+  function set(name, value) {
     if (!isConnected()) return;
-    model.set("step", step);
+    model.set(name, value);
     model.save_changes();
+  }
+
+  function go(number) {
+    if (asked.size < 2) ask(number); // ahead of the slider's own messages
+    set("step", number);
   }
 
   model.on("change:opening", open);
+  model.on("msg:custom", receive);
   model.on("change:step", () => {
-    reach = REACH;
-    turn();
-  });
-  model.on("msg:custom", ({ edition, number, html }) => {
-    if (edition !== position().edition) return;
-    asked.delete(number);
-    fetched.set(number, html);
+    [step, stride] = [model.get("step"), model.get("step") - step];
     turn();
   });
   const removal = new AbortController();
-  const resizes = new ResizeObserver(() => afterPaint(measure));
-  resizes.observe(ruler);
+  const resizes = new ResizeObserver(() => setTimeout(measure));
   const relistings = new MutationObserver((changes) => {
     if (changes.some(({ target }) => !el.contains(target))) viewer.markListing();
   });
-  addEventListener("resize", () => afterPaint(measure), { signal: removal.signal });
+  resizes.observe(ruler);
+  addEventListener("resize", () => setTimeout(measure), { signal: removal.signal });
   steer(box, position, go, removal.signal);
   open();
   return () => {
+    clearTimeout(lull);
     removal.abort();
     resizes.disconnect();
     relistings.disconnect();

@@ -74,7 +74,7 @@ class Stepper(LiveWidget):
         self.panels: list[Panel] = []
         self._is_visible = True
         self._load(timeline, step)
-        for follower in (self.play, "value"), (self._view, "step"):
+        for follower in (self._view, "step"), (self.play, "value"):
             self.jslinks.append(widgets.jslink((self.slider, "value"), follower))
         self.slider.observe(lambda _: self._name_group(), "value")
         self.group.observe(lambda _: self._jump(), "value")

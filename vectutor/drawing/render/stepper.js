@@ -110,17 +110,17 @@ function steer(box, position, go, signal) {
     const isChord = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
     if (!isChord && (target.matches(SLIDER) || !target.matches(USES_ARROWS))) move(event, event.key);
   });
-  listen("click", (event, target) => {
+  listen("click", (event, target, root) => {
     if (target.closest(".vt-previous")) move(event, "ArrowLeft");
     if (target.closest(".vt-next")) move(event, "ArrowRight");
+    if (!root.matches(":focus-within")) box.focus({ preventScroll: true });
   });
-  // A press on a slider's track or between controls would leave the keys with the notebook.
-  listen("pointerdown", (_, target, root) => {
-    function takeKeys() {
-      const handle = target.closest(".slider-container")?.querySelector("[role=slider]");
-      if (handle) handle.focus({ preventScroll: true });
-      else if (!root.matches(":focus-within")) box.focus({ preventScroll: true });
-    }
-    addEventListener("pointerup", takeKeys, { capture: true, once: true, signal });
+  // A press on a slider's track would give the focus to the cell, which takes the keys with it
+  // and has every lane restyled.
+  listen("mousedown", (event, target) => {
+    const handle = target.closest(".slider-container")?.querySelector("[role=slider]");
+    if (!handle) return;
+    event.preventDefault();
+    handle.focus({ preventScroll: true });
   });
 }
