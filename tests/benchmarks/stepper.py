@@ -1,4 +1,4 @@
-"""From a key press or a click to the new picture, in a real JupyterLab, beside the obvious `interact`."""
+"""From a key or a click to the new picture, in a real JupyterLab, beside a plain `interact`."""
 
 import statistics
 import tempfile

@@ -1,7 +1,10 @@
-"""Running a cell again, in a real JupyterLab."""
+"""Running a cell again, and opening an old notebook, in a real JupyterLab."""
 
+import nbformat
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook, new_output
 
+import vectutor as vt
 from tests.browser.jupyterlab import HANDLE, SHOWN
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -53,3 +56,19 @@ def test_a_stepper_that_was_kept_in_a_list_works_when_it_is_shown_again(lab):
         notebook.run_cell(index)
     notebook.cell(2).locator(HANDLE).press("End")
     expect(notebook.cell(2).locator(SHOWN)).to_contain_text("Step 2 of 2")
+
+
+def test_a_stepper_saved_in_format_1_opens_as_its_still_and_others_are_left(lab, tmp_path):
+    data, _ = vt.steps(vt.vec([1, 2]) + 1)._repr_mimebundle_()
+    ours, others = {"image/png": {"width": 300, "alt": "Step 1 of 1"}}, {}
+    cells = [
+        new_code_cell(outputs=[new_output("display_data", data, metadata=metadata)])
+        for metadata in (ours, others)
+    ]
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    nbformat.write(new_notebook(cells=cells, metadata=kernel), tmp_path / "old.ipynb")
+    notebook = lab.open(tmp_path / "old.ipynb", run=False)
+    expect(notebook.cell(0)).to_contain_text("Run this cell to use its controls")
+    expect(notebook.cell(0).locator("img")).to_be_visible()
+    first, second = notebook.on_panel("model.toJSON().cells.map((cell) => cell.outputs[0].data)")
+    assert set(second) == set(data) > set(first)

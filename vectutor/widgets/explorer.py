@@ -165,7 +165,7 @@ def _table(blocks: dict[str, str | None]) -> str:
         for title, text in blocks.items()
         if text
     )
-    grid = "display: grid; grid-template-columns: 64px minmax(0, 860px); column-gap: 8px"
+    grid = "display: grid; grid-template-columns: 4.9em minmax(0, 860px); column-gap: 8px"
     return f'<div style="{grid}">{"".join(cells)}</div>'
 
 
