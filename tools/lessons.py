@@ -22,9 +22,9 @@ from nbformat import NotebookNode
 from vectutor.classroom.answers import student_copy
 from vectutor.classroom.handout import LESSONS, SOLUTIONS, student_file
 from vectutor.support.files import whole_file
+from vectutor.widgets.live_widget import WIDGET_VIEW
 
 CELL_TIMEOUT = 180  # seconds
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},

@@ -6,8 +6,9 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 import vectutor as vt
-from tools.lessons import WIDGET_VIEW, execute
+from tools.lessons import execute
 from vectutor.course import show
+from vectutor.widgets.live_widget import WIDGET_VIEW
 
 GUESS = '@vt.exercise("set-order")\ndef guess():\n    return {}'
 SETTLE = """\

@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 import vectutor as vt
-from tools.lessons import WIDGET_VIEW, execute, normalise
+from tools.lessons import execute, normalise
 from vectutor.classroom.answers import SPOILER, has_answer
 from vectutor.classroom.assignments import exercise_in
 from vectutor.classroom.handout import LESSONS, SOLUTIONS, student_file
+from vectutor.widgets.live_widget import WIDGET_VIEW
 
 NAMES = sorted(path.name for path in SOLUTIONS.glob("*.ipynb"))
 every_lesson = pytest.mark.parametrize("name", NAMES)

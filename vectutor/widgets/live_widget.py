@@ -13,7 +13,7 @@ from vectutor.support.services import MimeBundle
 
 from .cell_runs import cell_runs
 
-VIEW = "application/vnd.jupyter.widget-view+json"
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
 class _KernelNotice(anywidget.AnyWidget):
@@ -74,7 +74,9 @@ class LiveWidget(widgets.VBox):  # type: ignore[misc]
         view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
         data, metadata = self.still()
         # The Lab extension shows the still of a marked output whose widget has gone.
-        return data | {VIEW: view, "text/plain": repr(self)}, metadata | {"vectutor_widget": True}
+        return data | {WIDGET_VIEW: view, "text/plain": repr(self)}, metadata | {
+            "vectutor_widget": True
+        }
 
 
 def parts_of(widget: widgets.Widget) -> Iterator[widgets.Widget]:

@@ -72,7 +72,6 @@ class Stepper(LiveWidget):
         for name in ("slider", "previous", "next"):
             getattr(self, name).add_class(f"vt-{name}")
         self.panels: list[Panel] = []
-        self._is_visible = True
         self._load(timeline, step)
         for follower in (self._view, "step"), (self.play, "value"):
             self.jslinks.append(widgets.jslink((self.slider, "value"), follower))
@@ -93,7 +92,6 @@ class Stepper(LiveWidget):
 
     def set_visible(self, visible: bool) -> None:
         """Show or hide the slider and the picture, and leave the panels."""
-        self._is_visible = visible
         for part in self._own:
             part.layout.display = None if visible else "none"
 
@@ -112,7 +110,7 @@ class Stepper(LiveWidget):
     @type_checked
     def save(self, path: FilePath) -> None:
         """Write every step to a .html, .gif or .pdf file, or the one on show to .svg or .png."""
-        if not self._is_visible:
+        if self._view.layout.display == "none":
             raise VectutorError("There are no steps to save while the stepper shows an error.")
         export.save(self.pages, path, self.slider.value, self._surroundings)
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -81,6 +81,7 @@ class _CompiledModule(Module):
         return module.program(function, **inputs)
 
 
+@lru_cache(maxsize=1)  # it is asked for each function that is read
 def _is_plain(source: Source) -> bool:
     return not has_intrinsics(without_comments(source.text))
 
