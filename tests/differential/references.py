@@ -54,7 +54,10 @@ def best_reference(name):
 
 
 def tool_versions(isa):
-    runner = cpu_info("model name") if isa == "x86" else version(["qemu-aarch64"])
+    if isa == "x86":
+        runner = f"{cpu_info('model name')} {'with' if cpu_has_avx512() else 'without'} AVX-512"
+    else:
+        runner = version(["qemu-aarch64"])
     return [version(GCC[isa]), version(CLANG[isa]).split(" (")[0], runner]
 
 
