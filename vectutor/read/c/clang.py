@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vectutor.isa.catalogue import INTRINSICS
-from vectutor.read.c import as_written, installation, prelude, recorded
+from vectutor.read.c import as_written, installation, own_headers, prelude, recorded
 from vectutor.read.c.options import TARGETS, Options, guess_target
 from vectutor.read.c.prelude import FILE
 from vectutor.read.c.process import run_zig
@@ -138,6 +138,7 @@ def _arguments_for_c(options: Options, assembly: bool) -> list[str]:
         *([] if assembly else ["-emit-llvm"]),
         *(["-masm=intel"] if assembly and options.target != "neon" else []),
         *options.flags,
+        *own_headers.arguments(options.language),
     ]
 
 
@@ -150,7 +151,7 @@ def _run(source: Source, front: str, options: Options, assembly: bool) -> ClangO
     arguments += ["-x", options.language, FILE]
 
     def front_end(text: str, before: str, *more: str) -> tuple[str, str]:
-        files = {FILE: text, "prelude.h": before}
+        files = {FILE: text, "prelude.h": before, **own_headers.files(options.language)}
         return _clang([*arguments, "-include", "prelude.h", *more], files, source.name)
 
     text, messages = front_end(source.text, front)

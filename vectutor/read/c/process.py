@@ -29,6 +29,7 @@ def run_zig(zig: str, arguments: list[str], files: Mapping[str, str]) -> Outcome
     with tempfile.TemporaryDirectory(prefix="vectutor-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         for file, text in files.items():
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
             (folder / file).write_text(text, encoding="utf-8", errors="replace")
         failed, messages = _run([zig, *arguments, "-o", "out"], folder)
         return Outcome(None if failed else (folder / "out").read_text("utf-8", "replace"), messages)
