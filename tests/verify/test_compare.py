@@ -17,6 +17,7 @@ from vectutor.core import arithmetic, moves
 from vectutor.core.access import AccessError
 from vectutor.core.origin import UNDEFINED
 from vectutor.core.primitive import Primitive
+from vectutor.core.printing import Printed
 from vectutor.core.value import filled
 from vectutor.drawing.layout.scene import Cell
 from vectutor.verify import budget
@@ -285,7 +286,7 @@ def test_a_primitive_is_known_by_identity_and_not_by_name():
 
 def test_an_unknown_effect_is_only_tested():
     def shout(node, effects, data):
-        effects.printed += f"{data.bits[0]}\n"
+        effects.printed += Printed(f"{data.bits[0]}\n".encode())
 
     effect = Primitive("shout", {"value": "data"}, shout, pure=False)
     p, q = (program_of(lambda n, i=i: effect.emit_effect(n[i]), N) for i in (0, 1))

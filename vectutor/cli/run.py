@@ -11,6 +11,7 @@ examples:
 """
 
 import argparse
+import sys
 
 from vectutor.core.memory import Buffer
 from vectutor.core.text import vec_text
@@ -34,6 +35,7 @@ def run(args: argparse.Namespace) -> int:
         _print_inputs(program)
     trace = program.try_run()
     print(trace.output, end="", flush=True)
+    print(trace.beside_output, end="", file=sys.stderr)
     if trace.error:
         raise trace.error
     if is_main and [result.shape for result in trace.results] in ([], [()]):

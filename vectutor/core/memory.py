@@ -93,6 +93,7 @@ class Buffer(Displayed):
         self.alignment, self.is_constant, self.storage = alignment, is_constant, storage
         self.address_is_seen = False  # then the program may have found an aligned place in it
         self.released = ""  # once it is freed or out of scope, words that say where
+        self.allocator = ""  # for a block of C's heap, the function that made it
         self.fields: tuple[str, ...] = ()
         self.record: StructLayout | None = None  # for pasted code, the struct that it holds
         # A global that its source gives no contents has example bits. Runs start from those, since

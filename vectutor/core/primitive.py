@@ -18,6 +18,7 @@ from vectutor.support.site import Site
 from vectutor.support.types import Array, Type
 
 from .origin import Data
+from .printing import NOTHING, Printed
 from .value import Value, Vec
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ class Effects:
     site: Site | None = None
     accesses: list[Access] = field(default_factory=list)
     allocated: list[Buffer] = field(default_factory=list)
-    printed: str = ""
+    printed: Printed = NOTHING
     note: str = ""  # why it gave poison
 
 

@@ -19,6 +19,7 @@ from .memory import Buffer, buffers_at
 from .op import Op, operands_of
 from .patches import Patched, PatchedVec
 from .primitive import Effects
+from .printing import NOTHING, Printed
 from .recipe import Recipe
 from .value import Vec
 
@@ -35,7 +36,7 @@ class Step(Op):
     loops: tuple[object, ...] = ()  # what tells each of those loops from any other
     accesses: Sequence[Access] = ()
     allocated: Sequence[Buffer] = ()
-    printed: str = ""
+    printed: Printed = NOTHING
     parents: Sequence[Step] = ()  # the steps that gave its operands, or last stored to its memory
     serial: int = 0
     depth: int = 0  # how many steps are in the longest chain that ends here
@@ -90,6 +91,14 @@ class Step(Op):
         limits.check("recorded_bytes", self.recorded_bytes, "The history of this value")
 
 
+class ExitError(VectutorError):
+    """C's exit. It is how main may end, and an error only in a run of some other function."""
+
+    def __init__(self, message: str, status: Vec) -> None:
+        super().__init__(message)
+        self.status = status
+
+
 @dataclass(eq=False, repr=False)
 class Trace(Displayed):
     """One run of a program, or the steps that led to some values."""
@@ -110,8 +119,24 @@ class Trace(Displayed):
 
     @property
     def output(self) -> str:
-        """What the run printed."""
-        return "".join(step.printed for step in self.steps)
+        """What the run printed to standard output."""
+        return b"".join(step.printed.output for step in self.steps).decode(errors="replace")
+
+    @property
+    def error_output(self) -> str:
+        """What it printed to standard error."""
+        return b"".join(step.printed.errors for step in self.steps).decode(errors="replace")
+
+    @property
+    def notes(self) -> list[str]:
+        """What to bear in mind about the output, such as that its times mean nothing."""
+        return list(dict.fromkeys(note for step in self.steps for note in step.printed.notes))
+
+    @property
+    def beside_output(self) -> str:
+        """Standard error and the notes, as they are shown after the output."""
+        errors = [self.error_output.removesuffix("\n")] if self.error_output else []
+        return "".join(f"{line}\n" for line in [*errors, *(f"Note: {x}" for x in self.notes)])
 
     @cached_property
     def shown(self) -> list[Step]:
@@ -120,7 +145,8 @@ class Trace(Displayed):
 
     def __repr__(self) -> str:
         outcome = [*map(repr, self.results), *map(repr, self.buffers), self.output]
-        return "\n".join([plural(len(self.shown), "step"), *outcome]).rstrip()
+        lines = "\n".join([plural(len(self.shown), "step"), *outcome]).rstrip()
+        return f"{lines}\n{self.beside_output}".rstrip()
 
 
 def run_now(op: Op, recipe: Recipe, names: Sequence[str | None]) -> tuple[Vec, ...]:

@@ -10,7 +10,7 @@ from vectutor.core.copies import Copies, owners_of
 from vectutor.core.memory import Buffer, buffer, rest_of_buffer
 from vectutor.core.op import Op, map_values
 from vectutor.core.origin import Data
-from vectutor.core.trace import Step, Trace
+from vectutor.core.trace import ExitError, Step, Trace
 from vectutor.core.value import Value, Vec, vec
 from vectutor.support.errors import UndefinedBehaviourError, VectutorError, did_you_mean
 from vectutor.support.limits import Limits, limits
@@ -45,6 +45,9 @@ def try_run(
     try:
         trace.results = interpreter.run(program)
     except VectutorError as error:
+        if isinstance(error, ExitError) and program.name == "main":
+            trace.results = (error.status,)
+            return trace
         if interpreter.site and interpreter.site.pasted:
             error.site = error.site or interpreter.site
         trace.stop(error, interpreter.running)

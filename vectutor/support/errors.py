@@ -36,6 +36,10 @@ class UndefinedBehaviourError(VectutorError):
     """Something that hardware would trap on, or that the language leaves undefined."""
 
 
+class UnsupportedError(VectutorError):
+    """Something that may be right, but is not modelled. Nobody knows what the run would do next."""
+
+
 class UnknownLanesError(VectutorError):
     """A traced function asked for lanes, which it cannot see."""
 

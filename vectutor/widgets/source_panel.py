@@ -131,6 +131,8 @@ class SourcePanel:
         printed = trace.output
         if len(printed) > _SHOWN_OUTPUT:
             printed = printed[:_SHOWN_OUTPUT] + "…"
+        if beside := trace.beside_output[-_SHOWN_OUTPUT:]:
+            printed = f"{printed.rstrip()}\n\n{beside}".lstrip("\n")
         self.output.value = preformatted(printed)
 
     def _field(self, key: str, example: Vec | Buffer) -> widgets.Text:

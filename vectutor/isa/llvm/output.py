@@ -11,6 +11,7 @@ from vectutor.core.memory import buffer_at
 from vectutor.core.origin import Data
 from vectutor.core.parameters import Address, Operand
 from vectutor.core.primitive import Effects, Node, Primitive
+from vectutor.core.printing import Printed
 from vectutor.core.text import pointer_text
 from vectutor.core.value import Value
 from vectutor.isa.llvm.formatting import PrintfArgument, printf_text
@@ -48,7 +49,7 @@ def _write(node: Node, effects: Effects, *operands: Data) -> Data:
         for value, data in zip(node.operands, operands, strict=True)
     ]
     text, returned = _TEXTS[node.attribute](*arguments)
-    effects.printed += text.encode("latin-1").decode(errors="replace")
+    effects.printed += Printed(text.encode("latin-1"))
     return Data.marked(np.array([returned], np.uint32))
 
 

@@ -8,6 +8,7 @@ from vectutor.core.lifetime import Allocation, owner_of
 from vectutor.core.origin import Data
 from vectutor.core.parameters import Address, Operand, Parameter
 from vectutor.core.primitive import Effects, Node, Primitive
+from vectutor.core.printing import Printed
 from vectutor.core.value import Value
 from vectutor.ir.extents import DIMENSION
 from vectutor.isa.parameters import Integers, Numbers, index
@@ -35,11 +36,11 @@ def _texts(element: Element, data: Data) -> list[str]:
 
 def _print_lanes(node: Node, effects: Effects, *operands: Data) -> None:
     before, after, is_index = node.attribute
-    effects.printed += before
+    text = before
     for value, data in zip(node.operands, operands, strict=True):
         texts = _texts(Element.integer(64, signed=False) if is_index else value.element, data)
-        effects.printed += nested(texts, value.shape, ("( ", " )"), [", "] * len(value.shape))
-    effects.printed += after
+        text += nested(texts, value.shape, ("( ", " )"), [", "] * len(value.shape))
+    effects.printed += Printed((text + after).encode())
 
 
 def _print_memory(node: Node, effects: Effects, pointer: Data, *layout: Data) -> None:
@@ -61,10 +62,11 @@ def _print_memory(node: Node, effects: Effects, pointer: Data, *layout: Data) ->
         raise UndefinedBehaviourError(f"{effects.who} reads outside {owner.name}.")
     texts = _texts(element, owner.now.read(places.ravel(), element))
     gaps = [(", \n" if depth else ", ") + " " * (rank - depth) for depth in range(max(rank, 1))]
-    effects.printed += (  # no address is the same twice in the real thing, so this one is fixed
+    text = (  # no address is the same twice in the real thing, so this one is fixed
         f"Unranked Memref base@ = 0x0 rank = {rank} offset = {offset} sizes = {list(sizes)} "
         f"strides = {strides} data = \n{nested(texts, sizes or (1,), '[]', gaps)}\n"
     )
+    effects.printed += Printed(text.encode())
 
 
 PRINT = Primitive("print", {"values": "data"}, _print_lanes, pure=False)
