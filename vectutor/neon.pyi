@@ -348,6 +348,32 @@ def vandq_u64(a: Value, b: Value) -> Vec:
     """Set each bit that is set in both registers."""
 def vandq_u8(a: Value, b: Value) -> Vec:
     """Set each bit that is set in both registers."""
+def vbfdot_f32(a: Value, b: Value, c: Value) -> Vec:
+    """Add to each f32 lane the dot product of two bf16 lanes of each of two registers."""
+def vbfdot_lane_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add to each f32 lane the dot product of two bf16 lanes of each of two registers. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vbfdot_laneq_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add to each f32 lane the dot product of two bf16 lanes of each of two registers. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vbfdotq_f32(a: Value, b: Value, c: Value) -> Vec:
+    """Add to each f32 lane the dot product of two bf16 lanes of each of two registers."""
+def vbfdotq_lane_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add to each f32 lane the dot product of two bf16 lanes of each of two registers. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vbfdotq_laneq_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add to each f32 lane the dot product of two bf16 lanes of each of two registers. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vbfmlalbq_f32(a: Value, b: Value, c: Value) -> Vec:
+    """Widen the even bf16 lanes to f32, multiply them, and add to the first operand, fused."""
+def vbfmlalbq_lane_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Widen the even bf16 lanes to f32, multiply them, and add to the first operand, fused. The last factor is one chosen lane, the same for every result."""
+def vbfmlalbq_laneq_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Widen the even bf16 lanes to f32, multiply them, and add to the first operand, fused. The last factor is one chosen lane, the same for every result."""
+def vbfmlaltq_f32(a: Value, b: Value, c: Value) -> Vec:
+    """Widen the odd bf16 lanes to f32, multiply them, and add to the first operand, fused."""
+def vbfmlaltq_lane_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Widen the odd bf16 lanes to f32, multiply them, and add to the first operand, fused. The last factor is one chosen lane, the same for every result."""
+def vbfmlaltq_laneq_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Widen the odd bf16 lanes to f32, multiply them, and add to the first operand, fused. The last factor is one chosen lane, the same for every result."""
+def vbfmmlaq_f32(a: Value, b: Value, c: Value) -> Vec:
+    """Add to a 2 × 2 matrix the product of a 2 × 4 matrix and the transpose of another, in bf16."""
 def vbic_s16(a: Value, b: Value) -> Vec:
     """Set each bit that is set in the first register and clear in the second."""
 def vbic_s32(a: Value, b: Value) -> Vec:
@@ -1057,29 +1083,29 @@ def vdivq_f32(a: Value, b: Value) -> Vec:
 def vdivq_f64(a: Value, b: Value) -> Vec:
     """Divide, lane by lane."""
 def vdot_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
-    """Add to each 32-bit lane the dot product of its four bytes with one chosen group of four."""
+    """Add to each 32-bit lane the dot product of four bytes of each of two registers. The last factor is one chosen group of 4 lanes, the same for every result."""
 def vdot_lane_u32(a: Value, b: Value, c: Value, lane: int) -> Vec:
-    """Add to each 32-bit lane the dot product of its four bytes with one chosen group of four."""
+    """Add to each 32-bit lane the dot product of four bytes of each of two registers. The last factor is one chosen group of 4 lanes, the same for every result."""
 def vdot_laneq_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
-    """Add to each 32-bit lane the dot product of its four bytes with one chosen group of four."""
+    """Add to each 32-bit lane the dot product of four bytes of each of two registers. The last factor is one chosen group of 4 lanes, the same for every result."""
 def vdot_laneq_u32(a: Value, b: Value, c: Value, lane: int) -> Vec:
-    """Add to each 32-bit lane the dot product of its four bytes with one chosen group of four."""
+    """Add to each 32-bit lane the dot product of four bytes of each of two registers. The last factor is one chosen group of 4 lanes, the same for every result."""
 def vdot_s32(a: Value, b: Value, c: Value) -> Vec:
-    """Add to each 32-bit lane the dot product of the matching four bytes of two registers."""
+    """Add to each 32-bit lane the dot product of four bytes of each of two registers."""
 def vdot_u32(a: Value, b: Value, c: Value) -> Vec:
-    """Add to each 32-bit lane the dot product of the matching four bytes of two registers."""
+    """Add to each 32-bit lane the dot product of four bytes of each of two registers."""
 def vdotq_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
-    """Add to each 32-bit lane the dot product of its four bytes with one chosen group of four."""
+    """Add to each 32-bit lane the dot product of four bytes of each of two registers. The last factor is one chosen group of 4 lanes, the same for every result."""
 def vdotq_lane_u32(a: Value, b: Value, c: Value, lane: int) -> Vec:
-    """Add to each 32-bit lane the dot product of its four bytes with one chosen group of four."""
+    """Add to each 32-bit lane the dot product of four bytes of each of two registers. The last factor is one chosen group of 4 lanes, the same for every result."""
 def vdotq_laneq_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
-    """Add to each 32-bit lane the dot product of its four bytes with one chosen group of four."""
+    """Add to each 32-bit lane the dot product of four bytes of each of two registers. The last factor is one chosen group of 4 lanes, the same for every result."""
 def vdotq_laneq_u32(a: Value, b: Value, c: Value, lane: int) -> Vec:
-    """Add to each 32-bit lane the dot product of its four bytes with one chosen group of four."""
+    """Add to each 32-bit lane the dot product of four bytes of each of two registers. The last factor is one chosen group of 4 lanes, the same for every result."""
 def vdotq_s32(a: Value, b: Value, c: Value) -> Vec:
-    """Add to each 32-bit lane the dot product of the matching four bytes of two registers."""
+    """Add to each 32-bit lane the dot product of four bytes of each of two registers."""
 def vdotq_u32(a: Value, b: Value, c: Value) -> Vec:
-    """Add to each 32-bit lane the dot product of the matching four bytes of two registers."""
+    """Add to each 32-bit lane the dot product of four bytes of each of two registers."""
 def vdup_lane_bf16(a: Value, lane: int) -> Vec:
     """Broadcast one lane to every lane."""
 def vdup_lane_f16(a: Value, lane: int) -> Vec:
@@ -2740,6 +2766,10 @@ def vmlsq_u32(a: Value, b: Value, c: Value) -> Vec:
     """Multiply the last two operands, and subtract each product from the first."""
 def vmlsq_u8(a: Value, b: Value, c: Value) -> Vec:
     """Multiply the last two operands, and subtract each product from the first."""
+def vmmlaq_s32(a: Value, b: Value, c: Value) -> Vec:
+    """Add to a 2 × 2 matrix the product of a 2 × 8 matrix and the transpose of another."""
+def vmmlaq_u32(a: Value, b: Value, c: Value) -> Vec:
+    """Add to a 2 × 2 matrix the product of a 2 × 8 matrix and the transpose of another."""
 def vmov_n_f16(value: Value | float) -> Vec:
     """Broadcast one number to every lane."""
 def vmov_n_f32(value: Value | float) -> Vec:
@@ -5438,6 +5468,14 @@ def vsubw_u32(a: Value, b: Value) -> Vec:
     """Subtract, after widening the second operand to the 64-bit lanes of the first."""
 def vsubw_u8(a: Value, b: Value) -> Vec:
     """Subtract, after widening the second operand to the 16-bit lanes of the first."""
+def vsudot_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add to each 32-bit lane the dot product of four bytes of each of two registers, signed by unsigned. The last factor is one chosen group of 4 lanes, the same for every result."""
+def vsudot_laneq_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add to each 32-bit lane the dot product of four bytes of each of two registers, signed by unsigned. The last factor is one chosen group of 4 lanes, the same for every result."""
+def vsudotq_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add to each 32-bit lane the dot product of four bytes of each of two registers, signed by unsigned. The last factor is one chosen group of 4 lanes, the same for every result."""
+def vsudotq_laneq_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add to each 32-bit lane the dot product of four bytes of each of two registers, signed by unsigned. The last factor is one chosen group of 4 lanes, the same for every result."""
 def vtbl1_s8(table: Value, idx: Value) -> Vec:
     """Look each index up in a table of 8 bytes; an index past the end gives 0."""
 def vtbl1_u8(table: Value, idx: Value) -> Vec:
@@ -5610,6 +5648,20 @@ def vtstq_u64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere."""
 def vtstq_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere."""
+def vusdot_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add to each 32-bit lane the dot product of four bytes of each of two registers, unsigned by signed. The last factor is one chosen group of 4 lanes, the same for every result."""
+def vusdot_laneq_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add to each 32-bit lane the dot product of four bytes of each of two registers, unsigned by signed. The last factor is one chosen group of 4 lanes, the same for every result."""
+def vusdot_s32(a: Value, b: Value, c: Value) -> Vec:
+    """Add to each 32-bit lane the dot product of four bytes of each of two registers, unsigned by signed."""
+def vusdotq_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add to each 32-bit lane the dot product of four bytes of each of two registers, unsigned by signed. The last factor is one chosen group of 4 lanes, the same for every result."""
+def vusdotq_laneq_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add to each 32-bit lane the dot product of four bytes of each of two registers, unsigned by signed. The last factor is one chosen group of 4 lanes, the same for every result."""
+def vusdotq_s32(a: Value, b: Value, c: Value) -> Vec:
+    """Add to each 32-bit lane the dot product of four bytes of each of two registers, unsigned by signed."""
+def vusmmlaq_s32(a: Value, b: Value, c: Value) -> Vec:
+    """Add to a 2 × 2 matrix the product of a 2 × 8 matrix and the transpose of another, unsigned by signed."""
 def vuzp1_f16(a: Value, b: Value) -> Vec:
     """Deinterleave: take the even lanes of the first register, then those of the second."""
 def vuzp1_f32(a: Value, b: Value) -> Vec:

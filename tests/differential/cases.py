@@ -12,7 +12,7 @@ from tests.differential.prototypes import element_bits, layout
 MEMORY_SIZE = 256
 MIDDLE = 128  # where pointers start, so that gathers can index backwards
 ONLY_COPIES = re.compile(r"^v(ld|st|reinterpret|get|set|dup|mov.?_n|combine)|_(cast|set)")
-FUSED = re.compile(r"_fn?m|vfm.q?_f")  # few inputs tell one rounding from two
+FUSED = re.compile(r"_fn?m|vfm.q?_f|vbf")  # few inputs tell one rounding from two
 ALIGNED = re.compile(r"_(load|store|stream)_(p[sd]|si|epi)")
 
 

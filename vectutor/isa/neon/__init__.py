@@ -8,6 +8,7 @@ from . import (  # noqa: F401
     logic,
     memory,
     permutes,
+    products,
     reductions,
     shifts,
     widths,

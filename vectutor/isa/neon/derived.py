@@ -4,10 +4,12 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from vectutor.core.moves import broadcast
+import numpy as np
+
+from vectutor.core.moves import broadcast, move
 from vectutor.core.recipe import Returned
 from vectutor.core.value import Value
-from vectutor.isa.family import Family, Table
+from vectutor.isa.family import Family, Form, Table
 from vectutor.isa.lane_math import concatenate
 
 from .forms import NEON
@@ -43,6 +45,42 @@ def by_element(family: Family, forms: Table, scalar_forms: Table | None = None) 
                 formula=re.sub(rf"\b{name}\[.*?i\]", f"{name}{lane}", family.formula),
             )
         )
+
+
+def by_group(family: Family, size: int, forms: Table, before: str = "_{t}(") -> None:
+    """Add the forms whose last operand is `size` neighbouring lanes of a register, repeated.
+
+    `before` is the part of the name that _lane goes in front of.
+    """
+    start, ctype, name = re.findall(r"(.*), (\S+) (\w+)\)", family.prototype)[0]
+
+    def body(a: Value, b: Value, register: Value, lane: int, **settings: Any) -> Returned:
+        repeated = move(lambda ids: np.resize(ids.reshape(-1, size)[lane], b.shape), register)
+        return family.body(a, b, repeated, **settings)
+
+    def with_register(form: Form, infix: str, width: int) -> dict[str, Any]:
+        kind, bits = re.findall(r"([a-z]+)(\d+)x", ctype.format_map(form))[0]
+        lanes = width // int(bits)
+        register = f"{kind}{bits}x{lanes}_t {name}, 0..{lanes // size - 1} lane"
+        return {**form, "infix": infix, "register": register}
+
+    words = "one chosen lane" if size == 1 else f"one chosen group of {size} lanes"
+    index = (rf"\b{name}\[.*?\]", "lane]") if size == 1 else (rf"\b{name}\[.\*i", f"{size}*lane")
+    widths = ("lane", 64), ("laneq", 128)
+    NEON.add(
+        replace(
+            family,
+            name=f"{family.name} by element",
+            prototype=f"{start.replace(before, '_{infix}' + before)}, {{register}})",
+            tables=[
+                [with_register(f, *each) for each in widths for f in forms],
+                *family.tables[1:],
+            ],
+            body=body,
+            meaning=f"{family.meaning} The last factor is {words}, the same for every result.",
+            formula=re.sub(index[0], f"{name}[{index[1]}", family.formula),
+        )
+    )
 
 
 def from_high_half(family: Family) -> Family:

@@ -3,7 +3,7 @@
 from vectutor.core import arithmetic
 from vectutor.core.moves import select
 from vectutor.core.notation import written
-from vectutor.core.operators import Binary
+from vectutor.core.operators import Binary, unsigned
 from vectutor.core.value import Value
 from vectutor.isa.family import table
 from vectutor.isa.lane_math import (
@@ -15,10 +15,15 @@ from vectutor.isa.lane_math import (
     signed,
     smaller,
 )
+from vectutor.support import floats
 
 add = on_any_lanes(arithmetic.add, arithmetic.fadd, "arm")
 subtract = on_any_lanes(arithmetic.sub, arithmetic.fsub, "arm")
 multiply = on_any_lanes(arithmetic.mul, arithmetic.fmul, "arm")
+
+
+def is_signalling(a: Value) -> Value:
+    return is_nan(a) & ((unsigned(a) & floats.quiet_bit(a.element)) == 0)
 
 
 def _extreme(of_integers: Binary, sign: int) -> Binary:

@@ -2,13 +2,9 @@
 
 from functools import partial
 
-import numpy as np
-
-from vectutor.core.arithmetic import convert
-from vectutor.core.moves import move
 from vectutor.core.operators import Binary
 from vectutor.core.value import Value
-from vectutor.isa.lane_math import by_pairs, concatenate, fold_pairs, reshape, widen
+from vectutor.isa.lane_math import by_pairs, concatenate, fold_pairs, widen
 
 from .forms import NEON, NUMBERS, UP_TO_32, forms, with_several_lanes
 from .operations import EXTREMES, add
@@ -90,33 +86,3 @@ def extreme_across(a: Value, *, compute: Binary) -> Value:
     r = {op}({op}(a[0], a[1]), {op}(a[2], a[3])), and so on
     """
     return fold_pairs(compute, a)
-
-
-DOTS = [
-    {**words, "B": bytes_["V"], "BD": bytes_["D"], "BQ": bytes_["Q"]}
-    for words, bytes_ in zip(forms("i32 u32"), forms("i8 u8"), strict=True)
-]
-
-
-def _dot(a: Value, b: Value, c: Value) -> Value:
-    products = convert(b, a.element) * convert(c, a.element)
-    return a + fold_pairs(add, reshape(products, -1, 4))
-
-
-@family("{V} vdot{q}_{t}({V} a, {B} b, {B} c)", "{s}dot", DOTS)
-def dot_product(a: Value, b: Value, c: Value) -> Value:
-    """Add to each 32-bit lane the dot product of the matching four bytes of two registers.
-
-    r[i] = a[i] + sum(b[4*i + k] * c[4*i + k] for k in range(4))
-    """
-    return _dot(a, b, c)
-
-
-@family("{V} vdot{q}_lane_{t}({V} a, {B} b, {BD} c, 0..{last_d} lane)", "{s}dot", DOTS)
-@family("{V} vdot{q}_laneq_{t}({V} a, {B} b, {BQ} c, 0..{last_q} lane)", "{s}dot", DOTS)
-def dot_product_by_element(a: Value, b: Value, c: Value, lane: int) -> Value:
-    """Add to each 32-bit lane the dot product of its four bytes with one chosen group of four.
-
-    r[i] = a[i] + sum(b[4*i + k] * c[4*lane + k] for k in range(4))
-    """
-    return _dot(a, b, move(lambda c: np.tile(c[4 * lane : 4 * lane + 4], len(a)), c))
