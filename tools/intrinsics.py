@@ -77,7 +77,7 @@ def stub(isa: InstructionSet) -> str:
 
 
 def _reference(name: str) -> str:
-    recorded_on: str = recorded.read("x86" if name.startswith("_mm") else "neon")[name].reference
+    recorded_on: str = recorded.read("x86" if name.startswith("_") else "neon")[name].reference
     if references.needs_avx512(name):
         return f"{recorded_on}, else {references.stand_in(name)}"
     return recorded_on

@@ -6,7 +6,8 @@ from functools import cached_property
 
 SCALARS = {
     "char": "i8", "short int": "i16", "int": "i32", "long long int": "i64", "float": "f32",
-    "double": "f64", "unsigned int": "u32", "void": "u8",
+    "double": "f64", "unsigned int": "u32", "void": "u8", "unsigned char": "u8",
+    "short unsigned int": "u16", "long long unsigned int": "u64",
 }  # fmt: skip
 NEON_KINDS = {"int": "i", "uint": "u", "float": "f", "bfloat": "bf"}
 X86_FLOATS = {"": "f32", "d": "f64", "bh": "bf16"}
@@ -73,7 +74,7 @@ class Prototype:
 
     @property
     def isa(self):
-        return "x86" if self.name.startswith("_mm") else "neon"
+        return "x86" if self.name.startswith("_") else "neon"
 
     @cached_property
     def pointer(self):

@@ -34,6 +34,8 @@ CastNamer = Callable[[Type, Type], str | None]
 
 _PLAIN = {
     "char": "i8", "short": "i16", "int": "i32", "long long": "i64", "float": "f32", "double": "f64",
+    "unsigned char": "u8", "unsigned short": "u16", "unsigned int": "u32",
+    "unsigned long long": "u64",
 }  # fmt: skip
 _NEON_KINDS = {"int": "i", "uint": "u", "float": "f", "bfloat": "bf"}
 _X86_LANES = {"": "f32", "d": "f64", "bh": "bf16", "i": "i32"}
