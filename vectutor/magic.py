@@ -18,7 +18,7 @@ from .support.errors import VectutorError
 from .widgets.stepper import Stepper
 
 
-class _Parser(argparse.ArgumentParser):
+class _Parser(arguments.Parser):
     def error(self, message: str) -> NoReturn:
         raise VectutorError(f"%%lanes: {message}.\n{self.format_usage().replace('%%%%', '%%')}")
 
@@ -33,6 +33,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--highlight", action="append", metavar="LANE")
     parser.add_argument("--any-nan", action="store_true")
     arguments.add_arguments(parser)
+    arguments.ignore_output(parser)
     return parser
 
 
@@ -44,7 +45,7 @@ def _numbered_as_shown(cell: str) -> Source:
     body = Source.of(cell, "<cell>")
     history = getattr(get_ipython(), "history_manager", None)
     typed = history.input_hist_raw[-1].rstrip().split("\n") if history else []
-    above = typed[: -len(body.text.rstrip().split("\n"))]
+    above = typed[: -len(cell.rstrip().split("\n"))]
     is_this_cell = above and " ".join(typed[len(above) :]).split() == cell.split()
     return replace(body, text="\n" * (len(above) if is_this_cell else 1) + body.text)
 

@@ -81,7 +81,7 @@ def test_utf_16_has_either_byte_order_and_any_script():
 def test_utf_8_is_never_taken_for_anything_else(form):
     for code in [*range(1, 0x180, 3), *range(0x180, 0xD800, 997), 0x200B, 0x1F600]:
         text = form.format(chr(code)).replace("\r", "")
-        assert read(text).text == text
+        assert read(text).text == Source.of(text).text
 
 
 @pytest.mark.parametrize(

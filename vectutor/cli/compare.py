@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _programs(args: argparse.Namespace) -> tuple[Program, Program]:
     first = files.read_source(args.first, args)
-    options = args.options or []
+    options = args.options
     targets = [option for option in options if option.startswith("--target=")]
     if len(targets) > 2:
         raise VectutorError("Give --target once, or once for each program.")

@@ -19,12 +19,16 @@ from vectutor.core.trace import Trace
 from vectutor.ir.causes import why_undefined
 from vectutor.ir.control_flow import captured_buffers
 from vectutor.ir.program import Program
+from vectutor.read import arguments
 from vectutor.read.inputs import ENTRY_POINTS
 from vectutor.support.errors import VectutorError
 
 from . import files
 
-configure = files.configure
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    files.configure(parser)
+    arguments.ignore_output(parser)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -4,24 +4,42 @@ from __future__ import annotations
 
 import argparse
 import dataclasses
+import re
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 from vectutor.ir.program import Program
-from vectutor.read.languages import LANGUAGES, read_module
+from vectutor.read.languages import LANGUAGES, TAKE_A_VALUE, read_module
 from vectutor.read.source import Source
 from vectutor.support.errors import VectutorError
 from vectutor.support.limits import limits
 
 _LIMITS = [field.name for field in dataclasses.fields(limits)]
-_FOR_THE_COMPILER = {
-    "-O": ("LEVEL", "-O2 steps through what the optimiser makes"),
-    "-D": ("NAME=VALUE", "define a macro"),
-    "-I": ("FOLDER", "look for headers here"),
-    "-f": ("FLAG", "such as -ffast-math"),
-    "-std": ("STANDARD", "such as -std=c++20"),
-    "--target": ("TARGET", "neon, avx2 or avx512; plain from the intrinsics if there are any"),
-}
+_COMPILER_FLAG = re.compile(
+    r"-(?!h$|o)[A-Za-z].*|--std=.*|/(arch:|std:|fp:|EH|O[12dx]$|W\d$|openmp$)[^/]*", re.DOTALL
+)
+_FOR_THE_COMPILER = """Flags are as for gcc: -O2 steps through what the optimiser makes, and there
+are -DNAME=VALUE, -IFOLDER, -std=, -ffast-math, -mavx2, -march= and more. Those such as -Wall and
+-lm, which change nothing here, are dropped."""
+
+
+class Parser(argparse.ArgumentParser):
+    """A compiler's flags do not follow argparse's rules, so each is handed over whole."""
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if self.get_default("options") is None:  # this command compiles nothing
+            return super().parse_known_args(args, namespace)
+        words, remaining = [], iter(args)
+        for word in remaining:
+            if word == "--":
+                words += [word, *remaining]
+            elif _COMPILER_FLAG.fullmatch(word):
+                value = islice(remaining, word in TAKE_A_VALUE)
+                words += [f"--flag={each}" for each in (word, *value)]
+            else:
+                words.append(word)
+        return super().parse_known_args(words, namespace)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -49,12 +67,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=N",
         help=f"change a limit: {', '.join(_LIMITS)}",
     )
-    compiler = parser.add_argument_group("for C and C++")
-    for flag, (value, purpose) in _FOR_THE_COMPILER.items():
-        prefix = flag if len(flag) == 2 else flag + "="
-        compiler.add_argument(
-            flag, dest="options", action="append", type=prefix.__add__, metavar=value, help=purpose
-        )
+    compiler = parser.add_argument_group("for C and C++", _FOR_THE_COMPILER)
+    compiler.add_argument(
+        "--flag", dest="options", action="append", default=[], help=argparse.SUPPRESS
+    )
+    compiler.add_argument(
+        "--target",
+        dest="options",
+        action="append",
+        type="--target=".__add__,
+        metavar="TARGET",
+        help="neon, avx2 or avx512; plain from the intrinsics if there are any",
+    )
+
+
+def ignore_output(parser: argparse.ArgumentParser) -> None:
+    """For a command that writes no file, -o is the compiler's, and came with its other flags."""
+    parser.add_argument(
+        "-o", dest="options", action="append", type="-o".__add__, help=argparse.SUPPRESS
+    )
 
 
 def _assignment(text: str) -> tuple[str, str]:
@@ -86,5 +117,5 @@ def read_program(
     if len(args.function) > 1:
         raise VectutorError("Give --function once.")
     inputs = {name: (variables or {}).get(value, value) for name, value in args.set}
-    module = read_module(source, args.language, args.options or ())
+    module = read_module(source, args.language, args.options)
     return module.program(*args.function, **inputs)

@@ -10,6 +10,8 @@ from vectutor.read.source import Source
 from vectutor.support.errors import VectutorError
 
 LANGUAGES = ("mlir", "llvm", "c", "c++")
+# The C compiler's flags whose value may be the next word.
+TAKE_A_VALUE = ("-D", "-U", "-I", "-isystem", "-L", "-l", "-o", "-x", "-target", "--target")
 _BY_SUFFIX = {".mlir": "mlir", ".ll": "llvm", ".c": "c", ".h": "c"} | dict.fromkeys(
     (".cc", ".cpp", ".cxx", ".hpp"), "c++"
 )

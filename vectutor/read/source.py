@@ -14,6 +14,7 @@ from typing import Any, BinaryIO
 
 from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
+from vectutor.read.pasting import plain_code
 from vectutor.support.errors import VectutorError
 from vectutor.support.files import protect_input
 from vectutor.support.limits import limits
@@ -36,7 +37,7 @@ class Source:
 
     @classmethod
     def of(cls, source: str | Path | Source, name: str = "<text>") -> Source:
-        """Take text as it is, and read a Path."""
+        """Take text, less what a web page has put on it, or read a Path."""
         if isinstance(source, Source):
             return source
         if isinstance(source, Path):
@@ -50,7 +51,7 @@ class Source:
         if _FILE_NAME.fullmatch(source):
             raise VectutorError(f"A string is source text. To read a file, give Path({source!r}).")
         limits.check("source_characters", len(source), name)
-        return cls(re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff")), name)
+        return cls(plain_code(re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))), name)
 
     @classmethod
     def read(cls, file: BinaryIO, name: str) -> Source:

@@ -46,6 +46,7 @@ def test_an_older_ziglang_is_told_to_give_way_to_the_declared_one(monkeypatch):
     declared = [each.partition(";")[0] for each in project["project"]["optional-dependencies"]["c"]]
     assert installation.REQUIREMENT in map(str.strip, declared)
     monkeypatch.setattr(importlib.metadata, "version", lambda _: "0.16.0")
+    monkeypatch.setattr(installation, "_is_new", installation._is_new.__wrapped__)
     with pytest.raises(vt.VectutorError, match=f'clang 22.*"{installation.REQUIREMENT}"'):
         vt.read_c("void never_compiled(void) {}")
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from vectutor.isa.catalogue import INTRINSICS
 from vectutor.read.c import as_written, installation, own_headers, prelude, recorded
-from vectutor.read.c.options import TARGETS, Options, guess_target
+from vectutor.read.c.options import OPENMP, Options, guess_target
 from vectutor.read.c.prelude import FILE
 from vectutor.read.c.process import run_zig
 from vectutor.read.c.vector_casts import unknown_alignment, with_aligned_casts
@@ -123,7 +123,7 @@ def _arguments(options: Options, *also_skipped: str) -> list[str]:
     return [
         "c++" if options.language == "c++" else "cc",
         *(level, "-Xclang", level),  # zig itself makes -O2 of every level
-        *TARGETS[options.target],
+        *options.machine.arguments(options.target),
         *_ALWAYS,
         *("-mllvm", f"-opt-disable={','.join(skipped)}"),
         *(_INLINING if options.as_written else _REMARKS),
@@ -138,6 +138,8 @@ def _arguments_for_c(options: Options, assembly: bool) -> list[str]:
         *([] if assembly else ["-emit-llvm"]),
         *(["-masm=intel"] if assembly and options.target != "neon" else []),
         *options.flags,
+        *([] if options.machine.can_fuse(options.target) else ["-ffp-contract=off"]),
+        *(["-fopenmp-simd"] if OPENMP in options.flags and not options.as_written else []),
         *own_headers.arguments(options.language),
     ]
 

@@ -6,6 +6,7 @@ import importlib.metadata
 import importlib.util
 import platform
 import sys
+from functools import cache
 from pathlib import Path
 
 REQUIREMENT = "ziglang>=0.17.1,<0.18"
@@ -17,8 +18,14 @@ def find_zig() -> str | None:
     spec = importlib.util.find_spec("ziglang")
     if spec is None or spec.origin is None:
         return None
-    is_new = _numbers(importlib.metadata.version("ziglang")) >= _OLDEST_ZIG
-    return str(Path(spec.origin).with_name("zig")) if is_new else None
+    zig = Path(spec.origin).with_name("zig")
+    return str(zig) if _is_new(spec.origin, Path(spec.origin).stat().st_mtime) else None
+
+
+@cache
+def _is_new(origin: str, changed: float) -> bool:
+    """Package metadata is slow to read. A new install, which a notebook may make, is a new key."""
+    return _numbers(importlib.metadata.version("ziglang")) >= _OLDEST_ZIG
 
 
 def advice() -> str:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from functools import cache
 
 from vectutor.isa.catalogue import INTRINSICS
 from vectutor.isa.family import Intrinsic
 from vectutor.read.c.options import NEON_WORDS, X86_WORDS
+from vectutor.read.pasting import COMMENT_OR_STRING as COMMENT_OR_STRING
+from vectutor.read.pasting import in_code, only_code
 from vectutor.support.errors import VectutorError
 
 FILE = "pasted-source"  # what clang calls the text
@@ -31,10 +32,6 @@ _HEADERS = {
     "complex.h": r"(float|double) complex|c(real|imag)f? *\(",
     "assert.h": r"assert *\(",
 }
-COMMENT_OR_STRING = (
-    r'\b(?:u8|[uUL])?R"(?P<fence>[^\s()"\\]{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)|'
-    r"""//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
-)
 _LINE_DIRECTIVE = r"(?<!\\\n)^[ \t]*#[ \t]*line\b"
 _OWN_PLACE = re.compile(r"\b(__(LINE|FILE)__|__builtin_(LINE|FILE)|source_location)\b")
 _OF_A_FUNCTION = r"\b(?P<word>static|inline)\b(?!\s+namespace)(?=[^;={}\[\]]{0,400}\()"
@@ -43,7 +40,7 @@ _KEPT = {"static": "_KEEP_", "inline": "_KEPT_"}
 
 
 def without_comments(text: str) -> str:
-    return re.sub(r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)", " ", text)
+    return re.sub(COMMENT_OR_STRING, lambda found: " " if found[0][0] == "/" else found[0], text)
 
 
 def includes(code: str, target: str) -> str:
@@ -88,21 +85,15 @@ def _demanding_constants(intrinsic: Intrinsic) -> list[str]:
 
 def keeping_functions(text: str) -> str:
     """clang drops a static or inline function that nothing calls, unless it is marked as used."""
-    return _in_code(_OF_A_FUNCTION, lambda match: _KEPT[match["word"]], text)
+    return in_code(_OF_A_FUNCTION, lambda match: _KEPT[match["word"]], text)
 
 
 def with_own_lines(text: str) -> str:
     """`#line` would point each step at some other line of the text, so clang is to skip it."""
-    skipping = _in_code(_LINE_DIRECTIVE, lambda at: at[0].replace("line", "pragma"), text)
-    if skipping != text and (macro := _OWN_PLACE.search(re.sub(COMMENT_OR_STRING, " ", text))):
+    skipping = in_code(_LINE_DIRECTIVE, lambda at: at[0].replace("line", "pragma"), text)
+    if skipping != text and (macro := _OWN_PLACE.search(only_code(text))):
         raise VectutorError(f"#line is not supported beside {macro[0]}. Remove one or the other.")
     return skipping
-
-
-def _in_code(pattern: str, replacement: Callable[[re.Match[str]], str], text: str) -> str:
-    """re.sub, outside comments and strings."""
-    either = f"(?m){COMMENT_OR_STRING}|(?P<code>{pattern})"
-    return re.sub(either, lambda match: replacement(match) if match["code"] else match[0], text)
 
 
 def as_pasted(message: str) -> str:
