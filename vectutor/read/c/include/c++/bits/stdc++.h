@@ -49,3 +49,13 @@
 #include <unordered_set>
 #include <utility>
 #include <vector>
+
+_LIBCPP_BEGIN_NAMESPACE_STD
+
+// Programs that include this header often call two of libstdc++'s own helpers.
+template <class _Int> constexpr _Int __gcd(_Int __a, _Int __b) {
+  return __b ? std::__gcd(__b, _Int(__a % __b)) : __a;
+}
+template <class _Int> constexpr _Int __lg(_Int __n) { return 63 - __builtin_clzll(__n); }
+
+_LIBCPP_END_NAMESPACE_STD

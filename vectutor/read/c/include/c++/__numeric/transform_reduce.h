@@ -1,0 +1,5 @@
+// In place of libc++'s.
+#pragma once
+#pragma GCC system_header
+
+#include <__numeric/reduce.h>
