@@ -12,7 +12,7 @@ from vectutor.read.llvm.syntax import FunctionDefinition, LlvmOperation, TypeSyn
 from vectutor.read.source import Source
 
 TERMINATORS = ("br", "switch", "ret", "unreachable")
-_NO_RESULT = (*TERMINATORS, "store")
+_NO_RESULT = (*TERMINATORS, "store", "fence")
 
 
 @dataclass(eq=False, repr=False)

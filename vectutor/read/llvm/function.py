@@ -16,7 +16,7 @@ from vectutor.ir.clauses import Clause, Contract
 from vectutor.ir.program import Block, Call, Edge, Jump, Program
 from vectutor.isa.flags import FLAGS, add_flags
 from vectutor.isa.llvm import arithmetic, memory
-from vectutor.read.llvm import addressing, calls, operations, promises
+from vectutor.read.llvm import addressing, atomics, calls, operations, promises
 from vectutor.read.llvm.aliasing import may_capture, puns_a_type
 from vectutor.read.llvm.attributes import without_alignment
 from vectutor.read.llvm.blocks import BasicBlock, cut_into_blocks
@@ -35,7 +35,8 @@ from vectutor.support.errors import VectutorError
 from vectutor.support.site import Site
 from vectutor.support.types import Type
 
-_READINGS = operations.OPERATIONS | addressing.OPERATIONS | {"call": calls.call}
+_READINGS = operations.OPERATIONS | addressing.OPERATIONS | atomics.OPERATIONS
+_READINGS |= {"call": calls.call}
 
 
 class LlvmFunctionReader(ValueScope):

@@ -26,7 +26,7 @@ UNKNOWN = {"undef": UNDEFINED, "poison": POISON}
 
 @cache
 def model_type(register: RegisterType) -> Type:
-    """An integer past 64 bits can only be moved about, so it is held as a row of smaller ones."""
+    """An integer past 64 bits is held as a row of smaller ones."""
     shape = () if register.lanes is None else (register.lanes,)
     if register.element == "ptr":
         return Type(U8.pointer, shape)
@@ -72,6 +72,14 @@ def literal_lanes(texts: tuple[str, ...], type: Type) -> Vec:
     for text, marker in UNKNOWN.items():
         data = data.undefined_at(np.array(texts) == text, marker)
     return Vec(type, data.within(type.element).take(np.arange(type.lanes) % len(texts)))
+
+
+def in_limbs(texts: tuple[str, ...], register: RegisterType) -> tuple[str, ...]:
+    """Integers past 64 bits, each as its row of smaller ones."""
+    if not all(re.fullmatch(r"-?[0-9]{1,400}", text) for text in texts):
+        raise VectutorError(f"A constant of type {register.element} must be in decimal.")
+    places = range(0, register.element_bits, 64)
+    return tuple(str((int(text) >> place) % 2**64) for text in texts for place in places)
 
 
 def string_bytes(text: str) -> bytes:

@@ -13,6 +13,7 @@ from vectutor.isa import clauses
 from vectutor.isa.llvm import arithmetic, memory
 from vectutor.isa.vector import arith, shapes
 from vectutor.isa.vector.signless import CASTS, CMPF, CMPI, ON_FLOATS, ON_INTEGERS
+from vectutor.read.llvm import wide
 from vectutor.read.llvm.literals import literal_bits, model_type
 from vectutor.read.llvm.scope import (
     LlvmValue,
@@ -72,6 +73,8 @@ def read_as(reading: str, *values: Value) -> list[Any]:
 
 
 def _arithmetic(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
+    if wide.computes(scope, operation):
+        return wide.read(scope, operation)
     instruction, reading = _ARITHMETIC[operation.opcode]
     operands = read_as(reading, *_values(scope, operation, len(instruction.parameters)))
     return LlvmValue(scope.type(operation.operands[0].type), (instruction(*operands),))
@@ -88,6 +91,8 @@ def _count(operation: LlvmOperation, count: int) -> None:
 
 
 def _compare(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
+    if wide.computes(scope, operation):
+        return wide.read(scope, operation)
     predicate, operands = str((operation.flags or [""])[-1]), _values(scope, operation, 2)
     if operation.opcode == "fcmp":
         result = CMPF(predicate, *read_as("float", *operands))
@@ -110,6 +115,8 @@ def low_bits(scope: ValueScope, operand: Any) -> Value:
 
 
 def _cast(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
+    if wide.computes(scope, operation):
+        return wide.read(scope, operation)
     (operand,), target = operation.operands, scope.register(operation.type)
     if scope.register(operand.type).lanes != target.lanes or target.element_bits > 64:
         raise VectutorError(f"{operation.opcode} to {target} is not supported from this type.")

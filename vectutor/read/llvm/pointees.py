@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from lark import Token
 
@@ -61,7 +62,9 @@ class Pointees:
             return
         if operation.opcode == "getelementptr" and operation.type:
             self._note_indexing(operation, root, self.entities.resolve(operation.type))
-        if operation.opcode not in ("load", "store", "call"):
+        if operation.opcode in ("atomicrmw", "cmpxchg"):
+            operation = replace(operation, operands=operation.operands[1:])  # it moves those
+        elif operation.opcode not in ("load", "store", "call"):
             self.roots[operation.name] = root
             return
         if operation.opcode == "store" and roots[0]:

@@ -24,7 +24,7 @@ from vectutor.isa.llvm.arithmetic import view
 from vectutor.isa.vector import shapes
 from vectutor.read.llvm.attributes import consequential
 from vectutor.read.llvm.entities import Entities, unquoted
-from vectutor.read.llvm.literals import UNKNOWN, literal_lanes, model_type, string_bytes
+from vectutor.read.llvm.literals import UNKNOWN, in_limbs, literal_lanes, model_type, string_bytes
 from vectutor.read.llvm.promises import promise_aligned
 from vectutor.read.llvm.syntax import LlvmOperation, TypedOperand, TypeSyntax
 from vectutor.read.llvm.types import POINTER, VOID, ArrayType, IrType, RegisterType, registers
@@ -222,10 +222,9 @@ class ValueScope(ABC):
         return (self._lanes(type, token.value),)
 
     def _lanes(self, register: RegisterType, *texts: str) -> Vec:
-        if register.element_bits > 64:
-            raise VectutorError(f"{register.element} is not supported: a lane has at most 64 bits.")
         if (register, texts) not in self._literals:
-            self._literals[register, texts] = literal_lanes(texts, model_type(register))
+            limbs = in_limbs(texts, register) if register.element_bits > 64 else texts
+            self._literals[register, texts] = literal_lanes(limbs, model_type(register))
         return self._literals[register, texts]
 
     def _composite(self, constant: LlvmOperation, type: IrType) -> tuple[Value, ...]:

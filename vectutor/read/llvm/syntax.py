@@ -34,7 +34,7 @@ class LlvmOperation:
     flags: list[str] = field(default_factory=list)  # for a call, the result's attributes too
     labels: list[Token] = field(default_factory=list)  # of a branch
     incoming: dict[str, TypedOperand] = field(default_factory=dict)  # a phi's operands, by block
-    indices: list[Token] = field(default_factory=list)  # of extractvalue and insertvalue
+    indices: list[Token] = field(default_factory=list)  # of a member; or what atomicrmw does
     callee: WrittenOperand | None = None
     result: Token | None = None
     name: str = ""  # of the result, without its %; a number if it has none
@@ -132,6 +132,12 @@ class _TreeBuilder(Transformer[Token, Any]):
     def addressed(self, children: list[Any]) -> LlvmOperation:
         operation = self.listed(children)
         operation.type = children[2]
+        return operation
+
+    def atomic(self, children: list[Any]) -> LlvmOperation:
+        operation, words = self.listed(children), children[0].split()
+        operation.opcode = children[0].update(value=words[0])
+        operation.indices = [children[0].update(value=words[-1])]
         return operation
 
     def phi(self, children: list[Any]) -> LlvmOperation:
