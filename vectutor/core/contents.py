@@ -8,6 +8,7 @@ from vectutor.support.types import U8, Array, Element, Type
 from .origin import COMPUTED, UNDEFINED, Data
 
 _STORED_BIAS = COMPUTED - 1  # below every origin
+_BLANK = np.array([255, 0], np.uint8)  # the shadow of an uninitialised byte
 
 
 def byte_places(offsets: Array, size: int) -> Array:
@@ -26,7 +27,7 @@ class Contents:
             self.bytes, self._usual = initial.copy(), np.array([0, 0], np.uint8)
             self._shadow = None if shadow is None else shadow.copy()
         else:
-            self.bytes, self._usual = np.zeros(initial, np.uint8), np.array([255, 0], np.uint8)
+            self.bytes, self._usual = np.zeros(initial, np.uint8), _BLANK
             self._shadow = np.zeros((initial, 2), np.uint8)
         self._stored = np.zeros(len(self.bytes), np.int64)
         self.version = 0
@@ -62,6 +63,24 @@ class Contents:
         if self._shadow is not None:
             self._shadow[places] = self._usual if shadow is None else shadow ^ self._usual
         self.version += 1
+
+    def raw(self) -> tuple[memoryview, memoryview | None, bytes]:
+        """Its bytes and its shadow, to be changed in place, and the shadow of a defined byte."""
+        shadow = None if self._shadow is None else self._shadow.reshape(-1).data
+        return self.bytes.data, shadow, self._usual.tobytes()
+
+    def clear(self) -> None:
+        """Make every byte undefined, in place."""
+        if self._shadow is None:
+            self._shadow = np.zeros((len(self.bytes), 2), np.uint8)
+        self.bytes[:], self._shadow[:] = 0, self._usual ^ _BLANK
+
+    def places_in_use(self) -> Array:
+        """Those of the bytes that are not as uninitialised memory is."""
+        if self._shadow is None:
+            return np.arange(len(self.bytes), dtype=np.int64)
+        blank = (self._usual ^ _BLANK).view(np.uint16)
+        return np.flatnonzero(self._shadow.view(np.uint16) != blank).astype(np.int64)
 
     def to_numpy(self, type: Type, start: int = 0) -> Array:
         """The lanes that lie side by side from a byte offset, undefined ones as 0."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 import itertools
 import numbers
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,7 +21,7 @@ from vectutor.support.type_checks import accept
 from vectutor.support.types import U8, Array, Element, Shape, Type
 
 from . import conversions, origin
-from .contents import Contents, byte_places
+from .contents import Contents
 from .origin import UNDEFINED, Data
 from .recording import current_recorder
 from .records import StructLayout
@@ -108,8 +109,8 @@ class Buffer(Displayed):
         else:
             tag = origin.register(self)
             self._first_contents = partial(Contents, bits.view(np.uint8), shadow, tag)
-        self._stores: list[tuple[Array, Data]] = []
-        self._renewed = 0  # how many of them came before it was last made uninitialised
+        self._stores: list[tuple[Array, Data] | Buffer] = []  # a Buffer is a checkpoint
+        self._checkpoints: list[int] = []  # the version that each of those begins
         self._past: Contents | None = None
         self.now = self._first_contents()
         self.last_store: Step | None = None
@@ -136,20 +137,46 @@ class Buffer(Displayed):
     def renew(self) -> None:
         """Make it live and uninitialised, as a variable is each time that its scope is entered."""
         self.released = ""
-        if stores := self._stores[self._renewed :]:
-            written = [byte_places(offsets, data.bits.itemsize) for offsets, data in stores]
-            places = np.unique(np.concatenate(written, axis=None))
+        if len(places := self.now.places_in_use()):
             self.write(places, Data.filled(Type(U8, places.shape), UNDEFINED))
-            self._renewed = len(self._stores)
+
+    def forget_stores(self, version: int) -> None:
+        """Drop the log of those after a version. A checkpoint has to follow."""
+        del self._stores[version:]
+        self.now.version = version
+
+    def checkpoint(self, name: str) -> None:
+        """Log all its contents as one store. Their origin is a copy with this name."""
+        shadow = self.now.shadow
+        shadow = shadow if shadow is not None and shadow.any() else None
+        copy = Buffer(self.type, self.now.bytes, name, shadow=shadow)
+        copy.fields, copy.record = self.fields, self.record
+        self._stores.append(copy)
+        self._checkpoints.append(len(self._stores))
+        self.now = self._started_at(len(self._stores))
+
+    def checkpoint_before(self, version: int) -> int:
+        """The version that the last checkpoint up to this one begins, or 0."""
+        count = bisect.bisect_right(self._checkpoints, version)
+        return self._checkpoints[count - 1] if count else 0
+
+    def _started_at(self, version: int) -> Contents:
+        source = self._stores[version - 1] if version else self
+        assert isinstance(source, Buffer)
+        contents = source._first_contents()
+        contents.version = version
+        return contents
 
     def at(self, version: int) -> Contents:
         """The contents after `version` stores; good until the next call."""
         if version == self.now.version:
             return self.now
-        if self._past is None or self._past.version > version:
-            self._past = self._first_contents()
-        for offsets, data in self._stores[self._past.version : version]:
-            self._past.write(offsets, data)
+        start = self.checkpoint_before(version)
+        if self._past is None or not start <= self._past.version <= version:
+            self._past = self._started_at(start)
+        for store in self._stores[self._past.version : version]:
+            assert not isinstance(store, Buffer)
+            self._past.write(*store)
         return self._past
 
     @property

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -13,9 +14,13 @@ class Printed:
     errors: bytes = b""  # standard error
     notes: tuple[str, ...] = ()  # our own remarks on the output, each just once
 
+    @staticmethod
+    def joined(parts: Sequence[Printed]) -> Printed:
+        output, errors = b"".join(x.output for x in parts), b"".join(x.errors for x in parts)
+        return Printed(output, errors, tuple({note: None for x in parts for note in x.notes}))
+
     def __add__(self, later: Printed) -> Printed:
-        notes = self.notes + tuple(note for note in later.notes if note not in self.notes)
-        return Printed(self.output + later.output, self.errors + later.errors, notes)
+        return Printed.joined([self, later])
 
     def __len__(self) -> int:
         return len(self.output) + len(self.errors) + len(self.notes)

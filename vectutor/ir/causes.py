@@ -3,11 +3,18 @@
 from vectutor.core.trace import Step, Trace
 from vectutor.core.value import Vec
 
+from .unrecorded import Unrecorded
+
 
 def why_undefined(value: Vec) -> str:
     """A sentence, with a space in front, about the first step that had anything undefined."""
     while step := value.step:
         earlier = next((each for each in step.operands if not each.data.is_defined), None)
+        if isinstance(step, Unrecorded):
+            return (
+                f" It comes from code that ran{_at(step)} with no record. To follow it, raise "
+                "vt.limits.loop_steps."
+            )
         if step.accesses:
             name = step.accesses[0].buffer.name or "memory"
             return f" It was read from {name}{_at(step)}, and nothing defined was stored there."

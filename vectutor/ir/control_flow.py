@@ -45,8 +45,14 @@ def _operands(program: Program) -> Iterator[Value]:
     for block in program.blocks:
         for op in block.ops:
             yield from op.operands
-        for way_out in block.end.edges if isinstance(block.end, Jump) else [block.end]:
-            yield from way_out.operands
+        yield from operands_at_end(block)
+
+
+def operands_at_end(block: Block) -> list[Value]:
+    if not isinstance(end := block.end, Jump):
+        return [*end.operands]
+    passed = [operand for edge in end.edges for operand in edge.operands]
+    return passed if end.selector is None else [end.selector, *passed]
 
 
 def in_order(program: Program) -> list[Block]:

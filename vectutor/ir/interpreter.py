@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from vectutor.core.copies import Copies, owners_of
@@ -12,13 +12,17 @@ from vectutor.core.op import Op, map_values
 from vectutor.core.origin import Data
 from vectutor.core.trace import ExitError, Step, Trace
 from vectutor.core.value import Value, Vec, vec
+from vectutor.support import progress
 from vectutor.support.errors import UndefinedBehaviourError, VectutorError, did_you_mean
 from vectutor.support.limits import Limits, limits
 from vectutor.support.site import Site
 
+from .budget import Budget
 from .causes import why_undefined
-from .control_flow import loops, next_trips
 from .extents import check_extent
+from .fast_forward import FastForward
+from .flow_facts import FlowFacts
+from .frames import Frame, end_call
 from .program import Block, Call, Jump, Program
 
 
@@ -29,10 +33,12 @@ def try_run(
     copies: Mapping[Buffer, Buffer] = {},
     limits: Limits = limits,
     checks_extents: bool = False,
+    records_all: bool = True,
 ) -> Trace:
     """Run a program. If that fails, the Trace ends there and has the `.error`.
 
-    `copies` has the buffers to use in place of some that the program captured.
+    `copies` has the buffers to use in place of some that the program captured. Unless it
+    `records_all`, the later trips of a long loop are one step.
     """
     memory = Copies(copies)
     inputs = bind_inputs(program, positional, named, memory)
@@ -41,9 +47,11 @@ def try_run(
             shape = given.shape if isinstance(given, Buffer) else rest_of_buffer(given)[1].shape
             check_extent(program.name, slot, assumed, shape)
     trace = Trace([], inputs=inputs, name=program.name, source=program.source)
-    interpreter = _Interpreter(trace, memory, limits)
     try:
-        trace.results = interpreter.run(program)
+        with progress.if_slow() as report:
+            loop_steps = None if records_all else limits.loop_steps
+            interpreter = _Interpreter(trace, memory, Budget(program, limits, report), loop_steps)
+            trace.results = interpreter.run(program)
     except VectutorError as error:
         if isinstance(error, ExitError) and program.name == "main":
             trace.results = (error.status,)
@@ -130,46 +138,30 @@ def _input(who: str, slot: Value, example: Vec | Buffer, given: Any) -> Vec | Bu
     return fresh
 
 
-@dataclass
-class _Frame:
-    """One call that has not yet returned."""
-
-    loops: Mapping[Block, tuple[Block, ...]]
-    call: Call | None
-    outer: tuple[int, ...]  # the trips of the loops round the call
-    outer_headers: tuple[Block, ...]
-    values: dict[Value, Vec] = field(default_factory=dict)
-    trips: dict[Block, int] = field(default_factory=dict)
-    on_stack: list[Buffer] = field(default_factory=list)
-
-    def enter(self, block: Block, inputs: Sequence[Vec]) -> None:
-        self.values.update(zip(block.inputs, inputs, strict=True))
-        self.block = block
-        self.remaining: Iterator[Op | Call] = iter(block.ops)
-        self.trips = next_trips(self.trips, block, self.loops[block])
-        self.iteration = (*self.outer, *self.trips.values())
-        self.headers = (*self.outer_headers, *self.trips)
-
-
 class _Interpreter:
-    def __init__(self, trace: Trace, copies: Copies, limits: Limits) -> None:
-        self.trace, self.copies, self.limits = trace, copies, limits
+    def __init__(
+        self, trace: Trace, copies: Copies, budget: Budget, loop_steps: int | None
+    ) -> None:
+        self.trace, self.copies, self.budget = trace, copies, budget
         self.running: Step | None = None
         self.site: Site | None = None
-        self.stack: list[_Frame] = []
-        self.loops: dict[Program, Mapping[Block, tuple[Block, ...]]] = {}
+        self.stack: list[Frame] = []
+        self.facts = cache(FlowFacts)
         self.pointers: dict[Vec, Vec] = {}
-        self.work = self.recorded_bytes = 0
-        self.cost_in_steps = 0.0
+        self.fast_forward = None
+        if loop_steps is not None:
+            shared = self.stack, trace.steps, self.facts, self.value, budget
+            self.fast_forward = FastForward(*shared, loop_steps)
 
     def run(self, program: Program) -> tuple[Vec, ...]:
         inputs = self.trace.inputs.values()
         self.push(program, [x.pointer if isinstance(x, Buffer) else x for x in inputs], None)
         while True:
-            self.work += 1
-            self.limits.check("steps", self.work, f"{program.name} may never end: its run")
+            self.budget.spend()
             frame = self.stack[-1]
-            op = next(frame.remaining, frame.block.end)
+            ops = frame.block.ops
+            op = ops[frame.position] if frame.position < len(ops) else frame.block.end
+            frame.position += 1
             self.site = getattr(op, "site", None) or self.site
             if isinstance(op, Op):
                 self.execute(op, frame)
@@ -177,43 +169,37 @@ class _Interpreter:
                 self.push(op.callee, [*map(self.value, op.operands)], op)
             elif isinstance(op, Jump):
                 edge = op.edges[self.choose(op)]
-                frame.enter(edge.block, [*map(self.value, edge.operands)])
+                self.enter(edge.block, [*map(self.value, edge.operands)])
             else:
                 results = tuple(map(self.value, op.operands))
                 self.stack.pop()
                 if frame.call is None:
                     return results
-                for local in frame.on_stack:
-                    local.released = local.released or f"when {frame.call.callee.name} returned"
+                end_call(frame.call, frame.on_stack)
                 self.stack[-1].values.update(zip(frame.call.results, results, strict=True))
 
     def push(self, program: Program, inputs: Sequence[Vec], call: Call | None) -> None:
-        self.limits.check("call_depth", len(self.stack) + 1, f"The recursion in {program.name}")
-        if program not in self.loops:
-            self.loops[program] = loops(program)
-        outer = (self.stack[-1].iteration, self.stack[-1].headers) if self.stack else ((), ())
-        self.stack.append(_Frame(self.loops[program], call, *outer))
-        self.stack[-1].enter(program.blocks[0], inputs)
+        self.budget.check_depth(len(self.stack), program)
+        self.stack.append(Frame(self.facts(program), call, self.stack[-1] if call else None))
+        self.enter(program.blocks[0], inputs)
 
-    def execute(self, op: Op, frame: _Frame) -> None:
+    def enter(self, block: Block, inputs: Sequence[Vec]) -> None:
+        self.stack[-1].enter(block, inputs)
+        if self.fast_forward:
+            self.fast_forward.on_entering(self.site)
+
+    def execute(self, op: Op, frame: Frame) -> None:
         step = Step(op.instruction, map_values(self.value, op.arguments), op=op)
         step.site, step.stage, step.quiet, step.flags = op.site, op.stage, op.quiet, op.flags
         step.label, step.note = op.label, op.note
         step.iteration, step.loops = frame.iteration, frame.headers
-        recipe, self.running = step.recipe, step
-        step.run(recipe, [result.name for result in op.results])
+        self.running = step
+        step.run(step.recipe, [result.name for result in op.results])
         self.running = None
         frame.values.update(zip(op.results, step.results, strict=True))
+        frame.on_stack += [made for made in step.allocated if made.storage == "stack"]
         self.trace.steps.append(step)
-        self.recorded_bytes += int(step.share * recipe.recorded_bytes)
-        for made in step.allocated:
-            self.recorded_bytes += 2 * made.size
-            if made.storage == "stack":
-                frame.on_stack.append(made)
-        self.recorded_bytes += 64 * len(step.printed)  # text is slow to make, so it counts for more
-        self.limits.check("recorded_bytes", self.recorded_bytes, "The record of this run")
-        self.cost_in_steps += step.share * recipe.cost_in_steps
-        self.limits.check("steps", int(self.cost_in_steps), "The work of these very large steps")
+        self.budget.record(step)
 
     def choose(self, jump: Jump) -> int:
         if jump.selector is None:

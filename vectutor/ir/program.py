@@ -120,7 +120,7 @@ class Program:
         """As `run`, but a run that fails gives its Trace so far, with the `.error`."""
         from .interpreter import try_run
 
-        return try_run(self, inputs, named, checks_extents=True)
+        return try_run(self, inputs, named, checks_extents=True, records_all=False)
 
     def to_mlir(self) -> str:
         """The program as MLIR text, which mlir-opt accepts and `vt.read_mlir` reads back."""

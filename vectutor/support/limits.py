@@ -21,6 +21,7 @@ class Limits:
     lanes: int = 65_536
     buffer_bytes: int = 64 << 20
     steps: int = 100_000
+    loop_steps: int = 5_000  # after which a loop's trips are not recorded
     recorded_bytes: int = 512 << 20
     call_depth: int = 1_000
     exported_steps: int = 1_000  # in one .html, .gif or .pdf file
@@ -39,13 +40,13 @@ class Limits:
         amount = min(amount, _MOST_COUNT if types[name] is int else _MOST_SECONDS)
         object.__setattr__(self, name, int(amount) if types[name] is int else amount)
 
-    def check(self, name: str, amount: int, what: str) -> None:
+    def check(self, name: str, amount: int, what: str, advice: str = "") -> None:
         """Refuse `amount` if it is past the limit `name`; `what` starts the message."""
         limit = getattr(self, name)
         if amount > limit:
             raise LimitError(
                 f"{what} is past the limit of {limit:,} {name.replace('_', ' ')}. To raise it, set "
-                f"vt.limits.{name}, or give the command --limit {name}=N."
+                f"vt.limits.{name}, or give the command --limit {name}=N. {advice}".strip()
             )
 
 

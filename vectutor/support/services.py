@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import pkgutil
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -34,7 +35,7 @@ draw_lowerings: Service[Figure] = Service()
 verdict_stepper: Service[object] = Service()
 lowering_stepper: Service[object] = Service()
 compiler_stepper: Service[object] = Service()
-notebook_progress: Service[AbstractContextManager[None]] = Service()
+notebook_progress: Service[AbstractContextManager[Callable[[str], None]]] = Service()
 show_exercise: Service[None] = Service()
 show_result: Service[None] = Service()
 show_solution: Service[None] = Service()

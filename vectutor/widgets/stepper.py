@@ -69,7 +69,7 @@ class Stepper(LiveWidget):
         self.show_all = widgets.Checkbox(
             not self._style.fold,
             description="show all",
-            tooltip="Show the steps that only set up or reload, and blocks that repeat the first",
+            tooltip="Show the steps that only set up or reload, and trips and blocks that repeat",
             indent=False,
         )
         self._tabs = widgets.Box([self.tab, self.show_all]).add_class("vt-tabs")
@@ -160,7 +160,10 @@ class Stepper(LiveWidget):
 
     def _load(self, timeline: Timeline, step: int | None) -> None:
         first, last = timeline.numbers[0], timeline.numbers[-1]
-        runs, latest = cell_runs.repeat_in(timeline.trace.shown) or (1, first)
+        runs, latest = cell_runs.repeat_in(timeline.trace.shown) or (
+            1,
+            timeline.opening(self._style.fold),
+        )
         stops = timeline.stops(self._style.fold)
         number = last if timeline.error else stops[bisect.bisect_left(stops, latest)]
         number = number if step is None else max(timeline.number(step), first)

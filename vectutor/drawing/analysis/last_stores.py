@@ -46,7 +46,8 @@ class LastStores:
             return
         log = self._logs[buffer] = self._logs.get(buffer) or _log(stores)
         last = np.searchsorted(log.keys, _keys(places, version)) - 1
-        which = np.where((last >= 0) & (log.keys[last] >> 32 == places), log.stores[last], -1)
+        is_found = log.keys[last] >= _keys(places, buffer.checkpoint_before(version))
+        which = np.where((last >= 0) & is_found, log.stores[last], -1)
         for i in np.unique(which[which >= 0]).tolist():
             found = np.flatnonzero(which == i)
             step, access = stores[i]
@@ -55,7 +56,8 @@ class LastStores:
     def last(self, buffer: Buffer, version: int) -> Step | None:
         stores = self._stores.get(buffer, [])
         count = bisect.bisect_left(stores, version, key=lambda store: store[1].version)
-        return stores[count - 1][0] if count else None
+        is_found = count and stores[count - 1][1].version >= buffer.checkpoint_before(version)
+        return stores[count - 1][0] if is_found else None
 
     def behind(self, load: Access) -> Iterator[Stored]:
         return self.of(load.buffer, load.version, places_of(load))

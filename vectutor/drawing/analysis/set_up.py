@@ -12,6 +12,7 @@ from vectutor.core.moves import BITCAST, packs_bits
 from vectutor.core.recipe import Recipe
 from vectutor.core.trace import Step, Trace
 from vectutor.core.value import Vec
+from vectutor.ir.unrecorded import Unrecorded
 
 from .lanes_as_read import type_as_made
 
@@ -118,6 +119,8 @@ class SetUp:
         return not value.element.pointee and bool(value.name or (bits != bits[0]).any())
 
     def _reads_data(self, step: Step, loads_are_data: bool) -> bool:
+        if isinstance(step, Unrecorded):
+            return True
         if read := [access.buffer for access in step.accesses if not access.writes]:
             if loads_are_data and not step.quiet and any(each.shape for each in step.results):
                 return True

@@ -20,7 +20,8 @@ def replay(step: Step) -> dict[Value, Data]:
     def recall(node: Node, operands: list[Data]) -> Data | None:
         if node.primitive is GATHER:
             return read([each for each in step.accesses if each.node is node], operands[-1])
-        return None if node.result is None else step.results[0].data
+        given = dict(zip(step.recipe.results, step.results, strict=True))
+        return None if node.result is None else given.get(node.result, step.results[0]).data
 
     return _values(step, recall)
 

@@ -18,10 +18,12 @@ from vectutor.support.errors import VectutorError
 
 from .lane_links import LaneLinks
 from .lineage import Lineage
+from .long_loops import middle_trips
 from .set_up import SetUp
 from .step_values import attempt, replay
 
 LOOK_AHEAD = 200  # steps; a fixed window keeps the cost of a picture apart from the trace's length
+_LONG_PREAMBLE = 20  # steps
 T = TypeVar("T")
 
 
@@ -65,14 +67,25 @@ class Timeline:
         return SetUp(self.trace)
 
     @cached_property
+    def _folded(self) -> set[Step]:
+        return self.set_up.folded | middle_trips(self.steps).difference(self.steps[-1:])
+
+    @cached_property
     def lineage(self) -> Lineage:
         return Lineage(self.trace.steps)
 
     def stops(self, fold: bool) -> Sequence[int]:
         """The numbers that a stepper goes through. The last is always among them."""
-        if not (fold and (folded := self.set_up.folded)):
+        if not (fold and (folded := self._folded)):
             return self.numbers
         return [number for number, step in enumerate(self.steps, 1) if step not in folded]
+
+    def opening(self, fold: bool) -> int:
+        """Where a stepper opens: at the first vector step of a main, or of a long preamble."""
+        stops = self.stops(fold)
+        in_vectors = (i for i, n in enumerate(stops) if n and has_vectors(self.steps[n - 1]))
+        first = next(in_vectors, 0) if self.trace.source else 0
+        return stops[first if self.trace.name == "main" or first > _LONG_PREAMBLE else 0]
 
     def number(self, step: Any) -> int:
         """Check the number of a step. 0 is before the first, and -1 is the last."""
@@ -160,6 +173,10 @@ class Timeline:
             (group_name(steps[i]) or ("then" if i else "start"), numbers[i])
             for i in sorted({*entered, *starts[:: len(starts) // most + 1]})
         ]
+
+
+def has_vectors(step: Step) -> bool:
+    return any(value.shape for value in (*step.operands, *step.results))
 
 
 def group_name(step: Step) -> str:

@@ -16,6 +16,7 @@ from vectutor.core.trace import Step
 from vectutor.core.value import Vec
 from vectutor.drawing.analysis.lane_colours import LaneColours
 from vectutor.drawing.analysis.last_stores import LastStores, Stored
+from vectutor.ir.unrecorded import Unrecorded
 from vectutor.support import encoding
 from vectutor.support.types import Array, Element
 
@@ -43,7 +44,11 @@ class BitTracer:
         tells_steps: bool = True,
     ) -> None:
         self.table, self._colours, self._stores = BitTable(), colours, stores
-        self._follows = cache(lambda step: is_small(step.recipe) and follows(step))
+        self._follows = cache(
+            lambda step: (
+                not isinstance(step, Unrecorded) and is_small(step.recipe) and follows(step)
+            )
+        )
         self._short_names, self._tells_steps = short_names, tells_steps
         self.names = colours.timeline.derived(VariableNames)
         self._results: dict[Step, list[Array]] = {}

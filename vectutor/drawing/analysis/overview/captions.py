@@ -43,7 +43,7 @@ class Captions:
         if item.role == "returned":
             return f"{name}, at the end" if item.value.name else "the result"
         if item.loop:
-            return f"{name}, after {plural(len(item.loop.trips), 'trip')}"
+            return f"{name}, after {plural(item.loop.count, 'trip')}"
         if item.role == "given" or item.step is None or (item.is_constant and item.users):
             return name
         call = self._call(item.step, 0)
@@ -68,7 +68,7 @@ class Captions:
         }
         carried += others
         carried[_MOST_CARRIED:] = ["…"] * (len(carried) > _MOST_CARRIED)
-        text = f"A loop of {len(loop.trips):,} trips; this is {which}."
+        text = f"A loop of {loop.count:,} trips; this is {which}."
         return f"{text} It carries {', '.join(carried)}." if carried else text
 
     def legend(self, has_short_names: bool) -> str:

@@ -10,10 +10,10 @@ from vectutor.core.moves import LOOKUP
 from vectutor.core.trace import Step
 from vectutor.drawing.analysis.formulas.recipes import moves_bits, moves_bytes
 from vectutor.drawing.analysis.last_stores import places_of
+from vectutor.drawing.analysis.timeline import has_vectors
 
 from .dataflow import Dataflow
 from .items import Item, is_cast
-from .trips import has_vectors
 
 
 def ends_of(flow: Dataflow) -> set[Item]:

@@ -25,11 +25,13 @@ from vectutor.drawing.analysis.formulas.tracing import SET_UP, BitTracer, with_s
 from vectutor.drawing.analysis.lane_colours import LaneColours
 from vectutor.drawing.analysis.lanes_as_read import type_as_made
 from vectutor.drawing.analysis.last_stores import LastStores, Stored
+from vectutor.drawing.analysis.timeline import has_vectors
+from vectutor.ir.unrecorded import Unrecorded
 from vectutor.support.types import Array, Element, Type
 
 from .items import Item, Role, Stretch, is_cast
 from .short_names import short_names
-from .trips import Loop, Use, folded, has_vectors, works_on_data
+from .trips import Loop, Use, folded, works_on_data
 
 _MOST_STEPS = 1500  # that are shown, once loops are folded
 _MOST_FOLLOWED = 600  # a longer run is not worked through for the formula of what it returns
@@ -92,7 +94,9 @@ class Dataflow:
         for part in parts:
             if isinstance(part, Loop):
                 self._walk(part.body, (*loops, part))
-                self._finished |= dict.fromkeys(itertools.chain(*part.trips), part)
+                self._finished |= dict.fromkeys(itertools.chain(*part.trips, part.rest), part)
+            elif isinstance(part, Unrecorded):
+                self.is_cut |= not (part.quiet or part in self._finished)
             elif len(self.runs) >= _MOST_STEPS or not is_small(part.recipe):
                 self.is_cut |= not part.quiet
             else:

@@ -16,13 +16,14 @@ from vectutor.drawing.analysis.formulas.bit_table import SPAN, is_mask
 from vectutor.drawing.analysis.formulas.names import VariableNames
 from vectutor.drawing.analysis.formulas.terms import NEGATE, LaneTerm
 from vectutor.drawing.analysis.formulas.tracing import with_stores
+from vectutor.drawing.analysis.timeline import has_vectors
 from vectutor.support.types import I1, Array
 
 from .choice import chosen_items, ends_of
 from .dataflow import Dataflow
 from .items import Item
 from .rows import OverviewRow, in_lanes, stored_bits, stored_row, value_row
-from .trips import Loop, has_vectors
+from .trips import Loop
 
 _SIGNS = {"·": "×", "/": "÷"} | {sign: sign for sign in "+−&|^<>=≤≥≠"}
 

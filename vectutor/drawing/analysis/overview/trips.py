@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import bisect
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import chain, groupby
+from collections.abc import Container, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, groupby, pairwise
 from operator import attrgetter
 
 from vectutor.core.memory import Buffer
 from vectutor.core.trace import Step
 from vectutor.core.value import Vec
 from vectutor.drawing.analysis.last_stores import LastStores
+from vectutor.drawing.analysis.timeline import has_vectors
+from vectutor.ir.unrecorded import Unrecorded
 
 _MOST_UNROLLED = 16  # trips of a loop that only fills or empties an array of registers
 _LONGEST_BODY = 400  # steps; a longer repeat in Python is not looked for
@@ -29,6 +31,11 @@ class Loop:
     body: list[Step | Loop]  # of the trip that is shown
     # The operands there that the trip before gave, each with what this trip gives the next.
     carried: dict[Use, Vec] = field(default_factory=dict)
+    rest: Sequence[Unrecorded] = ()  # what stands for its other trips, if it is long
+
+    @property
+    def count(self) -> int:
+        return len(self.trips) + (len(self.rest[0].trips) if self.rest else 0)
 
     def is_used_once_replaced(self, then: Vec) -> bool:
         """Whether the last trip's value is still read after this trip has made its own."""
@@ -66,9 +73,12 @@ class Loop:
 def folded(steps: Sequence[Step], depth: int, stores: LastStores) -> list[Step | Loop]:
     """The steps, with a Loop in place of the trips of each loop."""
     parts: list[Step | Loop] = []
-    for trips in _runs(steps, depth) if any(step.loops for step in steps) else _repeats(steps):
+    rests = _rests(steps, depth)
+    for trips in _runs(steps, depth, rests) if any(x.loops for x in steps) else _repeats(steps):
         if isinstance(trips, Step):
             parts.append(trips)
+        elif rest := rests.get(trips[-1][-1]):
+            parts.append(replace(_loop(trips, depth, stores), rest=rest))
         elif len(trips) == 1 or _is_side_by_side(trips, steps, stores):
             parts += [part for trip in trips for part in folded(trip, depth + 1, stores)]
         else:
@@ -76,15 +86,24 @@ def folded(steps: Sequence[Step], depth: int, stores: LastStores) -> list[Step |
     return parts
 
 
-def has_vectors(step: Step) -> bool:
-    return any(value.shape for value in (*step.operands, *step.results))
-
-
 def works_on_data(step: Step) -> bool:
     return bool(step.accesses) or has_vectors(step)
 
 
-def _runs(steps: Sequence[Step], depth: int) -> Iterator[Step | list[Trip]]:
+def _rests(steps: Sequence[Step], depth: int) -> dict[Step, list[Unrecorded]]:
+    """The steps that stand for the rest of each loop, by the last one that it recorded."""
+    rests: dict[Step, list[Unrecorded]] = {}
+    for before, step in pairwise(steps):
+        if isinstance(step, Unrecorded) and step.header and len(step.loops) == depth:
+            if len(before.loops) > depth:
+                rests[before] = []
+            next(reversed(rests.values()), []).append(step)
+    return rests
+
+
+def _runs(
+    steps: Sequence[Step], depth: int, unfinished: Container[Step]
+) -> Iterator[Step | list[Trip]]:
     """Steps that are in no further loop, and the trips of each run of one."""
     for loop, group in groupby(steps, lambda step: step.loops[depth : depth + 1]):
         if not loop:
@@ -99,9 +118,8 @@ def _runs(steps: Sequence[Step], depth: int) -> Iterator[Step | list[Trip]]:
             last = number
         for trips in runs:
             # The test that ends a loop is no trip, but what it works out may be needed afterwards.
-            ending = (
-                trips.pop() if len(trips) > 1 and not any(map(works_on_data, trips[-1])) else []
-            )
+            is_test = trips[-1][-1] not in unfinished and not any(map(works_on_data, trips[-1]))
+            ending = trips.pop() if len(trips) > 1 and is_test else []
             yield trips
             yield from ending
 
@@ -173,7 +191,7 @@ def _loop(trips: list[Trip], depth: int, stores: LastStores) -> Loop:
     shown = sizes.index(max(sizes))
     loop = Loop(trips, shown, folded(trips[shown], depth + 1, stores))
     here = dict(_numbered(trips[shown]))
-    before, after = trips[min(shown, len(trips) - 2) :][:2]
+    before, after = [*trips[max(min(shown, len(trips) - 2), 0) :], []][:2]
     places = {step: place for place, step in _numbered(before)}
     for place, step in _numbered(after):
         for position, value in enumerate(step.operands):

@@ -1,0 +1,45 @@
+"""What a run needs to know about one function's blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from vectutor.core.value import Value, Vec
+
+from .control_flow import in_order, loops, operands_at_end
+from .program import Block, Program
+
+
+class FlowFacts:
+    def __init__(self, program: Program) -> None:
+        self.program, self.loops = program, loops(program)
+
+    def live(self, block: Block, position: int) -> set[Value]:
+        """The values that are there before an op of a block, and may still be used."""
+        return _live_before(block, position, self._live_in)
+
+    @cached_property
+    def _live_in(self) -> dict[Block, set[Value]]:
+        """Apart from the block's own inputs."""
+        live_in: dict[Block, set[Value]] = {block: set() for block in self.loops}
+        backwards, has_grown = in_order(self.program)[::-1], True
+        while has_grown:
+            has_grown = False
+            for block in backwards:
+                live = _live_before(block, 0, live_in).difference(block.inputs)
+                has_grown |= len(live) > len(live_in[block])
+                live_in[block] = live
+        return live_in
+
+
+def _live_before(block: Block, position: int, live_in: dict[Block, set[Value]]) -> set[Value]:
+    live = _variables(operands_at_end(block)).union(*(live_in[each] for each in block.successors))
+    for op in reversed(block.ops[position:]):
+        live.difference_update(op.results)
+        live |= _variables(op.operands)
+    return live
+
+
+def _variables(values: Iterable[Value]) -> set[Value]:
+    return {value for value in values if not isinstance(value, Vec)}
