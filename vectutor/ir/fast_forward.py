@@ -17,7 +17,6 @@ from vectutor.core.printing import Printed
 from vectutor.core.trace import Step
 from vectutor.core.value import Value, Vec
 from vectutor.support.site import Site
-from vectutor.support.words import plural
 
 from .budget import Budget
 from .flow_facts import FlowFacts
@@ -53,7 +52,8 @@ class FastForward:
         """For each block that the record comes to. It may leave the stack somewhere else."""
         frame = self._stack[-1]
         self._seen.add(frame.block)
-        for part in (*frame.headers, *frame.programs):
+        parts: list[Block | Program] = [*frame.headers, *frame.programs]
+        for part in parts:
             self._recorded[part] += len(frame.block.ops) + 1
         if frame.trips.get(frame.block) and self._has_had_its_share(frame.block):
             self._go(len(self._stack) - 1, frame.block, site)
@@ -188,7 +188,11 @@ class _Start:
         self.is_shown = any(not step.quiet for step in inside)
 
     def title(self, trips: int, has_results: bool) -> str:
-        what = plural(trips, "more trip") if self.header else f"a call of {self.callee}"
+        what = (
+            f"{trips:,} more trip{'s' * (trips != 1)}"
+            if self.header
+            else f"a call of {self.callee}"
+        )
         return f"the outcome of {what}" if has_results else what
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from vectutor.core.trace import Step
 
 _LONG = 32  # trips
-_FIRST, _LAST = 3, 2  # how many stay at each end; the very last may be only the loop's test
+_FIRST, _LAST = 3, 2  # how many stay at each end
 
 Trip = tuple[object, tuple[int, ...], int]  # a loop, the trips of those round it, and its own
 

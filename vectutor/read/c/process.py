@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from vectutor.read.c.progress import showing_progress
+from vectutor.support import progress
 from vectutor.support.errors import LimitError
 from vectutor.support.limits import limits
 
@@ -60,7 +60,7 @@ def _run(command: list[str], folder: Path) -> tuple[int, str]:
 def _messages(process: subprocess.Popen[bytes]) -> bytes:
     with suppress(subprocess.TimeoutExpired):
         return process.communicate(timeout=min(_PATIENCE, limits.compile_seconds))[1]
-    with showing_progress(), suppress(subprocess.TimeoutExpired):
+    with progress.showing("clang is compiling…"), suppress(subprocess.TimeoutExpired):
         return process.communicate(timeout=max(limits.compile_seconds - _PATIENCE, 0))[1]
     raise LimitError(
         f"The compile is past the limit of {limits.compile_seconds} seconds. To raise it, set "
