@@ -72,7 +72,7 @@ def test_files_import_each_other_only_where_the_page_says():
         if graph.find_upstream_modules(module) & graph.find_downstream_modules(module)
     }
     assert {module for module in in_circles if not module.startswith("vectutor.core.")} == {
-        *(f"vectutor.ir.{name}" for name in ("program", "interpreter", "listing", "control_flow")),
+        *(f"vectutor.ir.{name}" for name in ("program", "listing")),
         *(f"vectutor.read.mlir.{name}" for name in ("statement", "function", "unit")),
     }
 

@@ -54,6 +54,7 @@ _HOMES: dict[str, str] = {
 }
 
 _services.mimebundle.provider = "vectutor.drawing.figures:mimebundle"
+_services.try_run.provider = "vectutor.ir.interpreter:try_run"
 _services.op_text.provider = "vectutor.ir.listing:call_text"
 _services.to_mlir.provider = "vectutor.write:to_mlir"
 _services.draw_verdict.provider = "vectutor.drawing.reports:draw_verdict"

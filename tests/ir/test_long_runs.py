@@ -137,7 +137,8 @@ FAULTS = {
     " p[i & 1] = i; }",
     "returned": "for (int i = 0; i < 99; i++) *local(i < 98 ? a : 0) = i;",
     "by zero": "for (int i = 99; i >= 0; i--) a[i] = 5 / i;",
-    "gathered": "for (int i = 0; i < 999; i++) v = _mm_i32gather_ps(a, _mm_set_epi32(0, i, 2, 3), 4);",
+    "gathered": "for (int i = 0; i < 999; i++)"
+    " v = _mm_i32gather_ps(a, _mm_set_epi32(0, i, 2, 3), 4);",
 }
 
 
@@ -186,6 +187,12 @@ def test_the_limit_says_what_to_do_and_keeps_the_output(short, monkeypatch):
     assert isinstance(trace.error, LimitError)
     assert "vt.limits.steps" in str(trace.error) and "smaller" in str(trace.error)
     assert (trace.error.site.line, trace.output) == (4, "so far\n")
+
+
+def test_a_loop_that_plainly_never_ends_meets_the_limit_at_once(short, monkeypatch):
+    monkeypatch.setattr(vt.limits, "steps", 500)
+    trace = program("void f(float *x, int n) { for (int i = 0; i < n;) x[i] += 1; }").try_run()
+    assert isinstance(trace.error, LimitError) and not unrecorded(trace)
 
 
 def test_a_slow_run_shows_progress_on_a_terminal(monkeypatch, capsys):

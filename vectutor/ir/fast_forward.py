@@ -18,7 +18,7 @@ from vectutor.core.trace import Step
 from vectutor.core.value import Value, Vec
 from vectutor.support.site import Site
 
-from .budget import Budget
+from .allowance import Allowance
 from .flow_facts import FlowFacts
 from .frames import Frame
 from .plain.lanes import Lanes, from_data, to_data
@@ -36,17 +36,22 @@ class FastForward:
         steps: list[Step],
         facts: Callable[[Program], FlowFacts],
         constant: Callable[[Vec], Vec],
-        budget: Budget,
+        allowance: Allowance,
         loop_steps: int,
     ) -> None:
-        self._stack, self._steps, self._budget, self._loop_steps = stack, steps, budget, loop_steps
+        self._stack, self._steps, self._allowance, self._loop_steps = (
+            stack,
+            steps,
+            allowance,
+            loop_steps,
+        )
         self._seen: set[Block] = set()
         self._recorded: Counter[Block | Program] = Counter()  # steps, in each loop and function
         self._long: set[Block | Program] = set()
         self._read: set[Buffer] = set()  # by a step, since its last checkpoint
         self._primes: Counter[Buffer] = Counter()
         self._last_added: Step | None = None
-        self._runner = cache(lambda: PlainRunner(facts, constant, self._is_news, budget))
+        self._runner = cache(lambda: PlainRunner(facts, constant, self._is_news, allowance))
 
     def on_entering(self, site: Site | None) -> None:
         """For each block that the record comes to. It may leave the stack somewhere else."""
@@ -56,7 +61,8 @@ class FastForward:
         for part in parts:
             self._recorded[part] += len(frame.block.ops) + 1
         if frame.trips.get(frame.block) and self._has_had_its_share(frame.block):
-            self._go(len(self._stack) - 1, frame.block, site)
+            if not frame.facts.is_endless(frame.block):  # recorded, it meets the limit sooner
+                self._go(len(self._stack) - 1, frame.block, site)
         elif self._is_recursion(frame) and self._has_had_its_share(frame.facts.program):
             self._go(len(self._stack) - 2, None, site)
         self._seen.add(self._stack[-1].block)
@@ -161,7 +167,7 @@ class FastForward:
             step.note = f"{op.name}{f' at line {op.site.line}' if op.site else ''}: {note}"
         step.allocated, stored_to = runner.memory.finish()
         self._log(stored_to, step)
-        self._budget.keep(sum(owner.size for owner in (*step.allocated, *stored_to)))
+        self._allowance.keep(sum(owner.size for owner in (*step.allocated, *stored_to)))
 
     def _log(self, stored_to: Iterable[Buffer], step: Step) -> None:
         """The new contents have a prime on their name, if a picture may show the old ones."""

@@ -3,21 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 from vectutor.core.value import Value, Vec
 
 from .control_flow import in_order, loops, operands_at_end
-from .program import Block, Program
+from .program import Block, Call, Jump, Program
 
 
 class FlowFacts:
     def __init__(self, program: Program) -> None:
         self.program, self.loops = program, loops(program)
+        self.is_endless = cache(self._is_endless)
 
     def live(self, block: Block, position: int) -> set[Value]:
         """The values that are there before an op of a block, and may still be used."""
         return _live_before(block, position, self._live_in)
+
+    def _is_endless(self, header: Block) -> bool:
+        """Whether a loop that has made one trip will plainly make the same one for ever."""
+        body = [block for block, headers in self.loops.items() if header in headers]  # in order
+        varying = {value for block in body for value in block.inputs}
+        for op in (op for block in body for op in block.ops):
+            if isinstance(op, Call):
+                return False
+            if not (op.recipe.is_pure and varying.isdisjoint(_variables(op.operands))):
+                varying.update(op.results)
+        selectors = [block.end.selector for block in body if isinstance(block.end, Jump)]
+        return varying.isdisjoint(_variables(each for each in selectors if each is not None))
 
     @cached_property
     def _live_in(self) -> dict[Block, set[Value]]:

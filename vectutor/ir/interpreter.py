@@ -17,7 +17,7 @@ from vectutor.support.errors import UndefinedBehaviourError, VectutorError, did_
 from vectutor.support.limits import Limits, limits
 from vectutor.support.site import Site
 
-from .budget import Budget
+from .allowance import Allowance
 from .causes import why_undefined
 from .extents import check_extent
 from .fast_forward import FastForward
@@ -50,7 +50,9 @@ def try_run(
     try:
         with progress.if_slow() as report:
             loop_steps = None if records_all else limits.loop_steps
-            interpreter = _Interpreter(trace, memory, Budget(program, limits, report), loop_steps)
+            interpreter = _Interpreter(
+                trace, memory, Allowance(program, limits, report), loop_steps
+            )
             trace.results = interpreter.run(program)
     except VectutorError as error:
         if isinstance(error, ExitError) and program.name == "main":
@@ -140,9 +142,9 @@ def _input(who: str, slot: Value, example: Vec | Buffer, given: Any) -> Vec | Bu
 
 class _Interpreter:
     def __init__(
-        self, trace: Trace, copies: Copies, budget: Budget, loop_steps: int | None
+        self, trace: Trace, copies: Copies, allowance: Allowance, loop_steps: int | None
     ) -> None:
-        self.trace, self.copies, self.budget = trace, copies, budget
+        self.trace, self.copies, self.allowance = trace, copies, allowance
         self.running: Step | None = None
         self.site: Site | None = None
         self.stack: list[Frame] = []
@@ -150,14 +152,14 @@ class _Interpreter:
         self.pointers: dict[Vec, Vec] = {}
         self.fast_forward = None
         if loop_steps is not None:
-            shared = self.stack, trace.steps, self.facts, self.value, budget
+            shared = self.stack, trace.steps, self.facts, self.value, allowance
             self.fast_forward = FastForward(*shared, loop_steps)
 
     def run(self, program: Program) -> tuple[Vec, ...]:
         inputs = self.trace.inputs.values()
         self.push(program, [x.pointer if isinstance(x, Buffer) else x for x in inputs], None)
         while True:
-            self.budget.spend()
+            self.allowance.spend()
             frame = self.stack[-1]
             ops = frame.block.ops
             op = ops[frame.position] if frame.position < len(ops) else frame.block.end
@@ -179,7 +181,7 @@ class _Interpreter:
                 self.stack[-1].values.update(zip(frame.call.results, results, strict=True))
 
     def push(self, program: Program, inputs: Sequence[Vec], call: Call | None) -> None:
-        self.budget.check_depth(len(self.stack), program)
+        self.allowance.check_depth(len(self.stack), program)
         self.stack.append(Frame(self.facts(program), call, self.stack[-1] if call else None))
         self.enter(program.blocks[0], inputs)
 
@@ -199,7 +201,7 @@ class _Interpreter:
         frame.values.update(zip(op.results, step.results, strict=True))
         frame.on_stack += [made for made in step.allocated if made.storage == "stack"]
         self.trace.steps.append(step)
-        self.budget.record(step)
+        self.allowance.record(step)
 
     def choose(self, jump: Jump) -> int:
         if jump.selector is None:

@@ -118,9 +118,8 @@ class Program:
 
     def try_run(self, /, *inputs: Any, **named: Any) -> Trace:
         """As `run`, but a run that fails gives its Trace so far, with the `.error`."""
-        from .interpreter import try_run
-
-        return try_run(self, inputs, named, checks_extents=True, records_all=False)
+        trace: Trace = services.try_run(self, inputs, named, checks_extents=True, records_all=False)
+        return trace
 
     def to_mlir(self) -> str:
         """The program as MLIR text, which mlir-opt accepts and `vt.read_mlir` reads back."""

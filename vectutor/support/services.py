@@ -1,4 +1,4 @@
-"""How a low package asks a higher one to show or print something, without importing it.
+"""How a low package asks a higher one to run, show or print something, without importing it.
 
 `vectutor/__init__.py` names the function that provides each service.
 """
@@ -28,6 +28,7 @@ class Service(Generic[T]):
 
 
 mimebundle: Service[MimeBundle] = Service()
+try_run: Service[Any] = Service()
 op_text: Service[str] = Service()
 to_mlir: Service[str] = Service()
 draw_verdict: Service[Figure] = Service()

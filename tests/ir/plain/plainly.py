@@ -8,7 +8,7 @@ from vectutor.core.op import Op, map_values
 from vectutor.core.printing import Printed
 from vectutor.core.recording import current_recorder
 from vectutor.core.value import Value, Vec
-from vectutor.ir.budget import Budget
+from vectutor.ir.allowance import Allowance
 from vectutor.ir.flow_facts import FlowFacts
 from vectutor.ir.plain.lanes import from_data, to_data
 from vectutor.ir.plain.runner import PlainFrame, PlainRunner
@@ -21,8 +21,8 @@ class Runner(PlainRunner):
 
     def __init__(self):
         self.by_recipe, self.facts, copies = 0, cache(FlowFacts), Copies()
-        budget = Budget(Program("test"), limits, lambda _: None)
-        super().__init__(self.facts, copies.of, lambda _: False, budget)
+        allowance = Allowance(Program("test"), limits, lambda _: None)
+        super().__init__(self.facts, copies.of, lambda _: False, allowance)
         self._one_op = {}
 
     def _by_recipe(self, *arguments):

@@ -12,7 +12,7 @@ from vectutor.core.op import Op
 from vectutor.core.primitive import Effects
 from vectutor.core.printing import Printed
 from vectutor.core.value import Vec
-from vectutor.ir.budget import Budget
+from vectutor.ir.allowance import Allowance
 from vectutor.ir.flow_facts import FlowFacts
 from vectutor.ir.frames import end_call
 from vectutor.ir.program import Block, Call, Jump, Program
@@ -22,7 +22,7 @@ from .lanes import Lanes, from_data, to_data
 from .meanings import helpers
 from .memory import PlainMemory
 from .python_source import Namespace
-from .stretches import LONGEST_WORK, Exit, Point, Registers, StretchWriter, Surroundings
+from .stretches import LONGEST_WORK, Exit, Point, Registers, RunHooks, StretchWriter
 
 # Work is counted in lines of plain code.
 _STRETCH_WORK, _CALL_WORK, _RECIPE_WORK = 15, 50, 600
@@ -51,16 +51,16 @@ class PlainRunner:
         facts: Callable[[Program], FlowFacts],
         constant: Callable[[Vec], Vec],
         is_news: Callable[[Block], bool],
-        budget: Budget,
+        allowance: Allowance,
     ) -> None:
-        self._facts, self._is_news, self._budget = facts, is_news, budget
+        self._facts, self._is_news, self._allowance = facts, is_news, allowance
         self.point, self.memory = cache(Point), PlainMemory()
         self.printed: list[Printed] = []
         self.first_note: tuple[Op, str] | None = None  # such as why an op gave poison
         self.last_exit: Exit | None = None
         self._stack: list[PlainFrame] = []
         self._work = self.frames_below = 0
-        self._surroundings = Surroundings(
+        self._hooks = RunHooks(
             Namespace(helpers() | self.memory.methods()),
             self.point,
             lambda value: from_data(value.element, constant(value).data),
@@ -77,7 +77,7 @@ class PlainRunner:
             if point.code is None:
                 if self._is_news(point.block):
                     break
-                point.code = StretchWriter(point, self._surroundings).code()
+                point.code = StretchWriter(point, self._hooks).code()
             exit, work, operands = point.code(frame.registers)
             self._work += work + _STRETCH_WORK
             if exit.target is None:
@@ -92,10 +92,10 @@ class PlainRunner:
 
     def _pay(self) -> None:
         work, self._work = self._work, 0
-        self._budget.spend_unrecorded(work, self.memory.allocated_bytes)
+        self._allowance.spend_unrecorded(work, self.memory.allocated_bytes)
 
     def _call(self, call: Call, operands: Sequence[Lanes]) -> PlainFrame:
-        self._budget.check_depth(self.frames_below + len(self._stack), call.callee)
+        self._allowance.check_depth(self.frames_below + len(self._stack), call.callee)
         self._work += _CALL_WORK
         facts = self._facts(call.callee)
         entry = call.callee.blocks[0]
@@ -138,7 +138,7 @@ class PlainRunner:
                 self._stack[-1].on_stack.append(made)
         if effects.printed:
             self.printed.append(effects.printed)
-            self._budget.keep_text(len(effects.printed))
+            self._allowance.keep_text(len(effects.printed))
 
 
 def _stuck(block: Block, jump: Jump, selector: Lanes) -> NoReturn:

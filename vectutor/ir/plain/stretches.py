@@ -49,7 +49,7 @@ class Exit(NamedTuple):
     call: Call | None = None
 
 
-class Surroundings(NamedTuple):
+class RunHooks(NamedTuple):
     """What the code needs of the run."""
 
     namespace: Namespace
@@ -61,7 +61,7 @@ class Surroundings(NamedTuple):
 
 
 class StretchWriter:
-    def __init__(self, start: Point, run: Surroundings) -> None:
+    def __init__(self, start: Point, run: RunHooks) -> None:
         self._start, self._run, self._facts = start, run, start.facts
         self._namespace, self._bound = run.namespace, run.namespace.bound
         self._loaded: dict[Value, Names] = {}

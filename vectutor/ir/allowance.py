@@ -14,7 +14,7 @@ _TEXT_BYTES = 64  # text is slow to make, so a character counts for more
 _ADVICE = "If it is meant to end, make its input or its count of repeats smaller."
 
 
-class Budget:
+class Allowance:
     def __init__(self, program: Program, limits: Limits, report: Callable[[str], None]) -> None:
         self._name, self._limits, self._report = program.name, limits, report
         self._steps = self._lines = self._bytes = 0
