@@ -21,7 +21,8 @@ from IPython.utils.capture import capture_output
 from traitlets.config import Config
 
 from vectutor.classroom.handout import SOLUTIONS
-from vectutor.read.c import clang, compiled_module, recorded
+from vectutor.read.c import attempts, clang, compiled_module, recorded
+from vectutor.read.c.diagnostics import CompileError
 from vectutor.read.c.options import LEVELS, TARGETS
 from vectutor.read.c.process import Outcome, run_zig
 from vectutor.read.c.program import CompiledProgram
@@ -40,7 +41,7 @@ def record(notebooks: Sequence[Sequence[str]], archive: Path) -> int:
         outcomes[key] = outcomes.get(key) or run_zig(zig, arguments, files)
         return outcomes[key]
 
-    clang._compile.cache_clear()
+    attempts._compile.cache_clear()
     with patch.object(clang, "run_zig", run_and_keep):
         for cells in notebooks:
             for program in _programs_shown(cells):
@@ -68,7 +69,7 @@ def _programs_shown(cells: Sequence[str]) -> list[CompiledProgram]:
 def _try_the_controls(program: CompiledProgram) -> None:
     for level, target, fast_math in itertools.product(LEVELS, TARGETS, (False, True)):
         options = replace(program.options, level=level, target=target, fast_math=fast_math)
-        with contextlib.suppress(clang.CompileError):  # which is recorded too
+        with contextlib.suppress(CompileError):  # which is recorded too
             compiled_module(program.pasted, options)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import PurePath
 
+from vectutor.read.foreign import other_language
 from vectutor.read.module import Module
 from vectutor.read.source import Source
 from vectutor.support.errors import VectutorError
@@ -31,8 +32,9 @@ def detect(source: Source) -> str:
         if re.search(rf"^[ \t]*({sign})", source.text, re.MULTILINE):
             return language
     raise VectutorError(
-        f"There is no function in {source.name} to tell its language by. If it has one, name the "
-        f"language: {', '.join(LANGUAGES)}."
+        other_language(source.text)
+        or f"There is no function in {source.name} to tell its language by. If it has one, "
+        f"name the language: {', '.join(LANGUAGES)}."
     )
 
 

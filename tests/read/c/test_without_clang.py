@@ -12,7 +12,7 @@ from IPython.core.interactiveshell import InteractiveShell
 
 import vectutor as vt
 from tools import record_clang
-from vectutor.read.c import clang, installation, recorded
+from vectutor.read.c import attempts, installation, recorded
 
 KERNEL = "void twice(float *y, int n) { for (int i = 0; i < n; i++) y[i] *= 2; }"
 
@@ -20,7 +20,7 @@ KERNEL = "void twice(float *y, int n) { for (int i = 0; i < n; i++) y[i] *= 2; }
 def remove_clang(monkeypatch):
     monkeypatch.setitem(sys.modules, "ziglang", None)
     monkeypatch.setattr(threading.Thread, "start", None)  # as in a browser
-    clang._compile.cache_clear()
+    attempts._compile.cache_clear()
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def archive(monkeypatch, tmp_path):
     monkeypatch.setattr(record_clang, "TARGETS", ["neon"])
     yield recorded.ARCHIVE
     InteractiveShell.clear_instance()
-    clang._compile.cache_clear()
+    attempts._compile.cache_clear()
 
 
 def test_recorded_c_steps_and_any_other_is_refused(monkeypatch, archive):

@@ -16,39 +16,40 @@ import numpy as np
 from vectutor.core.memory import Buffer
 from vectutor.core.value import Vec, vec
 from vectutor.ir.program import Program
-from vectutor.read.c.clang import ClangOutput, CompileError, compile_source
+from vectutor.read.c import diagnostics, outline
+from vectutor.read.c.attempts import compile_source
+from vectutor.read.c.clang import ClangOutput
 from vectutor.read.c.debug import DebugInfo
+from vectutor.read.c.guesses import has_intrinsics
+from vectutor.read.c.hidden import why_hidden
 from vectutor.read.c.installation import find_zig
-from vectutor.read.c.options import Options, has_intrinsics
-from vectutor.read.c.prelude import COMMENT_OR_STRING, without_comments
+from vectutor.read.c.options import Options
+from vectutor.read.c.prelude import PREFIX
 from vectutor.read.c.program import CompiledProgram, remarks_of
 from vectutor.read.c.reader import CLinker
 from vectutor.read.c.sizes import choose_sizes, trip_count
 from vectutor.read.c.stages import has_vector_body, reaches_vector_body
 from vectutor.read.llvm.entities import Entities
 from vectutor.read.module import Module, glimpse
+from vectutor.read.pasting import only_code
 from vectutor.read.source import Source
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import Element
 
-_LEFT_OUT = "a static or inline function"  # clang's error gives its line, and not its name
 _SCALES = (2, 4, 8)  # of the default trip count
 _CALL = re.compile(r"\b(\w+)\s*\(")
-_CPP_WORDS = re.compile(
-    r"\b(template\s*<|namespace\s+\w|constexpr\b|\w+_cast\s*<|nullptr\b|auto\s+\w+\s*=|class\s+\w)"
-    r'|\w::\w|extern\s*"C"|#\s*include\s*<\w+>'
-)
 
 
 @dataclass(frozen=True)
 class _CompiledModule(Module):
     options: Options  # as they were given
+    compiled: ClangOutput
 
     def program(self, function: str | None = None, /, **inputs: Any) -> Program:
         """A helper never stands in for a kernel that cannot be read: the first is always meant."""
-        is_missing = function and str(function).removeprefix("@") not in self.functions
-        if is_missing and _LEFT_OUT in self.functions:
-            function = _LEFT_OUT
+        name = str(function).removeprefix("@") if function else None
+        if name not in self.functions if name else not self.functions:
+            self._tell_why_absent(name)
         program = self._sized(function or next(iter(self.functions), None), inputs)
         if not function:
             self.tell_of_mistakes(program.name)
@@ -59,6 +60,18 @@ class _CompiledModule(Module):
         if self.options.target is None and _is_plain(self.source):
             program.for_target = partial(self._for_target, program.name, inputs)
         return program
+
+    def _tell_why_absent(self, name: str | None) -> None:
+        if reason := why_hidden(self.source, self.compiled.options, name):
+            raise VectutorError(reason)
+        if self.compiled.left_out:
+            raise diagnostics.CompileError(self.compiled.left_out)
+        if not self.functions and "template" in self.source.text:
+            raise VectutorError(
+                f"There is no function with a body in {self.source.name}. A template has none "
+                "until it is used: call it, or instantiate it, as in "
+                "`template void f<4>(float *);`."
+            )
 
     def _sized(self, function: str | None, inputs: Mapping[str, Any]) -> Program:
         """A loop that strides, or that runs to n / 4, needs a larger n to reach its vector body."""
@@ -83,7 +96,7 @@ class _CompiledModule(Module):
 
 @lru_cache(maxsize=1)  # it is asked for each function that is read
 def _is_plain(source: Source) -> bool:
-    return not has_intrinsics(without_comments(source.text))
+    return not has_intrinsics(only_code(source.text))
 
 
 def _element_of(value: Any) -> Element | None:
@@ -94,8 +107,7 @@ def _element_of(value: Any) -> Element | None:
 
 def read_module(source: Source, options: Sequence[str] = (), language: str = "c") -> Module:
     """`options` are clang-like words, such as -O2, -DN=4, -Iinclude or --target=neon."""
-    is_cpp = language == "c" and _CPP_WORDS.search(without_comments(source.text))
-    return compiled_module(source, Options.parse(options, "c++" if is_cpp else language))
+    return compiled_module(source, Options.parse(options, language))
 
 
 def compiled_module(source: Source, options: Options) -> Module:
@@ -125,26 +137,29 @@ def compiled_module(source: Source, options: Options) -> Module:
         return program
 
     def refuse(*_: object) -> Program:
-        raise CompileError(compiled.left_out)
+        raise diagnostics.CompileError(compiled.left_out)
 
     symbols = _pasted_functions(entities, source)
     functions: dict[str, Callable[[], Program]] = {
         name: partial(link, symbol) for name, symbol in symbols.items()
     }
-    if compiled.left_out:
-        functions[_LEFT_OUT] = refuse
-    if not functions and "template" in source.text:
-        raise VectutorError(
-            f"There is no function with a body in {source.name}. A template has none until it is "
-            "used: call it, or instantiate it, as in `template void f<4>(float *);`."
-        )
-    return _CompiledModule(source, functions, options)
+    for name in _functions_with_errors(source, compiled.left_out):
+        functions.setdefault(name, refuse)
+    return _CompiledModule(source, functions, options, compiled)
+
+
+def _functions_with_errors(source: Source, messages: str) -> list[str]:
+    """clang gives the line of each error, and not the name of the function around it."""
+    lines = [error.line for error in diagnostics.errors(messages) if error.file == source.name]
+    starts = outline.functions(only_code(source.text)) if lines else {}
+    before = ([start for start in starts if start <= line] for line in lines)
+    return [starts[each[-1]] for each in before if each]
 
 
 def _pasted_functions(entities: Entities, source: Source) -> dict[str, str]:
     """Symbols by name, the likeliest kernel first: main, or a function that no later one calls."""
     debug, ranked = DebugInfo(entities), []
-    code = re.sub(COMMENT_OR_STRING, lambda found: "\n" * found[0].count("\n"), source.text)
+    code = only_code(source.text)
     last_called = {
         name: line for line, text in enumerate(code.split("\n"), 1) for name in _CALL.findall(text)
     }
@@ -153,6 +168,7 @@ def _pasted_functions(entities: Entities, source: Source) -> dict[str, str]:
         is_own = debug.is_pasted(described) or symbol == "main"  # a line marker may move it
         if is_own and "DIFlagArtificial" not in described.get("flags", ""):
             line, name = int(described.get("line", 0)), described.get("name", symbol)
+            name = name.removeprefix(PREFIX)  # one of its own, with the name of an intrinsic
             is_helper = last_called.get(name, 0) > line
             is_static = entity.text.startswith(("define internal", "define linkonce"))
             order = -line if is_static else line
@@ -172,9 +188,9 @@ def read_c(
 ) -> CompiledProgram:
     """Read a function of C or C++, from text or a Path: the one named, or main, or the kernel.
 
-    `options` are clang's: "-O2" shows what the optimiser makes of it, and there are -ffast-math,
-    -DNAME=VALUE, -IFOLDER and --target=neon, avx2 or avx512. Arguments get example inputs; give
-    your own by name, as numbers or numpy arrays.
+    `options` are as for gcc: "-O2" shows what the optimiser makes of it, and there are -mavx2,
+    -ffast-math, -DNAME=VALUE, -IFOLDER and --target=neon, avx2 or avx512. Arguments get example
+    inputs; give your own by name, as numbers or numpy arrays.
     """
     is_cpp = isinstance(source, Path) and source.suffix in (".cc", ".cpp", ".cxx", ".hpp")
     words = options.split() if isinstance(options, str) else options or ()

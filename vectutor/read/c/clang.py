@@ -5,21 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from vectutor.isa.catalogue import INTRINSICS
-from vectutor.read.c import as_written, installation, own_headers, prelude, recorded
-from vectutor.read.c.options import OPENMP, Options, guess_target
-from vectutor.read.c.prelude import FILE
+from vectutor.read.c import as_written, guesses, installation, own_headers, recorded
+from vectutor.read.c.diagnostics import CompileError
+from vectutor.read.c.machine import enabling
+from vectutor.read.c.options import OPENMP, Options
+from vectutor.read.c.prelude import FILE, PREFIX, Prelude, as_pasted, without_comments
 from vectutor.read.c.process import run_zig
 from vectutor.read.c.vector_casts import unknown_alignment, with_aligned_casts
 from vectutor.read.source import Source
-from vectutor.support.errors import VectutorError, did_you_mean
+from vectutor.support.errors import VectutorError
 
 _ALWAYS = [
-    *("-g", "-S", "-fno-discard-value-names", "-fno-color-diagnostics", "-ferror-limit=5"),
+    *("-g", "-S", "-fno-discard-value-names", "-fno-color-diagnostics", "-ferror-limit=200"),
     *("-Xclang", "-fexperimental-assignment-tracking=disabled"),
     *("-fno-sanitize=all", "-fno-stack-protector", "-fno-exceptions"),
     # Each operation is rounded as it is written, and sqrtf is an instruction, not a call.
@@ -27,9 +28,15 @@ _ALWAYS = [
     *("-D__NO_INLINE__", "-UNDEBUG"),  # or glibc turns putchar into putc, and zig drops asserts
 ]
 _FOR_LANGUAGE = {
-    "c": ["-fgnu89-inline", "-Wno-error=incompatible-pointer-types"],
+    "c": ["-fgnu89-inline"],
     "c++": ["-std=gnu++20", "-fno-threadsafe-statics", "-fno-c++-static-destructors"],
 }
+# Errors to clang, of which gcc 12 at most warns.
+_LET_PASS = """
+    c++11-narrowing implicit-int incompatible-function-pointer-types incompatible-pointer-types
+    int-conversion missing-template-arg-list-after-template-kw register
+    reserved-user-defined-literal return-mismatch
+""".split()  # noqa: SIM905
 # "As written" is clang's -O1 without these passes. What is left inlines helpers and keeps
 # variables in registers, so it removes the spills of -O0. as_written.py keeps it from doing more.
 _REWRITING_PASSES = """
@@ -47,10 +54,6 @@ _SYSTEM_HEADER = re.compile(r"#\s*include\s*<\w+([/.+-]\+?\w*)?(\.h)?>")
 _READS_A_FILE = re.compile(r"(\b|__has_)(include|include_next|import|embed)\b")
 
 
-class CompileError(VectutorError):
-    """clang's own message."""
-
-
 class ClangOutput(NamedTuple):
     text: str  # LLVM IR, or assembly
     messages: str
@@ -58,60 +61,59 @@ class ClangOutput(NamedTuple):
     left_out: str = ""  # the errors in functions that nothing calls, which clang then dropped
 
 
-def compile_source(source: Source, options: Options, assembly: bool = False) -> ClangOutput:
-    """An unchanged source is compiled once, unless a header of the user's may have changed."""
-    is_cached = not _reads_files(source, options)
-    return (_compile if is_cached else _compile.__wrapped__)(source, options, assembly)
-
-
-def _reads_files(source: Source, options: Options) -> bool:
+def reads_files(source: Source, options: Options) -> bool:
     rest = _SYSTEM_HEADER.sub("", source.text.replace("\\\n", ""))
     return bool(_READS_A_FILE.search(rest)) or any(flag[:2] == "-I" for flag in options.flags)
 
 
-@lru_cache(maxsize=64)
-def _compile(source: Source, options: Options, assembly: bool) -> ClangOutput:
-    if options.target:
-        return _compile_for_target(source, options, assembly)
-    guess = guess_target(prelude.without_comments(source.text))
-
-    def wants_avx512(errors: str) -> bool:
-        return guess == "avx2" and bool(re.search("target feature|avx512", errors))
-
-    try:
-        compiled = _compile_for_target(source, replace(options, target=guess), assembly)
-        if not wants_avx512(compiled.left_out):
-            return compiled
-    except CompileError as error:
-        if not wants_avx512(str(error)):
-            raise
-    return _compile_for_target(source, replace(options, target="avx512"), assembly)
-
-
-def _compile_for_target(source: Source, options: Options, assembly: bool) -> ClangOutput:
-    assert options.target
-    source = replace(source, text=prelude.with_own_lines(source.text))
-    code = prelude.without_comments(source.text)
-    headers = prelude.includes(code, options.target)
-    additions = prelude.KEEPING
-    if options.as_written and re.search("intrin|neon", headers):
-        additions += prelude.declarations("neon" if options.target == "neon" else "x86")
-    has_main = re.search(r"\bmain\s*\(", code)
-    text = source.text if has_main else prelude.keeping_functions(source.text)
-    pasted = replace(source, text=text), headers + additions
-    try:
-        compiled = _run(*pasted, options, assembly)
-    except CompileError as error:
-        # The message must be about the text as it was pasted, and have no warnings.
-        quiet = replace(options, flags=(*options.flags, "-w"))
-        left_out = prelude.as_pasted(str(error))
-        return _run(source, headers, quiet, assembly)._replace(options=options, left_out=left_out)
+def compiled(
+    source: Source, prelude: Prelude, options: Options, assembly: bool, is_strict: bool = False
+) -> ClangOutput:
+    """`is_strict` holds even the intrinsics that we model to the features of the target."""
+    if not options.as_written:
+        prelude = replace(prelude, declares_intrinsics=False)
+    is_staged = options.as_written and not assembly
+    more = ["-Xclang", "-disable-llvm-passes"] * is_staged + ["-emit-llvm"] * (not assembly)
+    more += ["-masm=intel"] if assembly and options.target != "neon" else []
+    text, messages = _front_end(source, prelude, options, *more)
     # clang folds such a constant before there is any IR, unless it is to trap where it is reached.
-    overflows = "[-Winteger-overflow]" in compiled.messages and "-fwrapv" not in options.flags
-    if overflows and options.as_written and not assembly:
-        trapping = replace(options, flags=(*options.flags, "-ftrapv"))
-        return _run(*pasted, trapping, assembly)._replace(options=options)
-    return compiled
+    if is_staged and "[-Winteger-overflow]" in messages and "-fwrapv" not in options.flags:
+        more.append("-ftrapv")
+        text, messages = _front_end(source, prelude, options, *more)
+    has_all = options.target != "avx2" and options.machine.target != options.target
+    is_doubted = (is_strict and PREFIX in text) or f"@{PREFIX}_mm512" in text
+    if is_staged and is_doubted and not has_all:  # only the header's own know what they need
+        _front_end(source, replace(prelude, declares_intrinsics=False), options, *more)
+    _check_registers(text, source)
+    if is_staged and options.target != "neon":
+
+        def again(expanded: str) -> str:
+            arguments = [*_arguments_for_c(source, options), *more, "-Xclang", "-undef"]
+            return _clang(arguments, {FILE: expanded}, source.name)[0]
+
+        try:
+            text = with_aligned_casts(
+                text, lambda: _front_end(source, prelude, options, "-E")[0], again
+            )
+        except CompileError as error:
+            raise unknown_alignment(str(error)) from None
+    if is_staged:
+        text = as_written.tidied(text, partial(_passes, options))
+    return ClangOutput(text, messages, options)
+
+
+def preprocessed(source: Source, options: Options) -> str:
+    return _front_end(source, Prelude(declares_intrinsics=False), options, "-E")[0]
+
+
+def _check_registers(ir: str, source: Source) -> None:
+    """clang would pass such a vector in memory, and only warn."""
+    for width, feature in ("512", "avx512f"), ("256", "avx"):
+        type = re.search(rf'name: "(__m{width}[id]?)"', ir)
+        if type and not re.search(rf'"target-features"="[^"]*\+{feature}[,"]', ir):
+            line = source.text.count("\n", 0, max(source.text.find(type[1]), 0)) + 1
+            place = f"{source.name}:{line}:{max(source.lines[line - 1].find(type[1]), 0) + 1}"
+            raise CompileError(f"{place}: error: '{type[1]}' requires target feature '{feature}'")
 
 
 def _arguments(options: Options, *also_skipped: str) -> list[str]:
@@ -130,45 +132,33 @@ def _arguments(options: Options, *also_skipped: str) -> list[str]:
     ]
 
 
-def _arguments_for_c(options: Options, assembly: bool) -> list[str]:
+def _arguments_for_c(source: Source, options: Options) -> list[str]:
+    is_cpp = options.language == "c++"
+    # As written, a vector passes in a register only if the whole file is compiled for its width.
+    features = guesses.features_asked_for(without_comments(source.text), options.as_written)
+    # Any command that reads no file of the user's is the same in every folder.
+    folder = Path(source.name).absolute().parent if reads_files(source, options) else None
     return [
         *_arguments(options),
+        *enabling(*features if options.target != "neon" else ()),
         *_FOR_LANGUAGE[options.language],
+        *(f"-Wno-error={warning}" for warning in _LET_PASS),
+        "-fdeclspec",
         *(["-ffast-math", "-ffp-contract=fast"] if options.fast_math else []),
-        *([] if assembly else ["-emit-llvm"]),
-        *(["-masm=intel"] if assembly and options.target != "neon" else []),
-        *options.flags,
+        *(flag for flag in options.flags if flag[:5] != "-std=" or ("++" in flag) == is_cpp),
         *([] if options.machine.can_fuse(options.target) else ["-ffp-contract=off"]),
         *(["-fopenmp-simd"] if OPENMP in options.flags and not options.as_written else []),
         *own_headers.arguments(options.language),
+        *(["-iquote", str(folder)] if folder else []),
+        *("-x", options.language, FILE),
     ]
 
 
-def _run(source: Source, front: str, options: Options, assembly: bool) -> ClangOutput:
-    is_staged = options.as_written and not assembly
-    arguments = _arguments_for_c(options, assembly)
-    arguments += ["-Xclang", "-disable-llvm-passes"] * is_staged
-    if _reads_files(source, options):  # any other command is the same in every folder
-        arguments += ["-iquote", str(Path(source.name).absolute().parent)]
-    arguments += ["-x", options.language, FILE]
-
-    def front_end(text: str, before: str, *more: str) -> tuple[str, str]:
-        files = {FILE: text, "prelude.h": before, **own_headers.files(options.language)}
-        return _clang([*arguments, "-include", "prelude.h", *more], files, source.name)
-
-    text, messages = front_end(source.text, front)
-    if is_staged and options.target != "neon":
-        try:
-            text = with_aligned_casts(
-                text,
-                lambda: front_end(source.text, front, "-E")[0],
-                lambda expanded: front_end(expanded, "", "-Xclang", "-undef")[0],
-            )
-        except CompileError as error:
-            raise unknown_alignment(str(error)) from None
-    if is_staged:
-        text = as_written.tidied(text, partial(_passes, options))
-    return ClangOutput(text, messages, options)
+def _front_end(source: Source, prelude: Prelude, options: Options, *more: str) -> tuple[str, str]:
+    assert options.target
+    files = own_headers.files(options.language) | prelude.files(source.text, options.target)
+    arguments = [*_arguments_for_c(source, options), "-include", "prelude.h", *more]
+    return _clang(arguments, files, source.name)
 
 
 def _passes(options: Options, ir: str, *skipped: str) -> str:
@@ -182,12 +172,7 @@ def _clang(arguments: list[str], files: Mapping[str, str], shown_name: str) -> t
     if outcome is None:
         raise VectutorError(installation.advice())
     messages = re.sub(r"(?m)^zig: warning: .*\n", "", outcome.messages).replace(FILE, shown_name)
+    messages = as_pasted(messages, files.get("prelude.h", ""))
     if outcome.output is None:
-        raise CompileError(_with_advice(messages.strip() or "clang failed, with no message."))
+        raise CompileError(messages.strip() or "clang failed, with no message.")
     return outcome.output, messages
-
-
-def _with_advice(messages: str) -> str:
-    unknown = re.search(r"undeclared \w+ '(_mm\w{1,60}|v\w{1,60}_[a-z]+\d+\w*)'", messages)
-    advice = did_you_mean(unknown[1], INTRINSICS.keys() - {unknown[1]}) if unknown else ""
-    return f"{messages}\n{advice.strip()}".strip()

@@ -14,11 +14,6 @@ from vectutor.support.errors import VectutorError
 
 LEVELS = ("-O0", "-O1", "-O2", "-O3")
 LANGUAGES = ("c", "c++")
-NEON_WORDS = re.compile(
-    r"\b(arm_neon\.h|(u?int|b?float|poly)\d+x\d+(x\d)?_t|v[a-z0-9_]+_(bf|[usfp])(8|16|32|64)\w*\()"
-)
-X86_WORDS = re.compile(r"\b([a-z0-9]+intrin\.h|_mm\d*_\w+|__m\d+\w*|__mmask\d+|_MM_\w+)")
-_AVX512_WORDS = re.compile(r"\b(_mm512_|__m512|__mmask)")
 OPENMP = "-D_OPENMP=201511"  # as gcc 12 has it; the pragmas are skipped, so there is one thread
 
 # Other spellings, some of them Visual C++'s.
@@ -132,14 +127,3 @@ def _respelt(word: str) -> list[str]:
         if match := re.fullmatch(pattern, word):
             return match.expand(usual).split()
     return [word]
-
-
-def has_intrinsics(code: str) -> bool:
-    return bool(NEON_WORDS.search(code) or X86_WORDS.search(code))
-
-
-def guess_target(code: str) -> str:
-    """The architecture is plain from the intrinsics. Plain C is compiled for AVX2."""
-    if NEON_WORDS.search(code) and not X86_WORDS.search(code):
-        return "neon"
-    return "avx512" if _AVX512_WORDS.search(code) else "avx2"

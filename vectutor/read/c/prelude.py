@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 from functools import cache
 
 from vectutor.isa.catalogue import INTRINSICS
 from vectutor.isa.family import Intrinsic
-from vectutor.read.c.options import NEON_WORDS, X86_WORDS
+from vectutor.read.c.own_headers import FOLDER
 from vectutor.read.pasting import COMMENT_OR_STRING as COMMENT_OR_STRING
 from vectutor.read.pasting import in_code, only_code
 from vectutor.support.errors import VectutorError
@@ -16,76 +17,106 @@ FILE = "pasted-source"  # what clang calls the text
 # Each intrinsic that we model is declared again as an external function with this prefix. Its
 # call then reaches the IR whole and by name, where the header's own would be inlined away.
 PREFIX = "vectutor_"
+WRONG_HEADER = "this header is for another target"
 
-_HEADERS = {
-    "stddef.h": r"size_t|ptrdiff_t|NULL|offsetof",
-    "stdint.h": r"u?int(\d+|ptr|max)_t|U?INT\d+_(MIN|MAX|C)",
-    "stdbool.h": r"bool|true|false",
-    "stdalign.h": r"alignas|alignof",
-    "limits.h": r"(S?CHAR|UCHAR|U?SHRT|U?INT|U?LONG)_(MIN|MAX)",
-    "float.h": r"(FLT|DBL)_(MIN|MAX|EPSILON)",
-    "math.h": r"(sqrt|fabs|fmin|fmax|fma|floor|ceil|trunc|l?round|l?rint|copysign|exp|log|pow"
-    r"|sin|cos)f? *\(|INFINITY|NAN|M_PI|isnan",
-    "string.h": r"mem(cpy|set|move) *\(",
-    "stdlib.h": r"(l*abs|malloc|calloc|free|rand|exit) *\(",
-    "stdio.h": r"(f?printf|puts|putchar) *\(",
-    "complex.h": r"(float|double) complex|c(real|imag)f? *\(",
-    "assert.h": r"assert *\(",
-}
+_SMALLER_X86_HEADERS = [f"{letter}mmintrin.h" for letter in ("", *"xeptsnw")]
 _LINE_DIRECTIVE = r"(?<!\\\n)^[ \t]*#[ \t]*line\b"
 _OWN_PLACE = re.compile(r"\b(__(LINE|FILE)__|__builtin_(LINE|FILE)|source_location)\b")
-_OF_A_FUNCTION = r"\b(?P<word>static|inline)\b(?!\s+namespace)(?=[^;={}\[\]]{0,400}\()"
-# As long as the words that they replace, so that columns stay as they were pasted.
-_KEPT = {"static": "_KEEP_", "inline": "_KEPT_"}
+# A keyword, or what may be a macro for one: a word such as INLINE before a definition's type.
+_OF_A_FUNCTION = (
+    r"\b(?P<word>static|inline|__inline(__)?)\b(?!\s+namespace)(?=[^;={}\[\]]{0,400}\()"
+    r"|(?<!\\\n)^[ \t]*(?P<macro>(?=\w*([A-Z]{2}|[iI]nline))\w{3,})"
+    r"(?=(\(\w[\w *]*\)|\s+[\w:<>]+)[\w\s*&:<>]{0,200}[\s*&]\w+\s*\([^;{}]{0,2000}\)\s*\{)"
+)
+
+
+@dataclass(frozen=True)
+class Prelude:
+    guessed: tuple[str, ...] = ()  # headers, going by the names in the text
+    needed: tuple[str, ...] = ()  # headers, going by clang's errors
+    declarations: tuple[str, ...] = ()
+    own_names: frozenset[str] = frozenset()  # that the source defines, though the header has them
+    keeps_functions: bool = False
+    declares_intrinsics: bool = True
+
+    def files(self, text: str, target: str) -> dict[str, str]:
+        """The source, prelude.h, and what stands in for each header of intrinsics."""
+        text, aliases = _keeping_functions(text) if self.keeps_functions else (text, {})
+        lines = [f"#include <{header}>" for header in (*self.guessed, *self.needed)]
+        lines += [f"#define {alias} __attribute__((used)) {x}" for alias, x in aliases.items()]
+        headers = _intrinsic_headers(target == "neon", self.own_names, self.declares_intrinsics)
+        return {FILE: text, "prelude.h": "\n".join([*lines, *self.declarations, ""]), **headers}
 
 
 def without_comments(text: str) -> str:
     return re.sub(COMMENT_OR_STRING, lambda found: " " if found[0][0] == "/" else found[0], text)
 
 
-def includes(code: str, target: str) -> str:
-    """The headers that a bare function needs, going by the names that it uses."""
-    words, header = (NEON_WORDS, "arm_neon.h") if target == "neon" else (X86_WORDS, "immintrin.h")
-    wanted = [header] if words.search(code) else []
-    for header, names in _HEADERS.items():
-        defined_here = re.search(
-            rf"typedef [\w ]{{0,60}}\b({names})\s*;|#\s*define\s+({names})\s", code
-        )
-        if re.search(rf"\b({names})(?<![\w](?=\w))", code) and not defined_here:
-            wanted.append(header)
-    return "".join(f"#include <{header}>\n" for header in wanted)
-
-
 @cache
-def declarations(isa: str) -> str:
-    """Makes each intrinsic an external function, if its own header has been included."""
-    guard = "__ARM_NEON_H" if isa == "neon" else "__IMMINTRIN_H"
-    lines = [f"#ifdef {guard}", "#ifdef __cplusplus", 'extern "C" {', "#endif"]
-    for name, intrinsic in INTRINSICS.items():
-        if intrinsic.isa.name == isa:
-            prototype = str(intrinsic.prototype)
-            if "gather" in name:  # the header's macros cast any pointer
-                prototype = re.sub(r"const [\w ]+\*", "const void *", prototype)
-            lines += [f"#undef {name}", f"#define {name} {PREFIX}{name}", f"{prototype};"]
-            lines += _demanding_constants(intrinsic)
-    return "\n".join([*lines, "#ifdef __cplusplus", "}", "#endif", "#endif", ""])
+def _intrinsic_headers(is_neon: bool, own: frozenset[str], declares: bool) -> dict[str, str]:
+    """Whichever the source includes, and from wherever, it gets all of its target's intrinsics."""
+    whole, other = ("arm_neon.h", "immintrin.h") if is_neon else ("immintrin.h", "arm_neon.h")
+    lines = ["#ifndef VECTUTOR_INTRINSICS", "#define VECTUTOR_INTRINSICS"]
+    lines += [f"#define {name} __the_headers_{name}" for name in sorted(own)]
+    lines += [f"#include_next <{whole}>", *(f"#undef {name}" for name in sorted(own))]
+    lines += ["#ifdef __cplusplus", 'extern "C" {', "#endif"]
+    for name, intrinsic in INTRINSICS.items() if declares else ():
+        if (intrinsic.isa.name == "neon") == is_neon and name not in own:
+            lines += _declaration(intrinsic)
+    lines += ["#ifdef __cplusplus", "}", "#endif", "#endif"]
+    headers = {whole: "\n".join(lines), other: f"#include <{WRONG_HEADER}>"}  # which is fatal
+    for name in _SMALLER_X86_HEADERS:
+        headers[name] = (
+            f"#if defined VECTUTOR_INTRINSICS && defined __x86_64__\n#include_next <{name}>\n"
+            "#else\n#include <immintrin.h>\n#endif"
+        )
+    return {f"{FOLDER}/{name}": f"#pragma GCC system_header\n{x}\n" for name, x in headers.items()}
 
 
-def _demanding_constants(intrinsic: Intrinsic) -> list[str]:
-    """A macro that, like the header's, does not compile unless each immediate is a constant."""
+def _declaration(intrinsic: Intrinsic) -> list[str]:
+    """Like the header's, it does not compile unless each immediate is a constant."""
     name, ctypes = intrinsic.name, [ctype for ctype, _ in intrinsic.prototype.parameters]
+    types = ", ".join(ctype.spelling for ctype in ctypes) or "void"  # a name may be a user's macro
+    if "gather" in name:  # the header's macros cast any pointer
+        types = re.sub(r"const [\w ]+\*", "const void *", types)
     parameters = [f"x{i}" for i in range(len(ctypes))]
     arguments = [
         f"__builtin_choose_expr(!({x}), 0, {x})" if ctype.allowed and not ctype.marks else x
         for x, ctype in zip(parameters, ctypes, strict=True)
     ]
-    macro = f"#define {name}({', '.join(parameters)}) {PREFIX}{name}({', '.join(arguments)})"
-    return [] if arguments == parameters else [f"#undef {name}", macro]
+    macro = f"{name}({', '.join(parameters)}) {PREFIX}{name}({', '.join(arguments)})"
+    return [
+        f"{intrinsic.prototype.result.spelling} {PREFIX}{name}({types});",
+        f"#undef {name}",
+        f"#define {name} {PREFIX}{name}" if arguments == parameters else f"#define {macro}",
+    ]
 
 
-def keeping_functions(text: str) -> str:
-    """clang drops a static or inline function that nothing calls, unless it is marked as used."""
-    return in_code(_OF_A_FUNCTION, lambda match: _KEPT[match["word"]], text)
+def may_drop_functions(text: str) -> bool:
+    return bool(_keeping_functions(text)[1])
+
+
+def _keeping_functions(text: str) -> tuple[str, dict[str, str]]:
+    """clang drops a static or inline function that nothing calls, unless it is marked as used.
+
+    A word before it gives way to an alias of the same length, so that columns stay as pasted.
+    """
+    aliases: dict[str, str] = {}
+
+    def aliased(match: re.Match[str]) -> str:
+        word = match["word"] or match["macro"]
+        alias = f"${word[1:]}"
+        return (
+            match[0].replace(word, alias) if aliases.setdefault(alias, word) == word else match[0]
+        )
+
+    return in_code(_OF_A_FUNCTION, aliased, text), aliases
+
+
+def as_pasted(message: str, prelude_h: str) -> str:
+    for alias, word in re.findall(r"#define (\$\w+) \S+ (\w+)", prelude_h):
+        message = message.replace(alias, word)
+    return message
 
 
 def with_own_lines(text: str) -> str:
@@ -94,12 +125,3 @@ def with_own_lines(text: str) -> str:
     if skipping != text and (macro := _OWN_PLACE.search(only_code(text))):
         raise VectutorError(f"#line is not supported beside {macro[0]}. Remove one or the other.")
     return skipping
-
-
-def as_pasted(message: str) -> str:
-    for word, macro in _KEPT.items():
-        message = message.replace(macro, word)
-    return message
-
-
-KEEPING = "".join(f"#define {macro} __attribute__((used)) {w}\n" for w, macro in _KEPT.items())
