@@ -5,6 +5,7 @@ python -m tools.intrinsics
 
 import inspect
 import itertools
+import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from vectutor.isa.c_types import CType
 from vectutor.isa.family import InstructionSet, Intrinsic
 from vectutor.isa.neon import NEON
 from vectutor.isa.x86 import X86
+from vectutor.read.c import installation
 from vectutor.support.files import whole_file
 
 ROOT = Path(__file__).parents[1]
@@ -26,6 +28,17 @@ TOPICS = {
     "select": "Selects", "logic": "Bitwise logic", "shift": "Shifts", "arithmetic": "Arithmetic",
     "convert": "Widening, narrowing and conversion", "reduce": "Across lanes",
 }  # fmt: skip
+# The kinds of name in clang's arm_neon.h that have no model. The first pattern that fits decides.
+OMITTED = {
+    "Cryptography: AES, SHA-1, SHA-2, SM3 and SM4": r"v(aes|sha\d|sm\d).*",
+    "8-bit floats, and the scaling that comes with them": r".*mf8.*|vscale.*",
+    "Lookups by 2-bit and 4-bit indices": r"vluti.*",
+    "Largest and smallest magnitudes": r"va(max|min).*",
+    "Lane loads that acquire, and stores that release": r"v(ldap1|stl1).*",
+    "Scalar conversions between an f32 or f64 and an integer of the other's width": (
+        r"vcvt[amnp]?(s_[su]64_f32|d_[su]32_f64)"
+    ),
+}
 
 
 def _accepts(ctype: CType) -> str:
@@ -94,6 +107,35 @@ def _rows(intrinsics: list[Intrinsic]) -> list[str]:
     ]
 
 
+def neon_omissions() -> dict[str, list[str]]:
+    """The names that clang's headers have and the catalogue lacks, by kind."""
+    zig = installation.find_zig()
+    assert zig, installation.advice()
+    folder = Path(zig).parent / "lib" / "include"
+    text = "".join((folder / name).read_text("utf-8") for name in ("arm_neon.h", "arm_fp16.h"))
+    declared = set(re.findall(r"^(?:#define|__ai .*?) (v\w+)\(", text, re.MULTILINE))
+    assert declared >= NEON.intrinsics.keys(), "the header is no longer laid out as it was"
+    omissions: dict[str, list[str]] = {kind: [] for kind in OMITTED}
+    for name in sorted(declared - NEON.intrinsics.keys()):
+        kind = next((kind for kind, names in OMITTED.items() if re.fullmatch(names, name)), None)
+        assert kind, f"{name} has no model, and is of no kind in OMITTED"
+        omissions[kind].append(name)
+    return omissions
+
+
+def _missing_from_neon() -> list[str]:
+    rows = [
+        f"| {kind} | {len(names)} | {' '.join(f'`{name}`' for name in names)} |"
+        for kind, names in neon_omissions().items()
+    ]
+    return [
+        *("", "## Missing from NEON", ""),
+        "Every other name of clang's `arm_neon.h` and `arm_fp16.h`. The gcc that makes the records",
+        "has only the first kind, so there is nothing to check a model of the others against.",
+        *("", "| Kind | Count | Names |", "|---|---|---|", *rows),
+    ]
+
+
 def supported() -> str:
     lines = [
         f"<!-- {NOTICE} -->",
@@ -113,7 +155,8 @@ def supported() -> str:
             lines += ["", f"### {title}: {TOPICS[kind].lower()}", ""]
             lines += ["| Family | Reference | Names |", "|---|---|---|", *_rows(list(group))]
     others = " ".join(f"`{name}`" for name in X86.macros)
-    return "\n".join([*lines, "", "### x86: macros and constants", "", others, ""])
+    lines += ["", "### x86: macros and constants", "", others]
+    return "\n".join([*lines, *_missing_from_neon(), ""])
 
 
 FILES: dict[Path, Callable[[], str]] = {

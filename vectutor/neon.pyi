@@ -72,6 +72,10 @@ def vabd_u32(a: Value, b: Value) -> Vec:
     """Take the absolute difference of each pair of lanes."""
 def vabd_u8(a: Value, b: Value) -> Vec:
     """Take the absolute difference of each pair of lanes."""
+def vabdd_f64(a: Value | float, b: Value | float) -> Vec:
+    """Take the absolute difference of each pair of lanes. In this form, one number stands for all the lanes."""
+def vabdh_f16(a: Value | float, b: Value | float) -> Vec:
+    """Take the absolute difference of each pair of lanes. In this form, one number stands for all the lanes."""
 def vabdl_high_s16(a: Value, b: Value) -> Vec:
     """Widen to 32-bit lanes, and take the absolute difference of each pair. Narrow operands give only their high halves."""
 def vabdl_high_s32(a: Value, b: Value) -> Vec:
@@ -114,6 +118,8 @@ def vabdq_u32(a: Value, b: Value) -> Vec:
     """Take the absolute difference of each pair of lanes."""
 def vabdq_u8(a: Value, b: Value) -> Vec:
     """Take the absolute difference of each pair of lanes."""
+def vabds_f32(a: Value | float, b: Value | float) -> Vec:
+    """Take the absolute difference of each pair of lanes. In this form, one number stands for all the lanes."""
 def vabs_f16(a: Value) -> Vec:
     """Take the absolute value of each lane."""
 def vabs_f32(a: Value) -> Vec:
@@ -128,6 +134,10 @@ def vabs_s64(a: Value) -> Vec:
     """Take the absolute value of each lane; a result that does not fit wraps around."""
 def vabs_s8(a: Value) -> Vec:
     """Take the absolute value of each lane; a result that does not fit wraps around."""
+def vabsd_s64(a: Value | int) -> Vec:
+    """Take the absolute value of each lane; a result that does not fit wraps around. In this form, one number stands for all the lanes."""
+def vabsh_f16(a: Value | float) -> Vec:
+    """Take the absolute value of each lane. In this form, one number stands for all the lanes."""
 def vabsq_f16(a: Value) -> Vec:
     """Take the absolute value of each lane."""
 def vabsq_f32(a: Value) -> Vec:
@@ -148,6 +158,12 @@ def vadd_f32(a: Value, b: Value) -> Vec:
     """Add, lane by lane."""
 def vadd_f64(a: Value, b: Value) -> Vec:
     """Add, lane by lane."""
+def vadd_p16(a: Value, b: Value) -> Vec:
+    """Sum polynomials whose coefficients are bits, which is an exclusive or."""
+def vadd_p64(a: Value, b: Value) -> Vec:
+    """Sum polynomials whose coefficients are bits, which is an exclusive or."""
+def vadd_p8(a: Value, b: Value) -> Vec:
+    """Sum polynomials whose coefficients are bits, which is an exclusive or."""
 def vadd_s16(a: Value, b: Value) -> Vec:
     """Add, lane by lane; a result that does not fit wraps around."""
 def vadd_s32(a: Value, b: Value) -> Vec:
@@ -164,6 +180,12 @@ def vadd_u64(a: Value, b: Value) -> Vec:
     """Add, lane by lane; a result that does not fit wraps around."""
 def vadd_u8(a: Value, b: Value) -> Vec:
     """Add, lane by lane; a result that does not fit wraps around."""
+def vaddd_s64(a: Value | int, b: Value | int) -> Vec:
+    """Add, lane by lane; a result that does not fit wraps around. In this form, one number stands for all the lanes."""
+def vaddd_u64(a: Value | int, b: Value | int) -> Vec:
+    """Add, lane by lane; a result that does not fit wraps around. In this form, one number stands for all the lanes."""
+def vaddh_f16(a: Value | float, b: Value | float) -> Vec:
+    """Add, lane by lane. In this form, one number stands for all the lanes."""
 def vaddhn_high_s16(low: Value, a: Value, b: Value) -> Vec:
     """Add, and narrow the results to their top 8 bits, rounded down. The results go above the lanes of the first register."""
 def vaddhn_high_s32(low: Value, a: Value, b: Value) -> Vec:
@@ -242,6 +264,14 @@ def vaddq_f32(a: Value, b: Value) -> Vec:
     """Add, lane by lane."""
 def vaddq_f64(a: Value, b: Value) -> Vec:
     """Add, lane by lane."""
+def vaddq_p128(a: Value, b: Value) -> Vec:
+    """Sum polynomials whose coefficients are bits, which is an exclusive or."""
+def vaddq_p16(a: Value, b: Value) -> Vec:
+    """Sum polynomials whose coefficients are bits, which is an exclusive or."""
+def vaddq_p64(a: Value, b: Value) -> Vec:
+    """Sum polynomials whose coefficients are bits, which is an exclusive or."""
+def vaddq_p8(a: Value, b: Value) -> Vec:
+    """Sum polynomials whose coefficients are bits, which is an exclusive or."""
 def vaddq_s16(a: Value, b: Value) -> Vec:
     """Add, lane by lane; a result that does not fit wraps around."""
 def vaddq_s32(a: Value, b: Value) -> Vec:
@@ -348,6 +378,22 @@ def vandq_u64(a: Value, b: Value) -> Vec:
     """Set each bit that is set in both registers."""
 def vandq_u8(a: Value, b: Value) -> Vec:
     """Set each bit that is set in both registers."""
+def vbcaxq_s16(a: Value, b: Value, c: Value) -> Vec:
+    """Flip each bit of the first register that is set in the second and clear in the third."""
+def vbcaxq_s32(a: Value, b: Value, c: Value) -> Vec:
+    """Flip each bit of the first register that is set in the second and clear in the third."""
+def vbcaxq_s64(a: Value, b: Value, c: Value) -> Vec:
+    """Flip each bit of the first register that is set in the second and clear in the third."""
+def vbcaxq_s8(a: Value, b: Value, c: Value) -> Vec:
+    """Flip each bit of the first register that is set in the second and clear in the third."""
+def vbcaxq_u16(a: Value, b: Value, c: Value) -> Vec:
+    """Flip each bit of the first register that is set in the second and clear in the third."""
+def vbcaxq_u32(a: Value, b: Value, c: Value) -> Vec:
+    """Flip each bit of the first register that is set in the second and clear in the third."""
+def vbcaxq_u64(a: Value, b: Value, c: Value) -> Vec:
+    """Flip each bit of the first register that is set in the second and clear in the third."""
+def vbcaxq_u8(a: Value, b: Value, c: Value) -> Vec:
+    """Flip each bit of the first register that is set in the second and clear in the third."""
 def vbfdot_f32(a: Value, b: Value, c: Value) -> Vec:
     """Add to each f32 lane the dot product of two bf16 lanes of each of two registers."""
 def vbfdot_lane_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
@@ -412,6 +458,12 @@ def vbsl_f32(mask: Value, a: Value, b: Value) -> Vec:
     """Select bit by bit: from the first register where the mask is 1, from the second where 0."""
 def vbsl_f64(mask: Value, a: Value, b: Value) -> Vec:
     """Select bit by bit: from the first register where the mask is 1, from the second where 0."""
+def vbsl_p16(mask: Value, a: Value, b: Value) -> Vec:
+    """Select bit by bit: from the first register where the mask is 1, from the second where 0."""
+def vbsl_p64(mask: Value, a: Value, b: Value) -> Vec:
+    """Select bit by bit: from the first register where the mask is 1, from the second where 0."""
+def vbsl_p8(mask: Value, a: Value, b: Value) -> Vec:
+    """Select bit by bit: from the first register where the mask is 1, from the second where 0."""
 def vbsl_s16(mask: Value, a: Value, b: Value) -> Vec:
     """Select bit by bit: from the first register where the mask is 1, from the second where 0."""
 def vbsl_s32(mask: Value, a: Value, b: Value) -> Vec:
@@ -434,6 +486,12 @@ def vbslq_f32(mask: Value, a: Value, b: Value) -> Vec:
     """Select bit by bit: from the first register where the mask is 1, from the second where 0."""
 def vbslq_f64(mask: Value, a: Value, b: Value) -> Vec:
     """Select bit by bit: from the first register where the mask is 1, from the second where 0."""
+def vbslq_p16(mask: Value, a: Value, b: Value) -> Vec:
+    """Select bit by bit: from the first register where the mask is 1, from the second where 0."""
+def vbslq_p64(mask: Value, a: Value, b: Value) -> Vec:
+    """Select bit by bit: from the first register where the mask is 1, from the second where 0."""
+def vbslq_p8(mask: Value, a: Value, b: Value) -> Vec:
+    """Select bit by bit: from the first register where the mask is 1, from the second where 0."""
 def vbslq_s16(mask: Value, a: Value, b: Value) -> Vec:
     """Select bit by bit: from the first register where the mask is 1, from the second where 0."""
 def vbslq_s32(mask: Value, a: Value, b: Value) -> Vec:
@@ -450,59 +508,107 @@ def vbslq_u64(mask: Value, a: Value, b: Value) -> Vec:
     """Select bit by bit: from the first register where the mask is 1, from the second where 0."""
 def vbslq_u8(mask: Value, a: Value, b: Value) -> Vec:
     """Select bit by bit: from the first register where the mask is 1, from the second where 0."""
+def vcadd_rot270_f16(a: Value, b: Value) -> Vec:
+    """To each complex number of the first register, add that of the second, turned by 270°."""
+def vcadd_rot270_f32(a: Value, b: Value) -> Vec:
+    """To each complex number of the first register, add that of the second, turned by 270°."""
+def vcadd_rot90_f16(a: Value, b: Value) -> Vec:
+    """To each complex number of the first register, add that of the second, turned by 90°."""
+def vcadd_rot90_f32(a: Value, b: Value) -> Vec:
+    """To each complex number of the first register, add that of the second, turned by 90°."""
+def vcaddq_rot270_f16(a: Value, b: Value) -> Vec:
+    """To each complex number of the first register, add that of the second, turned by 270°."""
+def vcaddq_rot270_f32(a: Value, b: Value) -> Vec:
+    """To each complex number of the first register, add that of the second, turned by 270°."""
+def vcaddq_rot270_f64(a: Value, b: Value) -> Vec:
+    """To each complex number of the first register, add that of the second, turned by 270°."""
+def vcaddq_rot90_f16(a: Value, b: Value) -> Vec:
+    """To each complex number of the first register, add that of the second, turned by 90°."""
+def vcaddq_rot90_f32(a: Value, b: Value) -> Vec:
+    """To each complex number of the first register, add that of the second, turned by 90°."""
+def vcaddq_rot90_f64(a: Value, b: Value) -> Vec:
+    """To each complex number of the first register, add that of the second, turned by 90°."""
 def vcage_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is at least the second."""
 def vcage_f32(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is at least the second."""
 def vcage_f64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is at least the second."""
+def vcaged_f64(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is at least the second. In this form, one number stands for all the lanes."""
+def vcageh_f16(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is at least the second. In this form, one number stands for all the lanes."""
 def vcageq_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is at least the second."""
 def vcageq_f32(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is at least the second."""
 def vcageq_f64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is at least the second."""
+def vcages_f32(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is at least the second. In this form, one number stands for all the lanes."""
 def vcagt_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is greater than the second."""
 def vcagt_f32(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is greater than the second."""
 def vcagt_f64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is greater than the second."""
+def vcagtd_f64(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is greater than the second. In this form, one number stands for all the lanes."""
+def vcagth_f16(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is greater than the second. In this form, one number stands for all the lanes."""
 def vcagtq_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is greater than the second."""
 def vcagtq_f32(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is greater than the second."""
 def vcagtq_f64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is greater than the second."""
+def vcagts_f32(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is greater than the second. In this form, one number stands for all the lanes."""
 def vcale_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is at most the second."""
 def vcale_f32(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is at most the second."""
 def vcale_f64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is at most the second."""
+def vcaled_f64(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is at most the second. In this form, one number stands for all the lanes."""
+def vcaleh_f16(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is at most the second. In this form, one number stands for all the lanes."""
 def vcaleq_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is at most the second."""
 def vcaleq_f32(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is at most the second."""
 def vcaleq_f64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is at most the second."""
+def vcales_f32(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is at most the second. In this form, one number stands for all the lanes."""
 def vcalt_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is less than the second."""
 def vcalt_f32(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is less than the second."""
 def vcalt_f64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is less than the second."""
+def vcaltd_f64(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is less than the second. In this form, one number stands for all the lanes."""
+def vcalth_f16(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is less than the second. In this form, one number stands for all the lanes."""
 def vcaltq_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is less than the second."""
 def vcaltq_f32(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is less than the second."""
 def vcaltq_f64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is less than the second."""
+def vcalts_f32(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where, signs aside, the first lane is less than the second. In this form, one number stands for all the lanes."""
 def vceq_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere."""
 def vceq_f32(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere."""
 def vceq_f64(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere."""
+def vceq_p64(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere."""
+def vceq_p8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere."""
 def vceq_s16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere."""
@@ -520,11 +626,23 @@ def vceq_u64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere."""
 def vceq_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere."""
+def vceqd_f64(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vceqd_s64(a: Value | int, b: Value | int) -> Vec:
+    """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vceqd_u64(a: Value | int, b: Value | int) -> Vec:
+    """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vceqh_f16(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere. In this form, one number stands for all the lanes."""
 def vceqq_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere."""
 def vceqq_f32(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere."""
 def vceqq_f64(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere."""
+def vceqq_p64(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere."""
+def vceqq_p8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere."""
 def vceqq_s16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere."""
@@ -542,11 +660,17 @@ def vceqq_u64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere."""
 def vceqq_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere."""
+def vceqs_f32(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere. In this form, one number stands for all the lanes."""
 def vceqz_f16(a: Value) -> Vec:
     """Make a mask: all ones where the lane is equal to zero, and zero elsewhere."""
 def vceqz_f32(a: Value) -> Vec:
     """Make a mask: all ones where the lane is equal to zero, and zero elsewhere."""
 def vceqz_f64(a: Value) -> Vec:
+    """Make a mask: all ones where the lane is equal to zero, and zero elsewhere."""
+def vceqz_p64(a: Value) -> Vec:
+    """Make a mask: all ones where the lane is equal to zero, and zero elsewhere."""
+def vceqz_p8(a: Value) -> Vec:
     """Make a mask: all ones where the lane is equal to zero, and zero elsewhere."""
 def vceqz_s16(a: Value) -> Vec:
     """Make a mask: all ones where the lane is equal to zero, and zero elsewhere."""
@@ -564,11 +688,23 @@ def vceqz_u64(a: Value) -> Vec:
     """Make a mask: all ones where the lane is equal to zero, and zero elsewhere."""
 def vceqz_u8(a: Value) -> Vec:
     """Make a mask: all ones where the lane is equal to zero, and zero elsewhere."""
+def vceqzd_f64(a: Value | float) -> Vec:
+    """Make a mask: all ones where the lane is equal to zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vceqzd_s64(a: Value | int) -> Vec:
+    """Make a mask: all ones where the lane is equal to zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vceqzd_u64(a: Value | int) -> Vec:
+    """Make a mask: all ones where the lane is equal to zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vceqzh_f16(a: Value | float) -> Vec:
+    """Make a mask: all ones where the lane is equal to zero, and zero elsewhere. In this form, one number stands for all the lanes."""
 def vceqzq_f16(a: Value) -> Vec:
     """Make a mask: all ones where the lane is equal to zero, and zero elsewhere."""
 def vceqzq_f32(a: Value) -> Vec:
     """Make a mask: all ones where the lane is equal to zero, and zero elsewhere."""
 def vceqzq_f64(a: Value) -> Vec:
+    """Make a mask: all ones where the lane is equal to zero, and zero elsewhere."""
+def vceqzq_p64(a: Value) -> Vec:
+    """Make a mask: all ones where the lane is equal to zero, and zero elsewhere."""
+def vceqzq_p8(a: Value) -> Vec:
     """Make a mask: all ones where the lane is equal to zero, and zero elsewhere."""
 def vceqzq_s16(a: Value) -> Vec:
     """Make a mask: all ones where the lane is equal to zero, and zero elsewhere."""
@@ -586,6 +722,8 @@ def vceqzq_u64(a: Value) -> Vec:
     """Make a mask: all ones where the lane is equal to zero, and zero elsewhere."""
 def vceqzq_u8(a: Value) -> Vec:
     """Make a mask: all ones where the lane is equal to zero, and zero elsewhere."""
+def vceqzs_f32(a: Value | float) -> Vec:
+    """Make a mask: all ones where the lane is equal to zero, and zero elsewhere. In this form, one number stands for all the lanes."""
 def vcge_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at least the second, and zero elsewhere."""
 def vcge_f32(a: Value, b: Value) -> Vec:
@@ -608,6 +746,14 @@ def vcge_u64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at least the second, and zero elsewhere."""
 def vcge_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at least the second, and zero elsewhere."""
+def vcged_f64(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where the first lane is at least the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vcged_s64(a: Value | int, b: Value | int) -> Vec:
+    """Make a mask: all ones where the first lane is at least the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vcged_u64(a: Value | int, b: Value | int) -> Vec:
+    """Make a mask: all ones where the first lane is at least the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vcgeh_f16(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where the first lane is at least the second, and zero elsewhere. In this form, one number stands for all the lanes."""
 def vcgeq_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at least the second, and zero elsewhere."""
 def vcgeq_f32(a: Value, b: Value) -> Vec:
@@ -630,6 +776,8 @@ def vcgeq_u64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at least the second, and zero elsewhere."""
 def vcgeq_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at least the second, and zero elsewhere."""
+def vcges_f32(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where the first lane is at least the second, and zero elsewhere. In this form, one number stands for all the lanes."""
 def vcgez_f16(a: Value) -> Vec:
     """Make a mask: all ones where the lane is at least zero, and zero elsewhere."""
 def vcgez_f32(a: Value) -> Vec:
@@ -644,6 +792,12 @@ def vcgez_s64(a: Value) -> Vec:
     """Make a mask: all ones where the lane is at least zero, and zero elsewhere."""
 def vcgez_s8(a: Value) -> Vec:
     """Make a mask: all ones where the lane is at least zero, and zero elsewhere."""
+def vcgezd_f64(a: Value | float) -> Vec:
+    """Make a mask: all ones where the lane is at least zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vcgezd_s64(a: Value | int) -> Vec:
+    """Make a mask: all ones where the lane is at least zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vcgezh_f16(a: Value | float) -> Vec:
+    """Make a mask: all ones where the lane is at least zero, and zero elsewhere. In this form, one number stands for all the lanes."""
 def vcgezq_f16(a: Value) -> Vec:
     """Make a mask: all ones where the lane is at least zero, and zero elsewhere."""
 def vcgezq_f32(a: Value) -> Vec:
@@ -658,6 +812,8 @@ def vcgezq_s64(a: Value) -> Vec:
     """Make a mask: all ones where the lane is at least zero, and zero elsewhere."""
 def vcgezq_s8(a: Value) -> Vec:
     """Make a mask: all ones where the lane is at least zero, and zero elsewhere."""
+def vcgezs_f32(a: Value | float) -> Vec:
+    """Make a mask: all ones where the lane is at least zero, and zero elsewhere. In this form, one number stands for all the lanes."""
 def vcgt_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere."""
 def vcgt_f32(a: Value, b: Value) -> Vec:
@@ -680,6 +836,14 @@ def vcgt_u64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere."""
 def vcgt_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere."""
+def vcgtd_f64(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vcgtd_s64(a: Value | int, b: Value | int) -> Vec:
+    """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vcgtd_u64(a: Value | int, b: Value | int) -> Vec:
+    """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vcgth_f16(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere. In this form, one number stands for all the lanes."""
 def vcgtq_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere."""
 def vcgtq_f32(a: Value, b: Value) -> Vec:
@@ -702,6 +866,8 @@ def vcgtq_u64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere."""
 def vcgtq_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere."""
+def vcgts_f32(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere. In this form, one number stands for all the lanes."""
 def vcgtz_f16(a: Value) -> Vec:
     """Make a mask: all ones where the lane is greater than zero, and zero elsewhere."""
 def vcgtz_f32(a: Value) -> Vec:
@@ -716,6 +882,12 @@ def vcgtz_s64(a: Value) -> Vec:
     """Make a mask: all ones where the lane is greater than zero, and zero elsewhere."""
 def vcgtz_s8(a: Value) -> Vec:
     """Make a mask: all ones where the lane is greater than zero, and zero elsewhere."""
+def vcgtzd_f64(a: Value | float) -> Vec:
+    """Make a mask: all ones where the lane is greater than zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vcgtzd_s64(a: Value | int) -> Vec:
+    """Make a mask: all ones where the lane is greater than zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vcgtzh_f16(a: Value | float) -> Vec:
+    """Make a mask: all ones where the lane is greater than zero, and zero elsewhere. In this form, one number stands for all the lanes."""
 def vcgtzq_f16(a: Value) -> Vec:
     """Make a mask: all ones where the lane is greater than zero, and zero elsewhere."""
 def vcgtzq_f32(a: Value) -> Vec:
@@ -730,6 +902,8 @@ def vcgtzq_s64(a: Value) -> Vec:
     """Make a mask: all ones where the lane is greater than zero, and zero elsewhere."""
 def vcgtzq_s8(a: Value) -> Vec:
     """Make a mask: all ones where the lane is greater than zero, and zero elsewhere."""
+def vcgtzs_f32(a: Value | float) -> Vec:
+    """Make a mask: all ones where the lane is greater than zero, and zero elsewhere. In this form, one number stands for all the lanes."""
 def vcle_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at most the second, and zero elsewhere."""
 def vcle_f32(a: Value, b: Value) -> Vec:
@@ -752,6 +926,14 @@ def vcle_u64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at most the second, and zero elsewhere."""
 def vcle_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at most the second, and zero elsewhere."""
+def vcled_f64(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where the first lane is at most the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vcled_s64(a: Value | int, b: Value | int) -> Vec:
+    """Make a mask: all ones where the first lane is at most the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vcled_u64(a: Value | int, b: Value | int) -> Vec:
+    """Make a mask: all ones where the first lane is at most the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vcleh_f16(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where the first lane is at most the second, and zero elsewhere. In this form, one number stands for all the lanes."""
 def vcleq_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at most the second, and zero elsewhere."""
 def vcleq_f32(a: Value, b: Value) -> Vec:
@@ -774,6 +956,8 @@ def vcleq_u64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at most the second, and zero elsewhere."""
 def vcleq_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at most the second, and zero elsewhere."""
+def vcles_f32(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where the first lane is at most the second, and zero elsewhere. In this form, one number stands for all the lanes."""
 def vclez_f16(a: Value) -> Vec:
     """Make a mask: all ones where the lane is at most zero, and zero elsewhere."""
 def vclez_f32(a: Value) -> Vec:
@@ -788,6 +972,12 @@ def vclez_s64(a: Value) -> Vec:
     """Make a mask: all ones where the lane is at most zero, and zero elsewhere."""
 def vclez_s8(a: Value) -> Vec:
     """Make a mask: all ones where the lane is at most zero, and zero elsewhere."""
+def vclezd_f64(a: Value | float) -> Vec:
+    """Make a mask: all ones where the lane is at most zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vclezd_s64(a: Value | int) -> Vec:
+    """Make a mask: all ones where the lane is at most zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vclezh_f16(a: Value | float) -> Vec:
+    """Make a mask: all ones where the lane is at most zero, and zero elsewhere. In this form, one number stands for all the lanes."""
 def vclezq_f16(a: Value) -> Vec:
     """Make a mask: all ones where the lane is at most zero, and zero elsewhere."""
 def vclezq_f32(a: Value) -> Vec:
@@ -802,6 +992,32 @@ def vclezq_s64(a: Value) -> Vec:
     """Make a mask: all ones where the lane is at most zero, and zero elsewhere."""
 def vclezq_s8(a: Value) -> Vec:
     """Make a mask: all ones where the lane is at most zero, and zero elsewhere."""
+def vclezs_f32(a: Value | float) -> Vec:
+    """Make a mask: all ones where the lane is at most zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vcls_s16(a: Value) -> Vec:
+    """Count the bits that follow the top bit of each lane and are the same as it."""
+def vcls_s32(a: Value) -> Vec:
+    """Count the bits that follow the top bit of each lane and are the same as it."""
+def vcls_s8(a: Value) -> Vec:
+    """Count the bits that follow the top bit of each lane and are the same as it."""
+def vcls_u16(a: Value) -> Vec:
+    """Count the bits that follow the top bit of each lane and are the same as it."""
+def vcls_u32(a: Value) -> Vec:
+    """Count the bits that follow the top bit of each lane and are the same as it."""
+def vcls_u8(a: Value) -> Vec:
+    """Count the bits that follow the top bit of each lane and are the same as it."""
+def vclsq_s16(a: Value) -> Vec:
+    """Count the bits that follow the top bit of each lane and are the same as it."""
+def vclsq_s32(a: Value) -> Vec:
+    """Count the bits that follow the top bit of each lane and are the same as it."""
+def vclsq_s8(a: Value) -> Vec:
+    """Count the bits that follow the top bit of each lane and are the same as it."""
+def vclsq_u16(a: Value) -> Vec:
+    """Count the bits that follow the top bit of each lane and are the same as it."""
+def vclsq_u32(a: Value) -> Vec:
+    """Count the bits that follow the top bit of each lane and are the same as it."""
+def vclsq_u8(a: Value) -> Vec:
+    """Count the bits that follow the top bit of each lane and are the same as it."""
 def vclt_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is less than the second, and zero elsewhere."""
 def vclt_f32(a: Value, b: Value) -> Vec:
@@ -824,6 +1040,14 @@ def vclt_u64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is less than the second, and zero elsewhere."""
 def vclt_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is less than the second, and zero elsewhere."""
+def vcltd_f64(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where the first lane is less than the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vcltd_s64(a: Value | int, b: Value | int) -> Vec:
+    """Make a mask: all ones where the first lane is less than the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vcltd_u64(a: Value | int, b: Value | int) -> Vec:
+    """Make a mask: all ones where the first lane is less than the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vclth_f16(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where the first lane is less than the second, and zero elsewhere. In this form, one number stands for all the lanes."""
 def vcltq_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is less than the second, and zero elsewhere."""
 def vcltq_f32(a: Value, b: Value) -> Vec:
@@ -846,6 +1070,8 @@ def vcltq_u64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is less than the second, and zero elsewhere."""
 def vcltq_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is less than the second, and zero elsewhere."""
+def vclts_f32(a: Value | float, b: Value | float) -> Vec:
+    """Make a mask: all ones where the first lane is less than the second, and zero elsewhere. In this form, one number stands for all the lanes."""
 def vcltz_f16(a: Value) -> Vec:
     """Make a mask: all ones where the lane is less than zero, and zero elsewhere."""
 def vcltz_f32(a: Value) -> Vec:
@@ -860,6 +1086,12 @@ def vcltz_s64(a: Value) -> Vec:
     """Make a mask: all ones where the lane is less than zero, and zero elsewhere."""
 def vcltz_s8(a: Value) -> Vec:
     """Make a mask: all ones where the lane is less than zero, and zero elsewhere."""
+def vcltzd_f64(a: Value | float) -> Vec:
+    """Make a mask: all ones where the lane is less than zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vcltzd_s64(a: Value | int) -> Vec:
+    """Make a mask: all ones where the lane is less than zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vcltzh_f16(a: Value | float) -> Vec:
+    """Make a mask: all ones where the lane is less than zero, and zero elsewhere. In this form, one number stands for all the lanes."""
 def vcltzq_f16(a: Value) -> Vec:
     """Make a mask: all ones where the lane is less than zero, and zero elsewhere."""
 def vcltzq_f32(a: Value) -> Vec:
@@ -874,6 +1106,8 @@ def vcltzq_s64(a: Value) -> Vec:
     """Make a mask: all ones where the lane is less than zero, and zero elsewhere."""
 def vcltzq_s8(a: Value) -> Vec:
     """Make a mask: all ones where the lane is less than zero, and zero elsewhere."""
+def vcltzs_f32(a: Value | float) -> Vec:
+    """Make a mask: all ones where the lane is less than zero, and zero elsewhere. In this form, one number stands for all the lanes."""
 def vclz_s16(a: Value) -> Vec:
     """Count the zeros above the highest set bit of each lane."""
 def vclz_s32(a: Value) -> Vec:
@@ -898,9 +1132,117 @@ def vclzq_u32(a: Value) -> Vec:
     """Count the zeros above the highest set bit of each lane."""
 def vclzq_u8(a: Value) -> Vec:
     """Count the zeros above the highest set bit of each lane."""
+def vcmla_f16(a: Value, b: Value, c: Value) -> Vec:
+    """Add half a complex product: the second operand's real part times the third."""
+def vcmla_f32(a: Value, b: Value, c: Value) -> Vec:
+    """Add half a complex product: the second operand's real part times the third."""
+def vcmla_lane_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's real part times the third. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmla_lane_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's real part times the third. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmla_laneq_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's real part times the third. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmla_laneq_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's real part times the third. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmla_rot180_f16(a: Value, b: Value, c: Value) -> Vec:
+    """Add half a complex product: the second operand's real part times the third, turned by 180°."""
+def vcmla_rot180_f32(a: Value, b: Value, c: Value) -> Vec:
+    """Add half a complex product: the second operand's real part times the third, turned by 180°."""
+def vcmla_rot180_lane_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's real part times the third, turned by 180°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmla_rot180_lane_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's real part times the third, turned by 180°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmla_rot180_laneq_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's real part times the third, turned by 180°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmla_rot180_laneq_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's real part times the third, turned by 180°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmla_rot270_f16(a: Value, b: Value, c: Value) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 270°."""
+def vcmla_rot270_f32(a: Value, b: Value, c: Value) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 270°."""
+def vcmla_rot270_lane_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 270°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmla_rot270_lane_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 270°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmla_rot270_laneq_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 270°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmla_rot270_laneq_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 270°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmla_rot90_f16(a: Value, b: Value, c: Value) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 90°."""
+def vcmla_rot90_f32(a: Value, b: Value, c: Value) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 90°."""
+def vcmla_rot90_lane_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 90°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmla_rot90_lane_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 90°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmla_rot90_laneq_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 90°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmla_rot90_laneq_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 90°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmlaq_f16(a: Value, b: Value, c: Value) -> Vec:
+    """Add half a complex product: the second operand's real part times the third."""
+def vcmlaq_f32(a: Value, b: Value, c: Value) -> Vec:
+    """Add half a complex product: the second operand's real part times the third."""
+def vcmlaq_f64(a: Value, b: Value, c: Value) -> Vec:
+    """Add half a complex product: the second operand's real part times the third."""
+def vcmlaq_lane_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's real part times the third. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmlaq_lane_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's real part times the third. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmlaq_laneq_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's real part times the third. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmlaq_laneq_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's real part times the third. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmlaq_rot180_f16(a: Value, b: Value, c: Value) -> Vec:
+    """Add half a complex product: the second operand's real part times the third, turned by 180°."""
+def vcmlaq_rot180_f32(a: Value, b: Value, c: Value) -> Vec:
+    """Add half a complex product: the second operand's real part times the third, turned by 180°."""
+def vcmlaq_rot180_f64(a: Value, b: Value, c: Value) -> Vec:
+    """Add half a complex product: the second operand's real part times the third, turned by 180°."""
+def vcmlaq_rot180_lane_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's real part times the third, turned by 180°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmlaq_rot180_lane_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's real part times the third, turned by 180°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmlaq_rot180_laneq_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's real part times the third, turned by 180°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmlaq_rot180_laneq_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's real part times the third, turned by 180°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmlaq_rot270_f16(a: Value, b: Value, c: Value) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 270°."""
+def vcmlaq_rot270_f32(a: Value, b: Value, c: Value) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 270°."""
+def vcmlaq_rot270_f64(a: Value, b: Value, c: Value) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 270°."""
+def vcmlaq_rot270_lane_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 270°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmlaq_rot270_lane_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 270°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmlaq_rot270_laneq_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 270°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmlaq_rot270_laneq_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 270°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmlaq_rot90_f16(a: Value, b: Value, c: Value) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 90°."""
+def vcmlaq_rot90_f32(a: Value, b: Value, c: Value) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 90°."""
+def vcmlaq_rot90_f64(a: Value, b: Value, c: Value) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 90°."""
+def vcmlaq_rot90_lane_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 90°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmlaq_rot90_lane_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 90°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmlaq_rot90_laneq_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 90°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcmlaq_rot90_laneq_f32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Add half a complex product: the second operand's imaginary part times the third, turned by 90°. The last factor is one chosen group of 2 lanes, the same for every result."""
+def vcnt_p8(a: Value) -> Vec:
+    """Count the bits that are set in each byte."""
 def vcnt_s8(a: Value) -> Vec:
     """Count the bits that are set in each byte."""
 def vcnt_u8(a: Value) -> Vec:
+    """Count the bits that are set in each byte."""
+def vcntq_p8(a: Value) -> Vec:
     """Count the bits that are set in each byte."""
 def vcntq_s8(a: Value) -> Vec:
     """Count the bits that are set in each byte."""
@@ -913,6 +1255,12 @@ def vcombine_f16(low: Value, high: Value) -> Vec:
 def vcombine_f32(low: Value, high: Value) -> Vec:
     """Join two 64-bit registers into one of 128 bits, the first in the low lanes."""
 def vcombine_f64(low: Value, high: Value) -> Vec:
+    """Join two 64-bit registers into one of 128 bits, the first in the low lanes."""
+def vcombine_p16(low: Value, high: Value) -> Vec:
+    """Join two 64-bit registers into one of 128 bits, the first in the low lanes."""
+def vcombine_p64(low: Value, high: Value) -> Vec:
+    """Join two 64-bit registers into one of 128 bits, the first in the low lanes."""
+def vcombine_p8(low: Value, high: Value) -> Vec:
     """Join two 64-bit registers into one of 128 bits, the first in the low lanes."""
 def vcombine_s16(low: Value, high: Value) -> Vec:
     """Join two 64-bit registers into one of 128 bits, the first in the low lanes."""
@@ -930,6 +1278,118 @@ def vcombine_u64(low: Value, high: Value) -> Vec:
     """Join two 64-bit registers into one of 128 bits, the first in the low lanes."""
 def vcombine_u8(low: Value, high: Value) -> Vec:
     """Join two 64-bit registers into one of 128 bits, the first in the low lanes."""
+def vcopy_lane_bf16(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_lane_f32(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_lane_f64(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_lane_p16(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_lane_p64(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_lane_p8(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_lane_s16(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_lane_s32(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_lane_s64(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_lane_s8(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_lane_u16(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_lane_u32(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_lane_u64(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_lane_u8(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_laneq_bf16(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_laneq_f32(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_laneq_f64(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_laneq_p16(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_laneq_p64(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_laneq_p8(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_laneq_s16(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_laneq_s32(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_laneq_s64(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_laneq_s8(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_laneq_u16(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_laneq_u32(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_laneq_u64(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopy_laneq_u8(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_lane_bf16(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_lane_f32(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_lane_f64(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_lane_p16(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_lane_p64(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_lane_p8(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_lane_s16(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_lane_s32(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_lane_s64(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_lane_s8(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_lane_u16(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_lane_u32(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_lane_u64(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_lane_u8(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_laneq_bf16(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_laneq_f32(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_laneq_f64(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_laneq_p16(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_laneq_p64(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_laneq_p8(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_laneq_s16(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_laneq_s32(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_laneq_s64(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_laneq_s8(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_laneq_u16(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_laneq_u32(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_laneq_u64(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
+def vcopyq_laneq_u8(a: Value, lane1: int, b: Value, lane2: int) -> Vec:
+    """Copy one lane of the second register into one of the first, whose others keep their values."""
 def vcreate_bf16(bits: Value | int) -> Vec:
     """Cut a 64-bit number into lanes, with its lowest bits in lane 0."""
 def vcreate_f16(bits: Value | int) -> Vec:
@@ -937,6 +1397,12 @@ def vcreate_f16(bits: Value | int) -> Vec:
 def vcreate_f32(bits: Value | int) -> Vec:
     """Cut a 64-bit number into lanes, with its lowest bits in lane 0."""
 def vcreate_f64(bits: Value | int) -> Vec:
+    """Cut a 64-bit number into lanes, with its lowest bits in lane 0."""
+def vcreate_p16(bits: Value | int) -> Vec:
+    """Cut a 64-bit number into lanes, with its lowest bits in lane 0."""
+def vcreate_p64(bits: Value | int) -> Vec:
+    """Cut a 64-bit number into lanes, with its lowest bits in lane 0."""
+def vcreate_p8(bits: Value | int) -> Vec:
     """Cut a 64-bit number into lanes, with its lowest bits in lane 0."""
 def vcreate_s16(bits: Value | int) -> Vec:
     """Cut a 64-bit number into lanes, with its lowest bits in lane 0."""
@@ -958,6 +1424,10 @@ def vcvt_bf16_f32(a: Value) -> Vec:
     """Convert each float to the nearest one of half the width, with ties to even."""
 def vcvt_f16_f32(a: Value) -> Vec:
     """Convert each float to the nearest one of half the width, with ties to even."""
+def vcvt_f16_s16(a: Value) -> Vec:
+    """Convert each integer to the nearest float."""
+def vcvt_f16_u16(a: Value) -> Vec:
+    """Convert each integer to the nearest float."""
 def vcvt_f32_bf16(a: Value) -> Vec:
     """Widen each bf16 to f32, by putting 16 zero bits below it."""
 def vcvt_f32_f16(a: Value) -> Vec:
@@ -974,82 +1444,298 @@ def vcvt_f64_s64(a: Value) -> Vec:
     """Convert each integer to the nearest float."""
 def vcvt_f64_u64(a: Value) -> Vec:
     """Convert each integer to the nearest float."""
+def vcvt_high_f16_f32(low: Value, a: Value) -> Vec:
+    """Convert each float to the nearest one of half the width, with ties to even. The results go above the lanes of the first register."""
 def vcvt_high_f32_f16(a: Value) -> Vec:
     """Widen each float of the high half to 32 bits, exactly."""
+def vcvt_high_f32_f64(low: Value, a: Value) -> Vec:
+    """Convert each float to the nearest one of half the width, with ties to even. The results go above the lanes of the first register."""
 def vcvt_high_f64_f32(a: Value) -> Vec:
     """Widen each float of the high half to 64 bits, exactly."""
+def vcvt_n_f16_s16(a: Value, n: int) -> Vec:
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float."""
+def vcvt_n_f16_u16(a: Value, n: int) -> Vec:
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float."""
+def vcvt_n_f32_s32(a: Value, n: int) -> Vec:
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float."""
+def vcvt_n_f32_u32(a: Value, n: int) -> Vec:
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float."""
+def vcvt_n_f64_s64(a: Value, n: int) -> Vec:
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float."""
+def vcvt_n_f64_u64(a: Value, n: int) -> Vec:
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float."""
+def vcvt_n_s16_f16(a: Value, n: int) -> Vec:
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate."""
+def vcvt_n_s32_f32(a: Value, n: int) -> Vec:
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate."""
+def vcvt_n_s64_f64(a: Value, n: int) -> Vec:
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate."""
+def vcvt_n_u16_f16(a: Value, n: int) -> Vec:
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate."""
+def vcvt_n_u32_f32(a: Value, n: int) -> Vec:
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate."""
+def vcvt_n_u64_f64(a: Value, n: int) -> Vec:
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate."""
+def vcvt_s16_f16(a: Value) -> Vec:
+    """Convert each float to i16, rounding towards zero; too large saturates, and NaN gives 0."""
 def vcvt_s32_f32(a: Value) -> Vec:
     """Convert each float to i32, rounding towards zero; too large saturates, and NaN gives 0."""
 def vcvt_s64_f64(a: Value) -> Vec:
     """Convert each float to i64, rounding towards zero; too large saturates, and NaN gives 0."""
+def vcvt_u16_f16(a: Value) -> Vec:
+    """Convert each float to u16, rounding towards zero; too large saturates, and NaN gives 0."""
 def vcvt_u32_f32(a: Value) -> Vec:
     """Convert each float to u32, rounding towards zero; too large saturates, and NaN gives 0."""
 def vcvt_u64_f64(a: Value) -> Vec:
     """Convert each float to u64, rounding towards zero; too large saturates, and NaN gives 0."""
+def vcvta_s16_f16(a: Value) -> Vec:
+    """Convert each float to i16, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0."""
 def vcvta_s32_f32(a: Value) -> Vec:
     """Convert each float to i32, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0."""
 def vcvta_s64_f64(a: Value) -> Vec:
     """Convert each float to i64, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0."""
+def vcvta_u16_f16(a: Value) -> Vec:
+    """Convert each float to u16, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0."""
 def vcvta_u32_f32(a: Value) -> Vec:
     """Convert each float to u32, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0."""
 def vcvta_u64_f64(a: Value) -> Vec:
     """Convert each float to u64, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0."""
+def vcvtad_s64_f64(a: Value | float) -> Vec:
+    """Convert each float to i64, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtad_u64_f64(a: Value | float) -> Vec:
+    """Convert each float to u64, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtah_f32_bf16(a: Value | float) -> Vec:
+    """Make an f32 of one bf16, by putting 16 zero bits below it."""
+def vcvtah_s16_f16(a: Value | float) -> Vec:
+    """Convert each float to i16, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtah_s32_f16(a: Value | float) -> Vec:
+    """Convert each float to i32, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtah_s64_f16(a: Value | float) -> Vec:
+    """Convert each float to i64, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtah_u16_f16(a: Value | float) -> Vec:
+    """Convert each float to u16, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtah_u32_f16(a: Value | float) -> Vec:
+    """Convert each float to u32, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtah_u64_f16(a: Value | float) -> Vec:
+    """Convert each float to u64, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtaq_s16_f16(a: Value) -> Vec:
+    """Convert each float to i16, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0."""
 def vcvtaq_s32_f32(a: Value) -> Vec:
     """Convert each float to i32, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0."""
 def vcvtaq_s64_f64(a: Value) -> Vec:
     """Convert each float to i64, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0."""
+def vcvtaq_u16_f16(a: Value) -> Vec:
+    """Convert each float to u16, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0."""
 def vcvtaq_u32_f32(a: Value) -> Vec:
     """Convert each float to u32, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0."""
 def vcvtaq_u64_f64(a: Value) -> Vec:
     """Convert each float to u64, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0."""
+def vcvtas_s32_f32(a: Value | float) -> Vec:
+    """Convert each float to i32, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtas_u32_f32(a: Value | float) -> Vec:
+    """Convert each float to u32, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtd_f64_s64(a: Value | int) -> Vec:
+    """Convert each integer to the nearest float. In this form, one number stands for all the lanes."""
+def vcvtd_f64_u64(a: Value | int) -> Vec:
+    """Convert each integer to the nearest float. In this form, one number stands for all the lanes."""
+def vcvtd_n_f64_s64(a: Value | int, n: int) -> Vec:
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float. In this form, one number stands for all the lanes."""
+def vcvtd_n_f64_u64(a: Value | int, n: int) -> Vec:
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float. In this form, one number stands for all the lanes."""
+def vcvtd_n_s64_f64(a: Value | float, n: int) -> Vec:
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. In this form, one number stands for all the lanes."""
+def vcvtd_n_u64_f64(a: Value | float, n: int) -> Vec:
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. In this form, one number stands for all the lanes."""
+def vcvtd_s64_f64(a: Value | float) -> Vec:
+    """Convert each float to i64, rounding towards zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtd_u64_f64(a: Value | float) -> Vec:
+    """Convert each float to u64, rounding towards zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvth_bf16_f32(a: Value | float) -> Vec:
+    """Round one f32 to the nearest bf16, with ties to even."""
+def vcvth_f16_s16(a: Value | int) -> Vec:
+    """Convert each integer to the nearest float. In this form, one number stands for all the lanes."""
+def vcvth_f16_s32(a: Value | int) -> Vec:
+    """Convert each integer to the nearest float. In this form, one number stands for all the lanes."""
+def vcvth_f16_s64(a: Value | int) -> Vec:
+    """Convert each integer to the nearest float. In this form, one number stands for all the lanes."""
+def vcvth_f16_u16(a: Value | int) -> Vec:
+    """Convert each integer to the nearest float. In this form, one number stands for all the lanes."""
+def vcvth_f16_u32(a: Value | int) -> Vec:
+    """Convert each integer to the nearest float. In this form, one number stands for all the lanes."""
+def vcvth_f16_u64(a: Value | int) -> Vec:
+    """Convert each integer to the nearest float. In this form, one number stands for all the lanes."""
+def vcvth_n_f16_s16(a: Value | int, n: int) -> Vec:
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float. In this form, one number stands for all the lanes."""
+def vcvth_n_f16_s32(a: Value | int, n: int) -> Vec:
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float. In this form, one number stands for all the lanes."""
+def vcvth_n_f16_s64(a: Value | int, n: int) -> Vec:
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float. In this form, one number stands for all the lanes."""
+def vcvth_n_f16_u16(a: Value | int, n: int) -> Vec:
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float. In this form, one number stands for all the lanes."""
+def vcvth_n_f16_u32(a: Value | int, n: int) -> Vec:
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float. In this form, one number stands for all the lanes."""
+def vcvth_n_f16_u64(a: Value | int, n: int) -> Vec:
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float. In this form, one number stands for all the lanes."""
+def vcvth_n_s16_f16(a: Value | float, n: int) -> Vec:
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. In this form, one number stands for all the lanes."""
+def vcvth_n_s32_f16(a: Value | float, n: int) -> Vec:
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. In this form, one number stands for all the lanes."""
+def vcvth_n_s64_f16(a: Value | float, n: int) -> Vec:
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. In this form, one number stands for all the lanes."""
+def vcvth_n_u16_f16(a: Value | float, n: int) -> Vec:
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. In this form, one number stands for all the lanes."""
+def vcvth_n_u32_f16(a: Value | float, n: int) -> Vec:
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. In this form, one number stands for all the lanes."""
+def vcvth_n_u64_f16(a: Value | float, n: int) -> Vec:
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. In this form, one number stands for all the lanes."""
+def vcvth_s16_f16(a: Value | float) -> Vec:
+    """Convert each float to i16, rounding towards zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvth_s32_f16(a: Value | float) -> Vec:
+    """Convert each float to i32, rounding towards zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvth_s64_f16(a: Value | float) -> Vec:
+    """Convert each float to i64, rounding towards zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvth_u16_f16(a: Value | float) -> Vec:
+    """Convert each float to u16, rounding towards zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvth_u32_f16(a: Value | float) -> Vec:
+    """Convert each float to u32, rounding towards zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvth_u64_f16(a: Value | float) -> Vec:
+    """Convert each float to u64, rounding towards zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtm_s16_f16(a: Value) -> Vec:
+    """Convert each float to i16, rounding down; too large saturates, and NaN gives 0."""
 def vcvtm_s32_f32(a: Value) -> Vec:
     """Convert each float to i32, rounding down; too large saturates, and NaN gives 0."""
 def vcvtm_s64_f64(a: Value) -> Vec:
     """Convert each float to i64, rounding down; too large saturates, and NaN gives 0."""
+def vcvtm_u16_f16(a: Value) -> Vec:
+    """Convert each float to u16, rounding down; too large saturates, and NaN gives 0."""
 def vcvtm_u32_f32(a: Value) -> Vec:
     """Convert each float to u32, rounding down; too large saturates, and NaN gives 0."""
 def vcvtm_u64_f64(a: Value) -> Vec:
     """Convert each float to u64, rounding down; too large saturates, and NaN gives 0."""
+def vcvtmd_s64_f64(a: Value | float) -> Vec:
+    """Convert each float to i64, rounding down; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtmd_u64_f64(a: Value | float) -> Vec:
+    """Convert each float to u64, rounding down; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtmh_s16_f16(a: Value | float) -> Vec:
+    """Convert each float to i16, rounding down; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtmh_s32_f16(a: Value | float) -> Vec:
+    """Convert each float to i32, rounding down; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtmh_s64_f16(a: Value | float) -> Vec:
+    """Convert each float to i64, rounding down; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtmh_u16_f16(a: Value | float) -> Vec:
+    """Convert each float to u16, rounding down; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtmh_u32_f16(a: Value | float) -> Vec:
+    """Convert each float to u32, rounding down; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtmh_u64_f16(a: Value | float) -> Vec:
+    """Convert each float to u64, rounding down; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtmq_s16_f16(a: Value) -> Vec:
+    """Convert each float to i16, rounding down; too large saturates, and NaN gives 0."""
 def vcvtmq_s32_f32(a: Value) -> Vec:
     """Convert each float to i32, rounding down; too large saturates, and NaN gives 0."""
 def vcvtmq_s64_f64(a: Value) -> Vec:
     """Convert each float to i64, rounding down; too large saturates, and NaN gives 0."""
+def vcvtmq_u16_f16(a: Value) -> Vec:
+    """Convert each float to u16, rounding down; too large saturates, and NaN gives 0."""
 def vcvtmq_u32_f32(a: Value) -> Vec:
     """Convert each float to u32, rounding down; too large saturates, and NaN gives 0."""
 def vcvtmq_u64_f64(a: Value) -> Vec:
     """Convert each float to u64, rounding down; too large saturates, and NaN gives 0."""
+def vcvtms_s32_f32(a: Value | float) -> Vec:
+    """Convert each float to i32, rounding down; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtms_u32_f32(a: Value | float) -> Vec:
+    """Convert each float to u32, rounding down; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtn_s16_f16(a: Value) -> Vec:
+    """Convert each float to i16, rounding to nearest, ties to even; too large saturates, and NaN gives 0."""
 def vcvtn_s32_f32(a: Value) -> Vec:
     """Convert each float to i32, rounding to nearest, ties to even; too large saturates, and NaN gives 0."""
 def vcvtn_s64_f64(a: Value) -> Vec:
     """Convert each float to i64, rounding to nearest, ties to even; too large saturates, and NaN gives 0."""
+def vcvtn_u16_f16(a: Value) -> Vec:
+    """Convert each float to u16, rounding to nearest, ties to even; too large saturates, and NaN gives 0."""
 def vcvtn_u32_f32(a: Value) -> Vec:
     """Convert each float to u32, rounding to nearest, ties to even; too large saturates, and NaN gives 0."""
 def vcvtn_u64_f64(a: Value) -> Vec:
     """Convert each float to u64, rounding to nearest, ties to even; too large saturates, and NaN gives 0."""
+def vcvtnd_s64_f64(a: Value | float) -> Vec:
+    """Convert each float to i64, rounding to nearest, ties to even; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtnd_u64_f64(a: Value | float) -> Vec:
+    """Convert each float to u64, rounding to nearest, ties to even; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtnh_s16_f16(a: Value | float) -> Vec:
+    """Convert each float to i16, rounding to nearest, ties to even; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtnh_s32_f16(a: Value | float) -> Vec:
+    """Convert each float to i32, rounding to nearest, ties to even; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtnh_s64_f16(a: Value | float) -> Vec:
+    """Convert each float to i64, rounding to nearest, ties to even; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtnh_u16_f16(a: Value | float) -> Vec:
+    """Convert each float to u16, rounding to nearest, ties to even; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtnh_u32_f16(a: Value | float) -> Vec:
+    """Convert each float to u32, rounding to nearest, ties to even; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtnh_u64_f16(a: Value | float) -> Vec:
+    """Convert each float to u64, rounding to nearest, ties to even; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtnq_s16_f16(a: Value) -> Vec:
+    """Convert each float to i16, rounding to nearest, ties to even; too large saturates, and NaN gives 0."""
 def vcvtnq_s32_f32(a: Value) -> Vec:
     """Convert each float to i32, rounding to nearest, ties to even; too large saturates, and NaN gives 0."""
 def vcvtnq_s64_f64(a: Value) -> Vec:
     """Convert each float to i64, rounding to nearest, ties to even; too large saturates, and NaN gives 0."""
+def vcvtnq_u16_f16(a: Value) -> Vec:
+    """Convert each float to u16, rounding to nearest, ties to even; too large saturates, and NaN gives 0."""
 def vcvtnq_u32_f32(a: Value) -> Vec:
     """Convert each float to u32, rounding to nearest, ties to even; too large saturates, and NaN gives 0."""
 def vcvtnq_u64_f64(a: Value) -> Vec:
     """Convert each float to u64, rounding to nearest, ties to even; too large saturates, and NaN gives 0."""
+def vcvtns_s32_f32(a: Value | float) -> Vec:
+    """Convert each float to i32, rounding to nearest, ties to even; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtns_u32_f32(a: Value | float) -> Vec:
+    """Convert each float to u32, rounding to nearest, ties to even; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtp_s16_f16(a: Value) -> Vec:
+    """Convert each float to i16, rounding up; too large saturates, and NaN gives 0."""
 def vcvtp_s32_f32(a: Value) -> Vec:
     """Convert each float to i32, rounding up; too large saturates, and NaN gives 0."""
 def vcvtp_s64_f64(a: Value) -> Vec:
     """Convert each float to i64, rounding up; too large saturates, and NaN gives 0."""
+def vcvtp_u16_f16(a: Value) -> Vec:
+    """Convert each float to u16, rounding up; too large saturates, and NaN gives 0."""
 def vcvtp_u32_f32(a: Value) -> Vec:
     """Convert each float to u32, rounding up; too large saturates, and NaN gives 0."""
 def vcvtp_u64_f64(a: Value) -> Vec:
     """Convert each float to u64, rounding up; too large saturates, and NaN gives 0."""
+def vcvtpd_s64_f64(a: Value | float) -> Vec:
+    """Convert each float to i64, rounding up; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtpd_u64_f64(a: Value | float) -> Vec:
+    """Convert each float to u64, rounding up; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtph_s16_f16(a: Value | float) -> Vec:
+    """Convert each float to i16, rounding up; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtph_s32_f16(a: Value | float) -> Vec:
+    """Convert each float to i32, rounding up; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtph_s64_f16(a: Value | float) -> Vec:
+    """Convert each float to i64, rounding up; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtph_u16_f16(a: Value | float) -> Vec:
+    """Convert each float to u16, rounding up; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtph_u32_f16(a: Value | float) -> Vec:
+    """Convert each float to u32, rounding up; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtph_u64_f16(a: Value | float) -> Vec:
+    """Convert each float to u64, rounding up; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtpq_s16_f16(a: Value) -> Vec:
+    """Convert each float to i16, rounding up; too large saturates, and NaN gives 0."""
 def vcvtpq_s32_f32(a: Value) -> Vec:
     """Convert each float to i32, rounding up; too large saturates, and NaN gives 0."""
 def vcvtpq_s64_f64(a: Value) -> Vec:
     """Convert each float to i64, rounding up; too large saturates, and NaN gives 0."""
+def vcvtpq_u16_f16(a: Value) -> Vec:
+    """Convert each float to u16, rounding up; too large saturates, and NaN gives 0."""
 def vcvtpq_u32_f32(a: Value) -> Vec:
     """Convert each float to u32, rounding up; too large saturates, and NaN gives 0."""
 def vcvtpq_u64_f64(a: Value) -> Vec:
     """Convert each float to u64, rounding up; too large saturates, and NaN gives 0."""
+def vcvtps_s32_f32(a: Value | float) -> Vec:
+    """Convert each float to i32, rounding up; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtps_u32_f32(a: Value | float) -> Vec:
+    """Convert each float to u32, rounding up; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtq_f16_s16(a: Value) -> Vec:
+    """Convert each integer to the nearest float."""
+def vcvtq_f16_u16(a: Value) -> Vec:
+    """Convert each integer to the nearest float."""
 def vcvtq_f32_s32(a: Value) -> Vec:
     """Convert each integer to the nearest float."""
 def vcvtq_f32_u32(a: Value) -> Vec:
@@ -1058,24 +1744,80 @@ def vcvtq_f64_s64(a: Value) -> Vec:
     """Convert each integer to the nearest float."""
 def vcvtq_f64_u64(a: Value) -> Vec:
     """Convert each integer to the nearest float."""
+def vcvtq_high_bf16_f32(low: Value, a: Value) -> Vec:
+    """Round each f32 to the nearest bf16, above the low half of the first register."""
 def vcvtq_high_f32_bf16(a: Value) -> Vec:
     """Widen each bf16 of the high half to f32, by putting 16 zero bits below it."""
+def vcvtq_low_bf16_f32(a: Value) -> Vec:
+    """Round each f32 to the nearest bf16, in the low half of a register whose high half is zero."""
 def vcvtq_low_f32_bf16(a: Value) -> Vec:
     """Widen each bf16 of the low half to f32, by putting 16 zero bits below it."""
+def vcvtq_n_f16_s16(a: Value, n: int) -> Vec:
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float."""
+def vcvtq_n_f16_u16(a: Value, n: int) -> Vec:
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float."""
+def vcvtq_n_f32_s32(a: Value, n: int) -> Vec:
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float."""
+def vcvtq_n_f32_u32(a: Value, n: int) -> Vec:
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float."""
+def vcvtq_n_f64_s64(a: Value, n: int) -> Vec:
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float."""
+def vcvtq_n_f64_u64(a: Value, n: int) -> Vec:
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float."""
+def vcvtq_n_s16_f16(a: Value, n: int) -> Vec:
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate."""
+def vcvtq_n_s32_f32(a: Value, n: int) -> Vec:
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate."""
+def vcvtq_n_s64_f64(a: Value, n: int) -> Vec:
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate."""
+def vcvtq_n_u16_f16(a: Value, n: int) -> Vec:
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate."""
+def vcvtq_n_u32_f32(a: Value, n: int) -> Vec:
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate."""
+def vcvtq_n_u64_f64(a: Value, n: int) -> Vec:
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate."""
+def vcvtq_s16_f16(a: Value) -> Vec:
+    """Convert each float to i16, rounding towards zero; too large saturates, and NaN gives 0."""
 def vcvtq_s32_f32(a: Value) -> Vec:
     """Convert each float to i32, rounding towards zero; too large saturates, and NaN gives 0."""
 def vcvtq_s64_f64(a: Value) -> Vec:
     """Convert each float to i64, rounding towards zero; too large saturates, and NaN gives 0."""
+def vcvtq_u16_f16(a: Value) -> Vec:
+    """Convert each float to u16, rounding towards zero; too large saturates, and NaN gives 0."""
 def vcvtq_u32_f32(a: Value) -> Vec:
     """Convert each float to u32, rounding towards zero; too large saturates, and NaN gives 0."""
 def vcvtq_u64_f64(a: Value) -> Vec:
     """Convert each float to u64, rounding towards zero; too large saturates, and NaN gives 0."""
+def vcvts_f32_s32(a: Value | int) -> Vec:
+    """Convert each integer to the nearest float. In this form, one number stands for all the lanes."""
+def vcvts_f32_u32(a: Value | int) -> Vec:
+    """Convert each integer to the nearest float. In this form, one number stands for all the lanes."""
+def vcvts_n_f32_s32(a: Value | int, n: int) -> Vec:
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float. In this form, one number stands for all the lanes."""
+def vcvts_n_f32_u32(a: Value | int, n: int) -> Vec:
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float. In this form, one number stands for all the lanes."""
+def vcvts_n_s32_f32(a: Value | float, n: int) -> Vec:
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. In this form, one number stands for all the lanes."""
+def vcvts_n_u32_f32(a: Value | float, n: int) -> Vec:
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. In this form, one number stands for all the lanes."""
+def vcvts_s32_f32(a: Value | float) -> Vec:
+    """Convert each float to i32, rounding towards zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvts_u32_f32(a: Value | float) -> Vec:
+    """Convert each float to u32, rounding towards zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+def vcvtx_f32_f64(a: Value) -> Vec:
+    """Shorten each f64 to an f32, rounding to odd, so that a second rounding does no harm."""
+def vcvtx_high_f32_f64(low: Value, a: Value) -> Vec:
+    """Shorten each f64 to an f32, rounding to odd, so that a second rounding does no harm. The results go above the lanes of the first register."""
+def vcvtxd_f32_f64(a: Value | float) -> Vec:
+    """Shorten each f64 to an f32, rounding to odd, so that a second rounding does no harm. In this form, one number stands for all the lanes."""
 def vdiv_f16(a: Value, b: Value) -> Vec:
     """Divide, lane by lane."""
 def vdiv_f32(a: Value, b: Value) -> Vec:
     """Divide, lane by lane."""
 def vdiv_f64(a: Value, b: Value) -> Vec:
     """Divide, lane by lane."""
+def vdivh_f16(a: Value | float, b: Value | float) -> Vec:
+    """Divide, lane by lane. In this form, one number stands for all the lanes."""
 def vdivq_f16(a: Value, b: Value) -> Vec:
     """Divide, lane by lane."""
 def vdivq_f32(a: Value, b: Value) -> Vec:
@@ -1114,6 +1856,12 @@ def vdup_lane_f32(a: Value, lane: int) -> Vec:
     """Broadcast one lane to every lane."""
 def vdup_lane_f64(a: Value, lane: int) -> Vec:
     """Broadcast one lane to every lane."""
+def vdup_lane_p16(a: Value, lane: int) -> Vec:
+    """Broadcast one lane to every lane."""
+def vdup_lane_p64(a: Value, lane: int) -> Vec:
+    """Broadcast one lane to every lane."""
+def vdup_lane_p8(a: Value, lane: int) -> Vec:
+    """Broadcast one lane to every lane."""
 def vdup_lane_s16(a: Value, lane: int) -> Vec:
     """Broadcast one lane to every lane."""
 def vdup_lane_s32(a: Value, lane: int) -> Vec:
@@ -1137,6 +1885,12 @@ def vdup_laneq_f16(a: Value, lane: int) -> Vec:
 def vdup_laneq_f32(a: Value, lane: int) -> Vec:
     """Broadcast one lane to every lane."""
 def vdup_laneq_f64(a: Value, lane: int) -> Vec:
+    """Broadcast one lane to every lane."""
+def vdup_laneq_p16(a: Value, lane: int) -> Vec:
+    """Broadcast one lane to every lane."""
+def vdup_laneq_p64(a: Value, lane: int) -> Vec:
+    """Broadcast one lane to every lane."""
+def vdup_laneq_p8(a: Value, lane: int) -> Vec:
     """Broadcast one lane to every lane."""
 def vdup_laneq_s16(a: Value, lane: int) -> Vec:
     """Broadcast one lane to every lane."""
@@ -1162,6 +1916,12 @@ def vdup_n_f32(value: Value | float) -> Vec:
     """Broadcast one number to every lane."""
 def vdup_n_f64(value: Value | float) -> Vec:
     """Broadcast one number to every lane."""
+def vdup_n_p16(value: Value | int) -> Vec:
+    """Broadcast one number to every lane."""
+def vdup_n_p64(value: Value | int) -> Vec:
+    """Broadcast one number to every lane."""
+def vdup_n_p8(value: Value | int) -> Vec:
+    """Broadcast one number to every lane."""
 def vdup_n_s16(value: Value | int) -> Vec:
     """Broadcast one number to every lane."""
 def vdup_n_s32(value: Value | int) -> Vec:
@@ -1178,6 +1938,50 @@ def vdup_n_u64(value: Value | int) -> Vec:
     """Broadcast one number to every lane."""
 def vdup_n_u8(value: Value | int) -> Vec:
     """Broadcast one number to every lane."""
+def vdupb_lane_p8(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vdupb_lane_s8(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vdupb_lane_u8(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vdupb_laneq_p8(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vdupb_laneq_s8(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vdupb_laneq_u8(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vdupd_lane_f64(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vdupd_lane_s64(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vdupd_lane_u64(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vdupd_laneq_f64(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vdupd_laneq_s64(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vdupd_laneq_u64(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vduph_lane_bf16(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vduph_lane_f16(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vduph_lane_p16(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vduph_lane_s16(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vduph_lane_u16(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vduph_laneq_bf16(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vduph_laneq_f16(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vduph_laneq_p16(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vduph_laneq_s16(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vduph_laneq_u16(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
 def vdupq_lane_bf16(a: Value, lane: int) -> Vec:
     """Broadcast one lane to every lane."""
 def vdupq_lane_f16(a: Value, lane: int) -> Vec:
@@ -1185,6 +1989,12 @@ def vdupq_lane_f16(a: Value, lane: int) -> Vec:
 def vdupq_lane_f32(a: Value, lane: int) -> Vec:
     """Broadcast one lane to every lane."""
 def vdupq_lane_f64(a: Value, lane: int) -> Vec:
+    """Broadcast one lane to every lane."""
+def vdupq_lane_p16(a: Value, lane: int) -> Vec:
+    """Broadcast one lane to every lane."""
+def vdupq_lane_p64(a: Value, lane: int) -> Vec:
+    """Broadcast one lane to every lane."""
+def vdupq_lane_p8(a: Value, lane: int) -> Vec:
     """Broadcast one lane to every lane."""
 def vdupq_lane_s16(a: Value, lane: int) -> Vec:
     """Broadcast one lane to every lane."""
@@ -1210,6 +2020,12 @@ def vdupq_laneq_f32(a: Value, lane: int) -> Vec:
     """Broadcast one lane to every lane."""
 def vdupq_laneq_f64(a: Value, lane: int) -> Vec:
     """Broadcast one lane to every lane."""
+def vdupq_laneq_p16(a: Value, lane: int) -> Vec:
+    """Broadcast one lane to every lane."""
+def vdupq_laneq_p64(a: Value, lane: int) -> Vec:
+    """Broadcast one lane to every lane."""
+def vdupq_laneq_p8(a: Value, lane: int) -> Vec:
+    """Broadcast one lane to every lane."""
 def vdupq_laneq_s16(a: Value, lane: int) -> Vec:
     """Broadcast one lane to every lane."""
 def vdupq_laneq_s32(a: Value, lane: int) -> Vec:
@@ -1234,6 +2050,12 @@ def vdupq_n_f32(value: Value | float) -> Vec:
     """Broadcast one number to every lane."""
 def vdupq_n_f64(value: Value | float) -> Vec:
     """Broadcast one number to every lane."""
+def vdupq_n_p16(value: Value | int) -> Vec:
+    """Broadcast one number to every lane."""
+def vdupq_n_p64(value: Value | int) -> Vec:
+    """Broadcast one number to every lane."""
+def vdupq_n_p8(value: Value | int) -> Vec:
+    """Broadcast one number to every lane."""
 def vdupq_n_s16(value: Value | int) -> Vec:
     """Broadcast one number to every lane."""
 def vdupq_n_s32(value: Value | int) -> Vec:
@@ -1250,6 +2072,34 @@ def vdupq_n_u64(value: Value | int) -> Vec:
     """Broadcast one number to every lane."""
 def vdupq_n_u8(value: Value | int) -> Vec:
     """Broadcast one number to every lane."""
+def vdups_lane_f32(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vdups_lane_s32(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vdups_lane_u32(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vdups_laneq_f32(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vdups_laneq_s32(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vdups_laneq_u32(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def veor3q_s16(a: Value, b: Value, c: Value) -> Vec:
+    """Flip each bit of the first register that is set in just one of the other two."""
+def veor3q_s32(a: Value, b: Value, c: Value) -> Vec:
+    """Flip each bit of the first register that is set in just one of the other two."""
+def veor3q_s64(a: Value, b: Value, c: Value) -> Vec:
+    """Flip each bit of the first register that is set in just one of the other two."""
+def veor3q_s8(a: Value, b: Value, c: Value) -> Vec:
+    """Flip each bit of the first register that is set in just one of the other two."""
+def veor3q_u16(a: Value, b: Value, c: Value) -> Vec:
+    """Flip each bit of the first register that is set in just one of the other two."""
+def veor3q_u32(a: Value, b: Value, c: Value) -> Vec:
+    """Flip each bit of the first register that is set in just one of the other two."""
+def veor3q_u64(a: Value, b: Value, c: Value) -> Vec:
+    """Flip each bit of the first register that is set in just one of the other two."""
+def veor3q_u8(a: Value, b: Value, c: Value) -> Vec:
+    """Flip each bit of the first register that is set in just one of the other two."""
 def veor_s16(a: Value, b: Value) -> Vec:
     """Set each bit that is set in exactly one register."""
 def veor_s32(a: Value, b: Value) -> Vec:
@@ -1288,6 +2138,12 @@ def vext_f32(a: Value, b: Value, n: int) -> Vec:
     """Slide a window along the two registers: skip n lanes of the first, fill up from the second."""
 def vext_f64(a: Value, b: Value, n: int) -> Vec:
     """Slide a window along the two registers: skip n lanes of the first, fill up from the second."""
+def vext_p16(a: Value, b: Value, n: int) -> Vec:
+    """Slide a window along the two registers: skip n lanes of the first, fill up from the second."""
+def vext_p64(a: Value, b: Value, n: int) -> Vec:
+    """Slide a window along the two registers: skip n lanes of the first, fill up from the second."""
+def vext_p8(a: Value, b: Value, n: int) -> Vec:
+    """Slide a window along the two registers: skip n lanes of the first, fill up from the second."""
 def vext_s16(a: Value, b: Value, n: int) -> Vec:
     """Slide a window along the two registers: skip n lanes of the first, fill up from the second."""
 def vext_s32(a: Value, b: Value, n: int) -> Vec:
@@ -1309,6 +2165,12 @@ def vextq_f16(a: Value, b: Value, n: int) -> Vec:
 def vextq_f32(a: Value, b: Value, n: int) -> Vec:
     """Slide a window along the two registers: skip n lanes of the first, fill up from the second."""
 def vextq_f64(a: Value, b: Value, n: int) -> Vec:
+    """Slide a window along the two registers: skip n lanes of the first, fill up from the second."""
+def vextq_p16(a: Value, b: Value, n: int) -> Vec:
+    """Slide a window along the two registers: skip n lanes of the first, fill up from the second."""
+def vextq_p64(a: Value, b: Value, n: int) -> Vec:
+    """Slide a window along the two registers: skip n lanes of the first, fill up from the second."""
+def vextq_p8(a: Value, b: Value, n: int) -> Vec:
     """Slide a window along the two registers: skip n lanes of the first, fill up from the second."""
 def vextq_s16(a: Value, b: Value, n: int) -> Vec:
     """Slide a window along the two registers: skip n lanes of the first, fill up from the second."""
@@ -1348,6 +2210,18 @@ def vfma_n_f16(a: Value, b: Value, c: Value | float) -> Vec:
     """Multiply the last two operands and add each product to the first, fused: rounded once. The last factor is a scalar, the same for every lane."""
 def vfma_n_f32(a: Value, b: Value, c: Value | float) -> Vec:
     """Multiply the last two operands and add each product to the first, fused: rounded once. The last factor is a scalar, the same for every lane."""
+def vfma_n_f64(a: Value, b: Value, c: Value | float) -> Vec:
+    """Multiply the last two operands and add each product to the first, fused: rounded once. The last factor is a scalar, the same for every lane."""
+def vfmad_lane_f64(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
+    """Multiply the last two operands and add each product to the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vfmad_laneq_f64(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
+    """Multiply the last two operands and add each product to the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vfmah_f16(a: Value | float, b: Value | float, c: Value | float) -> Vec:
+    """Multiply the last two operands and add each product to the first, fused: rounded once. In this form, one number stands for all the lanes."""
+def vfmah_lane_f16(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
+    """Multiply the last two operands and add each product to the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vfmah_laneq_f16(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
+    """Multiply the last two operands and add each product to the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
 def vfmaq_f16(a: Value, b: Value, c: Value) -> Vec:
     """Multiply the last two operands and add each product to the first, fused: rounded once."""
 def vfmaq_f32(a: Value, b: Value, c: Value) -> Vec:
@@ -1372,6 +2246,58 @@ def vfmaq_n_f32(a: Value, b: Value, c: Value | float) -> Vec:
     """Multiply the last two operands and add each product to the first, fused: rounded once. The last factor is a scalar, the same for every lane."""
 def vfmaq_n_f64(a: Value, b: Value, c: Value | float) -> Vec:
     """Multiply the last two operands and add each product to the first, fused: rounded once. The last factor is a scalar, the same for every lane."""
+def vfmas_lane_f32(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
+    """Multiply the last two operands and add each product to the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vfmas_laneq_f32(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
+    """Multiply the last two operands and add each product to the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vfmlal_high_f16(a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the high halves of two f16 registers in f32, and add to the first, fused."""
+def vfmlal_lane_high_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply the high halves of two f16 registers in f32, and add to the first, fused. The last factor is one chosen lane, the same for every result."""
+def vfmlal_lane_low_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply the low halves of two f16 registers in f32, and add to the first, fused. The last factor is one chosen lane, the same for every result."""
+def vfmlal_laneq_high_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply the high halves of two f16 registers in f32, and add to the first, fused. The last factor is one chosen lane, the same for every result."""
+def vfmlal_laneq_low_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply the low halves of two f16 registers in f32, and add to the first, fused. The last factor is one chosen lane, the same for every result."""
+def vfmlal_low_f16(a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the low halves of two f16 registers in f32, and add to the first, fused."""
+def vfmlalq_high_f16(a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the high halves of two f16 registers in f32, and add to the first, fused."""
+def vfmlalq_lane_high_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply the high halves of two f16 registers in f32, and add to the first, fused. The last factor is one chosen lane, the same for every result."""
+def vfmlalq_lane_low_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply the low halves of two f16 registers in f32, and add to the first, fused. The last factor is one chosen lane, the same for every result."""
+def vfmlalq_laneq_high_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply the high halves of two f16 registers in f32, and add to the first, fused. The last factor is one chosen lane, the same for every result."""
+def vfmlalq_laneq_low_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply the low halves of two f16 registers in f32, and add to the first, fused. The last factor is one chosen lane, the same for every result."""
+def vfmlalq_low_f16(a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the low halves of two f16 registers in f32, and add to the first, fused."""
+def vfmlsl_high_f16(a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the high halves of two f16 registers in f32, and subtract from the first, fused."""
+def vfmlsl_lane_high_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply the high halves of two f16 registers in f32, and subtract from the first, fused. The last factor is one chosen lane, the same for every result."""
+def vfmlsl_lane_low_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply the low halves of two f16 registers in f32, and subtract from the first, fused. The last factor is one chosen lane, the same for every result."""
+def vfmlsl_laneq_high_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply the high halves of two f16 registers in f32, and subtract from the first, fused. The last factor is one chosen lane, the same for every result."""
+def vfmlsl_laneq_low_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply the low halves of two f16 registers in f32, and subtract from the first, fused. The last factor is one chosen lane, the same for every result."""
+def vfmlsl_low_f16(a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the low halves of two f16 registers in f32, and subtract from the first, fused."""
+def vfmlslq_high_f16(a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the high halves of two f16 registers in f32, and subtract from the first, fused."""
+def vfmlslq_lane_high_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply the high halves of two f16 registers in f32, and subtract from the first, fused. The last factor is one chosen lane, the same for every result."""
+def vfmlslq_lane_low_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply the low halves of two f16 registers in f32, and subtract from the first, fused. The last factor is one chosen lane, the same for every result."""
+def vfmlslq_laneq_high_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply the high halves of two f16 registers in f32, and subtract from the first, fused. The last factor is one chosen lane, the same for every result."""
+def vfmlslq_laneq_low_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply the low halves of two f16 registers in f32, and subtract from the first, fused. The last factor is one chosen lane, the same for every result."""
+def vfmlslq_low_f16(a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the low halves of two f16 registers in f32, and subtract from the first, fused."""
 def vfms_f16(a: Value, b: Value, c: Value) -> Vec:
     """Multiply the last two operands and subtract each product from the first, fused: rounded once."""
 def vfms_f32(a: Value, b: Value, c: Value) -> Vec:
@@ -1394,6 +2320,18 @@ def vfms_n_f16(a: Value, b: Value, c: Value | float) -> Vec:
     """Multiply the last two operands and subtract each product from the first, fused: rounded once. The last factor is a scalar, the same for every lane."""
 def vfms_n_f32(a: Value, b: Value, c: Value | float) -> Vec:
     """Multiply the last two operands and subtract each product from the first, fused: rounded once. The last factor is a scalar, the same for every lane."""
+def vfms_n_f64(a: Value, b: Value, c: Value | float) -> Vec:
+    """Multiply the last two operands and subtract each product from the first, fused: rounded once. The last factor is a scalar, the same for every lane."""
+def vfmsd_lane_f64(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
+    """Multiply the last two operands and subtract each product from the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vfmsd_laneq_f64(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
+    """Multiply the last two operands and subtract each product from the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vfmsh_f16(a: Value | float, b: Value | float, c: Value | float) -> Vec:
+    """Multiply the last two operands and subtract each product from the first, fused: rounded once. In this form, one number stands for all the lanes."""
+def vfmsh_lane_f16(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
+    """Multiply the last two operands and subtract each product from the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vfmsh_laneq_f16(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
+    """Multiply the last two operands and subtract each product from the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
 def vfmsq_f16(a: Value, b: Value, c: Value) -> Vec:
     """Multiply the last two operands and subtract each product from the first, fused: rounded once."""
 def vfmsq_f32(a: Value, b: Value, c: Value) -> Vec:
@@ -1418,6 +2356,10 @@ def vfmsq_n_f32(a: Value, b: Value, c: Value | float) -> Vec:
     """Multiply the last two operands and subtract each product from the first, fused: rounded once. The last factor is a scalar, the same for every lane."""
 def vfmsq_n_f64(a: Value, b: Value, c: Value | float) -> Vec:
     """Multiply the last two operands and subtract each product from the first, fused: rounded once. The last factor is a scalar, the same for every lane."""
+def vfmss_lane_f32(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
+    """Multiply the last two operands and subtract each product from the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vfmss_laneq_f32(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
+    """Multiply the last two operands and subtract each product from the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
 def vget_high_bf16(a: Value) -> Vec:
     """Take the high half of the lanes, as a 64-bit register."""
 def vget_high_f16(a: Value) -> Vec:
@@ -1425,6 +2367,12 @@ def vget_high_f16(a: Value) -> Vec:
 def vget_high_f32(a: Value) -> Vec:
     """Take the high half of the lanes, as a 64-bit register."""
 def vget_high_f64(a: Value) -> Vec:
+    """Take the high half of the lanes, as a 64-bit register."""
+def vget_high_p16(a: Value) -> Vec:
+    """Take the high half of the lanes, as a 64-bit register."""
+def vget_high_p64(a: Value) -> Vec:
+    """Take the high half of the lanes, as a 64-bit register."""
+def vget_high_p8(a: Value) -> Vec:
     """Take the high half of the lanes, as a 64-bit register."""
 def vget_high_s16(a: Value) -> Vec:
     """Take the high half of the lanes, as a 64-bit register."""
@@ -1450,6 +2398,12 @@ def vget_lane_f32(a: Value, lane: int) -> Vec:
     """Extract one lane as a scalar."""
 def vget_lane_f64(a: Value, lane: int) -> Vec:
     """Extract one lane as a scalar."""
+def vget_lane_p16(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vget_lane_p64(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vget_lane_p8(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
 def vget_lane_s16(a: Value, lane: int) -> Vec:
     """Extract one lane as a scalar."""
 def vget_lane_s32(a: Value, lane: int) -> Vec:
@@ -1474,6 +2428,12 @@ def vget_low_f32(a: Value) -> Vec:
     """Take the low half of the lanes, as a 64-bit register."""
 def vget_low_f64(a: Value) -> Vec:
     """Take the low half of the lanes, as a 64-bit register."""
+def vget_low_p16(a: Value) -> Vec:
+    """Take the low half of the lanes, as a 64-bit register."""
+def vget_low_p64(a: Value) -> Vec:
+    """Take the low half of the lanes, as a 64-bit register."""
+def vget_low_p8(a: Value) -> Vec:
+    """Take the low half of the lanes, as a 64-bit register."""
 def vget_low_s16(a: Value) -> Vec:
     """Take the low half of the lanes, as a 64-bit register."""
 def vget_low_s32(a: Value) -> Vec:
@@ -1497,6 +2457,12 @@ def vgetq_lane_f16(a: Value, lane: int) -> Vec:
 def vgetq_lane_f32(a: Value, lane: int) -> Vec:
     """Extract one lane as a scalar."""
 def vgetq_lane_f64(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vgetq_lane_p16(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vgetq_lane_p64(a: Value, lane: int) -> Vec:
+    """Extract one lane as a scalar."""
+def vgetq_lane_p8(a: Value, lane: int) -> Vec:
     """Extract one lane as a scalar."""
 def vgetq_lane_s16(a: Value, lane: int) -> Vec:
     """Extract one lane as a scalar."""
@@ -1578,6 +2544,12 @@ def vld1_dup_f32(ptr: Buffer | Value) -> Vec:
     """Load one element, and broadcast it to every lane."""
 def vld1_dup_f64(ptr: Buffer | Value) -> Vec:
     """Load one element, and broadcast it to every lane."""
+def vld1_dup_p16(ptr: Buffer | Value) -> Vec:
+    """Load one element, and broadcast it to every lane."""
+def vld1_dup_p64(ptr: Buffer | Value) -> Vec:
+    """Load one element, and broadcast it to every lane."""
+def vld1_dup_p8(ptr: Buffer | Value) -> Vec:
+    """Load one element, and broadcast it to every lane."""
 def vld1_dup_s16(ptr: Buffer | Value) -> Vec:
     """Load one element, and broadcast it to every lane."""
 def vld1_dup_s32(ptr: Buffer | Value) -> Vec:
@@ -1626,6 +2598,12 @@ def vld1_lane_f32(ptr: Buffer | Value, src: Value, lane: int) -> Vec:
     """Load one element into one lane; the other lanes keep their values."""
 def vld1_lane_f64(ptr: Buffer | Value, src: Value, lane: int) -> Vec:
     """Load one element into one lane; the other lanes keep their values."""
+def vld1_lane_p16(ptr: Buffer | Value, src: Value, lane: int) -> Vec:
+    """Load one element into one lane; the other lanes keep their values."""
+def vld1_lane_p64(ptr: Buffer | Value, src: Value, lane: int) -> Vec:
+    """Load one element into one lane; the other lanes keep their values."""
+def vld1_lane_p8(ptr: Buffer | Value, src: Value, lane: int) -> Vec:
+    """Load one element into one lane; the other lanes keep their values."""
 def vld1_lane_s16(ptr: Buffer | Value, src: Value, lane: int) -> Vec:
     """Load one element into one lane; the other lanes keep their values."""
 def vld1_lane_s32(ptr: Buffer | Value, src: Value, lane: int) -> Vec:
@@ -1642,6 +2620,30 @@ def vld1_lane_u64(ptr: Buffer | Value, src: Value, lane: int) -> Vec:
     """Load one element into one lane; the other lanes keep their values."""
 def vld1_lane_u8(ptr: Buffer | Value, src: Value, lane: int) -> Vec:
     """Load one element into one lane; the other lanes keep their values."""
+def vld1_p16(ptr: Buffer | Value) -> Vec:
+    """Load consecutive elements from memory, the first into lane 0."""
+def vld1_p16_x2(ptr: Buffer | Value) -> tuple[Vec, Vec]:
+    """Fill two registers from memory, one after another, with no reordering."""
+def vld1_p16_x3(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
+    """Fill three registers from memory, one after another, with no reordering."""
+def vld1_p16_x4(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
+    """Fill four registers from memory, one after another, with no reordering."""
+def vld1_p64(ptr: Buffer | Value) -> Vec:
+    """Load consecutive elements from memory, the first into lane 0."""
+def vld1_p64_x2(ptr: Buffer | Value) -> tuple[Vec, Vec]:
+    """Fill two registers from memory, one after another, with no reordering."""
+def vld1_p64_x3(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
+    """Fill three registers from memory, one after another, with no reordering."""
+def vld1_p64_x4(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
+    """Fill four registers from memory, one after another, with no reordering."""
+def vld1_p8(ptr: Buffer | Value) -> Vec:
+    """Load consecutive elements from memory, the first into lane 0."""
+def vld1_p8_x2(ptr: Buffer | Value) -> tuple[Vec, Vec]:
+    """Fill two registers from memory, one after another, with no reordering."""
+def vld1_p8_x3(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
+    """Fill three registers from memory, one after another, with no reordering."""
+def vld1_p8_x4(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
+    """Fill four registers from memory, one after another, with no reordering."""
 def vld1_s16(ptr: Buffer | Value) -> Vec:
     """Load consecutive elements from memory, the first into lane 0."""
 def vld1_s16_x2(ptr: Buffer | Value) -> tuple[Vec, Vec]:
@@ -1722,6 +2724,12 @@ def vld1q_dup_f32(ptr: Buffer | Value) -> Vec:
     """Load one element, and broadcast it to every lane."""
 def vld1q_dup_f64(ptr: Buffer | Value) -> Vec:
     """Load one element, and broadcast it to every lane."""
+def vld1q_dup_p16(ptr: Buffer | Value) -> Vec:
+    """Load one element, and broadcast it to every lane."""
+def vld1q_dup_p64(ptr: Buffer | Value) -> Vec:
+    """Load one element, and broadcast it to every lane."""
+def vld1q_dup_p8(ptr: Buffer | Value) -> Vec:
+    """Load one element, and broadcast it to every lane."""
 def vld1q_dup_s16(ptr: Buffer | Value) -> Vec:
     """Load one element, and broadcast it to every lane."""
 def vld1q_dup_s32(ptr: Buffer | Value) -> Vec:
@@ -1770,6 +2778,12 @@ def vld1q_lane_f32(ptr: Buffer | Value, src: Value, lane: int) -> Vec:
     """Load one element into one lane; the other lanes keep their values."""
 def vld1q_lane_f64(ptr: Buffer | Value, src: Value, lane: int) -> Vec:
     """Load one element into one lane; the other lanes keep their values."""
+def vld1q_lane_p16(ptr: Buffer | Value, src: Value, lane: int) -> Vec:
+    """Load one element into one lane; the other lanes keep their values."""
+def vld1q_lane_p64(ptr: Buffer | Value, src: Value, lane: int) -> Vec:
+    """Load one element into one lane; the other lanes keep their values."""
+def vld1q_lane_p8(ptr: Buffer | Value, src: Value, lane: int) -> Vec:
+    """Load one element into one lane; the other lanes keep their values."""
 def vld1q_lane_s16(ptr: Buffer | Value, src: Value, lane: int) -> Vec:
     """Load one element into one lane; the other lanes keep their values."""
 def vld1q_lane_s32(ptr: Buffer | Value, src: Value, lane: int) -> Vec:
@@ -1786,6 +2800,30 @@ def vld1q_lane_u64(ptr: Buffer | Value, src: Value, lane: int) -> Vec:
     """Load one element into one lane; the other lanes keep their values."""
 def vld1q_lane_u8(ptr: Buffer | Value, src: Value, lane: int) -> Vec:
     """Load one element into one lane; the other lanes keep their values."""
+def vld1q_p16(ptr: Buffer | Value) -> Vec:
+    """Load consecutive elements from memory, the first into lane 0."""
+def vld1q_p16_x2(ptr: Buffer | Value) -> tuple[Vec, Vec]:
+    """Fill two registers from memory, one after another, with no reordering."""
+def vld1q_p16_x3(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
+    """Fill three registers from memory, one after another, with no reordering."""
+def vld1q_p16_x4(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
+    """Fill four registers from memory, one after another, with no reordering."""
+def vld1q_p64(ptr: Buffer | Value) -> Vec:
+    """Load consecutive elements from memory, the first into lane 0."""
+def vld1q_p64_x2(ptr: Buffer | Value) -> tuple[Vec, Vec]:
+    """Fill two registers from memory, one after another, with no reordering."""
+def vld1q_p64_x3(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
+    """Fill three registers from memory, one after another, with no reordering."""
+def vld1q_p64_x4(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
+    """Fill four registers from memory, one after another, with no reordering."""
+def vld1q_p8(ptr: Buffer | Value) -> Vec:
+    """Load consecutive elements from memory, the first into lane 0."""
+def vld1q_p8_x2(ptr: Buffer | Value) -> tuple[Vec, Vec]:
+    """Fill two registers from memory, one after another, with no reordering."""
+def vld1q_p8_x3(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
+    """Fill three registers from memory, one after another, with no reordering."""
+def vld1q_p8_x4(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
+    """Fill four registers from memory, one after another, with no reordering."""
 def vld1q_s16(ptr: Buffer | Value) -> Vec:
     """Load consecutive elements from memory, the first into lane 0."""
 def vld1q_s16_x2(ptr: Buffer | Value) -> tuple[Vec, Vec]:
@@ -1860,6 +2898,12 @@ def vld2_dup_f32(ptr: Buffer | Value) -> tuple[Vec, Vec]:
     """Load two elements, and broadcast each to every lane of its own register."""
 def vld2_dup_f64(ptr: Buffer | Value) -> tuple[Vec, Vec]:
     """Load two elements, and broadcast each to every lane of its own register."""
+def vld2_dup_p16(ptr: Buffer | Value) -> tuple[Vec, Vec]:
+    """Load two elements, and broadcast each to every lane of its own register."""
+def vld2_dup_p64(ptr: Buffer | Value) -> tuple[Vec, Vec]:
+    """Load two elements, and broadcast each to every lane of its own register."""
+def vld2_dup_p8(ptr: Buffer | Value) -> tuple[Vec, Vec]:
+    """Load two elements, and broadcast each to every lane of its own register."""
 def vld2_dup_s16(ptr: Buffer | Value) -> tuple[Vec, Vec]:
     """Load two elements, and broadcast each to every lane of its own register."""
 def vld2_dup_s32(ptr: Buffer | Value) -> tuple[Vec, Vec]:
@@ -1890,6 +2934,12 @@ def vld2_lane_f32(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple
     """Load two elements into the same lane of two registers; other lanes keep their values."""
 def vld2_lane_f64(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec]:
     """Load two elements into the same lane of two registers; other lanes keep their values."""
+def vld2_lane_p16(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec]:
+    """Load two elements into the same lane of two registers; other lanes keep their values."""
+def vld2_lane_p64(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec]:
+    """Load two elements into the same lane of two registers; other lanes keep their values."""
+def vld2_lane_p8(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec]:
+    """Load two elements into the same lane of two registers; other lanes keep their values."""
 def vld2_lane_s16(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec]:
     """Load two elements into the same lane of two registers; other lanes keep their values."""
 def vld2_lane_s32(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec]:
@@ -1906,6 +2956,12 @@ def vld2_lane_u64(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple
     """Load two elements into the same lane of two registers; other lanes keep their values."""
 def vld2_lane_u8(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec]:
     """Load two elements into the same lane of two registers; other lanes keep their values."""
+def vld2_p16(ptr: Buffer | Value) -> tuple[Vec, Vec]:
+    """Load interleaved elements, and deal them out to two registers in turn."""
+def vld2_p64(ptr: Buffer | Value) -> tuple[Vec, Vec]:
+    """Load interleaved elements, and deal them out to two registers in turn."""
+def vld2_p8(ptr: Buffer | Value) -> tuple[Vec, Vec]:
+    """Load interleaved elements, and deal them out to two registers in turn."""
 def vld2_s16(ptr: Buffer | Value) -> tuple[Vec, Vec]:
     """Load interleaved elements, and deal them out to two registers in turn."""
 def vld2_s32(ptr: Buffer | Value) -> tuple[Vec, Vec]:
@@ -1931,6 +2987,12 @@ def vld2q_dup_f16(ptr: Buffer | Value) -> tuple[Vec, Vec]:
 def vld2q_dup_f32(ptr: Buffer | Value) -> tuple[Vec, Vec]:
     """Load two elements, and broadcast each to every lane of its own register."""
 def vld2q_dup_f64(ptr: Buffer | Value) -> tuple[Vec, Vec]:
+    """Load two elements, and broadcast each to every lane of its own register."""
+def vld2q_dup_p16(ptr: Buffer | Value) -> tuple[Vec, Vec]:
+    """Load two elements, and broadcast each to every lane of its own register."""
+def vld2q_dup_p64(ptr: Buffer | Value) -> tuple[Vec, Vec]:
+    """Load two elements, and broadcast each to every lane of its own register."""
+def vld2q_dup_p8(ptr: Buffer | Value) -> tuple[Vec, Vec]:
     """Load two elements, and broadcast each to every lane of its own register."""
 def vld2q_dup_s16(ptr: Buffer | Value) -> tuple[Vec, Vec]:
     """Load two elements, and broadcast each to every lane of its own register."""
@@ -1962,6 +3024,12 @@ def vld2q_lane_f32(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tupl
     """Load two elements into the same lane of two registers; other lanes keep their values."""
 def vld2q_lane_f64(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec]:
     """Load two elements into the same lane of two registers; other lanes keep their values."""
+def vld2q_lane_p16(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec]:
+    """Load two elements into the same lane of two registers; other lanes keep their values."""
+def vld2q_lane_p64(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec]:
+    """Load two elements into the same lane of two registers; other lanes keep their values."""
+def vld2q_lane_p8(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec]:
+    """Load two elements into the same lane of two registers; other lanes keep their values."""
 def vld2q_lane_s16(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec]:
     """Load two elements into the same lane of two registers; other lanes keep their values."""
 def vld2q_lane_s32(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec]:
@@ -1978,6 +3046,12 @@ def vld2q_lane_u64(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tupl
     """Load two elements into the same lane of two registers; other lanes keep their values."""
 def vld2q_lane_u8(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec]:
     """Load two elements into the same lane of two registers; other lanes keep their values."""
+def vld2q_p16(ptr: Buffer | Value) -> tuple[Vec, Vec]:
+    """Load interleaved elements, and deal them out to two registers in turn."""
+def vld2q_p64(ptr: Buffer | Value) -> tuple[Vec, Vec]:
+    """Load interleaved elements, and deal them out to two registers in turn."""
+def vld2q_p8(ptr: Buffer | Value) -> tuple[Vec, Vec]:
+    """Load interleaved elements, and deal them out to two registers in turn."""
 def vld2q_s16(ptr: Buffer | Value) -> tuple[Vec, Vec]:
     """Load interleaved elements, and deal them out to two registers in turn."""
 def vld2q_s32(ptr: Buffer | Value) -> tuple[Vec, Vec]:
@@ -2003,6 +3077,12 @@ def vld3_dup_f16(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
 def vld3_dup_f32(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
     """Load three elements, and broadcast each to every lane of its own register."""
 def vld3_dup_f64(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
+    """Load three elements, and broadcast each to every lane of its own register."""
+def vld3_dup_p16(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
+    """Load three elements, and broadcast each to every lane of its own register."""
+def vld3_dup_p64(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
+    """Load three elements, and broadcast each to every lane of its own register."""
+def vld3_dup_p8(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
     """Load three elements, and broadcast each to every lane of its own register."""
 def vld3_dup_s16(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
     """Load three elements, and broadcast each to every lane of its own register."""
@@ -2034,6 +3114,12 @@ def vld3_lane_f32(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple
     """Load three elements into the same lane of three registers; other lanes keep their values."""
 def vld3_lane_f64(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec]:
     """Load three elements into the same lane of three registers; other lanes keep their values."""
+def vld3_lane_p16(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec]:
+    """Load three elements into the same lane of three registers; other lanes keep their values."""
+def vld3_lane_p64(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec]:
+    """Load three elements into the same lane of three registers; other lanes keep their values."""
+def vld3_lane_p8(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec]:
+    """Load three elements into the same lane of three registers; other lanes keep their values."""
 def vld3_lane_s16(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec]:
     """Load three elements into the same lane of three registers; other lanes keep their values."""
 def vld3_lane_s32(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec]:
@@ -2050,6 +3136,12 @@ def vld3_lane_u64(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple
     """Load three elements into the same lane of three registers; other lanes keep their values."""
 def vld3_lane_u8(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec]:
     """Load three elements into the same lane of three registers; other lanes keep their values."""
+def vld3_p16(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
+    """Load interleaved elements, and deal them out to three registers in turn."""
+def vld3_p64(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
+    """Load interleaved elements, and deal them out to three registers in turn."""
+def vld3_p8(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
+    """Load interleaved elements, and deal them out to three registers in turn."""
 def vld3_s16(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
     """Load interleaved elements, and deal them out to three registers in turn."""
 def vld3_s32(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
@@ -2075,6 +3167,12 @@ def vld3q_dup_f16(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
 def vld3q_dup_f32(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
     """Load three elements, and broadcast each to every lane of its own register."""
 def vld3q_dup_f64(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
+    """Load three elements, and broadcast each to every lane of its own register."""
+def vld3q_dup_p16(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
+    """Load three elements, and broadcast each to every lane of its own register."""
+def vld3q_dup_p64(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
+    """Load three elements, and broadcast each to every lane of its own register."""
+def vld3q_dup_p8(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
     """Load three elements, and broadcast each to every lane of its own register."""
 def vld3q_dup_s16(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
     """Load three elements, and broadcast each to every lane of its own register."""
@@ -2106,6 +3204,12 @@ def vld3q_lane_f32(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tupl
     """Load three elements into the same lane of three registers; other lanes keep their values."""
 def vld3q_lane_f64(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec]:
     """Load three elements into the same lane of three registers; other lanes keep their values."""
+def vld3q_lane_p16(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec]:
+    """Load three elements into the same lane of three registers; other lanes keep their values."""
+def vld3q_lane_p64(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec]:
+    """Load three elements into the same lane of three registers; other lanes keep their values."""
+def vld3q_lane_p8(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec]:
+    """Load three elements into the same lane of three registers; other lanes keep their values."""
 def vld3q_lane_s16(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec]:
     """Load three elements into the same lane of three registers; other lanes keep their values."""
 def vld3q_lane_s32(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec]:
@@ -2122,6 +3226,12 @@ def vld3q_lane_u64(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tupl
     """Load three elements into the same lane of three registers; other lanes keep their values."""
 def vld3q_lane_u8(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec]:
     """Load three elements into the same lane of three registers; other lanes keep their values."""
+def vld3q_p16(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
+    """Load interleaved elements, and deal them out to three registers in turn."""
+def vld3q_p64(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
+    """Load interleaved elements, and deal them out to three registers in turn."""
+def vld3q_p8(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
+    """Load interleaved elements, and deal them out to three registers in turn."""
 def vld3q_s16(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
     """Load interleaved elements, and deal them out to three registers in turn."""
 def vld3q_s32(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec]:
@@ -2147,6 +3257,12 @@ def vld4_dup_f16(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
 def vld4_dup_f32(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
     """Load four elements, and broadcast each to every lane of its own register."""
 def vld4_dup_f64(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
+    """Load four elements, and broadcast each to every lane of its own register."""
+def vld4_dup_p16(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
+    """Load four elements, and broadcast each to every lane of its own register."""
+def vld4_dup_p64(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
+    """Load four elements, and broadcast each to every lane of its own register."""
+def vld4_dup_p8(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
     """Load four elements, and broadcast each to every lane of its own register."""
 def vld4_dup_s16(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
     """Load four elements, and broadcast each to every lane of its own register."""
@@ -2178,6 +3294,12 @@ def vld4_lane_f32(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple
     """Load four elements into the same lane of four registers; other lanes keep their values."""
 def vld4_lane_f64(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec, Vec]:
     """Load four elements into the same lane of four registers; other lanes keep their values."""
+def vld4_lane_p16(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec, Vec]:
+    """Load four elements into the same lane of four registers; other lanes keep their values."""
+def vld4_lane_p64(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec, Vec]:
+    """Load four elements into the same lane of four registers; other lanes keep their values."""
+def vld4_lane_p8(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec, Vec]:
+    """Load four elements into the same lane of four registers; other lanes keep their values."""
 def vld4_lane_s16(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec, Vec]:
     """Load four elements into the same lane of four registers; other lanes keep their values."""
 def vld4_lane_s32(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec, Vec]:
@@ -2194,6 +3316,12 @@ def vld4_lane_u64(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple
     """Load four elements into the same lane of four registers; other lanes keep their values."""
 def vld4_lane_u8(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec, Vec]:
     """Load four elements into the same lane of four registers; other lanes keep their values."""
+def vld4_p16(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
+    """Load interleaved elements, and deal them out to four registers in turn."""
+def vld4_p64(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
+    """Load interleaved elements, and deal them out to four registers in turn."""
+def vld4_p8(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
+    """Load interleaved elements, and deal them out to four registers in turn."""
 def vld4_s16(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
     """Load interleaved elements, and deal them out to four registers in turn."""
 def vld4_s32(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
@@ -2219,6 +3347,12 @@ def vld4q_dup_f16(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
 def vld4q_dup_f32(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
     """Load four elements, and broadcast each to every lane of its own register."""
 def vld4q_dup_f64(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
+    """Load four elements, and broadcast each to every lane of its own register."""
+def vld4q_dup_p16(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
+    """Load four elements, and broadcast each to every lane of its own register."""
+def vld4q_dup_p64(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
+    """Load four elements, and broadcast each to every lane of its own register."""
+def vld4q_dup_p8(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
     """Load four elements, and broadcast each to every lane of its own register."""
 def vld4q_dup_s16(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
     """Load four elements, and broadcast each to every lane of its own register."""
@@ -2250,6 +3384,12 @@ def vld4q_lane_f32(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tupl
     """Load four elements into the same lane of four registers; other lanes keep their values."""
 def vld4q_lane_f64(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec, Vec]:
     """Load four elements into the same lane of four registers; other lanes keep their values."""
+def vld4q_lane_p16(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec, Vec]:
+    """Load four elements into the same lane of four registers; other lanes keep their values."""
+def vld4q_lane_p64(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec, Vec]:
+    """Load four elements into the same lane of four registers; other lanes keep their values."""
+def vld4q_lane_p8(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec, Vec]:
+    """Load four elements into the same lane of four registers; other lanes keep their values."""
 def vld4q_lane_s16(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec, Vec]:
     """Load four elements into the same lane of four registers; other lanes keep their values."""
 def vld4q_lane_s32(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec, Vec]:
@@ -2266,6 +3406,12 @@ def vld4q_lane_u64(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tupl
     """Load four elements into the same lane of four registers; other lanes keep their values."""
 def vld4q_lane_u8(ptr: Buffer | Value, src: Sequence[Value], lane: int) -> tuple[Vec, Vec, Vec, Vec]:
     """Load four elements into the same lane of four registers; other lanes keep their values."""
+def vld4q_p16(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
+    """Load interleaved elements, and deal them out to four registers in turn."""
+def vld4q_p64(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
+    """Load interleaved elements, and deal them out to four registers in turn."""
+def vld4q_p8(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
+    """Load interleaved elements, and deal them out to four registers in turn."""
 def vld4q_s16(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
     """Load interleaved elements, and deal them out to four registers in turn."""
 def vld4q_s32(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
@@ -2282,6 +3428,8 @@ def vld4q_u64(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
     """Load interleaved elements, and deal them out to four registers in turn."""
 def vld4q_u8(ptr: Buffer | Value) -> tuple[Vec, Vec, Vec, Vec]:
     """Load interleaved elements, and deal them out to four registers in turn."""
+def vldrq_p128(ptr: Buffer | Value) -> Vec:
+    """Load consecutive elements from memory, the first into lane 0."""
 def vmax_f16(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of lanes."""
 def vmax_f32(a: Value, b: Value) -> Vec:
@@ -2300,18 +3448,32 @@ def vmax_u32(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of lanes."""
 def vmax_u8(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of lanes."""
+def vmaxh_f16(a: Value | float, b: Value | float) -> Vec:
+    """Keep the larger of each pair of lanes. In this form, one number stands for all the lanes."""
 def vmaxnm_f16(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of lanes; a number beats a quiet NaN."""
 def vmaxnm_f32(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of lanes; a number beats a quiet NaN."""
 def vmaxnm_f64(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of lanes; a number beats a quiet NaN."""
+def vmaxnmh_f16(a: Value | float, b: Value | float) -> Vec:
+    """Keep the larger of each pair of lanes; a number beats a quiet NaN. In this form, one number stands for all the lanes."""
 def vmaxnmq_f16(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of lanes; a number beats a quiet NaN."""
 def vmaxnmq_f32(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of lanes; a number beats a quiet NaN."""
 def vmaxnmq_f64(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of lanes; a number beats a quiet NaN."""
+def vmaxnmv_f16(a: Value) -> Vec:
+    """Find the largest of all the lanes."""
+def vmaxnmv_f32(a: Value) -> Vec:
+    """Find the largest of all the lanes."""
+def vmaxnmvq_f16(a: Value) -> Vec:
+    """Find the largest of all the lanes."""
+def vmaxnmvq_f32(a: Value) -> Vec:
+    """Find the largest of all the lanes."""
+def vmaxnmvq_f64(a: Value) -> Vec:
+    """Find the largest of all the lanes."""
 def vmaxq_f16(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of lanes."""
 def vmaxq_f32(a: Value, b: Value) -> Vec:
@@ -2330,6 +3492,8 @@ def vmaxq_u32(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of lanes."""
 def vmaxq_u8(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of lanes."""
+def vmaxv_f16(a: Value) -> Vec:
+    """Find the largest of all the lanes."""
 def vmaxv_f32(a: Value) -> Vec:
     """Find the largest of all the lanes."""
 def vmaxv_s16(a: Value) -> Vec:
@@ -2343,6 +3507,8 @@ def vmaxv_u16(a: Value) -> Vec:
 def vmaxv_u32(a: Value) -> Vec:
     """Find the largest of all the lanes."""
 def vmaxv_u8(a: Value) -> Vec:
+    """Find the largest of all the lanes."""
+def vmaxvq_f16(a: Value) -> Vec:
     """Find the largest of all the lanes."""
 def vmaxvq_f32(a: Value) -> Vec:
     """Find the largest of all the lanes."""
@@ -2378,18 +3544,32 @@ def vmin_u32(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of lanes."""
 def vmin_u8(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of lanes."""
+def vminh_f16(a: Value | float, b: Value | float) -> Vec:
+    """Keep the smaller of each pair of lanes. In this form, one number stands for all the lanes."""
 def vminnm_f16(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of lanes; a number beats a quiet NaN."""
 def vminnm_f32(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of lanes; a number beats a quiet NaN."""
 def vminnm_f64(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of lanes; a number beats a quiet NaN."""
+def vminnmh_f16(a: Value | float, b: Value | float) -> Vec:
+    """Keep the smaller of each pair of lanes; a number beats a quiet NaN. In this form, one number stands for all the lanes."""
 def vminnmq_f16(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of lanes; a number beats a quiet NaN."""
 def vminnmq_f32(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of lanes; a number beats a quiet NaN."""
 def vminnmq_f64(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of lanes; a number beats a quiet NaN."""
+def vminnmv_f16(a: Value) -> Vec:
+    """Find the smallest of all the lanes."""
+def vminnmv_f32(a: Value) -> Vec:
+    """Find the smallest of all the lanes."""
+def vminnmvq_f16(a: Value) -> Vec:
+    """Find the smallest of all the lanes."""
+def vminnmvq_f32(a: Value) -> Vec:
+    """Find the smallest of all the lanes."""
+def vminnmvq_f64(a: Value) -> Vec:
+    """Find the smallest of all the lanes."""
 def vminq_f16(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of lanes."""
 def vminq_f32(a: Value, b: Value) -> Vec:
@@ -2408,6 +3588,8 @@ def vminq_u32(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of lanes."""
 def vminq_u8(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of lanes."""
+def vminv_f16(a: Value) -> Vec:
+    """Find the smallest of all the lanes."""
 def vminv_f32(a: Value) -> Vec:
     """Find the smallest of all the lanes."""
 def vminv_s16(a: Value) -> Vec:
@@ -2421,6 +3603,8 @@ def vminv_u16(a: Value) -> Vec:
 def vminv_u32(a: Value) -> Vec:
     """Find the smallest of all the lanes."""
 def vminv_u8(a: Value) -> Vec:
+    """Find the smallest of all the lanes."""
+def vminvq_f16(a: Value) -> Vec:
     """Find the smallest of all the lanes."""
 def vminvq_f32(a: Value) -> Vec:
     """Find the smallest of all the lanes."""
@@ -2776,6 +3960,12 @@ def vmov_n_f32(value: Value | float) -> Vec:
     """Broadcast one number to every lane."""
 def vmov_n_f64(value: Value | float) -> Vec:
     """Broadcast one number to every lane."""
+def vmov_n_p16(value: Value | int) -> Vec:
+    """Broadcast one number to every lane."""
+def vmov_n_p64(value: Value | int) -> Vec:
+    """Broadcast one number to every lane."""
+def vmov_n_p8(value: Value | int) -> Vec:
+    """Broadcast one number to every lane."""
 def vmov_n_s16(value: Value | int) -> Vec:
     """Broadcast one number to every lane."""
 def vmov_n_s32(value: Value | int) -> Vec:
@@ -2846,6 +4036,12 @@ def vmovq_n_f32(value: Value | float) -> Vec:
     """Broadcast one number to every lane."""
 def vmovq_n_f64(value: Value | float) -> Vec:
     """Broadcast one number to every lane."""
+def vmovq_n_p16(value: Value | int) -> Vec:
+    """Broadcast one number to every lane."""
+def vmovq_n_p64(value: Value | int) -> Vec:
+    """Broadcast one number to every lane."""
+def vmovq_n_p8(value: Value | int) -> Vec:
+    """Broadcast one number to every lane."""
 def vmovq_n_s16(value: Value | int) -> Vec:
     """Broadcast one number to every lane."""
 def vmovq_n_s32(value: Value | int) -> Vec:
@@ -2910,6 +4106,8 @@ def vmul_n_u16(a: Value, b: Value | int) -> Vec:
     """Multiply, lane by lane; a result that does not fit wraps around. The last factor is a scalar, the same for every lane."""
 def vmul_n_u32(a: Value, b: Value | int) -> Vec:
     """Multiply, lane by lane; a result that does not fit wraps around. The last factor is a scalar, the same for every lane."""
+def vmul_p8(a: Value, b: Value) -> Vec:
+    """Take the carry-less product of each pair of lanes, as polynomials, and keep its low 8 bits."""
 def vmul_s16(a: Value, b: Value) -> Vec:
     """Multiply, lane by lane; a result that does not fit wraps around."""
 def vmul_s32(a: Value, b: Value) -> Vec:
@@ -2922,6 +4120,16 @@ def vmul_u32(a: Value, b: Value) -> Vec:
     """Multiply, lane by lane; a result that does not fit wraps around."""
 def vmul_u8(a: Value, b: Value) -> Vec:
     """Multiply, lane by lane; a result that does not fit wraps around."""
+def vmuld_lane_f64(a: Value | float, b: Value, lane: int) -> Vec:
+    """Multiply, lane by lane. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vmuld_laneq_f64(a: Value | float, b: Value, lane: int) -> Vec:
+    """Multiply, lane by lane. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vmulh_f16(a: Value | float, b: Value | float) -> Vec:
+    """Multiply, lane by lane. In this form, one number stands for all the lanes."""
+def vmulh_lane_f16(a: Value | float, b: Value, lane: int) -> Vec:
+    """Multiply, lane by lane. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vmulh_laneq_f16(a: Value | float, b: Value, lane: int) -> Vec:
+    """Multiply, lane by lane. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
 def vmull_high_lane_s16(a: Value, b: Value, lane: int) -> Vec:
     """Multiply and widen: each whole product fits its 32-bit lane. Narrow operands give only their high halves. The last factor is one chosen lane, the same for every lane."""
 def vmull_high_lane_s32(a: Value, b: Value, lane: int) -> Vec:
@@ -2946,6 +4154,10 @@ def vmull_high_n_u16(a: Value, b: Value | int) -> Vec:
     """Multiply and widen: each whole product fits its 32-bit lane. Narrow operands give only their high halves. The last factor is a scalar, the same for every lane."""
 def vmull_high_n_u32(a: Value, b: Value | int) -> Vec:
     """Multiply and widen: each whole product fits its 64-bit lane. Narrow operands give only their high halves. The last factor is a scalar, the same for every lane."""
+def vmull_high_p64(a: Value, b: Value) -> Vec:
+    """Take the 128-bit carry-less product of the polynomials in the two high lanes."""
+def vmull_high_p8(a: Value, b: Value) -> Vec:
+    """Take the whole 16-bit carry-less product of each pair of lanes, as polynomials. Narrow operands give only their high halves."""
 def vmull_high_s16(a: Value, b: Value) -> Vec:
     """Multiply and widen: each whole product fits its 32-bit lane. Narrow operands give only their high halves."""
 def vmull_high_s32(a: Value, b: Value) -> Vec:
@@ -2982,6 +4194,10 @@ def vmull_n_u16(a: Value, b: Value | int) -> Vec:
     """Multiply and widen: each whole product fits its 32-bit lane. The last factor is a scalar, the same for every lane."""
 def vmull_n_u32(a: Value, b: Value | int) -> Vec:
     """Multiply and widen: each whole product fits its 64-bit lane. The last factor is a scalar, the same for every lane."""
+def vmull_p64(a: Value | int, b: Value | int) -> Vec:
+    """Take the 128-bit carry-less product of two polynomials; its low half is lane 0."""
+def vmull_p8(a: Value, b: Value) -> Vec:
+    """Take the whole 16-bit carry-less product of each pair of lanes, as polynomials."""
 def vmull_s16(a: Value, b: Value) -> Vec:
     """Multiply and widen: each whole product fits its 32-bit lane."""
 def vmull_s32(a: Value, b: Value) -> Vec:
@@ -3042,6 +4258,8 @@ def vmulq_n_u16(a: Value, b: Value | int) -> Vec:
     """Multiply, lane by lane; a result that does not fit wraps around. The last factor is a scalar, the same for every lane."""
 def vmulq_n_u32(a: Value, b: Value | int) -> Vec:
     """Multiply, lane by lane; a result that does not fit wraps around. The last factor is a scalar, the same for every lane."""
+def vmulq_p8(a: Value, b: Value) -> Vec:
+    """Take the carry-less product of each pair of lanes, as polynomials, and keep its low 8 bits."""
 def vmulq_s16(a: Value, b: Value) -> Vec:
     """Multiply, lane by lane; a result that does not fit wraps around."""
 def vmulq_s32(a: Value, b: Value) -> Vec:
@@ -3054,6 +4272,70 @@ def vmulq_u32(a: Value, b: Value) -> Vec:
     """Multiply, lane by lane; a result that does not fit wraps around."""
 def vmulq_u8(a: Value, b: Value) -> Vec:
     """Multiply, lane by lane; a result that does not fit wraps around."""
+def vmuls_lane_f32(a: Value | float, b: Value, lane: int) -> Vec:
+    """Multiply, lane by lane. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vmuls_laneq_f32(a: Value | float, b: Value, lane: int) -> Vec:
+    """Multiply, lane by lane. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vmulx_f16(a: Value, b: Value) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign."""
+def vmulx_f32(a: Value, b: Value) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign."""
+def vmulx_f64(a: Value, b: Value) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign."""
+def vmulx_lane_f16(a: Value, b: Value, lane: int) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. The last factor is one chosen lane, the same for every lane."""
+def vmulx_lane_f32(a: Value, b: Value, lane: int) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. The last factor is one chosen lane, the same for every lane."""
+def vmulx_lane_f64(a: Value, b: Value, lane: int) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. The last factor is one chosen lane, the same for every lane."""
+def vmulx_laneq_f16(a: Value, b: Value, lane: int) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. The last factor is one chosen lane, the same for every lane."""
+def vmulx_laneq_f32(a: Value, b: Value, lane: int) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. The last factor is one chosen lane, the same for every lane."""
+def vmulx_laneq_f64(a: Value, b: Value, lane: int) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. The last factor is one chosen lane, the same for every lane."""
+def vmulx_n_f16(a: Value, b: Value | float) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. The last factor is a scalar, the same for every lane."""
+def vmulxd_f64(a: Value | float, b: Value | float) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. In this form, one number stands for all the lanes."""
+def vmulxd_lane_f64(a: Value | float, b: Value, lane: int) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vmulxd_laneq_f64(a: Value | float, b: Value, lane: int) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vmulxh_f16(a: Value | float, b: Value | float) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. In this form, one number stands for all the lanes."""
+def vmulxh_lane_f16(a: Value | float, b: Value, lane: int) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vmulxh_laneq_f16(a: Value | float, b: Value, lane: int) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vmulxq_f16(a: Value, b: Value) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign."""
+def vmulxq_f32(a: Value, b: Value) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign."""
+def vmulxq_f64(a: Value, b: Value) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign."""
+def vmulxq_lane_f16(a: Value, b: Value, lane: int) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. The last factor is one chosen lane, the same for every lane."""
+def vmulxq_lane_f32(a: Value, b: Value, lane: int) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. The last factor is one chosen lane, the same for every lane."""
+def vmulxq_lane_f64(a: Value, b: Value, lane: int) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. The last factor is one chosen lane, the same for every lane."""
+def vmulxq_laneq_f16(a: Value, b: Value, lane: int) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. The last factor is one chosen lane, the same for every lane."""
+def vmulxq_laneq_f32(a: Value, b: Value, lane: int) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. The last factor is one chosen lane, the same for every lane."""
+def vmulxq_laneq_f64(a: Value, b: Value, lane: int) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. The last factor is one chosen lane, the same for every lane."""
+def vmulxq_n_f16(a: Value, b: Value | float) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. The last factor is a scalar, the same for every lane."""
+def vmulxs_f32(a: Value | float, b: Value | float) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. In this form, one number stands for all the lanes."""
+def vmulxs_lane_f32(a: Value | float, b: Value, lane: int) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vmulxs_laneq_f32(a: Value | float, b: Value, lane: int) -> Vec:
+    """Take each product, except that zero times infinity gives 2, with the product's sign. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vmvn_p8(a: Value) -> Vec:
+    """Flip every bit."""
 def vmvn_s16(a: Value) -> Vec:
     """Flip every bit."""
 def vmvn_s32(a: Value) -> Vec:
@@ -3065,6 +4347,8 @@ def vmvn_u16(a: Value) -> Vec:
 def vmvn_u32(a: Value) -> Vec:
     """Flip every bit."""
 def vmvn_u8(a: Value) -> Vec:
+    """Flip every bit."""
+def vmvnq_p8(a: Value) -> Vec:
     """Flip every bit."""
 def vmvnq_s16(a: Value) -> Vec:
     """Flip every bit."""
@@ -3092,6 +4376,10 @@ def vneg_s64(a: Value) -> Vec:
     """Change the sign of each lane; a result that does not fit wraps around."""
 def vneg_s8(a: Value) -> Vec:
     """Change the sign of each lane; a result that does not fit wraps around."""
+def vnegd_s64(a: Value | int) -> Vec:
+    """Change the sign of each lane; a result that does not fit wraps around. In this form, one number stands for all the lanes."""
+def vnegh_f16(a: Value | float) -> Vec:
+    """Change the sign of each lane. In this form, one number stands for all the lanes."""
 def vnegq_f16(a: Value) -> Vec:
     """Change the sign of each lane."""
 def vnegq_f32(a: Value) -> Vec:
@@ -3210,6 +4498,12 @@ def vpadd_u32(a: Value, b: Value) -> Vec:
     """Add neighbouring lanes, pairwise: the first register's sums, then the second's."""
 def vpadd_u8(a: Value, b: Value) -> Vec:
     """Add neighbouring lanes, pairwise: the first register's sums, then the second's."""
+def vpaddd_f64(a: Value) -> Vec:
+    """Give the total of a register's two lanes."""
+def vpaddd_s64(a: Value) -> Vec:
+    """Give the total of a register's two lanes; a result that does not fit wraps around."""
+def vpaddd_u64(a: Value) -> Vec:
+    """Give the total of a register's two lanes; a result that does not fit wraps around."""
 def vpaddl_s16(a: Value) -> Vec:
     """Add neighbouring lanes, pairwise, and widen: each sum gets 32 bits."""
 def vpaddl_s32(a: Value) -> Vec:
@@ -3256,6 +4550,8 @@ def vpaddq_u64(a: Value, b: Value) -> Vec:
     """Add neighbouring lanes, pairwise: the first register's sums, then the second's."""
 def vpaddq_u8(a: Value, b: Value) -> Vec:
     """Add neighbouring lanes, pairwise: the first register's sums, then the second's."""
+def vpadds_f32(a: Value) -> Vec:
+    """Give the total of a register's two lanes."""
 def vpmax_f16(a: Value, b: Value) -> Vec:
     """Keep the larger of neighbouring lanes, pairwise: the first register's, then the second's."""
 def vpmax_f32(a: Value, b: Value) -> Vec:
@@ -3272,6 +4568,20 @@ def vpmax_u32(a: Value, b: Value) -> Vec:
     """Keep the larger of neighbouring lanes, pairwise: the first register's, then the second's."""
 def vpmax_u8(a: Value, b: Value) -> Vec:
     """Keep the larger of neighbouring lanes, pairwise: the first register's, then the second's."""
+def vpmaxnm_f16(a: Value, b: Value) -> Vec:
+    """Keep the larger of neighbouring lanes, pairwise: the first register's, then the second's."""
+def vpmaxnm_f32(a: Value, b: Value) -> Vec:
+    """Keep the larger of neighbouring lanes, pairwise: the first register's, then the second's."""
+def vpmaxnmq_f16(a: Value, b: Value) -> Vec:
+    """Keep the larger of neighbouring lanes, pairwise: the first register's, then the second's."""
+def vpmaxnmq_f32(a: Value, b: Value) -> Vec:
+    """Keep the larger of neighbouring lanes, pairwise: the first register's, then the second's."""
+def vpmaxnmq_f64(a: Value, b: Value) -> Vec:
+    """Keep the larger of neighbouring lanes, pairwise: the first register's, then the second's."""
+def vpmaxnmqd_f64(a: Value) -> Vec:
+    """Give the larger of a register's two lanes."""
+def vpmaxnms_f32(a: Value) -> Vec:
+    """Give the larger of a register's two lanes."""
 def vpmaxq_f16(a: Value, b: Value) -> Vec:
     """Keep the larger of neighbouring lanes, pairwise: the first register's, then the second's."""
 def vpmaxq_f32(a: Value, b: Value) -> Vec:
@@ -3290,6 +4600,10 @@ def vpmaxq_u32(a: Value, b: Value) -> Vec:
     """Keep the larger of neighbouring lanes, pairwise: the first register's, then the second's."""
 def vpmaxq_u8(a: Value, b: Value) -> Vec:
     """Keep the larger of neighbouring lanes, pairwise: the first register's, then the second's."""
+def vpmaxqd_f64(a: Value) -> Vec:
+    """Give the larger of a register's two lanes."""
+def vpmaxs_f32(a: Value) -> Vec:
+    """Give the larger of a register's two lanes."""
 def vpmin_f16(a: Value, b: Value) -> Vec:
     """Keep the smaller of neighbouring lanes, pairwise: the first register's, then the second's."""
 def vpmin_f32(a: Value, b: Value) -> Vec:
@@ -3306,6 +4620,20 @@ def vpmin_u32(a: Value, b: Value) -> Vec:
     """Keep the smaller of neighbouring lanes, pairwise: the first register's, then the second's."""
 def vpmin_u8(a: Value, b: Value) -> Vec:
     """Keep the smaller of neighbouring lanes, pairwise: the first register's, then the second's."""
+def vpminnm_f16(a: Value, b: Value) -> Vec:
+    """Keep the smaller of neighbouring lanes, pairwise: the first register's, then the second's."""
+def vpminnm_f32(a: Value, b: Value) -> Vec:
+    """Keep the smaller of neighbouring lanes, pairwise: the first register's, then the second's."""
+def vpminnmq_f16(a: Value, b: Value) -> Vec:
+    """Keep the smaller of neighbouring lanes, pairwise: the first register's, then the second's."""
+def vpminnmq_f32(a: Value, b: Value) -> Vec:
+    """Keep the smaller of neighbouring lanes, pairwise: the first register's, then the second's."""
+def vpminnmq_f64(a: Value, b: Value) -> Vec:
+    """Keep the smaller of neighbouring lanes, pairwise: the first register's, then the second's."""
+def vpminnmqd_f64(a: Value) -> Vec:
+    """Give the smaller of a register's two lanes."""
+def vpminnms_f32(a: Value) -> Vec:
+    """Give the smaller of a register's two lanes."""
 def vpminq_f16(a: Value, b: Value) -> Vec:
     """Keep the smaller of neighbouring lanes, pairwise: the first register's, then the second's."""
 def vpminq_f32(a: Value, b: Value) -> Vec:
@@ -3324,6 +4652,10 @@ def vpminq_u32(a: Value, b: Value) -> Vec:
     """Keep the smaller of neighbouring lanes, pairwise: the first register's, then the second's."""
 def vpminq_u8(a: Value, b: Value) -> Vec:
     """Keep the smaller of neighbouring lanes, pairwise: the first register's, then the second's."""
+def vpminqd_f64(a: Value) -> Vec:
+    """Give the smaller of a register's two lanes."""
+def vpmins_f32(a: Value) -> Vec:
+    """Give the smaller of a register's two lanes."""
 def vqabs_s16(a: Value) -> Vec:
     """Take the absolute value of each lane, and saturate: the lowest number becomes the highest."""
 def vqabs_s32(a: Value) -> Vec:
@@ -3332,6 +4664,12 @@ def vqabs_s64(a: Value) -> Vec:
     """Take the absolute value of each lane, and saturate: the lowest number becomes the highest."""
 def vqabs_s8(a: Value) -> Vec:
     """Take the absolute value of each lane, and saturate: the lowest number becomes the highest."""
+def vqabsb_s8(a: Value | int) -> Vec:
+    """Take the absolute value of each lane, and saturate: the lowest number becomes the highest. In this form, one number stands for all the lanes."""
+def vqabsd_s64(a: Value | int) -> Vec:
+    """Take the absolute value of each lane, and saturate: the lowest number becomes the highest. In this form, one number stands for all the lanes."""
+def vqabsh_s16(a: Value | int) -> Vec:
+    """Take the absolute value of each lane, and saturate: the lowest number becomes the highest. In this form, one number stands for all the lanes."""
 def vqabsq_s16(a: Value) -> Vec:
     """Take the absolute value of each lane, and saturate: the lowest number becomes the highest."""
 def vqabsq_s32(a: Value) -> Vec:
@@ -3340,6 +4678,8 @@ def vqabsq_s64(a: Value) -> Vec:
     """Take the absolute value of each lane, and saturate: the lowest number becomes the highest."""
 def vqabsq_s8(a: Value) -> Vec:
     """Take the absolute value of each lane, and saturate: the lowest number becomes the highest."""
+def vqabss_s32(a: Value | int) -> Vec:
+    """Take the absolute value of each lane, and saturate: the lowest number becomes the highest. In this form, one number stands for all the lanes."""
 def vqadd_s16(a: Value, b: Value) -> Vec:
     """Add, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit."""
 def vqadd_s32(a: Value, b: Value) -> Vec:
@@ -3356,6 +4696,18 @@ def vqadd_u64(a: Value, b: Value) -> Vec:
     """Add, lane by lane, and saturate: a result outside the range of u64 stops at the limit."""
 def vqadd_u8(a: Value, b: Value) -> Vec:
     """Add, lane by lane, and saturate: a result outside 0 to 255 stops at the limit."""
+def vqaddb_s8(a: Value | int, b: Value | int) -> Vec:
+    """Add, lane by lane, and saturate: a result outside -128 to 127 stops at the limit. In this form, one number stands for all the lanes."""
+def vqaddb_u8(a: Value | int, b: Value | int) -> Vec:
+    """Add, lane by lane, and saturate: a result outside 0 to 255 stops at the limit. In this form, one number stands for all the lanes."""
+def vqaddd_s64(a: Value | int, b: Value | int) -> Vec:
+    """Add, lane by lane, and saturate: a result outside the range of i64 stops at the limit. In this form, one number stands for all the lanes."""
+def vqaddd_u64(a: Value | int, b: Value | int) -> Vec:
+    """Add, lane by lane, and saturate: a result outside the range of u64 stops at the limit. In this form, one number stands for all the lanes."""
+def vqaddh_s16(a: Value | int, b: Value | int) -> Vec:
+    """Add, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit. In this form, one number stands for all the lanes."""
+def vqaddh_u16(a: Value | int, b: Value | int) -> Vec:
+    """Add, lane by lane, and saturate: a result outside 0 to 65535 stops at the limit. In this form, one number stands for all the lanes."""
 def vqaddq_s16(a: Value, b: Value) -> Vec:
     """Add, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit."""
 def vqaddq_s32(a: Value, b: Value) -> Vec:
@@ -3372,6 +4724,98 @@ def vqaddq_u64(a: Value, b: Value) -> Vec:
     """Add, lane by lane, and saturate: a result outside the range of u64 stops at the limit."""
 def vqaddq_u8(a: Value, b: Value) -> Vec:
     """Add, lane by lane, and saturate: a result outside 0 to 255 stops at the limit."""
+def vqadds_s32(a: Value | int, b: Value | int) -> Vec:
+    """Add, lane by lane, and saturate: a result outside the range of i32 stops at the limit. In this form, one number stands for all the lanes."""
+def vqadds_u32(a: Value | int, b: Value | int) -> Vec:
+    """Add, lane by lane, and saturate: a result outside the range of u32 stops at the limit. In this form, one number stands for all the lanes."""
+def vqdmlal_high_lane_s16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and add it to the first; saturate. Narrow operands give only their high halves. The last factor is one chosen lane, the same for every lane."""
+def vqdmlal_high_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and add it to the first; saturate. Narrow operands give only their high halves. The last factor is one chosen lane, the same for every lane."""
+def vqdmlal_high_laneq_s16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and add it to the first; saturate. Narrow operands give only their high halves. The last factor is one chosen lane, the same for every lane."""
+def vqdmlal_high_laneq_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and add it to the first; saturate. Narrow operands give only their high halves. The last factor is one chosen lane, the same for every lane."""
+def vqdmlal_high_n_s16(a: Value, b: Value, c: Value | int) -> Vec:
+    """Double each wide product of the last two operands, and add it to the first; saturate. Narrow operands give only their high halves. The last factor is a scalar, the same for every lane."""
+def vqdmlal_high_n_s32(a: Value, b: Value, c: Value | int) -> Vec:
+    """Double each wide product of the last two operands, and add it to the first; saturate. Narrow operands give only their high halves. The last factor is a scalar, the same for every lane."""
+def vqdmlal_high_s16(a: Value, b: Value, c: Value) -> Vec:
+    """Double each wide product of the last two operands, and add it to the first; saturate. Narrow operands give only their high halves."""
+def vqdmlal_high_s32(a: Value, b: Value, c: Value) -> Vec:
+    """Double each wide product of the last two operands, and add it to the first; saturate. Narrow operands give only their high halves."""
+def vqdmlal_lane_s16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and add it to the first; saturate. The last factor is one chosen lane, the same for every lane."""
+def vqdmlal_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and add it to the first; saturate. The last factor is one chosen lane, the same for every lane."""
+def vqdmlal_laneq_s16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and add it to the first; saturate. The last factor is one chosen lane, the same for every lane."""
+def vqdmlal_laneq_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and add it to the first; saturate. The last factor is one chosen lane, the same for every lane."""
+def vqdmlal_n_s16(a: Value, b: Value, c: Value | int) -> Vec:
+    """Double each wide product of the last two operands, and add it to the first; saturate. The last factor is a scalar, the same for every lane."""
+def vqdmlal_n_s32(a: Value, b: Value, c: Value | int) -> Vec:
+    """Double each wide product of the last two operands, and add it to the first; saturate. The last factor is a scalar, the same for every lane."""
+def vqdmlal_s16(a: Value, b: Value, c: Value) -> Vec:
+    """Double each wide product of the last two operands, and add it to the first; saturate."""
+def vqdmlal_s32(a: Value, b: Value, c: Value) -> Vec:
+    """Double each wide product of the last two operands, and add it to the first; saturate."""
+def vqdmlalh_lane_s16(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and add it to the first; saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqdmlalh_laneq_s16(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and add it to the first; saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqdmlalh_s16(a: Value | int, b: Value | int, c: Value | int) -> Vec:
+    """Double each wide product of the last two operands, and add it to the first; saturate. In this form, one number stands for all the lanes."""
+def vqdmlals_lane_s32(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and add it to the first; saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqdmlals_laneq_s32(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and add it to the first; saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqdmlals_s32(a: Value | int, b: Value | int, c: Value | int) -> Vec:
+    """Double each wide product of the last two operands, and add it to the first; saturate. In this form, one number stands for all the lanes."""
+def vqdmlsl_high_lane_s16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. Narrow operands give only their high halves. The last factor is one chosen lane, the same for every lane."""
+def vqdmlsl_high_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. Narrow operands give only their high halves. The last factor is one chosen lane, the same for every lane."""
+def vqdmlsl_high_laneq_s16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. Narrow operands give only their high halves. The last factor is one chosen lane, the same for every lane."""
+def vqdmlsl_high_laneq_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. Narrow operands give only their high halves. The last factor is one chosen lane, the same for every lane."""
+def vqdmlsl_high_n_s16(a: Value, b: Value, c: Value | int) -> Vec:
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. Narrow operands give only their high halves. The last factor is a scalar, the same for every lane."""
+def vqdmlsl_high_n_s32(a: Value, b: Value, c: Value | int) -> Vec:
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. Narrow operands give only their high halves. The last factor is a scalar, the same for every lane."""
+def vqdmlsl_high_s16(a: Value, b: Value, c: Value) -> Vec:
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. Narrow operands give only their high halves."""
+def vqdmlsl_high_s32(a: Value, b: Value, c: Value) -> Vec:
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. Narrow operands give only their high halves."""
+def vqdmlsl_lane_s16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. The last factor is one chosen lane, the same for every lane."""
+def vqdmlsl_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. The last factor is one chosen lane, the same for every lane."""
+def vqdmlsl_laneq_s16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. The last factor is one chosen lane, the same for every lane."""
+def vqdmlsl_laneq_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. The last factor is one chosen lane, the same for every lane."""
+def vqdmlsl_n_s16(a: Value, b: Value, c: Value | int) -> Vec:
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. The last factor is a scalar, the same for every lane."""
+def vqdmlsl_n_s32(a: Value, b: Value, c: Value | int) -> Vec:
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. The last factor is a scalar, the same for every lane."""
+def vqdmlsl_s16(a: Value, b: Value, c: Value) -> Vec:
+    """Double each wide product of the last two operands, and subtract it from the first; saturate."""
+def vqdmlsl_s32(a: Value, b: Value, c: Value) -> Vec:
+    """Double each wide product of the last two operands, and subtract it from the first; saturate."""
+def vqdmlslh_lane_s16(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqdmlslh_laneq_s16(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqdmlslh_s16(a: Value | int, b: Value | int, c: Value | int) -> Vec:
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. In this form, one number stands for all the lanes."""
+def vqdmlsls_lane_s32(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqdmlsls_laneq_s32(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqdmlsls_s32(a: Value | int, b: Value | int, c: Value | int) -> Vec:
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. In this form, one number stands for all the lanes."""
 def vqdmulh_lane_s16(a: Value, b: Value, lane: int) -> Vec:
     """Multiply as fixed-point fractions of 2^15, rounded down, and saturate. The last factor is one chosen lane, the same for every lane."""
 def vqdmulh_lane_s32(a: Value, b: Value, lane: int) -> Vec:
@@ -3388,6 +4832,12 @@ def vqdmulh_s16(a: Value, b: Value) -> Vec:
     """Multiply as fixed-point fractions of 2^15, rounded down, and saturate."""
 def vqdmulh_s32(a: Value, b: Value) -> Vec:
     """Multiply as fixed-point fractions of 2^31, rounded down, and saturate."""
+def vqdmulhh_lane_s16(a: Value | int, b: Value, lane: int) -> Vec:
+    """Multiply as fixed-point fractions of 2^15, rounded down, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqdmulhh_laneq_s16(a: Value | int, b: Value, lane: int) -> Vec:
+    """Multiply as fixed-point fractions of 2^15, rounded down, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqdmulhh_s16(a: Value | int, b: Value | int) -> Vec:
+    """Multiply as fixed-point fractions of 2^15, rounded down, and saturate. In this form, one number stands for all the lanes."""
 def vqdmulhq_lane_s16(a: Value, b: Value, lane: int) -> Vec:
     """Multiply as fixed-point fractions of 2^15, rounded down, and saturate. The last factor is one chosen lane, the same for every lane."""
 def vqdmulhq_lane_s32(a: Value, b: Value, lane: int) -> Vec:
@@ -3404,6 +4854,56 @@ def vqdmulhq_s16(a: Value, b: Value) -> Vec:
     """Multiply as fixed-point fractions of 2^15, rounded down, and saturate."""
 def vqdmulhq_s32(a: Value, b: Value) -> Vec:
     """Multiply as fixed-point fractions of 2^31, rounded down, and saturate."""
+def vqdmulhs_lane_s32(a: Value | int, b: Value, lane: int) -> Vec:
+    """Multiply as fixed-point fractions of 2^31, rounded down, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqdmulhs_laneq_s32(a: Value | int, b: Value, lane: int) -> Vec:
+    """Multiply as fixed-point fractions of 2^31, rounded down, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqdmulhs_s32(a: Value | int, b: Value | int) -> Vec:
+    """Multiply as fixed-point fractions of 2^31, rounded down, and saturate. In this form, one number stands for all the lanes."""
+def vqdmull_high_lane_s16(a: Value, b: Value, lane: int) -> Vec:
+    """Double each product, as a fixed-point fraction of 32 bits, and saturate. Narrow operands give only their high halves. The last factor is one chosen lane, the same for every lane."""
+def vqdmull_high_lane_s32(a: Value, b: Value, lane: int) -> Vec:
+    """Double each product, as a fixed-point fraction of 64 bits, and saturate. Narrow operands give only their high halves. The last factor is one chosen lane, the same for every lane."""
+def vqdmull_high_laneq_s16(a: Value, b: Value, lane: int) -> Vec:
+    """Double each product, as a fixed-point fraction of 32 bits, and saturate. Narrow operands give only their high halves. The last factor is one chosen lane, the same for every lane."""
+def vqdmull_high_laneq_s32(a: Value, b: Value, lane: int) -> Vec:
+    """Double each product, as a fixed-point fraction of 64 bits, and saturate. Narrow operands give only their high halves. The last factor is one chosen lane, the same for every lane."""
+def vqdmull_high_n_s16(a: Value, b: Value | int) -> Vec:
+    """Double each product, as a fixed-point fraction of 32 bits, and saturate. Narrow operands give only their high halves. The last factor is a scalar, the same for every lane."""
+def vqdmull_high_n_s32(a: Value, b: Value | int) -> Vec:
+    """Double each product, as a fixed-point fraction of 64 bits, and saturate. Narrow operands give only their high halves. The last factor is a scalar, the same for every lane."""
+def vqdmull_high_s16(a: Value, b: Value) -> Vec:
+    """Double each product, as a fixed-point fraction of 32 bits, and saturate. Narrow operands give only their high halves."""
+def vqdmull_high_s32(a: Value, b: Value) -> Vec:
+    """Double each product, as a fixed-point fraction of 64 bits, and saturate. Narrow operands give only their high halves."""
+def vqdmull_lane_s16(a: Value, b: Value, lane: int) -> Vec:
+    """Double each product, as a fixed-point fraction of 32 bits, and saturate. The last factor is one chosen lane, the same for every lane."""
+def vqdmull_lane_s32(a: Value, b: Value, lane: int) -> Vec:
+    """Double each product, as a fixed-point fraction of 64 bits, and saturate. The last factor is one chosen lane, the same for every lane."""
+def vqdmull_laneq_s16(a: Value, b: Value, lane: int) -> Vec:
+    """Double each product, as a fixed-point fraction of 32 bits, and saturate. The last factor is one chosen lane, the same for every lane."""
+def vqdmull_laneq_s32(a: Value, b: Value, lane: int) -> Vec:
+    """Double each product, as a fixed-point fraction of 64 bits, and saturate. The last factor is one chosen lane, the same for every lane."""
+def vqdmull_n_s16(a: Value, b: Value | int) -> Vec:
+    """Double each product, as a fixed-point fraction of 32 bits, and saturate. The last factor is a scalar, the same for every lane."""
+def vqdmull_n_s32(a: Value, b: Value | int) -> Vec:
+    """Double each product, as a fixed-point fraction of 64 bits, and saturate. The last factor is a scalar, the same for every lane."""
+def vqdmull_s16(a: Value, b: Value) -> Vec:
+    """Double each product, as a fixed-point fraction of 32 bits, and saturate."""
+def vqdmull_s32(a: Value, b: Value) -> Vec:
+    """Double each product, as a fixed-point fraction of 64 bits, and saturate."""
+def vqdmullh_lane_s16(a: Value | int, b: Value, lane: int) -> Vec:
+    """Double each product, as a fixed-point fraction of 32 bits, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqdmullh_laneq_s16(a: Value | int, b: Value, lane: int) -> Vec:
+    """Double each product, as a fixed-point fraction of 32 bits, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqdmullh_s16(a: Value | int, b: Value | int) -> Vec:
+    """Double each product, as a fixed-point fraction of 32 bits, and saturate. In this form, one number stands for all the lanes."""
+def vqdmulls_lane_s32(a: Value | int, b: Value, lane: int) -> Vec:
+    """Double each product, as a fixed-point fraction of 64 bits, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqdmulls_laneq_s32(a: Value | int, b: Value, lane: int) -> Vec:
+    """Double each product, as a fixed-point fraction of 64 bits, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqdmulls_s32(a: Value | int, b: Value | int) -> Vec:
+    """Double each product, as a fixed-point fraction of 64 bits, and saturate. In this form, one number stands for all the lanes."""
 def vqmovn_high_s16(low: Value, a: Value) -> Vec:
     """Narrow the lanes to i8, and saturate: a number that does not fit stops at the limit. The results go above the lanes of the first register."""
 def vqmovn_high_s32(low: Value, a: Value) -> Vec:
@@ -3428,6 +4928,18 @@ def vqmovn_u32(a: Value) -> Vec:
     """Narrow the lanes to u16, and saturate: a number that does not fit stops at the limit."""
 def vqmovn_u64(a: Value) -> Vec:
     """Narrow the lanes to u32, and saturate: a number that does not fit stops at the limit."""
+def vqmovnd_s64(a: Value | int) -> Vec:
+    """Narrow the lanes to i32, and saturate: a number that does not fit stops at the limit. In this form, one number stands for all the lanes."""
+def vqmovnd_u64(a: Value | int) -> Vec:
+    """Narrow the lanes to u32, and saturate: a number that does not fit stops at the limit. In this form, one number stands for all the lanes."""
+def vqmovnh_s16(a: Value | int) -> Vec:
+    """Narrow the lanes to i8, and saturate: a number that does not fit stops at the limit. In this form, one number stands for all the lanes."""
+def vqmovnh_u16(a: Value | int) -> Vec:
+    """Narrow the lanes to u8, and saturate: a number that does not fit stops at the limit. In this form, one number stands for all the lanes."""
+def vqmovns_s32(a: Value | int) -> Vec:
+    """Narrow the lanes to i16, and saturate: a number that does not fit stops at the limit. In this form, one number stands for all the lanes."""
+def vqmovns_u32(a: Value | int) -> Vec:
+    """Narrow the lanes to u16, and saturate: a number that does not fit stops at the limit. In this form, one number stands for all the lanes."""
 def vqmovun_high_s16(low: Value, a: Value) -> Vec:
     """Narrow the lanes to u8, and saturate: a number that does not fit stops at the limit. The results go above the lanes of the first register."""
 def vqmovun_high_s32(low: Value, a: Value) -> Vec:
@@ -3440,6 +4952,12 @@ def vqmovun_s32(a: Value) -> Vec:
     """Narrow the lanes to u16, and saturate: a number that does not fit stops at the limit."""
 def vqmovun_s64(a: Value) -> Vec:
     """Narrow the lanes to u32, and saturate: a number that does not fit stops at the limit."""
+def vqmovund_s64(a: Value | int) -> Vec:
+    """Narrow the lanes to u32, and saturate: a number that does not fit stops at the limit. In this form, one number stands for all the lanes."""
+def vqmovunh_s16(a: Value | int) -> Vec:
+    """Narrow the lanes to u8, and saturate: a number that does not fit stops at the limit. In this form, one number stands for all the lanes."""
+def vqmovuns_s32(a: Value | int) -> Vec:
+    """Narrow the lanes to u16, and saturate: a number that does not fit stops at the limit. In this form, one number stands for all the lanes."""
 def vqneg_s16(a: Value) -> Vec:
     """Change the sign of each lane, and saturate: the lowest number becomes the highest."""
 def vqneg_s32(a: Value) -> Vec:
@@ -3448,6 +4966,12 @@ def vqneg_s64(a: Value) -> Vec:
     """Change the sign of each lane, and saturate: the lowest number becomes the highest."""
 def vqneg_s8(a: Value) -> Vec:
     """Change the sign of each lane, and saturate: the lowest number becomes the highest."""
+def vqnegb_s8(a: Value | int) -> Vec:
+    """Change the sign of each lane, and saturate: the lowest number becomes the highest. In this form, one number stands for all the lanes."""
+def vqnegd_s64(a: Value | int) -> Vec:
+    """Change the sign of each lane, and saturate: the lowest number becomes the highest. In this form, one number stands for all the lanes."""
+def vqnegh_s16(a: Value | int) -> Vec:
+    """Change the sign of each lane, and saturate: the lowest number becomes the highest. In this form, one number stands for all the lanes."""
 def vqnegq_s16(a: Value) -> Vec:
     """Change the sign of each lane, and saturate: the lowest number becomes the highest."""
 def vqnegq_s32(a: Value) -> Vec:
@@ -3456,6 +4980,80 @@ def vqnegq_s64(a: Value) -> Vec:
     """Change the sign of each lane, and saturate: the lowest number becomes the highest."""
 def vqnegq_s8(a: Value) -> Vec:
     """Change the sign of each lane, and saturate: the lowest number becomes the highest."""
+def vqnegs_s32(a: Value | int) -> Vec:
+    """Change the sign of each lane, and saturate: the lowest number becomes the highest. In this form, one number stands for all the lanes."""
+def vqrdmlah_lane_s16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^15, add to the first operand, round, and saturate. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlah_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^31, add to the first operand, round, and saturate. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlah_laneq_s16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^15, add to the first operand, round, and saturate. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlah_laneq_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^31, add to the first operand, round, and saturate. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlah_s16(a: Value, b: Value, c: Value) -> Vec:
+    """Multiply as fractions of 2^15, add to the first operand, round, and saturate."""
+def vqrdmlah_s32(a: Value, b: Value, c: Value) -> Vec:
+    """Multiply as fractions of 2^31, add to the first operand, round, and saturate."""
+def vqrdmlahh_lane_s16(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^15, add to the first operand, round, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlahh_laneq_s16(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^15, add to the first operand, round, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlahh_s16(a: Value | int, b: Value | int, c: Value | int) -> Vec:
+    """Multiply as fractions of 2^15, add to the first operand, round, and saturate. In this form, one number stands for all the lanes."""
+def vqrdmlahq_lane_s16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^15, add to the first operand, round, and saturate. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlahq_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^31, add to the first operand, round, and saturate. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlahq_laneq_s16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^15, add to the first operand, round, and saturate. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlahq_laneq_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^31, add to the first operand, round, and saturate. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlahq_s16(a: Value, b: Value, c: Value) -> Vec:
+    """Multiply as fractions of 2^15, add to the first operand, round, and saturate."""
+def vqrdmlahq_s32(a: Value, b: Value, c: Value) -> Vec:
+    """Multiply as fractions of 2^31, add to the first operand, round, and saturate."""
+def vqrdmlahs_lane_s32(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^31, add to the first operand, round, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlahs_laneq_s32(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^31, add to the first operand, round, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlahs_s32(a: Value | int, b: Value | int, c: Value | int) -> Vec:
+    """Multiply as fractions of 2^31, add to the first operand, round, and saturate. In this form, one number stands for all the lanes."""
+def vqrdmlsh_lane_s16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^15, subtract from the first operand, round, and saturate. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlsh_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^31, subtract from the first operand, round, and saturate. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlsh_laneq_s16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^15, subtract from the first operand, round, and saturate. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlsh_laneq_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^31, subtract from the first operand, round, and saturate. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlsh_s16(a: Value, b: Value, c: Value) -> Vec:
+    """Multiply as fractions of 2^15, subtract from the first operand, round, and saturate."""
+def vqrdmlsh_s32(a: Value, b: Value, c: Value) -> Vec:
+    """Multiply as fractions of 2^31, subtract from the first operand, round, and saturate."""
+def vqrdmlshh_lane_s16(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^15, subtract from the first operand, round, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlshh_laneq_s16(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^15, subtract from the first operand, round, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlshh_s16(a: Value | int, b: Value | int, c: Value | int) -> Vec:
+    """Multiply as fractions of 2^15, subtract from the first operand, round, and saturate. In this form, one number stands for all the lanes."""
+def vqrdmlshq_lane_s16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^15, subtract from the first operand, round, and saturate. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlshq_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^31, subtract from the first operand, round, and saturate. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlshq_laneq_s16(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^15, subtract from the first operand, round, and saturate. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlshq_laneq_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^31, subtract from the first operand, round, and saturate. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlshq_s16(a: Value, b: Value, c: Value) -> Vec:
+    """Multiply as fractions of 2^15, subtract from the first operand, round, and saturate."""
+def vqrdmlshq_s32(a: Value, b: Value, c: Value) -> Vec:
+    """Multiply as fractions of 2^31, subtract from the first operand, round, and saturate."""
+def vqrdmlshs_lane_s32(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^31, subtract from the first operand, round, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlshs_laneq_s32(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
+    """Multiply as fractions of 2^31, subtract from the first operand, round, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqrdmlshs_s32(a: Value | int, b: Value | int, c: Value | int) -> Vec:
+    """Multiply as fractions of 2^31, subtract from the first operand, round, and saturate. In this form, one number stands for all the lanes."""
 def vqrdmulh_lane_s16(a: Value, b: Value, lane: int) -> Vec:
     """Multiply as fixed-point fractions of 2^15, rounded to nearest, and saturate. The last factor is one chosen lane, the same for every lane."""
 def vqrdmulh_lane_s32(a: Value, b: Value, lane: int) -> Vec:
@@ -3472,6 +5070,12 @@ def vqrdmulh_s16(a: Value, b: Value) -> Vec:
     """Multiply as fixed-point fractions of 2^15, rounded to nearest, and saturate."""
 def vqrdmulh_s32(a: Value, b: Value) -> Vec:
     """Multiply as fixed-point fractions of 2^31, rounded to nearest, and saturate."""
+def vqrdmulhh_lane_s16(a: Value | int, b: Value, lane: int) -> Vec:
+    """Multiply as fixed-point fractions of 2^15, rounded to nearest, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqrdmulhh_laneq_s16(a: Value | int, b: Value, lane: int) -> Vec:
+    """Multiply as fixed-point fractions of 2^15, rounded to nearest, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqrdmulhh_s16(a: Value | int, b: Value | int) -> Vec:
+    """Multiply as fixed-point fractions of 2^15, rounded to nearest, and saturate. In this form, one number stands for all the lanes."""
 def vqrdmulhq_lane_s16(a: Value, b: Value, lane: int) -> Vec:
     """Multiply as fixed-point fractions of 2^15, rounded to nearest, and saturate. The last factor is one chosen lane, the same for every lane."""
 def vqrdmulhq_lane_s32(a: Value, b: Value, lane: int) -> Vec:
@@ -3488,6 +5092,60 @@ def vqrdmulhq_s16(a: Value, b: Value) -> Vec:
     """Multiply as fixed-point fractions of 2^15, rounded to nearest, and saturate."""
 def vqrdmulhq_s32(a: Value, b: Value) -> Vec:
     """Multiply as fixed-point fractions of 2^31, rounded to nearest, and saturate."""
+def vqrdmulhs_lane_s32(a: Value | int, b: Value, lane: int) -> Vec:
+    """Multiply as fixed-point fractions of 2^31, rounded to nearest, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqrdmulhs_laneq_s32(a: Value | int, b: Value, lane: int) -> Vec:
+    """Multiply as fixed-point fractions of 2^31, rounded to nearest, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+def vqrdmulhs_s32(a: Value | int, b: Value | int) -> Vec:
+    """Multiply as fixed-point fractions of 2^31, rounded to nearest, and saturate. In this form, one number stands for all the lanes."""
+def vqrshl_s16(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest."""
+def vqrshl_s32(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest."""
+def vqrshl_s64(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest."""
+def vqrshl_s8(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest."""
+def vqrshl_u16(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest."""
+def vqrshl_u32(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest."""
+def vqrshl_u64(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest."""
+def vqrshl_u8(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest."""
+def vqrshlb_s8(a: Value | int, counts: Value | int) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. In this form, one number stands for all the lanes."""
+def vqrshlb_u8(a: Value | int, counts: Value | int) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. In this form, one number stands for all the lanes."""
+def vqrshld_s64(a: Value | int, counts: Value | int) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. In this form, one number stands for all the lanes."""
+def vqrshld_u64(a: Value | int, counts: Value | int) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. In this form, one number stands for all the lanes."""
+def vqrshlh_s16(a: Value | int, counts: Value | int) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. In this form, one number stands for all the lanes."""
+def vqrshlh_u16(a: Value | int, counts: Value | int) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. In this form, one number stands for all the lanes."""
+def vqrshlq_s16(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest."""
+def vqrshlq_s32(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest."""
+def vqrshlq_s64(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest."""
+def vqrshlq_s8(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest."""
+def vqrshlq_u16(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest."""
+def vqrshlq_u32(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest."""
+def vqrshlq_u64(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest."""
+def vqrshlq_u8(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest."""
+def vqrshls_s32(a: Value | int, counts: Value | int) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. In this form, one number stands for all the lanes."""
+def vqrshls_u32(a: Value | int, counts: Value | int) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. In this form, one number stands for all the lanes."""
 def vqrshrn_high_n_s16(low: Value, a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded to nearest, then narrow them to i8 and saturate. The results go above the lanes of the first register."""
 def vqrshrn_high_n_s32(low: Value, a: Value, n: int) -> Vec:
@@ -3512,6 +5170,18 @@ def vqrshrn_n_u32(a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded to nearest, then narrow them to u16 and saturate."""
 def vqrshrn_n_u64(a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded to nearest, then narrow them to u32 and saturate."""
+def vqrshrnd_n_s64(a: Value | int, n: int) -> Vec:
+    """Shift the lanes right by n bits, rounded to nearest, then narrow them to i32 and saturate. In this form, one number stands for all the lanes."""
+def vqrshrnd_n_u64(a: Value | int, n: int) -> Vec:
+    """Shift the lanes right by n bits, rounded to nearest, then narrow them to u32 and saturate. In this form, one number stands for all the lanes."""
+def vqrshrnh_n_s16(a: Value | int, n: int) -> Vec:
+    """Shift the lanes right by n bits, rounded to nearest, then narrow them to i8 and saturate. In this form, one number stands for all the lanes."""
+def vqrshrnh_n_u16(a: Value | int, n: int) -> Vec:
+    """Shift the lanes right by n bits, rounded to nearest, then narrow them to u8 and saturate. In this form, one number stands for all the lanes."""
+def vqrshrns_n_s32(a: Value | int, n: int) -> Vec:
+    """Shift the lanes right by n bits, rounded to nearest, then narrow them to i16 and saturate. In this form, one number stands for all the lanes."""
+def vqrshrns_n_u32(a: Value | int, n: int) -> Vec:
+    """Shift the lanes right by n bits, rounded to nearest, then narrow them to u16 and saturate. In this form, one number stands for all the lanes."""
 def vqrshrun_high_n_s16(low: Value, a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded to nearest, then narrow them to u8 and saturate. The results go above the lanes of the first register."""
 def vqrshrun_high_n_s32(low: Value, a: Value, n: int) -> Vec:
@@ -3524,6 +5194,132 @@ def vqrshrun_n_s32(a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded to nearest, then narrow them to u16 and saturate."""
 def vqrshrun_n_s64(a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded to nearest, then narrow them to u32 and saturate."""
+def vqrshrund_n_s64(a: Value | int, n: int) -> Vec:
+    """Shift the lanes right by n bits, rounded to nearest, then narrow them to u32 and saturate. In this form, one number stands for all the lanes."""
+def vqrshrunh_n_s16(a: Value | int, n: int) -> Vec:
+    """Shift the lanes right by n bits, rounded to nearest, then narrow them to u8 and saturate. In this form, one number stands for all the lanes."""
+def vqrshruns_n_s32(a: Value | int, n: int) -> Vec:
+    """Shift the lanes right by n bits, rounded to nearest, then narrow them to u16 and saturate. In this form, one number stands for all the lanes."""
+def vqshl_n_s16(a: Value, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside -32768 to 32767 stops at the limit."""
+def vqshl_n_s32(a: Value, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside the range of i32 stops at the limit."""
+def vqshl_n_s64(a: Value, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside the range of i64 stops at the limit."""
+def vqshl_n_s8(a: Value, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside -128 to 127 stops at the limit."""
+def vqshl_n_u16(a: Value, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside 0 to 65535 stops at the limit."""
+def vqshl_n_u32(a: Value, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside the range of u32 stops at the limit."""
+def vqshl_n_u64(a: Value, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside the range of u64 stops at the limit."""
+def vqshl_n_u8(a: Value, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside 0 to 255 stops at the limit."""
+def vqshl_s16(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down."""
+def vqshl_s32(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down."""
+def vqshl_s64(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down."""
+def vqshl_s8(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down."""
+def vqshl_u16(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down."""
+def vqshl_u32(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down."""
+def vqshl_u64(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down."""
+def vqshl_u8(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down."""
+def vqshlb_n_s8(a: Value | int, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside -128 to 127 stops at the limit. In this form, one number stands for all the lanes."""
+def vqshlb_n_u8(a: Value | int, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside 0 to 255 stops at the limit. In this form, one number stands for all the lanes."""
+def vqshlb_s8(a: Value | int, counts: Value | int) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. In this form, one number stands for all the lanes."""
+def vqshlb_u8(a: Value | int, counts: Value | int) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. In this form, one number stands for all the lanes."""
+def vqshld_n_s64(a: Value | int, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside the range of i64 stops at the limit. In this form, one number stands for all the lanes."""
+def vqshld_n_u64(a: Value | int, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside the range of u64 stops at the limit. In this form, one number stands for all the lanes."""
+def vqshld_s64(a: Value | int, counts: Value | int) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. In this form, one number stands for all the lanes."""
+def vqshld_u64(a: Value | int, counts: Value | int) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. In this form, one number stands for all the lanes."""
+def vqshlh_n_s16(a: Value | int, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside -32768 to 32767 stops at the limit. In this form, one number stands for all the lanes."""
+def vqshlh_n_u16(a: Value | int, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside 0 to 65535 stops at the limit. In this form, one number stands for all the lanes."""
+def vqshlh_s16(a: Value | int, counts: Value | int) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. In this form, one number stands for all the lanes."""
+def vqshlh_u16(a: Value | int, counts: Value | int) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. In this form, one number stands for all the lanes."""
+def vqshlq_n_s16(a: Value, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside -32768 to 32767 stops at the limit."""
+def vqshlq_n_s32(a: Value, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside the range of i32 stops at the limit."""
+def vqshlq_n_s64(a: Value, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside the range of i64 stops at the limit."""
+def vqshlq_n_s8(a: Value, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside -128 to 127 stops at the limit."""
+def vqshlq_n_u16(a: Value, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside 0 to 65535 stops at the limit."""
+def vqshlq_n_u32(a: Value, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside the range of u32 stops at the limit."""
+def vqshlq_n_u64(a: Value, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside the range of u64 stops at the limit."""
+def vqshlq_n_u8(a: Value, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside 0 to 255 stops at the limit."""
+def vqshlq_s16(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down."""
+def vqshlq_s32(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down."""
+def vqshlq_s64(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down."""
+def vqshlq_s8(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down."""
+def vqshlq_u16(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down."""
+def vqshlq_u32(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down."""
+def vqshlq_u64(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down."""
+def vqshlq_u8(a: Value, counts: Value) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down."""
+def vqshls_n_s32(a: Value | int, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside the range of i32 stops at the limit. In this form, one number stands for all the lanes."""
+def vqshls_n_u32(a: Value | int, n: int) -> Vec:
+    """Shift each lane left by n bits, and saturate: a result outside the range of u32 stops at the limit. In this form, one number stands for all the lanes."""
+def vqshls_s32(a: Value | int, counts: Value | int) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. In this form, one number stands for all the lanes."""
+def vqshls_u32(a: Value | int, counts: Value | int) -> Vec:
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. In this form, one number stands for all the lanes."""
+def vqshlu_n_s16(a: Value, n: int) -> Vec:
+    """Shift each signed lane left by n bits, and saturate to u16: a negative lane gives 0."""
+def vqshlu_n_s32(a: Value, n: int) -> Vec:
+    """Shift each signed lane left by n bits, and saturate to u32: a negative lane gives 0."""
+def vqshlu_n_s64(a: Value, n: int) -> Vec:
+    """Shift each signed lane left by n bits, and saturate to u64: a negative lane gives 0."""
+def vqshlu_n_s8(a: Value, n: int) -> Vec:
+    """Shift each signed lane left by n bits, and saturate to u8: a negative lane gives 0."""
+def vqshlub_n_s8(a: Value | int, n: int) -> Vec:
+    """Shift each signed lane left by n bits, and saturate to u8: a negative lane gives 0. In this form, one number stands for all the lanes."""
+def vqshlud_n_s64(a: Value | int, n: int) -> Vec:
+    """Shift each signed lane left by n bits, and saturate to u64: a negative lane gives 0. In this form, one number stands for all the lanes."""
+def vqshluh_n_s16(a: Value | int, n: int) -> Vec:
+    """Shift each signed lane left by n bits, and saturate to u16: a negative lane gives 0. In this form, one number stands for all the lanes."""
+def vqshluq_n_s16(a: Value, n: int) -> Vec:
+    """Shift each signed lane left by n bits, and saturate to u16: a negative lane gives 0."""
+def vqshluq_n_s32(a: Value, n: int) -> Vec:
+    """Shift each signed lane left by n bits, and saturate to u32: a negative lane gives 0."""
+def vqshluq_n_s64(a: Value, n: int) -> Vec:
+    """Shift each signed lane left by n bits, and saturate to u64: a negative lane gives 0."""
+def vqshluq_n_s8(a: Value, n: int) -> Vec:
+    """Shift each signed lane left by n bits, and saturate to u8: a negative lane gives 0."""
+def vqshlus_n_s32(a: Value | int, n: int) -> Vec:
+    """Shift each signed lane left by n bits, and saturate to u32: a negative lane gives 0. In this form, one number stands for all the lanes."""
 def vqshrn_high_n_s16(low: Value, a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded down, then narrow them to i8 and saturate. The results go above the lanes of the first register."""
 def vqshrn_high_n_s32(low: Value, a: Value, n: int) -> Vec:
@@ -3548,6 +5344,18 @@ def vqshrn_n_u32(a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded down, then narrow them to u16 and saturate."""
 def vqshrn_n_u64(a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded down, then narrow them to u32 and saturate."""
+def vqshrnd_n_s64(a: Value | int, n: int) -> Vec:
+    """Shift the lanes right by n bits, rounded down, then narrow them to i32 and saturate. In this form, one number stands for all the lanes."""
+def vqshrnd_n_u64(a: Value | int, n: int) -> Vec:
+    """Shift the lanes right by n bits, rounded down, then narrow them to u32 and saturate. In this form, one number stands for all the lanes."""
+def vqshrnh_n_s16(a: Value | int, n: int) -> Vec:
+    """Shift the lanes right by n bits, rounded down, then narrow them to i8 and saturate. In this form, one number stands for all the lanes."""
+def vqshrnh_n_u16(a: Value | int, n: int) -> Vec:
+    """Shift the lanes right by n bits, rounded down, then narrow them to u8 and saturate. In this form, one number stands for all the lanes."""
+def vqshrns_n_s32(a: Value | int, n: int) -> Vec:
+    """Shift the lanes right by n bits, rounded down, then narrow them to i16 and saturate. In this form, one number stands for all the lanes."""
+def vqshrns_n_u32(a: Value | int, n: int) -> Vec:
+    """Shift the lanes right by n bits, rounded down, then narrow them to u16 and saturate. In this form, one number stands for all the lanes."""
 def vqshrun_high_n_s16(low: Value, a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded down, then narrow them to u8 and saturate. The results go above the lanes of the first register."""
 def vqshrun_high_n_s32(low: Value, a: Value, n: int) -> Vec:
@@ -3560,6 +5368,12 @@ def vqshrun_n_s32(a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded down, then narrow them to u16 and saturate."""
 def vqshrun_n_s64(a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded down, then narrow them to u32 and saturate."""
+def vqshrund_n_s64(a: Value | int, n: int) -> Vec:
+    """Shift the lanes right by n bits, rounded down, then narrow them to u32 and saturate. In this form, one number stands for all the lanes."""
+def vqshrunh_n_s16(a: Value | int, n: int) -> Vec:
+    """Shift the lanes right by n bits, rounded down, then narrow them to u8 and saturate. In this form, one number stands for all the lanes."""
+def vqshruns_n_s32(a: Value | int, n: int) -> Vec:
+    """Shift the lanes right by n bits, rounded down, then narrow them to u16 and saturate. In this form, one number stands for all the lanes."""
 def vqsub_s16(a: Value, b: Value) -> Vec:
     """Subtract, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit."""
 def vqsub_s32(a: Value, b: Value) -> Vec:
@@ -3576,6 +5390,18 @@ def vqsub_u64(a: Value, b: Value) -> Vec:
     """Subtract, lane by lane, and saturate: a result outside the range of u64 stops at the limit."""
 def vqsub_u8(a: Value, b: Value) -> Vec:
     """Subtract, lane by lane, and saturate: a result outside 0 to 255 stops at the limit."""
+def vqsubb_s8(a: Value | int, b: Value | int) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside -128 to 127 stops at the limit. In this form, one number stands for all the lanes."""
+def vqsubb_u8(a: Value | int, b: Value | int) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside 0 to 255 stops at the limit. In this form, one number stands for all the lanes."""
+def vqsubd_s64(a: Value | int, b: Value | int) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside the range of i64 stops at the limit. In this form, one number stands for all the lanes."""
+def vqsubd_u64(a: Value | int, b: Value | int) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside the range of u64 stops at the limit. In this form, one number stands for all the lanes."""
+def vqsubh_s16(a: Value | int, b: Value | int) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit. In this form, one number stands for all the lanes."""
+def vqsubh_u16(a: Value | int, b: Value | int) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside 0 to 65535 stops at the limit. In this form, one number stands for all the lanes."""
 def vqsubq_s16(a: Value, b: Value) -> Vec:
     """Subtract, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit."""
 def vqsubq_s32(a: Value, b: Value) -> Vec:
@@ -3592,65 +5418,101 @@ def vqsubq_u64(a: Value, b: Value) -> Vec:
     """Subtract, lane by lane, and saturate: a result outside the range of u64 stops at the limit."""
 def vqsubq_u8(a: Value, b: Value) -> Vec:
     """Subtract, lane by lane, and saturate: a result outside 0 to 255 stops at the limit."""
+def vqsubs_s32(a: Value | int, b: Value | int) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside the range of i32 stops at the limit. In this form, one number stands for all the lanes."""
+def vqsubs_u32(a: Value | int, b: Value | int) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside the range of u32 stops at the limit. In this form, one number stands for all the lanes."""
+def vqtbl1_p8(table: Value, idx: Value) -> Vec:
+    """Look each index up in a table of 16 bytes; an index past the end gives 0."""
 def vqtbl1_s8(table: Value, idx: Value) -> Vec:
     """Look each index up in a table of 16 bytes; an index past the end gives 0."""
 def vqtbl1_u8(table: Value, idx: Value) -> Vec:
+    """Look each index up in a table of 16 bytes; an index past the end gives 0."""
+def vqtbl1q_p8(table: Value, idx: Value) -> Vec:
     """Look each index up in a table of 16 bytes; an index past the end gives 0."""
 def vqtbl1q_s8(table: Value, idx: Value) -> Vec:
     """Look each index up in a table of 16 bytes; an index past the end gives 0."""
 def vqtbl1q_u8(table: Value, idx: Value) -> Vec:
     """Look each index up in a table of 16 bytes; an index past the end gives 0."""
+def vqtbl2_p8(table: Sequence[Value], idx: Value) -> Vec:
+    """Look each index up in a table of 32 bytes; an index past the end gives 0."""
 def vqtbl2_s8(table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 32 bytes; an index past the end gives 0."""
 def vqtbl2_u8(table: Sequence[Value], idx: Value) -> Vec:
+    """Look each index up in a table of 32 bytes; an index past the end gives 0."""
+def vqtbl2q_p8(table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 32 bytes; an index past the end gives 0."""
 def vqtbl2q_s8(table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 32 bytes; an index past the end gives 0."""
 def vqtbl2q_u8(table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 32 bytes; an index past the end gives 0."""
+def vqtbl3_p8(table: Sequence[Value], idx: Value) -> Vec:
+    """Look each index up in a table of 48 bytes; an index past the end gives 0."""
 def vqtbl3_s8(table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 48 bytes; an index past the end gives 0."""
 def vqtbl3_u8(table: Sequence[Value], idx: Value) -> Vec:
+    """Look each index up in a table of 48 bytes; an index past the end gives 0."""
+def vqtbl3q_p8(table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 48 bytes; an index past the end gives 0."""
 def vqtbl3q_s8(table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 48 bytes; an index past the end gives 0."""
 def vqtbl3q_u8(table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 48 bytes; an index past the end gives 0."""
+def vqtbl4_p8(table: Sequence[Value], idx: Value) -> Vec:
+    """Look each index up in a table of 64 bytes; an index past the end gives 0."""
 def vqtbl4_s8(table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 64 bytes; an index past the end gives 0."""
 def vqtbl4_u8(table: Sequence[Value], idx: Value) -> Vec:
+    """Look each index up in a table of 64 bytes; an index past the end gives 0."""
+def vqtbl4q_p8(table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 64 bytes; an index past the end gives 0."""
 def vqtbl4q_s8(table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 64 bytes; an index past the end gives 0."""
 def vqtbl4q_u8(table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 64 bytes; an index past the end gives 0."""
+def vqtbx1_p8(a: Value, table: Value, idx: Value) -> Vec:
+    """Look each index up in a table of 16 bytes; an index past the end keeps the old lane."""
 def vqtbx1_s8(a: Value, table: Value, idx: Value) -> Vec:
     """Look each index up in a table of 16 bytes; an index past the end keeps the old lane."""
 def vqtbx1_u8(a: Value, table: Value, idx: Value) -> Vec:
+    """Look each index up in a table of 16 bytes; an index past the end keeps the old lane."""
+def vqtbx1q_p8(a: Value, table: Value, idx: Value) -> Vec:
     """Look each index up in a table of 16 bytes; an index past the end keeps the old lane."""
 def vqtbx1q_s8(a: Value, table: Value, idx: Value) -> Vec:
     """Look each index up in a table of 16 bytes; an index past the end keeps the old lane."""
 def vqtbx1q_u8(a: Value, table: Value, idx: Value) -> Vec:
     """Look each index up in a table of 16 bytes; an index past the end keeps the old lane."""
+def vqtbx2_p8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
+    """Look each index up in a table of 32 bytes; an index past the end keeps the old lane."""
 def vqtbx2_s8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 32 bytes; an index past the end keeps the old lane."""
 def vqtbx2_u8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
+    """Look each index up in a table of 32 bytes; an index past the end keeps the old lane."""
+def vqtbx2q_p8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 32 bytes; an index past the end keeps the old lane."""
 def vqtbx2q_s8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 32 bytes; an index past the end keeps the old lane."""
 def vqtbx2q_u8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 32 bytes; an index past the end keeps the old lane."""
+def vqtbx3_p8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
+    """Look each index up in a table of 48 bytes; an index past the end keeps the old lane."""
 def vqtbx3_s8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 48 bytes; an index past the end keeps the old lane."""
 def vqtbx3_u8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
+    """Look each index up in a table of 48 bytes; an index past the end keeps the old lane."""
+def vqtbx3q_p8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 48 bytes; an index past the end keeps the old lane."""
 def vqtbx3q_s8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 48 bytes; an index past the end keeps the old lane."""
 def vqtbx3q_u8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 48 bytes; an index past the end keeps the old lane."""
+def vqtbx4_p8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
+    """Look each index up in a table of 64 bytes; an index past the end keeps the old lane."""
 def vqtbx4_s8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 64 bytes; an index past the end keeps the old lane."""
 def vqtbx4_u8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
+    """Look each index up in a table of 64 bytes; an index past the end keeps the old lane."""
+def vqtbx4q_p8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 64 bytes; an index past the end keeps the old lane."""
 def vqtbx4q_s8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 64 bytes; an index past the end keeps the old lane."""
@@ -3680,27 +5542,77 @@ def vraddhn_u32(a: Value, b: Value) -> Vec:
     """Add, and narrow the results to their top 16 bits, rounded to nearest."""
 def vraddhn_u64(a: Value, b: Value) -> Vec:
     """Add, and narrow the results to their top 32 bits, rounded to nearest."""
+def vrax1q_u64(a: Value, b: Value) -> Vec:
+    """Turn the bits of the second register's lanes left by one, and xor them with the first."""
+def vrbit_p8(a: Value) -> Vec:
+    """Reverse the order of the bits within each byte."""
+def vrbit_s8(a: Value) -> Vec:
+    """Reverse the order of the bits within each byte."""
+def vrbit_u8(a: Value) -> Vec:
+    """Reverse the order of the bits within each byte."""
+def vrbitq_p8(a: Value) -> Vec:
+    """Reverse the order of the bits within each byte."""
+def vrbitq_s8(a: Value) -> Vec:
+    """Reverse the order of the bits within each byte."""
+def vrbitq_u8(a: Value) -> Vec:
+    """Reverse the order of the bits within each byte."""
 def vrecpe_f16(a: Value) -> Vec:
     """Estimate the reciprocal of each lane, to about 8 bits."""
 def vrecpe_f32(a: Value) -> Vec:
     """Estimate the reciprocal of each lane, to about 8 bits."""
+def vrecpe_f64(a: Value) -> Vec:
+    """Estimate the reciprocal of each lane, to about 8 bits."""
+def vrecpe_u32(a: Value) -> Vec:
+    """Estimate 1/x in fixed point, for a fraction x of 2^32; below 1/2 it gives all ones."""
+def vrecped_f64(a: Value | float) -> Vec:
+    """Estimate the reciprocal of each lane, to about 8 bits. In this form, one number stands for all the lanes."""
+def vrecpeh_f16(a: Value | float) -> Vec:
+    """Estimate the reciprocal of each lane, to about 8 bits. In this form, one number stands for all the lanes."""
 def vrecpeq_f16(a: Value) -> Vec:
     """Estimate the reciprocal of each lane, to about 8 bits."""
 def vrecpeq_f32(a: Value) -> Vec:
     """Estimate the reciprocal of each lane, to about 8 bits."""
+def vrecpeq_f64(a: Value) -> Vec:
+    """Estimate the reciprocal of each lane, to about 8 bits."""
+def vrecpeq_u32(a: Value) -> Vec:
+    """Estimate 1/x in fixed point, for a fraction x of 2^32; below 1/2 it gives all ones."""
+def vrecpes_f32(a: Value | float) -> Vec:
+    """Estimate the reciprocal of each lane, to about 8 bits. In this form, one number stands for all the lanes."""
 def vrecps_f16(a: Value, b: Value) -> Vec:
     """Give the factor by which one Newton step improves an estimate from vrecpe."""
 def vrecps_f32(a: Value, b: Value) -> Vec:
     """Give the factor by which one Newton step improves an estimate from vrecpe."""
+def vrecps_f64(a: Value, b: Value) -> Vec:
+    """Give the factor by which one Newton step improves an estimate from vrecpe."""
+def vrecpsd_f64(a: Value | float, b: Value | float) -> Vec:
+    """Give the factor by which one Newton step improves an estimate from vrecpe. In this form, one number stands for all the lanes."""
+def vrecpsh_f16(a: Value | float, b: Value | float) -> Vec:
+    """Give the factor by which one Newton step improves an estimate from vrecpe. In this form, one number stands for all the lanes."""
 def vrecpsq_f16(a: Value, b: Value) -> Vec:
     """Give the factor by which one Newton step improves an estimate from vrecpe."""
 def vrecpsq_f32(a: Value, b: Value) -> Vec:
     """Give the factor by which one Newton step improves an estimate from vrecpe."""
+def vrecpsq_f64(a: Value, b: Value) -> Vec:
+    """Give the factor by which one Newton step improves an estimate from vrecpe."""
+def vrecpss_f32(a: Value | float, b: Value | float) -> Vec:
+    """Give the factor by which one Newton step improves an estimate from vrecpe. In this form, one number stands for all the lanes."""
+def vrecpxd_f64(a: Value | float) -> Vec:
+    """Flip the bits of a float's exponent and clear its fraction, for a factor that scales it."""
+def vrecpxh_f16(a: Value | float) -> Vec:
+    """Flip the bits of a float's exponent and clear its fraction, for a factor that scales it."""
+def vrecpxs_f32(a: Value | float) -> Vec:
+    """Flip the bits of a float's exponent and clear its fraction, for a factor that scales it."""
 def vreinterpret_bf16_f16(a: Value) -> Vec:
     """Read the same 64 bits as bf16 lanes; nothing moves and nothing is converted."""
 def vreinterpret_bf16_f32(a: Value) -> Vec:
     """Read the same 64 bits as bf16 lanes; nothing moves and nothing is converted."""
 def vreinterpret_bf16_f64(a: Value) -> Vec:
+    """Read the same 64 bits as bf16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_bf16_p16(a: Value) -> Vec:
+    """Read the same 64 bits as bf16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_bf16_p64(a: Value) -> Vec:
+    """Read the same 64 bits as bf16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_bf16_p8(a: Value) -> Vec:
     """Read the same 64 bits as bf16 lanes; nothing moves and nothing is converted."""
 def vreinterpret_bf16_s16(a: Value) -> Vec:
     """Read the same 64 bits as bf16 lanes; nothing moves and nothing is converted."""
@@ -3724,6 +5636,12 @@ def vreinterpret_f16_f32(a: Value) -> Vec:
     """Read the same 64 bits as f16 lanes; nothing moves and nothing is converted."""
 def vreinterpret_f16_f64(a: Value) -> Vec:
     """Read the same 64 bits as f16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_f16_p16(a: Value) -> Vec:
+    """Read the same 64 bits as f16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_f16_p64(a: Value) -> Vec:
+    """Read the same 64 bits as f16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_f16_p8(a: Value) -> Vec:
+    """Read the same 64 bits as f16 lanes; nothing moves and nothing is converted."""
 def vreinterpret_f16_s16(a: Value) -> Vec:
     """Read the same 64 bits as f16 lanes; nothing moves and nothing is converted."""
 def vreinterpret_f16_s32(a: Value) -> Vec:
@@ -3745,6 +5663,12 @@ def vreinterpret_f32_bf16(a: Value) -> Vec:
 def vreinterpret_f32_f16(a: Value) -> Vec:
     """Read the same 64 bits as f32 lanes; nothing moves and nothing is converted."""
 def vreinterpret_f32_f64(a: Value) -> Vec:
+    """Read the same 64 bits as f32 lanes; nothing moves and nothing is converted."""
+def vreinterpret_f32_p16(a: Value) -> Vec:
+    """Read the same 64 bits as f32 lanes; nothing moves and nothing is converted."""
+def vreinterpret_f32_p64(a: Value) -> Vec:
+    """Read the same 64 bits as f32 lanes; nothing moves and nothing is converted."""
+def vreinterpret_f32_p8(a: Value) -> Vec:
     """Read the same 64 bits as f32 lanes; nothing moves and nothing is converted."""
 def vreinterpret_f32_s16(a: Value) -> Vec:
     """Read the same 64 bits as f32 lanes; nothing moves and nothing is converted."""
@@ -3768,6 +5692,12 @@ def vreinterpret_f64_f16(a: Value) -> Vec:
     """Read the same 64 bits as f64 lanes; nothing moves and nothing is converted."""
 def vreinterpret_f64_f32(a: Value) -> Vec:
     """Read the same 64 bits as f64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_f64_p16(a: Value) -> Vec:
+    """Read the same 64 bits as f64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_f64_p64(a: Value) -> Vec:
+    """Read the same 64 bits as f64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_f64_p8(a: Value) -> Vec:
+    """Read the same 64 bits as f64 lanes; nothing moves and nothing is converted."""
 def vreinterpret_f64_s16(a: Value) -> Vec:
     """Read the same 64 bits as f64 lanes; nothing moves and nothing is converted."""
 def vreinterpret_f64_s32(a: Value) -> Vec:
@@ -3784,6 +5714,90 @@ def vreinterpret_f64_u64(a: Value) -> Vec:
     """Read the same 64 bits as f64 lanes; nothing moves and nothing is converted."""
 def vreinterpret_f64_u8(a: Value) -> Vec:
     """Read the same 64 bits as f64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p16_bf16(a: Value) -> Vec:
+    """Read the same 64 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p16_f16(a: Value) -> Vec:
+    """Read the same 64 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p16_f32(a: Value) -> Vec:
+    """Read the same 64 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p16_f64(a: Value) -> Vec:
+    """Read the same 64 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p16_p64(a: Value) -> Vec:
+    """Read the same 64 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p16_p8(a: Value) -> Vec:
+    """Read the same 64 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p16_s16(a: Value) -> Vec:
+    """Read the same 64 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p16_s32(a: Value) -> Vec:
+    """Read the same 64 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p16_s64(a: Value) -> Vec:
+    """Read the same 64 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p16_s8(a: Value) -> Vec:
+    """Read the same 64 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p16_u16(a: Value) -> Vec:
+    """Read the same 64 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p16_u32(a: Value) -> Vec:
+    """Read the same 64 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p16_u64(a: Value) -> Vec:
+    """Read the same 64 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p16_u8(a: Value) -> Vec:
+    """Read the same 64 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p64_bf16(a: Value) -> Vec:
+    """Read the same 64 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p64_f16(a: Value) -> Vec:
+    """Read the same 64 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p64_f32(a: Value) -> Vec:
+    """Read the same 64 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p64_f64(a: Value) -> Vec:
+    """Read the same 64 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p64_p16(a: Value) -> Vec:
+    """Read the same 64 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p64_p8(a: Value) -> Vec:
+    """Read the same 64 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p64_s16(a: Value) -> Vec:
+    """Read the same 64 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p64_s32(a: Value) -> Vec:
+    """Read the same 64 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p64_s64(a: Value) -> Vec:
+    """Read the same 64 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p64_s8(a: Value) -> Vec:
+    """Read the same 64 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p64_u16(a: Value) -> Vec:
+    """Read the same 64 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p64_u32(a: Value) -> Vec:
+    """Read the same 64 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p64_u64(a: Value) -> Vec:
+    """Read the same 64 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p64_u8(a: Value) -> Vec:
+    """Read the same 64 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p8_bf16(a: Value) -> Vec:
+    """Read the same 64 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p8_f16(a: Value) -> Vec:
+    """Read the same 64 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p8_f32(a: Value) -> Vec:
+    """Read the same 64 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p8_f64(a: Value) -> Vec:
+    """Read the same 64 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p8_p16(a: Value) -> Vec:
+    """Read the same 64 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p8_p64(a: Value) -> Vec:
+    """Read the same 64 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p8_s16(a: Value) -> Vec:
+    """Read the same 64 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p8_s32(a: Value) -> Vec:
+    """Read the same 64 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p8_s64(a: Value) -> Vec:
+    """Read the same 64 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p8_s8(a: Value) -> Vec:
+    """Read the same 64 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p8_u16(a: Value) -> Vec:
+    """Read the same 64 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p8_u32(a: Value) -> Vec:
+    """Read the same 64 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p8_u64(a: Value) -> Vec:
+    """Read the same 64 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpret_p8_u8(a: Value) -> Vec:
+    """Read the same 64 bits as u8 lanes; nothing moves and nothing is converted."""
 def vreinterpret_s16_bf16(a: Value) -> Vec:
     """Read the same 64 bits as i16 lanes; nothing moves and nothing is converted."""
 def vreinterpret_s16_f16(a: Value) -> Vec:
@@ -3791,6 +5805,12 @@ def vreinterpret_s16_f16(a: Value) -> Vec:
 def vreinterpret_s16_f32(a: Value) -> Vec:
     """Read the same 64 bits as i16 lanes; nothing moves and nothing is converted."""
 def vreinterpret_s16_f64(a: Value) -> Vec:
+    """Read the same 64 bits as i16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_s16_p16(a: Value) -> Vec:
+    """Read the same 64 bits as i16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_s16_p64(a: Value) -> Vec:
+    """Read the same 64 bits as i16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_s16_p8(a: Value) -> Vec:
     """Read the same 64 bits as i16 lanes; nothing moves and nothing is converted."""
 def vreinterpret_s16_s32(a: Value) -> Vec:
     """Read the same 64 bits as i16 lanes; nothing moves and nothing is converted."""
@@ -3814,6 +5834,12 @@ def vreinterpret_s32_f32(a: Value) -> Vec:
     """Read the same 64 bits as i32 lanes; nothing moves and nothing is converted."""
 def vreinterpret_s32_f64(a: Value) -> Vec:
     """Read the same 64 bits as i32 lanes; nothing moves and nothing is converted."""
+def vreinterpret_s32_p16(a: Value) -> Vec:
+    """Read the same 64 bits as i32 lanes; nothing moves and nothing is converted."""
+def vreinterpret_s32_p64(a: Value) -> Vec:
+    """Read the same 64 bits as i32 lanes; nothing moves and nothing is converted."""
+def vreinterpret_s32_p8(a: Value) -> Vec:
+    """Read the same 64 bits as i32 lanes; nothing moves and nothing is converted."""
 def vreinterpret_s32_s16(a: Value) -> Vec:
     """Read the same 64 bits as i32 lanes; nothing moves and nothing is converted."""
 def vreinterpret_s32_s64(a: Value) -> Vec:
@@ -3835,6 +5861,12 @@ def vreinterpret_s64_f16(a: Value) -> Vec:
 def vreinterpret_s64_f32(a: Value) -> Vec:
     """Read the same 64 bits as i64 lanes; nothing moves and nothing is converted."""
 def vreinterpret_s64_f64(a: Value) -> Vec:
+    """Read the same 64 bits as i64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_s64_p16(a: Value) -> Vec:
+    """Read the same 64 bits as i64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_s64_p64(a: Value) -> Vec:
+    """Read the same 64 bits as i64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_s64_p8(a: Value) -> Vec:
     """Read the same 64 bits as i64 lanes; nothing moves and nothing is converted."""
 def vreinterpret_s64_s16(a: Value) -> Vec:
     """Read the same 64 bits as i64 lanes; nothing moves and nothing is converted."""
@@ -3858,6 +5890,12 @@ def vreinterpret_s8_f32(a: Value) -> Vec:
     """Read the same 64 bits as i8 lanes; nothing moves and nothing is converted."""
 def vreinterpret_s8_f64(a: Value) -> Vec:
     """Read the same 64 bits as i8 lanes; nothing moves and nothing is converted."""
+def vreinterpret_s8_p16(a: Value) -> Vec:
+    """Read the same 64 bits as i8 lanes; nothing moves and nothing is converted."""
+def vreinterpret_s8_p64(a: Value) -> Vec:
+    """Read the same 64 bits as i8 lanes; nothing moves and nothing is converted."""
+def vreinterpret_s8_p8(a: Value) -> Vec:
+    """Read the same 64 bits as i8 lanes; nothing moves and nothing is converted."""
 def vreinterpret_s8_s16(a: Value) -> Vec:
     """Read the same 64 bits as i8 lanes; nothing moves and nothing is converted."""
 def vreinterpret_s8_s32(a: Value) -> Vec:
@@ -3879,6 +5917,12 @@ def vreinterpret_u16_f16(a: Value) -> Vec:
 def vreinterpret_u16_f32(a: Value) -> Vec:
     """Read the same 64 bits as u16 lanes; nothing moves and nothing is converted."""
 def vreinterpret_u16_f64(a: Value) -> Vec:
+    """Read the same 64 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_u16_p16(a: Value) -> Vec:
+    """Read the same 64 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_u16_p64(a: Value) -> Vec:
+    """Read the same 64 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpret_u16_p8(a: Value) -> Vec:
     """Read the same 64 bits as u16 lanes; nothing moves and nothing is converted."""
 def vreinterpret_u16_s16(a: Value) -> Vec:
     """Read the same 64 bits as u16 lanes; nothing moves and nothing is converted."""
@@ -3902,6 +5946,12 @@ def vreinterpret_u32_f32(a: Value) -> Vec:
     """Read the same 64 bits as u32 lanes; nothing moves and nothing is converted."""
 def vreinterpret_u32_f64(a: Value) -> Vec:
     """Read the same 64 bits as u32 lanes; nothing moves and nothing is converted."""
+def vreinterpret_u32_p16(a: Value) -> Vec:
+    """Read the same 64 bits as u32 lanes; nothing moves and nothing is converted."""
+def vreinterpret_u32_p64(a: Value) -> Vec:
+    """Read the same 64 bits as u32 lanes; nothing moves and nothing is converted."""
+def vreinterpret_u32_p8(a: Value) -> Vec:
+    """Read the same 64 bits as u32 lanes; nothing moves and nothing is converted."""
 def vreinterpret_u32_s16(a: Value) -> Vec:
     """Read the same 64 bits as u32 lanes; nothing moves and nothing is converted."""
 def vreinterpret_u32_s32(a: Value) -> Vec:
@@ -3923,6 +5973,12 @@ def vreinterpret_u64_f16(a: Value) -> Vec:
 def vreinterpret_u64_f32(a: Value) -> Vec:
     """Read the same 64 bits as u64 lanes; nothing moves and nothing is converted."""
 def vreinterpret_u64_f64(a: Value) -> Vec:
+    """Read the same 64 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_u64_p16(a: Value) -> Vec:
+    """Read the same 64 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_u64_p64(a: Value) -> Vec:
+    """Read the same 64 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpret_u64_p8(a: Value) -> Vec:
     """Read the same 64 bits as u64 lanes; nothing moves and nothing is converted."""
 def vreinterpret_u64_s16(a: Value) -> Vec:
     """Read the same 64 bits as u64 lanes; nothing moves and nothing is converted."""
@@ -3946,6 +6002,12 @@ def vreinterpret_u8_f32(a: Value) -> Vec:
     """Read the same 64 bits as u8 lanes; nothing moves and nothing is converted."""
 def vreinterpret_u8_f64(a: Value) -> Vec:
     """Read the same 64 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpret_u8_p16(a: Value) -> Vec:
+    """Read the same 64 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpret_u8_p64(a: Value) -> Vec:
+    """Read the same 64 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpret_u8_p8(a: Value) -> Vec:
+    """Read the same 64 bits as u8 lanes; nothing moves and nothing is converted."""
 def vreinterpret_u8_s16(a: Value) -> Vec:
     """Read the same 64 bits as u8 lanes; nothing moves and nothing is converted."""
 def vreinterpret_u8_s32(a: Value) -> Vec:
@@ -3965,6 +6027,14 @@ def vreinterpretq_bf16_f16(a: Value) -> Vec:
 def vreinterpretq_bf16_f32(a: Value) -> Vec:
     """Read the same 128 bits as bf16 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_bf16_f64(a: Value) -> Vec:
+    """Read the same 128 bits as bf16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_bf16_p128(a: Value) -> Vec:
+    """Read the same 128 bits as bf16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_bf16_p16(a: Value) -> Vec:
+    """Read the same 128 bits as bf16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_bf16_p64(a: Value) -> Vec:
+    """Read the same 128 bits as bf16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_bf16_p8(a: Value) -> Vec:
     """Read the same 128 bits as bf16 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_bf16_s16(a: Value) -> Vec:
     """Read the same 128 bits as bf16 lanes; nothing moves and nothing is converted."""
@@ -3988,6 +6058,14 @@ def vreinterpretq_f16_f32(a: Value) -> Vec:
     """Read the same 128 bits as f16 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_f16_f64(a: Value) -> Vec:
     """Read the same 128 bits as f16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_f16_p128(a: Value) -> Vec:
+    """Read the same 128 bits as f16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_f16_p16(a: Value) -> Vec:
+    """Read the same 128 bits as f16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_f16_p64(a: Value) -> Vec:
+    """Read the same 128 bits as f16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_f16_p8(a: Value) -> Vec:
+    """Read the same 128 bits as f16 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_f16_s16(a: Value) -> Vec:
     """Read the same 128 bits as f16 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_f16_s32(a: Value) -> Vec:
@@ -4009,6 +6087,14 @@ def vreinterpretq_f32_bf16(a: Value) -> Vec:
 def vreinterpretq_f32_f16(a: Value) -> Vec:
     """Read the same 128 bits as f32 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_f32_f64(a: Value) -> Vec:
+    """Read the same 128 bits as f32 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_f32_p128(a: Value) -> Vec:
+    """Read the same 128 bits as f32 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_f32_p16(a: Value) -> Vec:
+    """Read the same 128 bits as f32 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_f32_p64(a: Value) -> Vec:
+    """Read the same 128 bits as f32 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_f32_p8(a: Value) -> Vec:
     """Read the same 128 bits as f32 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_f32_s16(a: Value) -> Vec:
     """Read the same 128 bits as f32 lanes; nothing moves and nothing is converted."""
@@ -4032,6 +6118,14 @@ def vreinterpretq_f64_f16(a: Value) -> Vec:
     """Read the same 128 bits as f64 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_f64_f32(a: Value) -> Vec:
     """Read the same 128 bits as f64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_f64_p128(a: Value) -> Vec:
+    """Read the same 128 bits as f64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_f64_p16(a: Value) -> Vec:
+    """Read the same 128 bits as f64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_f64_p64(a: Value) -> Vec:
+    """Read the same 128 bits as f64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_f64_p8(a: Value) -> Vec:
+    """Read the same 128 bits as f64 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_f64_s16(a: Value) -> Vec:
     """Read the same 128 bits as f64 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_f64_s32(a: Value) -> Vec:
@@ -4048,6 +6142,126 @@ def vreinterpretq_f64_u64(a: Value) -> Vec:
     """Read the same 128 bits as f64 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_f64_u8(a: Value) -> Vec:
     """Read the same 128 bits as f64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p128_bf16(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p128_f16(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p128_f32(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p128_f64(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p128_p16(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p128_p64(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p128_p8(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p128_s16(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p128_s32(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p128_s64(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p128_s8(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p128_u16(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p128_u32(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p128_u64(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p128_u8(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p16_bf16(a: Value) -> Vec:
+    """Read the same 128 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p16_f16(a: Value) -> Vec:
+    """Read the same 128 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p16_f32(a: Value) -> Vec:
+    """Read the same 128 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p16_f64(a: Value) -> Vec:
+    """Read the same 128 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p16_p128(a: Value) -> Vec:
+    """Read the same 128 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p16_p64(a: Value) -> Vec:
+    """Read the same 128 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p16_p8(a: Value) -> Vec:
+    """Read the same 128 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p16_s16(a: Value) -> Vec:
+    """Read the same 128 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p16_s32(a: Value) -> Vec:
+    """Read the same 128 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p16_s64(a: Value) -> Vec:
+    """Read the same 128 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p16_s8(a: Value) -> Vec:
+    """Read the same 128 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p16_u16(a: Value) -> Vec:
+    """Read the same 128 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p16_u32(a: Value) -> Vec:
+    """Read the same 128 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p16_u64(a: Value) -> Vec:
+    """Read the same 128 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p16_u8(a: Value) -> Vec:
+    """Read the same 128 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p64_bf16(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p64_f16(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p64_f32(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p64_f64(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p64_p128(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p64_p16(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p64_p8(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p64_s16(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p64_s32(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p64_s64(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p64_s8(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p64_u16(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p64_u32(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p64_u64(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p64_u8(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p8_bf16(a: Value) -> Vec:
+    """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p8_f16(a: Value) -> Vec:
+    """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p8_f32(a: Value) -> Vec:
+    """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p8_f64(a: Value) -> Vec:
+    """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p8_p128(a: Value) -> Vec:
+    """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p8_p16(a: Value) -> Vec:
+    """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p8_p64(a: Value) -> Vec:
+    """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p8_s16(a: Value) -> Vec:
+    """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p8_s32(a: Value) -> Vec:
+    """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p8_s64(a: Value) -> Vec:
+    """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p8_s8(a: Value) -> Vec:
+    """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p8_u16(a: Value) -> Vec:
+    """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p8_u32(a: Value) -> Vec:
+    """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p8_u64(a: Value) -> Vec:
+    """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_p8_u8(a: Value) -> Vec:
+    """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_s16_bf16(a: Value) -> Vec:
     """Read the same 128 bits as i16 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_s16_f16(a: Value) -> Vec:
@@ -4055,6 +6269,14 @@ def vreinterpretq_s16_f16(a: Value) -> Vec:
 def vreinterpretq_s16_f32(a: Value) -> Vec:
     """Read the same 128 bits as i16 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_s16_f64(a: Value) -> Vec:
+    """Read the same 128 bits as i16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_s16_p128(a: Value) -> Vec:
+    """Read the same 128 bits as i16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_s16_p16(a: Value) -> Vec:
+    """Read the same 128 bits as i16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_s16_p64(a: Value) -> Vec:
+    """Read the same 128 bits as i16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_s16_p8(a: Value) -> Vec:
     """Read the same 128 bits as i16 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_s16_s32(a: Value) -> Vec:
     """Read the same 128 bits as i16 lanes; nothing moves and nothing is converted."""
@@ -4078,6 +6300,14 @@ def vreinterpretq_s32_f32(a: Value) -> Vec:
     """Read the same 128 bits as i32 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_s32_f64(a: Value) -> Vec:
     """Read the same 128 bits as i32 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_s32_p128(a: Value) -> Vec:
+    """Read the same 128 bits as i32 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_s32_p16(a: Value) -> Vec:
+    """Read the same 128 bits as i32 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_s32_p64(a: Value) -> Vec:
+    """Read the same 128 bits as i32 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_s32_p8(a: Value) -> Vec:
+    """Read the same 128 bits as i32 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_s32_s16(a: Value) -> Vec:
     """Read the same 128 bits as i32 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_s32_s64(a: Value) -> Vec:
@@ -4099,6 +6329,14 @@ def vreinterpretq_s64_f16(a: Value) -> Vec:
 def vreinterpretq_s64_f32(a: Value) -> Vec:
     """Read the same 128 bits as i64 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_s64_f64(a: Value) -> Vec:
+    """Read the same 128 bits as i64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_s64_p128(a: Value) -> Vec:
+    """Read the same 128 bits as i64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_s64_p16(a: Value) -> Vec:
+    """Read the same 128 bits as i64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_s64_p64(a: Value) -> Vec:
+    """Read the same 128 bits as i64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_s64_p8(a: Value) -> Vec:
     """Read the same 128 bits as i64 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_s64_s16(a: Value) -> Vec:
     """Read the same 128 bits as i64 lanes; nothing moves and nothing is converted."""
@@ -4122,6 +6360,14 @@ def vreinterpretq_s8_f32(a: Value) -> Vec:
     """Read the same 128 bits as i8 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_s8_f64(a: Value) -> Vec:
     """Read the same 128 bits as i8 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_s8_p128(a: Value) -> Vec:
+    """Read the same 128 bits as i8 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_s8_p16(a: Value) -> Vec:
+    """Read the same 128 bits as i8 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_s8_p64(a: Value) -> Vec:
+    """Read the same 128 bits as i8 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_s8_p8(a: Value) -> Vec:
+    """Read the same 128 bits as i8 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_s8_s16(a: Value) -> Vec:
     """Read the same 128 bits as i8 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_s8_s32(a: Value) -> Vec:
@@ -4143,6 +6389,14 @@ def vreinterpretq_u16_f16(a: Value) -> Vec:
 def vreinterpretq_u16_f32(a: Value) -> Vec:
     """Read the same 128 bits as u16 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_u16_f64(a: Value) -> Vec:
+    """Read the same 128 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_u16_p128(a: Value) -> Vec:
+    """Read the same 128 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_u16_p16(a: Value) -> Vec:
+    """Read the same 128 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_u16_p64(a: Value) -> Vec:
+    """Read the same 128 bits as u16 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_u16_p8(a: Value) -> Vec:
     """Read the same 128 bits as u16 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_u16_s16(a: Value) -> Vec:
     """Read the same 128 bits as u16 lanes; nothing moves and nothing is converted."""
@@ -4166,6 +6420,14 @@ def vreinterpretq_u32_f32(a: Value) -> Vec:
     """Read the same 128 bits as u32 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_u32_f64(a: Value) -> Vec:
     """Read the same 128 bits as u32 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_u32_p128(a: Value) -> Vec:
+    """Read the same 128 bits as u32 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_u32_p16(a: Value) -> Vec:
+    """Read the same 128 bits as u32 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_u32_p64(a: Value) -> Vec:
+    """Read the same 128 bits as u32 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_u32_p8(a: Value) -> Vec:
+    """Read the same 128 bits as u32 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_u32_s16(a: Value) -> Vec:
     """Read the same 128 bits as u32 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_u32_s32(a: Value) -> Vec:
@@ -4187,6 +6449,14 @@ def vreinterpretq_u64_f16(a: Value) -> Vec:
 def vreinterpretq_u64_f32(a: Value) -> Vec:
     """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_u64_f64(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_u64_p128(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_u64_p16(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_u64_p64(a: Value) -> Vec:
+    """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_u64_p8(a: Value) -> Vec:
     """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_u64_s16(a: Value) -> Vec:
     """Read the same 128 bits as u64 lanes; nothing moves and nothing is converted."""
@@ -4210,6 +6480,14 @@ def vreinterpretq_u8_f32(a: Value) -> Vec:
     """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_u8_f64(a: Value) -> Vec:
     """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_u8_p128(a: Value) -> Vec:
+    """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_u8_p16(a: Value) -> Vec:
+    """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_u8_p64(a: Value) -> Vec:
+    """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
+def vreinterpretq_u8_p8(a: Value) -> Vec:
+    """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_u8_s16(a: Value) -> Vec:
     """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_u8_s32(a: Value) -> Vec:
@@ -4224,14 +6502,22 @@ def vreinterpretq_u8_u32(a: Value) -> Vec:
     """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
 def vreinterpretq_u8_u64(a: Value) -> Vec:
     """Read the same 128 bits as u8 lanes; nothing moves and nothing is converted."""
+def vrev16_p8(a: Value) -> Vec:
+    """Reverse the order of the lanes within each group of 16 bits."""
 def vrev16_s8(a: Value) -> Vec:
     """Reverse the order of the lanes within each group of 16 bits."""
 def vrev16_u8(a: Value) -> Vec:
+    """Reverse the order of the lanes within each group of 16 bits."""
+def vrev16q_p8(a: Value) -> Vec:
     """Reverse the order of the lanes within each group of 16 bits."""
 def vrev16q_s8(a: Value) -> Vec:
     """Reverse the order of the lanes within each group of 16 bits."""
 def vrev16q_u8(a: Value) -> Vec:
     """Reverse the order of the lanes within each group of 16 bits."""
+def vrev32_p16(a: Value) -> Vec:
+    """Reverse the order of the lanes within each group of 32 bits."""
+def vrev32_p8(a: Value) -> Vec:
+    """Reverse the order of the lanes within each group of 32 bits."""
 def vrev32_s16(a: Value) -> Vec:
     """Reverse the order of the lanes within each group of 32 bits."""
 def vrev32_s8(a: Value) -> Vec:
@@ -4239,6 +6525,10 @@ def vrev32_s8(a: Value) -> Vec:
 def vrev32_u16(a: Value) -> Vec:
     """Reverse the order of the lanes within each group of 32 bits."""
 def vrev32_u8(a: Value) -> Vec:
+    """Reverse the order of the lanes within each group of 32 bits."""
+def vrev32q_p16(a: Value) -> Vec:
+    """Reverse the order of the lanes within each group of 32 bits."""
+def vrev32q_p8(a: Value) -> Vec:
     """Reverse the order of the lanes within each group of 32 bits."""
 def vrev32q_s16(a: Value) -> Vec:
     """Reverse the order of the lanes within each group of 32 bits."""
@@ -4251,6 +6541,10 @@ def vrev32q_u8(a: Value) -> Vec:
 def vrev64_f16(a: Value) -> Vec:
     """Reverse the order of the lanes within each group of 64 bits."""
 def vrev64_f32(a: Value) -> Vec:
+    """Reverse the order of the lanes within each group of 64 bits."""
+def vrev64_p16(a: Value) -> Vec:
+    """Reverse the order of the lanes within each group of 64 bits."""
+def vrev64_p8(a: Value) -> Vec:
     """Reverse the order of the lanes within each group of 64 bits."""
 def vrev64_s16(a: Value) -> Vec:
     """Reverse the order of the lanes within each group of 64 bits."""
@@ -4267,6 +6561,10 @@ def vrev64_u8(a: Value) -> Vec:
 def vrev64q_f16(a: Value) -> Vec:
     """Reverse the order of the lanes within each group of 64 bits."""
 def vrev64q_f32(a: Value) -> Vec:
+    """Reverse the order of the lanes within each group of 64 bits."""
+def vrev64q_p16(a: Value) -> Vec:
+    """Reverse the order of the lanes within each group of 64 bits."""
+def vrev64q_p8(a: Value) -> Vec:
     """Reverse the order of the lanes within each group of 64 bits."""
 def vrev64q_s16(a: Value) -> Vec:
     """Reverse the order of the lanes within each group of 64 bits."""
@@ -4304,6 +6602,38 @@ def vrhaddq_u32(a: Value, b: Value) -> Vec:
     """Average each pair of lanes, rounded to nearest; the sum cannot overflow."""
 def vrhaddq_u8(a: Value, b: Value) -> Vec:
     """Average each pair of lanes, rounded to nearest; the sum cannot overflow."""
+def vrnd32x_f32(a: Value) -> Vec:
+    """Round each float in the current mode, which here is to nearest; one that no i32 can hold gives the lowest i32."""
+def vrnd32x_f64(a: Value) -> Vec:
+    """Round each float in the current mode, which here is to nearest; one that no i32 can hold gives the lowest i32."""
+def vrnd32xq_f32(a: Value) -> Vec:
+    """Round each float in the current mode, which here is to nearest; one that no i32 can hold gives the lowest i32."""
+def vrnd32xq_f64(a: Value) -> Vec:
+    """Round each float in the current mode, which here is to nearest; one that no i32 can hold gives the lowest i32."""
+def vrnd32z_f32(a: Value) -> Vec:
+    """Round each float towards zero; one that no i32 can hold gives the lowest i32."""
+def vrnd32z_f64(a: Value) -> Vec:
+    """Round each float towards zero; one that no i32 can hold gives the lowest i32."""
+def vrnd32zq_f32(a: Value) -> Vec:
+    """Round each float towards zero; one that no i32 can hold gives the lowest i32."""
+def vrnd32zq_f64(a: Value) -> Vec:
+    """Round each float towards zero; one that no i32 can hold gives the lowest i32."""
+def vrnd64x_f32(a: Value) -> Vec:
+    """Round each float in the current mode, which here is to nearest; one that no i64 can hold gives the lowest i64."""
+def vrnd64x_f64(a: Value) -> Vec:
+    """Round each float in the current mode, which here is to nearest; one that no i64 can hold gives the lowest i64."""
+def vrnd64xq_f32(a: Value) -> Vec:
+    """Round each float in the current mode, which here is to nearest; one that no i64 can hold gives the lowest i64."""
+def vrnd64xq_f64(a: Value) -> Vec:
+    """Round each float in the current mode, which here is to nearest; one that no i64 can hold gives the lowest i64."""
+def vrnd64z_f32(a: Value) -> Vec:
+    """Round each float towards zero; one that no i64 can hold gives the lowest i64."""
+def vrnd64z_f64(a: Value) -> Vec:
+    """Round each float towards zero; one that no i64 can hold gives the lowest i64."""
+def vrnd64zq_f32(a: Value) -> Vec:
+    """Round each float towards zero; one that no i64 can hold gives the lowest i64."""
+def vrnd64zq_f64(a: Value) -> Vec:
+    """Round each float towards zero; one that no i64 can hold gives the lowest i64."""
 def vrnd_f16(a: Value) -> Vec:
     """Round each lane towards zero, to a whole number that is still a float."""
 def vrnd_f32(a: Value) -> Vec:
@@ -4316,18 +6646,38 @@ def vrnda_f32(a: Value) -> Vec:
     """Round each lane to nearest, ties away from zero, to a whole number that is still a float."""
 def vrnda_f64(a: Value) -> Vec:
     """Round each lane to nearest, ties away from zero, to a whole number that is still a float."""
+def vrndah_f16(a: Value | float) -> Vec:
+    """Round each lane to nearest, ties away from zero, to a whole number that is still a float. In this form, one number stands for all the lanes."""
 def vrndaq_f16(a: Value) -> Vec:
     """Round each lane to nearest, ties away from zero, to a whole number that is still a float."""
 def vrndaq_f32(a: Value) -> Vec:
     """Round each lane to nearest, ties away from zero, to a whole number that is still a float."""
 def vrndaq_f64(a: Value) -> Vec:
     """Round each lane to nearest, ties away from zero, to a whole number that is still a float."""
+def vrndh_f16(a: Value | float) -> Vec:
+    """Round each lane towards zero, to a whole number that is still a float. In this form, one number stands for all the lanes."""
+def vrndi_f16(a: Value) -> Vec:
+    """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float."""
+def vrndi_f32(a: Value) -> Vec:
+    """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float."""
+def vrndi_f64(a: Value) -> Vec:
+    """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float."""
+def vrndih_f16(a: Value | float) -> Vec:
+    """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float. In this form, one number stands for all the lanes."""
+def vrndiq_f16(a: Value) -> Vec:
+    """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float."""
+def vrndiq_f32(a: Value) -> Vec:
+    """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float."""
+def vrndiq_f64(a: Value) -> Vec:
+    """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float."""
 def vrndm_f16(a: Value) -> Vec:
     """Round each lane down, to a whole number that is still a float."""
 def vrndm_f32(a: Value) -> Vec:
     """Round each lane down, to a whole number that is still a float."""
 def vrndm_f64(a: Value) -> Vec:
     """Round each lane down, to a whole number that is still a float."""
+def vrndmh_f16(a: Value | float) -> Vec:
+    """Round each lane down, to a whole number that is still a float. In this form, one number stands for all the lanes."""
 def vrndmq_f16(a: Value) -> Vec:
     """Round each lane down, to a whole number that is still a float."""
 def vrndmq_f32(a: Value) -> Vec:
@@ -4340,18 +6690,24 @@ def vrndn_f32(a: Value) -> Vec:
     """Round each lane to nearest, ties to even, to a whole number that is still a float."""
 def vrndn_f64(a: Value) -> Vec:
     """Round each lane to nearest, ties to even, to a whole number that is still a float."""
+def vrndnh_f16(a: Value | float) -> Vec:
+    """Round each lane to nearest, ties to even, to a whole number that is still a float. In this form, one number stands for all the lanes."""
 def vrndnq_f16(a: Value) -> Vec:
     """Round each lane to nearest, ties to even, to a whole number that is still a float."""
 def vrndnq_f32(a: Value) -> Vec:
     """Round each lane to nearest, ties to even, to a whole number that is still a float."""
 def vrndnq_f64(a: Value) -> Vec:
     """Round each lane to nearest, ties to even, to a whole number that is still a float."""
+def vrndns_f32(a: Value | float) -> Vec:
+    """Round each lane to nearest, ties to even, to a whole number that is still a float. In this form, one number stands for all the lanes."""
 def vrndp_f16(a: Value) -> Vec:
     """Round each lane up, to a whole number that is still a float."""
 def vrndp_f32(a: Value) -> Vec:
     """Round each lane up, to a whole number that is still a float."""
 def vrndp_f64(a: Value) -> Vec:
     """Round each lane up, to a whole number that is still a float."""
+def vrndph_f16(a: Value | float) -> Vec:
+    """Round each lane up, to a whole number that is still a float. In this form, one number stands for all the lanes."""
 def vrndpq_f16(a: Value) -> Vec:
     """Round each lane up, to a whole number that is still a float."""
 def vrndpq_f32(a: Value) -> Vec:
@@ -4364,6 +6720,20 @@ def vrndq_f32(a: Value) -> Vec:
     """Round each lane towards zero, to a whole number that is still a float."""
 def vrndq_f64(a: Value) -> Vec:
     """Round each lane towards zero, to a whole number that is still a float."""
+def vrndx_f16(a: Value) -> Vec:
+    """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float."""
+def vrndx_f32(a: Value) -> Vec:
+    """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float."""
+def vrndx_f64(a: Value) -> Vec:
+    """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float."""
+def vrndxh_f16(a: Value | float) -> Vec:
+    """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float. In this form, one number stands for all the lanes."""
+def vrndxq_f16(a: Value) -> Vec:
+    """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float."""
+def vrndxq_f32(a: Value) -> Vec:
+    """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float."""
+def vrndxq_f64(a: Value) -> Vec:
+    """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float."""
 def vrshl_s16(a: Value, counts: Value) -> Vec:
     """Shift each lane left by its own count; a negative count shifts right, rounded to nearest."""
 def vrshl_s32(a: Value, counts: Value) -> Vec:
@@ -4380,6 +6750,10 @@ def vrshl_u64(a: Value, counts: Value) -> Vec:
     """Shift each lane left by its own count; a negative count shifts right, rounded to nearest."""
 def vrshl_u8(a: Value, counts: Value) -> Vec:
     """Shift each lane left by its own count; a negative count shifts right, rounded to nearest."""
+def vrshld_s64(a: Value | int, counts: Value | int) -> Vec:
+    """Shift each lane left by its own count; a negative count shifts right, rounded to nearest. In this form, one number stands for all the lanes."""
+def vrshld_u64(a: Value | int, counts: Value | int) -> Vec:
+    """Shift each lane left by its own count; a negative count shifts right, rounded to nearest. In this form, one number stands for all the lanes."""
 def vrshlq_s16(a: Value, counts: Value) -> Vec:
     """Shift each lane left by its own count; a negative count shifts right, rounded to nearest."""
 def vrshlq_s32(a: Value, counts: Value) -> Vec:
@@ -4412,6 +6786,10 @@ def vrshr_n_u64(a: Value, n: int) -> Vec:
     """Shift each lane right by n bits, rounded to nearest; zeros come in at the top."""
 def vrshr_n_u8(a: Value, n: int) -> Vec:
     """Shift each lane right by n bits, rounded to nearest; zeros come in at the top."""
+def vrshrd_n_s64(a: Value | int, n: int) -> Vec:
+    """Shift each lane right by n bits, rounded to nearest; copies of the sign bit come in at the top. In this form, one number stands for all the lanes."""
+def vrshrd_n_u64(a: Value | int, n: int) -> Vec:
+    """Shift each lane right by n bits, rounded to nearest; zeros come in at the top. In this form, one number stands for all the lanes."""
 def vrshrn_high_n_s16(low: Value, a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded to nearest, and narrow them to their low 8 bits. The results go above the lanes of the first register."""
 def vrshrn_high_n_s32(low: Value, a: Value, n: int) -> Vec:
@@ -4456,18 +6834,42 @@ def vrsqrte_f16(a: Value) -> Vec:
     """Estimate the reciprocal of each lane's square root, to about 8 bits."""
 def vrsqrte_f32(a: Value) -> Vec:
     """Estimate the reciprocal of each lane's square root, to about 8 bits."""
+def vrsqrte_f64(a: Value) -> Vec:
+    """Estimate the reciprocal of each lane's square root, to about 8 bits."""
+def vrsqrte_u32(a: Value) -> Vec:
+    """Estimate 1/√x in fixed point, for a fraction x of 2^32; below 1/4 it gives all ones."""
+def vrsqrted_f64(a: Value | float) -> Vec:
+    """Estimate the reciprocal of each lane's square root, to about 8 bits. In this form, one number stands for all the lanes."""
+def vrsqrteh_f16(a: Value | float) -> Vec:
+    """Estimate the reciprocal of each lane's square root, to about 8 bits. In this form, one number stands for all the lanes."""
 def vrsqrteq_f16(a: Value) -> Vec:
     """Estimate the reciprocal of each lane's square root, to about 8 bits."""
 def vrsqrteq_f32(a: Value) -> Vec:
     """Estimate the reciprocal of each lane's square root, to about 8 bits."""
+def vrsqrteq_f64(a: Value) -> Vec:
+    """Estimate the reciprocal of each lane's square root, to about 8 bits."""
+def vrsqrteq_u32(a: Value) -> Vec:
+    """Estimate 1/√x in fixed point, for a fraction x of 2^32; below 1/4 it gives all ones."""
+def vrsqrtes_f32(a: Value | float) -> Vec:
+    """Estimate the reciprocal of each lane's square root, to about 8 bits. In this form, one number stands for all the lanes."""
 def vrsqrts_f16(a: Value, b: Value) -> Vec:
     """Give the factor by which one Newton step improves an estimate from vrsqrte."""
 def vrsqrts_f32(a: Value, b: Value) -> Vec:
     """Give the factor by which one Newton step improves an estimate from vrsqrte."""
+def vrsqrts_f64(a: Value, b: Value) -> Vec:
+    """Give the factor by which one Newton step improves an estimate from vrsqrte."""
+def vrsqrtsd_f64(a: Value | float, b: Value | float) -> Vec:
+    """Give the factor by which one Newton step improves an estimate from vrsqrte. In this form, one number stands for all the lanes."""
+def vrsqrtsh_f16(a: Value | float, b: Value | float) -> Vec:
+    """Give the factor by which one Newton step improves an estimate from vrsqrte. In this form, one number stands for all the lanes."""
 def vrsqrtsq_f16(a: Value, b: Value) -> Vec:
     """Give the factor by which one Newton step improves an estimate from vrsqrte."""
 def vrsqrtsq_f32(a: Value, b: Value) -> Vec:
     """Give the factor by which one Newton step improves an estimate from vrsqrte."""
+def vrsqrtsq_f64(a: Value, b: Value) -> Vec:
+    """Give the factor by which one Newton step improves an estimate from vrsqrte."""
+def vrsqrtss_f32(a: Value | float, b: Value | float) -> Vec:
+    """Give the factor by which one Newton step improves an estimate from vrsqrte. In this form, one number stands for all the lanes."""
 def vrsra_n_s16(a: Value, b: Value, n: int) -> Vec:
     """Shift each lane of the second register right by n bits, rounded to nearest, and add it to the first."""
 def vrsra_n_s32(a: Value, b: Value, n: int) -> Vec:
@@ -4484,6 +6886,10 @@ def vrsra_n_u64(a: Value, b: Value, n: int) -> Vec:
     """Shift each lane of the second register right by n bits, rounded to nearest, and add it to the first."""
 def vrsra_n_u8(a: Value, b: Value, n: int) -> Vec:
     """Shift each lane of the second register right by n bits, rounded to nearest, and add it to the first."""
+def vrsrad_n_s64(a: Value | int, b: Value | int, n: int) -> Vec:
+    """Shift each lane of the second register right by n bits, rounded to nearest, and add it to the first. In this form, one number stands for all the lanes."""
+def vrsrad_n_u64(a: Value | int, b: Value | int, n: int) -> Vec:
+    """Shift each lane of the second register right by n bits, rounded to nearest, and add it to the first. In this form, one number stands for all the lanes."""
 def vrsraq_n_s16(a: Value, b: Value, n: int) -> Vec:
     """Shift each lane of the second register right by n bits, rounded to nearest, and add it to the first."""
 def vrsraq_n_s32(a: Value, b: Value, n: int) -> Vec:
@@ -4532,6 +6938,12 @@ def vset_lane_f32(value: Value | float, a: Value, lane: int) -> Vec:
     """Insert a scalar into one lane; the other lanes keep their values."""
 def vset_lane_f64(value: Value | float, a: Value, lane: int) -> Vec:
     """Insert a scalar into one lane; the other lanes keep their values."""
+def vset_lane_p16(value: Value | int, a: Value, lane: int) -> Vec:
+    """Insert a scalar into one lane; the other lanes keep their values."""
+def vset_lane_p64(value: Value | int, a: Value, lane: int) -> Vec:
+    """Insert a scalar into one lane; the other lanes keep their values."""
+def vset_lane_p8(value: Value | int, a: Value, lane: int) -> Vec:
+    """Insert a scalar into one lane; the other lanes keep their values."""
 def vset_lane_s16(value: Value | int, a: Value, lane: int) -> Vec:
     """Insert a scalar into one lane; the other lanes keep their values."""
 def vset_lane_s32(value: Value | int, a: Value, lane: int) -> Vec:
@@ -4555,6 +6967,12 @@ def vsetq_lane_f16(value: Value | float, a: Value, lane: int) -> Vec:
 def vsetq_lane_f32(value: Value | float, a: Value, lane: int) -> Vec:
     """Insert a scalar into one lane; the other lanes keep their values."""
 def vsetq_lane_f64(value: Value | float, a: Value, lane: int) -> Vec:
+    """Insert a scalar into one lane; the other lanes keep their values."""
+def vsetq_lane_p16(value: Value | int, a: Value, lane: int) -> Vec:
+    """Insert a scalar into one lane; the other lanes keep their values."""
+def vsetq_lane_p64(value: Value | int, a: Value, lane: int) -> Vec:
+    """Insert a scalar into one lane; the other lanes keep their values."""
+def vsetq_lane_p8(value: Value | int, a: Value, lane: int) -> Vec:
     """Insert a scalar into one lane; the other lanes keep their values."""
 def vsetq_lane_s16(value: Value | int, a: Value, lane: int) -> Vec:
     """Insert a scalar into one lane; the other lanes keep their values."""
@@ -4604,6 +7022,14 @@ def vshl_u64(a: Value, counts: Value) -> Vec:
     """Shift each lane left by its own count; a negative count shifts right, rounded down."""
 def vshl_u8(a: Value, counts: Value) -> Vec:
     """Shift each lane left by its own count; a negative count shifts right, rounded down."""
+def vshld_n_s64(a: Value | int, n: int) -> Vec:
+    """Shift each lane left by n bits; zeros come in, and the top bits are lost. In this form, one number stands for all the lanes."""
+def vshld_n_u64(a: Value | int, n: int) -> Vec:
+    """Shift each lane left by n bits; zeros come in, and the top bits are lost. In this form, one number stands for all the lanes."""
+def vshld_s64(a: Value | int, counts: Value | int) -> Vec:
+    """Shift each lane left by its own count; a negative count shifts right, rounded down. In this form, one number stands for all the lanes."""
+def vshld_u64(a: Value | int, counts: Value | int) -> Vec:
+    """Shift each lane left by its own count; a negative count shifts right, rounded down. In this form, one number stands for all the lanes."""
 def vshll_high_n_s16(a: Value, n: int) -> Vec:
     """Widen each lane to 32 bits and shift it left by n, so that no bit is lost. Narrow operands give only their high halves."""
 def vshll_high_n_s32(a: Value, n: int) -> Vec:
@@ -4676,6 +7102,10 @@ def vshr_n_u64(a: Value, n: int) -> Vec:
     """Shift each lane right by n bits, rounded down; zeros come in at the top."""
 def vshr_n_u8(a: Value, n: int) -> Vec:
     """Shift each lane right by n bits, rounded down; zeros come in at the top."""
+def vshrd_n_s64(a: Value | int, n: int) -> Vec:
+    """Shift each lane right by n bits, rounded down; copies of the sign bit come in at the top. In this form, one number stands for all the lanes."""
+def vshrd_n_u64(a: Value | int, n: int) -> Vec:
+    """Shift each lane right by n bits, rounded down; zeros come in at the top. In this form, one number stands for all the lanes."""
 def vshrn_high_n_s16(low: Value, a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded down, and narrow them to their low 8 bits. The results go above the lanes of the first register."""
 def vshrn_high_n_s32(low: Value, a: Value, n: int) -> Vec:
@@ -4716,6 +7146,12 @@ def vshrq_n_u64(a: Value, n: int) -> Vec:
     """Shift each lane right by n bits, rounded down; zeros come in at the top."""
 def vshrq_n_u8(a: Value, n: int) -> Vec:
     """Shift each lane right by n bits, rounded down; zeros come in at the top."""
+def vsli_n_p16(a: Value, b: Value, n: int) -> Vec:
+    """Shift the second register's lanes left by n bits, and keep the first's low n bits below."""
+def vsli_n_p64(a: Value, b: Value, n: int) -> Vec:
+    """Shift the second register's lanes left by n bits, and keep the first's low n bits below."""
+def vsli_n_p8(a: Value, b: Value, n: int) -> Vec:
+    """Shift the second register's lanes left by n bits, and keep the first's low n bits below."""
 def vsli_n_s16(a: Value, b: Value, n: int) -> Vec:
     """Shift the second register's lanes left by n bits, and keep the first's low n bits below."""
 def vsli_n_s32(a: Value, b: Value, n: int) -> Vec:
@@ -4731,6 +7167,16 @@ def vsli_n_u32(a: Value, b: Value, n: int) -> Vec:
 def vsli_n_u64(a: Value, b: Value, n: int) -> Vec:
     """Shift the second register's lanes left by n bits, and keep the first's low n bits below."""
 def vsli_n_u8(a: Value, b: Value, n: int) -> Vec:
+    """Shift the second register's lanes left by n bits, and keep the first's low n bits below."""
+def vslid_n_s64(a: Value | int, b: Value | int, n: int) -> Vec:
+    """Shift the second register's lanes left by n bits, and keep the first's low n bits below. In this form, one number stands for all the lanes."""
+def vslid_n_u64(a: Value | int, b: Value | int, n: int) -> Vec:
+    """Shift the second register's lanes left by n bits, and keep the first's low n bits below. In this form, one number stands for all the lanes."""
+def vsliq_n_p16(a: Value, b: Value, n: int) -> Vec:
+    """Shift the second register's lanes left by n bits, and keep the first's low n bits below."""
+def vsliq_n_p64(a: Value, b: Value, n: int) -> Vec:
+    """Shift the second register's lanes left by n bits, and keep the first's low n bits below."""
+def vsliq_n_p8(a: Value, b: Value, n: int) -> Vec:
     """Shift the second register's lanes left by n bits, and keep the first's low n bits below."""
 def vsliq_n_s16(a: Value, b: Value, n: int) -> Vec:
     """Shift the second register's lanes left by n bits, and keep the first's low n bits below."""
@@ -4748,12 +7194,38 @@ def vsliq_n_u64(a: Value, b: Value, n: int) -> Vec:
     """Shift the second register's lanes left by n bits, and keep the first's low n bits below."""
 def vsliq_n_u8(a: Value, b: Value, n: int) -> Vec:
     """Shift the second register's lanes left by n bits, and keep the first's low n bits below."""
+def vsqadd_u16(a: Value, b: Value) -> Vec:
+    """Add signed lanes to u16 ones; a result outside 0 to 65535 saturates."""
+def vsqadd_u32(a: Value, b: Value) -> Vec:
+    """Add signed lanes to u32 ones; a result outside the range of u32 saturates."""
+def vsqadd_u64(a: Value, b: Value) -> Vec:
+    """Add signed lanes to u64 ones; a result outside the range of u64 saturates."""
+def vsqadd_u8(a: Value, b: Value) -> Vec:
+    """Add signed lanes to u8 ones; a result outside 0 to 255 saturates."""
+def vsqaddb_u8(a: Value | int, b: Value | int) -> Vec:
+    """Add signed lanes to u8 ones; a result outside 0 to 255 saturates. In this form, one number stands for all the lanes."""
+def vsqaddd_u64(a: Value | int, b: Value | int) -> Vec:
+    """Add signed lanes to u64 ones; a result outside the range of u64 saturates. In this form, one number stands for all the lanes."""
+def vsqaddh_u16(a: Value | int, b: Value | int) -> Vec:
+    """Add signed lanes to u16 ones; a result outside 0 to 65535 saturates. In this form, one number stands for all the lanes."""
+def vsqaddq_u16(a: Value, b: Value) -> Vec:
+    """Add signed lanes to u16 ones; a result outside 0 to 65535 saturates."""
+def vsqaddq_u32(a: Value, b: Value) -> Vec:
+    """Add signed lanes to u32 ones; a result outside the range of u32 saturates."""
+def vsqaddq_u64(a: Value, b: Value) -> Vec:
+    """Add signed lanes to u64 ones; a result outside the range of u64 saturates."""
+def vsqaddq_u8(a: Value, b: Value) -> Vec:
+    """Add signed lanes to u8 ones; a result outside 0 to 255 saturates."""
+def vsqadds_u32(a: Value | int, b: Value | int) -> Vec:
+    """Add signed lanes to u32 ones; a result outside the range of u32 saturates. In this form, one number stands for all the lanes."""
 def vsqrt_f16(a: Value) -> Vec:
     """Take the square root of each lane."""
 def vsqrt_f32(a: Value) -> Vec:
     """Take the square root of each lane."""
 def vsqrt_f64(a: Value) -> Vec:
     """Take the square root of each lane."""
+def vsqrth_f16(a: Value | float) -> Vec:
+    """Take the square root of each lane. In this form, one number stands for all the lanes."""
 def vsqrtq_f16(a: Value) -> Vec:
     """Take the square root of each lane."""
 def vsqrtq_f32(a: Value) -> Vec:
@@ -4776,6 +7248,10 @@ def vsra_n_u64(a: Value, b: Value, n: int) -> Vec:
     """Shift each lane of the second register right by n bits, rounded down, and add it to the first."""
 def vsra_n_u8(a: Value, b: Value, n: int) -> Vec:
     """Shift each lane of the second register right by n bits, rounded down, and add it to the first."""
+def vsrad_n_s64(a: Value | int, b: Value | int, n: int) -> Vec:
+    """Shift each lane of the second register right by n bits, rounded down, and add it to the first. In this form, one number stands for all the lanes."""
+def vsrad_n_u64(a: Value | int, b: Value | int, n: int) -> Vec:
+    """Shift each lane of the second register right by n bits, rounded down, and add it to the first. In this form, one number stands for all the lanes."""
 def vsraq_n_s16(a: Value, b: Value, n: int) -> Vec:
     """Shift each lane of the second register right by n bits, rounded down, and add it to the first."""
 def vsraq_n_s32(a: Value, b: Value, n: int) -> Vec:
@@ -4792,6 +7268,12 @@ def vsraq_n_u64(a: Value, b: Value, n: int) -> Vec:
     """Shift each lane of the second register right by n bits, rounded down, and add it to the first."""
 def vsraq_n_u8(a: Value, b: Value, n: int) -> Vec:
     """Shift each lane of the second register right by n bits, rounded down, and add it to the first."""
+def vsri_n_p16(a: Value, b: Value, n: int) -> Vec:
+    """Shift the second register's lanes right by n bits, and keep the first's top n bits above."""
+def vsri_n_p64(a: Value, b: Value, n: int) -> Vec:
+    """Shift the second register's lanes right by n bits, and keep the first's top n bits above."""
+def vsri_n_p8(a: Value, b: Value, n: int) -> Vec:
+    """Shift the second register's lanes right by n bits, and keep the first's top n bits above."""
 def vsri_n_s16(a: Value, b: Value, n: int) -> Vec:
     """Shift the second register's lanes right by n bits, and keep the first's top n bits above."""
 def vsri_n_s32(a: Value, b: Value, n: int) -> Vec:
@@ -4807,6 +7289,16 @@ def vsri_n_u32(a: Value, b: Value, n: int) -> Vec:
 def vsri_n_u64(a: Value, b: Value, n: int) -> Vec:
     """Shift the second register's lanes right by n bits, and keep the first's top n bits above."""
 def vsri_n_u8(a: Value, b: Value, n: int) -> Vec:
+    """Shift the second register's lanes right by n bits, and keep the first's top n bits above."""
+def vsrid_n_s64(a: Value | int, b: Value | int, n: int) -> Vec:
+    """Shift the second register's lanes right by n bits, and keep the first's top n bits above. In this form, one number stands for all the lanes."""
+def vsrid_n_u64(a: Value | int, b: Value | int, n: int) -> Vec:
+    """Shift the second register's lanes right by n bits, and keep the first's top n bits above. In this form, one number stands for all the lanes."""
+def vsriq_n_p16(a: Value, b: Value, n: int) -> Vec:
+    """Shift the second register's lanes right by n bits, and keep the first's top n bits above."""
+def vsriq_n_p64(a: Value, b: Value, n: int) -> Vec:
+    """Shift the second register's lanes right by n bits, and keep the first's top n bits above."""
+def vsriq_n_p8(a: Value, b: Value, n: int) -> Vec:
     """Shift the second register's lanes right by n bits, and keep the first's top n bits above."""
 def vsriq_n_s16(a: Value, b: Value, n: int) -> Vec:
     """Shift the second register's lanes right by n bits, and keep the first's top n bits above."""
@@ -4864,6 +7356,12 @@ def vst1_lane_f32(ptr: Buffer | Value, val: Value, lane: int) -> None:
     """Store just one lane."""
 def vst1_lane_f64(ptr: Buffer | Value, val: Value, lane: int) -> None:
     """Store just one lane."""
+def vst1_lane_p16(ptr: Buffer | Value, val: Value, lane: int) -> None:
+    """Store just one lane."""
+def vst1_lane_p64(ptr: Buffer | Value, val: Value, lane: int) -> None:
+    """Store just one lane."""
+def vst1_lane_p8(ptr: Buffer | Value, val: Value, lane: int) -> None:
+    """Store just one lane."""
 def vst1_lane_s16(ptr: Buffer | Value, val: Value, lane: int) -> None:
     """Store just one lane."""
 def vst1_lane_s32(ptr: Buffer | Value, val: Value, lane: int) -> None:
@@ -4880,6 +7378,30 @@ def vst1_lane_u64(ptr: Buffer | Value, val: Value, lane: int) -> None:
     """Store just one lane."""
 def vst1_lane_u8(ptr: Buffer | Value, val: Value, lane: int) -> None:
     """Store just one lane."""
+def vst1_p16(ptr: Buffer | Value, val: Value) -> None:
+    """Store the lanes to consecutive elements of memory, lane 0 first."""
+def vst1_p16_x2(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store two registers, one after another, with no reordering."""
+def vst1_p16_x3(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store three registers, one after another, with no reordering."""
+def vst1_p16_x4(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store four registers, one after another, with no reordering."""
+def vst1_p64(ptr: Buffer | Value, val: Value) -> None:
+    """Store the lanes to consecutive elements of memory, lane 0 first."""
+def vst1_p64_x2(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store two registers, one after another, with no reordering."""
+def vst1_p64_x3(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store three registers, one after another, with no reordering."""
+def vst1_p64_x4(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store four registers, one after another, with no reordering."""
+def vst1_p8(ptr: Buffer | Value, val: Value) -> None:
+    """Store the lanes to consecutive elements of memory, lane 0 first."""
+def vst1_p8_x2(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store two registers, one after another, with no reordering."""
+def vst1_p8_x3(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store three registers, one after another, with no reordering."""
+def vst1_p8_x4(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store four registers, one after another, with no reordering."""
 def vst1_s16(ptr: Buffer | Value, val: Value) -> None:
     """Store the lanes to consecutive elements of memory, lane 0 first."""
 def vst1_s16_x2(ptr: Buffer | Value, val: Sequence[Value]) -> None:
@@ -4984,6 +7506,12 @@ def vst1q_lane_f32(ptr: Buffer | Value, val: Value, lane: int) -> None:
     """Store just one lane."""
 def vst1q_lane_f64(ptr: Buffer | Value, val: Value, lane: int) -> None:
     """Store just one lane."""
+def vst1q_lane_p16(ptr: Buffer | Value, val: Value, lane: int) -> None:
+    """Store just one lane."""
+def vst1q_lane_p64(ptr: Buffer | Value, val: Value, lane: int) -> None:
+    """Store just one lane."""
+def vst1q_lane_p8(ptr: Buffer | Value, val: Value, lane: int) -> None:
+    """Store just one lane."""
 def vst1q_lane_s16(ptr: Buffer | Value, val: Value, lane: int) -> None:
     """Store just one lane."""
 def vst1q_lane_s32(ptr: Buffer | Value, val: Value, lane: int) -> None:
@@ -5000,6 +7528,30 @@ def vst1q_lane_u64(ptr: Buffer | Value, val: Value, lane: int) -> None:
     """Store just one lane."""
 def vst1q_lane_u8(ptr: Buffer | Value, val: Value, lane: int) -> None:
     """Store just one lane."""
+def vst1q_p16(ptr: Buffer | Value, val: Value) -> None:
+    """Store the lanes to consecutive elements of memory, lane 0 first."""
+def vst1q_p16_x2(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store two registers, one after another, with no reordering."""
+def vst1q_p16_x3(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store three registers, one after another, with no reordering."""
+def vst1q_p16_x4(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store four registers, one after another, with no reordering."""
+def vst1q_p64(ptr: Buffer | Value, val: Value) -> None:
+    """Store the lanes to consecutive elements of memory, lane 0 first."""
+def vst1q_p64_x2(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store two registers, one after another, with no reordering."""
+def vst1q_p64_x3(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store three registers, one after another, with no reordering."""
+def vst1q_p64_x4(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store four registers, one after another, with no reordering."""
+def vst1q_p8(ptr: Buffer | Value, val: Value) -> None:
+    """Store the lanes to consecutive elements of memory, lane 0 first."""
+def vst1q_p8_x2(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store two registers, one after another, with no reordering."""
+def vst1q_p8_x3(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store three registers, one after another, with no reordering."""
+def vst1q_p8_x4(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store four registers, one after another, with no reordering."""
 def vst1q_s16(ptr: Buffer | Value, val: Value) -> None:
     """Store the lanes to consecutive elements of memory, lane 0 first."""
 def vst1q_s16_x2(ptr: Buffer | Value, val: Sequence[Value]) -> None:
@@ -5080,6 +7632,12 @@ def vst2_lane_f32(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of two registers, side by side."""
 def vst2_lane_f64(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of two registers, side by side."""
+def vst2_lane_p16(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
+    """Store the same lane of two registers, side by side."""
+def vst2_lane_p64(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
+    """Store the same lane of two registers, side by side."""
+def vst2_lane_p8(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
+    """Store the same lane of two registers, side by side."""
 def vst2_lane_s16(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of two registers, side by side."""
 def vst2_lane_s32(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
@@ -5096,6 +7654,12 @@ def vst2_lane_u64(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of two registers, side by side."""
 def vst2_lane_u8(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of two registers, side by side."""
+def vst2_p16(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store two registers interleaved, taking one lane from each in turn."""
+def vst2_p64(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store two registers interleaved, taking one lane from each in turn."""
+def vst2_p8(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store two registers interleaved, taking one lane from each in turn."""
 def vst2_s16(ptr: Buffer | Value, val: Sequence[Value]) -> None:
     """Store two registers interleaved, taking one lane from each in turn."""
 def vst2_s32(ptr: Buffer | Value, val: Sequence[Value]) -> None:
@@ -5128,6 +7692,12 @@ def vst2q_lane_f32(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None
     """Store the same lane of two registers, side by side."""
 def vst2q_lane_f64(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of two registers, side by side."""
+def vst2q_lane_p16(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
+    """Store the same lane of two registers, side by side."""
+def vst2q_lane_p64(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
+    """Store the same lane of two registers, side by side."""
+def vst2q_lane_p8(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
+    """Store the same lane of two registers, side by side."""
 def vst2q_lane_s16(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of two registers, side by side."""
 def vst2q_lane_s32(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
@@ -5144,6 +7714,12 @@ def vst2q_lane_u64(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None
     """Store the same lane of two registers, side by side."""
 def vst2q_lane_u8(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of two registers, side by side."""
+def vst2q_p16(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store two registers interleaved, taking one lane from each in turn."""
+def vst2q_p64(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store two registers interleaved, taking one lane from each in turn."""
+def vst2q_p8(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store two registers interleaved, taking one lane from each in turn."""
 def vst2q_s16(ptr: Buffer | Value, val: Sequence[Value]) -> None:
     """Store two registers interleaved, taking one lane from each in turn."""
 def vst2q_s32(ptr: Buffer | Value, val: Sequence[Value]) -> None:
@@ -5176,6 +7752,12 @@ def vst3_lane_f32(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of three registers, side by side."""
 def vst3_lane_f64(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of three registers, side by side."""
+def vst3_lane_p16(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
+    """Store the same lane of three registers, side by side."""
+def vst3_lane_p64(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
+    """Store the same lane of three registers, side by side."""
+def vst3_lane_p8(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
+    """Store the same lane of three registers, side by side."""
 def vst3_lane_s16(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of three registers, side by side."""
 def vst3_lane_s32(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
@@ -5192,6 +7774,12 @@ def vst3_lane_u64(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of three registers, side by side."""
 def vst3_lane_u8(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of three registers, side by side."""
+def vst3_p16(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store three registers interleaved, taking one lane from each in turn."""
+def vst3_p64(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store three registers interleaved, taking one lane from each in turn."""
+def vst3_p8(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store three registers interleaved, taking one lane from each in turn."""
 def vst3_s16(ptr: Buffer | Value, val: Sequence[Value]) -> None:
     """Store three registers interleaved, taking one lane from each in turn."""
 def vst3_s32(ptr: Buffer | Value, val: Sequence[Value]) -> None:
@@ -5224,6 +7812,12 @@ def vst3q_lane_f32(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None
     """Store the same lane of three registers, side by side."""
 def vst3q_lane_f64(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of three registers, side by side."""
+def vst3q_lane_p16(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
+    """Store the same lane of three registers, side by side."""
+def vst3q_lane_p64(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
+    """Store the same lane of three registers, side by side."""
+def vst3q_lane_p8(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
+    """Store the same lane of three registers, side by side."""
 def vst3q_lane_s16(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of three registers, side by side."""
 def vst3q_lane_s32(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
@@ -5240,6 +7834,12 @@ def vst3q_lane_u64(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None
     """Store the same lane of three registers, side by side."""
 def vst3q_lane_u8(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of three registers, side by side."""
+def vst3q_p16(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store three registers interleaved, taking one lane from each in turn."""
+def vst3q_p64(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store three registers interleaved, taking one lane from each in turn."""
+def vst3q_p8(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store three registers interleaved, taking one lane from each in turn."""
 def vst3q_s16(ptr: Buffer | Value, val: Sequence[Value]) -> None:
     """Store three registers interleaved, taking one lane from each in turn."""
 def vst3q_s32(ptr: Buffer | Value, val: Sequence[Value]) -> None:
@@ -5272,6 +7872,12 @@ def vst4_lane_f32(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of four registers, side by side."""
 def vst4_lane_f64(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of four registers, side by side."""
+def vst4_lane_p16(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
+    """Store the same lane of four registers, side by side."""
+def vst4_lane_p64(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
+    """Store the same lane of four registers, side by side."""
+def vst4_lane_p8(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
+    """Store the same lane of four registers, side by side."""
 def vst4_lane_s16(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of four registers, side by side."""
 def vst4_lane_s32(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
@@ -5288,6 +7894,12 @@ def vst4_lane_u64(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of four registers, side by side."""
 def vst4_lane_u8(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of four registers, side by side."""
+def vst4_p16(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store four registers interleaved, taking one lane from each in turn."""
+def vst4_p64(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store four registers interleaved, taking one lane from each in turn."""
+def vst4_p8(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store four registers interleaved, taking one lane from each in turn."""
 def vst4_s16(ptr: Buffer | Value, val: Sequence[Value]) -> None:
     """Store four registers interleaved, taking one lane from each in turn."""
 def vst4_s32(ptr: Buffer | Value, val: Sequence[Value]) -> None:
@@ -5320,6 +7932,12 @@ def vst4q_lane_f32(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None
     """Store the same lane of four registers, side by side."""
 def vst4q_lane_f64(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of four registers, side by side."""
+def vst4q_lane_p16(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
+    """Store the same lane of four registers, side by side."""
+def vst4q_lane_p64(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
+    """Store the same lane of four registers, side by side."""
+def vst4q_lane_p8(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
+    """Store the same lane of four registers, side by side."""
 def vst4q_lane_s16(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of four registers, side by side."""
 def vst4q_lane_s32(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
@@ -5336,6 +7954,12 @@ def vst4q_lane_u64(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None
     """Store the same lane of four registers, side by side."""
 def vst4q_lane_u8(ptr: Buffer | Value, val: Sequence[Value], lane: int) -> None:
     """Store the same lane of four registers, side by side."""
+def vst4q_p16(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store four registers interleaved, taking one lane from each in turn."""
+def vst4q_p64(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store four registers interleaved, taking one lane from each in turn."""
+def vst4q_p8(ptr: Buffer | Value, val: Sequence[Value]) -> None:
+    """Store four registers interleaved, taking one lane from each in turn."""
 def vst4q_s16(ptr: Buffer | Value, val: Sequence[Value]) -> None:
     """Store four registers interleaved, taking one lane from each in turn."""
 def vst4q_s32(ptr: Buffer | Value, val: Sequence[Value]) -> None:
@@ -5352,6 +7976,8 @@ def vst4q_u64(ptr: Buffer | Value, val: Sequence[Value]) -> None:
     """Store four registers interleaved, taking one lane from each in turn."""
 def vst4q_u8(ptr: Buffer | Value, val: Sequence[Value]) -> None:
     """Store four registers interleaved, taking one lane from each in turn."""
+def vstrq_p128(ptr: Buffer | Value, val: Value) -> None:
+    """Store the lanes to consecutive elements of memory, lane 0 first."""
 def vsub_f16(a: Value, b: Value) -> Vec:
     """Subtract, lane by lane."""
 def vsub_f32(a: Value, b: Value) -> Vec:
@@ -5374,6 +8000,12 @@ def vsub_u64(a: Value, b: Value) -> Vec:
     """Subtract, lane by lane; a result that does not fit wraps around."""
 def vsub_u8(a: Value, b: Value) -> Vec:
     """Subtract, lane by lane; a result that does not fit wraps around."""
+def vsubd_s64(a: Value | int, b: Value | int) -> Vec:
+    """Subtract, lane by lane; a result that does not fit wraps around. In this form, one number stands for all the lanes."""
+def vsubd_u64(a: Value | int, b: Value | int) -> Vec:
+    """Subtract, lane by lane; a result that does not fit wraps around. In this form, one number stands for all the lanes."""
+def vsubh_f16(a: Value | float, b: Value | float) -> Vec:
+    """Subtract, lane by lane. In this form, one number stands for all the lanes."""
 def vsubhn_high_s16(low: Value, a: Value, b: Value) -> Vec:
     """Subtract, and narrow the results to their top 8 bits, rounded down. The results go above the lanes of the first register."""
 def vsubhn_high_s32(low: Value, a: Value, b: Value) -> Vec:
@@ -5476,34 +8108,50 @@ def vsudotq_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
     """Add to each 32-bit lane the dot product of four bytes of each of two registers, signed by unsigned. The last factor is one chosen group of 4 lanes, the same for every result."""
 def vsudotq_laneq_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
     """Add to each 32-bit lane the dot product of four bytes of each of two registers, signed by unsigned. The last factor is one chosen group of 4 lanes, the same for every result."""
+def vtbl1_p8(table: Value, idx: Value) -> Vec:
+    """Look each index up in a table of 8 bytes; an index past the end gives 0."""
 def vtbl1_s8(table: Value, idx: Value) -> Vec:
     """Look each index up in a table of 8 bytes; an index past the end gives 0."""
 def vtbl1_u8(table: Value, idx: Value) -> Vec:
     """Look each index up in a table of 8 bytes; an index past the end gives 0."""
+def vtbl2_p8(table: Sequence[Value], idx: Value) -> Vec:
+    """Look each index up in a table of 16 bytes; an index past the end gives 0."""
 def vtbl2_s8(table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 16 bytes; an index past the end gives 0."""
 def vtbl2_u8(table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 16 bytes; an index past the end gives 0."""
+def vtbl3_p8(table: Sequence[Value], idx: Value) -> Vec:
+    """Look each index up in a table of 24 bytes; an index past the end gives 0."""
 def vtbl3_s8(table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 24 bytes; an index past the end gives 0."""
 def vtbl3_u8(table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 24 bytes; an index past the end gives 0."""
+def vtbl4_p8(table: Sequence[Value], idx: Value) -> Vec:
+    """Look each index up in a table of 32 bytes; an index past the end gives 0."""
 def vtbl4_s8(table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 32 bytes; an index past the end gives 0."""
 def vtbl4_u8(table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 32 bytes; an index past the end gives 0."""
+def vtbx1_p8(a: Value, table: Value, idx: Value) -> Vec:
+    """Look each index up in a table of 8 bytes; an index past the end keeps the old lane."""
 def vtbx1_s8(a: Value, table: Value, idx: Value) -> Vec:
     """Look each index up in a table of 8 bytes; an index past the end keeps the old lane."""
 def vtbx1_u8(a: Value, table: Value, idx: Value) -> Vec:
     """Look each index up in a table of 8 bytes; an index past the end keeps the old lane."""
+def vtbx2_p8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
+    """Look each index up in a table of 16 bytes; an index past the end keeps the old lane."""
 def vtbx2_s8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 16 bytes; an index past the end keeps the old lane."""
 def vtbx2_u8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 16 bytes; an index past the end keeps the old lane."""
+def vtbx3_p8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
+    """Look each index up in a table of 24 bytes; an index past the end keeps the old lane."""
 def vtbx3_s8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 24 bytes; an index past the end keeps the old lane."""
 def vtbx3_u8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 24 bytes; an index past the end keeps the old lane."""
+def vtbx4_p8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
+    """Look each index up in a table of 32 bytes; an index past the end keeps the old lane."""
 def vtbx4_s8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
     """Look each index up in a table of 32 bytes; an index past the end keeps the old lane."""
 def vtbx4_u8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
@@ -5511,6 +8159,10 @@ def vtbx4_u8(a: Value, table: Sequence[Value], idx: Value) -> Vec:
 def vtrn1_f16(a: Value, b: Value) -> Vec:
     """Interleave the even lanes of the two registers: one row of each 2 × 2 transpose."""
 def vtrn1_f32(a: Value, b: Value) -> Vec:
+    """Interleave the even lanes of the two registers: one row of each 2 × 2 transpose."""
+def vtrn1_p16(a: Value, b: Value) -> Vec:
+    """Interleave the even lanes of the two registers: one row of each 2 × 2 transpose."""
+def vtrn1_p8(a: Value, b: Value) -> Vec:
     """Interleave the even lanes of the two registers: one row of each 2 × 2 transpose."""
 def vtrn1_s16(a: Value, b: Value) -> Vec:
     """Interleave the even lanes of the two registers: one row of each 2 × 2 transpose."""
@@ -5529,6 +8181,12 @@ def vtrn1q_f16(a: Value, b: Value) -> Vec:
 def vtrn1q_f32(a: Value, b: Value) -> Vec:
     """Interleave the even lanes of the two registers: one row of each 2 × 2 transpose."""
 def vtrn1q_f64(a: Value, b: Value) -> Vec:
+    """Interleave the even lanes of the two registers: one row of each 2 × 2 transpose."""
+def vtrn1q_p16(a: Value, b: Value) -> Vec:
+    """Interleave the even lanes of the two registers: one row of each 2 × 2 transpose."""
+def vtrn1q_p64(a: Value, b: Value) -> Vec:
+    """Interleave the even lanes of the two registers: one row of each 2 × 2 transpose."""
+def vtrn1q_p8(a: Value, b: Value) -> Vec:
     """Interleave the even lanes of the two registers: one row of each 2 × 2 transpose."""
 def vtrn1q_s16(a: Value, b: Value) -> Vec:
     """Interleave the even lanes of the two registers: one row of each 2 × 2 transpose."""
@@ -5550,6 +8208,10 @@ def vtrn2_f16(a: Value, b: Value) -> Vec:
     """Interleave the odd lanes of the two registers: one row of each 2 × 2 transpose."""
 def vtrn2_f32(a: Value, b: Value) -> Vec:
     """Interleave the odd lanes of the two registers: one row of each 2 × 2 transpose."""
+def vtrn2_p16(a: Value, b: Value) -> Vec:
+    """Interleave the odd lanes of the two registers: one row of each 2 × 2 transpose."""
+def vtrn2_p8(a: Value, b: Value) -> Vec:
+    """Interleave the odd lanes of the two registers: one row of each 2 × 2 transpose."""
 def vtrn2_s16(a: Value, b: Value) -> Vec:
     """Interleave the odd lanes of the two registers: one row of each 2 × 2 transpose."""
 def vtrn2_s32(a: Value, b: Value) -> Vec:
@@ -5567,6 +8229,12 @@ def vtrn2q_f16(a: Value, b: Value) -> Vec:
 def vtrn2q_f32(a: Value, b: Value) -> Vec:
     """Interleave the odd lanes of the two registers: one row of each 2 × 2 transpose."""
 def vtrn2q_f64(a: Value, b: Value) -> Vec:
+    """Interleave the odd lanes of the two registers: one row of each 2 × 2 transpose."""
+def vtrn2q_p16(a: Value, b: Value) -> Vec:
+    """Interleave the odd lanes of the two registers: one row of each 2 × 2 transpose."""
+def vtrn2q_p64(a: Value, b: Value) -> Vec:
+    """Interleave the odd lanes of the two registers: one row of each 2 × 2 transpose."""
+def vtrn2q_p8(a: Value, b: Value) -> Vec:
     """Interleave the odd lanes of the two registers: one row of each 2 × 2 transpose."""
 def vtrn2q_s16(a: Value, b: Value) -> Vec:
     """Interleave the odd lanes of the two registers: one row of each 2 × 2 transpose."""
@@ -5588,6 +8256,10 @@ def vtrn_f16(a: Value, b: Value) -> tuple[Vec, Vec]:
     """Transpose each 2 × 2 block of lanes that the two registers make."""
 def vtrn_f32(a: Value, b: Value) -> tuple[Vec, Vec]:
     """Transpose each 2 × 2 block of lanes that the two registers make."""
+def vtrn_p16(a: Value, b: Value) -> tuple[Vec, Vec]:
+    """Transpose each 2 × 2 block of lanes that the two registers make."""
+def vtrn_p8(a: Value, b: Value) -> tuple[Vec, Vec]:
+    """Transpose each 2 × 2 block of lanes that the two registers make."""
 def vtrn_s16(a: Value, b: Value) -> tuple[Vec, Vec]:
     """Transpose each 2 × 2 block of lanes that the two registers make."""
 def vtrn_s32(a: Value, b: Value) -> tuple[Vec, Vec]:
@@ -5604,6 +8276,10 @@ def vtrnq_f16(a: Value, b: Value) -> tuple[Vec, Vec]:
     """Transpose each 2 × 2 block of lanes that the two registers make."""
 def vtrnq_f32(a: Value, b: Value) -> tuple[Vec, Vec]:
     """Transpose each 2 × 2 block of lanes that the two registers make."""
+def vtrnq_p16(a: Value, b: Value) -> tuple[Vec, Vec]:
+    """Transpose each 2 × 2 block of lanes that the two registers make."""
+def vtrnq_p8(a: Value, b: Value) -> tuple[Vec, Vec]:
+    """Transpose each 2 × 2 block of lanes that the two registers make."""
 def vtrnq_s16(a: Value, b: Value) -> tuple[Vec, Vec]:
     """Transpose each 2 × 2 block of lanes that the two registers make."""
 def vtrnq_s32(a: Value, b: Value) -> tuple[Vec, Vec]:
@@ -5616,6 +8292,12 @@ def vtrnq_u32(a: Value, b: Value) -> tuple[Vec, Vec]:
     """Transpose each 2 × 2 block of lanes that the two registers make."""
 def vtrnq_u8(a: Value, b: Value) -> tuple[Vec, Vec]:
     """Transpose each 2 × 2 block of lanes that the two registers make."""
+def vtst_p16(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere."""
+def vtst_p64(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere."""
+def vtst_p8(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere."""
 def vtst_s16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere."""
 def vtst_s32(a: Value, b: Value) -> Vec:
@@ -5631,6 +8313,16 @@ def vtst_u32(a: Value, b: Value) -> Vec:
 def vtst_u64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere."""
 def vtst_u8(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere."""
+def vtstd_s64(a: Value | int, b: Value | int) -> Vec:
+    """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vtstd_u64(a: Value | int, b: Value | int) -> Vec:
+    """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere. In this form, one number stands for all the lanes."""
+def vtstq_p16(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere."""
+def vtstq_p64(a: Value, b: Value) -> Vec:
+    """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere."""
+def vtstq_p8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere."""
 def vtstq_s16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere."""
@@ -5648,6 +8340,30 @@ def vtstq_u64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere."""
 def vtstq_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere."""
+def vuqadd_s16(a: Value, b: Value) -> Vec:
+    """Add unsigned lanes to i16 ones; a result outside -32768 to 32767 saturates."""
+def vuqadd_s32(a: Value, b: Value) -> Vec:
+    """Add unsigned lanes to i32 ones; a result outside the range of i32 saturates."""
+def vuqadd_s64(a: Value, b: Value) -> Vec:
+    """Add unsigned lanes to i64 ones; a result outside the range of i64 saturates."""
+def vuqadd_s8(a: Value, b: Value) -> Vec:
+    """Add unsigned lanes to i8 ones; a result outside -128 to 127 saturates."""
+def vuqaddb_s8(a: Value | int, b: Value | int) -> Vec:
+    """Add unsigned lanes to i8 ones; a result outside -128 to 127 saturates. In this form, one number stands for all the lanes."""
+def vuqaddd_s64(a: Value | int, b: Value | int) -> Vec:
+    """Add unsigned lanes to i64 ones; a result outside the range of i64 saturates. In this form, one number stands for all the lanes."""
+def vuqaddh_s16(a: Value | int, b: Value | int) -> Vec:
+    """Add unsigned lanes to i16 ones; a result outside -32768 to 32767 saturates. In this form, one number stands for all the lanes."""
+def vuqaddq_s16(a: Value, b: Value) -> Vec:
+    """Add unsigned lanes to i16 ones; a result outside -32768 to 32767 saturates."""
+def vuqaddq_s32(a: Value, b: Value) -> Vec:
+    """Add unsigned lanes to i32 ones; a result outside the range of i32 saturates."""
+def vuqaddq_s64(a: Value, b: Value) -> Vec:
+    """Add unsigned lanes to i64 ones; a result outside the range of i64 saturates."""
+def vuqaddq_s8(a: Value, b: Value) -> Vec:
+    """Add unsigned lanes to i8 ones; a result outside -128 to 127 saturates."""
+def vuqadds_s32(a: Value | int, b: Value | int) -> Vec:
+    """Add unsigned lanes to i32 ones; a result outside the range of i32 saturates. In this form, one number stands for all the lanes."""
 def vusdot_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
     """Add to each 32-bit lane the dot product of four bytes of each of two registers, unsigned by signed. The last factor is one chosen group of 4 lanes, the same for every result."""
 def vusdot_laneq_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
@@ -5666,6 +8382,10 @@ def vuzp1_f16(a: Value, b: Value) -> Vec:
     """Deinterleave: take the even lanes of the first register, then those of the second."""
 def vuzp1_f32(a: Value, b: Value) -> Vec:
     """Deinterleave: take the even lanes of the first register, then those of the second."""
+def vuzp1_p16(a: Value, b: Value) -> Vec:
+    """Deinterleave: take the even lanes of the first register, then those of the second."""
+def vuzp1_p8(a: Value, b: Value) -> Vec:
+    """Deinterleave: take the even lanes of the first register, then those of the second."""
 def vuzp1_s16(a: Value, b: Value) -> Vec:
     """Deinterleave: take the even lanes of the first register, then those of the second."""
 def vuzp1_s32(a: Value, b: Value) -> Vec:
@@ -5683,6 +8403,12 @@ def vuzp1q_f16(a: Value, b: Value) -> Vec:
 def vuzp1q_f32(a: Value, b: Value) -> Vec:
     """Deinterleave: take the even lanes of the first register, then those of the second."""
 def vuzp1q_f64(a: Value, b: Value) -> Vec:
+    """Deinterleave: take the even lanes of the first register, then those of the second."""
+def vuzp1q_p16(a: Value, b: Value) -> Vec:
+    """Deinterleave: take the even lanes of the first register, then those of the second."""
+def vuzp1q_p64(a: Value, b: Value) -> Vec:
+    """Deinterleave: take the even lanes of the first register, then those of the second."""
+def vuzp1q_p8(a: Value, b: Value) -> Vec:
     """Deinterleave: take the even lanes of the first register, then those of the second."""
 def vuzp1q_s16(a: Value, b: Value) -> Vec:
     """Deinterleave: take the even lanes of the first register, then those of the second."""
@@ -5704,6 +8430,10 @@ def vuzp2_f16(a: Value, b: Value) -> Vec:
     """Deinterleave: take the odd lanes of the first register, then those of the second."""
 def vuzp2_f32(a: Value, b: Value) -> Vec:
     """Deinterleave: take the odd lanes of the first register, then those of the second."""
+def vuzp2_p16(a: Value, b: Value) -> Vec:
+    """Deinterleave: take the odd lanes of the first register, then those of the second."""
+def vuzp2_p8(a: Value, b: Value) -> Vec:
+    """Deinterleave: take the odd lanes of the first register, then those of the second."""
 def vuzp2_s16(a: Value, b: Value) -> Vec:
     """Deinterleave: take the odd lanes of the first register, then those of the second."""
 def vuzp2_s32(a: Value, b: Value) -> Vec:
@@ -5721,6 +8451,12 @@ def vuzp2q_f16(a: Value, b: Value) -> Vec:
 def vuzp2q_f32(a: Value, b: Value) -> Vec:
     """Deinterleave: take the odd lanes of the first register, then those of the second."""
 def vuzp2q_f64(a: Value, b: Value) -> Vec:
+    """Deinterleave: take the odd lanes of the first register, then those of the second."""
+def vuzp2q_p16(a: Value, b: Value) -> Vec:
+    """Deinterleave: take the odd lanes of the first register, then those of the second."""
+def vuzp2q_p64(a: Value, b: Value) -> Vec:
+    """Deinterleave: take the odd lanes of the first register, then those of the second."""
+def vuzp2q_p8(a: Value, b: Value) -> Vec:
     """Deinterleave: take the odd lanes of the first register, then those of the second."""
 def vuzp2q_s16(a: Value, b: Value) -> Vec:
     """Deinterleave: take the odd lanes of the first register, then those of the second."""
@@ -5742,6 +8478,10 @@ def vuzp_f16(a: Value, b: Value) -> tuple[Vec, Vec]:
     """Deinterleave two registers: even lanes in one result, odd in the other."""
 def vuzp_f32(a: Value, b: Value) -> tuple[Vec, Vec]:
     """Deinterleave two registers: even lanes in one result, odd in the other."""
+def vuzp_p16(a: Value, b: Value) -> tuple[Vec, Vec]:
+    """Deinterleave two registers: even lanes in one result, odd in the other."""
+def vuzp_p8(a: Value, b: Value) -> tuple[Vec, Vec]:
+    """Deinterleave two registers: even lanes in one result, odd in the other."""
 def vuzp_s16(a: Value, b: Value) -> tuple[Vec, Vec]:
     """Deinterleave two registers: even lanes in one result, odd in the other."""
 def vuzp_s32(a: Value, b: Value) -> tuple[Vec, Vec]:
@@ -5758,6 +8498,10 @@ def vuzpq_f16(a: Value, b: Value) -> tuple[Vec, Vec]:
     """Deinterleave two registers: even lanes in one result, odd in the other."""
 def vuzpq_f32(a: Value, b: Value) -> tuple[Vec, Vec]:
     """Deinterleave two registers: even lanes in one result, odd in the other."""
+def vuzpq_p16(a: Value, b: Value) -> tuple[Vec, Vec]:
+    """Deinterleave two registers: even lanes in one result, odd in the other."""
+def vuzpq_p8(a: Value, b: Value) -> tuple[Vec, Vec]:
+    """Deinterleave two registers: even lanes in one result, odd in the other."""
 def vuzpq_s16(a: Value, b: Value) -> tuple[Vec, Vec]:
     """Deinterleave two registers: even lanes in one result, odd in the other."""
 def vuzpq_s32(a: Value, b: Value) -> tuple[Vec, Vec]:
@@ -5770,9 +8514,15 @@ def vuzpq_u32(a: Value, b: Value) -> tuple[Vec, Vec]:
     """Deinterleave two registers: even lanes in one result, odd in the other."""
 def vuzpq_u8(a: Value, b: Value) -> tuple[Vec, Vec]:
     """Deinterleave two registers: even lanes in one result, odd in the other."""
+def vxarq_u64(a: Value, b: Value, n: int) -> Vec:
+    """Xor two registers, and rotate the bits of each lane right by n."""
 def vzip1_f16(a: Value, b: Value) -> Vec:
     """Interleave the low halves of the two registers, like the teeth of a zip."""
 def vzip1_f32(a: Value, b: Value) -> Vec:
+    """Interleave the low halves of the two registers, like the teeth of a zip."""
+def vzip1_p16(a: Value, b: Value) -> Vec:
+    """Interleave the low halves of the two registers, like the teeth of a zip."""
+def vzip1_p8(a: Value, b: Value) -> Vec:
     """Interleave the low halves of the two registers, like the teeth of a zip."""
 def vzip1_s16(a: Value, b: Value) -> Vec:
     """Interleave the low halves of the two registers, like the teeth of a zip."""
@@ -5791,6 +8541,12 @@ def vzip1q_f16(a: Value, b: Value) -> Vec:
 def vzip1q_f32(a: Value, b: Value) -> Vec:
     """Interleave the low halves of the two registers, like the teeth of a zip."""
 def vzip1q_f64(a: Value, b: Value) -> Vec:
+    """Interleave the low halves of the two registers, like the teeth of a zip."""
+def vzip1q_p16(a: Value, b: Value) -> Vec:
+    """Interleave the low halves of the two registers, like the teeth of a zip."""
+def vzip1q_p64(a: Value, b: Value) -> Vec:
+    """Interleave the low halves of the two registers, like the teeth of a zip."""
+def vzip1q_p8(a: Value, b: Value) -> Vec:
     """Interleave the low halves of the two registers, like the teeth of a zip."""
 def vzip1q_s16(a: Value, b: Value) -> Vec:
     """Interleave the low halves of the two registers, like the teeth of a zip."""
@@ -5812,6 +8568,10 @@ def vzip2_f16(a: Value, b: Value) -> Vec:
     """Interleave the high halves of the two registers, like the teeth of a zip."""
 def vzip2_f32(a: Value, b: Value) -> Vec:
     """Interleave the high halves of the two registers, like the teeth of a zip."""
+def vzip2_p16(a: Value, b: Value) -> Vec:
+    """Interleave the high halves of the two registers, like the teeth of a zip."""
+def vzip2_p8(a: Value, b: Value) -> Vec:
+    """Interleave the high halves of the two registers, like the teeth of a zip."""
 def vzip2_s16(a: Value, b: Value) -> Vec:
     """Interleave the high halves of the two registers, like the teeth of a zip."""
 def vzip2_s32(a: Value, b: Value) -> Vec:
@@ -5829,6 +8589,12 @@ def vzip2q_f16(a: Value, b: Value) -> Vec:
 def vzip2q_f32(a: Value, b: Value) -> Vec:
     """Interleave the high halves of the two registers, like the teeth of a zip."""
 def vzip2q_f64(a: Value, b: Value) -> Vec:
+    """Interleave the high halves of the two registers, like the teeth of a zip."""
+def vzip2q_p16(a: Value, b: Value) -> Vec:
+    """Interleave the high halves of the two registers, like the teeth of a zip."""
+def vzip2q_p64(a: Value, b: Value) -> Vec:
+    """Interleave the high halves of the two registers, like the teeth of a zip."""
+def vzip2q_p8(a: Value, b: Value) -> Vec:
     """Interleave the high halves of the two registers, like the teeth of a zip."""
 def vzip2q_s16(a: Value, b: Value) -> Vec:
     """Interleave the high halves of the two registers, like the teeth of a zip."""
@@ -5850,6 +8616,10 @@ def vzip_f16(a: Value, b: Value) -> tuple[Vec, Vec]:
     """Interleave two registers: low halves in one result, high in the other."""
 def vzip_f32(a: Value, b: Value) -> tuple[Vec, Vec]:
     """Interleave two registers: low halves in one result, high in the other."""
+def vzip_p16(a: Value, b: Value) -> tuple[Vec, Vec]:
+    """Interleave two registers: low halves in one result, high in the other."""
+def vzip_p8(a: Value, b: Value) -> tuple[Vec, Vec]:
+    """Interleave two registers: low halves in one result, high in the other."""
 def vzip_s16(a: Value, b: Value) -> tuple[Vec, Vec]:
     """Interleave two registers: low halves in one result, high in the other."""
 def vzip_s32(a: Value, b: Value) -> tuple[Vec, Vec]:
@@ -5865,6 +8635,10 @@ def vzip_u8(a: Value, b: Value) -> tuple[Vec, Vec]:
 def vzipq_f16(a: Value, b: Value) -> tuple[Vec, Vec]:
     """Interleave two registers: low halves in one result, high in the other."""
 def vzipq_f32(a: Value, b: Value) -> tuple[Vec, Vec]:
+    """Interleave two registers: low halves in one result, high in the other."""
+def vzipq_p16(a: Value, b: Value) -> tuple[Vec, Vec]:
+    """Interleave two registers: low halves in one result, high in the other."""
+def vzipq_p8(a: Value, b: Value) -> tuple[Vec, Vec]:
     """Interleave two registers: low halves in one result, high in the other."""
 def vzipq_s16(a: Value, b: Value) -> tuple[Vec, Vec]:
     """Interleave two registers: low halves in one result, high in the other."""

@@ -19,9 +19,21 @@ IN_WRITTEN_ORDER = {
     r"vmulq?_(n|laneq?)_f\d+": "MUL(a0[i], LAST)",
     r"vfmaq?_(n_|laneq?_)?f\d+": "FMA(a1[i], LAST, a0[i])",
     r"vfmsq?_(n_|laneq?_)?f\d+": "FMA(NEG(a1[i]), LAST, a0[i])",
+    r"vaddh_f16": "ADD(a0, a1)",
+    r"vmul[hsd]_(laneq?_)?f\d+": "MUL(a0, LAST)",
+    r"vfma[hsd]_(laneq?_)?f\d+": "FMA(a1, LAST, a0)",
+    r"vfms[hsd]_(laneq?_)?f\d+": "FMA(NEG(a1), LAST, a0)",
     r"vmlaq?_(n_|laneq?_)?f\d+": "ADD(a0[i], MUL(a1[i], LAST))",
     r"vmlsq?_(n_|laneq?_)?f\d+": "SUB(a0[i], MUL(a1[i], LAST))",
 }
+# Where gcc 12's header departs from Arm's definition, the reference is the same instruction by
+# another name. gcc does not fuse the first two, and makes fmaxnm and fminnm of the others.
+GCC_MENDS = """
+#define vfma_n_f64(a, b, c) vfma_f64(a, b, vdup_n_f64(c))
+#define vfms_n_f64(a, b, c) vfms_f64(a, b, vdup_n_f64(c))
+#define vmaxh_f16(a, b) vmax_f16(vdup_n_f16(a), vdup_n_f16(b))[0]
+#define vminh_f16(a, b) vmin_f16(vdup_n_f16(a), vdup_n_f16(b))[0]
+"""
 
 
 def argument_offsets(prototype):
@@ -55,10 +67,9 @@ def wrapper(prototype, immediates=None, *, pin_nans=True):
         call = f"r = {call}"
     if prototype.immediates:
         lines.append("switch (immediate) {")
-        lines += [
-            f"case {value}: {call}({', '.join([*passed, str(value)])}); break;"
-            for value in immediates or prototype.immediates
-        ]
+        for value in immediates or prototype.choices:
+            arguments = ", ".join(map(str, prototype.arguments(passed, value)))
+            lines.append(f"case {value}: {call}({arguments}); break;")
         lines.append("default: __builtin_trap(); }")
     else:
         lines.append(f"{call}({', '.join(passed)});")
@@ -76,7 +87,13 @@ def _pin_nans(prototype):
     lane = next((c for names, c in IN_WRITTEN_ORDER.items() if re.fullmatch(names, name)), None)
     if lane is None:
         return []
-    factor = "[immediate]" if "_lane" in name else "" if "_n_" in name else "[i]"
+    factor = (
+        "[immediate]"
+        if "_lane" in name
+        else ""
+        if layout(prototype.parameters[-1]).scalar
+        else "[i]"
+    )
     lane = lane.replace("LAST", f"a{last}{factor}")
     lane = lane.replace("X[", f"a{last - 1}[").replace("Y[", f"a{last}[")
     if layout(prototype.result).scalar:
@@ -91,6 +108,7 @@ def program(prototypes, headers):
     return "".join(
         [
             *(f'#include "{header}"\n' for header in [*headers, "nan_order.h"]),
+            GCC_MENDS,
             *map(wrapper, prototypes),
             f"void (*calls[])(const char *, char *, char *, int) = {{\n{table}}};\n",
             '#include "driver.h"\n',

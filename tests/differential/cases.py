@@ -12,7 +12,9 @@ from tests.differential.prototypes import element_bits, layout
 MEMORY_SIZE = 256
 MIDDLE = 128  # where pointers start, so that gathers can index backwards
 ONLY_COPIES = re.compile(r"^v(ld|st|reinterpret|get|set|dup|mov.?_n|combine)|_(cast|set)")
-FUSED = re.compile(r"_fn?m|vfm.q?_f|vbf")  # few inputs tell one rounding from two
+FUSED = re.compile(
+    r"_fn?m|vfm.q?_f|vbf|vfm.[hsd]_|vfml|vcmla"
+)  # few inputs tell one rounding from two
 ALIGNED = re.compile(r"_(load|store|stream)_(p[sd]|si|epi)")
 
 
@@ -29,7 +31,7 @@ class Case:
 def make_cases(prototype, seed, effort=1):
     """Cases that cover every immediate. `effort` multiplies their number."""
     random = np.random.RandomState(zlib.crc32(f"{seed} {prototype.name}".encode()))
-    immediates = prototype.immediates or (None,)
+    immediates = prototype.choices or (None,)
     least = 8 if ONLY_COPIES.search(prototype.name) else 128 if FUSED.search(prototype.name) else 32
     repeats = FLAVOURS if re.search(r"_(cmp|round)_|gather|scatter", prototype.name) else 1
     count = effort * max(least, repeats * len(immediates))
@@ -117,4 +119,4 @@ def _alignment(prototype):
     if not prototype.pointer or ALIGNED.search(prototype.name):
         return 64
     pointee = layout(prototype.pointer)
-    return pointee.size if pointee.scalar else 1
+    return pointee.size if pointee.scalar or "poly128_t" in prototype.pointer else 1

@@ -5,17 +5,24 @@ import subprocess
 import sys
 from dataclasses import replace
 
-from tests.differential.prototypes import SCALES, Prototype
+from tests.differential.prototypes import SCALES, Prototype, element_bits, layout
 
 HEADERS = {"x86": "immintrin.h", "neon": "arm_neon.h"}
 GCC = {
     "x86": ["gcc", "-march=sapphirerapids"],
-    "neon": ["aarch64-linux-gnu-gcc", "-march=armv8.6-a+bf16+fp16"],
+    "neon": ["aarch64-linux-gnu-gcc", "-march=armv8.6-a+bf16+fp16+fp16fml+crypto+sha3"],
 }
 ZIG = [sys.executable, "-m", "ziglang", "cc"]
 CLANG = {
     "x86": [*ZIG, "-target", "x86_64-linux-gnu", "-mcpu=sapphirerapids"],
-    "neon": [*ZIG, "-target", "aarch64-linux-gnu", "-mcpu=neoverse_n1+bf16+i8mm"],
+    "neon": [
+        *ZIG,
+        "-target",
+        "aarch64-linux-gnu",
+        "-mcpu=neoverse_v1+fptoint+sha3",
+        "-include",
+        "arm_fp16.h",
+    ],
 }
 # clang takes any int for these, and the instructions encode eight bits of it.
 ANY_BYTE = re.compile(r"_s[lr][la]i_epi(16|32|64)$|_dp_")
@@ -39,6 +46,7 @@ def read_prototypes(isa, names, folder):
     """The prototypes of these names. A name that gcc lacks is a KeyError."""
     declared = _declarations(isa, folder)
     prototypes = [declared.get(name) or _rounding_macro(name, declared) for name in names]
+    prototypes = list(map(_as_arm_declares, prototypes))
     ranges = _immediate_ranges(isa, prototypes, folder)
     return [
         replace(each, parameters=each.parameters[:-1], immediates=ranges[each.name])
@@ -46,6 +54,16 @@ def read_prototypes(isa, names, folder):
         else each
         for each in prototypes
     ]
+
+
+def _as_arm_declares(prototype):
+    if prototype.name.startswith("vcopy"):  # its first immediate is any lane of the result
+        shape, (a, _, *others) = layout(prototype.result), prototype.parameters
+        lanes = 8 * shape.size // element_bits(shape.element)
+        return replace(prototype, parameters=(a, *others), targets=lanes)
+    if re.match("vqr?shrun[hsd]_", prototype.name):  # only gcc has these signed
+        return replace(prototype, result="u" + prototype.result.removeprefix("u"))
+    return prototype
 
 
 def _declarations(isa, folder):
@@ -83,6 +101,7 @@ def _immediate_ranges(isa, prototypes, folder):
         others = each.parameters[:-1]
         declared = ", ".join(f"{ctype} a{i}" for i, ctype in enumerate(others)) or "void"
         passed = "".join(f"a{i}, " for i in range(len(others)))
+        passed = passed.replace(", ", ", 0, ", bool(each.targets))
         lines.append(f"void probe_{each.name}({declared}) {{ {each.name}({passed}1000); }}")
     source = folder / "ranges.c"
     source.write_text("\n".join(lines))

@@ -39,7 +39,7 @@ def call(prototype, case, number=0):
         pointer if ctype.endswith("*") else _argument(ctype, data, lanes)
         for ctype, data in zip(prototype.parameters, case.arguments, strict=True)
     ]
-    arguments += [case.immediate] if prototype.immediates else []
+    arguments = prototype.arguments(arguments, case.immediate)
     returned = getattr(getattr(vt, prototype.isa), prototype.name)(*arguments)
     results = returned if isinstance(returned, tuple) else () if returned is None else (returned,)
     return results, memory, arguments

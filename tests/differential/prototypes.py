@@ -9,7 +9,7 @@ SCALARS = {
     "double": "f64", "unsigned int": "u32", "void": "u8", "unsigned char": "u8",
     "short unsigned int": "u16", "long long unsigned int": "u64",
 }  # fmt: skip
-NEON_KINDS = {"int": "i", "uint": "u", "float": "f", "bfloat": "bf"}
+NEON_KINDS = {"int": "i", "uint": "u", "poly": "u", "float": "f", "bfloat": "bf"}
 X86_FLOATS = {"": "f32", "d": "f64", "bh": "bf16"}
 SCALES = (1, 2, 4, 8)
 
@@ -31,6 +31,8 @@ def element_bits(element):
 def layout(ctype):
     """The layout of a value of this C type, or of what it points to."""
     ctype = ctype.removeprefix("const ").removesuffix(" *")
+    if ctype == "poly128_t":
+        return Layout("u64", 16)
     if match := re.fullmatch(r"([a-z]+)(\d+)(?:x(\d+))?(?:x(\d))?_t", ctype):
         kind, bits, lanes, registers = match.groups(default="1")
         size = int(bits) // 8 * int(lanes) * int(registers)
@@ -44,12 +46,16 @@ def layout(ctype):
 
 @dataclass(frozen=True)
 class Prototype:
-    """One intrinsic. An immediate always comes last, and is not among the `parameters`."""
+    """One intrinsic. An immediate comes last, and is not among the `parameters`.
+
+    Only vcopy has another, after its first operand: the lane that it writes, one of `targets`.
+    """
 
     result: str
     name: str
     parameters: tuple[str, ...]
     immediates: tuple[int, ...] = ()
+    targets: int = 0
 
     @classmethod
     def parse(cls, text):
@@ -62,7 +68,9 @@ class Prototype:
         elif parameters and ".." in parameters[-1]:
             low, high = map(int, parameters[-1].split(".."))
             immediates = tuple(range(low, high + 1))
-        return cls(result, name, tuple(parameters[:-1] if immediates else parameters), immediates)
+        parameters = parameters[:-1] if immediates else parameters
+        targets = int(parameters.pop(1)[3:]) + 1 if name.startswith("vcopy") else 0
+        return cls(result, name, tuple(parameters), immediates, targets)
 
     def __str__(self):
         listed = list(self.parameters)
@@ -70,7 +78,21 @@ class Prototype:
             listed.append("scale")
         elif self.immediates:
             listed.append(f"{self.immediates[0]}..{self.immediates[-1]}")
+        if self.targets:
+            listed.insert(1, f"0..{self.targets - 1}")
         return f"{self.result} {self.name}({', '.join(listed)})"
+
+    @property
+    def choices(self):
+        """A number for each way to set the immediates. With one immediate, it is that."""
+        return tuple(range(self.targets * len(self.immediates))) or self.immediates
+
+    def arguments(self, operands, choice):
+        """All that a call passes, in order."""
+        if self.targets:
+            target, source = divmod(choice, len(self.immediates))
+            return [operands[0], target, operands[1], source]
+        return [*operands, choice] if self.immediates else operands
 
     @property
     def isa(self):

@@ -13,6 +13,19 @@ def _sign(x):
     return (x > 0) - (x < 0)
 
 
+def _carryless(x, y):
+    return (x if y & 1 else 0) ^ _carryless(x << 1, y >> 1) if y else 0
+
+
+def _fixed_estimate(x, root):
+    """Nine bits of 1/x or 1/√x, at the middle of the interval that x is in."""
+    if x < 2**32 >> root:
+        return 2**32 - 1
+    step = 2**24 if root == 2 and x >= 2**31 else 2**23
+    middle = (x // step + 0.5) * step / 2**32
+    return round(256 / middle ** (1 / root)) << 23
+
+
 def _function(name, width):
     """What a name in a formula means. `width` is that of the lane that the formula is in."""
     if found := re.fullmatch(r"(sat_)?([iu])(\d+)", name):
@@ -26,7 +39,7 @@ def _function(name, width):
     if (format := _FORMATS.get(name.removeprefix("as_"))) is not None:
         size = struct.calcsize(format)
         return lambda x: struct.unpack(format, (x % 256**size).to_bytes(size, "little"))[0]
-    if found := re.fullmatch(r"(rotl|clz)(\d+)", name):
+    if found := re.fullmatch(r"(rotl|clz|cls|clmulh?)(\d+)", name):
         name, width = found[1], int(found[2])
     ones = (1 << width) - 1
     return {
@@ -36,6 +49,12 @@ def _function(name, width):
         "psign": lambda x, y: x * _sign(y),
         "popcount": lambda x: x.bit_count(),
         "clz": lambda x: width - (x & ones).bit_length(),
+        "cls": lambda x: width - 1 - min(x & ones, ~x & ones).bit_length(),
+        "clmul": lambda x, y: _carryless(x & ones, y & ones) & ones,
+        "clmulh": lambda x, y: _carryless(x & ones, y & ones) >> width,
+        "urecpe": lambda x: _fixed_estimate(x, 1),
+        "ursqrte": lambda x: _fixed_estimate(x, 2),
+        "recpx": lambda x: math.copysign(2.0 ** (2 - math.frexp(x)[1]), x),
         "round_away": lambda x: _sign(x) * math.floor(abs(x) + 0.5),
         "quot": lambda x, y: _sign(x * y) * (abs(x) // abs(y)),
         "mod": lambda x, y: x % y,

@@ -37,7 +37,7 @@ _PLAIN = {
     "unsigned char": "u8", "unsigned short": "u16", "unsigned int": "u32",
     "unsigned long long": "u64",
 }  # fmt: skip
-_NEON_KINDS = {"int": "i", "uint": "u", "float": "f", "bfloat": "bf"}
+_NEON_KINDS = {"int": "i", "uint": "u", "poly": "u", "float": "f", "bfloat": "bf"}
 _X86_LANES = {"": "f32", "d": "f64", "bh": "bf16", "i": "i32"}
 
 
@@ -64,6 +64,8 @@ class CType:
             assert one.type
             rows = Type(one.type.element, (int(match[2]), one.type.lanes))
             return one if match[2] == "1" else CType(f"{match[1]}x{match[2]}_t", rows)
+        if text == "poly128_t":  # a lane has at most 64 bits
+            return CType(text, Type.of("u64", 2))
         if match := re.fullmatch(r"([a-z]+)(\d+)(?:x(\d+))?_t", text):
             shape = [int(match[3])] if match[3] else []
             return CType(text, Type.of(_NEON_KINDS[match[1]] + match[2], *shape))

@@ -125,6 +125,27 @@ def shift_right_rounding(a: Value, count: int | Value) -> Value:
     return written("rshr", rounded, a, _count(a, count))
 
 
+def rotate_left(a: Value, count: int) -> Value:
+    """Of unsigned lanes."""
+    return shift_left(a, count) | shift_right(a, a.element.bits - count)
+
+
+def carryless_multiply(a: Value, b: Value, high: bool = False) -> Value:
+    """The low or high half of each product of unsigned lanes, with xor in place of addition."""
+    bits = a.element.bits
+    places = constant(np.arange(bits), a.element)
+    column = reshape(a, *a.shape, 1)
+    rows = arithmetic.shr(column, bits - places) if high else arithmetic.shl(column, places)
+    is_taken = arithmetic.shr(reshape(b, *b.shape, 1), places) & 1
+    product = fold_halves(arithmetic.bit_xor, rows & -is_taken)
+    return written(f"clmul{'h' * high}{bits}", product, a, b)
+
+
+def whole_carryless_product(a: Value, b: Value) -> Value:
+    """Of two scalars, as two lanes: the low half and the high."""
+    return concatenate(carryless_multiply(a, b), carryless_multiply(a, b, high=True))
+
+
 def with_lane(a: Value, lane: int, value: Value) -> Value:
     return move(lambda a, value: np.where(a == lane, value, a), a, value)
 

@@ -61,7 +61,8 @@ def _argument(intrinsic: Intrinsic, ctype: CType, name: str, earlier: list[Argum
         return Argument(name, "mask", [on * _MASK[i % 16] for i in lanes], element, (0, on))
     if name in ("idx", "vindex", "count", "counts"):
         options = range(max(element.lowest, -999), min(element.highest, 999) + 1)
-        return Argument(name, "indices", _indices(intrinsic, name, type), element, options)
+        indices = _indices(intrinsic, name, type)
+        return Argument(name, "indices", indices if type.shape else indices[0], element, options)
     numbers = (
         _counting(element, type.lanes, earlier)
         if kind in MOVING

@@ -13,7 +13,7 @@ from vectutor.core.arithmetic import convert, fadd, fmul
 from vectutor.core.moves import bitcast, lookup, move, select
 from vectutor.core.operators import unsigned
 from vectutor.isa.catalogue import INTRINSICS
-from vectutor.isa.lane_math import fold_halves, interleave, larger, top_bit, zeros
+from vectutor.isa.lane_math import by_pairs, fold_halves, interleave, larger, top_bit, zeros
 from vectutor.isa.neon import operations as arm
 from vectutor.isa.x86.operations import padded
 
@@ -49,6 +49,13 @@ BREAKS = {
     "max swaps its operands": ("_mm_max_ps", lambda a, b: larger(b, a)),
     "fma rounds twice, through f64": ("_mm_fmadd_ps", fma_through_float64),
     "vmla is fused": ("vmlaq_f32", lambda a, b, c: arithmetic.fma(b, c, a, nan="arm")),
+    "bfdot rounds to nearest": (
+        "vbfdotq_f32",
+        lambda a, b, c: a + by_pairs(fadd, convert(b, "f32") * convert(c, "f32")),
+    ),
+    "a polynomial product carries": ("vmul_p8", lambda a, b: a * b),
+    "a saturating shift wraps": ("vqshl_n_u8", lambda a, n: a << n),
+    "vcvtx rounds to nearest": ("vcvtx_f32_f64", lambda a: convert(a, "f32")),
     "a sum goes by halves": ("vaddvq_f32", lambda a: fold_halves(arm.add, a)),
     "a saturating add wraps": ("vqaddq_s64", lambda a, b: a + b),
     "a shift count wraps": ("_mm_slli_epi32", lambda a, n: a << (n % 32)),

@@ -43,14 +43,15 @@ def test_prototypes_and_immediate_ranges_are_the_compilers():
         assert [c.spelling for c in ctypes if not c.allowed] == [*map(plain, theirs.parameters)], (
             name
         )
-        assert tuple(value for c in ctypes for value in c.allowed) == theirs.immediates, name
+        allowed = tuple(value for c in ctypes for value in c.allowed)
+        assert allowed == (*range(theirs.targets), *theirs.immediates), name
 
 
 def test_the_cases_cover_every_immediate():
     for record in RECORDS.values():
         if record.prototype.immediates:
             used = {case.immediate for case in make_cases(record.prototype, recorded.SEED)}
-            assert used == set(record.prototype.immediates)
+            assert used == set(record.prototype.choices)
 
 
 @pytest.mark.parametrize("isa", ["neon", "x86"])

@@ -12,6 +12,8 @@ from vectutor.support.types import Element
 
 CASES_A_NAME = 4
 NAMES_A_COMPILE = 250
+# clang converts these to 32 bits and drops the top half, where the instruction saturates.
+CLANG_DEPARTS = {"vcvth_n_s16_f16", "vcvth_n_u16_f16"}
 
 
 def chosen_cases(record):
@@ -65,7 +67,8 @@ def wrong_names(isa, records):
                 yield f"{prototype.name} as written"
                 break
             outcomes = outcome, run(optimised, prototype, case)[1]
-            if len({without_nan_payloads(prototype, each) for each in outcomes}) > 1:
+            differ = len({without_nan_payloads(prototype, each) for each in outcomes}) > 1
+            if differ and prototype.name not in CLANG_DEPARTS:
                 yield f"{prototype.name} at -O2"
                 break
 

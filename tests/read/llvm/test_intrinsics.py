@@ -80,6 +80,15 @@ def test_neon_registers_pass_through_aggregates_with_no_steps():
     assert trace.buffers[0].numpy().tolist() == [0, 4, 100, 200, 2, 6, 3, 7]
 
 
+def test_a_conversion_to_a_wider_integer_is_not_taken_for_one_that_saturates_sooner():
+    text = """define i64 @f(float %x) {
+      %r = call i64 @llvm.aarch64.neon.fcvtzs.i64.f32(float %x)
+      ret i64 %r
+    }"""
+    with pytest.raises(vt.VectutorError, match="fcvtzs is not supported"):
+        vt.read_llvm(text).run(1e12)
+
+
 def test_an_x86_intrinsic_runs_under_its_c_name():
     text = """define <16 x i8> @f(<16 x i8> %table, <16 x i8> %ind) {
       %r = call <16 x i8> @llvm.x86.ssse3.pshuf.b.128(<16 x i8> %table, <16 x i8> %ind)

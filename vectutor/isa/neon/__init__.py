@@ -2,12 +2,16 @@
 
 from . import (  # noqa: F401
     arithmetic,
+    complex_numbers,
+    conversions,
     estimates,
+    fixed_point,
     floats,
     lanes,
     logic,
     memory,
     permutes,
+    polynomials,
     products,
     reductions,
     shifts,

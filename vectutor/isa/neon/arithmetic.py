@@ -3,15 +3,16 @@
 from collections.abc import Callable
 
 from vectutor.core.arithmetic import convert
-from vectutor.core.moves import select
-from vectutor.core.operators import Binary
+from vectutor.core.moves import bitcast, select
+from vectutor.core.notation import written
+from vectutor.core.operators import Binary, unsigned
 from vectutor.core.value import Value
 from vectutor.isa import lane_math
 from vectutor.isa.family import table
-from vectutor.isa.lane_math import distance, saturate, shift_right, widen
+from vectutor.isa.lane_math import distance, shift_right, widen
 
 from . import operations
-from .derived import by_element
+from .derived import by_element, on_scalars
 from .forms import FLOATS, INTEGERS, NEON, NUMBERS, SIGNED, UP_TO_32, forms
 from .operations import ACCUMULATE, ADD_OR_SUBTRACT, EXTREMES, ROUNDINGS
 
@@ -46,6 +47,26 @@ def saturating(a: Value, b: Value, *, compute: Binary) -> Value:
     r[i] = saturate(a[i] {symbol} b[i])
     """
     return compute(a, b)
+
+
+MIXED_SIGNS = [
+    *({**form, "B": form["U"], "o": "u", "other": "unsigned"} for form in forms(SIGNED)),
+    *({**form, "B": form["S"], "o": "s", "other": "signed"} for form in forms("u8 u16 u32 u64")),
+]
+
+
+@family("{V} v{o}qadd{q}_{t}({V} a, {B} b)", "{s}{o}qadd", MIXED_SIGNS)
+def saturating_with_mixed_signs(a: Value, b: Value, *, top: int) -> Value:
+    """Add {other} lanes to {element} ones; a result outside {range} saturates.
+
+    r[i] = saturate(a[i] + b[i])
+    """
+
+    def flipped(x: Value, like: Value) -> Value:
+        """Flipping the top bit slides the range of one signedness onto the other's."""
+        return bitcast(unsigned(x) ^ (1 << top), like.element)
+
+    return written("sat +", flipped(lane_math.add_saturating(flipped(a, b), b), a), a, b)
 
 
 @family("{V} v{r}hadd{q}_{t}({V} a, {V} b)", "{s}{r}hadd", forms(UP_TO_32), ROUNDINGS)
@@ -90,20 +111,8 @@ def multiply_accumulate(a: Value, b: Value, c: Value, *, compute: Binary) -> Val
     return compute(a, operations.multiply(b, c))
 
 
-@family("{V} vq{r}dmulh{q}_{t}({V} a, {V} b)", "sq{r}dmulh", forms("i16 i32"), ROUNDINGS)
-def multiply_fractions(
-    a: Value, b: Value, *, shift: Callable[[Value, int], Value], top: int
-) -> Value:
-    """Multiply as fixed-point fractions of 2^{top}, {rounded}, and saturate.
-
-    r[i] = saturate(floor(a[i] * b[i] / 2**{top}{plus}))
-    """
-    return saturate(shift(widen(a) * widen(b), top), a.element)
-
-
 by_element(multiply, forms(f"{BY_ELEMENT} f16 f64"))
 by_element(multiply_accumulate, forms(BY_ELEMENT))
-by_element(multiply_fractions, forms("i16 i32"))
 
 
 @family("{V} v{op}{q}_{t}({V} a, {V} b)", "{s}{op}", NOT_64, EXTREMES)
@@ -157,3 +166,13 @@ def change_sign_saturating(a: Value, *, change: Callable[[Value], Value]) -> Val
     r[i] = saturate({written})
     """
     return select(a == a.element.lowest, ~a, change(a))
+
+
+on_scalars(add_or_subtract, "i64 u64 f16")
+on_scalars(saturating, INTEGERS)
+on_scalars(saturating_with_mixed_signs, INTEGERS)
+on_scalars(multiply, "f16", by_lane=FLOATS)
+on_scalars(extreme, "f16")
+on_scalars(absolute_difference, FLOATS)
+on_scalars(change_sign, "i64 f16")
+on_scalars(change_sign_saturating, SIGNED)

@@ -1,4 +1,4 @@
-"""The _n, _lane and _high intrinsics, each made from the plain family that it extends."""
+"""The _n, _lane, _high and scalar intrinsics, each made from the plain family that it extends."""
 
 import re
 from dataclasses import replace
@@ -29,7 +29,7 @@ def by_element(family: Family, forms: Table, scalar_forms: Table | None = None) 
         return with_scalar(*others, register[lane], **settings)
 
     for infix, parameters, body, rows in [
-        ("n", f"{{T}} {name}", with_scalar, scalar_forms or forms),
+        ("n", f"{{T}} {name}", with_scalar, forms if scalar_forms is None else scalar_forms),
         ("lane", f"{{D}} {name}, 0..{{last_d}} lane", with_lane, forms),
         ("laneq", f"{{Q}} {name}, 0..{{last_q}} lane", with_lane, forms),
     ]:
@@ -42,7 +42,7 @@ def by_element(family: Family, forms: Table, scalar_forms: Table | None = None) 
                 tables=[rows, *tables],
                 body=body,
                 meaning=f"{family.meaning} The last factor is {words}, the same for every lane.",
-                formula=re.sub(rf"\b{name}\[.*?i\]", f"{name}{lane}", family.formula),
+                formula=re.sub(rf"\b{name}\b(\[.*?i\])?", f"{name}{lane}", family.formula),
             )
         )
 
@@ -81,6 +81,36 @@ def by_group(family: Family, size: int, forms: Table, before: str = "_{t}(") -> 
             formula=re.sub(index[0], f"{name}[{index[1]}", family.formula),
         )
     )
+
+
+def on_scalars(family: Family, elements: str, by_lane: str = "") -> None:
+    """Add the forms that take a number for each register, as vqaddb_s8 does for vqadd_s8.
+
+    The lane types in `by_lane` also get forms whose last operand is a lane of a register.
+    """
+    registers = re.findall(r"\{([A-Z])\} ", family.prototype)
+    prototype = re.sub(r"\{([A-Z])\} ", r"{one_\1} ", family.prototype.replace("{q}", ""))
+    forms, *others = family.tables
+
+    def of(names: str) -> Table:
+        endings = names.replace("i", "s").split()
+        return [
+            form | {f"one_{blank}": re.sub(r"x\d+", "", form[blank]) for blank in registers}
+            for form in forms
+            if form["t"] in endings and form["width"] == forms[0]["width"]
+        ]
+
+    scalar = replace(
+        family,
+        name=f"scalar {family.name}",
+        prototype=re.sub(r" (v[^_]+)", r" \1{reg}", prototype, count=1),
+        tables=[of(elements), *others],
+        meaning=f"{family.meaning} In this form, one number stands for all the lanes.",
+        formula=family.formula.replace("[i]", ""),
+    )
+    NEON.add(scalar)
+    if by_lane:
+        by_element(scalar, of(by_lane), scalar_forms=[])
 
 
 def from_high_half(family: Family) -> Family:
@@ -128,6 +158,6 @@ def into_high_half(family: Family) -> Family:
 
 
 def _add_high(family: Family) -> Family:
-    prototype = re.sub(r"((_n)?_\{t\}\()", r"_high\1", family.prototype, count=1)
+    prototype = re.sub(r"((_n|_f\{half_bits\})?_\{t\}\()", r"_high\1", family.prototype, count=1)
     name, machine = f"{family.name} high", f"{family.machine}2"
     return NEON.add(replace(family, name=name, prototype=prototype, machine=machine))

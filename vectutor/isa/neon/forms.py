@@ -12,9 +12,11 @@ FROM_16 = "i16 i32 i64 u16 u32 u64"
 INTEGERS = f"{UP_TO_32} i64 u64"
 FLOATS = "f16 f32 f64"
 NUMBERS = f"{INTEGERS} {FLOATS}"
-EVERY_TYPE = f"{NUMBERS} bf16"
+POLYNOMIALS = "p8 p16 p64"  # whose lanes are plain unsigned ones here
+EVERY_TYPE = f"{NUMBERS} bf16 {POLYNOMIALS}"
 
-_C_KINDS = {"i": "int", "u": "uint", "f": "float", "bf": "bfloat"}
+_C_KINDS = {"i": "int", "u": "uint", "f": "float", "bf": "bfloat", "p": "poly"}
+_SCALAR_REGISTERS = {8: "b", 16: "h", 32: "s", 64: "d"}
 
 
 def suffix(element: Element) -> str:
@@ -42,7 +44,7 @@ def with_several_lanes(elements: str) -> Table:
 
 @cache
 def _blanks(name: str, width: int) -> dict[str, Any]:
-    element = Element.named(name)
+    element = Element.named(name.replace("p", "u"))
     kind, bits = _C_KINDS[name.rstrip("0123456789")], element.bits
 
     def vector(kind: str, bits: int, width: int) -> str:
@@ -52,7 +54,8 @@ def _blanks(name: str, width: int) -> dict[str, Any]:
         "element": element,
         "width": width,
         "q": "q" if width == 128 else "",
-        "t": suffix(element),
+        "t": name.replace("i", "s"),
+        "reg": _SCALAR_REGISTERS[bits],
         # C types, shown for int16_t lanes in a 64-bit register
         "T": f"{kind}{bits}_t",  # int16_t
         "V": vector(kind, bits, width),  # int16x4_t
@@ -84,3 +87,6 @@ def _blanks(name: str, width: int) -> dict[str, Any]:
         "narrow": f"{name[0]}{bits // 2}",
         "fill": "copies of the sign bit" if element.signed else "zeros",
     }
+
+
+P128 = {**_blanks("p64", 128), "t": "p128", "T": "poly128_t", "V": "poly128_t"}

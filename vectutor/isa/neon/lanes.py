@@ -1,26 +1,26 @@
 """Single lanes, halves of registers, and the same bits under another type."""
 
+import itertools
 from functools import partial
 
 from vectutor.core.moves import broadcast
 from vectutor.core.value import Value
 from vectutor.isa.lane_math import concatenate, with_lane
 
-from .forms import EVERY_TYPE, NEON, NUMBERS, forms
+from .forms import EVERY_TYPE, NEON, NUMBERS, P128, POLYNOMIALS, forms
 
 family = partial(NEON.family, kind="shuffle")
 
 EVERY_FORM = forms(EVERY_TYPE)
 REINTERPRETATIONS = [
     {**source, "target": target["t"], "R": target["V"], "into": target["element"]}
-    for source in EVERY_FORM
-    for target in forms(EVERY_TYPE, source["width"])
-    if target is not source
+    for alike in (forms(EVERY_TYPE, 64), [*forms(EVERY_TYPE, 128), P128])
+    for source, target in itertools.permutations(alike, 2)
 ]
 
 
 @family("{V} vdup{q}_n_{t}({T} value)", "dup", EVERY_FORM, kind="set")
-@family("{V} vmov{q}_n_{t}({T} value)", "dup", forms(NUMBERS), kind="set")
+@family("{V} vmov{q}_n_{t}({T} value)", "dup", forms(f"{NUMBERS} {POLYNOMIALS}"), kind="set")
 def broadcast_number(value: Value, *, lanes: int) -> Value:
     """Broadcast one number to every lane.
 
@@ -40,6 +40,7 @@ def broadcast_lane(a: Value, lane: int, *, lanes: int) -> Value:
 
 
 @family("{T} vget{q}_lane_{t}({V} a, 0..{last} lane)", "mov", EVERY_FORM)
+@family("{T} vdup{reg}_lane{q}_{t}({V} a, 0..{last} lane)", "dup", forms(f"{NUMBERS} bf16 p8 p16"))
 def get_lane(a: Value, lane: int) -> Value:
     """Extract one lane as a scalar.
 
@@ -55,6 +56,19 @@ def set_lane(value: Value, a: Value, lane: int) -> Value:
     r[i] = value if i == lane else a[i]
     """
     return with_lane(a, lane, value)
+
+
+COPIED = forms(EVERY_TYPE.replace(" f16", ""))
+
+
+@family("{V} vcopy{q}_lane_{t}({V} a, 0..{last} lane1, {D} b, 0..{last_d} lane2)", "ins", COPIED)
+@family("{V} vcopy{q}_laneq_{t}({V} a, 0..{last} lane1, {Q} b, 0..{last_q} lane2)", "ins", COPIED)
+def copy_lane(a: Value, lane1: int, b: Value, lane2: int) -> Value:
+    """Copy one lane of the second register into one of the first, whose others keep their values.
+
+    r[i] = b[lane2] if i == lane1 else a[i]
+    """
+    return with_lane(a, lane1, b[lane2])
 
 
 @family("{D} vget_low_{t}({Q} a)", "none", forms(EVERY_TYPE, 128), kind="cast")

@@ -10,7 +10,7 @@ from vectutor.isa.family import table
 from vectutor.isa.lane_math import zeros
 from vectutor.support.types import Array, Type
 
-from .forms import EVERY_TYPE, NEON, forms
+from .forms import EVERY_TYPE, NEON, P128, forms
 
 load = partial(NEON.family, kind="load")
 store = partial(NEON.family, kind="store")
@@ -29,6 +29,7 @@ def _one_structure(type: Type) -> Array:
     return _interleaved(type)[..., :1]
 
 
+@load("{V} vldrq_{t}(const {T} * ptr)", "ldr", [P128])
 @load("{V} vld1{q}_{t}(const {T} * ptr)", "ld1", EVERY_FORM)
 def load_register(ptr: Value, *, result: Type) -> Value:
     """Load consecutive elements from memory, the first into lane 0.
@@ -97,6 +98,7 @@ def load_lane_of_several(ptr: Value, src: Value, lane: int, *, lanes: int) -> Va
     return access.gather(ptr, _one_structure(src.type), np.arange(lanes) == lane, src)
 
 
+@store("void vstrq_{t}({T} * ptr, {V} val)", "str", [P128])
 @store("void vst1{q}_{t}({T} * ptr, {V} val)", "st1", EVERY_FORM)
 def store_register(ptr: Value, val: Value) -> None:
     """Store the lanes to consecutive elements of memory, lane 0 first.

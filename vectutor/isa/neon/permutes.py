@@ -11,9 +11,11 @@ from vectutor.isa.family import table
 from vectutor.isa.lane_math import interleave, reshape, zeros
 from vectutor.support.types import U8, Array, Type
 
-from .forms import NEON, NUMBERS, UP_TO_32, forms, with_several_lanes
+from .forms import NEON, NUMBERS, POLYNOMIALS, UP_TO_32, forms, with_several_lanes
 
 family = partial(NEON.family, kind="shuffle")
+
+MOVED = f"{NUMBERS} {POLYNOMIALS}"
 
 
 def _zip(a: Array, b: Array) -> Array:
@@ -29,7 +31,7 @@ def _transpose(a: Array, b: Array) -> Array:
 
 
 # Each route gives two rows: the results of the instruction's forms 1 and 2.
-ONE_ROW = "{V} v{op}{form}{q}_{t}({V} a, {V} b)", "{op}{form}", with_several_lanes(NUMBERS)
+ONE_ROW = "{V} v{op}{form}{q}_{t}({V} a, {V} b)", "{op}{form}", with_several_lanes(MOVED)
 HALVES = table("form k side start", (1, 0, "low", ""), (2, 1, "high", "{half} + "))
 PARITIES = table("form k parity plus", (1, 0, "even", ""), (2, 1, "odd", " + 1"))
 
@@ -64,7 +66,7 @@ def transpose(a: Value, b: Value, *, k: int) -> Value:
 @family(
     "{V}[2] v{op}{q}_{t}({V} a, {V} b)",
     "{op}1 and {op}2",
-    forms(f"{UP_TO_32} f16 f32"),
+    forms(f"{UP_TO_32} f16 f32 p8 p16"),
     table(
         "op route does",
         ("zip", _zip, "Interleave two registers: low halves in one result, high in the other"),
@@ -80,7 +82,7 @@ def both_rows(a: Value, b: Value, *, route: Callable[[Array, Array], Array]) -> 
     return move(route, a, b)
 
 
-@family("{V} vext{q}_{t}({V} a, {V} b, 0..{last} n)", "ext", forms(NUMBERS))
+@family("{V} vext{q}_{t}({V} a, {V} b, 0..{last} n)", "ext", forms(MOVED))
 def extract_window(a: Value, b: Value, n: int, *, lanes: int) -> Value:
     """Slide a window along the two registers: skip n lanes of the first, fill up from the second.
 
@@ -95,7 +97,7 @@ def extract_window(a: Value, b: Value, n: int, *, lanes: int) -> Value:
     [
         {**form, "group": group, "flip": group // form["bits"] - 1}
         for group in (16, 32, 64)
-        for form in forms(f"{UP_TO_32} f32 f16" if group == 64 else f"{UP_TO_32} f32")
+        for form in forms(f"{UP_TO_32} f32 p8 p16" + " f16" * (group == 64))
         if form["bits"] < group
     ],
 )
@@ -112,11 +114,12 @@ def _look_up(table: Value, idx: Value, otherwise: Value) -> Value:
     return select(index < table.type.lanes, lookup(reshape(table, -1), index), otherwise)
 
 
-D_TABLES = forms("i8 u8", 64), [{"n": n, "size": 8 * n} for n in (1, 2, 3, 4)]
-Q_TABLES = forms("i8 u8"), [{"n": n, "size": 16 * n} for n in (1, 2, 3, 4)]
+D_BYTES = [{**form, "I": form["S" if form["t"] == "s8" else "U"]} for form in forms("i8 u8 p8", 64)]
+D_TABLES = D_BYTES, [{"n": n, "size": 8 * n} for n in (1, 2, 3, 4)]
+Q_TABLES = forms("i8 u8 p8"), [{"n": n, "size": 16 * n} for n in (1, 2, 3, 4)]
 
 
-@family("{V} vtbl{n}_{t}({D}[{n}] table, {V} idx)", "tbl", *D_TABLES)
+@family("{V} vtbl{n}_{t}({D}[{n}] table, {I} idx)", "tbl", *D_TABLES)
 @family("{V} vqtbl{n}{q}_{t}({Q}[{n}] table, {U} idx)", "tbl", *Q_TABLES)
 def table_lookup(table: Value, idx: Value, *, result: Type) -> Value:
     """Look each index up in a table of {size} bytes; an index past the end gives 0.
@@ -126,7 +129,7 @@ def table_lookup(table: Value, idx: Value, *, result: Type) -> Value:
     return _look_up(table, idx, zeros(result))
 
 
-@family("{V} vtbx{n}_{t}({V} a, {D}[{n}] table, {V} idx)", "tbx", *D_TABLES)
+@family("{V} vtbx{n}_{t}({V} a, {D}[{n}] table, {I} idx)", "tbx", *D_TABLES)
 @family("{V} vqtbx{n}{q}_{t}({V} a, {Q}[{n}] table, {U} idx)", "tbx", *Q_TABLES)
 def table_lookup_or_keep(a: Value, table: Value, idx: Value) -> Value:
     """Look each index up in a table of {size} bytes; an index past the end keeps the old lane.

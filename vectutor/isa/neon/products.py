@@ -16,7 +16,7 @@ from vectutor.support.types import F32
 from .derived import by_group
 from .forms import NEON, forms
 from .odd_rounding import bf16_add, bf16_multiply
-from .operations import add, is_signalling
+from .operations import SIGNS, add, is_signalling
 
 family = NEON.family
 reduction = partial(NEON.family, kind="reduce")
@@ -125,3 +125,22 @@ def bf16_multiply_add_long(a: Value, b: Value, c: Value, *, k: int) -> Value:
 
 
 by_group(bf16_multiply_add_long, 1, _whole(BF16))
+
+
+@family(
+    "{WV} vfml{op}l{q}_{side}_{t}({WV} a, {V} b, {V} c)",
+    "fml{op}l{two}",
+    forms("f16"),
+    SIGNS,
+    table("side k two start", ("low", 0, "", ""), ("high", 1, 2, "{half} + ")),
+)
+def f16_multiply_add_long(a: Value, b: Value, c: Value, *, symbol: str, k: int) -> Value:
+    """Multiply the {side} halves of two f16 registers in f32, and {verb} {to} the first, fused.
+
+    r[i] = a[i] {symbol} b[{start}i] * c[{start}i]
+    """
+    b, c = (reshape(each, 2, -1)[k] for each in (b, c))
+    return arithmetic.fma(_single(-b if symbol == "-" else b), _single(c), a, nan="arm")
+
+
+by_group(f16_multiply_add_long, 1, forms("f16"), before="_{side}")

@@ -9,7 +9,7 @@ from vectutor.core.value import Value
 from vectutor.isa.lane_math import distance, saturate, shift_left, widen
 from vectutor.support.types import Type
 
-from .derived import by_element, from_high_half, into_high_half
+from .derived import by_element, from_high_half, into_high_half, on_scalars
 from .forms import FROM_16, NEON, UP_TO_32, forms
 from .operations import ACCUMULATE, ADD_OR_SUBTRACT, ROUNDINGS
 
@@ -172,3 +172,5 @@ for _plain in (
     add_and_narrow,
 ):
     into_high_half(_plain)
+for _plain in (narrow_saturating, shift_and_narrow_saturating):
+    on_scalars(_plain, FROM_16)

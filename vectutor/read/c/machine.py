@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from vectutor.support.errors import VectutorError
 
 TARGETS = {
-    "neon": ("-target", "aarch64-linux-gnu", "-mcpu=neoverse_n1+bf16+i8mm"),
+    "neon": ("-target", "aarch64-linux-gnu", "-mcpu=neoverse_n1+bf16+i8mm+v8_5a+fp16fml+sha3"),
     "avx2": ("-target", "x86_64-linux-gnu", "-mcpu=skylake"),
     "avx512": ("-target", "x86_64-linux-gnu", "-mcpu=sapphirerapids", "-mprefer-vector-width=512"),
 }

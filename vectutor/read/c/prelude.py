@@ -58,7 +58,9 @@ def _intrinsic_headers(is_neon: bool, own: frozenset[str], declares: bool) -> di
     whole, other = ("arm_neon.h", "immintrin.h") if is_neon else ("immintrin.h", "arm_neon.h")
     lines = ["#ifndef VECTUTOR_INTRINSICS", "#define VECTUTOR_INTRINSICS"]
     lines += [f"#define {name} __the_headers_{name}" for name in sorted(own)]
-    lines += [f"#include_next <{whole}>", *(f"#undef {name}" for name in sorted(own))]
+    lines += [f"#include_next <{whole}>"]
+    lines += ["#include <arm_fp16.h>"] * is_neon  # as gcc's arm_neon.h does, and clang's does not
+    lines += [f"#undef {name}" for name in sorted(own)]
     lines += ["#ifdef __cplusplus", 'extern "C" {', "#endif"]
     for name, intrinsic in INTRINSICS.items() if declares else ():
         if (intrinsic.isa.name == "neon") == is_neon and name not in own:

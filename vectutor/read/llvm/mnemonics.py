@@ -10,28 +10,38 @@ import re
 from collections import defaultdict
 from functools import cache, lru_cache
 
-from vectutor.core.value import Value, Vec
+from vectutor.core.value import Value, Vec, constant
 from vectutor.isa.c_types import CType
 from vectutor.isa.family import Intrinsic
 from vectutor.read.llvm.scope import is_like, known_integer
 from vectutor.read.llvm.targets import flattened
-from vectutor.support.types import U8, Type
+from vectutor.support.types import U8, U64, Type
 
 IrOperand = tuple[Type, Value]  # an operand, with the type that LLVM gives it
 
 _TARGET = re.compile(
-    r"llvm\.(?:aarch64\.(?P<neon>neon)\.|x86\.(\w+\.(?!\d))?)(?P<name>.+?)\.?(128|256|512)?"
+    r"llvm\.(?:(?P<neon>aarch64)\.(?:neon|sisd|crypto)\.(?:scalar\.)?|x86\.(\w+\.(?!\d))?)"
+    r"(?P<name>.+?)\.?(128|256|512)?"
 )
 
 # LLVM's name; a pattern for the C name, filled from that; and LLVM's operands, if they differ
 # from C's. Each is its position in C, or "=" and the only value that C can give it, or "_".
+# A position with a * is an immediate, which LLVM repeats in each lane of a constant.
 _IRREGULAR = [
     (r"(ld|st)1x(\d)", r"v{0}1q?_\w+_x{1}", ""),
     (r"(ld|st)(\d)lane", r"v{0}{1}q?_lane_\w+", ""),
     (r"(tb[lx])(\d)", r"vq{0}{1}q?_\w+", ""),
     (r"s(qr?dmulh)\.laneq?", r"v{0}q?_laneq?_\w+", ""),
-    (r"fac(g[et])", r"vca{0}q?_f\d+", ""),
+    (r"fac(g[et])", r"vca{0}[qhsd]?_f\d+", ""),
     (r"faddv", r"vaddvq?_f\d+", ""),
+    (r"vcvtfx([su])2fp", r"vcvt[qhsd]?_n_f\d+_{0}\d+", ""),
+    (r"vcvtfp2fx([su])", r"vcvt[qhsd]?_n_{0}\d+_f\d+", ""),
+    (r"vcmla\.rot0", r"vcmlaq?_f\d+", ""),
+    (r"(vcmla|vcadd)\.(rot\d+)", r"{0}q?_{1}_f\d+", ""),
+    (r"(eor3|bcax)([su])", r"v{0}q_{1}\d+", ""),
+    (r"pmull64", r"vmull_p64", ""),
+    (r"sqdmulls\.scalar", r"vqdmulls_s32", ""),
+    (r"sqshlu", r"vqshlu[qsd]?_n_\w+", "0 1*"),
     (r"vcvtfp2hf", r"vcvt_f16_f32", ""),
     (r"vcvthf2fp", r"vcvt_f32_f16", ""),
     (r"p(s[lr][la]i)\.([wdq])", r"_mm\d*_{0}_{lanes}", ""),
@@ -89,13 +99,19 @@ def _candidates(callee: str) -> tuple[list[Intrinsic], str]:
     target = _TARGET.fullmatch(callee)
     if target is None:
         return [], ""
-    isa, name = target["neon"] or "x86", target["name"]
+    isa, name = "neon" if target["neon"] else "x86", target["name"]
     for pattern, c_name, order in _IRREGULAR:
         if match := re.fullmatch(pattern, name):
             lanes = _LANES.get(match[match.lastindex or 0])
             wanted = re.compile(c_name.format(*match.groups(), lanes=lanes))
             return [each for each in _catalogue(isa) if wanted.fullmatch(each.name)], order
     return _by_mnemonic(isa).get(name.replace(".", "").removeprefix("v"), []), ""
+
+
+def _repeated(value: Value) -> Vec | None:
+    """The one number that the defined lanes of a constant hold, if there is just one."""
+    numbers = set(value.data.bits[~value.data.undefined].tolist()) if isinstance(value, Vec) else ()
+    return constant(max(numbers), U64) if len(numbers) == 1 else None
 
 
 def _in_c_order(operands: list[IrOperand], order: str) -> list[IrOperand] | None:
@@ -106,6 +122,10 @@ def _in_c_order(operands: list[IrOperand], order: str) -> list[IrOperand] | None
     for place, (type, value) in zip(order.split(), operands, strict=False):
         if place.isdigit():
             placed[place] = type, value
+        elif place.endswith("*"):
+            if (number := _repeated(value)) is None:
+                return None
+            placed[place[:-1]] = number.type, number
         elif place != "_" and not (
             isinstance(value, Vec) and known_integer(value) == int(place[1:])
         ):
@@ -113,12 +133,14 @@ def _in_c_order(operands: list[IrOperand], order: str) -> list[IrOperand] | None
     return [placed[place] for place in sorted(placed)]
 
 
-def _fits(written: Type, ctype: CType, register: Type | None) -> bool:
+def _fits(written: Type, ctype: CType, register: Type | None, intrinsic: Intrinsic) -> bool:
     if ctype.is_pointer or register is None:
         return not written.shape and ctype.is_pointer == bool(written.element.pointee)
-    if ctype.is_untyped or register.element.bits == 1:
+    if ctype.is_untyped or ctype.spelling == "poly128_t" or register.element.bits == 1:
         return written.bits == register.bits
-    if not register.shape and register.element.is_integer:
+    # LLVM widens some scalars to i32. In NEON's arithmetic and conversions, the width matters.
+    may_widen = intrinsic.isa.name == "x86" or intrinsic.family.kind in ("reduce", "compare")
+    if may_widen and not register.shape and register.element.is_integer:
         return not written.shape and written.element.is_integer
     return written.shape == register.shape and written.bits == register.bits
 
@@ -148,7 +170,7 @@ def find(
         slots = _slots([ctype for ctype, _ in parameters])
         every = slots + _slots([result])
         if (len(slots), len(every)) == (len(values), len(written)) and all(
-            _fits(type, *slot) for type, slot in zip(written, every, strict=True)
+            _fits(type, *slot, intrinsic) for type, slot in zip(written, every, strict=True)
         ):
             # LLVM does not tell vld2_u8 from vld2_s8, so then the operands' own lanes decide.
             wanted = [register.element if register else U8 for _, register in every]
