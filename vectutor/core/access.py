@@ -136,7 +136,13 @@ def _check_alignment(access: Access, effects: Effects, starts: Array) -> None:
         return
     first = int((misses != 0).argmax())
     start = int(starts.flat[first])
-    if not is_promised:
+    if not is_promised and owner.allocator and owner.storage == "heap":
+        problem = (
+            f"{owner.name} is on the heap, where it is only promised {owner.alignment}. Get it "
+            f"from aligned_alloc({needed}, size) or _mm_malloc(size, {needed}), or use the "
+            "unaligned form. Elsewhere it may run, by luck"
+        )
+    elif not is_promised:
         problem = (
             f"{owner.name or 'this variable'} is only promised {owner.alignment}. Align its "
             f"declaration (in C, with alignas({needed})), or use the unaligned form. Elsewhere it "

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import math
 import re
+import struct
 from collections.abc import Callable, Iterable
+from fractions import Fraction
 from typing import NamedTuple
 
 from vectutor.support.encoding import as_signed
 from vectutor.support.errors import UndefinedBehaviourError, VectutorError
 
 _CONVERSION = re.compile(
-    r"%(?P<flags>[-+ #0]*)(?P<width>\*|\d{0,9})(?:\.(?P<precision>\*|\d{0,9}))?"
+    r"%(?P<flags>[-+ #0']*)(?P<width>\*|\d{0,9})(?:\.(?P<precision>\*|\d{0,9}))?"
     r"(?P<length>hh|ll|[hlzjt]?)(?P<letter>.?)",
     re.DOTALL,
 )
@@ -24,6 +26,7 @@ UNDEFINED_TEXT = "undefined"  # in place of a value, where C would print anythin
 class PrintfArgument(NamedTuple):
     number: int | float
     unknown: int = 0  # its undefined bits
+    is_untyped: bool = False  # as in a va_list, where a double is just 64 bits
 
     def needed(self, what: str) -> int:
         """As an address or a size, which has to be defined."""
@@ -42,6 +45,9 @@ def printf_text(
 
     def take(kind: type, conversion: str) -> PrintfArgument:
         argument = next(remaining, None)
+        if argument and argument.is_untyped and kind is float:
+            (number,) = struct.unpack("d", struct.pack("Q", argument.number))
+            argument = argument._replace(number=number)
         if argument is None or not isinstance(argument.number, kind):
             wanted = "a double" if kind is float else "an integer or a pointer"
             found = "nothing is left" if argument is None else "the argument is not one"
@@ -52,7 +58,7 @@ def printf_text(
         letter, flags = match["letter"], match["flags"]
         if letter == "%":
             return "%"
-        if not letter or letter not in "diuoxXcspfFeEgG":
+        if not letter or letter not in "diuoxXcspfFeEgGaA":
             raise VectutorError(f"printf's conversion {match[0]!r} is not supported.")
         width, precision = (
             as_signed(take(int, match[0]).needed(f"A size in {match[0]}"), 32)
@@ -62,7 +68,7 @@ def printf_text(
         )
         if max(abs(width), precision) > _WIDEST_FIELD:
             raise VectutorError(f"printf's {match[0]} is past the limit of {_WIDEST_FIELD} places.")
-        argument = take(float if letter in "fFeEgG" else int, match[0])
+        argument = take(float if letter in "fFeEgGaA" else int, match[0])
         number = argument.needed("The string to print") if letter == "s" else argument.number
         bits = 8 if letter == "c" else _BITS.get(match["length"], 64) if letter in "diuoxX" else 64
         if argument.unknown % (1 << bits):
@@ -100,8 +106,23 @@ def _integer(number: int, bits: int, letter: str, flags: str, precision: int) ->
 
 
 def _float(number: float, letter: str, flags: str, precision: int) -> tuple[str, str]:
+    sign = _sign(math.copysign(1, number) < 0, flags)
+    if letter in "aA" and math.isfinite(number):
+        text = _hexadecimal(abs(number), "#" in flags, precision)
+        return (sign + "0x", text) if letter == "a" else (sign + "0X", text.upper())
+    letter = {"a": "e", "A": "E"}.get(letter, letter)
     form = f"{'#' if '#' in flags else ''}.{6 if precision < 0 else precision}{letter}"
-    return _sign(math.copysign(1, number) < 0, flags), format(abs(number), form)
+    return sign, format(abs(number), form)
+
+
+def _hexadecimal(number: float, has_point: bool, precision: int) -> str:
+    digits, _, exponent = number.hex()[2:].partition("p")
+    whole, fraction = digits[0], digits[2:].rstrip("0")
+    if 0 <= precision < len(fraction):
+        kept = round(Fraction(int(whole + fraction, 16), 16 ** (len(fraction) - precision)))
+        whole, fraction = (rounded := f"{kept:0{precision + 1}x}")[0], rounded[1:]
+    fraction = fraction.ljust(precision, "0")
+    return f"{whole}{'.' * bool(fraction or has_point)}{fraction}p{exponent}"
 
 
 def _text(

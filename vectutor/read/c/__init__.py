@@ -19,14 +19,15 @@ from vectutor.ir.program import Program
 from vectutor.read.c import diagnostics, outline
 from vectutor.read.c.attempts import compile_source
 from vectutor.read.c.clang import ClangOutput
+from vectutor.read.c.command_line import NO_ARGUMENTS, CommandLine
 from vectutor.read.c.debug import DebugInfo
 from vectutor.read.c.guesses import has_intrinsics
 from vectutor.read.c.hidden import why_hidden
 from vectutor.read.c.installation import find_zig
 from vectutor.read.c.options import Options
 from vectutor.read.c.prelude import PREFIX
+from vectutor.read.c.linker import CLinker
 from vectutor.read.c.program import CompiledProgram, remarks_of
-from vectutor.read.c.reader import CLinker
 from vectutor.read.c.sizes import choose_sizes, trip_count
 from vectutor.read.c.stages import has_vector_body, reaches_vector_body
 from vectutor.read.llvm.entities import Entities
@@ -75,10 +76,12 @@ class _CompiledModule(Module):
 
     def _sized(self, function: str | None, inputs: Mapping[str, Any]) -> Program:
         """A loop that strides, or that runs to n / 4, needs a larger n to reach its vector body."""
+        command_line, inputs = CommandLine.taken_from(inputs, is_main=function == "main")
         given = {name: _element_of(value) for name, value in inputs.items()}
 
         def read(scale: int) -> Program:
-            builders = {name: partial(link, given, scale) for name, link in self.functions.items()}  # type: ignore[call-arg]
+            how = given, scale, command_line
+            builders = {name: partial(link, *how) for name, link in self.functions.items()}
             return Module(self.source, builders).program(function, **inputs)
 
         program = read(1)
@@ -121,8 +124,15 @@ def compiled_module(source: Source, options: Options) -> Module:
     remarks = remarks_of(compiled, source)
     vectorised = {line for line, text in remarks if text.startswith("vectorized loop")}
 
-    def link(symbol: str, given: Mapping[str, Element | None] = {}, scale: int = 1) -> Program:
-        linked = CLinker(entities, source, compiled.options, given, vectorised).link(symbol)
+    def link(
+        symbol: str,
+        given: Mapping[str, Element | None] = {},
+        scale: int = 1,
+        command_line: CommandLine = NO_ARGUMENTS,
+    ) -> Program:
+        linked = CLinker(entities, source, compiled.options, given, vectorised, command_line).link(
+            symbol
+        )
         program = CompiledProgram(**vars(linked))
         program.pasted, program.options = source, compiled.options
         program.symbol, program.remarks, program.assemble = symbol, remarks, assemble

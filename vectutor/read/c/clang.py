@@ -49,6 +49,17 @@ _REWRITING_PASSES = """
     vector-combine
 """.split()  # noqa: SIM905
 _INLINING = ["-mllvm", "-inline-threshold=5000", "-mllvm", "-inlinehint-threshold=5000"]
+# The optimiser deletes a block that it sees through, and its faults with it.
+_HEAP = [
+    *("malloc", "calloc", "realloc", "free", "aligned_alloc", "memalign", "valloc"),
+    *(f"_Zn{x}m{rest}" for x in "wa" for rest in ("", "St11align_val_t", "RKSt9nothrow_t")),
+    *(f"_Zd{x}Pv{m}{rest}" for x in "la" for m in ("", "m") for rest in ("", "St11align_val_t")),
+]
+_UNKNOWN_HEAP = [
+    word
+    for name in _HEAP
+    for word in ("-Xclang", "-default-function-attr", "-Xclang", f"no-builtin-{name}")
+]
 _REMARKS = ["-Rpass=vectorize", "-Rpass-missed=loop-vectorize", "-Rpass-analysis=loop-vectorize"]
 _SYSTEM_HEADER = re.compile(r"#\s*include\s*<\w+([/.+-]\+?\w*)?(\.h)?>")
 _READS_A_FILE = re.compile(r"(\b|__has_)(include|include_next|import|embed)\b")
@@ -128,7 +139,7 @@ def _arguments(options: Options, *also_skipped: str) -> list[str]:
         *options.machine.arguments(options.target),
         *_ALWAYS,
         *("-mllvm", f"-opt-disable={','.join(skipped)}"),
-        *(_INLINING if options.as_written else _REMARKS),
+        *(_INLINING if options.as_written else _REMARKS + _UNKNOWN_HEAP),
     ]
 
 

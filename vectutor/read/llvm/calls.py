@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from lark import Token
 
 from vectutor.core.origin import ZERO
 from vectutor.core.recipe import as_tuple
 from vectutor.core.value import Value, constant, filled
+from vectutor.ir.program import Program
 from vectutor.isa.llvm import memory
 from vectutor.isa.vector import arith
 from vectutor.read.llvm import addressing, mnemonics, targets
 from vectutor.read.llvm.attributes import stated_alignment
 from vectutor.read.llvm.call_site import CallSite, IntrinsicReader
-from vectutor.read.llvm.entities import unquoted
+from vectutor.read.llvm.entities import Entities, unquoted
 from vectutor.read.llvm.intrinsics import (
     C_FUNCTIONS,
     IGNORED,
@@ -25,6 +27,7 @@ from vectutor.read.llvm.intrinsics import (
 )
 from vectutor.read.llvm.scope import LlvmValue, ValueScope, part_types
 from vectutor.read.llvm.syntax import FunctionDefinition, LlvmOperation, parser
+from vectutor.read.llvm.types import IrType, RegisterType
 from vectutor.read.llvm.variables import memory_element
 from vectutor.support.errors import VectutorError, did_you_mean
 from vectutor.support.types import Type
@@ -55,16 +58,27 @@ def call(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     if name in UNMODELLED:
         scope.drop(name)
     if name in scope.symbols.entities.by_kind["function"]:
-        return LlvmValue(type, _call_function(scope, name, operation))
+        callee = partial(scope.symbols.callee, name)
+        return call_function(scope, operation, scope.symbols.entities, name, callee)
     if name.startswith("llvm.") and short.startswith(IGNORED):
         return LlvmValue(type, tuple(filled(result, ZERO) for result in results))
     if generic := (INTRINSICS.get(short) if name != short else C_FUNCTIONS.get(name)):
-        operands = [value for operand in operation.operands for value in scope.values(operand)]
-        alignments = [stated_alignment(*each.attributes) or 1 for each in operation.operands]
-        site = CallSite(scope, results, operation.flags, alignments)
-        given = _apply(name, generic, site, operands)
-    else:
-        given = _call_target(scope, name, operation, results)
+        return call_modelled(scope, operation, name, generic)
+    return _checked(name, type, _call_target(scope, name, operation, results))
+
+
+def call_modelled(
+    scope: ValueScope, operation: LlvmOperation, name: str, model: IntrinsicReader
+) -> LlvmValue:
+    type = scope.type(operation.type)
+    operands = [value for operand in operation.operands for value in scope.values(operand)]
+    alignments = [stated_alignment(*each.attributes) or 1 for each in operation.operands]
+    site = CallSite(scope, part_types(type), operation.flags, alignments)
+    return _checked(name, type, _apply(name, model, site, operands))
+
+
+def _checked(name: str, type: IrType, given: tuple[Value, ...]) -> LlvmValue:
+    results = part_types(type)
     if results and [value.type.bits for value in given] != [result.bits for result in results]:
         raise VectutorError(f"{name} does not give {type} from these operands.")
     return LlvmValue(type, given[: len(results)])
@@ -116,11 +130,20 @@ def _apply(
     return as_tuple(intrinsic(site, *operands))
 
 
-def _call_function(scope: ValueScope, name: str, operation: LlvmOperation) -> tuple[Value, ...]:
-    function: FunctionDefinition = scope.symbols.entities.parsed("function", name)
-    wanted = [scope.type(parameter.type) for parameter in function.parameters]
-    given = [scope.llvm_value(operand) for operand in operation.operands]
-    result = scope.type(function.result)
+def call_function(
+    scope: ValueScope,
+    operation: LlvmOperation,
+    entities: Entities,
+    name: str,
+    callee: Callable[[tuple[Type, ...]], Program],
+    is_variadic: bool = False,
+) -> LlvmValue:
+    """A call of a function that has its body in `entities`."""
+    function: FunctionDefinition = entities.parsed("function", name)
+    wanted = [entities.resolve(parameter.type) for parameter in function.parameters]
+    fixed = len(wanted if is_variadic else operation.operands)
+    given = [scope.llvm_value(operand) for operand in operation.operands[:fixed]]
+    result = entities.resolve(function.result)
     if [llvm_value.type for llvm_value in given] != wanted or result != scope.type(operation.type):
         raise VectutorError(f"@{name} takes ({', '.join(map(str, wanted))}) and gives {result}.")
     operands: list[Value] = []
@@ -130,9 +153,13 @@ def _call_function(scope: ValueScope, name: str, operation: LlvmOperation) -> tu
         operands += (
             [_copy(scope, copied[0], align, *llvm_value.parts)] if copied else llvm_value.parts
         )
-    types: list[Type] = [operand.type for operand in operands]
-    callee = scope.symbols.callee(name, tuple(types))
-    return scope.builder.call(callee, operands, part_types(result)).results
+    for extra in operation.operands[fixed:]:
+        is_copied = any(text.startswith("byval") for text in extra.attributes)
+        if is_copied or not isinstance(scope.type(extra.type), RegisterType):
+            raise VectutorError("A struct among the arguments for `...` is not supported.")
+        operands.append(scope.value(extra))
+    program = callee(tuple(operand.type for operand in operands))
+    return LlvmValue(result, scope.builder.call(program, operands, part_types(result)).results)
 
 
 def _copy(scope: ValueScope, written: str, align: int | None, pointer: Value, *_: Value) -> Value:

@@ -48,6 +48,7 @@ class LlvmFunctionReader(ValueScope):
         self.function: FunctionDefinition = symbols.entities.parsed("function", name)
         self.parameters, self.blocks = cut_into_blocks(self.function, symbols.entities.source)
         self.is_entry = False
+        self.variadic: list[Value] = []  # the arguments that `...` stands for
         self._built: dict[BasicBlock, Block] = {self.blocks[0]: program.blocks[0]}
         self._data: set[Value] = set()  # scalars that are the work, not its bookkeeping
 
@@ -88,7 +89,10 @@ class LlvmFunctionReader(ValueScope):
             with self.at(self.function.name, self.function.notes):
                 self._add_inputs(types)
                 self._heed_attributes()
-            for block in self.blocks:
+            # Where reading stopped at a refusal, nothing may lead to some blocks.
+            unread = dict.fromkeys(self.blocks)
+            while block := next((each for each in unread if each in self._built), None):
+                del unread[block]
                 self.read_block(block)
 
     def _heed_attributes(self) -> None:
@@ -153,9 +157,11 @@ class LlvmFunctionReader(ValueScope):
             self._define(name, LlvmValue(type, tuple(inputs[first:])))
             contract = self.contract(name, parameter.attributes)
             self.builder.program.contracts |= dict.fromkeys(range(first, len(inputs)), contract)
+        self.variadic = list(map(Value, (from_caller or ())[len(inputs) :]))
+        inputs += self.variadic
         taken: set[str | None] = set()
         for value in inputs:  # C may pass one variable in several registers
-            while value.name in taken:
+            while value.name and value.name in taken:
                 value.name = f"{value.name}_"
             taken.add(value.name)
 
@@ -167,9 +173,12 @@ class LlvmFunctionReader(ValueScope):
             if value.name is None and not isinstance(value, Vec):
                 value.name = name
 
+    def emit(self, operation: LlvmOperation) -> LlvmValue:
+        return _READINGS[operation.opcode](self, operation)
+
     def evaluate(self, operation: LlvmOperation) -> LlvmValue:
         block, count = self.builder.block, len(self.builder.block.ops)
-        llvm_value = _READINGS[operation.opcode](self, operation)
+        llvm_value = self.emit(operation)
         # The last word after icmp or fcmp is its predicate.
         words = operation.flags[:-1] if operation.opcode.endswith("cmp") else operation.flags
         if operation.opcode == "getelementptr":
@@ -199,7 +208,7 @@ class LlvmFunctionReader(ValueScope):
             op.quiet = self._is_bookkeeping(op)
             # A target's intrinsic keeps its C name, and a view is no part of the source.
             if op.instruction.isa in ("vector", "llvm") and op.instruction is not arithmetic.view:
-                op.label = self.label(operation)
+                op.label = op.label or self.label(operation)
         if operation.name:
             last = emitted[-1] if emitted else None
             if isinstance(last, Op) and last.instruction is arithmetic.view:
@@ -249,7 +258,7 @@ class LlvmFunctionReader(ValueScope):
         selector, cases = next(iter(operands), None), operands[1:]
         if selector is not None and (selector.shape or not selector.element.is_integer):
             raise VectutorError(f"A branch goes by one integer, not by {selector.type}.")
-        edges = [self._edge(block, successor) for successor in block.successors]
+        edges = [self.edge(block, successor) for successor in block.successors]
         if end.opcode == "switch":
             numbers = tuple(known_integer(case, signed=False) for case in cases)
             edges = edges[1:] + edges[:1]
@@ -257,7 +266,7 @@ class LlvmFunctionReader(ValueScope):
             numbers = (1,) * len(end.operands)
         self.builder.block.end = Jump(tuple(edges), selector, numbers, self.builder.site)
 
-    def _edge(self, source: BasicBlock, target: BasicBlock) -> Edge:
+    def edge(self, source: BasicBlock, target: BasicBlock) -> Edge:
         """The phis of a block are its inputs, and take their lane types from the first edge."""
         incoming = [self._incoming(phi, source) for phi in target.phis]
         if target not in self._built:

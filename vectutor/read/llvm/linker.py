@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Hashable
+from functools import partial
 
 from vectutor.core.memory import Buffer
 from vectutor.core.value import Value
@@ -21,7 +23,6 @@ from vectutor.read.llvm.variables import make_variable
 from vectutor.support.errors import VectutorError, did_you_mean
 from vectutor.support.types import U8, Element, Type
 
-_CONSTRUCTORS = "llvm.global_ctors"
 _OWN = re.compile(r"\b(private|internal)\b")
 _REPLACEABLE = re.compile(r"\b(weak|linkonce|externally_initialized)\b")
 
@@ -33,8 +34,8 @@ class Linker:
 
     def __init__(self, entities: Entities) -> None:
         self.entities = entities
-        self._callees: dict[tuple[str, tuple[Type, ...]], Program] = {}
-        self._unread: list[tuple[str, tuple[Type, ...]]] = []
+        self._callees: dict[Hashable, Program] = {}
+        self._unread: list[Callable[[], None]] = []
         self._variables: dict[str, Buffer] = {}
         self._dropped: list[str] = []  # of what the file says about those variables
         self._unstored: list[tuple[Variable, Buffer, int, TypedOperand]] = []
@@ -58,14 +59,9 @@ class Linker:
         program = self.new_program(name)
         entry = self.reader(name, program)
         entry.read(None)
-        constructors = [self.callee(each, ()) for each in self._constructors()]
+        constructors = [self.callee(each, ()) for each in self._listed("llvm.global_ctors")]
         prologue = entry.builder.block = Block()
-        while self._unread or self._unstored:  # each may ask for more of either
-            if self._unread:
-                callee, types = self._unread.pop()
-                self.reader(callee, self._callees[callee, types]).read(types)
-            else:
-                self._store_first_contents(entry, *self._unstored.pop())
+        self._read_all_that_is_used(entry)
         for constructor in constructors:
             entry.builder.call(constructor, [], [])
             self._stored_first.update(captured_buffers(constructor))
@@ -83,6 +79,13 @@ class Linker:
             )
             self._describe_memory(entry, program)
         return program
+
+    def _read_all_that_is_used(self, entry: LlvmFunctionReader) -> None:
+        while self._unread or self._unstored:  # each may ask for more of either
+            if self._unread:
+                self._unread.pop()()
+            else:
+                self._store_first_contents(entry, *self._unstored.pop())
 
     def _describe_memory(self, entry: LlvmFunctionReader, program: Program) -> None:
         """Say what example inputs need to know: the structs, and the globals with no contents."""
@@ -121,11 +124,14 @@ class Linker:
         return is_open or may_be_stored_to(self.entities, name)
 
     def callee(self, name: str, types: tuple[Type, ...]) -> Program:
+        return self._once((name, types), name, lambda new: self.reader(name, new).read(types))
+
+    def _once(self, key: Hashable, name: str, fill: Callable[[Program], None]) -> Program:
         """An empty Program that `link` fills later, so recursive source needs no recursion here."""
-        if (name, types) not in self._callees:
-            self._callees[name, types] = self.new_program(name)
-            self._unread.append((name, types))
-        return self._callees[name, types]
+        if key not in self._callees:
+            self._callees[key] = self.new_program(name)
+            self._unread.append(partial(fill, self._callees[key]))
+        return self._callees[key]
 
     def variable(self, name: str) -> Value:
         if name not in self._variables:
@@ -156,11 +162,11 @@ class Linker:
         with builder, entry.at(variable.name):
             addressing.store(entry.llvm_value(part), addressing.moved(buffer.pointer, offset))
 
-    def _constructors(self) -> list[str]:
-        """C++ sets some variables by calling functions before main."""
-        if _CONSTRUCTORS not in self.entities.by_kind["variable"]:
+    def _listed(self, table: str) -> list[str]:
+        """The functions to call before main, as C++ does to set some variables, or after it."""
+        if table not in self.entities.by_kind["variable"]:
             return []
-        listed = self.entities.parsed("variable", _CONSTRUCTORS).initial
+        listed = self.entities.parsed("variable", table).initial
         rows = [row.value for row in listed.operands] if isinstance(listed, LlvmOperation) else []
         cells = [
             cell.value for row in rows if isinstance(row, LlvmOperation) for cell in row.operands

@@ -16,7 +16,7 @@ from vectutor.ir.causes import broken_flag, why_undefined
 from vectutor.ir.clauses import EITHER, OUT_OF_RANGE, ROUGHLY
 from vectutor.ir.control_flow import nodes
 from vectutor.support import floats
-from vectutor.support.errors import LimitError
+from vectutor.support.errors import LimitError, UnsupportedError
 from vectutor.support.words import listed
 from vectutor.verify.budget import Budget
 from vectutor.verify.doubts import Doubts
@@ -50,7 +50,7 @@ class Tester:
         self.allowed = 0  # how many inputs met the precondition
         self.agreed = 0  # on how many of those p gave something, and q the same
         self.farthest = 0.0  # the most ulps between two floats that agreed
-        self.limit: LimitError | None = None  # then nobody knows what a run would have done
+        self.limit: LimitError | UnsupportedError | None = None  # nobody knows what came next
         self.first_fault: str = ""  # why p was first undefined
         self.saw_undefined_bits = False  # in p's outcome, where the model takes them to be free
         self.unclear: Counterexample | None = None  # the first difference that p may allow
@@ -65,7 +65,7 @@ class Tester:
             return None
         our_others = cache(lambda: self._other_runs_of_p(inputs, ours))
         for is_other, theirs in enumerate(self._runs_of_q(inputs, as_run)):
-            if isinstance(theirs.trace.error, LimitError):
+            if isinstance(theirs.trace.error, LimitError | UnsupportedError):
                 self.limit = self.limit or theirs.trace.error
                 return None
             if found := self._difference(inputs, ours, theirs, our_others):
@@ -99,7 +99,7 @@ class Tester:
                 return None
         self.allowed += 1
         run = self._run(inputs, 0)
-        if isinstance(error := run.trace.error, LimitError):
+        if isinstance(error := run.trace.error, LimitError | UnsupportedError):
             self.limit = self.limit or error
         elif not self.first_fault and (error or run.is_undefined):
             self.first_fault = str(error or _why_undefined(run.trace))

@@ -1,0 +1,195 @@
+"""Names a block of the heap after the variable that its address is put in."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from lark import Token
+
+from vectutor.read.llvm.debug_types import Metadata
+from vectutor.read.llvm.entities import unquoted
+from vectutor.read.llvm.syntax import LlvmOperation, WrittenOperand
+from vectutor.read.llvm.types import ArrayType, IrType, member
+from vectutor.support.errors import VectutorError
+from vectutor.support.types import Element
+
+if TYPE_CHECKING:
+    from vectutor.read.c.reader import CReader
+
+_PASSING_ON = {
+    *("phi", "select", "freeze", "getelementptr", "insertvalue", "extractvalue"),
+    *("ptrtoint", "inttoptr", "add", "and"),  # as when it is aligned by hand
+}
+
+
+class BlockName(NamedTuple):
+    name: str = ""
+    element: Element | None = None
+
+
+class Holding(NamedTuple):
+    """A debug record: a local is some bits of a variable or, if `is_address`, its address."""
+
+    local: str
+    variable: Metadata
+    start: int
+    depth: int  # how many inlined calls the variable is inside
+    is_address: bool
+
+
+class _Place(NamedTuple):
+    """Somewhere in a variable, or in what a pointer leads to."""
+
+    name: str
+    type: Metadata
+    depth: int
+    start: int = 0  # in bits, with each index that varies taken as 0
+    indices: tuple[str, ...] = ()  # the names of those
+    is_pointee: bool = False
+    is_private: bool = False  # inside a class of the standard library, whose members go unnamed
+
+
+class BlockNames:
+    def __init__(self, reader: CReader) -> None:
+        self._reader, self._debug, self._table = reader, reader.debug, reader.linker.table
+        self._operations = [x for x in reader.function.body if isinstance(x, LlvmOperation)]
+        self._makers = {each.name: each for each in self._operations if each.name}
+        self._holdings = sorted(reader.holdings, key=lambda each: each.depth)
+
+    def of(self, call: LlvmOperation, callers: BlockName) -> BlockName:
+        """For a block that a call gives, or leaves where its first argument points.
+
+        `callers` is what the caller of this function would have it called.
+        """
+        places, is_returned = self._homes(call)
+        homes = [(place, self._element(place)) for place in places]
+        homes.sort(key=lambda home: (home[0].name[:2] == "__", home[0].depth, home[1] is None))
+        name = next((place.name for place, _ in homes if place.name[:2] != "__"), "")
+        element = next((element for _, element in homes if element), None)
+        if site := re.search(r"!heapallocsite (!\d+)", call.notes):
+            element = element or self._lanes(self._debug.node(site[1]))
+        is_systems = self._table.is_systems(self._debug.attached(self._reader.function.notes))
+        if callers.name and (is_returned or is_systems or name[:1] in "*"):
+            return BlockName(callers.name, element or callers.element)
+        return BlockName(name.removeprefix("this->"), element)
+
+    def _homes(self, call: LlvmOperation) -> tuple[list[_Place], bool]:
+        """The pointers that the address goes to, and whether the function returns it."""
+        gives_it = call.opcode == "alloca" or (call.type and call.type.text == "ptr")
+        holders = [f"%{call.name}"] if gives_it else []
+        addresses = [] if gives_it else [each.value for each in call.operands[:1]]
+        is_returned = False
+        for each in self._operations:
+            values = [operand.value for operand in each.operands]
+            if each.opcode == "load" and values[0] in addresses:
+                holders.append(f"%{each.name}")
+            elif each.opcode == "store" and values[0] in holders:
+                addresses.append(values[1])
+            elif any(value in holders for value in values):
+                holders += [f"%{each.name}"] * (each.opcode in _PASSING_ON)
+                is_returned |= each.opcode == "ret"
+        held = [x for x in self._holdings if f"%{x.local}" in holders and not x.is_address]
+        places = [*map(self._variable, held), *filter(None, map(self._place_at, addresses))]
+        return list(filter(None, map(self._pointer_in, places))), is_returned
+
+    def _variable(self, holding: Holding) -> _Place:
+        name, type = holding.variable.get("name", "__"), holding.variable.get("type")
+        return _Place(name, self._debug.node(type), holding.depth, holding.start)
+
+    def _place_at(self, address: WrittenOperand) -> _Place | None:
+        if isinstance(address, Token) and address.type == "GLOBAL":
+            variable = self._table.described(unquoted(address))
+            return self._variable(Holding("", variable, 0, 0, True))
+        local = unquoted(address) if isinstance(address, Token) else ""
+        maker = self._makers.get(local) if isinstance(address, Token) else address
+        places = [self._place_from(maker) if maker else None]
+        for holding in (each for each in self._holdings if each.local == local):
+            place = self._variable(holding)
+            places.append(place if holding.is_address else self._pointee(place))
+        return min(filter(None, places), key=lambda place: place.depth, default=None)
+
+    def _place_from(self, maker: LlvmOperation) -> _Place | None:
+        if maker.opcode not in ("load", "getelementptr"):
+            return None
+        base = self._place_at(maker.operands[0].value)
+        if base is None or maker.opcode == "load":
+            return base and self._pointee(base)
+        with suppress(VectutorError):
+            inner: IrType = ArrayType(0, self._reader.type(maker.type))
+            for index in (str(each.value) for each in maker.operands[1:]):
+                number = int(index) if index.isdigit() else 0
+                if isinstance(inner, ArrayType):
+                    offset, inner = number * inner.item.size, inner.item
+                else:
+                    offset, inner = member(inner, number)
+                varying = () if index.isdigit() else (self._index_name(index[1:]),)
+                base = base._replace(start=base.start + 8 * offset, indices=base.indices + varying)
+            return base
+        return None
+
+    def _index_name(self, local: str) -> str:
+        if (maker := self._makers.get(local)) and maker.opcode in ("sext", "zext"):
+            local = str(maker.operands[0].value)[1:]
+        return next((x.variable.get("name", "i") for x in self._holdings if x.local == local), "i")
+
+    def _pointee(self, place: _Place) -> _Place | None:
+        if (pointer := self._pointer_in(place)) is None:
+            return None
+        is_reference = "reference" in self._debug.plain(pointer.type).get("tag", "")
+        type = self._debug.pointee(pointer.type)
+        return pointer._replace(type=type, start=0, indices=(), is_pointee=not is_reference)
+
+    def _pointer_in(self, place: _Place) -> _Place | None:
+        """The pointer that lies at a place, by its full name: `rows[i]`, or `m->data`."""
+        steps = list(self._steps(place))
+        name, type, is_private = place.name, steps[-1][1], place.is_private
+        for text, inner in steps:
+            name += "" if is_private else text
+            is_private = is_private or self._is_private(inner)
+        if not self._debug.plain(type).get("tag", "").endswith(("pointer_type", "reference_type")):
+            return None
+        if place.is_pointee and not place.is_private:
+            rest = name.removeprefix(place.name)
+            name = place.name + re.sub(r"^\[0\]\.", "->", rest)
+            name = f"*{place.name}" if rest == "[0]" else name
+        return _Place(name, type, place.depth, is_private=is_private)
+
+    def _is_private(self, type: Metadata) -> bool:
+        type = self._debug.plain(type)
+        return "elements" in type and self._table.is_systems(type)
+
+    def _steps(self, place: _Place) -> Iterator[tuple[str, Metadata]]:
+        """Each index and member on the way to the scalar at a place, with the type it leads to."""
+        debug, type, start, indices = self._debug, place.type, place.start, list(place.indices)
+
+        def index(bits: int) -> str:
+            nonlocal start
+            number, start = divmod(start, bits or 1)
+            return f"[{indices.pop(0) if indices and not number else number}]"
+
+        yield (index(debug.bits(type)) if place.is_pointee else ""), type
+        while True:
+            whole = debug.plain(type)
+            if whole.get("tag") == "DW_TAG_array_type":
+                type = debug.node(whole["baseType"])
+                counts = [each.get("count", "1") for each in debug.items(whole.get("elements"))]
+                lengths = [int(count) if count.isdigit() else 1 for count in counts]
+                for axis in range(len(lengths)):
+                    yield index(debug.bits(type) * math.prod(lengths[axis + 1 :])), type
+                continue
+            members = [x for x in debug.members(whole) if int(x.get("offset", 0)) <= start]
+            if not members:
+                return
+            type = max(members, key=lambda each: (int(each.get("offset", 0)), debug.bits(each)))
+            start -= int(type.get("offset", 0))
+            yield (f".{type['name']}" if "name" in type else ""), type
+
+    def _element(self, pointer: _Place) -> Element | None:
+        return self._lanes(self._debug.pointee(pointer.type))
+
+    def _lanes(self, type: Metadata) -> Element | None:
+        return self._debug.element(type, self._reader.untyped_lanes)

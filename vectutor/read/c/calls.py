@@ -1,0 +1,134 @@
+"""A call in C: of the program's own function, of the library's, or through a pointer."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from lark import Token
+
+from vectutor.core.value import Value, constant
+from vectutor.ir.program import Edge
+from vectutor.isa.llvm import arithmetic, heap
+from vectutor.isa.vector.signless import CMPI
+from vectutor.read.c import inline_asm
+from vectutor.read.c.block_names import BlockName
+from vectutor.read.c.builtins import BUILTINS
+from vectutor.read.c.refusals import deferring, unknown_function
+from vectutor.read.llvm import calls, syntax
+from vectutor.read.llvm.attributes import stated_alignment
+from vectutor.read.llvm.intrinsics import C_FUNCTIONS
+from vectutor.read.llvm.scope import LlvmValue, alike, part_types, viewed
+from vectutor.read.llvm.syntax import LlvmOperation, TypedOperand
+from vectutor.read.llvm.types import POINTER, RegisterType
+from vectutor.support.errors import UnsupportedError, VectutorError
+from vectutor.support.site import Site
+from vectutor.support.types import U64, Type
+
+if TYPE_CHECKING:
+    from vectutor.read.c.linker import CLinker
+    from vectutor.read.c.reader import CReader
+
+
+class Caller(NamedTuple):
+    """What a function is told of its call. It is read again for each of these."""
+
+    site: Site | None = None  # for code that has no lines in the pasted source
+    label: str = ""  # in the library, the name of the function that the program called
+    block: BlockName = BlockName()  # for a block that it allocates
+
+
+ANY_CALLER = Caller()
+
+
+def is_direct(operation: LlvmOperation) -> bool:
+    return isinstance(operation.callee, Token) and operation.callee.type == "GLOBAL"
+
+
+def call(reader: CReader, operation: LlvmOperation) -> LlvmValue:
+    if is_direct(operation):
+        return _direct(reader, reader.linker, operation)
+    if isinstance(operation.callee, Token) and operation.callee.type == "ASM":
+        return inline_asm.read(reader, operation)
+    return _indirect(reader, operation)
+
+
+def _direct(reader: CReader, linker: CLinker, operation: LlvmOperation) -> LlvmValue:
+    """The name is looked up in the module of `linker`."""
+    name = linker.table.aliased(calls.callee_name(operation))
+    is_modelled = name in BUILTINS or name in C_FUNCTIONS or reader.external(name)
+    is_primitive = is_modelled and not linker.defines("function", name)
+    owner = None if is_primitive else linker.defining("function", name)
+    if owner is not None:
+        callee = partial(owner.callee, name, caller=_caller(reader, owner, name, operation))
+        is_variadic = owner.table.is_variadic(name)
+        return calls.call_function(reader, operation, owner.entities, name, callee, is_variadic)
+    if name in BUILTINS:
+        return calls.call_modelled(reader, operation, name, partial(BUILTINS[name], reader))
+    if is_modelled or name.startswith("llvm."):
+        return calls.call(reader, operation)
+    raise unknown_function(linker.table.source_name(name))
+
+
+def _caller(reader: CReader, owner: CLinker, name: str, operation: LlvmOperation) -> Caller:
+    is_library, uses_heap = owner.root is not owner, owner.table.uses_heap(name)
+    block = reader.block_name(operation) if uses_heap else BlockName()
+    if is_library:
+        return Caller(reader.builder.site, reader.called_as(name), block)
+    needs_site = uses_heap and not owner.debug.is_pasted(owner.table.described(name))
+    return Caller(reader.builder.site if needs_site else None, "", block)
+
+
+def _indirect(reader: CReader, operation: LlvmOperation) -> LlvmValue:
+    """A chain of tests, over the functions of this type to which anything points."""
+    assert operation.callee is not None
+    builder, root, type = reader.builder, reader.linker.root, reader.type(operation.type)
+    pointer = reader.pointer(TypedOperand(syntax.POINTER, operation.callee))
+    after = None
+    for name in (each for each in root.table.pointed_to if _fits(reader, each, operation)):
+        found, other = builder.new_block(), builder.new_block()
+        marks, builder.marks = builder.marks, {"quiet": True}
+        is_it = CMPI("eq", *alike(pointer, root.address_of(name)))
+        builder.branch(is_it, Edge(found), Edge(other))
+        builder.block, builder.marks = found, marks
+        with deferring(builder):
+            direct = replace(operation, callee=Token("GLOBAL", f'@"{name}"'))
+            parts, types = _direct(reader, root, direct).parts, part_types(type)
+            after = after or builder.new_block(*types)
+            builder.jump(after, *map(viewed, parts, types))
+        builder.block = other
+    with deferring(builder):
+        if not root.is_whole_program:  # it may have been given the pointer
+            raise UnsupportedError(
+                "A function pointer is not supported where it points to no function of this source."
+            )
+        builder.marks = {"label": "This call"}
+        arithmetic.stop("goes through a pointer that is to no function of its type")
+        builder.marks = {}
+    builder.block = after or builder.new_block(*part_types(type))
+    return LlvmValue(type, tuple(builder.block.inputs))
+
+
+def _fits(reader: CReader, name: str, operation: LlvmOperation) -> bool:
+    root = reader.linker.root
+    with suppress(VectutorError):
+        function, given = root.table.signature(name), operation.operands
+        wanted = [function.result, *(parameter.type for parameter in function.parameters)]
+        given = given[: len(function.parameters)] if root.table.is_variadic(name) else given
+        types = [reader.type(each) for each in (operation.type, *(x.type for x in given))]
+        return types == list(map(root.entities.resolve, wanted))
+    return False
+
+
+def alloca(reader: CReader, operation: LlvmOperation) -> LlvmValue | None:
+    """C's function of that name gives bytes, and only its variable tells what they are."""
+    name, element = reader.block_name(operation)
+    if not (name and element and reader.type(operation.type) == RegisterType("i8")):
+        return None
+    size: Value = viewed(reader.value(operation.operands[0]), Type(U64))
+    minds = reader.symbols.entities.layout.minds_alignment
+    kind = heap.BlockKind(name, element, "alloca", minds_alignment=minds)
+    alignment = constant(stated_alignment(operation.notes) or 1, U64)
+    return LlvmValue(POINTER, (heap.allocate(size, alignment, kind),))
