@@ -24,9 +24,9 @@ from vectutor.read.c.debug import DebugInfo
 from vectutor.read.c.guesses import has_intrinsics
 from vectutor.read.c.hidden import why_hidden
 from vectutor.read.c.installation import find_zig
+from vectutor.read.c.linker import CLinker
 from vectutor.read.c.options import Options
 from vectutor.read.c.prelude import PREFIX
-from vectutor.read.c.linker import CLinker
 from vectutor.read.c.program import CompiledProgram, remarks_of
 from vectutor.read.c.sizes import choose_sizes, trip_count
 from vectutor.read.c.stages import has_vector_body, reaches_vector_body
@@ -81,7 +81,7 @@ class _CompiledModule(Module):
 
         def read(scale: int) -> Program:
             how = given, scale, command_line
-            builders = {name: partial(link, *how) for name, link in self.functions.items()}
+            builders = {name: partial(link, *how) for name, link in self.functions.items()}  # type: ignore[call-arg]
             return Module(self.source, builders).program(function, **inputs)
 
         program = read(1)

@@ -6,10 +6,12 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from lark import Token
 
+from vectutor.read.c.reader import CReader, Holding
+from vectutor.read.c.unit import BlockName
 from vectutor.read.llvm.debug_types import Metadata
 from vectutor.read.llvm.entities import unquoted
 from vectutor.read.llvm.syntax import LlvmOperation, WrittenOperand
@@ -17,28 +19,10 @@ from vectutor.read.llvm.types import ArrayType, IrType, member
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import Element
 
-if TYPE_CHECKING:
-    from vectutor.read.c.reader import CReader
-
 _PASSING_ON = {
     *("phi", "select", "freeze", "getelementptr", "insertvalue", "extractvalue"),
     *("ptrtoint", "inttoptr", "add", "and"),  # as when it is aligned by hand
 }
-
-
-class BlockName(NamedTuple):
-    name: str = ""
-    element: Element | None = None
-
-
-class Holding(NamedTuple):
-    """A debug record: a local is some bits of a variable or, if `is_address`, its address."""
-
-    local: str
-    variable: Metadata
-    start: int
-    depth: int  # how many inlined calls the variable is inside
-    is_address: bool
 
 
 class _Place(NamedTuple):

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from vectutor.core.recipe import Returned
 from vectutor.core.value import Value, constant
 from vectutor.isa.llvm import arithmetic, ending, heap, maths, memory, output, strings
+from vectutor.read.c.reader import CReader
 from vectutor.read.llvm import addressing
 from vectutor.read.llvm.call_site import CallSite
+from vectutor.read.llvm.intrinsics import INTRINSICS
 from vectutor.read.llvm.operations import read_as
 from vectutor.read.llvm.scope import known_integer, with_element
 from vectutor.support.errors import UnsupportedError
 from vectutor.support.types import I32, U8, U64
-
-if TYPE_CHECKING:
-    from vectutor.read.c.reader import CReader
 
 _ALLOCATORS = list(heap.RELEASED_BY)  # in the order of the library's own enum
 # For each ABI: the size of a va_list, where it has the address of the arguments in memory, and the
@@ -28,7 +26,7 @@ _VA_LISTS = {"x86-64": (24, 8, {0: 48, 4: 304}), "aarch64": (32, 0, {24: 0, 28: 
 def _allocate(
     reader: CReader, _: CallSite, size: Value, alignment: Value, allocator: Value, zeroes: Value
 ) -> Value:
-    name, element = reader.caller.block
+    name, element = reader.context.block
     kind = heap.BlockKind(
         name or "block",
         element or U8,
@@ -57,7 +55,7 @@ def _va_start(reader: CReader, _: CallSite, va_list: Value) -> None:
     area = memory.alloca(U8, end, "the list of arguments")
     for value, offset in zip(reader.variadic, offsets, strict=True):
         memory.store(value, addressing.moved(area, offset))
-    _, pointer_at, counters = _va_list(reader)
+    pointer_at, counters = _va_list(reader)[1:]
     memory.store(area, addressing.moved(va_list, pointer_at))
     for offset, number in counters.items():
         memory.store(constant(number, I32), addressing.moved(va_list, offset))
@@ -79,7 +77,7 @@ def _exit(reader: CReader, _: CallSite, status: Value) -> None:
 
 
 def _refuse(reader: CReader, _: CallSite, case: Value) -> None:
-    raise UnsupportedError(f"{reader.caller.label} {_REFUSALS[known_integer(case)]}")
+    raise UnsupportedError(f"{reader.context.label} {_REFUSALS[known_integer(case)]}")
 
 
 _REFUSALS = [  # in the order of the library's own enum
@@ -138,5 +136,6 @@ BUILTINS: dict[str, Callable[..., Returned]] = {
         spelling: partial(_on_floats, instruction)
         for name, instruction in maths.FUNCTIONS.items()
         for spelling in (name, f"{name}f", f"llvm.{name}")
+        if spelling.removeprefix("llvm.") not in INTRINSICS or spelling[:5] != "llvm."
     },
 }

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cached_property, partial
 
 from lark import Token
 
@@ -14,55 +14,111 @@ from vectutor.ir.program import Edge
 from vectutor.isa.llvm import arithmetic, heap
 from vectutor.isa.vector.signless import CMPI
 from vectutor.read.c import inline_asm
-from vectutor.read.c.block_names import BlockName
+from vectutor.read.c.block_names import BlockNames
 from vectutor.read.c.builtins import BUILTINS
+from vectutor.read.c.reader import CReader
 from vectutor.read.c.refusals import deferring, unknown_function
+from vectutor.read.c.unit import BlockName, CallContext, CUnit
 from vectutor.read.llvm import calls, syntax
 from vectutor.read.llvm.attributes import stated_alignment
+from vectutor.read.llvm.blocks import BasicBlock
 from vectutor.read.llvm.intrinsics import C_FUNCTIONS
 from vectutor.read.llvm.scope import LlvmValue, alike, part_types, viewed
 from vectutor.read.llvm.syntax import LlvmOperation, TypedOperand
 from vectutor.read.llvm.types import POINTER, RegisterType
 from vectutor.support.errors import UnsupportedError, VectutorError
-from vectutor.support.site import Site
 from vectutor.support.types import U64, Type
 
-if TYPE_CHECKING:
-    from vectutor.read.c.linker import CLinker
-    from vectutor.read.c.reader import CReader
+_WRAPPERS = ("malloc", "free", "rdtsc", "rdtscp")
 
 
-class Caller(NamedTuple):
-    """What a function is told of its call. It is read again for each of these."""
+class CallReader(CReader):
+    """Adds the calls that only C has, and leaves each refusal until a run reaches it."""
 
-    site: Site | None = None  # for code that has no lines in the pasted source
-    label: str = ""  # in the library, the name of the function that the program called
-    block: BlockName = BlockName()  # for a block that it allocates
+    def read(self, types: Sequence[Type] | None) -> None:
+        self._refused: dict[str, VectutorError] = {}  # why some variables have no memory
+        super().read(types)
+        for op in self.builder.program.ops if self.context.label else ():
+            op.label, op.quiet = self.context.label, op.instruction.kind != "trap"
+
+    def read_block(self, block: BasicBlock) -> None:
+        with deferring(self.builder):
+            super().read_block(block)
+
+    def label(self, operation: LlvmOperation) -> str:
+        is_nameless = operation.opcode == "call" and not _is_direct(operation)
+        return "call" if is_nameless else super().label(operation)
+
+    def called_as(self, callee: str) -> str:
+        """The name for a function of the library, which a header may have wrapped: _mm_free."""
+        written = self.written_callee() or ""
+        is_wrapper = written.startswith(("_mm_", "__rdtsc")) and written.endswith(_WRAPPERS)
+        return self.context.label or (written if is_wrapper else self.spelling(callee))
+
+    @cached_property
+    def _block_names(self) -> BlockNames:
+        return BlockNames(self)
+
+    def block_name(self, operation: LlvmOperation) -> BlockName:
+        is_in_library = bool(self.context.label)
+        block = self.context.block
+        return block if is_in_library else self._block_names.of(operation, block)
+
+    def edge(self, source: BasicBlock, target: BasicBlock) -> Edge:
+        """A phi that cannot be read stops only the runs that come by this edge."""
+        current = self.builder.block
+        try:
+            return super().edge(source, target)
+        except VectutorError:
+            refusing = self.builder.block = self.builder.new_block()
+            with deferring(self.builder):
+                raise
+        self.builder.block = current
+        return Edge(refusing)
+
+    def _statement(self, operation: LlvmOperation) -> None:
+        """Every alloca stands at the start, so one is refused only where it is used."""
+        try:
+            super()._statement(operation)
+        except VectutorError as error:
+            if operation.opcode != "alloca":
+                raise
+            self._refused[f"%{operation.name}"] = error
+
+    def _named(self, token: Token) -> LlvmValue | None:
+        if token in self._refused:
+            raise self._refused[token]
+        return super()._named(token)
+
+    def emit(self, operation: LlvmOperation) -> LlvmValue:
+        if operation.opcode == "call":
+            return _call(self, operation)
+        is_block = operation.opcode == "alloca" and operation.operands
+        if is_block and operation.name not in self._in_memory:
+            return _alloca(self, operation) or super().emit(operation)
+        return super().emit(operation)
 
 
-ANY_CALLER = Caller()
-
-
-def is_direct(operation: LlvmOperation) -> bool:
+def _is_direct(operation: LlvmOperation) -> bool:
     return isinstance(operation.callee, Token) and operation.callee.type == "GLOBAL"
 
 
-def call(reader: CReader, operation: LlvmOperation) -> LlvmValue:
-    if is_direct(operation):
+def _call(reader: CallReader, operation: LlvmOperation) -> LlvmValue:
+    if _is_direct(operation):
         return _direct(reader, reader.linker, operation)
     if isinstance(operation.callee, Token) and operation.callee.type == "ASM":
         return inline_asm.read(reader, operation)
     return _indirect(reader, operation)
 
 
-def _direct(reader: CReader, linker: CLinker, operation: LlvmOperation) -> LlvmValue:
+def _direct(reader: CallReader, linker: CUnit, operation: LlvmOperation) -> LlvmValue:
     """The name is looked up in the module of `linker`."""
     name = linker.table.aliased(calls.callee_name(operation))
     is_modelled = name in BUILTINS or name in C_FUNCTIONS or reader.external(name)
     is_primitive = is_modelled and not linker.defines("function", name)
     owner = None if is_primitive else linker.defining("function", name)
     if owner is not None:
-        callee = partial(owner.callee, name, caller=_caller(reader, owner, name, operation))
+        callee = partial(owner.callee, name, context=_context(reader, owner, name, operation))
         is_variadic = owner.table.is_variadic(name)
         return calls.call_function(reader, operation, owner.entities, name, callee, is_variadic)
     if name in BUILTINS:
@@ -72,16 +128,16 @@ def _direct(reader: CReader, linker: CLinker, operation: LlvmOperation) -> LlvmV
     raise unknown_function(linker.table.source_name(name))
 
 
-def _caller(reader: CReader, owner: CLinker, name: str, operation: LlvmOperation) -> Caller:
+def _context(reader: CallReader, owner: CUnit, name: str, operation: LlvmOperation) -> CallContext:
     is_library, uses_heap = owner.root is not owner, owner.table.uses_heap(name)
     block = reader.block_name(operation) if uses_heap else BlockName()
     if is_library:
-        return Caller(reader.builder.site, reader.called_as(name), block)
+        return CallContext(reader.builder.site, reader.called_as(name), block)
     needs_site = uses_heap and not owner.debug.is_pasted(owner.table.described(name))
-    return Caller(reader.builder.site if needs_site else None, "", block)
+    return CallContext(reader.builder.site if needs_site else None, "", block)
 
 
-def _indirect(reader: CReader, operation: LlvmOperation) -> LlvmValue:
+def _indirect(reader: CallReader, operation: LlvmOperation) -> LlvmValue:
     """A chain of tests, over the functions of this type to which anything points."""
     assert operation.callee is not None
     builder, root, type = reader.builder, reader.linker.root, reader.type(operation.type)
@@ -111,7 +167,7 @@ def _indirect(reader: CReader, operation: LlvmOperation) -> LlvmValue:
     return LlvmValue(type, tuple(builder.block.inputs))
 
 
-def _fits(reader: CReader, name: str, operation: LlvmOperation) -> bool:
+def _fits(reader: CallReader, name: str, operation: LlvmOperation) -> bool:
     root = reader.linker.root
     with suppress(VectutorError):
         function, given = root.table.signature(name), operation.operands
@@ -122,7 +178,7 @@ def _fits(reader: CReader, name: str, operation: LlvmOperation) -> bool:
     return False
 
 
-def alloca(reader: CReader, operation: LlvmOperation) -> LlvmValue | None:
+def _alloca(reader: CallReader, operation: LlvmOperation) -> LlvmValue | None:
     """C's function of that name gives bytes, and only its variable tells what they are."""
     name, element = reader.block_name(operation)
     if not (name and element and reader.type(operation.type) == RegisterType("i8")):

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from vectutor.core.origin import UNDEFINED
 from vectutor.core.value import filled
+from vectutor.read.c.reader import CReader
 from vectutor.read.llvm import addressing
 from vectutor.read.llvm.scope import LlvmValue, part_types, viewed
 from vectutor.read.llvm.syntax import LlvmOperation
 from vectutor.support.errors import UnsupportedError
-
-if TYPE_CHECKING:
-    from vectutor.read.c.reader import CReader
 
 _NO_EFFECT = re.compile(r"([lms]fence|pause|vzeroupper|yield|isb|d[ms]b|prefetch\w*|prfm)\b.*")
 

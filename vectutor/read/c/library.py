@@ -6,7 +6,7 @@ import re
 from functools import cache
 from importlib.resources import files
 
-from vectutor.read.c.clang import compile_source
+from vectutor.read.c.attempts import compile_source
 from vectutor.read.c.options import Options
 from vectutor.read.llvm.entities import Entities
 from vectutor.read.source import Source

@@ -7,23 +7,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from lark import Token
 
 from vectutor.core.op import Op, current_stage, stage
 from vectutor.core.value import Value, Vec
 from vectutor.ir.clauses import Contract, Touch
-from vectutor.ir.program import Edge, Program
+from vectutor.ir.program import Program
 from vectutor.isa.catalogue import INTRINSICS
 from vectutor.isa.family import Intrinsic
-from vectutor.read.c import calls
-from vectutor.read.c.block_names import BlockName, BlockNames, Holding
-from vectutor.read.c.calls import Caller
 from vectutor.read.c.contraction import FUSED, contract
 from vectutor.read.c.prelude import PREFIX
-from vectutor.read.c.refusals import deferring
 from vectutor.read.c.stages import show_alias_checks, stages_in
+from vectutor.read.c.unit import CallContext, CUnit
 from vectutor.read.c.written import place_at, spellings_at
 from vectutor.read.llvm.attributes import consequential
 from vectutor.read.llvm.blocks import BasicBlock
@@ -33,19 +30,14 @@ from vectutor.read.llvm.function import LlvmFunctionReader
 from vectutor.read.llvm.scope import LlvmValue, is_like, part_types, viewed
 from vectutor.read.llvm.syntax import LlvmOperation
 from vectutor.read.llvm.types import IrType, RegisterType, registers
-from vectutor.support.errors import VectutorError
 from vectutor.support.site import Site
 from vectutor.support.types import I32, I64, U8, Element, Type
-
-if TYPE_CHECKING:
-    from vectutor.read.c.linker import CLinker
 
 # #dbg_value(<4 x float> %sum, !12, !DIExpression(), !13): %sum is now the variable !12.
 _RECORD = re.compile(
     r"#dbg_(?P<kind>value|declare)\([^!]* (?P<local>%[-\w$.]+), (?P<variable>!\d+), "
     r"!DIExpression\((DW_OP_LLVM_fragment, (?P<start>\d+), (?P<bits>\d+))?\), (?P<place>!\d+)"
 )
-_WRAPPERS = ("malloc", "free", "rdtsc", "rdtscp")
 _CALLED = r"([\w:]+)\s*[(<]"
 # What clang infers, or says again in LLVM's words. Given C's own rules, none changes an outcome.
 _CLANGS_OWN = re.compile(
@@ -58,16 +50,25 @@ _CLANGS_OWN = re.compile(
 _OF_C = re.compile(r"dereferenceable\(|range\(\s*!\{i8 0, i8 2\}")  # a reference, and a bool
 
 
+class Holding(NamedTuple):
+    """A debug record: a local is some bits of a variable or, if `is_address`, its address."""
+
+    local: str
+    variable: Metadata
+    start: int
+    depth: int  # how many inlined calls the variable is inside
+    is_address: bool
+
+
 class CReader(LlvmFunctionReader):
     shows_bitcasts = False  # C needs them at every turn, and they cost nothing
     heeds_promises = False  # they are clang's notes to itself, and never reach the CPU
 
-    def __init__(self, linker: CLinker, name: str, program: Program, caller: Caller) -> None:
+    def __init__(self, linker: CUnit, name: str, program: Program, context: CallContext) -> None:
         super().__init__(linker, name, program)
-        self.linker, self.debug, self.caller = linker, linker.debug, caller
-        self.builder.site = caller.site
+        self.linker, self.debug, self.context = linker, linker.debug, context
+        self.builder.site = context.site
         self.holdings: list[Holding] = []
-        self._refused: dict[str, VectutorError] = {}  # why some variables have no memory
         self._in_registers: dict[str, tuple[Metadata, int]] = {}
         self._in_memory: dict[str, Metadata] = {}
         self._result_types: list[Type] = []
@@ -164,7 +165,7 @@ class CReader(LlvmFunctionReader):
         )
 
     def site(self, token: Token, notes: str) -> Site | None:
-        place = None if self.caller.label else self.debug.place(self.debug.attached(notes))
+        place = None if self.context.label else self.debug.place(self.debug.attached(notes))
         return self.linker.source.site(*place) if place else self.builder.site
 
     def external(self, name: str) -> Intrinsic | None:
@@ -176,20 +177,8 @@ class CReader(LlvmFunctionReader):
         written = self._written(_CALLED)
         return f"{written} ({callee})" if written and "_" in written else callee
 
-    def called_as(self, callee: str) -> str:
-        """The name for a function of the library, which a header may have wrapped: _mm_free."""
-        written = self._written(_CALLED) or ""
-        is_wrapper = written.startswith(("_mm_", "__rdtsc")) and written.endswith(_WRAPPERS)
-        return self.caller.label or (written if is_wrapper else self.spelling(callee))
-
-    @cached_property
-    def _block_names(self) -> BlockNames:
-        return BlockNames(self)
-
-    def block_name(self, operation: LlvmOperation) -> BlockName:
-        is_in_library = bool(self.caller.label)
-        block = self.caller.block
-        return block if is_in_library else self._block_names.of(operation, block)
+    def written_callee(self) -> str | None:
+        return self._written(_CALLED)
 
     def _written(self, pattern: str) -> str | None:
         """The text that starts where the current instruction stands."""
@@ -219,8 +208,6 @@ class CReader(LlvmFunctionReader):
         return [local if is_telling and count == 1 else None] * count
 
     def label(self, operation: LlvmOperation) -> str:
-        if operation.opcode == "call" and not calls.is_direct(operation):
-            return "call"
         label = super().label(operation)
         if label == "llvm.ubsantrap":  # the only check that clang is ever asked for
             return "A signed overflow"
@@ -230,53 +217,16 @@ class CReader(LlvmFunctionReader):
 
     def read(self, types: Sequence[Type] | None) -> None:
         super().read(types)
-        if self.caller.label:
-            for op in self.builder.program.ops:
-                op.label, op.quiet = self.caller.label, op.instruction.kind != "trap"
-        elif self._stages:
+        if self._stages:
             show_alias_checks(self.builder.program)
 
     def read_block(self, block: BasicBlock) -> None:
-        with stage(self._stages.get(id(block.operations[-1]), "")), deferring(self.builder):
+        with stage(self._stages.get(id(block.operations[-1]), "")):
             super().read_block(block)
-
-    def edge(self, source: BasicBlock, target: BasicBlock) -> Edge:
-        """A phi that cannot be read stops only the runs that come by this edge."""
-        current = self.builder.block
-        try:
-            return super().edge(source, target)
-        except VectutorError:
-            refusing = self.builder.block = self.builder.new_block()
-            with deferring(self.builder):
-                raise
-        self.builder.block = current
-        return Edge(refusing)
-
-    def _statement(self, operation: LlvmOperation) -> None:
-        """Every alloca stands at the start, so one is refused only where it is used."""
-        try:
-            super()._statement(operation)
-        except VectutorError as error:
-            if operation.opcode != "alloca":
-                raise
-            self._refused[f"%{operation.name}"] = error
-
-    def _named(self, token: Token) -> LlvmValue | None:
-        if token in self._refused:
-            raise self._refused[token]
-        return super()._named(token)
-
-    def emit(self, operation: LlvmOperation) -> LlvmValue:
-        if operation.opcode == "call":
-            return calls.call(self, operation)
-        is_block = operation.opcode == "alloca" and operation.operands
-        if is_block and operation.name not in self._in_memory:
-            return calls.alloca(self, operation) or super().emit(operation)
-        return super().emit(operation)
 
     @cached_property
     def _stages(self) -> dict[int, str]:
-        is_staged = not self.linker.options.as_written and not self.caller.label
+        is_staged = not self.linker.options.as_written and not self.context.label
         return stages_in(self.blocks, self._is_looped) if is_staged else {}
 
     def _is_looped(self, operation: LlvmOperation) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
+from typing import cast
 
 from vectutor.read.c.debug import DebugInfo
 from vectutor.read.llvm.debug_types import Metadata
@@ -17,7 +18,7 @@ _HEAP = re.compile(r"\w*(alloc|memalign)\w*|free|strn?dup|_Z(n[wa]m|d[la]Pv)\w*"
 _OPERATORS = {"_Znw": "new", "_Zna": "new[]", "_Zdl": "delete", "_Zda": "delete[]"}
 
 
-class SymbolTable:
+class ClangSymbols:
     def __init__(self, entities: Entities, debug: DebugInfo) -> None:
         self._entities, self._debug = entities, debug
         self._functions, self._variables = (entities.by_kind[x] for x in ("function", "variable"))
@@ -35,13 +36,10 @@ class SymbolTable:
         return unquoted(alias[1]) if alias else symbol
 
     def signature(self, symbol: str) -> FunctionDefinition:
-        function: FunctionDefinition
         if symbol in self._functions:
-            function = self._entities.parsed("function", symbol)
-        else:
-            text = f"define {self._declared[symbol]['rest']} {{}}"
-            function = self._entities.source.parse(parser(), text, "function")
-        return function
+            return cast(FunctionDefinition, self._entities.parsed("function", symbol))
+        text = f"define {self._declared[symbol]['rest']} {{}}"
+        return cast(FunctionDefinition, self._entities.source.parse(parser(), text, "function"))
 
     def is_variadic(self, symbol: str) -> bool:
         return "...)" in self._heading(symbol)
