@@ -73,9 +73,9 @@ def vabd_u32(a: Value, b: Value) -> Vec:
 def vabd_u8(a: Value, b: Value) -> Vec:
     """Take the absolute difference of each pair of lanes."""
 def vabdd_f64(a: Value | float, b: Value | float) -> Vec:
-    """Take the absolute difference of each pair of lanes. In this form, one number stands for all the lanes."""
+    """Take the absolute difference of each pair of lanes. This form is for scalars."""
 def vabdh_f16(a: Value | float, b: Value | float) -> Vec:
-    """Take the absolute difference of each pair of lanes. In this form, one number stands for all the lanes."""
+    """Take the absolute difference of each pair of lanes. This form is for scalars."""
 def vabdl_high_s16(a: Value, b: Value) -> Vec:
     """Widen to 32-bit lanes, and take the absolute difference of each pair. Narrow operands give only their high halves."""
 def vabdl_high_s32(a: Value, b: Value) -> Vec:
@@ -119,7 +119,7 @@ def vabdq_u32(a: Value, b: Value) -> Vec:
 def vabdq_u8(a: Value, b: Value) -> Vec:
     """Take the absolute difference of each pair of lanes."""
 def vabds_f32(a: Value | float, b: Value | float) -> Vec:
-    """Take the absolute difference of each pair of lanes. In this form, one number stands for all the lanes."""
+    """Take the absolute difference of each pair of lanes. This form is for scalars."""
 def vabs_f16(a: Value) -> Vec:
     """Take the absolute value of each lane."""
 def vabs_f32(a: Value) -> Vec:
@@ -135,9 +135,9 @@ def vabs_s64(a: Value) -> Vec:
 def vabs_s8(a: Value) -> Vec:
     """Take the absolute value of each lane; a result that does not fit wraps around."""
 def vabsd_s64(a: Value | int) -> Vec:
-    """Take the absolute value of each lane; a result that does not fit wraps around. In this form, one number stands for all the lanes."""
+    """Take the absolute value of each lane; a result that does not fit wraps around. This form is for scalars."""
 def vabsh_f16(a: Value | float) -> Vec:
-    """Take the absolute value of each lane. In this form, one number stands for all the lanes."""
+    """Take the absolute value of each lane. This form is for scalars."""
 def vabsq_f16(a: Value) -> Vec:
     """Take the absolute value of each lane."""
 def vabsq_f32(a: Value) -> Vec:
@@ -181,11 +181,11 @@ def vadd_u64(a: Value, b: Value) -> Vec:
 def vadd_u8(a: Value, b: Value) -> Vec:
     """Add, lane by lane; a result that does not fit wraps around."""
 def vaddd_s64(a: Value | int, b: Value | int) -> Vec:
-    """Add, lane by lane; a result that does not fit wraps around. In this form, one number stands for all the lanes."""
+    """Add, lane by lane; a result that does not fit wraps around. This form is for scalars."""
 def vaddd_u64(a: Value | int, b: Value | int) -> Vec:
-    """Add, lane by lane; a result that does not fit wraps around. In this form, one number stands for all the lanes."""
+    """Add, lane by lane; a result that does not fit wraps around. This form is for scalars."""
 def vaddh_f16(a: Value | float, b: Value | float) -> Vec:
-    """Add, lane by lane. In this form, one number stands for all the lanes."""
+    """Add, lane by lane. This form is for scalars."""
 def vaddhn_high_s16(low: Value, a: Value, b: Value) -> Vec:
     """Add, and narrow the results to their top 8 bits, rounded down. The results go above the lanes of the first register."""
 def vaddhn_high_s32(low: Value, a: Value, b: Value) -> Vec:
@@ -535,9 +535,9 @@ def vcage_f32(a: Value, b: Value) -> Vec:
 def vcage_f64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is at least the second."""
 def vcaged_f64(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where, signs aside, the first lane is at least the second. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where, signs aside, the first lane is at least the second. This form is for scalars."""
 def vcageh_f16(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where, signs aside, the first lane is at least the second. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where, signs aside, the first lane is at least the second. This form is for scalars."""
 def vcageq_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is at least the second."""
 def vcageq_f32(a: Value, b: Value) -> Vec:
@@ -545,7 +545,7 @@ def vcageq_f32(a: Value, b: Value) -> Vec:
 def vcageq_f64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is at least the second."""
 def vcages_f32(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where, signs aside, the first lane is at least the second. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where, signs aside, the first lane is at least the second. This form is for scalars."""
 def vcagt_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is greater than the second."""
 def vcagt_f32(a: Value, b: Value) -> Vec:
@@ -553,9 +553,9 @@ def vcagt_f32(a: Value, b: Value) -> Vec:
 def vcagt_f64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is greater than the second."""
 def vcagtd_f64(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where, signs aside, the first lane is greater than the second. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where, signs aside, the first lane is greater than the second. This form is for scalars."""
 def vcagth_f16(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where, signs aside, the first lane is greater than the second. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where, signs aside, the first lane is greater than the second. This form is for scalars."""
 def vcagtq_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is greater than the second."""
 def vcagtq_f32(a: Value, b: Value) -> Vec:
@@ -563,7 +563,7 @@ def vcagtq_f32(a: Value, b: Value) -> Vec:
 def vcagtq_f64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is greater than the second."""
 def vcagts_f32(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where, signs aside, the first lane is greater than the second. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where, signs aside, the first lane is greater than the second. This form is for scalars."""
 def vcale_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is at most the second."""
 def vcale_f32(a: Value, b: Value) -> Vec:
@@ -571,9 +571,9 @@ def vcale_f32(a: Value, b: Value) -> Vec:
 def vcale_f64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is at most the second."""
 def vcaled_f64(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where, signs aside, the first lane is at most the second. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where, signs aside, the first lane is at most the second. This form is for scalars."""
 def vcaleh_f16(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where, signs aside, the first lane is at most the second. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where, signs aside, the first lane is at most the second. This form is for scalars."""
 def vcaleq_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is at most the second."""
 def vcaleq_f32(a: Value, b: Value) -> Vec:
@@ -581,7 +581,7 @@ def vcaleq_f32(a: Value, b: Value) -> Vec:
 def vcaleq_f64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is at most the second."""
 def vcales_f32(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where, signs aside, the first lane is at most the second. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where, signs aside, the first lane is at most the second. This form is for scalars."""
 def vcalt_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is less than the second."""
 def vcalt_f32(a: Value, b: Value) -> Vec:
@@ -589,9 +589,9 @@ def vcalt_f32(a: Value, b: Value) -> Vec:
 def vcalt_f64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is less than the second."""
 def vcaltd_f64(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where, signs aside, the first lane is less than the second. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where, signs aside, the first lane is less than the second. This form is for scalars."""
 def vcalth_f16(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where, signs aside, the first lane is less than the second. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where, signs aside, the first lane is less than the second. This form is for scalars."""
 def vcaltq_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is less than the second."""
 def vcaltq_f32(a: Value, b: Value) -> Vec:
@@ -599,7 +599,7 @@ def vcaltq_f32(a: Value, b: Value) -> Vec:
 def vcaltq_f64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where, signs aside, the first lane is less than the second."""
 def vcalts_f32(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where, signs aside, the first lane is less than the second. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where, signs aside, the first lane is less than the second. This form is for scalars."""
 def vceq_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere."""
 def vceq_f32(a: Value, b: Value) -> Vec:
@@ -627,13 +627,13 @@ def vceq_u64(a: Value, b: Value) -> Vec:
 def vceq_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere."""
 def vceqd_f64(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere. This form is for scalars."""
 def vceqd_s64(a: Value | int, b: Value | int) -> Vec:
-    """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere. This form is for scalars."""
 def vceqd_u64(a: Value | int, b: Value | int) -> Vec:
-    """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere. This form is for scalars."""
 def vceqh_f16(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere. This form is for scalars."""
 def vceqq_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere."""
 def vceqq_f32(a: Value, b: Value) -> Vec:
@@ -661,7 +661,7 @@ def vceqq_u64(a: Value, b: Value) -> Vec:
 def vceqq_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere."""
 def vceqs_f32(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is equal to the second, and zero elsewhere. This form is for scalars."""
 def vceqz_f16(a: Value) -> Vec:
     """Make a mask: all ones where the lane is equal to zero, and zero elsewhere."""
 def vceqz_f32(a: Value) -> Vec:
@@ -689,13 +689,13 @@ def vceqz_u64(a: Value) -> Vec:
 def vceqz_u8(a: Value) -> Vec:
     """Make a mask: all ones where the lane is equal to zero, and zero elsewhere."""
 def vceqzd_f64(a: Value | float) -> Vec:
-    """Make a mask: all ones where the lane is equal to zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the lane is equal to zero, and zero elsewhere. This form is for scalars."""
 def vceqzd_s64(a: Value | int) -> Vec:
-    """Make a mask: all ones where the lane is equal to zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the lane is equal to zero, and zero elsewhere. This form is for scalars."""
 def vceqzd_u64(a: Value | int) -> Vec:
-    """Make a mask: all ones where the lane is equal to zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the lane is equal to zero, and zero elsewhere. This form is for scalars."""
 def vceqzh_f16(a: Value | float) -> Vec:
-    """Make a mask: all ones where the lane is equal to zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the lane is equal to zero, and zero elsewhere. This form is for scalars."""
 def vceqzq_f16(a: Value) -> Vec:
     """Make a mask: all ones where the lane is equal to zero, and zero elsewhere."""
 def vceqzq_f32(a: Value) -> Vec:
@@ -723,7 +723,7 @@ def vceqzq_u64(a: Value) -> Vec:
 def vceqzq_u8(a: Value) -> Vec:
     """Make a mask: all ones where the lane is equal to zero, and zero elsewhere."""
 def vceqzs_f32(a: Value | float) -> Vec:
-    """Make a mask: all ones where the lane is equal to zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the lane is equal to zero, and zero elsewhere. This form is for scalars."""
 def vcge_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at least the second, and zero elsewhere."""
 def vcge_f32(a: Value, b: Value) -> Vec:
@@ -747,13 +747,13 @@ def vcge_u64(a: Value, b: Value) -> Vec:
 def vcge_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at least the second, and zero elsewhere."""
 def vcged_f64(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where the first lane is at least the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is at least the second, and zero elsewhere. This form is for scalars."""
 def vcged_s64(a: Value | int, b: Value | int) -> Vec:
-    """Make a mask: all ones where the first lane is at least the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is at least the second, and zero elsewhere. This form is for scalars."""
 def vcged_u64(a: Value | int, b: Value | int) -> Vec:
-    """Make a mask: all ones where the first lane is at least the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is at least the second, and zero elsewhere. This form is for scalars."""
 def vcgeh_f16(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where the first lane is at least the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is at least the second, and zero elsewhere. This form is for scalars."""
 def vcgeq_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at least the second, and zero elsewhere."""
 def vcgeq_f32(a: Value, b: Value) -> Vec:
@@ -777,7 +777,7 @@ def vcgeq_u64(a: Value, b: Value) -> Vec:
 def vcgeq_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at least the second, and zero elsewhere."""
 def vcges_f32(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where the first lane is at least the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is at least the second, and zero elsewhere. This form is for scalars."""
 def vcgez_f16(a: Value) -> Vec:
     """Make a mask: all ones where the lane is at least zero, and zero elsewhere."""
 def vcgez_f32(a: Value) -> Vec:
@@ -793,11 +793,11 @@ def vcgez_s64(a: Value) -> Vec:
 def vcgez_s8(a: Value) -> Vec:
     """Make a mask: all ones where the lane is at least zero, and zero elsewhere."""
 def vcgezd_f64(a: Value | float) -> Vec:
-    """Make a mask: all ones where the lane is at least zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the lane is at least zero, and zero elsewhere. This form is for scalars."""
 def vcgezd_s64(a: Value | int) -> Vec:
-    """Make a mask: all ones where the lane is at least zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the lane is at least zero, and zero elsewhere. This form is for scalars."""
 def vcgezh_f16(a: Value | float) -> Vec:
-    """Make a mask: all ones where the lane is at least zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the lane is at least zero, and zero elsewhere. This form is for scalars."""
 def vcgezq_f16(a: Value) -> Vec:
     """Make a mask: all ones where the lane is at least zero, and zero elsewhere."""
 def vcgezq_f32(a: Value) -> Vec:
@@ -813,7 +813,7 @@ def vcgezq_s64(a: Value) -> Vec:
 def vcgezq_s8(a: Value) -> Vec:
     """Make a mask: all ones where the lane is at least zero, and zero elsewhere."""
 def vcgezs_f32(a: Value | float) -> Vec:
-    """Make a mask: all ones where the lane is at least zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the lane is at least zero, and zero elsewhere. This form is for scalars."""
 def vcgt_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere."""
 def vcgt_f32(a: Value, b: Value) -> Vec:
@@ -837,13 +837,13 @@ def vcgt_u64(a: Value, b: Value) -> Vec:
 def vcgt_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere."""
 def vcgtd_f64(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere. This form is for scalars."""
 def vcgtd_s64(a: Value | int, b: Value | int) -> Vec:
-    """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere. This form is for scalars."""
 def vcgtd_u64(a: Value | int, b: Value | int) -> Vec:
-    """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere. This form is for scalars."""
 def vcgth_f16(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere. This form is for scalars."""
 def vcgtq_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere."""
 def vcgtq_f32(a: Value, b: Value) -> Vec:
@@ -867,7 +867,7 @@ def vcgtq_u64(a: Value, b: Value) -> Vec:
 def vcgtq_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere."""
 def vcgts_f32(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is greater than the second, and zero elsewhere. This form is for scalars."""
 def vcgtz_f16(a: Value) -> Vec:
     """Make a mask: all ones where the lane is greater than zero, and zero elsewhere."""
 def vcgtz_f32(a: Value) -> Vec:
@@ -883,11 +883,11 @@ def vcgtz_s64(a: Value) -> Vec:
 def vcgtz_s8(a: Value) -> Vec:
     """Make a mask: all ones where the lane is greater than zero, and zero elsewhere."""
 def vcgtzd_f64(a: Value | float) -> Vec:
-    """Make a mask: all ones where the lane is greater than zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the lane is greater than zero, and zero elsewhere. This form is for scalars."""
 def vcgtzd_s64(a: Value | int) -> Vec:
-    """Make a mask: all ones where the lane is greater than zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the lane is greater than zero, and zero elsewhere. This form is for scalars."""
 def vcgtzh_f16(a: Value | float) -> Vec:
-    """Make a mask: all ones where the lane is greater than zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the lane is greater than zero, and zero elsewhere. This form is for scalars."""
 def vcgtzq_f16(a: Value) -> Vec:
     """Make a mask: all ones where the lane is greater than zero, and zero elsewhere."""
 def vcgtzq_f32(a: Value) -> Vec:
@@ -903,7 +903,7 @@ def vcgtzq_s64(a: Value) -> Vec:
 def vcgtzq_s8(a: Value) -> Vec:
     """Make a mask: all ones where the lane is greater than zero, and zero elsewhere."""
 def vcgtzs_f32(a: Value | float) -> Vec:
-    """Make a mask: all ones where the lane is greater than zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the lane is greater than zero, and zero elsewhere. This form is for scalars."""
 def vcle_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at most the second, and zero elsewhere."""
 def vcle_f32(a: Value, b: Value) -> Vec:
@@ -927,13 +927,13 @@ def vcle_u64(a: Value, b: Value) -> Vec:
 def vcle_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at most the second, and zero elsewhere."""
 def vcled_f64(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where the first lane is at most the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is at most the second, and zero elsewhere. This form is for scalars."""
 def vcled_s64(a: Value | int, b: Value | int) -> Vec:
-    """Make a mask: all ones where the first lane is at most the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is at most the second, and zero elsewhere. This form is for scalars."""
 def vcled_u64(a: Value | int, b: Value | int) -> Vec:
-    """Make a mask: all ones where the first lane is at most the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is at most the second, and zero elsewhere. This form is for scalars."""
 def vcleh_f16(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where the first lane is at most the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is at most the second, and zero elsewhere. This form is for scalars."""
 def vcleq_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at most the second, and zero elsewhere."""
 def vcleq_f32(a: Value, b: Value) -> Vec:
@@ -957,7 +957,7 @@ def vcleq_u64(a: Value, b: Value) -> Vec:
 def vcleq_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at most the second, and zero elsewhere."""
 def vcles_f32(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where the first lane is at most the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is at most the second, and zero elsewhere. This form is for scalars."""
 def vclez_f16(a: Value) -> Vec:
     """Make a mask: all ones where the lane is at most zero, and zero elsewhere."""
 def vclez_f32(a: Value) -> Vec:
@@ -973,11 +973,11 @@ def vclez_s64(a: Value) -> Vec:
 def vclez_s8(a: Value) -> Vec:
     """Make a mask: all ones where the lane is at most zero, and zero elsewhere."""
 def vclezd_f64(a: Value | float) -> Vec:
-    """Make a mask: all ones where the lane is at most zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the lane is at most zero, and zero elsewhere. This form is for scalars."""
 def vclezd_s64(a: Value | int) -> Vec:
-    """Make a mask: all ones where the lane is at most zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the lane is at most zero, and zero elsewhere. This form is for scalars."""
 def vclezh_f16(a: Value | float) -> Vec:
-    """Make a mask: all ones where the lane is at most zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the lane is at most zero, and zero elsewhere. This form is for scalars."""
 def vclezq_f16(a: Value) -> Vec:
     """Make a mask: all ones where the lane is at most zero, and zero elsewhere."""
 def vclezq_f32(a: Value) -> Vec:
@@ -993,7 +993,7 @@ def vclezq_s64(a: Value) -> Vec:
 def vclezq_s8(a: Value) -> Vec:
     """Make a mask: all ones where the lane is at most zero, and zero elsewhere."""
 def vclezs_f32(a: Value | float) -> Vec:
-    """Make a mask: all ones where the lane is at most zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the lane is at most zero, and zero elsewhere. This form is for scalars."""
 def vcls_s16(a: Value) -> Vec:
     """Count the bits that follow the top bit of each lane and are the same as it."""
 def vcls_s32(a: Value) -> Vec:
@@ -1041,13 +1041,13 @@ def vclt_u64(a: Value, b: Value) -> Vec:
 def vclt_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is less than the second, and zero elsewhere."""
 def vcltd_f64(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where the first lane is less than the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is less than the second, and zero elsewhere. This form is for scalars."""
 def vcltd_s64(a: Value | int, b: Value | int) -> Vec:
-    """Make a mask: all ones where the first lane is less than the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is less than the second, and zero elsewhere. This form is for scalars."""
 def vcltd_u64(a: Value | int, b: Value | int) -> Vec:
-    """Make a mask: all ones where the first lane is less than the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is less than the second, and zero elsewhere. This form is for scalars."""
 def vclth_f16(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where the first lane is less than the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is less than the second, and zero elsewhere. This form is for scalars."""
 def vcltq_f16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is less than the second, and zero elsewhere."""
 def vcltq_f32(a: Value, b: Value) -> Vec:
@@ -1071,7 +1071,7 @@ def vcltq_u64(a: Value, b: Value) -> Vec:
 def vcltq_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is less than the second, and zero elsewhere."""
 def vclts_f32(a: Value | float, b: Value | float) -> Vec:
-    """Make a mask: all ones where the first lane is less than the second, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the first lane is less than the second, and zero elsewhere. This form is for scalars."""
 def vcltz_f16(a: Value) -> Vec:
     """Make a mask: all ones where the lane is less than zero, and zero elsewhere."""
 def vcltz_f32(a: Value) -> Vec:
@@ -1087,11 +1087,11 @@ def vcltz_s64(a: Value) -> Vec:
 def vcltz_s8(a: Value) -> Vec:
     """Make a mask: all ones where the lane is less than zero, and zero elsewhere."""
 def vcltzd_f64(a: Value | float) -> Vec:
-    """Make a mask: all ones where the lane is less than zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the lane is less than zero, and zero elsewhere. This form is for scalars."""
 def vcltzd_s64(a: Value | int) -> Vec:
-    """Make a mask: all ones where the lane is less than zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the lane is less than zero, and zero elsewhere. This form is for scalars."""
 def vcltzh_f16(a: Value | float) -> Vec:
-    """Make a mask: all ones where the lane is less than zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the lane is less than zero, and zero elsewhere. This form is for scalars."""
 def vcltzq_f16(a: Value) -> Vec:
     """Make a mask: all ones where the lane is less than zero, and zero elsewhere."""
 def vcltzq_f32(a: Value) -> Vec:
@@ -1107,7 +1107,7 @@ def vcltzq_s64(a: Value) -> Vec:
 def vcltzq_s8(a: Value) -> Vec:
     """Make a mask: all ones where the lane is less than zero, and zero elsewhere."""
 def vcltzs_f32(a: Value | float) -> Vec:
-    """Make a mask: all ones where the lane is less than zero, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the lane is less than zero, and zero elsewhere. This form is for scalars."""
 def vclz_s16(a: Value) -> Vec:
     """Count the zeros above the highest set bit of each lane."""
 def vclz_s32(a: Value) -> Vec:
@@ -1501,23 +1501,23 @@ def vcvta_u32_f32(a: Value) -> Vec:
 def vcvta_u64_f64(a: Value) -> Vec:
     """Convert each float to u64, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0."""
 def vcvtad_s64_f64(a: Value | float) -> Vec:
-    """Convert each float to i64, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i64, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtad_u64_f64(a: Value | float) -> Vec:
-    """Convert each float to u64, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u64, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtah_f32_bf16(a: Value | float) -> Vec:
     """Make an f32 of one bf16, by putting 16 zero bits below it."""
 def vcvtah_s16_f16(a: Value | float) -> Vec:
-    """Convert each float to i16, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i16, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtah_s32_f16(a: Value | float) -> Vec:
-    """Convert each float to i32, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i32, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtah_s64_f16(a: Value | float) -> Vec:
-    """Convert each float to i64, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i64, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtah_u16_f16(a: Value | float) -> Vec:
-    """Convert each float to u16, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u16, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtah_u32_f16(a: Value | float) -> Vec:
-    """Convert each float to u32, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u32, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtah_u64_f16(a: Value | float) -> Vec:
-    """Convert each float to u64, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u64, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtaq_s16_f16(a: Value) -> Vec:
     """Convert each float to i16, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0."""
 def vcvtaq_s32_f32(a: Value) -> Vec:
@@ -1531,75 +1531,75 @@ def vcvtaq_u32_f32(a: Value) -> Vec:
 def vcvtaq_u64_f64(a: Value) -> Vec:
     """Convert each float to u64, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0."""
 def vcvtas_s32_f32(a: Value | float) -> Vec:
-    """Convert each float to i32, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i32, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtas_u32_f32(a: Value | float) -> Vec:
-    """Convert each float to u32, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u32, rounding to nearest, ties away from zero; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtd_f64_s64(a: Value | int) -> Vec:
-    """Convert each integer to the nearest float. In this form, one number stands for all the lanes."""
+    """Convert each integer to the nearest float. This form is for scalars."""
 def vcvtd_f64_u64(a: Value | int) -> Vec:
-    """Convert each integer to the nearest float. In this form, one number stands for all the lanes."""
+    """Convert each integer to the nearest float. This form is for scalars."""
 def vcvtd_n_f64_s64(a: Value | int, n: int) -> Vec:
-    """Turn each fixed-point number, with n bits of fraction, into the nearest float. In this form, one number stands for all the lanes."""
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float. This form is for scalars."""
 def vcvtd_n_f64_u64(a: Value | int, n: int) -> Vec:
-    """Turn each fixed-point number, with n bits of fraction, into the nearest float. In this form, one number stands for all the lanes."""
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float. This form is for scalars."""
 def vcvtd_n_s64_f64(a: Value | float, n: int) -> Vec:
-    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. In this form, one number stands for all the lanes."""
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. This form is for scalars."""
 def vcvtd_n_u64_f64(a: Value | float, n: int) -> Vec:
-    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. In this form, one number stands for all the lanes."""
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. This form is for scalars."""
 def vcvtd_s64_f64(a: Value | float) -> Vec:
-    """Convert each float to i64, rounding towards zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i64, rounding towards zero; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtd_u64_f64(a: Value | float) -> Vec:
-    """Convert each float to u64, rounding towards zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u64, rounding towards zero; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvth_bf16_f32(a: Value | float) -> Vec:
     """Round one f32 to the nearest bf16, with ties to even."""
 def vcvth_f16_s16(a: Value | int) -> Vec:
-    """Convert each integer to the nearest float. In this form, one number stands for all the lanes."""
+    """Convert each integer to the nearest float. This form is for scalars."""
 def vcvth_f16_s32(a: Value | int) -> Vec:
-    """Convert each integer to the nearest float. In this form, one number stands for all the lanes."""
+    """Convert each integer to the nearest float. This form is for scalars."""
 def vcvth_f16_s64(a: Value | int) -> Vec:
-    """Convert each integer to the nearest float. In this form, one number stands for all the lanes."""
+    """Convert each integer to the nearest float. This form is for scalars."""
 def vcvth_f16_u16(a: Value | int) -> Vec:
-    """Convert each integer to the nearest float. In this form, one number stands for all the lanes."""
+    """Convert each integer to the nearest float. This form is for scalars."""
 def vcvth_f16_u32(a: Value | int) -> Vec:
-    """Convert each integer to the nearest float. In this form, one number stands for all the lanes."""
+    """Convert each integer to the nearest float. This form is for scalars."""
 def vcvth_f16_u64(a: Value | int) -> Vec:
-    """Convert each integer to the nearest float. In this form, one number stands for all the lanes."""
+    """Convert each integer to the nearest float. This form is for scalars."""
 def vcvth_n_f16_s16(a: Value | int, n: int) -> Vec:
-    """Turn each fixed-point number, with n bits of fraction, into the nearest float. In this form, one number stands for all the lanes."""
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float. This form is for scalars."""
 def vcvth_n_f16_s32(a: Value | int, n: int) -> Vec:
-    """Turn each fixed-point number, with n bits of fraction, into the nearest float. In this form, one number stands for all the lanes."""
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float. This form is for scalars."""
 def vcvth_n_f16_s64(a: Value | int, n: int) -> Vec:
-    """Turn each fixed-point number, with n bits of fraction, into the nearest float. In this form, one number stands for all the lanes."""
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float. This form is for scalars."""
 def vcvth_n_f16_u16(a: Value | int, n: int) -> Vec:
-    """Turn each fixed-point number, with n bits of fraction, into the nearest float. In this form, one number stands for all the lanes."""
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float. This form is for scalars."""
 def vcvth_n_f16_u32(a: Value | int, n: int) -> Vec:
-    """Turn each fixed-point number, with n bits of fraction, into the nearest float. In this form, one number stands for all the lanes."""
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float. This form is for scalars."""
 def vcvth_n_f16_u64(a: Value | int, n: int) -> Vec:
-    """Turn each fixed-point number, with n bits of fraction, into the nearest float. In this form, one number stands for all the lanes."""
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float. This form is for scalars."""
 def vcvth_n_s16_f16(a: Value | float, n: int) -> Vec:
-    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. In this form, one number stands for all the lanes."""
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. This form is for scalars."""
 def vcvth_n_s32_f16(a: Value | float, n: int) -> Vec:
-    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. In this form, one number stands for all the lanes."""
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. This form is for scalars."""
 def vcvth_n_s64_f16(a: Value | float, n: int) -> Vec:
-    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. In this form, one number stands for all the lanes."""
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. This form is for scalars."""
 def vcvth_n_u16_f16(a: Value | float, n: int) -> Vec:
-    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. In this form, one number stands for all the lanes."""
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. This form is for scalars."""
 def vcvth_n_u32_f16(a: Value | float, n: int) -> Vec:
-    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. In this form, one number stands for all the lanes."""
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. This form is for scalars."""
 def vcvth_n_u64_f16(a: Value | float, n: int) -> Vec:
-    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. In this form, one number stands for all the lanes."""
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. This form is for scalars."""
 def vcvth_s16_f16(a: Value | float) -> Vec:
-    """Convert each float to i16, rounding towards zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i16, rounding towards zero; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvth_s32_f16(a: Value | float) -> Vec:
-    """Convert each float to i32, rounding towards zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i32, rounding towards zero; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvth_s64_f16(a: Value | float) -> Vec:
-    """Convert each float to i64, rounding towards zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i64, rounding towards zero; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvth_u16_f16(a: Value | float) -> Vec:
-    """Convert each float to u16, rounding towards zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u16, rounding towards zero; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvth_u32_f16(a: Value | float) -> Vec:
-    """Convert each float to u32, rounding towards zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u32, rounding towards zero; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvth_u64_f16(a: Value | float) -> Vec:
-    """Convert each float to u64, rounding towards zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u64, rounding towards zero; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtm_s16_f16(a: Value) -> Vec:
     """Convert each float to i16, rounding down; too large saturates, and NaN gives 0."""
 def vcvtm_s32_f32(a: Value) -> Vec:
@@ -1613,21 +1613,21 @@ def vcvtm_u32_f32(a: Value) -> Vec:
 def vcvtm_u64_f64(a: Value) -> Vec:
     """Convert each float to u64, rounding down; too large saturates, and NaN gives 0."""
 def vcvtmd_s64_f64(a: Value | float) -> Vec:
-    """Convert each float to i64, rounding down; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i64, rounding down; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtmd_u64_f64(a: Value | float) -> Vec:
-    """Convert each float to u64, rounding down; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u64, rounding down; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtmh_s16_f16(a: Value | float) -> Vec:
-    """Convert each float to i16, rounding down; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i16, rounding down; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtmh_s32_f16(a: Value | float) -> Vec:
-    """Convert each float to i32, rounding down; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i32, rounding down; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtmh_s64_f16(a: Value | float) -> Vec:
-    """Convert each float to i64, rounding down; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i64, rounding down; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtmh_u16_f16(a: Value | float) -> Vec:
-    """Convert each float to u16, rounding down; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u16, rounding down; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtmh_u32_f16(a: Value | float) -> Vec:
-    """Convert each float to u32, rounding down; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u32, rounding down; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtmh_u64_f16(a: Value | float) -> Vec:
-    """Convert each float to u64, rounding down; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u64, rounding down; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtmq_s16_f16(a: Value) -> Vec:
     """Convert each float to i16, rounding down; too large saturates, and NaN gives 0."""
 def vcvtmq_s32_f32(a: Value) -> Vec:
@@ -1641,9 +1641,9 @@ def vcvtmq_u32_f32(a: Value) -> Vec:
 def vcvtmq_u64_f64(a: Value) -> Vec:
     """Convert each float to u64, rounding down; too large saturates, and NaN gives 0."""
 def vcvtms_s32_f32(a: Value | float) -> Vec:
-    """Convert each float to i32, rounding down; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i32, rounding down; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtms_u32_f32(a: Value | float) -> Vec:
-    """Convert each float to u32, rounding down; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u32, rounding down; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtn_s16_f16(a: Value) -> Vec:
     """Convert each float to i16, rounding to nearest, ties to even; too large saturates, and NaN gives 0."""
 def vcvtn_s32_f32(a: Value) -> Vec:
@@ -1657,21 +1657,21 @@ def vcvtn_u32_f32(a: Value) -> Vec:
 def vcvtn_u64_f64(a: Value) -> Vec:
     """Convert each float to u64, rounding to nearest, ties to even; too large saturates, and NaN gives 0."""
 def vcvtnd_s64_f64(a: Value | float) -> Vec:
-    """Convert each float to i64, rounding to nearest, ties to even; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i64, rounding to nearest, ties to even; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtnd_u64_f64(a: Value | float) -> Vec:
-    """Convert each float to u64, rounding to nearest, ties to even; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u64, rounding to nearest, ties to even; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtnh_s16_f16(a: Value | float) -> Vec:
-    """Convert each float to i16, rounding to nearest, ties to even; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i16, rounding to nearest, ties to even; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtnh_s32_f16(a: Value | float) -> Vec:
-    """Convert each float to i32, rounding to nearest, ties to even; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i32, rounding to nearest, ties to even; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtnh_s64_f16(a: Value | float) -> Vec:
-    """Convert each float to i64, rounding to nearest, ties to even; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i64, rounding to nearest, ties to even; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtnh_u16_f16(a: Value | float) -> Vec:
-    """Convert each float to u16, rounding to nearest, ties to even; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u16, rounding to nearest, ties to even; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtnh_u32_f16(a: Value | float) -> Vec:
-    """Convert each float to u32, rounding to nearest, ties to even; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u32, rounding to nearest, ties to even; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtnh_u64_f16(a: Value | float) -> Vec:
-    """Convert each float to u64, rounding to nearest, ties to even; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u64, rounding to nearest, ties to even; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtnq_s16_f16(a: Value) -> Vec:
     """Convert each float to i16, rounding to nearest, ties to even; too large saturates, and NaN gives 0."""
 def vcvtnq_s32_f32(a: Value) -> Vec:
@@ -1685,9 +1685,9 @@ def vcvtnq_u32_f32(a: Value) -> Vec:
 def vcvtnq_u64_f64(a: Value) -> Vec:
     """Convert each float to u64, rounding to nearest, ties to even; too large saturates, and NaN gives 0."""
 def vcvtns_s32_f32(a: Value | float) -> Vec:
-    """Convert each float to i32, rounding to nearest, ties to even; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i32, rounding to nearest, ties to even; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtns_u32_f32(a: Value | float) -> Vec:
-    """Convert each float to u32, rounding to nearest, ties to even; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u32, rounding to nearest, ties to even; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtp_s16_f16(a: Value) -> Vec:
     """Convert each float to i16, rounding up; too large saturates, and NaN gives 0."""
 def vcvtp_s32_f32(a: Value) -> Vec:
@@ -1701,21 +1701,21 @@ def vcvtp_u32_f32(a: Value) -> Vec:
 def vcvtp_u64_f64(a: Value) -> Vec:
     """Convert each float to u64, rounding up; too large saturates, and NaN gives 0."""
 def vcvtpd_s64_f64(a: Value | float) -> Vec:
-    """Convert each float to i64, rounding up; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i64, rounding up; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtpd_u64_f64(a: Value | float) -> Vec:
-    """Convert each float to u64, rounding up; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u64, rounding up; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtph_s16_f16(a: Value | float) -> Vec:
-    """Convert each float to i16, rounding up; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i16, rounding up; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtph_s32_f16(a: Value | float) -> Vec:
-    """Convert each float to i32, rounding up; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i32, rounding up; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtph_s64_f16(a: Value | float) -> Vec:
-    """Convert each float to i64, rounding up; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i64, rounding up; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtph_u16_f16(a: Value | float) -> Vec:
-    """Convert each float to u16, rounding up; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u16, rounding up; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtph_u32_f16(a: Value | float) -> Vec:
-    """Convert each float to u32, rounding up; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u32, rounding up; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtph_u64_f16(a: Value | float) -> Vec:
-    """Convert each float to u64, rounding up; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u64, rounding up; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtpq_s16_f16(a: Value) -> Vec:
     """Convert each float to i16, rounding up; too large saturates, and NaN gives 0."""
 def vcvtpq_s32_f32(a: Value) -> Vec:
@@ -1729,9 +1729,9 @@ def vcvtpq_u32_f32(a: Value) -> Vec:
 def vcvtpq_u64_f64(a: Value) -> Vec:
     """Convert each float to u64, rounding up; too large saturates, and NaN gives 0."""
 def vcvtps_s32_f32(a: Value | float) -> Vec:
-    """Convert each float to i32, rounding up; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i32, rounding up; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtps_u32_f32(a: Value | float) -> Vec:
-    """Convert each float to u32, rounding up; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u32, rounding up; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtq_f16_s16(a: Value) -> Vec:
     """Convert each integer to the nearest float."""
 def vcvtq_f16_u16(a: Value) -> Vec:
@@ -1789,27 +1789,27 @@ def vcvtq_u32_f32(a: Value) -> Vec:
 def vcvtq_u64_f64(a: Value) -> Vec:
     """Convert each float to u64, rounding towards zero; too large saturates, and NaN gives 0."""
 def vcvts_f32_s32(a: Value | int) -> Vec:
-    """Convert each integer to the nearest float. In this form, one number stands for all the lanes."""
+    """Convert each integer to the nearest float. This form is for scalars."""
 def vcvts_f32_u32(a: Value | int) -> Vec:
-    """Convert each integer to the nearest float. In this form, one number stands for all the lanes."""
+    """Convert each integer to the nearest float. This form is for scalars."""
 def vcvts_n_f32_s32(a: Value | int, n: int) -> Vec:
-    """Turn each fixed-point number, with n bits of fraction, into the nearest float. In this form, one number stands for all the lanes."""
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float. This form is for scalars."""
 def vcvts_n_f32_u32(a: Value | int, n: int) -> Vec:
-    """Turn each fixed-point number, with n bits of fraction, into the nearest float. In this form, one number stands for all the lanes."""
+    """Turn each fixed-point number, with n bits of fraction, into the nearest float. This form is for scalars."""
 def vcvts_n_s32_f32(a: Value | float, n: int) -> Vec:
-    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. In this form, one number stands for all the lanes."""
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. This form is for scalars."""
 def vcvts_n_u32_f32(a: Value | float, n: int) -> Vec:
-    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. In this form, one number stands for all the lanes."""
+    """Turn each float into fixed point with n bits of fraction, towards zero, and saturate. This form is for scalars."""
 def vcvts_s32_f32(a: Value | float) -> Vec:
-    """Convert each float to i32, rounding towards zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to i32, rounding towards zero; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvts_u32_f32(a: Value | float) -> Vec:
-    """Convert each float to u32, rounding towards zero; too large saturates, and NaN gives 0. In this form, one number stands for all the lanes."""
+    """Convert each float to u32, rounding towards zero; too large saturates, and NaN gives 0. This form is for scalars."""
 def vcvtx_f32_f64(a: Value) -> Vec:
     """Shorten each f64 to an f32, rounding to odd, so that a second rounding does no harm."""
 def vcvtx_high_f32_f64(low: Value, a: Value) -> Vec:
     """Shorten each f64 to an f32, rounding to odd, so that a second rounding does no harm. The results go above the lanes of the first register."""
 def vcvtxd_f32_f64(a: Value | float) -> Vec:
-    """Shorten each f64 to an f32, rounding to odd, so that a second rounding does no harm. In this form, one number stands for all the lanes."""
+    """Shorten each f64 to an f32, rounding to odd, so that a second rounding does no harm. This form is for scalars."""
 def vdiv_f16(a: Value, b: Value) -> Vec:
     """Divide, lane by lane."""
 def vdiv_f32(a: Value, b: Value) -> Vec:
@@ -1817,7 +1817,7 @@ def vdiv_f32(a: Value, b: Value) -> Vec:
 def vdiv_f64(a: Value, b: Value) -> Vec:
     """Divide, lane by lane."""
 def vdivh_f16(a: Value | float, b: Value | float) -> Vec:
-    """Divide, lane by lane. In this form, one number stands for all the lanes."""
+    """Divide, lane by lane. This form is for scalars."""
 def vdivq_f16(a: Value, b: Value) -> Vec:
     """Divide, lane by lane."""
 def vdivq_f32(a: Value, b: Value) -> Vec:
@@ -2213,15 +2213,15 @@ def vfma_n_f32(a: Value, b: Value, c: Value | float) -> Vec:
 def vfma_n_f64(a: Value, b: Value, c: Value | float) -> Vec:
     """Multiply the last two operands and add each product to the first, fused: rounded once. The last factor is a scalar, the same for every lane."""
 def vfmad_lane_f64(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
-    """Multiply the last two operands and add each product to the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply the last two operands and add each product to the first, fused: rounded once. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vfmad_laneq_f64(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
-    """Multiply the last two operands and add each product to the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply the last two operands and add each product to the first, fused: rounded once. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vfmah_f16(a: Value | float, b: Value | float, c: Value | float) -> Vec:
-    """Multiply the last two operands and add each product to the first, fused: rounded once. In this form, one number stands for all the lanes."""
+    """Multiply the last two operands and add each product to the first, fused: rounded once. This form is for scalars."""
 def vfmah_lane_f16(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
-    """Multiply the last two operands and add each product to the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply the last two operands and add each product to the first, fused: rounded once. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vfmah_laneq_f16(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
-    """Multiply the last two operands and add each product to the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply the last two operands and add each product to the first, fused: rounded once. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vfmaq_f16(a: Value, b: Value, c: Value) -> Vec:
     """Multiply the last two operands and add each product to the first, fused: rounded once."""
 def vfmaq_f32(a: Value, b: Value, c: Value) -> Vec:
@@ -2247,9 +2247,9 @@ def vfmaq_n_f32(a: Value, b: Value, c: Value | float) -> Vec:
 def vfmaq_n_f64(a: Value, b: Value, c: Value | float) -> Vec:
     """Multiply the last two operands and add each product to the first, fused: rounded once. The last factor is a scalar, the same for every lane."""
 def vfmas_lane_f32(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
-    """Multiply the last two operands and add each product to the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply the last two operands and add each product to the first, fused: rounded once. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vfmas_laneq_f32(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
-    """Multiply the last two operands and add each product to the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply the last two operands and add each product to the first, fused: rounded once. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vfmlal_high_f16(a: Value, b: Value, c: Value) -> Vec:
     """Multiply the high halves of two f16 registers in f32, and add to the first, fused."""
 def vfmlal_lane_high_f16(a: Value, b: Value, c: Value, lane: int) -> Vec:
@@ -2323,15 +2323,15 @@ def vfms_n_f32(a: Value, b: Value, c: Value | float) -> Vec:
 def vfms_n_f64(a: Value, b: Value, c: Value | float) -> Vec:
     """Multiply the last two operands and subtract each product from the first, fused: rounded once. The last factor is a scalar, the same for every lane."""
 def vfmsd_lane_f64(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
-    """Multiply the last two operands and subtract each product from the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply the last two operands and subtract each product from the first, fused: rounded once. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vfmsd_laneq_f64(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
-    """Multiply the last two operands and subtract each product from the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply the last two operands and subtract each product from the first, fused: rounded once. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vfmsh_f16(a: Value | float, b: Value | float, c: Value | float) -> Vec:
-    """Multiply the last two operands and subtract each product from the first, fused: rounded once. In this form, one number stands for all the lanes."""
+    """Multiply the last two operands and subtract each product from the first, fused: rounded once. This form is for scalars."""
 def vfmsh_lane_f16(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
-    """Multiply the last two operands and subtract each product from the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply the last two operands and subtract each product from the first, fused: rounded once. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vfmsh_laneq_f16(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
-    """Multiply the last two operands and subtract each product from the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply the last two operands and subtract each product from the first, fused: rounded once. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vfmsq_f16(a: Value, b: Value, c: Value) -> Vec:
     """Multiply the last two operands and subtract each product from the first, fused: rounded once."""
 def vfmsq_f32(a: Value, b: Value, c: Value) -> Vec:
@@ -2357,9 +2357,9 @@ def vfmsq_n_f32(a: Value, b: Value, c: Value | float) -> Vec:
 def vfmsq_n_f64(a: Value, b: Value, c: Value | float) -> Vec:
     """Multiply the last two operands and subtract each product from the first, fused: rounded once. The last factor is a scalar, the same for every lane."""
 def vfmss_lane_f32(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
-    """Multiply the last two operands and subtract each product from the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply the last two operands and subtract each product from the first, fused: rounded once. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vfmss_laneq_f32(a: Value | float, b: Value | float, c: Value, lane: int) -> Vec:
-    """Multiply the last two operands and subtract each product from the first, fused: rounded once. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply the last two operands and subtract each product from the first, fused: rounded once. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vget_high_bf16(a: Value) -> Vec:
     """Take the high half of the lanes, as a 64-bit register."""
 def vget_high_f16(a: Value) -> Vec:
@@ -3449,7 +3449,7 @@ def vmax_u32(a: Value, b: Value) -> Vec:
 def vmax_u8(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of lanes."""
 def vmaxh_f16(a: Value | float, b: Value | float) -> Vec:
-    """Keep the larger of each pair of lanes. In this form, one number stands for all the lanes."""
+    """Keep the larger of each pair of lanes. This form is for scalars."""
 def vmaxnm_f16(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of lanes; a number beats a quiet NaN."""
 def vmaxnm_f32(a: Value, b: Value) -> Vec:
@@ -3457,7 +3457,7 @@ def vmaxnm_f32(a: Value, b: Value) -> Vec:
 def vmaxnm_f64(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of lanes; a number beats a quiet NaN."""
 def vmaxnmh_f16(a: Value | float, b: Value | float) -> Vec:
-    """Keep the larger of each pair of lanes; a number beats a quiet NaN. In this form, one number stands for all the lanes."""
+    """Keep the larger of each pair of lanes; a number beats a quiet NaN. This form is for scalars."""
 def vmaxnmq_f16(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of lanes; a number beats a quiet NaN."""
 def vmaxnmq_f32(a: Value, b: Value) -> Vec:
@@ -3545,7 +3545,7 @@ def vmin_u32(a: Value, b: Value) -> Vec:
 def vmin_u8(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of lanes."""
 def vminh_f16(a: Value | float, b: Value | float) -> Vec:
-    """Keep the smaller of each pair of lanes. In this form, one number stands for all the lanes."""
+    """Keep the smaller of each pair of lanes. This form is for scalars."""
 def vminnm_f16(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of lanes; a number beats a quiet NaN."""
 def vminnm_f32(a: Value, b: Value) -> Vec:
@@ -3553,7 +3553,7 @@ def vminnm_f32(a: Value, b: Value) -> Vec:
 def vminnm_f64(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of lanes; a number beats a quiet NaN."""
 def vminnmh_f16(a: Value | float, b: Value | float) -> Vec:
-    """Keep the smaller of each pair of lanes; a number beats a quiet NaN. In this form, one number stands for all the lanes."""
+    """Keep the smaller of each pair of lanes; a number beats a quiet NaN. This form is for scalars."""
 def vminnmq_f16(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of lanes; a number beats a quiet NaN."""
 def vminnmq_f32(a: Value, b: Value) -> Vec:
@@ -4121,15 +4121,15 @@ def vmul_u32(a: Value, b: Value) -> Vec:
 def vmul_u8(a: Value, b: Value) -> Vec:
     """Multiply, lane by lane; a result that does not fit wraps around."""
 def vmuld_lane_f64(a: Value | float, b: Value, lane: int) -> Vec:
-    """Multiply, lane by lane. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply, lane by lane. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vmuld_laneq_f64(a: Value | float, b: Value, lane: int) -> Vec:
-    """Multiply, lane by lane. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply, lane by lane. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vmulh_f16(a: Value | float, b: Value | float) -> Vec:
-    """Multiply, lane by lane. In this form, one number stands for all the lanes."""
+    """Multiply, lane by lane. This form is for scalars."""
 def vmulh_lane_f16(a: Value | float, b: Value, lane: int) -> Vec:
-    """Multiply, lane by lane. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply, lane by lane. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vmulh_laneq_f16(a: Value | float, b: Value, lane: int) -> Vec:
-    """Multiply, lane by lane. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply, lane by lane. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vmull_high_lane_s16(a: Value, b: Value, lane: int) -> Vec:
     """Multiply and widen: each whole product fits its 32-bit lane. Narrow operands give only their high halves. The last factor is one chosen lane, the same for every lane."""
 def vmull_high_lane_s32(a: Value, b: Value, lane: int) -> Vec:
@@ -4273,9 +4273,9 @@ def vmulq_u32(a: Value, b: Value) -> Vec:
 def vmulq_u8(a: Value, b: Value) -> Vec:
     """Multiply, lane by lane; a result that does not fit wraps around."""
 def vmuls_lane_f32(a: Value | float, b: Value, lane: int) -> Vec:
-    """Multiply, lane by lane. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply, lane by lane. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vmuls_laneq_f32(a: Value | float, b: Value, lane: int) -> Vec:
-    """Multiply, lane by lane. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply, lane by lane. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vmulx_f16(a: Value, b: Value) -> Vec:
     """Take each product, except that zero times infinity gives 2, with the product's sign."""
 def vmulx_f32(a: Value, b: Value) -> Vec:
@@ -4297,17 +4297,17 @@ def vmulx_laneq_f64(a: Value, b: Value, lane: int) -> Vec:
 def vmulx_n_f16(a: Value, b: Value | float) -> Vec:
     """Take each product, except that zero times infinity gives 2, with the product's sign. The last factor is a scalar, the same for every lane."""
 def vmulxd_f64(a: Value | float, b: Value | float) -> Vec:
-    """Take each product, except that zero times infinity gives 2, with the product's sign. In this form, one number stands for all the lanes."""
+    """Take each product, except that zero times infinity gives 2, with the product's sign. This form is for scalars."""
 def vmulxd_lane_f64(a: Value | float, b: Value, lane: int) -> Vec:
-    """Take each product, except that zero times infinity gives 2, with the product's sign. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Take each product, except that zero times infinity gives 2, with the product's sign. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vmulxd_laneq_f64(a: Value | float, b: Value, lane: int) -> Vec:
-    """Take each product, except that zero times infinity gives 2, with the product's sign. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Take each product, except that zero times infinity gives 2, with the product's sign. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vmulxh_f16(a: Value | float, b: Value | float) -> Vec:
-    """Take each product, except that zero times infinity gives 2, with the product's sign. In this form, one number stands for all the lanes."""
+    """Take each product, except that zero times infinity gives 2, with the product's sign. This form is for scalars."""
 def vmulxh_lane_f16(a: Value | float, b: Value, lane: int) -> Vec:
-    """Take each product, except that zero times infinity gives 2, with the product's sign. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Take each product, except that zero times infinity gives 2, with the product's sign. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vmulxh_laneq_f16(a: Value | float, b: Value, lane: int) -> Vec:
-    """Take each product, except that zero times infinity gives 2, with the product's sign. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Take each product, except that zero times infinity gives 2, with the product's sign. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vmulxq_f16(a: Value, b: Value) -> Vec:
     """Take each product, except that zero times infinity gives 2, with the product's sign."""
 def vmulxq_f32(a: Value, b: Value) -> Vec:
@@ -4329,11 +4329,11 @@ def vmulxq_laneq_f64(a: Value, b: Value, lane: int) -> Vec:
 def vmulxq_n_f16(a: Value, b: Value | float) -> Vec:
     """Take each product, except that zero times infinity gives 2, with the product's sign. The last factor is a scalar, the same for every lane."""
 def vmulxs_f32(a: Value | float, b: Value | float) -> Vec:
-    """Take each product, except that zero times infinity gives 2, with the product's sign. In this form, one number stands for all the lanes."""
+    """Take each product, except that zero times infinity gives 2, with the product's sign. This form is for scalars."""
 def vmulxs_lane_f32(a: Value | float, b: Value, lane: int) -> Vec:
-    """Take each product, except that zero times infinity gives 2, with the product's sign. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Take each product, except that zero times infinity gives 2, with the product's sign. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vmulxs_laneq_f32(a: Value | float, b: Value, lane: int) -> Vec:
-    """Take each product, except that zero times infinity gives 2, with the product's sign. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Take each product, except that zero times infinity gives 2, with the product's sign. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vmvn_p8(a: Value) -> Vec:
     """Flip every bit."""
 def vmvn_s16(a: Value) -> Vec:
@@ -4377,9 +4377,9 @@ def vneg_s64(a: Value) -> Vec:
 def vneg_s8(a: Value) -> Vec:
     """Change the sign of each lane; a result that does not fit wraps around."""
 def vnegd_s64(a: Value | int) -> Vec:
-    """Change the sign of each lane; a result that does not fit wraps around. In this form, one number stands for all the lanes."""
+    """Change the sign of each lane; a result that does not fit wraps around. This form is for scalars."""
 def vnegh_f16(a: Value | float) -> Vec:
-    """Change the sign of each lane. In this form, one number stands for all the lanes."""
+    """Change the sign of each lane. This form is for scalars."""
 def vnegq_f16(a: Value) -> Vec:
     """Change the sign of each lane."""
 def vnegq_f32(a: Value) -> Vec:
@@ -4665,11 +4665,11 @@ def vqabs_s64(a: Value) -> Vec:
 def vqabs_s8(a: Value) -> Vec:
     """Take the absolute value of each lane, and saturate: the lowest number becomes the highest."""
 def vqabsb_s8(a: Value | int) -> Vec:
-    """Take the absolute value of each lane, and saturate: the lowest number becomes the highest. In this form, one number stands for all the lanes."""
+    """Take the absolute value of each lane, and saturate: the lowest number becomes the highest. This form is for scalars."""
 def vqabsd_s64(a: Value | int) -> Vec:
-    """Take the absolute value of each lane, and saturate: the lowest number becomes the highest. In this form, one number stands for all the lanes."""
+    """Take the absolute value of each lane, and saturate: the lowest number becomes the highest. This form is for scalars."""
 def vqabsh_s16(a: Value | int) -> Vec:
-    """Take the absolute value of each lane, and saturate: the lowest number becomes the highest. In this form, one number stands for all the lanes."""
+    """Take the absolute value of each lane, and saturate: the lowest number becomes the highest. This form is for scalars."""
 def vqabsq_s16(a: Value) -> Vec:
     """Take the absolute value of each lane, and saturate: the lowest number becomes the highest."""
 def vqabsq_s32(a: Value) -> Vec:
@@ -4679,7 +4679,7 @@ def vqabsq_s64(a: Value) -> Vec:
 def vqabsq_s8(a: Value) -> Vec:
     """Take the absolute value of each lane, and saturate: the lowest number becomes the highest."""
 def vqabss_s32(a: Value | int) -> Vec:
-    """Take the absolute value of each lane, and saturate: the lowest number becomes the highest. In this form, one number stands for all the lanes."""
+    """Take the absolute value of each lane, and saturate: the lowest number becomes the highest. This form is for scalars."""
 def vqadd_s16(a: Value, b: Value) -> Vec:
     """Add, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit."""
 def vqadd_s32(a: Value, b: Value) -> Vec:
@@ -4697,17 +4697,17 @@ def vqadd_u64(a: Value, b: Value) -> Vec:
 def vqadd_u8(a: Value, b: Value) -> Vec:
     """Add, lane by lane, and saturate: a result outside 0 to 255 stops at the limit."""
 def vqaddb_s8(a: Value | int, b: Value | int) -> Vec:
-    """Add, lane by lane, and saturate: a result outside -128 to 127 stops at the limit. In this form, one number stands for all the lanes."""
+    """Add, lane by lane, and saturate: a result outside -128 to 127 stops at the limit. This form is for scalars."""
 def vqaddb_u8(a: Value | int, b: Value | int) -> Vec:
-    """Add, lane by lane, and saturate: a result outside 0 to 255 stops at the limit. In this form, one number stands for all the lanes."""
+    """Add, lane by lane, and saturate: a result outside 0 to 255 stops at the limit. This form is for scalars."""
 def vqaddd_s64(a: Value | int, b: Value | int) -> Vec:
-    """Add, lane by lane, and saturate: a result outside the range of i64 stops at the limit. In this form, one number stands for all the lanes."""
+    """Add, lane by lane, and saturate: a result outside the range of i64 stops at the limit. This form is for scalars."""
 def vqaddd_u64(a: Value | int, b: Value | int) -> Vec:
-    """Add, lane by lane, and saturate: a result outside the range of u64 stops at the limit. In this form, one number stands for all the lanes."""
+    """Add, lane by lane, and saturate: a result outside the range of u64 stops at the limit. This form is for scalars."""
 def vqaddh_s16(a: Value | int, b: Value | int) -> Vec:
-    """Add, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit. In this form, one number stands for all the lanes."""
+    """Add, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit. This form is for scalars."""
 def vqaddh_u16(a: Value | int, b: Value | int) -> Vec:
-    """Add, lane by lane, and saturate: a result outside 0 to 65535 stops at the limit. In this form, one number stands for all the lanes."""
+    """Add, lane by lane, and saturate: a result outside 0 to 65535 stops at the limit. This form is for scalars."""
 def vqaddq_s16(a: Value, b: Value) -> Vec:
     """Add, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit."""
 def vqaddq_s32(a: Value, b: Value) -> Vec:
@@ -4725,9 +4725,9 @@ def vqaddq_u64(a: Value, b: Value) -> Vec:
 def vqaddq_u8(a: Value, b: Value) -> Vec:
     """Add, lane by lane, and saturate: a result outside 0 to 255 stops at the limit."""
 def vqadds_s32(a: Value | int, b: Value | int) -> Vec:
-    """Add, lane by lane, and saturate: a result outside the range of i32 stops at the limit. In this form, one number stands for all the lanes."""
+    """Add, lane by lane, and saturate: a result outside the range of i32 stops at the limit. This form is for scalars."""
 def vqadds_u32(a: Value | int, b: Value | int) -> Vec:
-    """Add, lane by lane, and saturate: a result outside the range of u32 stops at the limit. In this form, one number stands for all the lanes."""
+    """Add, lane by lane, and saturate: a result outside the range of u32 stops at the limit. This form is for scalars."""
 def vqdmlal_high_lane_s16(a: Value, b: Value, c: Value, lane: int) -> Vec:
     """Double each wide product of the last two operands, and add it to the first; saturate. Narrow operands give only their high halves. The last factor is one chosen lane, the same for every lane."""
 def vqdmlal_high_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
@@ -4761,17 +4761,17 @@ def vqdmlal_s16(a: Value, b: Value, c: Value) -> Vec:
 def vqdmlal_s32(a: Value, b: Value, c: Value) -> Vec:
     """Double each wide product of the last two operands, and add it to the first; saturate."""
 def vqdmlalh_lane_s16(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
-    """Double each wide product of the last two operands, and add it to the first; saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Double each wide product of the last two operands, and add it to the first; saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqdmlalh_laneq_s16(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
-    """Double each wide product of the last two operands, and add it to the first; saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Double each wide product of the last two operands, and add it to the first; saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqdmlalh_s16(a: Value | int, b: Value | int, c: Value | int) -> Vec:
-    """Double each wide product of the last two operands, and add it to the first; saturate. In this form, one number stands for all the lanes."""
+    """Double each wide product of the last two operands, and add it to the first; saturate. This form is for scalars."""
 def vqdmlals_lane_s32(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
-    """Double each wide product of the last two operands, and add it to the first; saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Double each wide product of the last two operands, and add it to the first; saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqdmlals_laneq_s32(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
-    """Double each wide product of the last two operands, and add it to the first; saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Double each wide product of the last two operands, and add it to the first; saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqdmlals_s32(a: Value | int, b: Value | int, c: Value | int) -> Vec:
-    """Double each wide product of the last two operands, and add it to the first; saturate. In this form, one number stands for all the lanes."""
+    """Double each wide product of the last two operands, and add it to the first; saturate. This form is for scalars."""
 def vqdmlsl_high_lane_s16(a: Value, b: Value, c: Value, lane: int) -> Vec:
     """Double each wide product of the last two operands, and subtract it from the first; saturate. Narrow operands give only their high halves. The last factor is one chosen lane, the same for every lane."""
 def vqdmlsl_high_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
@@ -4805,17 +4805,17 @@ def vqdmlsl_s16(a: Value, b: Value, c: Value) -> Vec:
 def vqdmlsl_s32(a: Value, b: Value, c: Value) -> Vec:
     """Double each wide product of the last two operands, and subtract it from the first; saturate."""
 def vqdmlslh_lane_s16(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
-    """Double each wide product of the last two operands, and subtract it from the first; saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqdmlslh_laneq_s16(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
-    """Double each wide product of the last two operands, and subtract it from the first; saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqdmlslh_s16(a: Value | int, b: Value | int, c: Value | int) -> Vec:
-    """Double each wide product of the last two operands, and subtract it from the first; saturate. In this form, one number stands for all the lanes."""
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. This form is for scalars."""
 def vqdmlsls_lane_s32(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
-    """Double each wide product of the last two operands, and subtract it from the first; saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqdmlsls_laneq_s32(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
-    """Double each wide product of the last two operands, and subtract it from the first; saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqdmlsls_s32(a: Value | int, b: Value | int, c: Value | int) -> Vec:
-    """Double each wide product of the last two operands, and subtract it from the first; saturate. In this form, one number stands for all the lanes."""
+    """Double each wide product of the last two operands, and subtract it from the first; saturate. This form is for scalars."""
 def vqdmulh_lane_s16(a: Value, b: Value, lane: int) -> Vec:
     """Multiply as fixed-point fractions of 2^15, rounded down, and saturate. The last factor is one chosen lane, the same for every lane."""
 def vqdmulh_lane_s32(a: Value, b: Value, lane: int) -> Vec:
@@ -4833,11 +4833,11 @@ def vqdmulh_s16(a: Value, b: Value) -> Vec:
 def vqdmulh_s32(a: Value, b: Value) -> Vec:
     """Multiply as fixed-point fractions of 2^31, rounded down, and saturate."""
 def vqdmulhh_lane_s16(a: Value | int, b: Value, lane: int) -> Vec:
-    """Multiply as fixed-point fractions of 2^15, rounded down, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply as fixed-point fractions of 2^15, rounded down, and saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqdmulhh_laneq_s16(a: Value | int, b: Value, lane: int) -> Vec:
-    """Multiply as fixed-point fractions of 2^15, rounded down, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply as fixed-point fractions of 2^15, rounded down, and saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqdmulhh_s16(a: Value | int, b: Value | int) -> Vec:
-    """Multiply as fixed-point fractions of 2^15, rounded down, and saturate. In this form, one number stands for all the lanes."""
+    """Multiply as fixed-point fractions of 2^15, rounded down, and saturate. This form is for scalars."""
 def vqdmulhq_lane_s16(a: Value, b: Value, lane: int) -> Vec:
     """Multiply as fixed-point fractions of 2^15, rounded down, and saturate. The last factor is one chosen lane, the same for every lane."""
 def vqdmulhq_lane_s32(a: Value, b: Value, lane: int) -> Vec:
@@ -4855,11 +4855,11 @@ def vqdmulhq_s16(a: Value, b: Value) -> Vec:
 def vqdmulhq_s32(a: Value, b: Value) -> Vec:
     """Multiply as fixed-point fractions of 2^31, rounded down, and saturate."""
 def vqdmulhs_lane_s32(a: Value | int, b: Value, lane: int) -> Vec:
-    """Multiply as fixed-point fractions of 2^31, rounded down, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply as fixed-point fractions of 2^31, rounded down, and saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqdmulhs_laneq_s32(a: Value | int, b: Value, lane: int) -> Vec:
-    """Multiply as fixed-point fractions of 2^31, rounded down, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply as fixed-point fractions of 2^31, rounded down, and saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqdmulhs_s32(a: Value | int, b: Value | int) -> Vec:
-    """Multiply as fixed-point fractions of 2^31, rounded down, and saturate. In this form, one number stands for all the lanes."""
+    """Multiply as fixed-point fractions of 2^31, rounded down, and saturate. This form is for scalars."""
 def vqdmull_high_lane_s16(a: Value, b: Value, lane: int) -> Vec:
     """Double each product, as a fixed-point fraction of 32 bits, and saturate. Narrow operands give only their high halves. The last factor is one chosen lane, the same for every lane."""
 def vqdmull_high_lane_s32(a: Value, b: Value, lane: int) -> Vec:
@@ -4893,17 +4893,17 @@ def vqdmull_s16(a: Value, b: Value) -> Vec:
 def vqdmull_s32(a: Value, b: Value) -> Vec:
     """Double each product, as a fixed-point fraction of 64 bits, and saturate."""
 def vqdmullh_lane_s16(a: Value | int, b: Value, lane: int) -> Vec:
-    """Double each product, as a fixed-point fraction of 32 bits, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Double each product, as a fixed-point fraction of 32 bits, and saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqdmullh_laneq_s16(a: Value | int, b: Value, lane: int) -> Vec:
-    """Double each product, as a fixed-point fraction of 32 bits, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Double each product, as a fixed-point fraction of 32 bits, and saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqdmullh_s16(a: Value | int, b: Value | int) -> Vec:
-    """Double each product, as a fixed-point fraction of 32 bits, and saturate. In this form, one number stands for all the lanes."""
+    """Double each product, as a fixed-point fraction of 32 bits, and saturate. This form is for scalars."""
 def vqdmulls_lane_s32(a: Value | int, b: Value, lane: int) -> Vec:
-    """Double each product, as a fixed-point fraction of 64 bits, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Double each product, as a fixed-point fraction of 64 bits, and saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqdmulls_laneq_s32(a: Value | int, b: Value, lane: int) -> Vec:
-    """Double each product, as a fixed-point fraction of 64 bits, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Double each product, as a fixed-point fraction of 64 bits, and saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqdmulls_s32(a: Value | int, b: Value | int) -> Vec:
-    """Double each product, as a fixed-point fraction of 64 bits, and saturate. In this form, one number stands for all the lanes."""
+    """Double each product, as a fixed-point fraction of 64 bits, and saturate. This form is for scalars."""
 def vqmovn_high_s16(low: Value, a: Value) -> Vec:
     """Narrow the lanes to i8, and saturate: a number that does not fit stops at the limit. The results go above the lanes of the first register."""
 def vqmovn_high_s32(low: Value, a: Value) -> Vec:
@@ -4929,17 +4929,17 @@ def vqmovn_u32(a: Value) -> Vec:
 def vqmovn_u64(a: Value) -> Vec:
     """Narrow the lanes to u32, and saturate: a number that does not fit stops at the limit."""
 def vqmovnd_s64(a: Value | int) -> Vec:
-    """Narrow the lanes to i32, and saturate: a number that does not fit stops at the limit. In this form, one number stands for all the lanes."""
+    """Narrow the lanes to i32, and saturate: a number that does not fit stops at the limit. This form is for scalars."""
 def vqmovnd_u64(a: Value | int) -> Vec:
-    """Narrow the lanes to u32, and saturate: a number that does not fit stops at the limit. In this form, one number stands for all the lanes."""
+    """Narrow the lanes to u32, and saturate: a number that does not fit stops at the limit. This form is for scalars."""
 def vqmovnh_s16(a: Value | int) -> Vec:
-    """Narrow the lanes to i8, and saturate: a number that does not fit stops at the limit. In this form, one number stands for all the lanes."""
+    """Narrow the lanes to i8, and saturate: a number that does not fit stops at the limit. This form is for scalars."""
 def vqmovnh_u16(a: Value | int) -> Vec:
-    """Narrow the lanes to u8, and saturate: a number that does not fit stops at the limit. In this form, one number stands for all the lanes."""
+    """Narrow the lanes to u8, and saturate: a number that does not fit stops at the limit. This form is for scalars."""
 def vqmovns_s32(a: Value | int) -> Vec:
-    """Narrow the lanes to i16, and saturate: a number that does not fit stops at the limit. In this form, one number stands for all the lanes."""
+    """Narrow the lanes to i16, and saturate: a number that does not fit stops at the limit. This form is for scalars."""
 def vqmovns_u32(a: Value | int) -> Vec:
-    """Narrow the lanes to u16, and saturate: a number that does not fit stops at the limit. In this form, one number stands for all the lanes."""
+    """Narrow the lanes to u16, and saturate: a number that does not fit stops at the limit. This form is for scalars."""
 def vqmovun_high_s16(low: Value, a: Value) -> Vec:
     """Narrow the lanes to u8, and saturate: a number that does not fit stops at the limit. The results go above the lanes of the first register."""
 def vqmovun_high_s32(low: Value, a: Value) -> Vec:
@@ -4953,11 +4953,11 @@ def vqmovun_s32(a: Value) -> Vec:
 def vqmovun_s64(a: Value) -> Vec:
     """Narrow the lanes to u32, and saturate: a number that does not fit stops at the limit."""
 def vqmovund_s64(a: Value | int) -> Vec:
-    """Narrow the lanes to u32, and saturate: a number that does not fit stops at the limit. In this form, one number stands for all the lanes."""
+    """Narrow the lanes to u32, and saturate: a number that does not fit stops at the limit. This form is for scalars."""
 def vqmovunh_s16(a: Value | int) -> Vec:
-    """Narrow the lanes to u8, and saturate: a number that does not fit stops at the limit. In this form, one number stands for all the lanes."""
+    """Narrow the lanes to u8, and saturate: a number that does not fit stops at the limit. This form is for scalars."""
 def vqmovuns_s32(a: Value | int) -> Vec:
-    """Narrow the lanes to u16, and saturate: a number that does not fit stops at the limit. In this form, one number stands for all the lanes."""
+    """Narrow the lanes to u16, and saturate: a number that does not fit stops at the limit. This form is for scalars."""
 def vqneg_s16(a: Value) -> Vec:
     """Change the sign of each lane, and saturate: the lowest number becomes the highest."""
 def vqneg_s32(a: Value) -> Vec:
@@ -4967,11 +4967,11 @@ def vqneg_s64(a: Value) -> Vec:
 def vqneg_s8(a: Value) -> Vec:
     """Change the sign of each lane, and saturate: the lowest number becomes the highest."""
 def vqnegb_s8(a: Value | int) -> Vec:
-    """Change the sign of each lane, and saturate: the lowest number becomes the highest. In this form, one number stands for all the lanes."""
+    """Change the sign of each lane, and saturate: the lowest number becomes the highest. This form is for scalars."""
 def vqnegd_s64(a: Value | int) -> Vec:
-    """Change the sign of each lane, and saturate: the lowest number becomes the highest. In this form, one number stands for all the lanes."""
+    """Change the sign of each lane, and saturate: the lowest number becomes the highest. This form is for scalars."""
 def vqnegh_s16(a: Value | int) -> Vec:
-    """Change the sign of each lane, and saturate: the lowest number becomes the highest. In this form, one number stands for all the lanes."""
+    """Change the sign of each lane, and saturate: the lowest number becomes the highest. This form is for scalars."""
 def vqnegq_s16(a: Value) -> Vec:
     """Change the sign of each lane, and saturate: the lowest number becomes the highest."""
 def vqnegq_s32(a: Value) -> Vec:
@@ -4981,7 +4981,7 @@ def vqnegq_s64(a: Value) -> Vec:
 def vqnegq_s8(a: Value) -> Vec:
     """Change the sign of each lane, and saturate: the lowest number becomes the highest."""
 def vqnegs_s32(a: Value | int) -> Vec:
-    """Change the sign of each lane, and saturate: the lowest number becomes the highest. In this form, one number stands for all the lanes."""
+    """Change the sign of each lane, and saturate: the lowest number becomes the highest. This form is for scalars."""
 def vqrdmlah_lane_s16(a: Value, b: Value, c: Value, lane: int) -> Vec:
     """Multiply as fractions of 2^15, add to the first operand, round, and saturate. The last factor is one chosen lane, the same for every lane."""
 def vqrdmlah_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
@@ -4995,11 +4995,11 @@ def vqrdmlah_s16(a: Value, b: Value, c: Value) -> Vec:
 def vqrdmlah_s32(a: Value, b: Value, c: Value) -> Vec:
     """Multiply as fractions of 2^31, add to the first operand, round, and saturate."""
 def vqrdmlahh_lane_s16(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
-    """Multiply as fractions of 2^15, add to the first operand, round, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply as fractions of 2^15, add to the first operand, round, and saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqrdmlahh_laneq_s16(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
-    """Multiply as fractions of 2^15, add to the first operand, round, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply as fractions of 2^15, add to the first operand, round, and saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqrdmlahh_s16(a: Value | int, b: Value | int, c: Value | int) -> Vec:
-    """Multiply as fractions of 2^15, add to the first operand, round, and saturate. In this form, one number stands for all the lanes."""
+    """Multiply as fractions of 2^15, add to the first operand, round, and saturate. This form is for scalars."""
 def vqrdmlahq_lane_s16(a: Value, b: Value, c: Value, lane: int) -> Vec:
     """Multiply as fractions of 2^15, add to the first operand, round, and saturate. The last factor is one chosen lane, the same for every lane."""
 def vqrdmlahq_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
@@ -5013,11 +5013,11 @@ def vqrdmlahq_s16(a: Value, b: Value, c: Value) -> Vec:
 def vqrdmlahq_s32(a: Value, b: Value, c: Value) -> Vec:
     """Multiply as fractions of 2^31, add to the first operand, round, and saturate."""
 def vqrdmlahs_lane_s32(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
-    """Multiply as fractions of 2^31, add to the first operand, round, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply as fractions of 2^31, add to the first operand, round, and saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqrdmlahs_laneq_s32(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
-    """Multiply as fractions of 2^31, add to the first operand, round, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply as fractions of 2^31, add to the first operand, round, and saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqrdmlahs_s32(a: Value | int, b: Value | int, c: Value | int) -> Vec:
-    """Multiply as fractions of 2^31, add to the first operand, round, and saturate. In this form, one number stands for all the lanes."""
+    """Multiply as fractions of 2^31, add to the first operand, round, and saturate. This form is for scalars."""
 def vqrdmlsh_lane_s16(a: Value, b: Value, c: Value, lane: int) -> Vec:
     """Multiply as fractions of 2^15, subtract from the first operand, round, and saturate. The last factor is one chosen lane, the same for every lane."""
 def vqrdmlsh_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
@@ -5031,11 +5031,11 @@ def vqrdmlsh_s16(a: Value, b: Value, c: Value) -> Vec:
 def vqrdmlsh_s32(a: Value, b: Value, c: Value) -> Vec:
     """Multiply as fractions of 2^31, subtract from the first operand, round, and saturate."""
 def vqrdmlshh_lane_s16(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
-    """Multiply as fractions of 2^15, subtract from the first operand, round, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply as fractions of 2^15, subtract from the first operand, round, and saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqrdmlshh_laneq_s16(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
-    """Multiply as fractions of 2^15, subtract from the first operand, round, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply as fractions of 2^15, subtract from the first operand, round, and saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqrdmlshh_s16(a: Value | int, b: Value | int, c: Value | int) -> Vec:
-    """Multiply as fractions of 2^15, subtract from the first operand, round, and saturate. In this form, one number stands for all the lanes."""
+    """Multiply as fractions of 2^15, subtract from the first operand, round, and saturate. This form is for scalars."""
 def vqrdmlshq_lane_s16(a: Value, b: Value, c: Value, lane: int) -> Vec:
     """Multiply as fractions of 2^15, subtract from the first operand, round, and saturate. The last factor is one chosen lane, the same for every lane."""
 def vqrdmlshq_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
@@ -5049,11 +5049,11 @@ def vqrdmlshq_s16(a: Value, b: Value, c: Value) -> Vec:
 def vqrdmlshq_s32(a: Value, b: Value, c: Value) -> Vec:
     """Multiply as fractions of 2^31, subtract from the first operand, round, and saturate."""
 def vqrdmlshs_lane_s32(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
-    """Multiply as fractions of 2^31, subtract from the first operand, round, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply as fractions of 2^31, subtract from the first operand, round, and saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqrdmlshs_laneq_s32(a: Value | int, b: Value | int, c: Value, lane: int) -> Vec:
-    """Multiply as fractions of 2^31, subtract from the first operand, round, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply as fractions of 2^31, subtract from the first operand, round, and saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqrdmlshs_s32(a: Value | int, b: Value | int, c: Value | int) -> Vec:
-    """Multiply as fractions of 2^31, subtract from the first operand, round, and saturate. In this form, one number stands for all the lanes."""
+    """Multiply as fractions of 2^31, subtract from the first operand, round, and saturate. This form is for scalars."""
 def vqrdmulh_lane_s16(a: Value, b: Value, lane: int) -> Vec:
     """Multiply as fixed-point fractions of 2^15, rounded to nearest, and saturate. The last factor is one chosen lane, the same for every lane."""
 def vqrdmulh_lane_s32(a: Value, b: Value, lane: int) -> Vec:
@@ -5071,11 +5071,11 @@ def vqrdmulh_s16(a: Value, b: Value) -> Vec:
 def vqrdmulh_s32(a: Value, b: Value) -> Vec:
     """Multiply as fixed-point fractions of 2^31, rounded to nearest, and saturate."""
 def vqrdmulhh_lane_s16(a: Value | int, b: Value, lane: int) -> Vec:
-    """Multiply as fixed-point fractions of 2^15, rounded to nearest, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply as fixed-point fractions of 2^15, rounded to nearest, and saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqrdmulhh_laneq_s16(a: Value | int, b: Value, lane: int) -> Vec:
-    """Multiply as fixed-point fractions of 2^15, rounded to nearest, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply as fixed-point fractions of 2^15, rounded to nearest, and saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqrdmulhh_s16(a: Value | int, b: Value | int) -> Vec:
-    """Multiply as fixed-point fractions of 2^15, rounded to nearest, and saturate. In this form, one number stands for all the lanes."""
+    """Multiply as fixed-point fractions of 2^15, rounded to nearest, and saturate. This form is for scalars."""
 def vqrdmulhq_lane_s16(a: Value, b: Value, lane: int) -> Vec:
     """Multiply as fixed-point fractions of 2^15, rounded to nearest, and saturate. The last factor is one chosen lane, the same for every lane."""
 def vqrdmulhq_lane_s32(a: Value, b: Value, lane: int) -> Vec:
@@ -5093,11 +5093,11 @@ def vqrdmulhq_s16(a: Value, b: Value) -> Vec:
 def vqrdmulhq_s32(a: Value, b: Value) -> Vec:
     """Multiply as fixed-point fractions of 2^31, rounded to nearest, and saturate."""
 def vqrdmulhs_lane_s32(a: Value | int, b: Value, lane: int) -> Vec:
-    """Multiply as fixed-point fractions of 2^31, rounded to nearest, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply as fixed-point fractions of 2^31, rounded to nearest, and saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqrdmulhs_laneq_s32(a: Value | int, b: Value, lane: int) -> Vec:
-    """Multiply as fixed-point fractions of 2^31, rounded to nearest, and saturate. In this form, one number stands for all the lanes. The last factor is one chosen lane, the same for every lane."""
+    """Multiply as fixed-point fractions of 2^31, rounded to nearest, and saturate. This form is for scalars. The last factor is one chosen lane, the same for every lane."""
 def vqrdmulhs_s32(a: Value | int, b: Value | int) -> Vec:
-    """Multiply as fixed-point fractions of 2^31, rounded to nearest, and saturate. In this form, one number stands for all the lanes."""
+    """Multiply as fixed-point fractions of 2^31, rounded to nearest, and saturate. This form is for scalars."""
 def vqrshl_s16(a: Value, counts: Value) -> Vec:
     """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest."""
 def vqrshl_s32(a: Value, counts: Value) -> Vec:
@@ -5115,17 +5115,17 @@ def vqrshl_u64(a: Value, counts: Value) -> Vec:
 def vqrshl_u8(a: Value, counts: Value) -> Vec:
     """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest."""
 def vqrshlb_s8(a: Value | int, counts: Value | int) -> Vec:
-    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. In this form, one number stands for all the lanes."""
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. This form is for scalars."""
 def vqrshlb_u8(a: Value | int, counts: Value | int) -> Vec:
-    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. In this form, one number stands for all the lanes."""
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. This form is for scalars."""
 def vqrshld_s64(a: Value | int, counts: Value | int) -> Vec:
-    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. In this form, one number stands for all the lanes."""
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. This form is for scalars."""
 def vqrshld_u64(a: Value | int, counts: Value | int) -> Vec:
-    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. In this form, one number stands for all the lanes."""
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. This form is for scalars."""
 def vqrshlh_s16(a: Value | int, counts: Value | int) -> Vec:
-    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. In this form, one number stands for all the lanes."""
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. This form is for scalars."""
 def vqrshlh_u16(a: Value | int, counts: Value | int) -> Vec:
-    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. In this form, one number stands for all the lanes."""
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. This form is for scalars."""
 def vqrshlq_s16(a: Value, counts: Value) -> Vec:
     """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest."""
 def vqrshlq_s32(a: Value, counts: Value) -> Vec:
@@ -5143,9 +5143,9 @@ def vqrshlq_u64(a: Value, counts: Value) -> Vec:
 def vqrshlq_u8(a: Value, counts: Value) -> Vec:
     """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest."""
 def vqrshls_s32(a: Value | int, counts: Value | int) -> Vec:
-    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. In this form, one number stands for all the lanes."""
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. This form is for scalars."""
 def vqrshls_u32(a: Value | int, counts: Value | int) -> Vec:
-    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. In this form, one number stands for all the lanes."""
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded to nearest. This form is for scalars."""
 def vqrshrn_high_n_s16(low: Value, a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded to nearest, then narrow them to i8 and saturate. The results go above the lanes of the first register."""
 def vqrshrn_high_n_s32(low: Value, a: Value, n: int) -> Vec:
@@ -5171,17 +5171,17 @@ def vqrshrn_n_u32(a: Value, n: int) -> Vec:
 def vqrshrn_n_u64(a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded to nearest, then narrow them to u32 and saturate."""
 def vqrshrnd_n_s64(a: Value | int, n: int) -> Vec:
-    """Shift the lanes right by n bits, rounded to nearest, then narrow them to i32 and saturate. In this form, one number stands for all the lanes."""
+    """Shift the lanes right by n bits, rounded to nearest, then narrow them to i32 and saturate. This form is for scalars."""
 def vqrshrnd_n_u64(a: Value | int, n: int) -> Vec:
-    """Shift the lanes right by n bits, rounded to nearest, then narrow them to u32 and saturate. In this form, one number stands for all the lanes."""
+    """Shift the lanes right by n bits, rounded to nearest, then narrow them to u32 and saturate. This form is for scalars."""
 def vqrshrnh_n_s16(a: Value | int, n: int) -> Vec:
-    """Shift the lanes right by n bits, rounded to nearest, then narrow them to i8 and saturate. In this form, one number stands for all the lanes."""
+    """Shift the lanes right by n bits, rounded to nearest, then narrow them to i8 and saturate. This form is for scalars."""
 def vqrshrnh_n_u16(a: Value | int, n: int) -> Vec:
-    """Shift the lanes right by n bits, rounded to nearest, then narrow them to u8 and saturate. In this form, one number stands for all the lanes."""
+    """Shift the lanes right by n bits, rounded to nearest, then narrow them to u8 and saturate. This form is for scalars."""
 def vqrshrns_n_s32(a: Value | int, n: int) -> Vec:
-    """Shift the lanes right by n bits, rounded to nearest, then narrow them to i16 and saturate. In this form, one number stands for all the lanes."""
+    """Shift the lanes right by n bits, rounded to nearest, then narrow them to i16 and saturate. This form is for scalars."""
 def vqrshrns_n_u32(a: Value | int, n: int) -> Vec:
-    """Shift the lanes right by n bits, rounded to nearest, then narrow them to u16 and saturate. In this form, one number stands for all the lanes."""
+    """Shift the lanes right by n bits, rounded to nearest, then narrow them to u16 and saturate. This form is for scalars."""
 def vqrshrun_high_n_s16(low: Value, a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded to nearest, then narrow them to u8 and saturate. The results go above the lanes of the first register."""
 def vqrshrun_high_n_s32(low: Value, a: Value, n: int) -> Vec:
@@ -5195,11 +5195,11 @@ def vqrshrun_n_s32(a: Value, n: int) -> Vec:
 def vqrshrun_n_s64(a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded to nearest, then narrow them to u32 and saturate."""
 def vqrshrund_n_s64(a: Value | int, n: int) -> Vec:
-    """Shift the lanes right by n bits, rounded to nearest, then narrow them to u32 and saturate. In this form, one number stands for all the lanes."""
+    """Shift the lanes right by n bits, rounded to nearest, then narrow them to u32 and saturate. This form is for scalars."""
 def vqrshrunh_n_s16(a: Value | int, n: int) -> Vec:
-    """Shift the lanes right by n bits, rounded to nearest, then narrow them to u8 and saturate. In this form, one number stands for all the lanes."""
+    """Shift the lanes right by n bits, rounded to nearest, then narrow them to u8 and saturate. This form is for scalars."""
 def vqrshruns_n_s32(a: Value | int, n: int) -> Vec:
-    """Shift the lanes right by n bits, rounded to nearest, then narrow them to u16 and saturate. In this form, one number stands for all the lanes."""
+    """Shift the lanes right by n bits, rounded to nearest, then narrow them to u16 and saturate. This form is for scalars."""
 def vqshl_n_s16(a: Value, n: int) -> Vec:
     """Shift each lane left by n bits, and saturate: a result outside -32768 to 32767 stops at the limit."""
 def vqshl_n_s32(a: Value, n: int) -> Vec:
@@ -5233,29 +5233,29 @@ def vqshl_u64(a: Value, counts: Value) -> Vec:
 def vqshl_u8(a: Value, counts: Value) -> Vec:
     """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down."""
 def vqshlb_n_s8(a: Value | int, n: int) -> Vec:
-    """Shift each lane left by n bits, and saturate: a result outside -128 to 127 stops at the limit. In this form, one number stands for all the lanes."""
+    """Shift each lane left by n bits, and saturate: a result outside -128 to 127 stops at the limit. This form is for scalars."""
 def vqshlb_n_u8(a: Value | int, n: int) -> Vec:
-    """Shift each lane left by n bits, and saturate: a result outside 0 to 255 stops at the limit. In this form, one number stands for all the lanes."""
+    """Shift each lane left by n bits, and saturate: a result outside 0 to 255 stops at the limit. This form is for scalars."""
 def vqshlb_s8(a: Value | int, counts: Value | int) -> Vec:
-    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. In this form, one number stands for all the lanes."""
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. This form is for scalars."""
 def vqshlb_u8(a: Value | int, counts: Value | int) -> Vec:
-    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. In this form, one number stands for all the lanes."""
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. This form is for scalars."""
 def vqshld_n_s64(a: Value | int, n: int) -> Vec:
-    """Shift each lane left by n bits, and saturate: a result outside the range of i64 stops at the limit. In this form, one number stands for all the lanes."""
+    """Shift each lane left by n bits, and saturate: a result outside the range of i64 stops at the limit. This form is for scalars."""
 def vqshld_n_u64(a: Value | int, n: int) -> Vec:
-    """Shift each lane left by n bits, and saturate: a result outside the range of u64 stops at the limit. In this form, one number stands for all the lanes."""
+    """Shift each lane left by n bits, and saturate: a result outside the range of u64 stops at the limit. This form is for scalars."""
 def vqshld_s64(a: Value | int, counts: Value | int) -> Vec:
-    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. In this form, one number stands for all the lanes."""
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. This form is for scalars."""
 def vqshld_u64(a: Value | int, counts: Value | int) -> Vec:
-    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. In this form, one number stands for all the lanes."""
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. This form is for scalars."""
 def vqshlh_n_s16(a: Value | int, n: int) -> Vec:
-    """Shift each lane left by n bits, and saturate: a result outside -32768 to 32767 stops at the limit. In this form, one number stands for all the lanes."""
+    """Shift each lane left by n bits, and saturate: a result outside -32768 to 32767 stops at the limit. This form is for scalars."""
 def vqshlh_n_u16(a: Value | int, n: int) -> Vec:
-    """Shift each lane left by n bits, and saturate: a result outside 0 to 65535 stops at the limit. In this form, one number stands for all the lanes."""
+    """Shift each lane left by n bits, and saturate: a result outside 0 to 65535 stops at the limit. This form is for scalars."""
 def vqshlh_s16(a: Value | int, counts: Value | int) -> Vec:
-    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. In this form, one number stands for all the lanes."""
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. This form is for scalars."""
 def vqshlh_u16(a: Value | int, counts: Value | int) -> Vec:
-    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. In this form, one number stands for all the lanes."""
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. This form is for scalars."""
 def vqshlq_n_s16(a: Value, n: int) -> Vec:
     """Shift each lane left by n bits, and saturate: a result outside -32768 to 32767 stops at the limit."""
 def vqshlq_n_s32(a: Value, n: int) -> Vec:
@@ -5289,13 +5289,13 @@ def vqshlq_u64(a: Value, counts: Value) -> Vec:
 def vqshlq_u8(a: Value, counts: Value) -> Vec:
     """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down."""
 def vqshls_n_s32(a: Value | int, n: int) -> Vec:
-    """Shift each lane left by n bits, and saturate: a result outside the range of i32 stops at the limit. In this form, one number stands for all the lanes."""
+    """Shift each lane left by n bits, and saturate: a result outside the range of i32 stops at the limit. This form is for scalars."""
 def vqshls_n_u32(a: Value | int, n: int) -> Vec:
-    """Shift each lane left by n bits, and saturate: a result outside the range of u32 stops at the limit. In this form, one number stands for all the lanes."""
+    """Shift each lane left by n bits, and saturate: a result outside the range of u32 stops at the limit. This form is for scalars."""
 def vqshls_s32(a: Value | int, counts: Value | int) -> Vec:
-    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. In this form, one number stands for all the lanes."""
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. This form is for scalars."""
 def vqshls_u32(a: Value | int, counts: Value | int) -> Vec:
-    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. In this form, one number stands for all the lanes."""
+    """Shift each lane left by its own count, and saturate; a negative count goes right, rounded down. This form is for scalars."""
 def vqshlu_n_s16(a: Value, n: int) -> Vec:
     """Shift each signed lane left by n bits, and saturate to u16: a negative lane gives 0."""
 def vqshlu_n_s32(a: Value, n: int) -> Vec:
@@ -5305,11 +5305,11 @@ def vqshlu_n_s64(a: Value, n: int) -> Vec:
 def vqshlu_n_s8(a: Value, n: int) -> Vec:
     """Shift each signed lane left by n bits, and saturate to u8: a negative lane gives 0."""
 def vqshlub_n_s8(a: Value | int, n: int) -> Vec:
-    """Shift each signed lane left by n bits, and saturate to u8: a negative lane gives 0. In this form, one number stands for all the lanes."""
+    """Shift each signed lane left by n bits, and saturate to u8: a negative lane gives 0. This form is for scalars."""
 def vqshlud_n_s64(a: Value | int, n: int) -> Vec:
-    """Shift each signed lane left by n bits, and saturate to u64: a negative lane gives 0. In this form, one number stands for all the lanes."""
+    """Shift each signed lane left by n bits, and saturate to u64: a negative lane gives 0. This form is for scalars."""
 def vqshluh_n_s16(a: Value | int, n: int) -> Vec:
-    """Shift each signed lane left by n bits, and saturate to u16: a negative lane gives 0. In this form, one number stands for all the lanes."""
+    """Shift each signed lane left by n bits, and saturate to u16: a negative lane gives 0. This form is for scalars."""
 def vqshluq_n_s16(a: Value, n: int) -> Vec:
     """Shift each signed lane left by n bits, and saturate to u16: a negative lane gives 0."""
 def vqshluq_n_s32(a: Value, n: int) -> Vec:
@@ -5319,7 +5319,7 @@ def vqshluq_n_s64(a: Value, n: int) -> Vec:
 def vqshluq_n_s8(a: Value, n: int) -> Vec:
     """Shift each signed lane left by n bits, and saturate to u8: a negative lane gives 0."""
 def vqshlus_n_s32(a: Value | int, n: int) -> Vec:
-    """Shift each signed lane left by n bits, and saturate to u32: a negative lane gives 0. In this form, one number stands for all the lanes."""
+    """Shift each signed lane left by n bits, and saturate to u32: a negative lane gives 0. This form is for scalars."""
 def vqshrn_high_n_s16(low: Value, a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded down, then narrow them to i8 and saturate. The results go above the lanes of the first register."""
 def vqshrn_high_n_s32(low: Value, a: Value, n: int) -> Vec:
@@ -5345,17 +5345,17 @@ def vqshrn_n_u32(a: Value, n: int) -> Vec:
 def vqshrn_n_u64(a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded down, then narrow them to u32 and saturate."""
 def vqshrnd_n_s64(a: Value | int, n: int) -> Vec:
-    """Shift the lanes right by n bits, rounded down, then narrow them to i32 and saturate. In this form, one number stands for all the lanes."""
+    """Shift the lanes right by n bits, rounded down, then narrow them to i32 and saturate. This form is for scalars."""
 def vqshrnd_n_u64(a: Value | int, n: int) -> Vec:
-    """Shift the lanes right by n bits, rounded down, then narrow them to u32 and saturate. In this form, one number stands for all the lanes."""
+    """Shift the lanes right by n bits, rounded down, then narrow them to u32 and saturate. This form is for scalars."""
 def vqshrnh_n_s16(a: Value | int, n: int) -> Vec:
-    """Shift the lanes right by n bits, rounded down, then narrow them to i8 and saturate. In this form, one number stands for all the lanes."""
+    """Shift the lanes right by n bits, rounded down, then narrow them to i8 and saturate. This form is for scalars."""
 def vqshrnh_n_u16(a: Value | int, n: int) -> Vec:
-    """Shift the lanes right by n bits, rounded down, then narrow them to u8 and saturate. In this form, one number stands for all the lanes."""
+    """Shift the lanes right by n bits, rounded down, then narrow them to u8 and saturate. This form is for scalars."""
 def vqshrns_n_s32(a: Value | int, n: int) -> Vec:
-    """Shift the lanes right by n bits, rounded down, then narrow them to i16 and saturate. In this form, one number stands for all the lanes."""
+    """Shift the lanes right by n bits, rounded down, then narrow them to i16 and saturate. This form is for scalars."""
 def vqshrns_n_u32(a: Value | int, n: int) -> Vec:
-    """Shift the lanes right by n bits, rounded down, then narrow them to u16 and saturate. In this form, one number stands for all the lanes."""
+    """Shift the lanes right by n bits, rounded down, then narrow them to u16 and saturate. This form is for scalars."""
 def vqshrun_high_n_s16(low: Value, a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded down, then narrow them to u8 and saturate. The results go above the lanes of the first register."""
 def vqshrun_high_n_s32(low: Value, a: Value, n: int) -> Vec:
@@ -5369,11 +5369,11 @@ def vqshrun_n_s32(a: Value, n: int) -> Vec:
 def vqshrun_n_s64(a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded down, then narrow them to u32 and saturate."""
 def vqshrund_n_s64(a: Value | int, n: int) -> Vec:
-    """Shift the lanes right by n bits, rounded down, then narrow them to u32 and saturate. In this form, one number stands for all the lanes."""
+    """Shift the lanes right by n bits, rounded down, then narrow them to u32 and saturate. This form is for scalars."""
 def vqshrunh_n_s16(a: Value | int, n: int) -> Vec:
-    """Shift the lanes right by n bits, rounded down, then narrow them to u8 and saturate. In this form, one number stands for all the lanes."""
+    """Shift the lanes right by n bits, rounded down, then narrow them to u8 and saturate. This form is for scalars."""
 def vqshruns_n_s32(a: Value | int, n: int) -> Vec:
-    """Shift the lanes right by n bits, rounded down, then narrow them to u16 and saturate. In this form, one number stands for all the lanes."""
+    """Shift the lanes right by n bits, rounded down, then narrow them to u16 and saturate. This form is for scalars."""
 def vqsub_s16(a: Value, b: Value) -> Vec:
     """Subtract, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit."""
 def vqsub_s32(a: Value, b: Value) -> Vec:
@@ -5391,17 +5391,17 @@ def vqsub_u64(a: Value, b: Value) -> Vec:
 def vqsub_u8(a: Value, b: Value) -> Vec:
     """Subtract, lane by lane, and saturate: a result outside 0 to 255 stops at the limit."""
 def vqsubb_s8(a: Value | int, b: Value | int) -> Vec:
-    """Subtract, lane by lane, and saturate: a result outside -128 to 127 stops at the limit. In this form, one number stands for all the lanes."""
+    """Subtract, lane by lane, and saturate: a result outside -128 to 127 stops at the limit. This form is for scalars."""
 def vqsubb_u8(a: Value | int, b: Value | int) -> Vec:
-    """Subtract, lane by lane, and saturate: a result outside 0 to 255 stops at the limit. In this form, one number stands for all the lanes."""
+    """Subtract, lane by lane, and saturate: a result outside 0 to 255 stops at the limit. This form is for scalars."""
 def vqsubd_s64(a: Value | int, b: Value | int) -> Vec:
-    """Subtract, lane by lane, and saturate: a result outside the range of i64 stops at the limit. In this form, one number stands for all the lanes."""
+    """Subtract, lane by lane, and saturate: a result outside the range of i64 stops at the limit. This form is for scalars."""
 def vqsubd_u64(a: Value | int, b: Value | int) -> Vec:
-    """Subtract, lane by lane, and saturate: a result outside the range of u64 stops at the limit. In this form, one number stands for all the lanes."""
+    """Subtract, lane by lane, and saturate: a result outside the range of u64 stops at the limit. This form is for scalars."""
 def vqsubh_s16(a: Value | int, b: Value | int) -> Vec:
-    """Subtract, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit. In this form, one number stands for all the lanes."""
+    """Subtract, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit. This form is for scalars."""
 def vqsubh_u16(a: Value | int, b: Value | int) -> Vec:
-    """Subtract, lane by lane, and saturate: a result outside 0 to 65535 stops at the limit. In this form, one number stands for all the lanes."""
+    """Subtract, lane by lane, and saturate: a result outside 0 to 65535 stops at the limit. This form is for scalars."""
 def vqsubq_s16(a: Value, b: Value) -> Vec:
     """Subtract, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit."""
 def vqsubq_s32(a: Value, b: Value) -> Vec:
@@ -5419,9 +5419,9 @@ def vqsubq_u64(a: Value, b: Value) -> Vec:
 def vqsubq_u8(a: Value, b: Value) -> Vec:
     """Subtract, lane by lane, and saturate: a result outside 0 to 255 stops at the limit."""
 def vqsubs_s32(a: Value | int, b: Value | int) -> Vec:
-    """Subtract, lane by lane, and saturate: a result outside the range of i32 stops at the limit. In this form, one number stands for all the lanes."""
+    """Subtract, lane by lane, and saturate: a result outside the range of i32 stops at the limit. This form is for scalars."""
 def vqsubs_u32(a: Value | int, b: Value | int) -> Vec:
-    """Subtract, lane by lane, and saturate: a result outside the range of u32 stops at the limit. In this form, one number stands for all the lanes."""
+    """Subtract, lane by lane, and saturate: a result outside the range of u32 stops at the limit. This form is for scalars."""
 def vqtbl1_p8(table: Value, idx: Value) -> Vec:
     """Look each index up in a table of 16 bytes; an index past the end gives 0."""
 def vqtbl1_s8(table: Value, idx: Value) -> Vec:
@@ -5565,9 +5565,9 @@ def vrecpe_f64(a: Value) -> Vec:
 def vrecpe_u32(a: Value) -> Vec:
     """Estimate 1/x in fixed point, for a fraction x of 2^32; below 1/2 it gives all ones."""
 def vrecped_f64(a: Value | float) -> Vec:
-    """Estimate the reciprocal of each lane, to about 8 bits. In this form, one number stands for all the lanes."""
+    """Estimate the reciprocal of each lane, to about 8 bits. This form is for scalars."""
 def vrecpeh_f16(a: Value | float) -> Vec:
-    """Estimate the reciprocal of each lane, to about 8 bits. In this form, one number stands for all the lanes."""
+    """Estimate the reciprocal of each lane, to about 8 bits. This form is for scalars."""
 def vrecpeq_f16(a: Value) -> Vec:
     """Estimate the reciprocal of each lane, to about 8 bits."""
 def vrecpeq_f32(a: Value) -> Vec:
@@ -5577,7 +5577,7 @@ def vrecpeq_f64(a: Value) -> Vec:
 def vrecpeq_u32(a: Value) -> Vec:
     """Estimate 1/x in fixed point, for a fraction x of 2^32; below 1/2 it gives all ones."""
 def vrecpes_f32(a: Value | float) -> Vec:
-    """Estimate the reciprocal of each lane, to about 8 bits. In this form, one number stands for all the lanes."""
+    """Estimate the reciprocal of each lane, to about 8 bits. This form is for scalars."""
 def vrecps_f16(a: Value, b: Value) -> Vec:
     """Give the factor by which one Newton step improves an estimate from vrecpe."""
 def vrecps_f32(a: Value, b: Value) -> Vec:
@@ -5585,9 +5585,9 @@ def vrecps_f32(a: Value, b: Value) -> Vec:
 def vrecps_f64(a: Value, b: Value) -> Vec:
     """Give the factor by which one Newton step improves an estimate from vrecpe."""
 def vrecpsd_f64(a: Value | float, b: Value | float) -> Vec:
-    """Give the factor by which one Newton step improves an estimate from vrecpe. In this form, one number stands for all the lanes."""
+    """Give the factor by which one Newton step improves an estimate from vrecpe. This form is for scalars."""
 def vrecpsh_f16(a: Value | float, b: Value | float) -> Vec:
-    """Give the factor by which one Newton step improves an estimate from vrecpe. In this form, one number stands for all the lanes."""
+    """Give the factor by which one Newton step improves an estimate from vrecpe. This form is for scalars."""
 def vrecpsq_f16(a: Value, b: Value) -> Vec:
     """Give the factor by which one Newton step improves an estimate from vrecpe."""
 def vrecpsq_f32(a: Value, b: Value) -> Vec:
@@ -5595,7 +5595,7 @@ def vrecpsq_f32(a: Value, b: Value) -> Vec:
 def vrecpsq_f64(a: Value, b: Value) -> Vec:
     """Give the factor by which one Newton step improves an estimate from vrecpe."""
 def vrecpss_f32(a: Value | float, b: Value | float) -> Vec:
-    """Give the factor by which one Newton step improves an estimate from vrecpe. In this form, one number stands for all the lanes."""
+    """Give the factor by which one Newton step improves an estimate from vrecpe. This form is for scalars."""
 def vrecpxd_f64(a: Value | float) -> Vec:
     """Flip the bits of a float's exponent and clear its fraction, for a factor that scales it."""
 def vrecpxh_f16(a: Value | float) -> Vec:
@@ -6647,7 +6647,7 @@ def vrnda_f32(a: Value) -> Vec:
 def vrnda_f64(a: Value) -> Vec:
     """Round each lane to nearest, ties away from zero, to a whole number that is still a float."""
 def vrndah_f16(a: Value | float) -> Vec:
-    """Round each lane to nearest, ties away from zero, to a whole number that is still a float. In this form, one number stands for all the lanes."""
+    """Round each lane to nearest, ties away from zero, to a whole number that is still a float. This form is for scalars."""
 def vrndaq_f16(a: Value) -> Vec:
     """Round each lane to nearest, ties away from zero, to a whole number that is still a float."""
 def vrndaq_f32(a: Value) -> Vec:
@@ -6655,7 +6655,7 @@ def vrndaq_f32(a: Value) -> Vec:
 def vrndaq_f64(a: Value) -> Vec:
     """Round each lane to nearest, ties away from zero, to a whole number that is still a float."""
 def vrndh_f16(a: Value | float) -> Vec:
-    """Round each lane towards zero, to a whole number that is still a float. In this form, one number stands for all the lanes."""
+    """Round each lane towards zero, to a whole number that is still a float. This form is for scalars."""
 def vrndi_f16(a: Value) -> Vec:
     """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float."""
 def vrndi_f32(a: Value) -> Vec:
@@ -6663,7 +6663,7 @@ def vrndi_f32(a: Value) -> Vec:
 def vrndi_f64(a: Value) -> Vec:
     """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float."""
 def vrndih_f16(a: Value | float) -> Vec:
-    """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float. In this form, one number stands for all the lanes."""
+    """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float. This form is for scalars."""
 def vrndiq_f16(a: Value) -> Vec:
     """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float."""
 def vrndiq_f32(a: Value) -> Vec:
@@ -6677,7 +6677,7 @@ def vrndm_f32(a: Value) -> Vec:
 def vrndm_f64(a: Value) -> Vec:
     """Round each lane down, to a whole number that is still a float."""
 def vrndmh_f16(a: Value | float) -> Vec:
-    """Round each lane down, to a whole number that is still a float. In this form, one number stands for all the lanes."""
+    """Round each lane down, to a whole number that is still a float. This form is for scalars."""
 def vrndmq_f16(a: Value) -> Vec:
     """Round each lane down, to a whole number that is still a float."""
 def vrndmq_f32(a: Value) -> Vec:
@@ -6691,7 +6691,7 @@ def vrndn_f32(a: Value) -> Vec:
 def vrndn_f64(a: Value) -> Vec:
     """Round each lane to nearest, ties to even, to a whole number that is still a float."""
 def vrndnh_f16(a: Value | float) -> Vec:
-    """Round each lane to nearest, ties to even, to a whole number that is still a float. In this form, one number stands for all the lanes."""
+    """Round each lane to nearest, ties to even, to a whole number that is still a float. This form is for scalars."""
 def vrndnq_f16(a: Value) -> Vec:
     """Round each lane to nearest, ties to even, to a whole number that is still a float."""
 def vrndnq_f32(a: Value) -> Vec:
@@ -6699,7 +6699,7 @@ def vrndnq_f32(a: Value) -> Vec:
 def vrndnq_f64(a: Value) -> Vec:
     """Round each lane to nearest, ties to even, to a whole number that is still a float."""
 def vrndns_f32(a: Value | float) -> Vec:
-    """Round each lane to nearest, ties to even, to a whole number that is still a float. In this form, one number stands for all the lanes."""
+    """Round each lane to nearest, ties to even, to a whole number that is still a float. This form is for scalars."""
 def vrndp_f16(a: Value) -> Vec:
     """Round each lane up, to a whole number that is still a float."""
 def vrndp_f32(a: Value) -> Vec:
@@ -6707,7 +6707,7 @@ def vrndp_f32(a: Value) -> Vec:
 def vrndp_f64(a: Value) -> Vec:
     """Round each lane up, to a whole number that is still a float."""
 def vrndph_f16(a: Value | float) -> Vec:
-    """Round each lane up, to a whole number that is still a float. In this form, one number stands for all the lanes."""
+    """Round each lane up, to a whole number that is still a float. This form is for scalars."""
 def vrndpq_f16(a: Value) -> Vec:
     """Round each lane up, to a whole number that is still a float."""
 def vrndpq_f32(a: Value) -> Vec:
@@ -6727,7 +6727,7 @@ def vrndx_f32(a: Value) -> Vec:
 def vrndx_f64(a: Value) -> Vec:
     """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float."""
 def vrndxh_f16(a: Value | float) -> Vec:
-    """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float. In this form, one number stands for all the lanes."""
+    """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float. This form is for scalars."""
 def vrndxq_f16(a: Value) -> Vec:
     """Round each lane in the current mode, which here is to nearest, to a whole number that is still a float."""
 def vrndxq_f32(a: Value) -> Vec:
@@ -6751,9 +6751,9 @@ def vrshl_u64(a: Value, counts: Value) -> Vec:
 def vrshl_u8(a: Value, counts: Value) -> Vec:
     """Shift each lane left by its own count; a negative count shifts right, rounded to nearest."""
 def vrshld_s64(a: Value | int, counts: Value | int) -> Vec:
-    """Shift each lane left by its own count; a negative count shifts right, rounded to nearest. In this form, one number stands for all the lanes."""
+    """Shift each lane left by its own count; a negative count shifts right, rounded to nearest. This form is for scalars."""
 def vrshld_u64(a: Value | int, counts: Value | int) -> Vec:
-    """Shift each lane left by its own count; a negative count shifts right, rounded to nearest. In this form, one number stands for all the lanes."""
+    """Shift each lane left by its own count; a negative count shifts right, rounded to nearest. This form is for scalars."""
 def vrshlq_s16(a: Value, counts: Value) -> Vec:
     """Shift each lane left by its own count; a negative count shifts right, rounded to nearest."""
 def vrshlq_s32(a: Value, counts: Value) -> Vec:
@@ -6787,9 +6787,9 @@ def vrshr_n_u64(a: Value, n: int) -> Vec:
 def vrshr_n_u8(a: Value, n: int) -> Vec:
     """Shift each lane right by n bits, rounded to nearest; zeros come in at the top."""
 def vrshrd_n_s64(a: Value | int, n: int) -> Vec:
-    """Shift each lane right by n bits, rounded to nearest; copies of the sign bit come in at the top. In this form, one number stands for all the lanes."""
+    """Shift each lane right by n bits, rounded to nearest; copies of the sign bit come in at the top. This form is for scalars."""
 def vrshrd_n_u64(a: Value | int, n: int) -> Vec:
-    """Shift each lane right by n bits, rounded to nearest; zeros come in at the top. In this form, one number stands for all the lanes."""
+    """Shift each lane right by n bits, rounded to nearest; zeros come in at the top. This form is for scalars."""
 def vrshrn_high_n_s16(low: Value, a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded to nearest, and narrow them to their low 8 bits. The results go above the lanes of the first register."""
 def vrshrn_high_n_s32(low: Value, a: Value, n: int) -> Vec:
@@ -6839,9 +6839,9 @@ def vrsqrte_f64(a: Value) -> Vec:
 def vrsqrte_u32(a: Value) -> Vec:
     """Estimate 1/√x in fixed point, for a fraction x of 2^32; below 1/4 it gives all ones."""
 def vrsqrted_f64(a: Value | float) -> Vec:
-    """Estimate the reciprocal of each lane's square root, to about 8 bits. In this form, one number stands for all the lanes."""
+    """Estimate the reciprocal of each lane's square root, to about 8 bits. This form is for scalars."""
 def vrsqrteh_f16(a: Value | float) -> Vec:
-    """Estimate the reciprocal of each lane's square root, to about 8 bits. In this form, one number stands for all the lanes."""
+    """Estimate the reciprocal of each lane's square root, to about 8 bits. This form is for scalars."""
 def vrsqrteq_f16(a: Value) -> Vec:
     """Estimate the reciprocal of each lane's square root, to about 8 bits."""
 def vrsqrteq_f32(a: Value) -> Vec:
@@ -6851,7 +6851,7 @@ def vrsqrteq_f64(a: Value) -> Vec:
 def vrsqrteq_u32(a: Value) -> Vec:
     """Estimate 1/√x in fixed point, for a fraction x of 2^32; below 1/4 it gives all ones."""
 def vrsqrtes_f32(a: Value | float) -> Vec:
-    """Estimate the reciprocal of each lane's square root, to about 8 bits. In this form, one number stands for all the lanes."""
+    """Estimate the reciprocal of each lane's square root, to about 8 bits. This form is for scalars."""
 def vrsqrts_f16(a: Value, b: Value) -> Vec:
     """Give the factor by which one Newton step improves an estimate from vrsqrte."""
 def vrsqrts_f32(a: Value, b: Value) -> Vec:
@@ -6859,9 +6859,9 @@ def vrsqrts_f32(a: Value, b: Value) -> Vec:
 def vrsqrts_f64(a: Value, b: Value) -> Vec:
     """Give the factor by which one Newton step improves an estimate from vrsqrte."""
 def vrsqrtsd_f64(a: Value | float, b: Value | float) -> Vec:
-    """Give the factor by which one Newton step improves an estimate from vrsqrte. In this form, one number stands for all the lanes."""
+    """Give the factor by which one Newton step improves an estimate from vrsqrte. This form is for scalars."""
 def vrsqrtsh_f16(a: Value | float, b: Value | float) -> Vec:
-    """Give the factor by which one Newton step improves an estimate from vrsqrte. In this form, one number stands for all the lanes."""
+    """Give the factor by which one Newton step improves an estimate from vrsqrte. This form is for scalars."""
 def vrsqrtsq_f16(a: Value, b: Value) -> Vec:
     """Give the factor by which one Newton step improves an estimate from vrsqrte."""
 def vrsqrtsq_f32(a: Value, b: Value) -> Vec:
@@ -6869,7 +6869,7 @@ def vrsqrtsq_f32(a: Value, b: Value) -> Vec:
 def vrsqrtsq_f64(a: Value, b: Value) -> Vec:
     """Give the factor by which one Newton step improves an estimate from vrsqrte."""
 def vrsqrtss_f32(a: Value | float, b: Value | float) -> Vec:
-    """Give the factor by which one Newton step improves an estimate from vrsqrte. In this form, one number stands for all the lanes."""
+    """Give the factor by which one Newton step improves an estimate from vrsqrte. This form is for scalars."""
 def vrsra_n_s16(a: Value, b: Value, n: int) -> Vec:
     """Shift each lane of the second register right by n bits, rounded to nearest, and add it to the first."""
 def vrsra_n_s32(a: Value, b: Value, n: int) -> Vec:
@@ -6887,9 +6887,9 @@ def vrsra_n_u64(a: Value, b: Value, n: int) -> Vec:
 def vrsra_n_u8(a: Value, b: Value, n: int) -> Vec:
     """Shift each lane of the second register right by n bits, rounded to nearest, and add it to the first."""
 def vrsrad_n_s64(a: Value | int, b: Value | int, n: int) -> Vec:
-    """Shift each lane of the second register right by n bits, rounded to nearest, and add it to the first. In this form, one number stands for all the lanes."""
+    """Shift each lane of the second register right by n bits, rounded to nearest, and add it to the first. This form is for scalars."""
 def vrsrad_n_u64(a: Value | int, b: Value | int, n: int) -> Vec:
-    """Shift each lane of the second register right by n bits, rounded to nearest, and add it to the first. In this form, one number stands for all the lanes."""
+    """Shift each lane of the second register right by n bits, rounded to nearest, and add it to the first. This form is for scalars."""
 def vrsraq_n_s16(a: Value, b: Value, n: int) -> Vec:
     """Shift each lane of the second register right by n bits, rounded to nearest, and add it to the first."""
 def vrsraq_n_s32(a: Value, b: Value, n: int) -> Vec:
@@ -7023,13 +7023,13 @@ def vshl_u64(a: Value, counts: Value) -> Vec:
 def vshl_u8(a: Value, counts: Value) -> Vec:
     """Shift each lane left by its own count; a negative count shifts right, rounded down."""
 def vshld_n_s64(a: Value | int, n: int) -> Vec:
-    """Shift each lane left by n bits; zeros come in, and the top bits are lost. In this form, one number stands for all the lanes."""
+    """Shift each lane left by n bits; zeros come in, and the top bits are lost. This form is for scalars."""
 def vshld_n_u64(a: Value | int, n: int) -> Vec:
-    """Shift each lane left by n bits; zeros come in, and the top bits are lost. In this form, one number stands for all the lanes."""
+    """Shift each lane left by n bits; zeros come in, and the top bits are lost. This form is for scalars."""
 def vshld_s64(a: Value | int, counts: Value | int) -> Vec:
-    """Shift each lane left by its own count; a negative count shifts right, rounded down. In this form, one number stands for all the lanes."""
+    """Shift each lane left by its own count; a negative count shifts right, rounded down. This form is for scalars."""
 def vshld_u64(a: Value | int, counts: Value | int) -> Vec:
-    """Shift each lane left by its own count; a negative count shifts right, rounded down. In this form, one number stands for all the lanes."""
+    """Shift each lane left by its own count; a negative count shifts right, rounded down. This form is for scalars."""
 def vshll_high_n_s16(a: Value, n: int) -> Vec:
     """Widen each lane to 32 bits and shift it left by n, so that no bit is lost. Narrow operands give only their high halves."""
 def vshll_high_n_s32(a: Value, n: int) -> Vec:
@@ -7103,9 +7103,9 @@ def vshr_n_u64(a: Value, n: int) -> Vec:
 def vshr_n_u8(a: Value, n: int) -> Vec:
     """Shift each lane right by n bits, rounded down; zeros come in at the top."""
 def vshrd_n_s64(a: Value | int, n: int) -> Vec:
-    """Shift each lane right by n bits, rounded down; copies of the sign bit come in at the top. In this form, one number stands for all the lanes."""
+    """Shift each lane right by n bits, rounded down; copies of the sign bit come in at the top. This form is for scalars."""
 def vshrd_n_u64(a: Value | int, n: int) -> Vec:
-    """Shift each lane right by n bits, rounded down; zeros come in at the top. In this form, one number stands for all the lanes."""
+    """Shift each lane right by n bits, rounded down; zeros come in at the top. This form is for scalars."""
 def vshrn_high_n_s16(low: Value, a: Value, n: int) -> Vec:
     """Shift the lanes right by n bits, rounded down, and narrow them to their low 8 bits. The results go above the lanes of the first register."""
 def vshrn_high_n_s32(low: Value, a: Value, n: int) -> Vec:
@@ -7169,9 +7169,9 @@ def vsli_n_u64(a: Value, b: Value, n: int) -> Vec:
 def vsli_n_u8(a: Value, b: Value, n: int) -> Vec:
     """Shift the second register's lanes left by n bits, and keep the first's low n bits below."""
 def vslid_n_s64(a: Value | int, b: Value | int, n: int) -> Vec:
-    """Shift the second register's lanes left by n bits, and keep the first's low n bits below. In this form, one number stands for all the lanes."""
+    """Shift the second register's lanes left by n bits, and keep the first's low n bits below. This form is for scalars."""
 def vslid_n_u64(a: Value | int, b: Value | int, n: int) -> Vec:
-    """Shift the second register's lanes left by n bits, and keep the first's low n bits below. In this form, one number stands for all the lanes."""
+    """Shift the second register's lanes left by n bits, and keep the first's low n bits below. This form is for scalars."""
 def vsliq_n_p16(a: Value, b: Value, n: int) -> Vec:
     """Shift the second register's lanes left by n bits, and keep the first's low n bits below."""
 def vsliq_n_p64(a: Value, b: Value, n: int) -> Vec:
@@ -7203,11 +7203,11 @@ def vsqadd_u64(a: Value, b: Value) -> Vec:
 def vsqadd_u8(a: Value, b: Value) -> Vec:
     """Add signed lanes to u8 ones; a result outside 0 to 255 saturates."""
 def vsqaddb_u8(a: Value | int, b: Value | int) -> Vec:
-    """Add signed lanes to u8 ones; a result outside 0 to 255 saturates. In this form, one number stands for all the lanes."""
+    """Add signed lanes to u8 ones; a result outside 0 to 255 saturates. This form is for scalars."""
 def vsqaddd_u64(a: Value | int, b: Value | int) -> Vec:
-    """Add signed lanes to u64 ones; a result outside the range of u64 saturates. In this form, one number stands for all the lanes."""
+    """Add signed lanes to u64 ones; a result outside the range of u64 saturates. This form is for scalars."""
 def vsqaddh_u16(a: Value | int, b: Value | int) -> Vec:
-    """Add signed lanes to u16 ones; a result outside 0 to 65535 saturates. In this form, one number stands for all the lanes."""
+    """Add signed lanes to u16 ones; a result outside 0 to 65535 saturates. This form is for scalars."""
 def vsqaddq_u16(a: Value, b: Value) -> Vec:
     """Add signed lanes to u16 ones; a result outside 0 to 65535 saturates."""
 def vsqaddq_u32(a: Value, b: Value) -> Vec:
@@ -7217,7 +7217,7 @@ def vsqaddq_u64(a: Value, b: Value) -> Vec:
 def vsqaddq_u8(a: Value, b: Value) -> Vec:
     """Add signed lanes to u8 ones; a result outside 0 to 255 saturates."""
 def vsqadds_u32(a: Value | int, b: Value | int) -> Vec:
-    """Add signed lanes to u32 ones; a result outside the range of u32 saturates. In this form, one number stands for all the lanes."""
+    """Add signed lanes to u32 ones; a result outside the range of u32 saturates. This form is for scalars."""
 def vsqrt_f16(a: Value) -> Vec:
     """Take the square root of each lane."""
 def vsqrt_f32(a: Value) -> Vec:
@@ -7225,7 +7225,7 @@ def vsqrt_f32(a: Value) -> Vec:
 def vsqrt_f64(a: Value) -> Vec:
     """Take the square root of each lane."""
 def vsqrth_f16(a: Value | float) -> Vec:
-    """Take the square root of each lane. In this form, one number stands for all the lanes."""
+    """Take the square root of each lane. This form is for scalars."""
 def vsqrtq_f16(a: Value) -> Vec:
     """Take the square root of each lane."""
 def vsqrtq_f32(a: Value) -> Vec:
@@ -7249,9 +7249,9 @@ def vsra_n_u64(a: Value, b: Value, n: int) -> Vec:
 def vsra_n_u8(a: Value, b: Value, n: int) -> Vec:
     """Shift each lane of the second register right by n bits, rounded down, and add it to the first."""
 def vsrad_n_s64(a: Value | int, b: Value | int, n: int) -> Vec:
-    """Shift each lane of the second register right by n bits, rounded down, and add it to the first. In this form, one number stands for all the lanes."""
+    """Shift each lane of the second register right by n bits, rounded down, and add it to the first. This form is for scalars."""
 def vsrad_n_u64(a: Value | int, b: Value | int, n: int) -> Vec:
-    """Shift each lane of the second register right by n bits, rounded down, and add it to the first. In this form, one number stands for all the lanes."""
+    """Shift each lane of the second register right by n bits, rounded down, and add it to the first. This form is for scalars."""
 def vsraq_n_s16(a: Value, b: Value, n: int) -> Vec:
     """Shift each lane of the second register right by n bits, rounded down, and add it to the first."""
 def vsraq_n_s32(a: Value, b: Value, n: int) -> Vec:
@@ -7291,9 +7291,9 @@ def vsri_n_u64(a: Value, b: Value, n: int) -> Vec:
 def vsri_n_u8(a: Value, b: Value, n: int) -> Vec:
     """Shift the second register's lanes right by n bits, and keep the first's top n bits above."""
 def vsrid_n_s64(a: Value | int, b: Value | int, n: int) -> Vec:
-    """Shift the second register's lanes right by n bits, and keep the first's top n bits above. In this form, one number stands for all the lanes."""
+    """Shift the second register's lanes right by n bits, and keep the first's top n bits above. This form is for scalars."""
 def vsrid_n_u64(a: Value | int, b: Value | int, n: int) -> Vec:
-    """Shift the second register's lanes right by n bits, and keep the first's top n bits above. In this form, one number stands for all the lanes."""
+    """Shift the second register's lanes right by n bits, and keep the first's top n bits above. This form is for scalars."""
 def vsriq_n_p16(a: Value, b: Value, n: int) -> Vec:
     """Shift the second register's lanes right by n bits, and keep the first's top n bits above."""
 def vsriq_n_p64(a: Value, b: Value, n: int) -> Vec:
@@ -8001,11 +8001,11 @@ def vsub_u64(a: Value, b: Value) -> Vec:
 def vsub_u8(a: Value, b: Value) -> Vec:
     """Subtract, lane by lane; a result that does not fit wraps around."""
 def vsubd_s64(a: Value | int, b: Value | int) -> Vec:
-    """Subtract, lane by lane; a result that does not fit wraps around. In this form, one number stands for all the lanes."""
+    """Subtract, lane by lane; a result that does not fit wraps around. This form is for scalars."""
 def vsubd_u64(a: Value | int, b: Value | int) -> Vec:
-    """Subtract, lane by lane; a result that does not fit wraps around. In this form, one number stands for all the lanes."""
+    """Subtract, lane by lane; a result that does not fit wraps around. This form is for scalars."""
 def vsubh_f16(a: Value | float, b: Value | float) -> Vec:
-    """Subtract, lane by lane. In this form, one number stands for all the lanes."""
+    """Subtract, lane by lane. This form is for scalars."""
 def vsubhn_high_s16(low: Value, a: Value, b: Value) -> Vec:
     """Subtract, and narrow the results to their top 8 bits, rounded down. The results go above the lanes of the first register."""
 def vsubhn_high_s32(low: Value, a: Value, b: Value) -> Vec:
@@ -8315,9 +8315,9 @@ def vtst_u64(a: Value, b: Value) -> Vec:
 def vtst_u8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere."""
 def vtstd_s64(a: Value | int, b: Value | int) -> Vec:
-    """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere. This form is for scalars."""
 def vtstd_u64(a: Value | int, b: Value | int) -> Vec:
-    """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere. In this form, one number stands for all the lanes."""
+    """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere. This form is for scalars."""
 def vtstq_p16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the two lanes have a set bit in common, and zero elsewhere."""
 def vtstq_p64(a: Value, b: Value) -> Vec:
@@ -8349,11 +8349,11 @@ def vuqadd_s64(a: Value, b: Value) -> Vec:
 def vuqadd_s8(a: Value, b: Value) -> Vec:
     """Add unsigned lanes to i8 ones; a result outside -128 to 127 saturates."""
 def vuqaddb_s8(a: Value | int, b: Value | int) -> Vec:
-    """Add unsigned lanes to i8 ones; a result outside -128 to 127 saturates. In this form, one number stands for all the lanes."""
+    """Add unsigned lanes to i8 ones; a result outside -128 to 127 saturates. This form is for scalars."""
 def vuqaddd_s64(a: Value | int, b: Value | int) -> Vec:
-    """Add unsigned lanes to i64 ones; a result outside the range of i64 saturates. In this form, one number stands for all the lanes."""
+    """Add unsigned lanes to i64 ones; a result outside the range of i64 saturates. This form is for scalars."""
 def vuqaddh_s16(a: Value | int, b: Value | int) -> Vec:
-    """Add unsigned lanes to i16 ones; a result outside -32768 to 32767 saturates. In this form, one number stands for all the lanes."""
+    """Add unsigned lanes to i16 ones; a result outside -32768 to 32767 saturates. This form is for scalars."""
 def vuqaddq_s16(a: Value, b: Value) -> Vec:
     """Add unsigned lanes to i16 ones; a result outside -32768 to 32767 saturates."""
 def vuqaddq_s32(a: Value, b: Value) -> Vec:
@@ -8363,7 +8363,7 @@ def vuqaddq_s64(a: Value, b: Value) -> Vec:
 def vuqaddq_s8(a: Value, b: Value) -> Vec:
     """Add unsigned lanes to i8 ones; a result outside -128 to 127 saturates."""
 def vuqadds_s32(a: Value | int, b: Value | int) -> Vec:
-    """Add unsigned lanes to i32 ones; a result outside the range of i32 saturates. In this form, one number stands for all the lanes."""
+    """Add unsigned lanes to i32 ones; a result outside the range of i32 saturates. This form is for scalars."""
 def vusdot_lane_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:
     """Add to each 32-bit lane the dot product of four bytes of each of two registers, unsigned by signed. The last factor is one chosen group of 4 lanes, the same for every result."""
 def vusdot_laneq_s32(a: Value, b: Value, c: Value, lane: int) -> Vec:

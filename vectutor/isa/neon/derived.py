@@ -104,13 +104,17 @@ def on_scalars(family: Family, elements: str, by_lane: str = "") -> None:
         family,
         name=f"scalar {family.name}",
         prototype=re.sub(r" (v[^_]+)", r" \1{reg}", prototype, count=1),
-        tables=[of(elements), *others],
-        meaning=f"{family.meaning} In this form, one number stands for all the lanes.",
+        tables=[of(elements), *([*map(_without_index, rows)] for rows in others)],
+        meaning=f"{family.meaning} This form is for scalars.",
         formula=family.formula.replace("[i]", ""),
     )
     NEON.add(scalar)
     if by_lane:
         by_element(scalar, of(by_lane), scalar_forms=[])
+
+
+def _without_index(row: Form) -> dict[str, Any]:
+    return {key: x.replace("[i]", "") if isinstance(x, str) else x for key, x in row.items()}
 
 
 def from_high_half(family: Family) -> Family:
