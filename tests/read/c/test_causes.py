@@ -21,12 +21,13 @@ ADD = "void f(float *p) { _mm512_storeu_ps(p, _mm512_sqrt_ps(_mm512_loadu_ps(p))
     ("text", "options", "advice"),
     [
         (ADD, "--target=avx2", "needs avx512f, which the target avx2 lacks. Use --target=avx512."),
+        (ADD, "-mavx2", "which the -m options leave out. Add -mavx512f."),
         (ADD, "--target=avx2 -O2", "Use --target=avx512."),
         ("__m512 f(__m512 a) { return a + a; }", "--target=avx2", "__m512 needs avx512f"),
-        ("__m256 f(__m256 a) { return _mm256_fmadd_ps(a, a, a); }", "-mavx2", "Add -mfma."),
+        ("__m256 f(__m256 a) { return _mm256_fmadd_ps(a, a, a); }", "-mavx2 -O1", "Add -mfma."),
         (
             "int32x2_t f(int32x2_t s, int8x8_t a) { return vdot_s32(s, a, a); }",
-            "-march=armv8-a",
+            "-march=armv8-a -O1",
             "+dotprod",
         ),
         (ADD, "--target=neon", "This is x86 code, and the target is neon."),

@@ -53,14 +53,11 @@ def _compile(source: Source, asked: Options, assembly: bool) -> ClangOutput:
     language = "c++" if guesses.is_like_cpp(code) else asked.language
     ways = [replace(asked, target=target, language=language)]
     failures: list[_Failure] = []
+    is_strict = asked.target != asked.machine.target  # it was named by --target
     for options in ways:  # which grows as it is walked
-        outcome = _attempt(source, options, assembly, is_strict=asked.target is not None)
+        outcome = _attempt(source, options, assembly, is_strict)
         if isinstance(outcome, ClangOutput):
             return outcome
-        if advice := foreign.other_language(source.text) or foreign.other_extension(
-            outcome.messages
-        ):
-            raise CompileError(advice)
         failures.append(outcome)
         if min(failures, key=_Failure.badness) is outcome:
             ways += [way for way in _other_ways(outcome, asked, code) if way not in ways]
@@ -76,6 +73,10 @@ def _attempt(
             return clang.compiled(source, prelude, options, assembly, is_strict)
         except CompileError as error:
             failure = _Failure(options, prelude, str(error))
+        if advice := foreign.other_language(source.text) or foreign.other_extension(
+            failure.messages
+        ):
+            raise CompileError(advice)
         prelude = repairs.repaired(prelude, failure.messages, source, options)
         if prelude == failure.prelude or WRONG_HEADER in failure.messages:
             break

@@ -91,9 +91,9 @@ def compiled(
     if is_staged and "[-Winteger-overflow]" in messages and "-fwrapv" not in options.flags:
         more.append("-ftrapv")
         text, messages = _front_end(source, prelude, options, *more)
-    has_all = options.target != "avx2" and options.machine.target != options.target
-    is_doubted = (is_strict and PREFIX in text) or f"@{PREFIX}_mm512" in text
-    if is_staged and is_doubted and not has_all:  # only the header's own know what they need
+    # Only the header's own know what they need. To ask takes a compile, so it needs a reason.
+    is_too_wide = re.search(rf"(?m)^declare .*@{PREFIX}_mm.*\b(byval|sret)\b", text)
+    if is_too_wide or (is_strict and options.target == "avx2" and f"@{PREFIX}" in text):
         _front_end(source, replace(prelude, declares_intrinsics=False), options, *more)
     _check_registers(text, source)
     if is_staged and options.target != "neon":

@@ -40,6 +40,28 @@ _HEADERS = {
     "complex.h": r"c(real|imag)f?\(|(float|double) complex",
     "assert.h": r"(static_)?assert\(",
 }
+# g++'s headers include more of each other than clang's do, and programs come to rely on that.
+_CPP_HEADERS = {
+    "algorithm": r"(min|max)(_element)?|(stable_)?sort|(fill|copy|generate)(_n)?|reverse|swap|clamp"
+    r"|(find|count)(_if)?|transform|equal|for_each|(lower|upper)_bound",
+    "array": r"array",
+    "chrono": r"chrono",
+    "cmath": r"(abs|sqrt|fabs|fma|floor|ceil|round|exp|log|pow|sin|cos|tanh?)f?|isnan|isinf",
+    "cstdint": r"u?int(\d+|ptr)_t",
+    "cstdlib": r"size_t|s?rand|malloc|aligned_alloc|free|exit|ato[if]",
+    "cstring": r"mem(cpy|set|move|cmp)|strlen",
+    "iomanip": r"set(w|fill|precision)",
+    "iostream": r"c(in|out|err)|endl|fixed|hex|dec",
+    "limits": r"numeric_limits",
+    "numeric": r"accumulate|iota|inner_product|partial_sum",
+    "string": r"string|to_string|sto[ilfd]",
+    "vector": r"vector",
+}
+
+
+def cpp_header(name: str) -> str | None:
+    """Of a common name in std."""
+    return next((each for each, names in _CPP_HEADERS.items() if re.fullmatch(names, name)), None)
 
 
 def is_like_cpp(code: str) -> bool:

@@ -12,7 +12,7 @@ from vectutor.read.pasting import only_code
 from vectutor.read.source import Source
 
 _CLASH = re.compile(r"(?:redefinition of|conflicting types for|declaration of) '(\w+)'")
-_ALL_OF_CPP = "bits/stdc++.h"
+_ALL_OF_CPP = "bits/stdc++.h"  # slow to compile, so the last resort
 
 
 def first_prelude(source: Source, options: Options) -> Prelude:
@@ -39,12 +39,11 @@ def repaired(prelude: Prelude, messages: str, source: Source, options: Options) 
     foreign = [name for name in names if name not in defined.values()]
     headers = guesses.headers_for(" ".join(f"{name}(" for name in foreign), options.target)
     headers += re.findall(r"note: include the header <([\w/]+\.h)>", messages)
-    if (
-        options.language == "c++"
-        and re.search(r"\bstd\b", code)
-        and (foreign or "'std" in messages)
-    ):
-        headers.append(_ALL_OF_CPP)
+    if options.language == "c++" and re.search(r"\bstd\b", code):
+        in_std = re.findall(r"named '(\w+)' in namespace 'std'", messages)
+        used = re.findall(r"\bstd::(\w+)", code) if "std" in names else []
+        headers += [guesses.cpp_header(name) or _ALL_OF_CPP for name in (*in_std, *used)]
+        headers += filter(None, map(guesses.cpp_header, foreign))  # after `using namespace std`
     if added := [each for each in dict.fromkeys(headers) if each not in prelude.needed]:
         return replace(prelude, needed=(*prelude.needed, *added))
     called = re.findall(r"call to undeclared function '(\w+)'", messages)
