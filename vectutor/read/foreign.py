@@ -1,4 +1,4 @@
-"""Recognises code that is about SIMD but is not read here, once reading it has failed.
+"""Recognises code that is about SIMD but is not modelled, once reading it has failed.
 
 Code that merely has an #ifdef branch for one of these compiles, and so never comes here.
 """
@@ -14,11 +14,11 @@ _SCALABLE = (
     "version, or let -O2 vectorise the plain loop."
 )
 _EXTENSIONS = {
-    r"\barm_s[vm]e\.h|__ARM_FEATURE_S[VM]E|\bsv(bool|(b?float|u?int)\d+(x\d)?)_t\b"
+    r"\barm_s[vm]e\.h|\.aarch64\.s[vm]e\.|__ARM_FEATURE_S[VM]E|\bsv(bool|(b?float|u?int)\d+(x\d)?)_t\b"
     r"|\bsv(cnt[bhwd]\b|ptrue_b|whilel[te]_b|(ld|st)1(_[suf]\d+)?\()": f"Arm's SVE {_SCALABLE}",
-    r"\briscv_vector\.h|\b__riscv_v|\bv(bool\d+|(float|u?int)\d+mf?\d)_t\b"
+    r"\briscv_vector\.h|\.riscv\.v|\b__riscv_v|\bv(bool\d+|(float|u?int)\d+mf?\d)_t\b"
     r"|\bvsetvl(max)?_e\d": f"RISC-V's vector extension {_SCALABLE}",
-    r"\bwasm_simd128\.h|__wasm_simd128__|\bv128_t\b|\bwasm_([iuf]\d+x\d+|v128)_": (
+    r"\bwasm_simd128\.h|\.wasm\.|__wasm_simd128__|\bv128_t\b|\bwasm_([iuf]\d+x\d+|v128)_": (
         "WebAssembly SIMD is not supported: use the code's SSE or NEON version, whose vectors "
         "have the same 128 bits."
     ),
@@ -38,8 +38,21 @@ _ASSEMBLY = re.compile(
 
 
 def other_extension(text: str) -> str | None:
-    """What to say if some C, or clang's errors about it, has the names of another vector ISA."""
+    """What to say if code, or clang's errors about it, has the names of another vector ISA."""
     return next((advice for sign, advice in _EXTENSIONS.items() if re.search(sign, text)), None)
+
+
+def about_intrinsic(name: str, written: str) -> str | None:
+    """What to say of a target's intrinsic that is not modelled. `name` is LLVM's for it."""
+    if re.fullmatch(r"llvm\.(x86\.sse\.(ld|st)mxcsr|(aarch64\.)?[gs]et\.(fpcr|rounding))", name):
+        return (
+            f"{written} is not supported: the control register is not modelled, so results always "
+            "round to nearest, and denormals are kept. Leave it out."
+        )
+    if re.match(r"llvm\.(x86|aarch64|arm|riscv|wasm)\.", name):
+        real = f"The intrinsic {written} is not supported: it is real, but it is not modelled."
+        return other_extension(name) or real
+    return None
 
 
 def other_language(text: str) -> str | None:

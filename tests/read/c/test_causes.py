@@ -52,6 +52,20 @@ def test_only_a_near_miss_gets_a_hint(call, advice):
     assert ("Did you mean" in text) == ("Did you mean" in advice)
 
 
+@pytest.mark.parametrize(
+    ("statement", "advice"),
+    [
+        ("_MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON)", "denormals are kept"),
+        ("_mm_setcsr(0)", "always round to nearest"),
+        ("*p = _mm_aesdec_si128(*p, *p)", "it is real, but it is not modelled"),
+    ],
+)
+def test_a_real_intrinsic_gets_no_guess(statement, advice):
+    text = message(f"void f(__m128i *p) {{ {statement}; }}")
+    assert advice in text
+    assert "Did you mean" not in text
+
+
 def test_the_errors_are_those_of_the_language_that_fits_better():
     cpp = message("void f(int &x, int y = 1) {\n  x = y +;\n}")
     c = message("void f(void *p) {\n  int *q = p, class = 1;\n  *q = class +;\n}")

@@ -73,9 +73,7 @@ def _attempt(
             return clang.compiled(source, prelude, options, assembly, is_strict)
         except CompileError as error:
             failure = _Failure(options, prelude, str(error))
-        if advice := foreign.other_language(source.text) or foreign.other_extension(
-            failure.messages
-        ):
+        if advice := foreign.other_language(source.text):
             raise CompileError(advice)
         prelude = repairs.repaired(prelude, failure.messages, source, options)
         if prelude == failure.prelude or WRONG_HEADER in failure.messages:
@@ -133,6 +131,8 @@ def _as_pasted(source: Source, failure: _Failure, assembly: bool) -> ClangOutput
 
 def _explained(source: Source, failure: _Failure) -> str:
     options, _, messages = failure
+    if advice_on_vectors := foreign.other_extension(messages):
+        return advice_on_vectors
     if WRONG_HEADER in messages:
         return diagnostics.other_architecture(options.target != "neon", options)
     absent, rest = _without_absent_headers(source, failure)

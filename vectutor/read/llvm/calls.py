@@ -15,6 +15,7 @@ from vectutor.core.value import Value, constant, filled
 from vectutor.ir.program import Program
 from vectutor.isa.llvm import memory
 from vectutor.isa.vector import arith
+from vectutor.read import foreign
 from vectutor.read.llvm import addressing, mnemonics, targets
 from vectutor.read.llvm.attributes import stated_alignment
 from vectutor.read.llvm.call_site import CallSite, IntrinsicReader
@@ -110,6 +111,8 @@ def _call_target(
     written = [type for each in operands for type in part_types(each.type)]
     if found := mnemonics.find(name, list(zip(written, values, strict=True)), results):
         return tuple(map(_widened, targets.apply(*found), results))
+    if advice := foreign.about_intrinsic(name, scope.spelling(name)):
+        raise VectutorError(advice)
     hint = did_you_mean(name.removeprefix("llvm."), INTRINSICS)
     raise VectutorError(f"The intrinsic {scope.spelling(name)} is not supported.{hint}")
 
