@@ -16,7 +16,7 @@ from tests.differential import recorded, references
 from vectutor.isa.c_types import CType
 from vectutor.isa.family import InstructionSet, Intrinsic
 from vectutor.isa.neon import NEON
-from vectutor.isa.x86 import X86
+from vectutor.isa.x86 import X86, features
 from vectutor.read.c import installation
 from vectutor.support.files import whole_file
 
@@ -91,7 +91,7 @@ def stub(isa: InstructionSet) -> str:
 
 def _reference(name: str) -> str:
     recorded_on: str = recorded.read("x86" if name.startswith("_") else "neon")[name].reference
-    if references.needs_avx512(name):
+    if recorded_on == references.CPU and features.needed(name):
         return f"{recorded_on}, else {references.stand_in(name)}"
     return recorded_on
 
@@ -142,9 +142,10 @@ def supported() -> str:
         "# Supported intrinsics",
         "",
         "Every NEON and x86 name, with the reference that it is checked against.",
-        '"CPU, else ..." marks an AVX-512 name: its results were recorded on a CPU, and a machine',
-        "without AVX-512 runs fresh inputs on the stand-in named. [Instructions](instructions.md)",
-        "describes the references.",
+        '"CPU, else ..." marks a name that needs more than AVX2: its results were recorded on a',
+        "CPU, and a machine that lacks it runs fresh inputs on the stand-in named. A stand-in",
+        "alone means that the record is the stand-in's. [Instructions](instructions.md) describes",
+        "the references.",
     ]
     for title, isa in (("NEON", NEON), ("x86", X86)):
         tools = "; ".join(recorded.tools(isa.name))

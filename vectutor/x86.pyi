@@ -6,9 +6,19 @@ from collections.abc import Sequence
 from .core.memory import Buffer
 from .core.value import Value, Vec
 
+def __bextr_u32(a: Value | int, control: Value | int) -> Vec:
+    """Extract a field of bits: the second number's byte 0 is its start, and byte 1 its length."""
+def __bextr_u64(a: Value | int, control: Value | int) -> Vec:
+    """Extract a field of bits: the second number's byte 0 is its start, and byte 1 its length."""
+def _bzhi_u32(a: Value | int, n: Value | int) -> Vec:
+    """Keep as many low bits as the low byte of the second number says, and zero the rest."""
+def _bzhi_u64(a: Value | int, n: Value | int) -> Vec:
+    """Keep as many low bits as the low byte of the second number says, and zero the rest."""
 def _mm256_abs_epi16(a: Value) -> Vec:
     """Take the absolute value of each lane; the lowest number has none, and stays as it is."""
 def _mm256_abs_epi32(a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is."""
+def _mm256_abs_epi64(a: Value) -> Vec:
     """Take the absolute value of each lane; the lowest number has none, and stays as it is."""
 def _mm256_abs_epi8(a: Value) -> Vec:
     """Take the absolute value of each lane; the lowest number has none, and stays as it is."""
@@ -36,6 +46,10 @@ def _mm256_addsub_pd(a: Value, b: Value) -> Vec:
     """Subtract in the even lanes and add in the odd ones, as a complex multiply needs."""
 def _mm256_addsub_ps(a: Value, b: Value) -> Vec:
     """Subtract in the even lanes and add in the odd ones, as a complex multiply needs."""
+def _mm256_alignr_epi32(a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window across the whole registers: skip imm8 lanes of the second, fill up from the first."""
+def _mm256_alignr_epi64(a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window across the whole registers: skip imm8 lanes of the second, fill up from the first."""
 def _mm256_alignr_epi8(a: Value, b: Value, imm8: int) -> Vec:
     """Slide a window: skip imm8 bytes of the second register, fill up from the first, within each 128-bit half."""
 def _mm256_and_pd(a: Value, b: Value) -> Vec:
@@ -118,36 +132,174 @@ def _mm256_ceil_pd(a: Value) -> Vec:
     """Round each lane up, to a whole number that is still a float."""
 def _mm256_ceil_ps(a: Value) -> Vec:
     """Round each lane up, to a whole number that is still a float."""
+def _mm256_clmulepi64_epi128(a: Value, b: Value, imm8: int) -> Vec:
+    """Multiply one 64-bit lane of each register into 128 bits, within each 128-bit half, carry-less: the partial products are combined by xor."""
+def _mm256_cmp_epi16_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds."""
+def _mm256_cmp_epi32_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds."""
+def _mm256_cmp_epi64_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds."""
+def _mm256_cmp_epi8_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds."""
+def _mm256_cmp_epu16_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds."""
+def _mm256_cmp_epu32_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds."""
+def _mm256_cmp_epu64_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds."""
+def _mm256_cmp_epu8_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds."""
 def _mm256_cmp_pd(a: Value, b: Value, predicate: int) -> Vec:
     """Compare, and make a mask: all ones where the predicate holds, else zero."""
+def _mm256_cmp_pd_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare, and turn on the mask bit of each lane where the predicate holds."""
 def _mm256_cmp_ps(a: Value, b: Value, predicate: int) -> Vec:
     """Compare, and make a mask: all ones where the predicate holds, else zero."""
+def _mm256_cmp_ps_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare, and turn on the mask bit of each lane where the predicate holds."""
 def _mm256_cmpeq_epi16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, else zero."""
+def _mm256_cmpeq_epi16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as signed."""
 def _mm256_cmpeq_epi32(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, else zero."""
+def _mm256_cmpeq_epi32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as signed."""
 def _mm256_cmpeq_epi64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, else zero."""
+def _mm256_cmpeq_epi64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as signed."""
 def _mm256_cmpeq_epi8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, else zero."""
+def _mm256_cmpeq_epi8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as signed."""
+def _mm256_cmpeq_epu16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as unsigned."""
+def _mm256_cmpeq_epu32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as unsigned."""
+def _mm256_cmpeq_epu64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as unsigned."""
+def _mm256_cmpeq_epu8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as unsigned."""
+def _mm256_cmpge_epi16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as signed."""
+def _mm256_cmpge_epi32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as signed."""
+def _mm256_cmpge_epi64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as signed."""
+def _mm256_cmpge_epi8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as signed."""
+def _mm256_cmpge_epu16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as unsigned."""
+def _mm256_cmpge_epu32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as unsigned."""
+def _mm256_cmpge_epu64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as unsigned."""
+def _mm256_cmpge_epu8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as unsigned."""
 def _mm256_cmpgt_epi16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is greater than the second, read as signed, else zero."""
+def _mm256_cmpgt_epi16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as signed."""
 def _mm256_cmpgt_epi32(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is greater than the second, read as signed, else zero."""
+def _mm256_cmpgt_epi32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as signed."""
 def _mm256_cmpgt_epi64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is greater than the second, read as signed, else zero."""
+def _mm256_cmpgt_epi64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as signed."""
 def _mm256_cmpgt_epi8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is greater than the second, read as signed, else zero."""
+def _mm256_cmpgt_epi8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as signed."""
+def _mm256_cmpgt_epu16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as unsigned."""
+def _mm256_cmpgt_epu32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as unsigned."""
+def _mm256_cmpgt_epu64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as unsigned."""
+def _mm256_cmpgt_epu8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as unsigned."""
+def _mm256_cmple_epi16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as signed."""
+def _mm256_cmple_epi32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as signed."""
+def _mm256_cmple_epi64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as signed."""
+def _mm256_cmple_epi8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as signed."""
+def _mm256_cmple_epu16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as unsigned."""
+def _mm256_cmple_epu32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as unsigned."""
+def _mm256_cmple_epu64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as unsigned."""
+def _mm256_cmple_epu8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as unsigned."""
+def _mm256_cmplt_epi16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as signed."""
+def _mm256_cmplt_epi32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as signed."""
+def _mm256_cmplt_epi64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as signed."""
+def _mm256_cmplt_epi8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as signed."""
+def _mm256_cmplt_epu16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as unsigned."""
+def _mm256_cmplt_epu32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as unsigned."""
+def _mm256_cmplt_epu64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as unsigned."""
+def _mm256_cmplt_epu8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as unsigned."""
+def _mm256_cmpneq_epi16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as signed."""
+def _mm256_cmpneq_epi32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as signed."""
+def _mm256_cmpneq_epi64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as signed."""
+def _mm256_cmpneq_epi8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as signed."""
+def _mm256_cmpneq_epu16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as unsigned."""
+def _mm256_cmpneq_epu32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as unsigned."""
+def _mm256_cmpneq_epu64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as unsigned."""
+def _mm256_cmpneq_epu8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as unsigned."""
+def _mm256_conflict_epi32(a: Value) -> Vec:
+    """Detect duplicates: give each lane a bit for every lower lane that is equal to it."""
+def _mm256_conflict_epi64(a: Value) -> Vec:
+    """Detect duplicates: give each lane a bit for every lower lane that is equal to it."""
 def _mm256_cvtepi16_epi32(a: Value) -> Vec:
     """Widen the i16 lanes to i32; copies of the sign bit fill the new top bits."""
 def _mm256_cvtepi16_epi64(a: Value) -> Vec:
     """Widen the low 4 i16 lanes to i64; copies of the sign bit fill the new top bits."""
+def _mm256_cvtepi16_epi8(a: Value) -> Vec:
+    """Narrow each i16 lane to i8 by keeping its low bits; the lanes stay in order."""
+def _mm256_cvtepi32_epi16(a: Value) -> Vec:
+    """Narrow each i32 lane to i16 by keeping its low bits; the lanes stay in order."""
 def _mm256_cvtepi32_epi64(a: Value) -> Vec:
     """Widen the i32 lanes to i64; copies of the sign bit fill the new top bits."""
+def _mm256_cvtepi32_epi8(a: Value) -> Vec:
+    """Narrow each i32 lane to i8 by keeping its low bits; the lanes stay in order."""
 def _mm256_cvtepi32_pd(a: Value) -> Vec:
     """Convert the i32 lanes to the nearest f64."""
 def _mm256_cvtepi32_ps(a: Value) -> Vec:
     """Convert the i32 lanes to the nearest f32."""
+def _mm256_cvtepi64_epi16(a: Value) -> Vec:
+    """Narrow each i64 lane to i16 by keeping its low bits; the lanes stay in order."""
+def _mm256_cvtepi64_epi32(a: Value) -> Vec:
+    """Narrow each i64 lane to i32 by keeping its low bits; the lanes stay in order."""
+def _mm256_cvtepi64_epi8(a: Value) -> Vec:
+    """Narrow each i64 lane to i8 by keeping its low bits; the lanes stay in order."""
+def _mm256_cvtepi64_pd(a: Value) -> Vec:
+    """Convert the i64 lanes to the nearest f64."""
+def _mm256_cvtepi64_ps(a: Value) -> Vec:
+    """Convert the i64 lanes to the nearest f32."""
 def _mm256_cvtepi8_epi16(a: Value) -> Vec:
     """Widen the i8 lanes to i16; copies of the sign bit fill the new top bits."""
 def _mm256_cvtepi8_epi32(a: Value) -> Vec:
@@ -160,40 +312,116 @@ def _mm256_cvtepu16_epi64(a: Value) -> Vec:
     """Widen the low 4 u16 lanes to i64; zeros fill the new top bits."""
 def _mm256_cvtepu32_epi64(a: Value) -> Vec:
     """Widen the u32 lanes to i64; zeros fill the new top bits."""
+def _mm256_cvtepu32_pd(a: Value) -> Vec:
+    """Convert the u32 lanes to the nearest f64."""
+def _mm256_cvtepu32_ps(a: Value) -> Vec:
+    """Convert the u32 lanes to the nearest f32."""
+def _mm256_cvtepu64_pd(a: Value) -> Vec:
+    """Convert the u64 lanes to the nearest f64."""
+def _mm256_cvtepu64_ps(a: Value) -> Vec:
+    """Convert the u64 lanes to the nearest f32."""
 def _mm256_cvtepu8_epi16(a: Value) -> Vec:
     """Widen the u8 lanes to i16; zeros fill the new top bits."""
 def _mm256_cvtepu8_epi32(a: Value) -> Vec:
     """Widen the low 8 u8 lanes to i32; zeros fill the new top bits."""
 def _mm256_cvtepu8_epi64(a: Value) -> Vec:
     """Widen the low 4 u8 lanes to i64; zeros fill the new top bits."""
+def _mm256_cvtne2ps_pbh(a: Value, b: Value) -> Vec:
+    """Convert the second register and then the first to the nearest bf16; a subnormal becomes zero."""
 def _mm256_cvtneps_pbh(a: Value) -> Vec:
     """Convert each f32 to the nearest bf16, with ties to even; a subnormal becomes zero."""
 def _mm256_cvtpd_epi32(a: Value) -> Vec:
-    """Convert each float to i32, rounding to nearest, ties to even; too large, or NaN, gives -2147483648."""
+    """Convert the floats to i32, rounding to nearest, ties to even; out of range, or NaN, gives -2147483648."""
+def _mm256_cvtpd_epi64(a: Value) -> Vec:
+    """Convert the floats to i64, rounding to nearest, ties to even; out of range, or NaN, gives -9223372036854775808."""
+def _mm256_cvtpd_epu32(a: Value) -> Vec:
+    """Convert the floats to u32, rounding to nearest, ties to even; out of range, or NaN, gives 4294967295."""
+def _mm256_cvtpd_epu64(a: Value) -> Vec:
+    """Convert the floats to u64, rounding to nearest, ties to even; out of range, or NaN, gives 18446744073709551615."""
 def _mm256_cvtpd_ps(a: Value) -> Vec:
     """Convert the f64 lanes to the nearest f32."""
 def _mm256_cvtph_ps(a: Value) -> Vec:
     """Read 8 lanes of 16 bits as f16, and widen each to f32, exactly."""
 def _mm256_cvtps_epi32(a: Value) -> Vec:
-    """Convert each float to i32, rounding to nearest, ties to even; too large, or NaN, gives -2147483648."""
+    """Convert the floats to i32, rounding to nearest, ties to even; out of range, or NaN, gives -2147483648."""
+def _mm256_cvtps_epi64(a: Value) -> Vec:
+    """Convert the floats to i64, rounding to nearest, ties to even; out of range, or NaN, gives -9223372036854775808."""
+def _mm256_cvtps_epu32(a: Value) -> Vec:
+    """Convert the floats to u32, rounding to nearest, ties to even; out of range, or NaN, gives 4294967295."""
+def _mm256_cvtps_epu64(a: Value) -> Vec:
+    """Convert the floats to u64, rounding to nearest, ties to even; out of range, or NaN, gives 18446744073709551615."""
 def _mm256_cvtps_pd(a: Value) -> Vec:
     """Convert the f32 lanes to the nearest f64."""
 def _mm256_cvtps_ph(a: Value, rounding: int) -> Vec:
     """Narrow each f32 to an f16, whose bits go in a 16-bit lane."""
 def _mm256_cvtsd_f64(a: Value) -> Vec:
     """Extract lane 0 as a scalar; nothing is converted."""
+def _mm256_cvtsepi16_epi8(a: Value) -> Vec:
+    """Narrow each i16 lane to i8 and saturate; the lanes stay in order."""
+def _mm256_cvtsepi32_epi16(a: Value) -> Vec:
+    """Narrow each i32 lane to i16 and saturate; the lanes stay in order."""
+def _mm256_cvtsepi32_epi8(a: Value) -> Vec:
+    """Narrow each i32 lane to i8 and saturate; the lanes stay in order."""
+def _mm256_cvtsepi64_epi16(a: Value) -> Vec:
+    """Narrow each i64 lane to i16 and saturate; the lanes stay in order."""
+def _mm256_cvtsepi64_epi32(a: Value) -> Vec:
+    """Narrow each i64 lane to i32 and saturate; the lanes stay in order."""
+def _mm256_cvtsepi64_epi8(a: Value) -> Vec:
+    """Narrow each i64 lane to i8 and saturate; the lanes stay in order."""
 def _mm256_cvtss_f32(a: Value) -> Vec:
     """Extract lane 0 as a scalar; nothing is converted."""
 def _mm256_cvttpd_epi32(a: Value) -> Vec:
-    """Convert each float to i32, rounding towards zero; too large, or NaN, gives -2147483648."""
+    """Convert the floats to i32, rounding towards zero; out of range, or NaN, gives -2147483648."""
+def _mm256_cvttpd_epi64(a: Value) -> Vec:
+    """Convert the floats to i64, rounding towards zero; out of range, or NaN, gives -9223372036854775808."""
+def _mm256_cvttpd_epu32(a: Value) -> Vec:
+    """Convert the floats to u32, rounding towards zero; out of range, or NaN, gives 4294967295."""
+def _mm256_cvttpd_epu64(a: Value) -> Vec:
+    """Convert the floats to u64, rounding towards zero; out of range, or NaN, gives 18446744073709551615."""
 def _mm256_cvttps_epi32(a: Value) -> Vec:
-    """Convert each float to i32, rounding towards zero; too large, or NaN, gives -2147483648."""
+    """Convert the floats to i32, rounding towards zero; out of range, or NaN, gives -2147483648."""
+def _mm256_cvttps_epi64(a: Value) -> Vec:
+    """Convert the floats to i64, rounding towards zero; out of range, or NaN, gives -9223372036854775808."""
+def _mm256_cvttps_epu32(a: Value) -> Vec:
+    """Convert the floats to u32, rounding towards zero; out of range, or NaN, gives 4294967295."""
+def _mm256_cvttps_epu64(a: Value) -> Vec:
+    """Convert the floats to u64, rounding towards zero; out of range, or NaN, gives 18446744073709551615."""
+def _mm256_cvtusepi16_epi8(a: Value) -> Vec:
+    """Narrow each u16 lane to u8 and saturate; the lanes stay in order."""
+def _mm256_cvtusepi32_epi16(a: Value) -> Vec:
+    """Narrow each u32 lane to u16 and saturate; the lanes stay in order."""
+def _mm256_cvtusepi32_epi8(a: Value) -> Vec:
+    """Narrow each u32 lane to u8 and saturate; the lanes stay in order."""
+def _mm256_cvtusepi64_epi16(a: Value) -> Vec:
+    """Narrow each u64 lane to u16 and saturate; the lanes stay in order."""
+def _mm256_cvtusepi64_epi32(a: Value) -> Vec:
+    """Narrow each u64 lane to u32 and saturate; the lanes stay in order."""
+def _mm256_cvtusepi64_epi8(a: Value) -> Vec:
+    """Narrow each u64 lane to u8 and saturate; the lanes stay in order."""
 def _mm256_div_pd(a: Value, b: Value) -> Vec:
     """Divide, lane by lane."""
 def _mm256_div_ps(a: Value, b: Value) -> Vec:
     """Divide, lane by lane."""
 def _mm256_dp_ps(a: Value, b: Value, imm8: int) -> Vec:
     """Take a dot product, within each 128-bit half: imm8's top half picks the lanes, its low half where it goes."""
+def _mm256_dpbf16_ps(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply bf16 lanes, and accumulate each 2 neighbouring products in an f32 lane of the first register, the odd one first."""
+def _mm256_dpbusd_avx_epi32(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply unsigned bytes by signed bytes, and accumulate each 4 neighbouring products in a 32-bit lane of the first register; the sum wraps around."""
+def _mm256_dpbusd_epi32(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply unsigned bytes by signed bytes, and accumulate each 4 neighbouring products in a 32-bit lane of the first register; the sum wraps around."""
+def _mm256_dpbusds_avx_epi32(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply unsigned bytes by signed bytes, and accumulate each 4 neighbouring products in a 32-bit lane of the first register; the sum saturates."""
+def _mm256_dpbusds_epi32(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply unsigned bytes by signed bytes, and accumulate each 4 neighbouring products in a 32-bit lane of the first register; the sum saturates."""
+def _mm256_dpwssd_avx_epi32(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply signed 16-bit lanes, and accumulate each 2 neighbouring products in a 32-bit lane of the first register; the sum wraps around."""
+def _mm256_dpwssd_epi32(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply signed 16-bit lanes, and accumulate each 2 neighbouring products in a 32-bit lane of the first register; the sum wraps around."""
+def _mm256_dpwssds_avx_epi32(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply signed 16-bit lanes, and accumulate each 2 neighbouring products in a 32-bit lane of the first register; the sum saturates."""
+def _mm256_dpwssds_epi32(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply signed 16-bit lanes, and accumulate each 2 neighbouring products in a 32-bit lane of the first register; the sum saturates."""
 def _mm256_extract_epi16(a: Value, index: int) -> Vec:
     """Extract one 16-bit lane as a scalar; a narrow lane gets zeros above it, never a sign."""
 def _mm256_extract_epi32(a: Value, index: int) -> Vec:
@@ -246,6 +474,8 @@ def _mm256_hadd_pd(a: Value, b: Value) -> Vec:
     """Add neighbouring lanes, pairwise: the first register's, then the second's, within each 128-bit half."""
 def _mm256_hadd_ps(a: Value, b: Value) -> Vec:
     """Add neighbouring lanes, pairwise: the first register's, then the second's, within each 128-bit half."""
+def _mm256_hadds_epi16(a: Value, b: Value) -> Vec:
+    """Add neighbouring lanes and saturate: the first register's, then the second's, within each 128-bit half."""
 def _mm256_hsub_epi16(a: Value, b: Value) -> Vec:
     """Subtract neighbouring lanes, pairwise: the first register's, then the second's, within each 128-bit half."""
 def _mm256_hsub_epi32(a: Value, b: Value) -> Vec:
@@ -254,6 +484,8 @@ def _mm256_hsub_pd(a: Value, b: Value) -> Vec:
     """Subtract neighbouring lanes, pairwise: the first register's, then the second's, within each 128-bit half."""
 def _mm256_hsub_ps(a: Value, b: Value) -> Vec:
     """Subtract neighbouring lanes, pairwise: the first register's, then the second's, within each 128-bit half."""
+def _mm256_hsubs_epi16(a: Value, b: Value) -> Vec:
+    """Subtract neighbouring lanes and saturate: the first register's, then the second's, within each 128-bit half."""
 def _mm256_i32gather_epi32(base_addr: Buffer | Value, vindex: Value, scale: int) -> Vec:
     """Gather: load each lane from its own address, index × scale bytes from the base."""
 def _mm256_i32gather_epi64(base_addr: Buffer | Value, vindex: Value, scale: int) -> Vec:
@@ -262,6 +494,14 @@ def _mm256_i32gather_pd(base_addr: Buffer | Value, vindex: Value, scale: int) ->
     """Gather: load each lane from its own address, index × scale bytes from the base."""
 def _mm256_i32gather_ps(base_addr: Buffer | Value, vindex: Value, scale: int) -> Vec:
     """Gather: load each lane from its own address, index × scale bytes from the base."""
+def _mm256_i32scatter_epi32(base_addr: Buffer | Value, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter: store each lane at its own address; where two collide, the higher lane stays."""
+def _mm256_i32scatter_epi64(base_addr: Buffer | Value, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter: store each lane at its own address; where two collide, the higher lane stays."""
+def _mm256_i32scatter_pd(base_addr: Buffer | Value, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter: store each lane at its own address; where two collide, the higher lane stays."""
+def _mm256_i32scatter_ps(base_addr: Buffer | Value, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter: store each lane at its own address; where two collide, the higher lane stays."""
 def _mm256_i64gather_epi32(base_addr: Buffer | Value, vindex: Value, scale: int) -> Vec:
     """Gather: load each lane from its own address, index × scale bytes from the base."""
 def _mm256_i64gather_epi64(base_addr: Buffer | Value, vindex: Value, scale: int) -> Vec:
@@ -270,6 +510,14 @@ def _mm256_i64gather_pd(base_addr: Buffer | Value, vindex: Value, scale: int) ->
     """Gather: load each lane from its own address, index × scale bytes from the base."""
 def _mm256_i64gather_ps(base_addr: Buffer | Value, vindex: Value, scale: int) -> Vec:
     """Gather: load each lane from its own address, index × scale bytes from the base."""
+def _mm256_i64scatter_epi32(base_addr: Buffer | Value, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter: store each lane at its own address; where two collide, the higher lane stays."""
+def _mm256_i64scatter_epi64(base_addr: Buffer | Value, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter: store each lane at its own address; where two collide, the higher lane stays."""
+def _mm256_i64scatter_pd(base_addr: Buffer | Value, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter: store each lane at its own address; where two collide, the higher lane stays."""
+def _mm256_i64scatter_ps(base_addr: Buffer | Value, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter: store each lane at its own address; where two collide, the higher lane stays."""
 def _mm256_insert_epi16(a: Value, value: Value | int, index: int) -> Vec:
     """Insert a scalar into one 16-bit lane; the other lanes keep their values."""
 def _mm256_insert_epi32(a: Value, value: Value | int, index: int) -> Vec:
@@ -288,22 +536,502 @@ def _mm256_inserti128_si256(a: Value, b: Value, imm8: int) -> Vec:
     """Replace one 128-bit part of the first register with the second; part 0 is the lowest."""
 def _mm256_lddqu_si256(mem_addr: Buffer | Value) -> Vec:
     """Load 32 consecutive bytes, the first into lane 0; the address need not be aligned."""
+def _mm256_load_epi32(mem_addr: Buffer | Value) -> Vec:
+    """Load 32 consecutive bytes, the first into lane 0; the address must be aligned to 32 bytes."""
+def _mm256_load_epi64(mem_addr: Buffer | Value) -> Vec:
+    """Load 32 consecutive bytes, the first into lane 0; the address must be aligned to 32 bytes."""
 def _mm256_load_pd(mem_addr: Buffer | Value) -> Vec:
     """Load 32 consecutive bytes, the first into lane 0; the address must be aligned to 32 bytes."""
 def _mm256_load_ps(mem_addr: Buffer | Value) -> Vec:
     """Load 32 consecutive bytes, the first into lane 0; the address must be aligned to 32 bytes."""
 def _mm256_load_si256(mem_addr: Buffer | Value) -> Vec:
     """Load 32 consecutive bytes, the first into lane 0; the address must be aligned to 32 bytes."""
+def _mm256_loadu_epi16(mem_addr: Buffer | Value) -> Vec:
+    """Load 32 consecutive bytes, the first into lane 0; the address need not be aligned."""
+def _mm256_loadu_epi32(mem_addr: Buffer | Value) -> Vec:
+    """Load 32 consecutive bytes, the first into lane 0; the address need not be aligned."""
+def _mm256_loadu_epi64(mem_addr: Buffer | Value) -> Vec:
+    """Load 32 consecutive bytes, the first into lane 0; the address need not be aligned."""
+def _mm256_loadu_epi8(mem_addr: Buffer | Value) -> Vec:
+    """Load 32 consecutive bytes, the first into lane 0; the address need not be aligned."""
 def _mm256_loadu_pd(mem_addr: Buffer | Value) -> Vec:
     """Load 32 consecutive bytes, the first into lane 0; the address need not be aligned."""
 def _mm256_loadu_ps(mem_addr: Buffer | Value) -> Vec:
     """Load 32 consecutive bytes, the first into lane 0; the address need not be aligned."""
 def _mm256_loadu_si256(mem_addr: Buffer | Value) -> Vec:
     """Load 32 consecutive bytes, the first into lane 0; the address need not be aligned."""
+def _mm256_lzcnt_epi32(a: Value) -> Vec:
+    """Count the zeros above the highest set bit of each 32-bit lane."""
+def _mm256_lzcnt_epi64(a: Value) -> Vec:
+    """Count the zeros above the highest set bit of each 64-bit lane."""
 def _mm256_madd_epi16(a: Value, b: Value) -> Vec:
     """Multiply the signed 16-bit lanes, and add neighbouring products into 32-bit lanes."""
 def _mm256_maddubs_epi16(a: Value, b: Value) -> Vec:
     """Multiply unsigned bytes by signed bytes, add neighbouring products, and saturate to i16."""
+def _mm256_mask3_fmadd_pd(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm256_mask3_fmadd_ps(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm256_mask3_fmaddsub_pd(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply, then add the third register in odd lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the third register."""
+def _mm256_mask3_fmaddsub_ps(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply, then add the third register in odd lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the third register."""
+def _mm256_mask3_fmsub_pd(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm256_mask3_fmsub_ps(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm256_mask3_fmsubadd_pd(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply, then add the third register in even lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the third register."""
+def _mm256_mask3_fmsubadd_ps(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply, then add the third register in even lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the third register."""
+def _mm256_mask3_fnmadd_pd(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, negate the product, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm256_mask3_fnmadd_ps(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, negate the product, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm256_mask3_fnmsub_pd(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, negate the product, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm256_mask3_fnmsub_ps(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, negate the product, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm256_mask_abs_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_abs_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_abs_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_abs_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_add_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add the 16-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_add_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add the 32-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_add_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add the 64-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_add_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add the 8-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_add_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_add_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_adds_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_adds_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside -128 to 127 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_adds_epu16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside 0 to 65535 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_adds_epu8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside 0 to 255 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_alignr_epi32(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window across the whole registers: skip imm8 lanes of the second, fill up from the first. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_alignr_epi64(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window across the whole registers: skip imm8 lanes of the second, fill up from the first. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_alignr_epi8(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window: skip imm8 bytes of the second register, fill up from the first, within each 128-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_and_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_and_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_and_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_and_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_andnot_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_andnot_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_andnot_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_andnot_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_avg_epu16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Average each pair of unsigned lanes, with halves rounded up; the sum cannot overflow. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_avg_epu8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Average each pair of unsigned lanes, with halves rounded up; the sum cannot overflow. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_blend_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Blend: select the second register's lane where the mask bit is on, else the first's."""
+def _mm256_mask_blend_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Blend: select the second register's lane where the mask bit is on, else the first's."""
+def _mm256_mask_blend_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Blend: select the second register's lane where the mask bit is on, else the first's."""
+def _mm256_mask_blend_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Blend: select the second register's lane where the mask bit is on, else the first's."""
+def _mm256_mask_blend_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Blend: select the second register's lane where the mask bit is on, else the first's."""
+def _mm256_mask_blend_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Blend: select the second register's lane where the mask bit is on, else the first's."""
+def _mm256_mask_broadcastb_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 8 bits to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_broadcastd_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 32 bits to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_broadcastq_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 64 bits to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_broadcastsd_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 64 bits to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_broadcastss_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 32 bits to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_broadcastw_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 16 bits to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cmp_epi16_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmp_epi32_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmp_epi64_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmp_epi8_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmp_epu16_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmp_epu32_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmp_epu64_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmp_epu8_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmp_pd_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare, and turn on the mask bit of each lane where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmp_ps_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare, and turn on the mask bit of each lane where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpeq_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpeq_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpeq_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpeq_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpeq_epu16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpeq_epu32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpeq_epu64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpeq_epu8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpge_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpge_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpge_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpge_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpge_epu16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpge_epu32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpge_epu64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpge_epu8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpgt_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpgt_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpgt_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpgt_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpgt_epu16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpgt_epu32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpgt_epu64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpgt_epu8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmple_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmple_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmple_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmple_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmple_epu16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmple_epu32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmple_epu64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmple_epu8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmplt_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmplt_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmplt_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmplt_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmplt_epu16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmplt_epu32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmplt_epu64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmplt_epu8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpneq_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpneq_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpneq_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpneq_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpneq_epu16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpneq_epu32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpneq_epu64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_cmpneq_epu8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm256_mask_compress_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above come from the first register."""
+def _mm256_mask_compress_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above come from the first register."""
+def _mm256_mask_compress_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above come from the first register."""
+def _mm256_mask_compress_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above come from the first register."""
+def _mm256_mask_compress_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above come from the first register."""
+def _mm256_mask_compress_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above come from the first register."""
+def _mm256_mask_compressstoreu_epi16(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Compress: store just the lanes whose mask bit is on, side by side."""
+def _mm256_mask_compressstoreu_epi32(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Compress: store just the lanes whose mask bit is on, side by side."""
+def _mm256_mask_compressstoreu_epi64(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Compress: store just the lanes whose mask bit is on, side by side."""
+def _mm256_mask_compressstoreu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Compress: store just the lanes whose mask bit is on, side by side."""
+def _mm256_mask_compressstoreu_pd(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Compress: store just the lanes whose mask bit is on, side by side."""
+def _mm256_mask_compressstoreu_ps(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Compress: store just the lanes whose mask bit is on, side by side."""
+def _mm256_mask_conflict_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Detect duplicates: give each lane a bit for every lower lane that is equal to it. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_conflict_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Detect duplicates: give each lane a bit for every lower lane that is equal to it. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepi16_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the i16 lanes to i32; copies of the sign bit fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepi16_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the low 4 i16 lanes to i64; copies of the sign bit fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepi16_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i16 lane to i8 by keeping its low bits; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepi16_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 16-bit lane to i8 by keeping its low bits, and store those whose mask bit is on."""
+def _mm256_mask_cvtepi32_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i16 by keeping its low bits; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepi32_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the i32 lanes to i64; copies of the sign bit fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepi32_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i8 by keeping its low bits; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepi32_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the i32 lanes to the nearest f64. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepi32_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the i32 lanes to the nearest f32. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepi32_storeu_epi16(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 32-bit lane to i16 by keeping its low bits, and store those whose mask bit is on."""
+def _mm256_mask_cvtepi32_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 32-bit lane to i8 by keeping its low bits, and store those whose mask bit is on."""
+def _mm256_mask_cvtepi64_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i16 by keeping its low bits; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepi64_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i32 by keeping its low bits; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepi64_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i8 by keeping its low bits; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepi64_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the i64 lanes to the nearest f64. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepi64_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the i64 lanes to the nearest f32. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepi64_storeu_epi16(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to i16 by keeping its low bits, and store those whose mask bit is on."""
+def _mm256_mask_cvtepi64_storeu_epi32(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to i32 by keeping its low bits, and store those whose mask bit is on."""
+def _mm256_mask_cvtepi64_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to i8 by keeping its low bits, and store those whose mask bit is on."""
+def _mm256_mask_cvtepi8_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the i8 lanes to i16; copies of the sign bit fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepi8_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the low 8 i8 lanes to i32; copies of the sign bit fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepi8_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the low 4 i8 lanes to i64; copies of the sign bit fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepu16_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the u16 lanes to i32; zeros fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepu16_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the low 4 u16 lanes to i64; zeros fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepu32_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the u32 lanes to i64; zeros fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepu32_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the u32 lanes to the nearest f64. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepu32_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the u32 lanes to the nearest f32. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepu64_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the u64 lanes to the nearest f64. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepu64_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the u64 lanes to the nearest f32. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepu8_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the u8 lanes to i16; zeros fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepu8_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the low 8 u8 lanes to i32; zeros fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtepu8_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the low 4 u8 lanes to i64; zeros fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtne2ps_pbh(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Convert the second register and then the first to the nearest bf16; a subnormal becomes zero. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtneps_pbh(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert each f32 to the nearest bf16, with ties to even; a subnormal becomes zero. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtpd_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding to nearest, ties to even; out of range, or NaN, gives -2147483648. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtpd_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i64, rounding to nearest, ties to even; out of range, or NaN, gives -9223372036854775808. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtpd_epu32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding to nearest, ties to even; out of range, or NaN, gives 4294967295. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtpd_epu64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u64, rounding to nearest, ties to even; out of range, or NaN, gives 18446744073709551615. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtpd_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the f64 lanes to the nearest f32. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtph_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Read 8 lanes of 16 bits as f16, and widen each to f32, exactly. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtps_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding to nearest, ties to even; out of range, or NaN, gives -2147483648. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtps_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i64, rounding to nearest, ties to even; out of range, or NaN, gives -9223372036854775808. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtps_epu32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding to nearest, ties to even; out of range, or NaN, gives 4294967295. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtps_epu64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u64, rounding to nearest, ties to even; out of range, or NaN, gives 18446744073709551615. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtps_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the f32 lanes to the nearest f64. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtps_ph(src: Value, k: Value | int, a: Value, rounding: int) -> Vec:
+    """Narrow each f32 to an f16, whose bits go in a 16-bit lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtsepi16_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i16 lane to i8 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtsepi16_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 16-bit lane to i8 and saturate, and store those whose mask bit is on."""
+def _mm256_mask_cvtsepi32_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i16 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtsepi32_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i8 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtsepi32_storeu_epi16(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 32-bit lane to i16 and saturate, and store those whose mask bit is on."""
+def _mm256_mask_cvtsepi32_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 32-bit lane to i8 and saturate, and store those whose mask bit is on."""
+def _mm256_mask_cvtsepi64_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i16 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtsepi64_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i32 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtsepi64_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i8 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtsepi64_storeu_epi16(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to i16 and saturate, and store those whose mask bit is on."""
+def _mm256_mask_cvtsepi64_storeu_epi32(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to i32 and saturate, and store those whose mask bit is on."""
+def _mm256_mask_cvtsepi64_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to i8 and saturate, and store those whose mask bit is on."""
+def _mm256_mask_cvttpd_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding towards zero; out of range, or NaN, gives -2147483648. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvttpd_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i64, rounding towards zero; out of range, or NaN, gives -9223372036854775808. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvttpd_epu32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding towards zero; out of range, or NaN, gives 4294967295. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvttpd_epu64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u64, rounding towards zero; out of range, or NaN, gives 18446744073709551615. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvttps_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding towards zero; out of range, or NaN, gives -2147483648. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvttps_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i64, rounding towards zero; out of range, or NaN, gives -9223372036854775808. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvttps_epu32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding towards zero; out of range, or NaN, gives 4294967295. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvttps_epu64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u64, rounding towards zero; out of range, or NaN, gives 18446744073709551615. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtusepi16_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each u16 lane to u8 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtusepi16_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 16-bit lane to u8 and saturate, and store those whose mask bit is on."""
+def _mm256_mask_cvtusepi32_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each u32 lane to u16 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtusepi32_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each u32 lane to u8 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtusepi32_storeu_epi16(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 32-bit lane to u16 and saturate, and store those whose mask bit is on."""
+def _mm256_mask_cvtusepi32_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 32-bit lane to u8 and saturate, and store those whose mask bit is on."""
+def _mm256_mask_cvtusepi64_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each u64 lane to u16 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtusepi64_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each u64 lane to u32 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtusepi64_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each u64 lane to u8 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_cvtusepi64_storeu_epi16(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to u16 and saturate, and store those whose mask bit is on."""
+def _mm256_mask_cvtusepi64_storeu_epi32(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to u32 and saturate, and store those whose mask bit is on."""
+def _mm256_mask_cvtusepi64_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to u8 and saturate, and store those whose mask bit is on."""
+def _mm256_mask_div_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Divide, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_div_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Divide, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_dpbf16_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply bf16 lanes, and accumulate each 2 neighbouring products in an f32 lane of the first register, the odd one first. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_dpbusd_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply unsigned bytes by signed bytes, and accumulate each 4 neighbouring products in a 32-bit lane of the first register; the sum wraps around. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_dpbusds_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply unsigned bytes by signed bytes, and accumulate each 4 neighbouring products in a 32-bit lane of the first register; the sum saturates. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_dpwssd_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply signed 16-bit lanes, and accumulate each 2 neighbouring products in a 32-bit lane of the first register; the sum wraps around. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_dpwssds_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply signed 16-bit lanes, and accumulate each 2 neighbouring products in a 32-bit lane of the first register; the sum saturates. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_expand_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others come from the first register."""
+def _mm256_mask_expand_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others come from the first register."""
+def _mm256_mask_expand_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others come from the first register."""
+def _mm256_mask_expand_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others come from the first register."""
+def _mm256_mask_expand_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others come from the first register."""
+def _mm256_mask_expand_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others come from the first register."""
+def _mm256_mask_expandloadu_epi16(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others come from the first register."""
+def _mm256_mask_expandloadu_epi32(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others come from the first register."""
+def _mm256_mask_expandloadu_epi64(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others come from the first register."""
+def _mm256_mask_expandloadu_epi8(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others come from the first register."""
+def _mm256_mask_expandloadu_pd(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others come from the first register."""
+def _mm256_mask_expandloadu_ps(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others come from the first register."""
+def _mm256_mask_fmadd_pd(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_fmadd_ps(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_fmaddsub_pd(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in odd lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_fmaddsub_ps(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in odd lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_fmsub_pd(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_fmsub_ps(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_fmsubadd_pd(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in even lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_fmsubadd_ps(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in even lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_fnmadd_pd(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_fnmadd_ps(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_fnmsub_pd(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_fnmsub_ps(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
 def _mm256_mask_i32gather_epi32(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
     """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm256_mask_i32gather_epi64(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
@@ -312,6 +1040,14 @@ def _mm256_mask_i32gather_pd(src: Value, base_addr: Buffer | Value, vindex: Valu
     """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm256_mask_i32gather_ps(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
     """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
+def _mm256_mask_i32scatter_epi32(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays."""
+def _mm256_mask_i32scatter_epi64(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays."""
+def _mm256_mask_i32scatter_pd(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays."""
+def _mm256_mask_i32scatter_ps(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays."""
 def _mm256_mask_i64gather_epi32(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
     """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm256_mask_i64gather_epi64(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
@@ -320,6 +1056,396 @@ def _mm256_mask_i64gather_pd(src: Value, base_addr: Buffer | Value, vindex: Valu
     """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm256_mask_i64gather_ps(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
     """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
+def _mm256_mask_i64scatter_epi32(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays."""
+def _mm256_mask_i64scatter_epi64(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays."""
+def _mm256_mask_i64scatter_pd(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays."""
+def _mm256_mask_i64scatter_ps(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays."""
+def _mm256_mask_load_epi32(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory. The address must be aligned to 32 bytes."""
+def _mm256_mask_load_epi64(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory. The address must be aligned to 32 bytes."""
+def _mm256_mask_load_pd(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory. The address must be aligned to 32 bytes."""
+def _mm256_mask_load_ps(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory. The address must be aligned to 32 bytes."""
+def _mm256_mask_loadu_epi16(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm256_mask_loadu_epi32(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm256_mask_loadu_epi64(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm256_mask_loadu_epi8(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm256_mask_loadu_pd(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm256_mask_loadu_ps(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm256_mask_lzcnt_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Count the zeros above the highest set bit of each 32-bit lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_lzcnt_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Count the zeros above the highest set bit of each 64-bit lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_madd_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply the signed 16-bit lanes, and add neighbouring products into 32-bit lanes. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_maddubs_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply unsigned bytes by signed bytes, add neighbouring products, and saturate to i16. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_max_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 16-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_max_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 32-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_max_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 64-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_max_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 8-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_max_epu16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 16-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_max_epu32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 32-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_max_epu64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 64-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_max_epu8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 8-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_max_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of lanes; with a NaN or two zeros, keep the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_max_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of lanes; with a NaN or two zeros, keep the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_min_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 16-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_min_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 32-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_min_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 64-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_min_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 8-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_min_epu16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 16-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_min_epu32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 32-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_min_epu64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 64-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_min_epu8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 8-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_min_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of lanes; with a NaN or two zeros, keep the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_min_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of lanes; with a NaN or two zeros, keep the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_mov_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others come from the first register."""
+def _mm256_mask_mov_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others come from the first register."""
+def _mm256_mask_mov_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others come from the first register."""
+def _mm256_mask_mov_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others come from the first register."""
+def _mm256_mask_mov_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others come from the first register."""
+def _mm256_mask_mov_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others come from the first register."""
+def _mm256_mask_movedup_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Duplicate each even lane over its neighbour. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_movehdup_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Duplicate each odd lane over its neighbour. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_moveldup_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Duplicate each even lane over its neighbour. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_mul_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply just the even 32-bit lanes, read as signed, and widen each product to 64 bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_mul_epu32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply just the even 32-bit lanes, read as unsigned, and widen each product to 64 bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_mul_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_mul_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_mulhi_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply the lanes, read as signed, and keep the high 16 bits of each 32-bit product. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_mulhi_epu16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply the lanes, read as unsigned, and keep the high 16 bits of each 32-bit product. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_mulhrs_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply as fixed-point fractions of 2^15, rounded to nearest; -1 × -1 wraps around. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_mullo_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, and keep the low 16 bits of each product. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_mullo_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, and keep the low 32 bits of each product. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_mullo_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, and keep the low 64 bits of each product. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_multishift_epi64_epi8(src: Value, k: Value | int, idx: Value, a: Value) -> Vec:
+    """Make each byte from any 8 consecutive bits of its 64-bit lane, starting where its index says. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_or_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_or_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_or_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_or_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_packs_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, within each 128-bit half, and saturate: the limits are -128 and 127. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_packs_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, within each 128-bit half, and saturate: the limits are -32768 and 32767. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_packus_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, within each 128-bit half, and saturate: the limits are 0 and 255. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_packus_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, within each 128-bit half, and saturate: the limits are 0 and 65535. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_permute_pd(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the two lanes by one bit each, within each 128-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_permute_ps(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four 32-bit lanes, within each 128-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_permutevar_pd(src: Value, k: Value | int, a: Value, idx: Value) -> Vec:
+    """Permute the lanes by bit 1 (not bit 0) of each index, within each 128-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_permutevar_ps(src: Value, k: Value | int, a: Value, idx: Value) -> Vec:
+    """Permute the lanes by the low 2 bits of each index, within each 128-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_permutex2var_epi16(a: Value, k: Value | int, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_permutex2var_epi32(a: Value, k: Value | int, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_permutex2var_epi64(a: Value, k: Value | int, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_permutex2var_epi8(a: Value, k: Value | int, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_permutex2var_pd(a: Value, k: Value | int, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_permutex2var_ps(a: Value, k: Value | int, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_permutex_epi64(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four 64-bit lanes, across the whole register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_permutex_pd(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four 64-bit lanes, across the whole register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_permutexvar_epi16(src: Value, k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_permutexvar_epi32(src: Value, k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_permutexvar_epi64(src: Value, k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_permutexvar_epi8(src: Value, k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_permutexvar_pd(src: Value, k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_permutexvar_ps(src: Value, k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_popcnt_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 16-bit lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_popcnt_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 32-bit lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_popcnt_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 64-bit lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_popcnt_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 8-bit lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_rol_epi32(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 32-bit lane left by imm8 bits: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_rol_epi64(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 64-bit lane left by imm8 bits: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_rolv_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 32-bit lane left by its own count: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_rolv_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 64-bit lane left by its own count: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_ror_epi32(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 32-bit lane right by imm8 bits: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_ror_epi64(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 64-bit lane right by imm8 bits: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_rorv_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 32-bit lane right by its own count: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_rorv_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 64-bit lane right by its own count: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_roundscale_pd(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Round each lane, keeping as many bits after the point as the top half of imm8 says. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_roundscale_ps(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Round each lane, keeping as many bits after the point as the top half of imm8 says. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_set1_epi16(src: Value, k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_set1_epi32(src: Value, k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_set1_epi64(src: Value, k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_set1_epi8(src: Value, k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_shldi_epi16(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 16-bit lane of the first register left by imm8 bits, and fill it from the top of the second's. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_shldi_epi32(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 32-bit lane of the first register left by imm8 bits, and fill it from the top of the second's. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_shldi_epi64(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 64-bit lane of the first register left by imm8 bits, and fill it from the top of the second's. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_shldv_epi16(a: Value, k: Value | int, b: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane of the first register left by its own count, and fill it from the top of the second's. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_shldv_epi32(a: Value, k: Value | int, b: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane of the first register left by its own count, and fill it from the top of the second's. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_shldv_epi64(a: Value, k: Value | int, b: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane of the first register left by its own count, and fill it from the top of the second's. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_shrdi_epi16(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 16-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_shrdi_epi32(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 32-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_shrdi_epi64(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 64-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_shrdv_epi16(a: Value, k: Value | int, b: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane of the first register right by its own count, and fill it from the bottom of the second's. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_shrdv_epi32(a: Value, k: Value | int, b: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane of the first register right by its own count, and fill it from the bottom of the second's. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_shrdv_epi64(a: Value, k: Value | int, b: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane of the first register right by its own count, and fill it from the bottom of the second's. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_shuffle_epi32(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four 32-bit lanes, within each 128-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_shuffle_epi8(src: Value, k: Value | int, a: Value, idx: Value) -> Vec:
+    """Look bytes up in a table by the low 4 bits of each index, within each 128-bit half; a set top bit gives 0. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_shuffle_pd(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Pick one lane of the first register, then one of the second, within each 128-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_shuffle_ps(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Pick two lanes of the first register, then two of the second, within each 128-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_shufflehi_epi16(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four high 16-bit lanes and keep the other four, within each 128-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_shufflelo_epi16(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four low 16-bit lanes and keep the other four, within each 128-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_sll_epi16(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 16-bit lane left by one count, a register's low 64 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_sll_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 32-bit lane left by one count, a register's low 64 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_sll_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 64-bit lane left by one count, a register's low 64 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_slli_epi16(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 16-bit lane left by imm8 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_slli_epi32(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 32-bit lane left by imm8 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_slli_epi64(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 64-bit lane left by imm8 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_sllv_epi16(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane left by its own count; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_sllv_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane left by its own count; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_sllv_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane left by its own count; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_sqrt_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Take the square root of each lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_sqrt_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Take the square root of each lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_sra_epi16(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 16-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_sra_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 32-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_sra_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 64-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_srai_epi16(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 16-bit lane right by imm8 bits; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_srai_epi32(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 32-bit lane right by imm8 bits; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_srai_epi64(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 64-bit lane right by imm8 bits; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_srav_epi16(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane right by its own count; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_srav_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane right by its own count; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_srav_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane right by its own count; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_srl_epi16(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 16-bit lane right by one count, a register's low 64 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_srl_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 32-bit lane right by one count, a register's low 64 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_srl_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 64-bit lane right by one count, a register's low 64 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_srli_epi16(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 16-bit lane right by imm8 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_srli_epi32(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 32-bit lane right by imm8 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_srli_epi64(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 64-bit lane right by imm8 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_srlv_epi16(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane right by its own count; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_srlv_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane right by its own count; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_srlv_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane right by its own count; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_store_epi32(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory. The address must be aligned to 32 bytes."""
+def _mm256_mask_store_epi64(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory. The address must be aligned to 32 bytes."""
+def _mm256_mask_store_pd(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory. The address must be aligned to 32 bytes."""
+def _mm256_mask_store_ps(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory. The address must be aligned to 32 bytes."""
+def _mm256_mask_storeu_epi16(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory."""
+def _mm256_mask_storeu_epi32(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory."""
+def _mm256_mask_storeu_epi64(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory."""
+def _mm256_mask_storeu_epi8(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory."""
+def _mm256_mask_storeu_pd(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory."""
+def _mm256_mask_storeu_ps(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory."""
+def _mm256_mask_sub_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract the 16-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_sub_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract the 32-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_sub_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract the 64-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_sub_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract the 8-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_sub_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_sub_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_subs_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_subs_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside -128 to 127 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_subs_epu16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside 0 to 65535 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_subs_epu8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside 0 to 255 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_ternarylogic_epi32(a: Value, k: Value | int, b: Value, c: Value, imm8: int) -> Vec:
+    """Combine three registers bit by bit, with imm8 as the truth table that says which are set. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_ternarylogic_epi64(a: Value, k: Value | int, b: Value, c: Value, imm8: int) -> Vec:
+    """Combine three registers bit by bit, with imm8 as the truth table that says which are set. Lanes whose mask bit is off come from the first register."""
+def _mm256_mask_test_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common. A bit that is off in the given mask stays off."""
+def _mm256_mask_test_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common. A bit that is off in the given mask stays off."""
+def _mm256_mask_test_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common. A bit that is off in the given mask stays off."""
+def _mm256_mask_test_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common. A bit that is off in the given mask stays off."""
+def _mm256_mask_testn_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common. A bit that is off in the given mask stays off."""
+def _mm256_mask_testn_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common. A bit that is off in the given mask stays off."""
+def _mm256_mask_testn_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common. A bit that is off in the given mask stays off."""
+def _mm256_mask_testn_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common. A bit that is off in the given mask stays off."""
+def _mm256_mask_unpackhi_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high four 16-bit lanes of the two registers, within each 128-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_unpackhi_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high two 32-bit lanes of the two registers, within each 128-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_unpackhi_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high 64-bit lanes of the two registers, within each 128-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_unpackhi_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high eight 8-bit lanes of the two registers, within each 128-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_unpackhi_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high 64-bit lanes of the two registers, within each 128-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_unpackhi_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high two 32-bit lanes of the two registers, within each 128-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_unpacklo_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low four 16-bit lanes of the two registers, within each 128-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_unpacklo_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low two 32-bit lanes of the two registers, within each 128-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_unpacklo_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low 64-bit lanes of the two registers, within each 128-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_unpacklo_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low eight 8-bit lanes of the two registers, within each 128-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_unpacklo_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low 64-bit lanes of the two registers, within each 128-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_unpacklo_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low two 32-bit lanes of the two registers, within each 128-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_xor_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_xor_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_xor_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm256_mask_xor_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. The register before the mask only fills the lanes whose mask bit is off."""
 def _mm256_maskload_epi32(mem_addr: Buffer | Value, mask: Value) -> Vec:
     """Load the lanes whose mask has its top bit set; the others are 0, and touch no memory."""
 def _mm256_maskload_epi64(mem_addr: Buffer | Value, mask: Value) -> Vec:
@@ -336,16 +1462,630 @@ def _mm256_maskstore_pd(mem_addr: Buffer | Value, mask: Value, a: Value) -> None
     """Store the lanes whose mask has its top bit set; the others touch no memory."""
 def _mm256_maskstore_ps(mem_addr: Buffer | Value, mask: Value, a: Value) -> None:
     """Store the lanes whose mask has its top bit set; the others touch no memory."""
+def _mm256_maskz_abs_epi16(k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_abs_epi32(k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_abs_epi64(k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_abs_epi8(k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_add_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add the 16-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_add_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add the 32-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_add_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add the 64-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_add_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add the 8-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_add_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_add_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_adds_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_adds_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside -128 to 127 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_adds_epu16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside 0 to 65535 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_adds_epu8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside 0 to 255 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_alignr_epi32(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window across the whole registers: skip imm8 lanes of the second, fill up from the first. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_alignr_epi64(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window across the whole registers: skip imm8 lanes of the second, fill up from the first. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_alignr_epi8(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window: skip imm8 bytes of the second register, fill up from the first, within each 128-bit half. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_and_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_and_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_and_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_and_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_andnot_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_andnot_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_andnot_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_andnot_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_avg_epu16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Average each pair of unsigned lanes, with halves rounded up; the sum cannot overflow. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_avg_epu8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Average each pair of unsigned lanes, with halves rounded up; the sum cannot overflow. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_broadcastb_epi8(k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 8 bits to every lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_broadcastd_epi32(k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 32 bits to every lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_broadcastq_epi64(k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 64 bits to every lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_broadcastsd_pd(k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 64 bits to every lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_broadcastss_ps(k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 32 bits to every lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_broadcastw_epi16(k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 16 bits to every lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_compress_epi16(k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above are 0."""
+def _mm256_maskz_compress_epi32(k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above are 0."""
+def _mm256_maskz_compress_epi64(k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above are 0."""
+def _mm256_maskz_compress_epi8(k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above are 0."""
+def _mm256_maskz_compress_pd(k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above are 0."""
+def _mm256_maskz_compress_ps(k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above are 0."""
+def _mm256_maskz_conflict_epi32(k: Value | int, a: Value) -> Vec:
+    """Detect duplicates: give each lane a bit for every lower lane that is equal to it. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_conflict_epi64(k: Value | int, a: Value) -> Vec:
+    """Detect duplicates: give each lane a bit for every lower lane that is equal to it. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepi16_epi32(k: Value | int, a: Value) -> Vec:
+    """Widen the i16 lanes to i32; copies of the sign bit fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepi16_epi64(k: Value | int, a: Value) -> Vec:
+    """Widen the low 4 i16 lanes to i64; copies of the sign bit fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepi16_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each i16 lane to i8 by keeping its low bits; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepi32_epi16(k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i16 by keeping its low bits; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepi32_epi64(k: Value | int, a: Value) -> Vec:
+    """Widen the i32 lanes to i64; copies of the sign bit fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepi32_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i8 by keeping its low bits; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepi32_pd(k: Value | int, a: Value) -> Vec:
+    """Convert the i32 lanes to the nearest f64. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepi32_ps(k: Value | int, a: Value) -> Vec:
+    """Convert the i32 lanes to the nearest f32. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepi64_epi16(k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i16 by keeping its low bits; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepi64_epi32(k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i32 by keeping its low bits; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepi64_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i8 by keeping its low bits; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepi64_pd(k: Value | int, a: Value) -> Vec:
+    """Convert the i64 lanes to the nearest f64. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepi64_ps(k: Value | int, a: Value) -> Vec:
+    """Convert the i64 lanes to the nearest f32. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepi8_epi16(k: Value | int, a: Value) -> Vec:
+    """Widen the i8 lanes to i16; copies of the sign bit fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepi8_epi32(k: Value | int, a: Value) -> Vec:
+    """Widen the low 8 i8 lanes to i32; copies of the sign bit fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepi8_epi64(k: Value | int, a: Value) -> Vec:
+    """Widen the low 4 i8 lanes to i64; copies of the sign bit fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepu16_epi32(k: Value | int, a: Value) -> Vec:
+    """Widen the u16 lanes to i32; zeros fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepu16_epi64(k: Value | int, a: Value) -> Vec:
+    """Widen the low 4 u16 lanes to i64; zeros fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepu32_epi64(k: Value | int, a: Value) -> Vec:
+    """Widen the u32 lanes to i64; zeros fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepu32_pd(k: Value | int, a: Value) -> Vec:
+    """Convert the u32 lanes to the nearest f64. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepu32_ps(k: Value | int, a: Value) -> Vec:
+    """Convert the u32 lanes to the nearest f32. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepu64_pd(k: Value | int, a: Value) -> Vec:
+    """Convert the u64 lanes to the nearest f64. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepu64_ps(k: Value | int, a: Value) -> Vec:
+    """Convert the u64 lanes to the nearest f32. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepu8_epi16(k: Value | int, a: Value) -> Vec:
+    """Widen the u8 lanes to i16; zeros fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepu8_epi32(k: Value | int, a: Value) -> Vec:
+    """Widen the low 8 u8 lanes to i32; zeros fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtepu8_epi64(k: Value | int, a: Value) -> Vec:
+    """Widen the low 4 u8 lanes to i64; zeros fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtne2ps_pbh(k: Value | int, a: Value, b: Value) -> Vec:
+    """Convert the second register and then the first to the nearest bf16; a subnormal becomes zero. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtneps_pbh(k: Value | int, a: Value) -> Vec:
+    """Convert each f32 to the nearest bf16, with ties to even; a subnormal becomes zero. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtpd_epi32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding to nearest, ties to even; out of range, or NaN, gives -2147483648. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtpd_epi64(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i64, rounding to nearest, ties to even; out of range, or NaN, gives -9223372036854775808. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtpd_epu32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding to nearest, ties to even; out of range, or NaN, gives 4294967295. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtpd_epu64(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u64, rounding to nearest, ties to even; out of range, or NaN, gives 18446744073709551615. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtpd_ps(k: Value | int, a: Value) -> Vec:
+    """Convert the f64 lanes to the nearest f32. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtph_ps(k: Value | int, a: Value) -> Vec:
+    """Read 8 lanes of 16 bits as f16, and widen each to f32, exactly. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtps_epi32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding to nearest, ties to even; out of range, or NaN, gives -2147483648. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtps_epi64(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i64, rounding to nearest, ties to even; out of range, or NaN, gives -9223372036854775808. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtps_epu32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding to nearest, ties to even; out of range, or NaN, gives 4294967295. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtps_epu64(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u64, rounding to nearest, ties to even; out of range, or NaN, gives 18446744073709551615. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtps_pd(k: Value | int, a: Value) -> Vec:
+    """Convert the f32 lanes to the nearest f64. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtps_ph(k: Value | int, a: Value, rounding: int) -> Vec:
+    """Narrow each f32 to an f16, whose bits go in a 16-bit lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtsepi16_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each i16 lane to i8 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtsepi32_epi16(k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i16 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtsepi32_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i8 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtsepi64_epi16(k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i16 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtsepi64_epi32(k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i32 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtsepi64_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i8 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvttpd_epi32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding towards zero; out of range, or NaN, gives -2147483648. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvttpd_epi64(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i64, rounding towards zero; out of range, or NaN, gives -9223372036854775808. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvttpd_epu32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding towards zero; out of range, or NaN, gives 4294967295. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvttpd_epu64(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u64, rounding towards zero; out of range, or NaN, gives 18446744073709551615. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvttps_epi32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding towards zero; out of range, or NaN, gives -2147483648. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvttps_epi64(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i64, rounding towards zero; out of range, or NaN, gives -9223372036854775808. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvttps_epu32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding towards zero; out of range, or NaN, gives 4294967295. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvttps_epu64(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u64, rounding towards zero; out of range, or NaN, gives 18446744073709551615. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtusepi16_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each u16 lane to u8 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtusepi32_epi16(k: Value | int, a: Value) -> Vec:
+    """Narrow each u32 lane to u16 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtusepi32_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each u32 lane to u8 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtusepi64_epi16(k: Value | int, a: Value) -> Vec:
+    """Narrow each u64 lane to u16 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtusepi64_epi32(k: Value | int, a: Value) -> Vec:
+    """Narrow each u64 lane to u32 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_cvtusepi64_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each u64 lane to u8 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_div_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Divide, lane by lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_div_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Divide, lane by lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_dpbf16_ps(k: Value | int, src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply bf16 lanes, and accumulate each 2 neighbouring products in an f32 lane of the first register, the odd one first. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_dpbusd_epi32(k: Value | int, src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply unsigned bytes by signed bytes, and accumulate each 4 neighbouring products in a 32-bit lane of the first register; the sum wraps around. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_dpbusds_epi32(k: Value | int, src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply unsigned bytes by signed bytes, and accumulate each 4 neighbouring products in a 32-bit lane of the first register; the sum saturates. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_dpwssd_epi32(k: Value | int, src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply signed 16-bit lanes, and accumulate each 2 neighbouring products in a 32-bit lane of the first register; the sum wraps around. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_dpwssds_epi32(k: Value | int, src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply signed 16-bit lanes, and accumulate each 2 neighbouring products in a 32-bit lane of the first register; the sum saturates. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_expand_epi16(k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others are 0."""
+def _mm256_maskz_expand_epi32(k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others are 0."""
+def _mm256_maskz_expand_epi64(k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others are 0."""
+def _mm256_maskz_expand_epi8(k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others are 0."""
+def _mm256_maskz_expand_pd(k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others are 0."""
+def _mm256_maskz_expand_ps(k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others are 0."""
+def _mm256_maskz_expandloadu_epi16(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others are 0."""
+def _mm256_maskz_expandloadu_epi32(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others are 0."""
+def _mm256_maskz_expandloadu_epi64(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others are 0."""
+def _mm256_maskz_expandloadu_epi8(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others are 0."""
+def _mm256_maskz_expandloadu_pd(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others are 0."""
+def _mm256_maskz_expandloadu_ps(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others are 0."""
+def _mm256_maskz_fmadd_pd(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then add the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_fmadd_ps(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then add the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_fmaddsub_pd(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in odd lanes and subtract it in the rest, fused. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_fmaddsub_ps(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in odd lanes and subtract it in the rest, fused. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_fmsub_pd(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then subtract the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_fmsub_ps(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then subtract the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_fmsubadd_pd(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in even lanes and subtract it in the rest, fused. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_fmsubadd_ps(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in even lanes and subtract it in the rest, fused. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_fnmadd_pd(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then add the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_fnmadd_ps(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then add the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_fnmsub_pd(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then subtract the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_fnmsub_ps(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then subtract the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_load_epi32(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory. The address must be aligned to 32 bytes."""
+def _mm256_maskz_load_epi64(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory. The address must be aligned to 32 bytes."""
+def _mm256_maskz_load_pd(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory. The address must be aligned to 32 bytes."""
+def _mm256_maskz_load_ps(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory. The address must be aligned to 32 bytes."""
+def _mm256_maskz_loadu_epi16(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory."""
+def _mm256_maskz_loadu_epi32(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory."""
+def _mm256_maskz_loadu_epi64(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory."""
+def _mm256_maskz_loadu_epi8(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory."""
+def _mm256_maskz_loadu_pd(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory."""
+def _mm256_maskz_loadu_ps(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory."""
+def _mm256_maskz_lzcnt_epi32(k: Value | int, a: Value) -> Vec:
+    """Count the zeros above the highest set bit of each 32-bit lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_lzcnt_epi64(k: Value | int, a: Value) -> Vec:
+    """Count the zeros above the highest set bit of each 64-bit lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_madd_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply the signed 16-bit lanes, and add neighbouring products into 32-bit lanes. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_maddubs_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply unsigned bytes by signed bytes, add neighbouring products, and saturate to i16. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_max_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 16-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_max_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 32-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_max_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 64-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_max_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 8-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_max_epu16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 16-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_max_epu32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 32-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_max_epu64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 64-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_max_epu8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 8-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_max_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of lanes; with a NaN or two zeros, keep the second. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_max_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of lanes; with a NaN or two zeros, keep the second. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_min_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 16-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_min_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 32-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_min_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 64-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_min_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 8-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_min_epu16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 16-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_min_epu32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 32-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_min_epu64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 64-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_min_epu8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 8-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_min_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of lanes; with a NaN or two zeros, keep the second. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_min_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of lanes; with a NaN or two zeros, keep the second. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_mov_epi16(k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others are 0."""
+def _mm256_maskz_mov_epi32(k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others are 0."""
+def _mm256_maskz_mov_epi64(k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others are 0."""
+def _mm256_maskz_mov_epi8(k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others are 0."""
+def _mm256_maskz_mov_pd(k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others are 0."""
+def _mm256_maskz_mov_ps(k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others are 0."""
+def _mm256_maskz_movedup_pd(k: Value | int, a: Value) -> Vec:
+    """Duplicate each even lane over its neighbour. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_movehdup_ps(k: Value | int, a: Value) -> Vec:
+    """Duplicate each odd lane over its neighbour. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_moveldup_ps(k: Value | int, a: Value) -> Vec:
+    """Duplicate each even lane over its neighbour. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_mul_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply just the even 32-bit lanes, read as signed, and widen each product to 64 bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_mul_epu32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply just the even 32-bit lanes, read as unsigned, and widen each product to 64 bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_mul_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, lane by lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_mul_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, lane by lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_mulhi_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply the lanes, read as signed, and keep the high 16 bits of each 32-bit product. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_mulhi_epu16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply the lanes, read as unsigned, and keep the high 16 bits of each 32-bit product. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_mulhrs_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply as fixed-point fractions of 2^15, rounded to nearest; -1 × -1 wraps around. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_mullo_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, and keep the low 16 bits of each product. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_mullo_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, and keep the low 32 bits of each product. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_mullo_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, and keep the low 64 bits of each product. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_multishift_epi64_epi8(k: Value | int, idx: Value, a: Value) -> Vec:
+    """Make each byte from any 8 consecutive bits of its 64-bit lane, starting where its index says. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_or_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_or_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_or_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_or_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_packs_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, within each 128-bit half, and saturate: the limits are -128 and 127. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_packs_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, within each 128-bit half, and saturate: the limits are -32768 and 32767. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_packus_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, within each 128-bit half, and saturate: the limits are 0 and 255. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_packus_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, within each 128-bit half, and saturate: the limits are 0 and 65535. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_permute_pd(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the two lanes by one bit each, within each 128-bit half. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_permute_ps(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four 32-bit lanes, within each 128-bit half. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_permutevar_pd(k: Value | int, a: Value, idx: Value) -> Vec:
+    """Permute the lanes by bit 1 (not bit 0) of each index, within each 128-bit half. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_permutevar_ps(k: Value | int, a: Value, idx: Value) -> Vec:
+    """Permute the lanes by the low 2 bits of each index, within each 128-bit half. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_permutex2var_epi16(k: Value | int, a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_permutex2var_epi32(k: Value | int, a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_permutex2var_epi64(k: Value | int, a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_permutex2var_epi8(k: Value | int, a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_permutex2var_pd(k: Value | int, a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_permutex2var_ps(k: Value | int, a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_permutex_epi64(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four 64-bit lanes, across the whole register. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_permutex_pd(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four 64-bit lanes, across the whole register. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_permutexvar_epi16(k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_permutexvar_epi32(k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_permutexvar_epi64(k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_permutexvar_epi8(k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_permutexvar_pd(k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_permutexvar_ps(k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_popcnt_epi16(k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 16-bit lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_popcnt_epi32(k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 32-bit lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_popcnt_epi64(k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 64-bit lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_popcnt_epi8(k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 8-bit lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_rol_epi32(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 32-bit lane left by imm8 bits: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_rol_epi64(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 64-bit lane left by imm8 bits: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_rolv_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 32-bit lane left by its own count: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_rolv_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 64-bit lane left by its own count: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_ror_epi32(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 32-bit lane right by imm8 bits: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_ror_epi64(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 64-bit lane right by imm8 bits: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_rorv_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 32-bit lane right by its own count: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_rorv_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 64-bit lane right by its own count: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_roundscale_pd(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Round each lane, keeping as many bits after the point as the top half of imm8 says. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_roundscale_ps(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Round each lane, keeping as many bits after the point as the top half of imm8 says. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_set1_epi16(k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_set1_epi32(k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_set1_epi64(k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_set1_epi8(k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_shldi_epi16(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 16-bit lane of the first register left by imm8 bits, and fill it from the top of the second's. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_shldi_epi32(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 32-bit lane of the first register left by imm8 bits, and fill it from the top of the second's. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_shldi_epi64(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 64-bit lane of the first register left by imm8 bits, and fill it from the top of the second's. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_shldv_epi16(k: Value | int, a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane of the first register left by its own count, and fill it from the top of the second's. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_shldv_epi32(k: Value | int, a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane of the first register left by its own count, and fill it from the top of the second's. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_shldv_epi64(k: Value | int, a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane of the first register left by its own count, and fill it from the top of the second's. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_shrdi_epi16(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 16-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_shrdi_epi32(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 32-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_shrdi_epi64(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 64-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_shrdv_epi16(k: Value | int, a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane of the first register right by its own count, and fill it from the bottom of the second's. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_shrdv_epi32(k: Value | int, a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane of the first register right by its own count, and fill it from the bottom of the second's. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_shrdv_epi64(k: Value | int, a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane of the first register right by its own count, and fill it from the bottom of the second's. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_shuffle_epi32(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four 32-bit lanes, within each 128-bit half. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_shuffle_epi8(k: Value | int, a: Value, idx: Value) -> Vec:
+    """Look bytes up in a table by the low 4 bits of each index, within each 128-bit half; a set top bit gives 0. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_shuffle_pd(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Pick one lane of the first register, then one of the second, within each 128-bit half. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_shuffle_ps(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Pick two lanes of the first register, then two of the second, within each 128-bit half. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_shufflehi_epi16(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four high 16-bit lanes and keep the other four, within each 128-bit half. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_shufflelo_epi16(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four low 16-bit lanes and keep the other four, within each 128-bit half. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_sll_epi16(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 16-bit lane left by one count, a register's low 64 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_sll_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 32-bit lane left by one count, a register's low 64 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_sll_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 64-bit lane left by one count, a register's low 64 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_slli_epi16(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 16-bit lane left by imm8 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_slli_epi32(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 32-bit lane left by imm8 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_slli_epi64(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 64-bit lane left by imm8 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_sllv_epi16(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane left by its own count; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_sllv_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane left by its own count; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_sllv_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane left by its own count; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_sqrt_pd(k: Value | int, a: Value) -> Vec:
+    """Take the square root of each lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_sqrt_ps(k: Value | int, a: Value) -> Vec:
+    """Take the square root of each lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_sra_epi16(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 16-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_sra_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 32-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_sra_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 64-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_srai_epi16(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 16-bit lane right by imm8 bits; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_srai_epi32(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 32-bit lane right by imm8 bits; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_srai_epi64(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 64-bit lane right by imm8 bits; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_srav_epi16(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane right by its own count; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_srav_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane right by its own count; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_srav_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane right by its own count; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_srl_epi16(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 16-bit lane right by one count, a register's low 64 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_srl_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 32-bit lane right by one count, a register's low 64 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_srl_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 64-bit lane right by one count, a register's low 64 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_srli_epi16(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 16-bit lane right by imm8 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_srli_epi32(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 32-bit lane right by imm8 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_srli_epi64(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 64-bit lane right by imm8 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_srlv_epi16(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane right by its own count; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_srlv_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane right by its own count; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_srlv_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane right by its own count; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_sub_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract the 16-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_sub_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract the 32-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_sub_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract the 64-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_sub_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract the 8-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_sub_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_sub_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_subs_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_subs_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside -128 to 127 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_subs_epu16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside 0 to 65535 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_subs_epu8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside 0 to 255 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_ternarylogic_epi32(k: Value | int, a: Value, b: Value, c: Value, imm8: int) -> Vec:
+    """Combine three registers bit by bit, with imm8 as the truth table that says which are set. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_ternarylogic_epi64(k: Value | int, a: Value, b: Value, c: Value, imm8: int) -> Vec:
+    """Combine three registers bit by bit, with imm8 as the truth table that says which are set. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_unpackhi_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high four 16-bit lanes of the two registers, within each 128-bit half. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_unpackhi_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high two 32-bit lanes of the two registers, within each 128-bit half. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_unpackhi_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high 64-bit lanes of the two registers, within each 128-bit half. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_unpackhi_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high eight 8-bit lanes of the two registers, within each 128-bit half. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_unpackhi_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high 64-bit lanes of the two registers, within each 128-bit half. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_unpackhi_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high two 32-bit lanes of the two registers, within each 128-bit half. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_unpacklo_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low four 16-bit lanes of the two registers, within each 128-bit half. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_unpacklo_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low two 32-bit lanes of the two registers, within each 128-bit half. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_unpacklo_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low 64-bit lanes of the two registers, within each 128-bit half. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_unpacklo_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low eight 8-bit lanes of the two registers, within each 128-bit half. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_unpacklo_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low 64-bit lanes of the two registers, within each 128-bit half. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_unpacklo_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low two 32-bit lanes of the two registers, within each 128-bit half. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_xor_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_xor_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_xor_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. Lanes whose mask bit is off are 0."""
+def _mm256_maskz_xor_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. Lanes whose mask bit is off are 0."""
 def _mm256_max_epi16(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of 16-bit lanes, read as signed."""
 def _mm256_max_epi32(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of 32-bit lanes, read as signed."""
+def _mm256_max_epi64(a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 64-bit lanes, read as signed."""
 def _mm256_max_epi8(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of 8-bit lanes, read as signed."""
 def _mm256_max_epu16(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of 16-bit lanes, read as unsigned."""
 def _mm256_max_epu32(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of 32-bit lanes, read as unsigned."""
+def _mm256_max_epu64(a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 64-bit lanes, read as unsigned."""
 def _mm256_max_epu8(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of 8-bit lanes, read as unsigned."""
 def _mm256_max_pd(a: Value, b: Value) -> Vec:
@@ -356,18 +2096,38 @@ def _mm256_min_epi16(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of 16-bit lanes, read as signed."""
 def _mm256_min_epi32(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of 32-bit lanes, read as signed."""
+def _mm256_min_epi64(a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 64-bit lanes, read as signed."""
 def _mm256_min_epi8(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of 8-bit lanes, read as signed."""
 def _mm256_min_epu16(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of 16-bit lanes, read as unsigned."""
 def _mm256_min_epu32(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of 32-bit lanes, read as unsigned."""
+def _mm256_min_epu64(a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 64-bit lanes, read as unsigned."""
 def _mm256_min_epu8(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of 8-bit lanes, read as unsigned."""
 def _mm256_min_pd(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of lanes; with a NaN or two zeros, keep the second."""
 def _mm256_min_ps(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of lanes; with a NaN or two zeros, keep the second."""
+def _mm256_mmask_i32gather_epi32(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm256_mmask_i32gather_epi64(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm256_mmask_i32gather_pd(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm256_mmask_i32gather_ps(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm256_mmask_i64gather_epi32(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm256_mmask_i64gather_epi64(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm256_mmask_i64gather_pd(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm256_mmask_i64gather_ps(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
 def _mm256_movedup_pd(a: Value) -> Vec:
     """Duplicate each even lane over its neighbour."""
 def _mm256_movehdup_ps(a: Value) -> Vec:
@@ -380,6 +2140,24 @@ def _mm256_movemask_pd(a: Value) -> Vec:
     """Pack the top bit of every 64-bit lane into one integer; lane 0 gives bit 0."""
 def _mm256_movemask_ps(a: Value) -> Vec:
     """Pack the top bit of every 32-bit lane into one integer; lane 0 gives bit 0."""
+def _mm256_movepi16_mask(a: Value) -> Vec:
+    """Make a mask of the top bit of every 16-bit lane."""
+def _mm256_movepi32_mask(a: Value) -> Vec:
+    """Make a mask of the top bit of every 32-bit lane."""
+def _mm256_movepi64_mask(a: Value) -> Vec:
+    """Make a mask of the top bit of every 64-bit lane."""
+def _mm256_movepi8_mask(a: Value) -> Vec:
+    """Make a mask of the top bit of every 8-bit lane."""
+def _mm256_movm_epi16(k: Value | int) -> Vec:
+    """Make each 16-bit lane all ones where its mask bit is on, else zero."""
+def _mm256_movm_epi32(k: Value | int) -> Vec:
+    """Make each 32-bit lane all ones where its mask bit is on, else zero."""
+def _mm256_movm_epi64(k: Value | int) -> Vec:
+    """Make each 64-bit lane all ones where its mask bit is on, else zero."""
+def _mm256_movm_epi8(k: Value | int) -> Vec:
+    """Make each 8-bit lane all ones where its mask bit is on, else zero."""
+def _mm256_mpsadbw_epu8(a: Value, b: Value, imm8: int) -> Vec:
+    """Slide four bytes of the second register along the first, and sum the absolute differences at each of eight places, within each 128-bit half."""
 def _mm256_mul_epi32(a: Value, b: Value) -> Vec:
     """Multiply just the even 32-bit lanes, read as signed, and widen each product to 64 bits."""
 def _mm256_mul_epu32(a: Value, b: Value) -> Vec:
@@ -398,6 +2176,10 @@ def _mm256_mullo_epi16(a: Value, b: Value) -> Vec:
     """Multiply, and keep the low 16 bits of each product."""
 def _mm256_mullo_epi32(a: Value, b: Value) -> Vec:
     """Multiply, and keep the low 32 bits of each product."""
+def _mm256_mullo_epi64(a: Value, b: Value) -> Vec:
+    """Multiply, and keep the low 64 bits of each product."""
+def _mm256_multishift_epi64_epi8(idx: Value, a: Value) -> Vec:
+    """Make each byte from any 8 consecutive bits of its 64-bit lane, starting where its index says."""
 def _mm256_or_pd(a: Value, b: Value) -> Vec:
     """Set each bit that is set in either register."""
 def _mm256_or_ps(a: Value, b: Value) -> Vec:
@@ -436,10 +2218,66 @@ def _mm256_permutevar_pd(a: Value, idx: Value) -> Vec:
     """Permute the lanes by bit 1 (not bit 0) of each index, within each 128-bit half."""
 def _mm256_permutevar_ps(a: Value, idx: Value) -> Vec:
     """Permute the lanes by the low 2 bits of each index, within each 128-bit half."""
+def _mm256_permutex2var_epi16(a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits."""
+def _mm256_permutex2var_epi32(a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits."""
+def _mm256_permutex2var_epi64(a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits."""
+def _mm256_permutex2var_epi8(a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits."""
+def _mm256_permutex2var_pd(a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits."""
+def _mm256_permutex2var_ps(a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits."""
+def _mm256_permutex_epi64(a: Value, imm8: int) -> Vec:
+    """Permute the four 64-bit lanes, across the whole register."""
+def _mm256_permutex_pd(a: Value, imm8: int) -> Vec:
+    """Permute the four 64-bit lanes, across the whole register."""
+def _mm256_permutexvar_epi16(idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits."""
+def _mm256_permutexvar_epi32(idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits."""
+def _mm256_permutexvar_epi64(idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits."""
+def _mm256_permutexvar_epi8(idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits."""
+def _mm256_permutexvar_pd(idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits."""
+def _mm256_permutexvar_ps(idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits."""
+def _mm256_popcnt_epi16(a: Value) -> Vec:
+    """Count the bits that are set in each 16-bit lane."""
+def _mm256_popcnt_epi32(a: Value) -> Vec:
+    """Count the bits that are set in each 32-bit lane."""
+def _mm256_popcnt_epi64(a: Value) -> Vec:
+    """Count the bits that are set in each 64-bit lane."""
+def _mm256_popcnt_epi8(a: Value) -> Vec:
+    """Count the bits that are set in each 8-bit lane."""
+def _mm256_rol_epi32(a: Value, imm8: int) -> Vec:
+    """Rotate each 32-bit lane left by imm8 bits: what falls off one end comes in at the other."""
+def _mm256_rol_epi64(a: Value, imm8: int) -> Vec:
+    """Rotate each 64-bit lane left by imm8 bits: what falls off one end comes in at the other."""
+def _mm256_rolv_epi32(a: Value, count: Value) -> Vec:
+    """Rotate each 32-bit lane left by its own count: what falls off one end comes in at the other."""
+def _mm256_rolv_epi64(a: Value, count: Value) -> Vec:
+    """Rotate each 64-bit lane left by its own count: what falls off one end comes in at the other."""
+def _mm256_ror_epi32(a: Value, imm8: int) -> Vec:
+    """Rotate each 32-bit lane right by imm8 bits: what falls off one end comes in at the other."""
+def _mm256_ror_epi64(a: Value, imm8: int) -> Vec:
+    """Rotate each 64-bit lane right by imm8 bits: what falls off one end comes in at the other."""
+def _mm256_rorv_epi32(a: Value, count: Value) -> Vec:
+    """Rotate each 32-bit lane right by its own count: what falls off one end comes in at the other."""
+def _mm256_rorv_epi64(a: Value, count: Value) -> Vec:
+    """Rotate each 64-bit lane right by its own count: what falls off one end comes in at the other."""
 def _mm256_round_pd(a: Value, rounding: int) -> Vec:
     """Round each lane to a whole number that is still a float."""
 def _mm256_round_ps(a: Value, rounding: int) -> Vec:
     """Round each lane to a whole number that is still a float."""
+def _mm256_roundscale_pd(a: Value, imm8: int) -> Vec:
+    """Round each lane, keeping as many bits after the point as the top half of imm8 says."""
+def _mm256_roundscale_ps(a: Value, imm8: int) -> Vec:
+    """Round each lane, keeping as many bits after the point as the top half of imm8 says."""
 def _mm256_sad_epu8(a: Value, b: Value) -> Vec:
     """Sum the absolute differences of each group of eight bytes, into a 64-bit lane."""
 def _mm256_set1_epi16(a: Value | int) -> Vec:
@@ -490,6 +2328,30 @@ def _mm256_setzero_ps() -> Vec:
     """Make a register of zeros."""
 def _mm256_setzero_si256() -> Vec:
     """Make a register of zeros."""
+def _mm256_shldi_epi16(a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 16-bit lane of the first register left by imm8 bits, and fill it from the top of the second's."""
+def _mm256_shldi_epi32(a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 32-bit lane of the first register left by imm8 bits, and fill it from the top of the second's."""
+def _mm256_shldi_epi64(a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 64-bit lane of the first register left by imm8 bits, and fill it from the top of the second's."""
+def _mm256_shldv_epi16(a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane of the first register left by its own count, and fill it from the top of the second's."""
+def _mm256_shldv_epi32(a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane of the first register left by its own count, and fill it from the top of the second's."""
+def _mm256_shldv_epi64(a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane of the first register left by its own count, and fill it from the top of the second's."""
+def _mm256_shrdi_epi16(a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 16-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's."""
+def _mm256_shrdi_epi32(a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 32-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's."""
+def _mm256_shrdi_epi64(a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 64-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's."""
+def _mm256_shrdv_epi16(a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane of the first register right by its own count, and fill it from the bottom of the second's."""
+def _mm256_shrdv_epi32(a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane of the first register right by its own count, and fill it from the bottom of the second's."""
+def _mm256_shrdv_epi64(a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane of the first register right by its own count, and fill it from the bottom of the second's."""
 def _mm256_shuffle_epi32(a: Value, imm8: int) -> Vec:
     """Permute the four 32-bit lanes, within each 128-bit half."""
 def _mm256_shuffle_epi8(a: Value, idx: Value) -> Vec:
@@ -522,6 +2384,8 @@ def _mm256_slli_epi64(a: Value, imm8: int | Value) -> Vec:
     """Shift each 64-bit lane left by imm8 bits; zeros come in."""
 def _mm256_slli_si256(a: Value, imm8: int) -> Vec:
     """Shift whole bytes up by imm8 places, and fill with zeros, within each 128-bit half."""
+def _mm256_sllv_epi16(a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane left by its own count; zeros come in."""
 def _mm256_sllv_epi32(a: Value, count: Value) -> Vec:
     """Shift each 32-bit lane left by its own count; zeros come in."""
 def _mm256_sllv_epi64(a: Value, count: Value) -> Vec:
@@ -534,12 +2398,20 @@ def _mm256_sra_epi16(a: Value, count: Value) -> Vec:
     """Shift every 16-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in."""
 def _mm256_sra_epi32(a: Value, count: Value) -> Vec:
     """Shift every 32-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in."""
+def _mm256_sra_epi64(a: Value, count: Value) -> Vec:
+    """Shift every 64-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in."""
 def _mm256_srai_epi16(a: Value, imm8: int | Value) -> Vec:
     """Shift each 16-bit lane right by imm8 bits; copies of the sign bit come in."""
 def _mm256_srai_epi32(a: Value, imm8: int | Value) -> Vec:
     """Shift each 32-bit lane right by imm8 bits; copies of the sign bit come in."""
+def _mm256_srai_epi64(a: Value, imm8: int | Value) -> Vec:
+    """Shift each 64-bit lane right by imm8 bits; copies of the sign bit come in."""
+def _mm256_srav_epi16(a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane right by its own count; copies of the sign bit come in."""
 def _mm256_srav_epi32(a: Value, count: Value) -> Vec:
     """Shift each 32-bit lane right by its own count; copies of the sign bit come in."""
+def _mm256_srav_epi64(a: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane right by its own count; copies of the sign bit come in."""
 def _mm256_srl_epi16(a: Value, count: Value) -> Vec:
     """Shift every 16-bit lane right by one count, a register's low 64 bits; zeros come in."""
 def _mm256_srl_epi32(a: Value, count: Value) -> Vec:
@@ -554,16 +2426,30 @@ def _mm256_srli_epi64(a: Value, imm8: int | Value) -> Vec:
     """Shift each 64-bit lane right by imm8 bits; zeros come in."""
 def _mm256_srli_si256(a: Value, imm8: int) -> Vec:
     """Shift whole bytes down by imm8 places, and fill with zeros, within each 128-bit half."""
+def _mm256_srlv_epi16(a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane right by its own count; zeros come in."""
 def _mm256_srlv_epi32(a: Value, count: Value) -> Vec:
     """Shift each 32-bit lane right by its own count; zeros come in."""
 def _mm256_srlv_epi64(a: Value, count: Value) -> Vec:
     """Shift each 64-bit lane right by its own count; zeros come in."""
+def _mm256_store_epi32(mem_addr: Buffer | Value, a: Value) -> None:
+    """Store the register to 32 consecutive bytes, lane 0 first; the address must be aligned to 32 bytes."""
+def _mm256_store_epi64(mem_addr: Buffer | Value, a: Value) -> None:
+    """Store the register to 32 consecutive bytes, lane 0 first; the address must be aligned to 32 bytes."""
 def _mm256_store_pd(mem_addr: Buffer | Value, a: Value) -> None:
     """Store the register to 32 consecutive bytes, lane 0 first; the address must be aligned to 32 bytes."""
 def _mm256_store_ps(mem_addr: Buffer | Value, a: Value) -> None:
     """Store the register to 32 consecutive bytes, lane 0 first; the address must be aligned to 32 bytes."""
 def _mm256_store_si256(mem_addr: Buffer | Value, a: Value) -> None:
     """Store the register to 32 consecutive bytes, lane 0 first; the address must be aligned to 32 bytes."""
+def _mm256_storeu_epi16(mem_addr: Buffer | Value, a: Value) -> None:
+    """Store the register to 32 consecutive bytes, lane 0 first; the address need not be aligned."""
+def _mm256_storeu_epi32(mem_addr: Buffer | Value, a: Value) -> None:
+    """Store the register to 32 consecutive bytes, lane 0 first; the address need not be aligned."""
+def _mm256_storeu_epi64(mem_addr: Buffer | Value, a: Value) -> None:
+    """Store the register to 32 consecutive bytes, lane 0 first; the address need not be aligned."""
+def _mm256_storeu_epi8(mem_addr: Buffer | Value, a: Value) -> None:
+    """Store the register to 32 consecutive bytes, lane 0 first; the address need not be aligned."""
 def _mm256_storeu_pd(mem_addr: Buffer | Value, a: Value) -> None:
     """Store the register to 32 consecutive bytes, lane 0 first; the address need not be aligned."""
 def _mm256_storeu_ps(mem_addr: Buffer | Value, a: Value) -> None:
@@ -596,8 +2482,42 @@ def _mm256_subs_epu16(a: Value, b: Value) -> Vec:
     """Subtract, lane by lane, and saturate: a result outside 0 to 65535 stops at the limit."""
 def _mm256_subs_epu8(a: Value, b: Value) -> Vec:
     """Subtract, lane by lane, and saturate: a result outside 0 to 255 stops at the limit."""
+def _mm256_ternarylogic_epi32(a: Value, b: Value, c: Value, imm8: int) -> Vec:
+    """Combine three registers bit by bit, with imm8 as the truth table that says which are set."""
+def _mm256_ternarylogic_epi64(a: Value, b: Value, c: Value, imm8: int) -> Vec:
+    """Combine three registers bit by bit, with imm8 as the truth table that says which are set."""
+def _mm256_test_epi16_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common."""
+def _mm256_test_epi32_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common."""
+def _mm256_test_epi64_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common."""
+def _mm256_test_epi8_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common."""
+def _mm256_testc_pd(a: Value, b: Value) -> Vec:
+    """Test the sign bits only: give 1 if every bit set in the second is set in the first, else 0."""
+def _mm256_testc_ps(a: Value, b: Value) -> Vec:
+    """Test the sign bits only: give 1 if every bit set in the second is set in the first, else 0."""
 def _mm256_testc_si256(a: Value, b: Value) -> Vec:
     """Test: give 1 if every bit set in the second is set in the first, else 0."""
+def _mm256_testn_epi16_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common."""
+def _mm256_testn_epi32_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common."""
+def _mm256_testn_epi64_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common."""
+def _mm256_testn_epi8_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common."""
+def _mm256_testnzc_pd(a: Value, b: Value) -> Vec:
+    """Test the sign bits only: give 1 if some but not all of the bits set in the second are set in the first, else 0."""
+def _mm256_testnzc_ps(a: Value, b: Value) -> Vec:
+    """Test the sign bits only: give 1 if some but not all of the bits set in the second are set in the first, else 0."""
+def _mm256_testnzc_si256(a: Value, b: Value) -> Vec:
+    """Test: give 1 if some but not all of the bits set in the second are set in the first, else 0."""
+def _mm256_testz_pd(a: Value, b: Value) -> Vec:
+    """Test the sign bits only: give 1 if the registers have no set bit in common, else 0."""
+def _mm256_testz_ps(a: Value, b: Value) -> Vec:
+    """Test the sign bits only: give 1 if the registers have no set bit in common, else 0."""
 def _mm256_testz_si256(a: Value, b: Value) -> Vec:
     """Test: give 1 if the registers have no set bit in common, else 0."""
 def _mm256_unpackhi_epi16(a: Value, b: Value) -> Vec:
@@ -666,14 +2586,26 @@ def _mm512_adds_epu16(a: Value, b: Value) -> Vec:
     """Add, lane by lane, and saturate: a result outside 0 to 65535 stops at the limit."""
 def _mm512_adds_epu8(a: Value, b: Value) -> Vec:
     """Add, lane by lane, and saturate: a result outside 0 to 255 stops at the limit."""
+def _mm512_alignr_epi32(a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window across the whole registers: skip imm8 lanes of the second, fill up from the first."""
+def _mm512_alignr_epi64(a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window across the whole registers: skip imm8 lanes of the second, fill up from the first."""
 def _mm512_alignr_epi8(a: Value, b: Value, imm8: int) -> Vec:
     """Slide a window: skip imm8 bytes of the second register, fill up from the first, within each 128-bit block."""
+def _mm512_and_epi32(a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers."""
+def _mm512_and_epi64(a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers."""
 def _mm512_and_pd(a: Value, b: Value) -> Vec:
     """Set each bit that is set in both registers."""
 def _mm512_and_ps(a: Value, b: Value) -> Vec:
     """Set each bit that is set in both registers."""
 def _mm512_and_si512(a: Value, b: Value) -> Vec:
     """Set each bit that is set in both registers."""
+def _mm512_andnot_epi32(a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second."""
+def _mm512_andnot_epi64(a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second."""
 def _mm512_andnot_pd(a: Value, b: Value) -> Vec:
     """Set each bit that is clear in the first and set in the second."""
 def _mm512_andnot_ps(a: Value, b: Value) -> Vec:
@@ -684,6 +2616,18 @@ def _mm512_avg_epu16(a: Value, b: Value) -> Vec:
     """Average each pair of unsigned lanes, with halves rounded up; the sum cannot overflow."""
 def _mm512_avg_epu8(a: Value, b: Value) -> Vec:
     """Average each pair of unsigned lanes, with halves rounded up; the sum cannot overflow."""
+def _mm512_broadcast_f32x4(a: Value) -> Vec:
+    """Broadcast a 128-bit register to every part of that size."""
+def _mm512_broadcast_f32x8(a: Value) -> Vec:
+    """Broadcast a 256-bit register to every part of that size."""
+def _mm512_broadcast_f64x4(a: Value) -> Vec:
+    """Broadcast a 256-bit register to every part of that size."""
+def _mm512_broadcast_i32x4(a: Value) -> Vec:
+    """Broadcast a 128-bit register to every part of that size."""
+def _mm512_broadcast_i32x8(a: Value) -> Vec:
+    """Broadcast a 256-bit register to every part of that size."""
+def _mm512_broadcast_i64x4(a: Value) -> Vec:
+    """Broadcast a 256-bit register to every part of that size."""
 def _mm512_broadcastb_epi8(a: Value) -> Vec:
     """Broadcast the lowest 8 bits to every lane."""
 def _mm512_broadcastd_epi32(a: Value) -> Vec:
@@ -740,6 +2684,24 @@ def _mm512_ceil_pd(a: Value) -> Vec:
     """Round each lane up, to a whole number that is still a float."""
 def _mm512_ceil_ps(a: Value) -> Vec:
     """Round each lane up, to a whole number that is still a float."""
+def _mm512_clmulepi64_epi128(a: Value, b: Value, imm8: int) -> Vec:
+    """Multiply one 64-bit lane of each register into 128 bits, within each 128-bit block, carry-less: the partial products are combined by xor."""
+def _mm512_cmp_epi16_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds."""
+def _mm512_cmp_epi32_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds."""
+def _mm512_cmp_epi64_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds."""
+def _mm512_cmp_epi8_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds."""
+def _mm512_cmp_epu16_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds."""
+def _mm512_cmp_epu32_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds."""
+def _mm512_cmp_epu64_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds."""
+def _mm512_cmp_epu8_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds."""
 def _mm512_cmp_pd_mask(a: Value, b: Value, predicate: int) -> Vec:
     """Compare, and turn on the mask bit of each lane where the predicate holds."""
 def _mm512_cmp_ps_mask(a: Value, b: Value, predicate: int) -> Vec:
@@ -760,6 +2722,10 @@ def _mm512_cmpeq_epu64_mask(a: Value, b: Value) -> Vec:
     """Turn on the mask bit of each lane where the first is equal to the second, read as unsigned."""
 def _mm512_cmpeq_epu8_mask(a: Value, b: Value) -> Vec:
     """Turn on the mask bit of each lane where the first is equal to the second, read as unsigned."""
+def _mm512_cmpeq_pd_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is equal."""
+def _mm512_cmpeq_ps_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is equal."""
 def _mm512_cmpge_epi16_mask(a: Value, b: Value) -> Vec:
     """Turn on the mask bit of each lane where the first is at least the second, read as signed."""
 def _mm512_cmpge_epi32_mask(a: Value, b: Value) -> Vec:
@@ -808,6 +2774,10 @@ def _mm512_cmple_epu64_mask(a: Value, b: Value) -> Vec:
     """Turn on the mask bit of each lane where the first is at most the second, read as unsigned."""
 def _mm512_cmple_epu8_mask(a: Value, b: Value) -> Vec:
     """Turn on the mask bit of each lane where the first is at most the second, read as unsigned."""
+def _mm512_cmple_pd_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is less or equal."""
+def _mm512_cmple_ps_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is less or equal."""
 def _mm512_cmplt_epi16_mask(a: Value, b: Value) -> Vec:
     """Turn on the mask bit of each lane where the first is less than the second, read as signed."""
 def _mm512_cmplt_epi32_mask(a: Value, b: Value) -> Vec:
@@ -824,6 +2794,10 @@ def _mm512_cmplt_epu64_mask(a: Value, b: Value) -> Vec:
     """Turn on the mask bit of each lane where the first is less than the second, read as unsigned."""
 def _mm512_cmplt_epu8_mask(a: Value, b: Value) -> Vec:
     """Turn on the mask bit of each lane where the first is less than the second, read as unsigned."""
+def _mm512_cmplt_pd_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is less."""
+def _mm512_cmplt_ps_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is less."""
 def _mm512_cmpneq_epi16_mask(a: Value, b: Value) -> Vec:
     """Turn on the mask bit of each lane where the first is not equal to the second, read as signed."""
 def _mm512_cmpneq_epi32_mask(a: Value, b: Value) -> Vec:
@@ -840,16 +2814,56 @@ def _mm512_cmpneq_epu64_mask(a: Value, b: Value) -> Vec:
     """Turn on the mask bit of each lane where the first is not equal to the second, read as unsigned."""
 def _mm512_cmpneq_epu8_mask(a: Value, b: Value) -> Vec:
     """Turn on the mask bit of each lane where the first is not equal to the second, read as unsigned."""
+def _mm512_cmpneq_pd_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is less or greater or unordered (a NaN)."""
+def _mm512_cmpneq_ps_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is less or greater or unordered (a NaN)."""
+def _mm512_cmpnle_pd_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is greater or unordered (a NaN)."""
+def _mm512_cmpnle_ps_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is greater or unordered (a NaN)."""
+def _mm512_cmpnlt_pd_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is equal or greater or unordered (a NaN)."""
+def _mm512_cmpnlt_ps_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is equal or greater or unordered (a NaN)."""
+def _mm512_cmpord_pd_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is less or equal or greater."""
+def _mm512_cmpord_ps_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is less or equal or greater."""
+def _mm512_cmpunord_pd_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is unordered (a NaN)."""
+def _mm512_cmpunord_ps_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is unordered (a NaN)."""
+def _mm512_conflict_epi32(a: Value) -> Vec:
+    """Detect duplicates: give each lane a bit for every lower lane that is equal to it."""
+def _mm512_conflict_epi64(a: Value) -> Vec:
+    """Detect duplicates: give each lane a bit for every lower lane that is equal to it."""
 def _mm512_cvtepi16_epi32(a: Value) -> Vec:
     """Widen the i16 lanes to i32; copies of the sign bit fill the new top bits."""
 def _mm512_cvtepi16_epi64(a: Value) -> Vec:
     """Widen the i16 lanes to i64; copies of the sign bit fill the new top bits."""
+def _mm512_cvtepi16_epi8(a: Value) -> Vec:
+    """Narrow each i16 lane to i8 by keeping its low bits; the lanes stay in order."""
+def _mm512_cvtepi32_epi16(a: Value) -> Vec:
+    """Narrow each i32 lane to i16 by keeping its low bits; the lanes stay in order."""
 def _mm512_cvtepi32_epi64(a: Value) -> Vec:
     """Widen the i32 lanes to i64; copies of the sign bit fill the new top bits."""
+def _mm512_cvtepi32_epi8(a: Value) -> Vec:
+    """Narrow each i32 lane to i8 by keeping its low bits; the lanes stay in order."""
 def _mm512_cvtepi32_pd(a: Value) -> Vec:
     """Convert the i32 lanes to the nearest f64."""
 def _mm512_cvtepi32_ps(a: Value) -> Vec:
     """Convert the i32 lanes to the nearest f32."""
+def _mm512_cvtepi64_epi16(a: Value) -> Vec:
+    """Narrow each i64 lane to i16 by keeping its low bits; the lanes stay in order."""
+def _mm512_cvtepi64_epi32(a: Value) -> Vec:
+    """Narrow each i64 lane to i32 by keeping its low bits; the lanes stay in order."""
+def _mm512_cvtepi64_epi8(a: Value) -> Vec:
+    """Narrow each i64 lane to i8 by keeping its low bits; the lanes stay in order."""
+def _mm512_cvtepi64_pd(a: Value) -> Vec:
+    """Convert the i64 lanes to the nearest f64."""
+def _mm512_cvtepi64_ps(a: Value) -> Vec:
+    """Convert the i64 lanes to the nearest f32."""
 def _mm512_cvtepi8_epi16(a: Value) -> Vec:
     """Widen the i8 lanes to i16; copies of the sign bit fill the new top bits."""
 def _mm512_cvtepi8_epi32(a: Value) -> Vec:
@@ -862,34 +2876,106 @@ def _mm512_cvtepu16_epi64(a: Value) -> Vec:
     """Widen the u16 lanes to i64; zeros fill the new top bits."""
 def _mm512_cvtepu32_epi64(a: Value) -> Vec:
     """Widen the u32 lanes to i64; zeros fill the new top bits."""
+def _mm512_cvtepu32_pd(a: Value) -> Vec:
+    """Convert the u32 lanes to the nearest f64."""
+def _mm512_cvtepu32_ps(a: Value) -> Vec:
+    """Convert the u32 lanes to the nearest f32."""
+def _mm512_cvtepu64_pd(a: Value) -> Vec:
+    """Convert the u64 lanes to the nearest f64."""
+def _mm512_cvtepu64_ps(a: Value) -> Vec:
+    """Convert the u64 lanes to the nearest f32."""
 def _mm512_cvtepu8_epi16(a: Value) -> Vec:
     """Widen the u8 lanes to i16; zeros fill the new top bits."""
 def _mm512_cvtepu8_epi32(a: Value) -> Vec:
     """Widen the u8 lanes to i32; zeros fill the new top bits."""
 def _mm512_cvtepu8_epi64(a: Value) -> Vec:
     """Widen the low 8 u8 lanes to i64; zeros fill the new top bits."""
+def _mm512_cvtne2ps_pbh(a: Value, b: Value) -> Vec:
+    """Convert the second register and then the first to the nearest bf16; a subnormal becomes zero."""
 def _mm512_cvtneps_pbh(a: Value) -> Vec:
     """Convert each f32 to the nearest bf16, with ties to even; a subnormal becomes zero."""
 def _mm512_cvtpd_epi32(a: Value) -> Vec:
-    """Convert each float to i32, rounding to nearest, ties to even; too large, or NaN, gives -2147483648."""
+    """Convert the floats to i32, rounding to nearest, ties to even; out of range, or NaN, gives -2147483648."""
+def _mm512_cvtpd_epi64(a: Value) -> Vec:
+    """Convert the floats to i64, rounding to nearest, ties to even; out of range, or NaN, gives -9223372036854775808."""
+def _mm512_cvtpd_epu32(a: Value) -> Vec:
+    """Convert the floats to u32, rounding to nearest, ties to even; out of range, or NaN, gives 4294967295."""
+def _mm512_cvtpd_epu64(a: Value) -> Vec:
+    """Convert the floats to u64, rounding to nearest, ties to even; out of range, or NaN, gives 18446744073709551615."""
 def _mm512_cvtpd_ps(a: Value) -> Vec:
     """Convert the f64 lanes to the nearest f32."""
+def _mm512_cvtph_ps(a: Value) -> Vec:
+    """Read 16 lanes of 16 bits as f16, and widen each to f32, exactly."""
 def _mm512_cvtps_epi32(a: Value) -> Vec:
-    """Convert each float to i32, rounding to nearest, ties to even; too large, or NaN, gives -2147483648."""
+    """Convert the floats to i32, rounding to nearest, ties to even; out of range, or NaN, gives -2147483648."""
+def _mm512_cvtps_epi64(a: Value) -> Vec:
+    """Convert the floats to i64, rounding to nearest, ties to even; out of range, or NaN, gives -9223372036854775808."""
+def _mm512_cvtps_epu32(a: Value) -> Vec:
+    """Convert the floats to u32, rounding to nearest, ties to even; out of range, or NaN, gives 4294967295."""
+def _mm512_cvtps_epu64(a: Value) -> Vec:
+    """Convert the floats to u64, rounding to nearest, ties to even; out of range, or NaN, gives 18446744073709551615."""
 def _mm512_cvtps_pd(a: Value) -> Vec:
     """Convert the f32 lanes to the nearest f64."""
+def _mm512_cvtps_ph(a: Value, rounding: int) -> Vec:
+    """Narrow each f32 to an f16, whose bits go in a 16-bit lane."""
 def _mm512_cvtsd_f64(a: Value) -> Vec:
     """Extract lane 0 as a scalar; nothing is converted."""
+def _mm512_cvtsepi16_epi8(a: Value) -> Vec:
+    """Narrow each i16 lane to i8 and saturate; the lanes stay in order."""
+def _mm512_cvtsepi32_epi16(a: Value) -> Vec:
+    """Narrow each i32 lane to i16 and saturate; the lanes stay in order."""
+def _mm512_cvtsepi32_epi8(a: Value) -> Vec:
+    """Narrow each i32 lane to i8 and saturate; the lanes stay in order."""
+def _mm512_cvtsepi64_epi16(a: Value) -> Vec:
+    """Narrow each i64 lane to i16 and saturate; the lanes stay in order."""
+def _mm512_cvtsepi64_epi32(a: Value) -> Vec:
+    """Narrow each i64 lane to i32 and saturate; the lanes stay in order."""
+def _mm512_cvtsepi64_epi8(a: Value) -> Vec:
+    """Narrow each i64 lane to i8 and saturate; the lanes stay in order."""
 def _mm512_cvtss_f32(a: Value) -> Vec:
     """Extract lane 0 as a scalar; nothing is converted."""
 def _mm512_cvttpd_epi32(a: Value) -> Vec:
-    """Convert each float to i32, rounding towards zero; too large, or NaN, gives -2147483648."""
+    """Convert the floats to i32, rounding towards zero; out of range, or NaN, gives -2147483648."""
+def _mm512_cvttpd_epi64(a: Value) -> Vec:
+    """Convert the floats to i64, rounding towards zero; out of range, or NaN, gives -9223372036854775808."""
+def _mm512_cvttpd_epu32(a: Value) -> Vec:
+    """Convert the floats to u32, rounding towards zero; out of range, or NaN, gives 4294967295."""
+def _mm512_cvttpd_epu64(a: Value) -> Vec:
+    """Convert the floats to u64, rounding towards zero; out of range, or NaN, gives 18446744073709551615."""
 def _mm512_cvttps_epi32(a: Value) -> Vec:
-    """Convert each float to i32, rounding towards zero; too large, or NaN, gives -2147483648."""
+    """Convert the floats to i32, rounding towards zero; out of range, or NaN, gives -2147483648."""
+def _mm512_cvttps_epi64(a: Value) -> Vec:
+    """Convert the floats to i64, rounding towards zero; out of range, or NaN, gives -9223372036854775808."""
+def _mm512_cvttps_epu32(a: Value) -> Vec:
+    """Convert the floats to u32, rounding towards zero; out of range, or NaN, gives 4294967295."""
+def _mm512_cvttps_epu64(a: Value) -> Vec:
+    """Convert the floats to u64, rounding towards zero; out of range, or NaN, gives 18446744073709551615."""
+def _mm512_cvtusepi16_epi8(a: Value) -> Vec:
+    """Narrow each u16 lane to u8 and saturate; the lanes stay in order."""
+def _mm512_cvtusepi32_epi16(a: Value) -> Vec:
+    """Narrow each u32 lane to u16 and saturate; the lanes stay in order."""
+def _mm512_cvtusepi32_epi8(a: Value) -> Vec:
+    """Narrow each u32 lane to u8 and saturate; the lanes stay in order."""
+def _mm512_cvtusepi64_epi16(a: Value) -> Vec:
+    """Narrow each u64 lane to u16 and saturate; the lanes stay in order."""
+def _mm512_cvtusepi64_epi32(a: Value) -> Vec:
+    """Narrow each u64 lane to u32 and saturate; the lanes stay in order."""
+def _mm512_cvtusepi64_epi8(a: Value) -> Vec:
+    """Narrow each u64 lane to u8 and saturate; the lanes stay in order."""
 def _mm512_div_pd(a: Value, b: Value) -> Vec:
     """Divide, lane by lane."""
 def _mm512_div_ps(a: Value, b: Value) -> Vec:
     """Divide, lane by lane."""
+def _mm512_dpbf16_ps(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply bf16 lanes, and accumulate each 2 neighbouring products in an f32 lane of the first register, the odd one first."""
+def _mm512_dpbusd_epi32(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply unsigned bytes by signed bytes, and accumulate each 4 neighbouring products in a 32-bit lane of the first register; the sum wraps around."""
+def _mm512_dpbusds_epi32(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply unsigned bytes by signed bytes, and accumulate each 4 neighbouring products in a 32-bit lane of the first register; the sum saturates."""
+def _mm512_dpwssd_epi32(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply signed 16-bit lanes, and accumulate each 2 neighbouring products in a 32-bit lane of the first register; the sum wraps around."""
+def _mm512_dpwssds_epi32(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply signed 16-bit lanes, and accumulate each 2 neighbouring products in a 32-bit lane of the first register; the sum saturates."""
 def _mm512_extractf32x4_ps(a: Value, imm8: int) -> Vec:
     """Extract one 128-bit part of the register; part 0 is the lowest."""
 def _mm512_extractf32x8_ps(a: Value, imm8: int) -> Vec:
@@ -974,6 +3060,10 @@ def _mm512_inserti32x8(a: Value, b: Value, imm8: int) -> Vec:
     """Replace one 256-bit part of the first register with the second; part 0 is the lowest."""
 def _mm512_inserti64x4(a: Value, b: Value, imm8: int) -> Vec:
     """Replace one 256-bit part of the first register with the second; part 0 is the lowest."""
+def _mm512_load_epi32(mem_addr: Buffer | Value) -> Vec:
+    """Load 64 consecutive bytes, the first into lane 0; the address must be aligned to 64 bytes."""
+def _mm512_load_epi64(mem_addr: Buffer | Value) -> Vec:
+    """Load 64 consecutive bytes, the first into lane 0; the address must be aligned to 64 bytes."""
 def _mm512_load_pd(mem_addr: Buffer | Value) -> Vec:
     """Load 64 consecutive bytes, the first into lane 0; the address must be aligned to 64 bytes."""
 def _mm512_load_ps(mem_addr: Buffer | Value) -> Vec:
@@ -994,22 +3084,92 @@ def _mm512_loadu_ps(mem_addr: Buffer | Value) -> Vec:
     """Load 64 consecutive bytes, the first into lane 0; the address need not be aligned."""
 def _mm512_loadu_si512(mem_addr: Buffer | Value) -> Vec:
     """Load 64 consecutive bytes, the first into lane 0; the address need not be aligned."""
+def _mm512_lzcnt_epi32(a: Value) -> Vec:
+    """Count the zeros above the highest set bit of each 32-bit lane."""
+def _mm512_lzcnt_epi64(a: Value) -> Vec:
+    """Count the zeros above the highest set bit of each 64-bit lane."""
 def _mm512_madd_epi16(a: Value, b: Value) -> Vec:
     """Multiply the signed 16-bit lanes, and add neighbouring products into 32-bit lanes."""
 def _mm512_maddubs_epi16(a: Value, b: Value) -> Vec:
     """Multiply unsigned bytes by signed bytes, add neighbouring products, and saturate to i16."""
+def _mm512_mask3_fmadd_pd(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm512_mask3_fmadd_ps(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm512_mask3_fmaddsub_pd(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply, then add the third register in odd lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the third register."""
+def _mm512_mask3_fmaddsub_ps(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply, then add the third register in odd lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the third register."""
+def _mm512_mask3_fmsub_pd(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm512_mask3_fmsub_ps(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm512_mask3_fmsubadd_pd(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply, then add the third register in even lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the third register."""
+def _mm512_mask3_fmsubadd_ps(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply, then add the third register in even lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the third register."""
+def _mm512_mask3_fnmadd_pd(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, negate the product, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm512_mask3_fnmadd_ps(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, negate the product, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm512_mask3_fnmsub_pd(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, negate the product, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm512_mask3_fnmsub_ps(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, negate the product, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm512_mask_abs_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_abs_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_abs_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_abs_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. The register before the mask only fills the lanes whose mask bit is off."""
 def _mm512_mask_add_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Add in the lanes whose mask bit is on; the others come from the first register."""
+    """Add the 16-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
 def _mm512_mask_add_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Add in the lanes whose mask bit is on; the others come from the first register."""
+    """Add the 32-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
 def _mm512_mask_add_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Add in the lanes whose mask bit is on; the others come from the first register."""
+    """Add the 64-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
 def _mm512_mask_add_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Add in the lanes whose mask bit is on; the others come from the first register."""
+    """Add the 8-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
 def _mm512_mask_add_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Add in the lanes whose mask bit is on; the others come from the first register."""
+    """Add, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
 def _mm512_mask_add_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Add in the lanes whose mask bit is on; the others come from the first register."""
+    """Add, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_adds_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_adds_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside -128 to 127 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_adds_epu16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside 0 to 65535 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_adds_epu8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside 0 to 255 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_alignr_epi32(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window across the whole registers: skip imm8 lanes of the second, fill up from the first. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_alignr_epi64(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window across the whole registers: skip imm8 lanes of the second, fill up from the first. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_alignr_epi8(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window: skip imm8 bytes of the second register, fill up from the first, within each 128-bit block. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_and_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_and_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_and_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_and_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_andnot_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_andnot_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_andnot_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_andnot_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_avg_epu16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Average each pair of unsigned lanes, with halves rounded up; the sum cannot overflow. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_avg_epu8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Average each pair of unsigned lanes, with halves rounded up; the sum cannot overflow. The register before the mask only fills the lanes whose mask bit is off."""
 def _mm512_mask_blend_epi16(k: Value | int, a: Value, b: Value) -> Vec:
     """Blend: select the second register's lane where the mask bit is on, else the first's."""
 def _mm512_mask_blend_epi32(k: Value | int, a: Value, b: Value) -> Vec:
@@ -1022,34 +3182,436 @@ def _mm512_mask_blend_pd(k: Value | int, a: Value, b: Value) -> Vec:
     """Blend: select the second register's lane where the mask bit is on, else the first's."""
 def _mm512_mask_blend_ps(k: Value | int, a: Value, b: Value) -> Vec:
     """Blend: select the second register's lane where the mask bit is on, else the first's."""
+def _mm512_mask_broadcast_f32x4(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast a 128-bit register to every part of that size. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_broadcast_f32x8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast a 256-bit register to every part of that size. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_broadcast_f64x4(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast a 256-bit register to every part of that size. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_broadcast_i32x4(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast a 128-bit register to every part of that size. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_broadcast_i32x8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast a 256-bit register to every part of that size. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_broadcast_i64x4(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast a 256-bit register to every part of that size. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_broadcastb_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 8 bits to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_broadcastd_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 32 bits to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_broadcastq_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 64 bits to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_broadcastsd_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 64 bits to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_broadcastss_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 32 bits to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_broadcastw_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 16 bits to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cmp_epi16_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmp_epi32_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmp_epi64_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmp_epi8_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmp_epu16_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmp_epu32_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmp_epu64_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmp_epu8_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmp_pd_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare, and turn on the mask bit of each lane where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmp_ps_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare, and turn on the mask bit of each lane where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpeq_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpeq_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpeq_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpeq_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpeq_epu16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpeq_epu32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpeq_epu64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpeq_epu8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpeq_pd_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is equal. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpeq_ps_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is equal. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpge_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpge_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpge_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpge_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpge_epu16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpge_epu32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpge_epu64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpge_epu8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpgt_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpgt_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpgt_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpgt_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpgt_epu16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpgt_epu32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpgt_epu64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpgt_epu8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmple_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmple_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmple_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmple_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmple_epu16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmple_epu32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmple_epu64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmple_epu8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmple_pd_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is less or equal. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmple_ps_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is less or equal. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmplt_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmplt_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmplt_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmplt_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmplt_epu16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmplt_epu32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmplt_epu64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmplt_epu8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmplt_pd_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is less. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmplt_ps_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is less. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpneq_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpneq_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpneq_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpneq_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpneq_epu16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpneq_epu32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpneq_epu64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpneq_epu8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpneq_pd_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is less or greater or unordered (a NaN). A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpneq_ps_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is less or greater or unordered (a NaN). A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpnle_pd_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is greater or unordered (a NaN). A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpnle_ps_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is greater or unordered (a NaN). A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpnlt_pd_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is equal or greater or unordered (a NaN). A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpnlt_ps_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is equal or greater or unordered (a NaN). A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpord_pd_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is less or equal or greater. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpord_ps_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is less or equal or greater. A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpunord_pd_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is unordered (a NaN). A bit that is off in the given mask stays off."""
+def _mm512_mask_cmpunord_ps_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first, compared with the second, is unordered (a NaN). A bit that is off in the given mask stays off."""
+def _mm512_mask_compress_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above come from the first register."""
 def _mm512_mask_compress_epi32(src: Value, k: Value | int, a: Value) -> Vec:
     """Compress: pack the lanes whose mask bit is on at the low end; the lanes above come from the first register."""
 def _mm512_mask_compress_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above come from the first register."""
+def _mm512_mask_compress_epi8(src: Value, k: Value | int, a: Value) -> Vec:
     """Compress: pack the lanes whose mask bit is on at the low end; the lanes above come from the first register."""
 def _mm512_mask_compress_pd(src: Value, k: Value | int, a: Value) -> Vec:
     """Compress: pack the lanes whose mask bit is on at the low end; the lanes above come from the first register."""
 def _mm512_mask_compress_ps(src: Value, k: Value | int, a: Value) -> Vec:
     """Compress: pack the lanes whose mask bit is on at the low end; the lanes above come from the first register."""
+def _mm512_mask_compressstoreu_epi16(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Compress: store just the lanes whose mask bit is on, side by side."""
 def _mm512_mask_compressstoreu_epi32(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
     """Compress: store just the lanes whose mask bit is on, side by side."""
 def _mm512_mask_compressstoreu_epi64(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Compress: store just the lanes whose mask bit is on, side by side."""
+def _mm512_mask_compressstoreu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
     """Compress: store just the lanes whose mask bit is on, side by side."""
 def _mm512_mask_compressstoreu_pd(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
     """Compress: store just the lanes whose mask bit is on, side by side."""
 def _mm512_mask_compressstoreu_ps(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
     """Compress: store just the lanes whose mask bit is on, side by side."""
+def _mm512_mask_conflict_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Detect duplicates: give each lane a bit for every lower lane that is equal to it. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_conflict_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Detect duplicates: give each lane a bit for every lower lane that is equal to it. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepi16_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the i16 lanes to i32; copies of the sign bit fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepi16_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the i16 lanes to i64; copies of the sign bit fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepi16_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i16 lane to i8 by keeping its low bits; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepi16_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 16-bit lane to i8 by keeping its low bits, and store those whose mask bit is on."""
+def _mm512_mask_cvtepi32_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i16 by keeping its low bits; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepi32_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the i32 lanes to i64; copies of the sign bit fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepi32_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i8 by keeping its low bits; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepi32_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the i32 lanes to the nearest f64. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepi32_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the i32 lanes to the nearest f32. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepi32_storeu_epi16(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 32-bit lane to i16 by keeping its low bits, and store those whose mask bit is on."""
+def _mm512_mask_cvtepi32_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 32-bit lane to i8 by keeping its low bits, and store those whose mask bit is on."""
+def _mm512_mask_cvtepi64_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i16 by keeping its low bits; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepi64_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i32 by keeping its low bits; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepi64_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i8 by keeping its low bits; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepi64_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the i64 lanes to the nearest f64. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepi64_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the i64 lanes to the nearest f32. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepi64_storeu_epi16(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to i16 by keeping its low bits, and store those whose mask bit is on."""
+def _mm512_mask_cvtepi64_storeu_epi32(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to i32 by keeping its low bits, and store those whose mask bit is on."""
+def _mm512_mask_cvtepi64_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to i8 by keeping its low bits, and store those whose mask bit is on."""
+def _mm512_mask_cvtepi8_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the i8 lanes to i16; copies of the sign bit fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepi8_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the i8 lanes to i32; copies of the sign bit fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepi8_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the low 8 i8 lanes to i64; copies of the sign bit fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepu16_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the u16 lanes to i32; zeros fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepu16_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the u16 lanes to i64; zeros fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepu32_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the u32 lanes to i64; zeros fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepu32_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the u32 lanes to the nearest f64. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepu32_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the u32 lanes to the nearest f32. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepu64_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the u64 lanes to the nearest f64. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepu64_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the u64 lanes to the nearest f32. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepu8_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the u8 lanes to i16; zeros fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepu8_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the u8 lanes to i32; zeros fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtepu8_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the low 8 u8 lanes to i64; zeros fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtne2ps_pbh(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Convert the second register and then the first to the nearest bf16; a subnormal becomes zero. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtneps_pbh(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert each f32 to the nearest bf16, with ties to even; a subnormal becomes zero. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtpd_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding to nearest, ties to even; out of range, or NaN, gives -2147483648. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtpd_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i64, rounding to nearest, ties to even; out of range, or NaN, gives -9223372036854775808. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtpd_epu32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding to nearest, ties to even; out of range, or NaN, gives 4294967295. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtpd_epu64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u64, rounding to nearest, ties to even; out of range, or NaN, gives 18446744073709551615. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtpd_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the f64 lanes to the nearest f32. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtph_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Read 16 lanes of 16 bits as f16, and widen each to f32, exactly. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtps_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding to nearest, ties to even; out of range, or NaN, gives -2147483648. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtps_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i64, rounding to nearest, ties to even; out of range, or NaN, gives -9223372036854775808. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtps_epu32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding to nearest, ties to even; out of range, or NaN, gives 4294967295. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtps_epu64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u64, rounding to nearest, ties to even; out of range, or NaN, gives 18446744073709551615. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtps_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the f32 lanes to the nearest f64. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtps_ph(src: Value, k: Value | int, a: Value, rounding: int) -> Vec:
+    """Narrow each f32 to an f16, whose bits go in a 16-bit lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtsepi16_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i16 lane to i8 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtsepi16_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 16-bit lane to i8 and saturate, and store those whose mask bit is on."""
+def _mm512_mask_cvtsepi32_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i16 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtsepi32_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i8 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtsepi32_storeu_epi16(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 32-bit lane to i16 and saturate, and store those whose mask bit is on."""
+def _mm512_mask_cvtsepi32_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 32-bit lane to i8 and saturate, and store those whose mask bit is on."""
+def _mm512_mask_cvtsepi64_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i16 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtsepi64_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i32 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtsepi64_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i8 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtsepi64_storeu_epi16(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to i16 and saturate, and store those whose mask bit is on."""
+def _mm512_mask_cvtsepi64_storeu_epi32(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to i32 and saturate, and store those whose mask bit is on."""
+def _mm512_mask_cvtsepi64_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to i8 and saturate, and store those whose mask bit is on."""
+def _mm512_mask_cvttpd_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding towards zero; out of range, or NaN, gives -2147483648. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvttpd_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i64, rounding towards zero; out of range, or NaN, gives -9223372036854775808. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvttpd_epu32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding towards zero; out of range, or NaN, gives 4294967295. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvttpd_epu64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u64, rounding towards zero; out of range, or NaN, gives 18446744073709551615. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvttps_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding towards zero; out of range, or NaN, gives -2147483648. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvttps_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i64, rounding towards zero; out of range, or NaN, gives -9223372036854775808. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvttps_epu32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding towards zero; out of range, or NaN, gives 4294967295. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvttps_epu64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u64, rounding towards zero; out of range, or NaN, gives 18446744073709551615. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtusepi16_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each u16 lane to u8 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtusepi16_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 16-bit lane to u8 and saturate, and store those whose mask bit is on."""
+def _mm512_mask_cvtusepi32_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each u32 lane to u16 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtusepi32_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each u32 lane to u8 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtusepi32_storeu_epi16(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 32-bit lane to u16 and saturate, and store those whose mask bit is on."""
+def _mm512_mask_cvtusepi32_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 32-bit lane to u8 and saturate, and store those whose mask bit is on."""
+def _mm512_mask_cvtusepi64_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each u64 lane to u16 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtusepi64_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each u64 lane to u32 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtusepi64_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each u64 lane to u8 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_cvtusepi64_storeu_epi16(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to u16 and saturate, and store those whose mask bit is on."""
+def _mm512_mask_cvtusepi64_storeu_epi32(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to u32 and saturate, and store those whose mask bit is on."""
+def _mm512_mask_cvtusepi64_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to u8 and saturate, and store those whose mask bit is on."""
 def _mm512_mask_div_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Divide in the lanes whose mask bit is on; the others come from the first register."""
+    """Divide, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
 def _mm512_mask_div_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Divide in the lanes whose mask bit is on; the others come from the first register."""
+    """Divide, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_dpbf16_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply bf16 lanes, and accumulate each 2 neighbouring products in an f32 lane of the first register, the odd one first. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_dpbusd_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply unsigned bytes by signed bytes, and accumulate each 4 neighbouring products in a 32-bit lane of the first register; the sum wraps around. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_dpbusds_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply unsigned bytes by signed bytes, and accumulate each 4 neighbouring products in a 32-bit lane of the first register; the sum saturates. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_dpwssd_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply signed 16-bit lanes, and accumulate each 2 neighbouring products in a 32-bit lane of the first register; the sum wraps around. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_dpwssds_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply signed 16-bit lanes, and accumulate each 2 neighbouring products in a 32-bit lane of the first register; the sum saturates. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_expand_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others come from the first register."""
 def _mm512_mask_expand_epi32(src: Value, k: Value | int, a: Value) -> Vec:
     """Expand: spread the low lanes out to where the mask bit is on; the others come from the first register."""
 def _mm512_mask_expand_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others come from the first register."""
+def _mm512_mask_expand_epi8(src: Value, k: Value | int, a: Value) -> Vec:
     """Expand: spread the low lanes out to where the mask bit is on; the others come from the first register."""
 def _mm512_mask_expand_pd(src: Value, k: Value | int, a: Value) -> Vec:
     """Expand: spread the low lanes out to where the mask bit is on; the others come from the first register."""
 def _mm512_mask_expand_ps(src: Value, k: Value | int, a: Value) -> Vec:
     """Expand: spread the low lanes out to where the mask bit is on; the others come from the first register."""
+def _mm512_mask_expandloadu_epi16(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others come from the first register."""
+def _mm512_mask_expandloadu_epi32(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others come from the first register."""
+def _mm512_mask_expandloadu_epi64(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others come from the first register."""
+def _mm512_mask_expandloadu_epi8(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others come from the first register."""
+def _mm512_mask_expandloadu_pd(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others come from the first register."""
+def _mm512_mask_expandloadu_ps(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others come from the first register."""
+def _mm512_mask_extractf32x4_ps(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Extract one 128-bit part of the register; part 0 is the lowest. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_extractf32x8_ps(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Extract one 256-bit part of the register; part 0 is the lowest. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_extractf64x4_pd(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Extract one 256-bit part of the register; part 0 is the lowest. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_extracti32x4_epi32(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Extract one 128-bit part of the register; part 0 is the lowest. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_extracti32x8_epi32(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Extract one 256-bit part of the register; part 0 is the lowest. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_extracti64x4_epi64(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Extract one 256-bit part of the register; part 0 is the lowest. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_fmadd_pd(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_fmadd_ps(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_fmaddsub_pd(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in odd lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_fmaddsub_ps(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in odd lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_fmsub_pd(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_fmsub_ps(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_fmsubadd_pd(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in even lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_fmsubadd_ps(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in even lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_fnmadd_pd(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_fnmadd_ps(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_fnmsub_pd(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_fnmsub_ps(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
 def _mm512_mask_i32gather_epi32(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
     """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
 def _mm512_mask_i32gather_epi64(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
@@ -1082,6 +3644,26 @@ def _mm512_mask_i64scatter_pd(base_addr: Buffer | Value, k: Value | int, vindex:
     """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays."""
 def _mm512_mask_i64scatter_ps(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
     """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays."""
+def _mm512_mask_insertf32x4(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Replace one 128-bit part of the first register with the second; part 0 is the lowest. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_insertf32x8(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Replace one 256-bit part of the first register with the second; part 0 is the lowest. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_insertf64x4(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Replace one 256-bit part of the first register with the second; part 0 is the lowest. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_inserti32x4(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Replace one 128-bit part of the first register with the second; part 0 is the lowest. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_inserti32x8(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Replace one 256-bit part of the first register with the second; part 0 is the lowest. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_inserti64x4(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Replace one 256-bit part of the first register with the second; part 0 is the lowest. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_load_epi32(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory. The address must be aligned to 64 bytes."""
+def _mm512_mask_load_epi64(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory. The address must be aligned to 64 bytes."""
+def _mm512_mask_load_pd(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory. The address must be aligned to 64 bytes."""
+def _mm512_mask_load_ps(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory. The address must be aligned to 64 bytes."""
 def _mm512_mask_loadu_epi16(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
     """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
 def _mm512_mask_loadu_epi32(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
@@ -1094,6 +3676,54 @@ def _mm512_mask_loadu_pd(src: Value, k: Value | int, mem_addr: Buffer | Value) -
     """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
 def _mm512_mask_loadu_ps(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
     """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm512_mask_lzcnt_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Count the zeros above the highest set bit of each 32-bit lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_lzcnt_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Count the zeros above the highest set bit of each 64-bit lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_madd_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply the signed 16-bit lanes, and add neighbouring products into 32-bit lanes. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_maddubs_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply unsigned bytes by signed bytes, add neighbouring products, and saturate to i16. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_max_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 16-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_max_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 32-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_max_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 64-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_max_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 8-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_max_epu16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 16-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_max_epu32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 32-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_max_epu64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 64-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_max_epu8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 8-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_max_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of lanes; with a NaN or two zeros, keep the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_max_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of lanes; with a NaN or two zeros, keep the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_min_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 16-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_min_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 32-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_min_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 64-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_min_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 8-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_min_epu16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 16-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_min_epu32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 32-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_min_epu64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 64-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_min_epu8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 8-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_min_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of lanes; with a NaN or two zeros, keep the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_min_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of lanes; with a NaN or two zeros, keep the second. The register before the mask only fills the lanes whose mask bit is off."""
 def _mm512_mask_mov_epi16(src: Value, k: Value | int, a: Value) -> Vec:
     """Copy the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_mov_epi32(src: Value, k: Value | int, a: Value) -> Vec:
@@ -1106,10 +3736,232 @@ def _mm512_mask_mov_pd(src: Value, k: Value | int, a: Value) -> Vec:
     """Copy the lanes whose mask bit is on; the others come from the first register."""
 def _mm512_mask_mov_ps(src: Value, k: Value | int, a: Value) -> Vec:
     """Copy the lanes whose mask bit is on; the others come from the first register."""
+def _mm512_mask_movedup_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Duplicate each even lane over its neighbour. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_movehdup_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Duplicate each odd lane over its neighbour. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_moveldup_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Duplicate each even lane over its neighbour. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_mul_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply just the even 32-bit lanes, read as signed, and widen each product to 64 bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_mul_epu32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply just the even 32-bit lanes, read as unsigned, and widen each product to 64 bits. The register before the mask only fills the lanes whose mask bit is off."""
 def _mm512_mask_mul_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Multiply in the lanes whose mask bit is on; the others come from the first register."""
+    """Multiply, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
 def _mm512_mask_mul_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Multiply in the lanes whose mask bit is on; the others come from the first register."""
+    """Multiply, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_mulhi_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply the lanes, read as signed, and keep the high 16 bits of each 32-bit product. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_mulhi_epu16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply the lanes, read as unsigned, and keep the high 16 bits of each 32-bit product. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_mulhrs_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply as fixed-point fractions of 2^15, rounded to nearest; -1 × -1 wraps around. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_mullo_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, and keep the low 16 bits of each product. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_mullo_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, and keep the low 32 bits of each product. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_mullo_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, and keep the low 64 bits of each product. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_multishift_epi64_epi8(src: Value, k: Value | int, idx: Value, a: Value) -> Vec:
+    """Make each byte from any 8 consecutive bits of its 64-bit lane, starting where its index says. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_or_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_or_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_or_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_or_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_packs_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, within each 128-bit block, and saturate: the limits are -128 and 127. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_packs_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, within each 128-bit block, and saturate: the limits are -32768 and 32767. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_packus_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, within each 128-bit block, and saturate: the limits are 0 and 255. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_packus_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, within each 128-bit block, and saturate: the limits are 0 and 65535. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_permute_pd(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the two lanes by one bit each, within each 128-bit block. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_permute_ps(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four 32-bit lanes, within each 128-bit block. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_permutevar_pd(src: Value, k: Value | int, a: Value, idx: Value) -> Vec:
+    """Permute the lanes by bit 1 (not bit 0) of each index, within each 128-bit block. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_permutevar_ps(src: Value, k: Value | int, a: Value, idx: Value) -> Vec:
+    """Permute the lanes by the low 2 bits of each index, within each 128-bit block. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_permutex2var_epi16(a: Value, k: Value | int, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_permutex2var_epi32(a: Value, k: Value | int, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_permutex2var_epi64(a: Value, k: Value | int, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_permutex2var_epi8(a: Value, k: Value | int, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_permutex2var_pd(a: Value, k: Value | int, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_permutex2var_ps(a: Value, k: Value | int, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_permutex_epi64(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four 64-bit lanes, across each 256-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_permutex_pd(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four 64-bit lanes, across each 256-bit half. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_permutexvar_epi16(src: Value, k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_permutexvar_epi32(src: Value, k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_permutexvar_epi64(src: Value, k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_permutexvar_epi8(src: Value, k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_permutexvar_pd(src: Value, k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_permutexvar_ps(src: Value, k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_popcnt_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 16-bit lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_popcnt_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 32-bit lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_popcnt_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 64-bit lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_popcnt_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 8-bit lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_rol_epi32(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 32-bit lane left by imm8 bits: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_rol_epi64(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 64-bit lane left by imm8 bits: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_rolv_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 32-bit lane left by its own count: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_rolv_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 64-bit lane left by its own count: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_ror_epi32(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 32-bit lane right by imm8 bits: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_ror_epi64(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 64-bit lane right by imm8 bits: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_rorv_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 32-bit lane right by its own count: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_rorv_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 64-bit lane right by its own count: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_roundscale_pd(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Round each lane, keeping as many bits after the point as the top half of imm8 says. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_roundscale_ps(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Round each lane, keeping as many bits after the point as the top half of imm8 says. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_set1_epi16(src: Value, k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_set1_epi32(src: Value, k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_set1_epi64(src: Value, k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_set1_epi8(src: Value, k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_shldi_epi16(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 16-bit lane of the first register left by imm8 bits, and fill it from the top of the second's. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_shldi_epi32(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 32-bit lane of the first register left by imm8 bits, and fill it from the top of the second's. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_shldi_epi64(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 64-bit lane of the first register left by imm8 bits, and fill it from the top of the second's. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_shldv_epi16(a: Value, k: Value | int, b: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane of the first register left by its own count, and fill it from the top of the second's. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_shldv_epi32(a: Value, k: Value | int, b: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane of the first register left by its own count, and fill it from the top of the second's. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_shldv_epi64(a: Value, k: Value | int, b: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane of the first register left by its own count, and fill it from the top of the second's. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_shrdi_epi16(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 16-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_shrdi_epi32(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 32-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_shrdi_epi64(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 64-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_shrdv_epi16(a: Value, k: Value | int, b: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane of the first register right by its own count, and fill it from the bottom of the second's. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_shrdv_epi32(a: Value, k: Value | int, b: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane of the first register right by its own count, and fill it from the bottom of the second's. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_shrdv_epi64(a: Value, k: Value | int, b: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane of the first register right by its own count, and fill it from the bottom of the second's. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_shuffle_epi32(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four 32-bit lanes, within each 128-bit block. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_shuffle_epi8(src: Value, k: Value | int, a: Value, idx: Value) -> Vec:
+    """Look bytes up in a table by the low 4 bits of each index, within each 128-bit block; a set top bit gives 0. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_shuffle_f32x4(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Pick two whole 128-bit blocks of the first register, then two of the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_shuffle_f64x2(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Pick two whole 128-bit blocks of the first register, then two of the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_shuffle_i32x4(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Pick two whole 128-bit blocks of the first register, then two of the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_shuffle_i64x2(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Pick two whole 128-bit blocks of the first register, then two of the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_shuffle_pd(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Pick one lane of the first register, then one of the second, within each 128-bit block. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_shuffle_ps(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Pick two lanes of the first register, then two of the second, within each 128-bit block. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_shufflehi_epi16(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four high 16-bit lanes and keep the other four, within each 128-bit block. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_shufflelo_epi16(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four low 16-bit lanes and keep the other four, within each 128-bit block. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_sll_epi16(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 16-bit lane left by one count, a register's low 64 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_sll_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 32-bit lane left by one count, a register's low 64 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_sll_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 64-bit lane left by one count, a register's low 64 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_slli_epi16(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 16-bit lane left by imm8 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_slli_epi32(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 32-bit lane left by imm8 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_slli_epi64(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 64-bit lane left by imm8 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_sllv_epi16(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane left by its own count; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_sllv_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane left by its own count; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_sllv_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane left by its own count; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_sqrt_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Take the square root of each lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_sqrt_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Take the square root of each lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_sra_epi16(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 16-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_sra_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 32-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_sra_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 64-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_srai_epi16(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 16-bit lane right by imm8 bits; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_srai_epi32(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 32-bit lane right by imm8 bits; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_srai_epi64(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 64-bit lane right by imm8 bits; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_srav_epi16(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane right by its own count; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_srav_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane right by its own count; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_srav_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane right by its own count; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_srl_epi16(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 16-bit lane right by one count, a register's low 64 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_srl_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 32-bit lane right by one count, a register's low 64 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_srl_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 64-bit lane right by one count, a register's low 64 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_srli_epi16(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 16-bit lane right by imm8 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_srli_epi32(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 32-bit lane right by imm8 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_srli_epi64(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 64-bit lane right by imm8 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_srlv_epi16(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane right by its own count; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_srlv_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane right by its own count; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_srlv_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane right by its own count; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_store_epi32(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory. The address must be aligned to 64 bytes."""
+def _mm512_mask_store_epi64(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory. The address must be aligned to 64 bytes."""
+def _mm512_mask_store_pd(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory. The address must be aligned to 64 bytes."""
+def _mm512_mask_store_ps(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory. The address must be aligned to 64 bytes."""
 def _mm512_mask_storeu_epi16(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
     """Store the lanes whose mask bit is on; the others touch no memory."""
 def _mm512_mask_storeu_epi32(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
@@ -1123,49 +3975,385 @@ def _mm512_mask_storeu_pd(mem_addr: Buffer | Value, k: Value | int, a: Value) ->
 def _mm512_mask_storeu_ps(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
     """Store the lanes whose mask bit is on; the others touch no memory."""
 def _mm512_mask_sub_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Subtract in the lanes whose mask bit is on; the others come from the first register."""
+    """Subtract the 16-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
 def _mm512_mask_sub_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Subtract in the lanes whose mask bit is on; the others come from the first register."""
+    """Subtract the 32-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
 def _mm512_mask_sub_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Subtract in the lanes whose mask bit is on; the others come from the first register."""
+    """Subtract the 64-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
 def _mm512_mask_sub_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Subtract in the lanes whose mask bit is on; the others come from the first register."""
+    """Subtract the 8-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
 def _mm512_mask_sub_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Subtract in the lanes whose mask bit is on; the others come from the first register."""
+    """Subtract, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
 def _mm512_mask_sub_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
-    """Subtract in the lanes whose mask bit is on; the others come from the first register."""
+    """Subtract, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_subs_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_subs_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside -128 to 127 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_subs_epu16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside 0 to 65535 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_subs_epu8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside 0 to 255 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_ternarylogic_epi32(a: Value, k: Value | int, b: Value, c: Value, imm8: int) -> Vec:
+    """Combine three registers bit by bit, with imm8 as the truth table that says which are set. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_ternarylogic_epi64(a: Value, k: Value | int, b: Value, c: Value, imm8: int) -> Vec:
+    """Combine three registers bit by bit, with imm8 as the truth table that says which are set. Lanes whose mask bit is off come from the first register."""
+def _mm512_mask_test_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common. A bit that is off in the given mask stays off."""
+def _mm512_mask_test_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common. A bit that is off in the given mask stays off."""
+def _mm512_mask_test_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common. A bit that is off in the given mask stays off."""
+def _mm512_mask_test_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common. A bit that is off in the given mask stays off."""
+def _mm512_mask_testn_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common. A bit that is off in the given mask stays off."""
+def _mm512_mask_testn_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common. A bit that is off in the given mask stays off."""
+def _mm512_mask_testn_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common. A bit that is off in the given mask stays off."""
+def _mm512_mask_testn_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common. A bit that is off in the given mask stays off."""
+def _mm512_mask_unpackhi_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high four 16-bit lanes of the two registers, within each 128-bit block. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_unpackhi_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high two 32-bit lanes of the two registers, within each 128-bit block. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_unpackhi_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high 64-bit lanes of the two registers, within each 128-bit block. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_unpackhi_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high eight 8-bit lanes of the two registers, within each 128-bit block. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_unpackhi_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high 64-bit lanes of the two registers, within each 128-bit block. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_unpackhi_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high two 32-bit lanes of the two registers, within each 128-bit block. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_unpacklo_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low four 16-bit lanes of the two registers, within each 128-bit block. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_unpacklo_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low two 32-bit lanes of the two registers, within each 128-bit block. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_unpacklo_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low 64-bit lanes of the two registers, within each 128-bit block. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_unpacklo_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low eight 8-bit lanes of the two registers, within each 128-bit block. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_unpacklo_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low 64-bit lanes of the two registers, within each 128-bit block. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_unpacklo_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low two 32-bit lanes of the two registers, within each 128-bit block. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_xor_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_xor_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_xor_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_mask_xor_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm512_maskz_abs_epi16(k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_abs_epi32(k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_abs_epi64(k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_abs_epi8(k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. Lanes whose mask bit is off are 0."""
 def _mm512_maskz_add_epi16(k: Value | int, a: Value, b: Value) -> Vec:
-    """Add in the lanes whose mask bit is on; the others are 0."""
+    """Add the 16-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
 def _mm512_maskz_add_epi32(k: Value | int, a: Value, b: Value) -> Vec:
-    """Add in the lanes whose mask bit is on; the others are 0."""
+    """Add the 32-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
 def _mm512_maskz_add_epi64(k: Value | int, a: Value, b: Value) -> Vec:
-    """Add in the lanes whose mask bit is on; the others are 0."""
+    """Add the 64-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
 def _mm512_maskz_add_epi8(k: Value | int, a: Value, b: Value) -> Vec:
-    """Add in the lanes whose mask bit is on; the others are 0."""
+    """Add the 8-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
 def _mm512_maskz_add_pd(k: Value | int, a: Value, b: Value) -> Vec:
-    """Add in the lanes whose mask bit is on; the others are 0."""
+    """Add, lane by lane. Lanes whose mask bit is off are 0."""
 def _mm512_maskz_add_ps(k: Value | int, a: Value, b: Value) -> Vec:
-    """Add in the lanes whose mask bit is on; the others are 0."""
+    """Add, lane by lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_adds_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_adds_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside -128 to 127 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_adds_epu16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside 0 to 65535 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_adds_epu8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside 0 to 255 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_alignr_epi32(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window across the whole registers: skip imm8 lanes of the second, fill up from the first. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_alignr_epi64(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window across the whole registers: skip imm8 lanes of the second, fill up from the first. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_alignr_epi8(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window: skip imm8 bytes of the second register, fill up from the first, within each 128-bit block. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_and_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_and_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_and_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_and_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_andnot_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_andnot_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_andnot_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_andnot_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_avg_epu16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Average each pair of unsigned lanes, with halves rounded up; the sum cannot overflow. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_avg_epu8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Average each pair of unsigned lanes, with halves rounded up; the sum cannot overflow. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_broadcast_f32x4(k: Value | int, a: Value) -> Vec:
+    """Broadcast a 128-bit register to every part of that size. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_broadcast_f32x8(k: Value | int, a: Value) -> Vec:
+    """Broadcast a 256-bit register to every part of that size. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_broadcast_f64x4(k: Value | int, a: Value) -> Vec:
+    """Broadcast a 256-bit register to every part of that size. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_broadcast_i32x4(k: Value | int, a: Value) -> Vec:
+    """Broadcast a 128-bit register to every part of that size. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_broadcast_i32x8(k: Value | int, a: Value) -> Vec:
+    """Broadcast a 256-bit register to every part of that size. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_broadcast_i64x4(k: Value | int, a: Value) -> Vec:
+    """Broadcast a 256-bit register to every part of that size. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_broadcastb_epi8(k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 8 bits to every lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_broadcastd_epi32(k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 32 bits to every lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_broadcastq_epi64(k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 64 bits to every lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_broadcastsd_pd(k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 64 bits to every lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_broadcastss_ps(k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 32 bits to every lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_broadcastw_epi16(k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 16 bits to every lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_compress_epi16(k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above are 0."""
 def _mm512_maskz_compress_epi32(k: Value | int, a: Value) -> Vec:
     """Compress: pack the lanes whose mask bit is on at the low end; the lanes above are 0."""
 def _mm512_maskz_compress_epi64(k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above are 0."""
+def _mm512_maskz_compress_epi8(k: Value | int, a: Value) -> Vec:
     """Compress: pack the lanes whose mask bit is on at the low end; the lanes above are 0."""
 def _mm512_maskz_compress_pd(k: Value | int, a: Value) -> Vec:
     """Compress: pack the lanes whose mask bit is on at the low end; the lanes above are 0."""
 def _mm512_maskz_compress_ps(k: Value | int, a: Value) -> Vec:
     """Compress: pack the lanes whose mask bit is on at the low end; the lanes above are 0."""
+def _mm512_maskz_conflict_epi32(k: Value | int, a: Value) -> Vec:
+    """Detect duplicates: give each lane a bit for every lower lane that is equal to it. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_conflict_epi64(k: Value | int, a: Value) -> Vec:
+    """Detect duplicates: give each lane a bit for every lower lane that is equal to it. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepi16_epi32(k: Value | int, a: Value) -> Vec:
+    """Widen the i16 lanes to i32; copies of the sign bit fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepi16_epi64(k: Value | int, a: Value) -> Vec:
+    """Widen the i16 lanes to i64; copies of the sign bit fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepi16_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each i16 lane to i8 by keeping its low bits; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepi32_epi16(k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i16 by keeping its low bits; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepi32_epi64(k: Value | int, a: Value) -> Vec:
+    """Widen the i32 lanes to i64; copies of the sign bit fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepi32_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i8 by keeping its low bits; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepi32_pd(k: Value | int, a: Value) -> Vec:
+    """Convert the i32 lanes to the nearest f64. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepi32_ps(k: Value | int, a: Value) -> Vec:
+    """Convert the i32 lanes to the nearest f32. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepi64_epi16(k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i16 by keeping its low bits; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepi64_epi32(k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i32 by keeping its low bits; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepi64_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i8 by keeping its low bits; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepi64_pd(k: Value | int, a: Value) -> Vec:
+    """Convert the i64 lanes to the nearest f64. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepi64_ps(k: Value | int, a: Value) -> Vec:
+    """Convert the i64 lanes to the nearest f32. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepi8_epi16(k: Value | int, a: Value) -> Vec:
+    """Widen the i8 lanes to i16; copies of the sign bit fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepi8_epi32(k: Value | int, a: Value) -> Vec:
+    """Widen the i8 lanes to i32; copies of the sign bit fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepi8_epi64(k: Value | int, a: Value) -> Vec:
+    """Widen the low 8 i8 lanes to i64; copies of the sign bit fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepu16_epi32(k: Value | int, a: Value) -> Vec:
+    """Widen the u16 lanes to i32; zeros fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepu16_epi64(k: Value | int, a: Value) -> Vec:
+    """Widen the u16 lanes to i64; zeros fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepu32_epi64(k: Value | int, a: Value) -> Vec:
+    """Widen the u32 lanes to i64; zeros fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepu32_pd(k: Value | int, a: Value) -> Vec:
+    """Convert the u32 lanes to the nearest f64. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepu32_ps(k: Value | int, a: Value) -> Vec:
+    """Convert the u32 lanes to the nearest f32. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepu64_pd(k: Value | int, a: Value) -> Vec:
+    """Convert the u64 lanes to the nearest f64. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepu64_ps(k: Value | int, a: Value) -> Vec:
+    """Convert the u64 lanes to the nearest f32. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepu8_epi16(k: Value | int, a: Value) -> Vec:
+    """Widen the u8 lanes to i16; zeros fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepu8_epi32(k: Value | int, a: Value) -> Vec:
+    """Widen the u8 lanes to i32; zeros fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtepu8_epi64(k: Value | int, a: Value) -> Vec:
+    """Widen the low 8 u8 lanes to i64; zeros fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtne2ps_pbh(k: Value | int, a: Value, b: Value) -> Vec:
+    """Convert the second register and then the first to the nearest bf16; a subnormal becomes zero. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtneps_pbh(k: Value | int, a: Value) -> Vec:
+    """Convert each f32 to the nearest bf16, with ties to even; a subnormal becomes zero. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtpd_epi32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding to nearest, ties to even; out of range, or NaN, gives -2147483648. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtpd_epi64(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i64, rounding to nearest, ties to even; out of range, or NaN, gives -9223372036854775808. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtpd_epu32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding to nearest, ties to even; out of range, or NaN, gives 4294967295. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtpd_epu64(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u64, rounding to nearest, ties to even; out of range, or NaN, gives 18446744073709551615. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtpd_ps(k: Value | int, a: Value) -> Vec:
+    """Convert the f64 lanes to the nearest f32. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtph_ps(k: Value | int, a: Value) -> Vec:
+    """Read 16 lanes of 16 bits as f16, and widen each to f32, exactly. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtps_epi32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding to nearest, ties to even; out of range, or NaN, gives -2147483648. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtps_epi64(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i64, rounding to nearest, ties to even; out of range, or NaN, gives -9223372036854775808. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtps_epu32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding to nearest, ties to even; out of range, or NaN, gives 4294967295. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtps_epu64(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u64, rounding to nearest, ties to even; out of range, or NaN, gives 18446744073709551615. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtps_pd(k: Value | int, a: Value) -> Vec:
+    """Convert the f32 lanes to the nearest f64. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtps_ph(k: Value | int, a: Value, rounding: int) -> Vec:
+    """Narrow each f32 to an f16, whose bits go in a 16-bit lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtsepi16_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each i16 lane to i8 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtsepi32_epi16(k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i16 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtsepi32_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i8 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtsepi64_epi16(k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i16 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtsepi64_epi32(k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i32 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtsepi64_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i8 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvttpd_epi32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding towards zero; out of range, or NaN, gives -2147483648. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvttpd_epi64(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i64, rounding towards zero; out of range, or NaN, gives -9223372036854775808. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvttpd_epu32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding towards zero; out of range, or NaN, gives 4294967295. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvttpd_epu64(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u64, rounding towards zero; out of range, or NaN, gives 18446744073709551615. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvttps_epi32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding towards zero; out of range, or NaN, gives -2147483648. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvttps_epi64(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i64, rounding towards zero; out of range, or NaN, gives -9223372036854775808. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvttps_epu32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding towards zero; out of range, or NaN, gives 4294967295. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvttps_epu64(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u64, rounding towards zero; out of range, or NaN, gives 18446744073709551615. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtusepi16_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each u16 lane to u8 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtusepi32_epi16(k: Value | int, a: Value) -> Vec:
+    """Narrow each u32 lane to u16 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtusepi32_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each u32 lane to u8 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtusepi64_epi16(k: Value | int, a: Value) -> Vec:
+    """Narrow each u64 lane to u16 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtusepi64_epi32(k: Value | int, a: Value) -> Vec:
+    """Narrow each u64 lane to u32 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_cvtusepi64_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each u64 lane to u8 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
 def _mm512_maskz_div_pd(k: Value | int, a: Value, b: Value) -> Vec:
-    """Divide in the lanes whose mask bit is on; the others are 0."""
+    """Divide, lane by lane. Lanes whose mask bit is off are 0."""
 def _mm512_maskz_div_ps(k: Value | int, a: Value, b: Value) -> Vec:
-    """Divide in the lanes whose mask bit is on; the others are 0."""
+    """Divide, lane by lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_dpbf16_ps(k: Value | int, src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply bf16 lanes, and accumulate each 2 neighbouring products in an f32 lane of the first register, the odd one first. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_dpbusd_epi32(k: Value | int, src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply unsigned bytes by signed bytes, and accumulate each 4 neighbouring products in a 32-bit lane of the first register; the sum wraps around. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_dpbusds_epi32(k: Value | int, src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply unsigned bytes by signed bytes, and accumulate each 4 neighbouring products in a 32-bit lane of the first register; the sum saturates. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_dpwssd_epi32(k: Value | int, src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply signed 16-bit lanes, and accumulate each 2 neighbouring products in a 32-bit lane of the first register; the sum wraps around. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_dpwssds_epi32(k: Value | int, src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply signed 16-bit lanes, and accumulate each 2 neighbouring products in a 32-bit lane of the first register; the sum saturates. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_expand_epi16(k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others are 0."""
 def _mm512_maskz_expand_epi32(k: Value | int, a: Value) -> Vec:
     """Expand: spread the low lanes out to where the mask bit is on; the others are 0."""
 def _mm512_maskz_expand_epi64(k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others are 0."""
+def _mm512_maskz_expand_epi8(k: Value | int, a: Value) -> Vec:
     """Expand: spread the low lanes out to where the mask bit is on; the others are 0."""
 def _mm512_maskz_expand_pd(k: Value | int, a: Value) -> Vec:
     """Expand: spread the low lanes out to where the mask bit is on; the others are 0."""
 def _mm512_maskz_expand_ps(k: Value | int, a: Value) -> Vec:
     """Expand: spread the low lanes out to where the mask bit is on; the others are 0."""
+def _mm512_maskz_expandloadu_epi16(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others are 0."""
+def _mm512_maskz_expandloadu_epi32(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others are 0."""
+def _mm512_maskz_expandloadu_epi64(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others are 0."""
+def _mm512_maskz_expandloadu_epi8(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others are 0."""
+def _mm512_maskz_expandloadu_pd(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others are 0."""
+def _mm512_maskz_expandloadu_ps(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others are 0."""
+def _mm512_maskz_extractf32x4_ps(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Extract one 128-bit part of the register; part 0 is the lowest. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_extractf32x8_ps(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Extract one 256-bit part of the register; part 0 is the lowest. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_extractf64x4_pd(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Extract one 256-bit part of the register; part 0 is the lowest. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_extracti32x4_epi32(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Extract one 128-bit part of the register; part 0 is the lowest. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_extracti32x8_epi32(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Extract one 256-bit part of the register; part 0 is the lowest. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_extracti64x4_epi64(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Extract one 256-bit part of the register; part 0 is the lowest. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_fmadd_pd(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then add the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_fmadd_ps(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then add the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_fmaddsub_pd(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in odd lanes and subtract it in the rest, fused. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_fmaddsub_ps(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in odd lanes and subtract it in the rest, fused. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_fmsub_pd(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then subtract the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_fmsub_ps(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then subtract the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_fmsubadd_pd(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in even lanes and subtract it in the rest, fused. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_fmsubadd_ps(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in even lanes and subtract it in the rest, fused. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_fnmadd_pd(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then add the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_fnmadd_ps(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then add the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_fnmsub_pd(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then subtract the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_fnmsub_ps(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then subtract the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_insertf32x4(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Replace one 128-bit part of the first register with the second; part 0 is the lowest. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_insertf32x8(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Replace one 256-bit part of the first register with the second; part 0 is the lowest. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_insertf64x4(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Replace one 256-bit part of the first register with the second; part 0 is the lowest. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_inserti32x4(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Replace one 128-bit part of the first register with the second; part 0 is the lowest. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_inserti32x8(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Replace one 256-bit part of the first register with the second; part 0 is the lowest. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_inserti64x4(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Replace one 256-bit part of the first register with the second; part 0 is the lowest. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_load_epi32(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory. The address must be aligned to 64 bytes."""
+def _mm512_maskz_load_epi64(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory. The address must be aligned to 64 bytes."""
+def _mm512_maskz_load_pd(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory. The address must be aligned to 64 bytes."""
+def _mm512_maskz_load_ps(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory. The address must be aligned to 64 bytes."""
 def _mm512_maskz_loadu_epi16(k: Value | int, mem_addr: Buffer | Value) -> Vec:
     """Load the lanes whose mask bit is on; the others are 0, and touch no memory."""
 def _mm512_maskz_loadu_epi32(k: Value | int, mem_addr: Buffer | Value) -> Vec:
@@ -1178,6 +4366,54 @@ def _mm512_maskz_loadu_pd(k: Value | int, mem_addr: Buffer | Value) -> Vec:
     """Load the lanes whose mask bit is on; the others are 0, and touch no memory."""
 def _mm512_maskz_loadu_ps(k: Value | int, mem_addr: Buffer | Value) -> Vec:
     """Load the lanes whose mask bit is on; the others are 0, and touch no memory."""
+def _mm512_maskz_lzcnt_epi32(k: Value | int, a: Value) -> Vec:
+    """Count the zeros above the highest set bit of each 32-bit lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_lzcnt_epi64(k: Value | int, a: Value) -> Vec:
+    """Count the zeros above the highest set bit of each 64-bit lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_madd_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply the signed 16-bit lanes, and add neighbouring products into 32-bit lanes. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_maddubs_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply unsigned bytes by signed bytes, add neighbouring products, and saturate to i16. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_max_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 16-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_max_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 32-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_max_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 64-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_max_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 8-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_max_epu16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 16-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_max_epu32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 32-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_max_epu64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 64-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_max_epu8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 8-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_max_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of lanes; with a NaN or two zeros, keep the second. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_max_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of lanes; with a NaN or two zeros, keep the second. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_min_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 16-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_min_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 32-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_min_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 64-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_min_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 8-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_min_epu16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 16-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_min_epu32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 32-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_min_epu64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 64-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_min_epu8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 8-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_min_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of lanes; with a NaN or two zeros, keep the second. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_min_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of lanes; with a NaN or two zeros, keep the second. Lanes whose mask bit is off are 0."""
 def _mm512_maskz_mov_epi16(k: Value | int, a: Value) -> Vec:
     """Copy the lanes whose mask bit is on; the others are 0."""
 def _mm512_maskz_mov_epi32(k: Value | int, a: Value) -> Vec:
@@ -1190,22 +4426,280 @@ def _mm512_maskz_mov_pd(k: Value | int, a: Value) -> Vec:
     """Copy the lanes whose mask bit is on; the others are 0."""
 def _mm512_maskz_mov_ps(k: Value | int, a: Value) -> Vec:
     """Copy the lanes whose mask bit is on; the others are 0."""
+def _mm512_maskz_movedup_pd(k: Value | int, a: Value) -> Vec:
+    """Duplicate each even lane over its neighbour. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_movehdup_ps(k: Value | int, a: Value) -> Vec:
+    """Duplicate each odd lane over its neighbour. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_moveldup_ps(k: Value | int, a: Value) -> Vec:
+    """Duplicate each even lane over its neighbour. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_mul_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply just the even 32-bit lanes, read as signed, and widen each product to 64 bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_mul_epu32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply just the even 32-bit lanes, read as unsigned, and widen each product to 64 bits. Lanes whose mask bit is off are 0."""
 def _mm512_maskz_mul_pd(k: Value | int, a: Value, b: Value) -> Vec:
-    """Multiply in the lanes whose mask bit is on; the others are 0."""
+    """Multiply, lane by lane. Lanes whose mask bit is off are 0."""
 def _mm512_maskz_mul_ps(k: Value | int, a: Value, b: Value) -> Vec:
-    """Multiply in the lanes whose mask bit is on; the others are 0."""
+    """Multiply, lane by lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_mulhi_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply the lanes, read as signed, and keep the high 16 bits of each 32-bit product. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_mulhi_epu16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply the lanes, read as unsigned, and keep the high 16 bits of each 32-bit product. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_mulhrs_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply as fixed-point fractions of 2^15, rounded to nearest; -1 × -1 wraps around. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_mullo_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, and keep the low 16 bits of each product. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_mullo_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, and keep the low 32 bits of each product. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_mullo_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, and keep the low 64 bits of each product. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_multishift_epi64_epi8(k: Value | int, idx: Value, a: Value) -> Vec:
+    """Make each byte from any 8 consecutive bits of its 64-bit lane, starting where its index says. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_or_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_or_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_or_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_or_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_packs_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, within each 128-bit block, and saturate: the limits are -128 and 127. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_packs_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, within each 128-bit block, and saturate: the limits are -32768 and 32767. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_packus_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, within each 128-bit block, and saturate: the limits are 0 and 255. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_packus_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, within each 128-bit block, and saturate: the limits are 0 and 65535. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_permute_pd(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the two lanes by one bit each, within each 128-bit block. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_permute_ps(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four 32-bit lanes, within each 128-bit block. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_permutevar_pd(k: Value | int, a: Value, idx: Value) -> Vec:
+    """Permute the lanes by bit 1 (not bit 0) of each index, within each 128-bit block. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_permutevar_ps(k: Value | int, a: Value, idx: Value) -> Vec:
+    """Permute the lanes by the low 2 bits of each index, within each 128-bit block. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_permutex2var_epi16(k: Value | int, a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_permutex2var_epi32(k: Value | int, a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_permutex2var_epi64(k: Value | int, a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_permutex2var_epi8(k: Value | int, a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_permutex2var_pd(k: Value | int, a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_permutex2var_ps(k: Value | int, a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_permutex_epi64(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four 64-bit lanes, across each 256-bit half. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_permutex_pd(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four 64-bit lanes, across each 256-bit half. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_permutexvar_epi16(k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_permutexvar_epi32(k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_permutexvar_epi64(k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_permutexvar_epi8(k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_permutexvar_pd(k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_permutexvar_ps(k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_popcnt_epi16(k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 16-bit lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_popcnt_epi32(k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 32-bit lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_popcnt_epi64(k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 64-bit lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_popcnt_epi8(k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 8-bit lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_rol_epi32(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 32-bit lane left by imm8 bits: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_rol_epi64(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 64-bit lane left by imm8 bits: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_rolv_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 32-bit lane left by its own count: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_rolv_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 64-bit lane left by its own count: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_ror_epi32(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 32-bit lane right by imm8 bits: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_ror_epi64(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 64-bit lane right by imm8 bits: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_rorv_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 32-bit lane right by its own count: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_rorv_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 64-bit lane right by its own count: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_roundscale_pd(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Round each lane, keeping as many bits after the point as the top half of imm8 says. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_roundscale_ps(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Round each lane, keeping as many bits after the point as the top half of imm8 says. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_set1_epi16(k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_set1_epi32(k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_set1_epi64(k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_set1_epi8(k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_shldi_epi16(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 16-bit lane of the first register left by imm8 bits, and fill it from the top of the second's. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_shldi_epi32(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 32-bit lane of the first register left by imm8 bits, and fill it from the top of the second's. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_shldi_epi64(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 64-bit lane of the first register left by imm8 bits, and fill it from the top of the second's. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_shldv_epi16(k: Value | int, a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane of the first register left by its own count, and fill it from the top of the second's. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_shldv_epi32(k: Value | int, a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane of the first register left by its own count, and fill it from the top of the second's. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_shldv_epi64(k: Value | int, a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane of the first register left by its own count, and fill it from the top of the second's. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_shrdi_epi16(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 16-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_shrdi_epi32(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 32-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_shrdi_epi64(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 64-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_shrdv_epi16(k: Value | int, a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane of the first register right by its own count, and fill it from the bottom of the second's. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_shrdv_epi32(k: Value | int, a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane of the first register right by its own count, and fill it from the bottom of the second's. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_shrdv_epi64(k: Value | int, a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane of the first register right by its own count, and fill it from the bottom of the second's. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_shuffle_epi32(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four 32-bit lanes, within each 128-bit block. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_shuffle_epi8(k: Value | int, a: Value, idx: Value) -> Vec:
+    """Look bytes up in a table by the low 4 bits of each index, within each 128-bit block; a set top bit gives 0. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_shuffle_f32x4(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Pick two whole 128-bit blocks of the first register, then two of the second. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_shuffle_f64x2(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Pick two whole 128-bit blocks of the first register, then two of the second. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_shuffle_i32x4(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Pick two whole 128-bit blocks of the first register, then two of the second. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_shuffle_i64x2(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Pick two whole 128-bit blocks of the first register, then two of the second. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_shuffle_pd(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Pick one lane of the first register, then one of the second, within each 128-bit block. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_shuffle_ps(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Pick two lanes of the first register, then two of the second, within each 128-bit block. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_shufflehi_epi16(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four high 16-bit lanes and keep the other four, within each 128-bit block. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_shufflelo_epi16(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four low 16-bit lanes and keep the other four, within each 128-bit block. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_sll_epi16(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 16-bit lane left by one count, a register's low 64 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_sll_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 32-bit lane left by one count, a register's low 64 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_sll_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 64-bit lane left by one count, a register's low 64 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_slli_epi16(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 16-bit lane left by imm8 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_slli_epi32(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 32-bit lane left by imm8 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_slli_epi64(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 64-bit lane left by imm8 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_sllv_epi16(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane left by its own count; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_sllv_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane left by its own count; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_sllv_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane left by its own count; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_sqrt_pd(k: Value | int, a: Value) -> Vec:
+    """Take the square root of each lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_sqrt_ps(k: Value | int, a: Value) -> Vec:
+    """Take the square root of each lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_sra_epi16(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 16-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_sra_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 32-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_sra_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 64-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_srai_epi16(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 16-bit lane right by imm8 bits; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_srai_epi32(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 32-bit lane right by imm8 bits; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_srai_epi64(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 64-bit lane right by imm8 bits; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_srav_epi16(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane right by its own count; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_srav_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane right by its own count; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_srav_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane right by its own count; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_srl_epi16(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 16-bit lane right by one count, a register's low 64 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_srl_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 32-bit lane right by one count, a register's low 64 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_srl_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 64-bit lane right by one count, a register's low 64 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_srli_epi16(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 16-bit lane right by imm8 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_srli_epi32(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 32-bit lane right by imm8 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_srli_epi64(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 64-bit lane right by imm8 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_srlv_epi16(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane right by its own count; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_srlv_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane right by its own count; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_srlv_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane right by its own count; zeros come in. Lanes whose mask bit is off are 0."""
 def _mm512_maskz_sub_epi16(k: Value | int, a: Value, b: Value) -> Vec:
-    """Subtract in the lanes whose mask bit is on; the others are 0."""
+    """Subtract the 16-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
 def _mm512_maskz_sub_epi32(k: Value | int, a: Value, b: Value) -> Vec:
-    """Subtract in the lanes whose mask bit is on; the others are 0."""
+    """Subtract the 32-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
 def _mm512_maskz_sub_epi64(k: Value | int, a: Value, b: Value) -> Vec:
-    """Subtract in the lanes whose mask bit is on; the others are 0."""
+    """Subtract the 64-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
 def _mm512_maskz_sub_epi8(k: Value | int, a: Value, b: Value) -> Vec:
-    """Subtract in the lanes whose mask bit is on; the others are 0."""
+    """Subtract the 8-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
 def _mm512_maskz_sub_pd(k: Value | int, a: Value, b: Value) -> Vec:
-    """Subtract in the lanes whose mask bit is on; the others are 0."""
+    """Subtract, lane by lane. Lanes whose mask bit is off are 0."""
 def _mm512_maskz_sub_ps(k: Value | int, a: Value, b: Value) -> Vec:
-    """Subtract in the lanes whose mask bit is on; the others are 0."""
+    """Subtract, lane by lane. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_subs_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_subs_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside -128 to 127 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_subs_epu16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside 0 to 65535 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_subs_epu8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside 0 to 255 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_ternarylogic_epi32(k: Value | int, a: Value, b: Value, c: Value, imm8: int) -> Vec:
+    """Combine three registers bit by bit, with imm8 as the truth table that says which are set. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_ternarylogic_epi64(k: Value | int, a: Value, b: Value, c: Value, imm8: int) -> Vec:
+    """Combine three registers bit by bit, with imm8 as the truth table that says which are set. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_unpackhi_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high four 16-bit lanes of the two registers, within each 128-bit block. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_unpackhi_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high two 32-bit lanes of the two registers, within each 128-bit block. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_unpackhi_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high 64-bit lanes of the two registers, within each 128-bit block. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_unpackhi_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high eight 8-bit lanes of the two registers, within each 128-bit block. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_unpackhi_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high 64-bit lanes of the two registers, within each 128-bit block. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_unpackhi_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high two 32-bit lanes of the two registers, within each 128-bit block. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_unpacklo_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low four 16-bit lanes of the two registers, within each 128-bit block. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_unpacklo_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low two 32-bit lanes of the two registers, within each 128-bit block. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_unpacklo_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low 64-bit lanes of the two registers, within each 128-bit block. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_unpacklo_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low eight 8-bit lanes of the two registers, within each 128-bit block. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_unpacklo_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low 64-bit lanes of the two registers, within each 128-bit block. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_unpacklo_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low two 32-bit lanes of the two registers, within each 128-bit block. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_xor_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_xor_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_xor_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. Lanes whose mask bit is off are 0."""
+def _mm512_maskz_xor_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. Lanes whose mask bit is off are 0."""
 def _mm512_max_epi16(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of 16-bit lanes, read as signed."""
 def _mm512_max_epi32(a: Value, b: Value) -> Vec:
@@ -1252,6 +4746,22 @@ def _mm512_movehdup_ps(a: Value) -> Vec:
     """Duplicate each odd lane over its neighbour."""
 def _mm512_moveldup_ps(a: Value) -> Vec:
     """Duplicate each even lane over its neighbour."""
+def _mm512_movepi16_mask(a: Value) -> Vec:
+    """Make a mask of the top bit of every 16-bit lane."""
+def _mm512_movepi32_mask(a: Value) -> Vec:
+    """Make a mask of the top bit of every 32-bit lane."""
+def _mm512_movepi64_mask(a: Value) -> Vec:
+    """Make a mask of the top bit of every 64-bit lane."""
+def _mm512_movepi8_mask(a: Value) -> Vec:
+    """Make a mask of the top bit of every 8-bit lane."""
+def _mm512_movm_epi16(k: Value | int) -> Vec:
+    """Make each 16-bit lane all ones where its mask bit is on, else zero."""
+def _mm512_movm_epi32(k: Value | int) -> Vec:
+    """Make each 32-bit lane all ones where its mask bit is on, else zero."""
+def _mm512_movm_epi64(k: Value | int) -> Vec:
+    """Make each 64-bit lane all ones where its mask bit is on, else zero."""
+def _mm512_movm_epi8(k: Value | int) -> Vec:
+    """Make each 8-bit lane all ones where its mask bit is on, else zero."""
 def _mm512_mul_epi32(a: Value, b: Value) -> Vec:
     """Multiply just the even 32-bit lanes, read as signed, and widen each product to 64 bits."""
 def _mm512_mul_epu32(a: Value, b: Value) -> Vec:
@@ -1272,6 +4782,12 @@ def _mm512_mullo_epi32(a: Value, b: Value) -> Vec:
     """Multiply, and keep the low 32 bits of each product."""
 def _mm512_mullo_epi64(a: Value, b: Value) -> Vec:
     """Multiply, and keep the low 64 bits of each product."""
+def _mm512_multishift_epi64_epi8(idx: Value, a: Value) -> Vec:
+    """Make each byte from any 8 consecutive bits of its 64-bit lane, starting where its index says."""
+def _mm512_or_epi32(a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register."""
+def _mm512_or_epi64(a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register."""
 def _mm512_or_pd(a: Value, b: Value) -> Vec:
     """Set each bit that is set in either register."""
 def _mm512_or_ps(a: Value, b: Value) -> Vec:
@@ -1300,20 +4816,36 @@ def _mm512_permutex2var_epi32(a: Value, idx: Value, b: Value) -> Vec:
     """Permute across two registers: each index picks any lane of either, by its low bits."""
 def _mm512_permutex2var_epi64(a: Value, idx: Value, b: Value) -> Vec:
     """Permute across two registers: each index picks any lane of either, by its low bits."""
+def _mm512_permutex2var_epi8(a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits."""
 def _mm512_permutex2var_pd(a: Value, idx: Value, b: Value) -> Vec:
     """Permute across two registers: each index picks any lane of either, by its low bits."""
 def _mm512_permutex2var_ps(a: Value, idx: Value, b: Value) -> Vec:
     """Permute across two registers: each index picks any lane of either, by its low bits."""
+def _mm512_permutex_epi64(a: Value, imm8: int) -> Vec:
+    """Permute the four 64-bit lanes, across each 256-bit half."""
+def _mm512_permutex_pd(a: Value, imm8: int) -> Vec:
+    """Permute the four 64-bit lanes, across each 256-bit half."""
 def _mm512_permutexvar_epi16(idx: Value, a: Value) -> Vec:
     """Permute across the whole register: each index picks any lane, by its low bits."""
 def _mm512_permutexvar_epi32(idx: Value, a: Value) -> Vec:
     """Permute across the whole register: each index picks any lane, by its low bits."""
 def _mm512_permutexvar_epi64(idx: Value, a: Value) -> Vec:
     """Permute across the whole register: each index picks any lane, by its low bits."""
+def _mm512_permutexvar_epi8(idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits."""
 def _mm512_permutexvar_pd(idx: Value, a: Value) -> Vec:
     """Permute across the whole register: each index picks any lane, by its low bits."""
 def _mm512_permutexvar_ps(idx: Value, a: Value) -> Vec:
     """Permute across the whole register: each index picks any lane, by its low bits."""
+def _mm512_popcnt_epi16(a: Value) -> Vec:
+    """Count the bits that are set in each 16-bit lane."""
+def _mm512_popcnt_epi32(a: Value) -> Vec:
+    """Count the bits that are set in each 32-bit lane."""
+def _mm512_popcnt_epi64(a: Value) -> Vec:
+    """Count the bits that are set in each 64-bit lane."""
+def _mm512_popcnt_epi8(a: Value) -> Vec:
+    """Count the bits that are set in each 8-bit lane."""
 def _mm512_reduce_add_epi32(a: Value) -> Vec:
     """Sum all the lanes, by adding the upper half to the lower until one lane is left."""
 def _mm512_reduce_add_epi64(a: Value) -> Vec:
@@ -1326,10 +4858,34 @@ def _mm512_reduce_max_epi32(a: Value) -> Vec:
     """Find the largest of all the lanes."""
 def _mm512_reduce_max_epi64(a: Value) -> Vec:
     """Find the largest of all the lanes."""
+def _mm512_reduce_max_epu32(a: Value) -> Vec:
+    """Find the largest of all the lanes."""
+def _mm512_reduce_max_epu64(a: Value) -> Vec:
+    """Find the largest of all the lanes."""
 def _mm512_reduce_min_epi32(a: Value) -> Vec:
     """Find the smallest of all the lanes."""
 def _mm512_reduce_min_epi64(a: Value) -> Vec:
     """Find the smallest of all the lanes."""
+def _mm512_reduce_min_epu32(a: Value) -> Vec:
+    """Find the smallest of all the lanes."""
+def _mm512_reduce_min_epu64(a: Value) -> Vec:
+    """Find the smallest of all the lanes."""
+def _mm512_rol_epi32(a: Value, imm8: int) -> Vec:
+    """Rotate each 32-bit lane left by imm8 bits: what falls off one end comes in at the other."""
+def _mm512_rol_epi64(a: Value, imm8: int) -> Vec:
+    """Rotate each 64-bit lane left by imm8 bits: what falls off one end comes in at the other."""
+def _mm512_rolv_epi32(a: Value, count: Value) -> Vec:
+    """Rotate each 32-bit lane left by its own count: what falls off one end comes in at the other."""
+def _mm512_rolv_epi64(a: Value, count: Value) -> Vec:
+    """Rotate each 64-bit lane left by its own count: what falls off one end comes in at the other."""
+def _mm512_ror_epi32(a: Value, imm8: int) -> Vec:
+    """Rotate each 32-bit lane right by imm8 bits: what falls off one end comes in at the other."""
+def _mm512_ror_epi64(a: Value, imm8: int) -> Vec:
+    """Rotate each 64-bit lane right by imm8 bits: what falls off one end comes in at the other."""
+def _mm512_rorv_epi32(a: Value, count: Value) -> Vec:
+    """Rotate each 32-bit lane right by its own count: what falls off one end comes in at the other."""
+def _mm512_rorv_epi64(a: Value, count: Value) -> Vec:
+    """Rotate each 64-bit lane right by its own count: what falls off one end comes in at the other."""
 def _mm512_roundscale_pd(a: Value, imm8: int) -> Vec:
     """Round each lane, keeping as many bits after the point as the top half of imm8 says."""
 def _mm512_roundscale_ps(a: Value, imm8: int) -> Vec:
@@ -1362,6 +4918,30 @@ def _mm512_setzero_ps() -> Vec:
     """Make a register of zeros."""
 def _mm512_setzero_si512() -> Vec:
     """Make a register of zeros."""
+def _mm512_shldi_epi16(a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 16-bit lane of the first register left by imm8 bits, and fill it from the top of the second's."""
+def _mm512_shldi_epi32(a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 32-bit lane of the first register left by imm8 bits, and fill it from the top of the second's."""
+def _mm512_shldi_epi64(a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 64-bit lane of the first register left by imm8 bits, and fill it from the top of the second's."""
+def _mm512_shldv_epi16(a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane of the first register left by its own count, and fill it from the top of the second's."""
+def _mm512_shldv_epi32(a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane of the first register left by its own count, and fill it from the top of the second's."""
+def _mm512_shldv_epi64(a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane of the first register left by its own count, and fill it from the top of the second's."""
+def _mm512_shrdi_epi16(a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 16-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's."""
+def _mm512_shrdi_epi32(a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 32-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's."""
+def _mm512_shrdi_epi64(a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 64-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's."""
+def _mm512_shrdv_epi16(a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane of the first register right by its own count, and fill it from the bottom of the second's."""
+def _mm512_shrdv_epi32(a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane of the first register right by its own count, and fill it from the bottom of the second's."""
+def _mm512_shrdv_epi64(a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane of the first register right by its own count, and fill it from the bottom of the second's."""
 def _mm512_shuffle_epi32(a: Value, imm8: int) -> Vec:
     """Permute the four 32-bit lanes, within each 128-bit block."""
 def _mm512_shuffle_epi8(a: Value, idx: Value) -> Vec:
@@ -1394,6 +4974,8 @@ def _mm512_slli_epi32(a: Value, imm8: int | Value) -> Vec:
     """Shift each 32-bit lane left by imm8 bits; zeros come in."""
 def _mm512_slli_epi64(a: Value, imm8: int | Value) -> Vec:
     """Shift each 64-bit lane left by imm8 bits; zeros come in."""
+def _mm512_sllv_epi16(a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane left by its own count; zeros come in."""
 def _mm512_sllv_epi32(a: Value, count: Value) -> Vec:
     """Shift each 32-bit lane left by its own count; zeros come in."""
 def _mm512_sllv_epi64(a: Value, count: Value) -> Vec:
@@ -1406,12 +4988,20 @@ def _mm512_sra_epi16(a: Value, count: Value) -> Vec:
     """Shift every 16-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in."""
 def _mm512_sra_epi32(a: Value, count: Value) -> Vec:
     """Shift every 32-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in."""
+def _mm512_sra_epi64(a: Value, count: Value) -> Vec:
+    """Shift every 64-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in."""
 def _mm512_srai_epi16(a: Value, imm8: int | Value) -> Vec:
     """Shift each 16-bit lane right by imm8 bits; copies of the sign bit come in."""
 def _mm512_srai_epi32(a: Value, imm8: int | Value) -> Vec:
     """Shift each 32-bit lane right by imm8 bits; copies of the sign bit come in."""
+def _mm512_srai_epi64(a: Value, imm8: int | Value) -> Vec:
+    """Shift each 64-bit lane right by imm8 bits; copies of the sign bit come in."""
+def _mm512_srav_epi16(a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane right by its own count; copies of the sign bit come in."""
 def _mm512_srav_epi32(a: Value, count: Value) -> Vec:
     """Shift each 32-bit lane right by its own count; copies of the sign bit come in."""
+def _mm512_srav_epi64(a: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane right by its own count; copies of the sign bit come in."""
 def _mm512_srl_epi16(a: Value, count: Value) -> Vec:
     """Shift every 16-bit lane right by one count, a register's low 64 bits; zeros come in."""
 def _mm512_srl_epi32(a: Value, count: Value) -> Vec:
@@ -1424,10 +5014,16 @@ def _mm512_srli_epi32(a: Value, imm8: int | Value) -> Vec:
     """Shift each 32-bit lane right by imm8 bits; zeros come in."""
 def _mm512_srli_epi64(a: Value, imm8: int | Value) -> Vec:
     """Shift each 64-bit lane right by imm8 bits; zeros come in."""
+def _mm512_srlv_epi16(a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane right by its own count; zeros come in."""
 def _mm512_srlv_epi32(a: Value, count: Value) -> Vec:
     """Shift each 32-bit lane right by its own count; zeros come in."""
 def _mm512_srlv_epi64(a: Value, count: Value) -> Vec:
     """Shift each 64-bit lane right by its own count; zeros come in."""
+def _mm512_store_epi32(mem_addr: Buffer | Value, a: Value) -> None:
+    """Store the register to 64 consecutive bytes, lane 0 first; the address must be aligned to 64 bytes."""
+def _mm512_store_epi64(mem_addr: Buffer | Value, a: Value) -> None:
+    """Store the register to 64 consecutive bytes, lane 0 first; the address must be aligned to 64 bytes."""
 def _mm512_store_pd(mem_addr: Buffer | Value, a: Value) -> None:
     """Store the register to 64 consecutive bytes, lane 0 first; the address must be aligned to 64 bytes."""
 def _mm512_store_ps(mem_addr: Buffer | Value, a: Value) -> None:
@@ -1474,6 +5070,26 @@ def _mm512_subs_epu16(a: Value, b: Value) -> Vec:
     """Subtract, lane by lane, and saturate: a result outside 0 to 65535 stops at the limit."""
 def _mm512_subs_epu8(a: Value, b: Value) -> Vec:
     """Subtract, lane by lane, and saturate: a result outside 0 to 255 stops at the limit."""
+def _mm512_ternarylogic_epi32(a: Value, b: Value, c: Value, imm8: int) -> Vec:
+    """Combine three registers bit by bit, with imm8 as the truth table that says which are set."""
+def _mm512_ternarylogic_epi64(a: Value, b: Value, c: Value, imm8: int) -> Vec:
+    """Combine three registers bit by bit, with imm8 as the truth table that says which are set."""
+def _mm512_test_epi16_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common."""
+def _mm512_test_epi32_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common."""
+def _mm512_test_epi64_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common."""
+def _mm512_test_epi8_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common."""
+def _mm512_testn_epi16_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common."""
+def _mm512_testn_epi32_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common."""
+def _mm512_testn_epi64_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common."""
+def _mm512_testn_epi8_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common."""
 def _mm512_unpackhi_epi16(a: Value, b: Value) -> Vec:
     """Interleave the high four 16-bit lanes of the two registers, within each 128-bit block."""
 def _mm512_unpackhi_epi32(a: Value, b: Value) -> Vec:
@@ -1498,6 +5114,10 @@ def _mm512_unpacklo_pd(a: Value, b: Value) -> Vec:
     """Interleave the low 64-bit lanes of the two registers, within each 128-bit block."""
 def _mm512_unpacklo_ps(a: Value, b: Value) -> Vec:
     """Interleave the low two 32-bit lanes of the two registers, within each 128-bit block."""
+def _mm512_xor_epi32(a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register."""
+def _mm512_xor_epi64(a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register."""
 def _mm512_xor_pd(a: Value, b: Value) -> Vec:
     """Set each bit that is set in exactly one register."""
 def _mm512_xor_ps(a: Value, b: Value) -> Vec:
@@ -1519,6 +5139,8 @@ def _mm512_zextsi256_si512(a: Value) -> Vec:
 def _mm_abs_epi16(a: Value) -> Vec:
     """Take the absolute value of each lane; the lowest number has none, and stays as it is."""
 def _mm_abs_epi32(a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is."""
+def _mm_abs_epi64(a: Value) -> Vec:
     """Take the absolute value of each lane; the lowest number has none, and stays as it is."""
 def _mm_abs_epi8(a: Value) -> Vec:
     """Take the absolute value of each lane; the lowest number has none, and stays as it is."""
@@ -1550,6 +5172,10 @@ def _mm_addsub_pd(a: Value, b: Value) -> Vec:
     """Subtract in the even lanes and add in the odd ones, as a complex multiply needs."""
 def _mm_addsub_ps(a: Value, b: Value) -> Vec:
     """Subtract in the even lanes and add in the odd ones, as a complex multiply needs."""
+def _mm_alignr_epi32(a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window across the whole registers: skip imm8 lanes of the second, fill up from the first."""
+def _mm_alignr_epi64(a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window across the whole registers: skip imm8 lanes of the second, fill up from the first."""
 def _mm_alignr_epi8(a: Value, b: Value, imm8: int) -> Vec:
     """Slide a window: skip imm8 bytes of the second register, fill up from the first."""
 def _mm_and_pd(a: Value, b: Value) -> Vec:
@@ -1614,66 +5240,316 @@ def _mm_ceil_pd(a: Value) -> Vec:
     """Round each lane up, to a whole number that is still a float."""
 def _mm_ceil_ps(a: Value) -> Vec:
     """Round each lane up, to a whole number that is still a float."""
+def _mm_clmulepi64_si128(a: Value, b: Value, imm8: int) -> Vec:
+    """Multiply one 64-bit lane of each register into 128 bits, carry-less: the partial products are combined by xor."""
+def _mm_cmp_epi16_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds."""
+def _mm_cmp_epi32_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds."""
+def _mm_cmp_epi64_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds."""
+def _mm_cmp_epi8_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds."""
+def _mm_cmp_epu16_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds."""
+def _mm_cmp_epu32_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds."""
+def _mm_cmp_epu64_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds."""
+def _mm_cmp_epu8_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds."""
 def _mm_cmp_pd(a: Value, b: Value, predicate: int) -> Vec:
     """Compare, and make a mask: all ones where the predicate holds, else zero."""
+def _mm_cmp_pd_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare, and turn on the mask bit of each lane where the predicate holds."""
 def _mm_cmp_ps(a: Value, b: Value, predicate: int) -> Vec:
     """Compare, and make a mask: all ones where the predicate holds, else zero."""
+def _mm_cmp_ps_mask(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare, and turn on the mask bit of each lane where the predicate holds."""
+def _mm_cmp_sd(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare in lane 0 only: all ones if the predicate holds, else zero. The other lanes come from the first register."""
+def _mm_cmp_ss(a: Value, b: Value, predicate: int) -> Vec:
+    """Compare in lane 0 only: all ones if the predicate holds, else zero. The other lanes come from the first register."""
 def _mm_cmpeq_epi16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, else zero."""
+def _mm_cmpeq_epi16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as signed."""
 def _mm_cmpeq_epi32(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, else zero."""
+def _mm_cmpeq_epi32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as signed."""
 def _mm_cmpeq_epi64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, else zero."""
+def _mm_cmpeq_epi64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as signed."""
 def _mm_cmpeq_epi8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, else zero."""
+def _mm_cmpeq_epi8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as signed."""
+def _mm_cmpeq_epu16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as unsigned."""
+def _mm_cmpeq_epu32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as unsigned."""
+def _mm_cmpeq_epu64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as unsigned."""
+def _mm_cmpeq_epu8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as unsigned."""
 def _mm_cmpeq_pd(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, else zero."""
 def _mm_cmpeq_ps(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, else zero."""
+def _mm_cmpeq_sd(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is equal, else zero. The other lanes come from the first register."""
+def _mm_cmpeq_ss(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is equal, else zero. The other lanes come from the first register."""
+def _mm_cmpestra(a: Value, la: Value | int, b: Value, lb: Value | int, imm8: int) -> Vec:
+    """Compare two strings of the given lengths, and give 1 if there is no match and the second string fills its register, else 0."""
+def _mm_cmpestrc(a: Value, la: Value | int, b: Value, lb: Value | int, imm8: int) -> Vec:
+    """Compare two strings of the given lengths, and give 1 if there is a match, else 0."""
+def _mm_cmpestri(a: Value, la: Value | int, b: Value, lb: Value | int, imm8: int) -> Vec:
+    """Compare two strings of the given lengths, and give the lane of the first match, or with bit 6 of imm8 the last."""
+def _mm_cmpestrm(a: Value, la: Value | int, b: Value, lb: Value | int, imm8: int) -> Vec:
+    """Compare two strings of the given lengths, and give a bit for each match, or with bit 6 of imm8 a lane of ones."""
+def _mm_cmpestro(a: Value, la: Value | int, b: Value, lb: Value | int, imm8: int) -> Vec:
+    """Compare two strings of the given lengths, and give 1 if the character in lane 0 matches, else 0."""
+def _mm_cmpestrs(a: Value, la: Value | int, b: Value, lb: Value | int, imm8: int) -> Vec:
+    """Compare two strings of the given lengths, and give 1 if the first string ends within its register, else 0."""
+def _mm_cmpestrz(a: Value, la: Value | int, b: Value, lb: Value | int, imm8: int) -> Vec:
+    """Compare two strings of the given lengths, and give 1 if the second string ends within its register, else 0."""
+def _mm_cmpge_epi16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as signed."""
+def _mm_cmpge_epi32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as signed."""
+def _mm_cmpge_epi64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as signed."""
+def _mm_cmpge_epi8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as signed."""
+def _mm_cmpge_epu16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as unsigned."""
+def _mm_cmpge_epu32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as unsigned."""
+def _mm_cmpge_epu64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as unsigned."""
+def _mm_cmpge_epu8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as unsigned."""
 def _mm_cmpge_pd(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at least the second, else zero."""
 def _mm_cmpge_ps(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at least the second, else zero."""
+def _mm_cmpge_sd(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is equal or greater, else zero. The other lanes come from the first register."""
+def _mm_cmpge_ss(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is equal or greater, else zero. The other lanes come from the first register."""
 def _mm_cmpgt_epi16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is greater than the second, read as signed, else zero."""
+def _mm_cmpgt_epi16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as signed."""
 def _mm_cmpgt_epi32(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is greater than the second, read as signed, else zero."""
+def _mm_cmpgt_epi32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as signed."""
 def _mm_cmpgt_epi64(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is greater than the second, read as signed, else zero."""
+def _mm_cmpgt_epi64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as signed."""
 def _mm_cmpgt_epi8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is greater than the second, read as signed, else zero."""
+def _mm_cmpgt_epi8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as signed."""
+def _mm_cmpgt_epu16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as unsigned."""
+def _mm_cmpgt_epu32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as unsigned."""
+def _mm_cmpgt_epu64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as unsigned."""
+def _mm_cmpgt_epu8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as unsigned."""
 def _mm_cmpgt_pd(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is greater than the second, else zero."""
 def _mm_cmpgt_ps(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is greater than the second, else zero."""
+def _mm_cmpgt_sd(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is greater, else zero. The other lanes come from the first register."""
+def _mm_cmpgt_ss(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is greater, else zero. The other lanes come from the first register."""
+def _mm_cmpistra(a: Value, b: Value, imm8: int) -> Vec:
+    """Compare two strings that each end at a zero, and give 1 if there is no match and the second string fills its register, else 0."""
+def _mm_cmpistrc(a: Value, b: Value, imm8: int) -> Vec:
+    """Compare two strings that each end at a zero, and give 1 if there is a match, else 0."""
+def _mm_cmpistri(a: Value, b: Value, imm8: int) -> Vec:
+    """Compare two strings that each end at a zero, and give the lane of the first match, or with bit 6 of imm8 the last."""
+def _mm_cmpistrm(a: Value, b: Value, imm8: int) -> Vec:
+    """Compare two strings that each end at a zero, and give a bit for each match, or with bit 6 of imm8 a lane of ones."""
+def _mm_cmpistro(a: Value, b: Value, imm8: int) -> Vec:
+    """Compare two strings that each end at a zero, and give 1 if the character in lane 0 matches, else 0."""
+def _mm_cmpistrs(a: Value, b: Value, imm8: int) -> Vec:
+    """Compare two strings that each end at a zero, and give 1 if the first string ends within its register, else 0."""
+def _mm_cmpistrz(a: Value, b: Value, imm8: int) -> Vec:
+    """Compare two strings that each end at a zero, and give 1 if the second string ends within its register, else 0."""
+def _mm_cmple_epi16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as signed."""
+def _mm_cmple_epi32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as signed."""
+def _mm_cmple_epi64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as signed."""
+def _mm_cmple_epi8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as signed."""
+def _mm_cmple_epu16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as unsigned."""
+def _mm_cmple_epu32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as unsigned."""
+def _mm_cmple_epu64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as unsigned."""
+def _mm_cmple_epu8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as unsigned."""
 def _mm_cmple_pd(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at most the second, else zero."""
 def _mm_cmple_ps(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at most the second, else zero."""
+def _mm_cmple_sd(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is less or equal, else zero. The other lanes come from the first register."""
+def _mm_cmple_ss(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is less or equal, else zero. The other lanes come from the first register."""
 def _mm_cmplt_epi16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is less than the second, read as signed, else zero."""
+def _mm_cmplt_epi16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as signed."""
 def _mm_cmplt_epi32(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is less than the second, read as signed, else zero."""
+def _mm_cmplt_epi32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as signed."""
+def _mm_cmplt_epi64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as signed."""
 def _mm_cmplt_epi8(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is less than the second, read as signed, else zero."""
+def _mm_cmplt_epi8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as signed."""
+def _mm_cmplt_epu16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as unsigned."""
+def _mm_cmplt_epu32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as unsigned."""
+def _mm_cmplt_epu64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as unsigned."""
+def _mm_cmplt_epu8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as unsigned."""
 def _mm_cmplt_pd(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is less than the second, else zero."""
 def _mm_cmplt_ps(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is less than the second, else zero."""
+def _mm_cmplt_sd(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is less, else zero. The other lanes come from the first register."""
+def _mm_cmplt_ss(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is less, else zero. The other lanes come from the first register."""
+def _mm_cmpneq_epi16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as signed."""
+def _mm_cmpneq_epi32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as signed."""
+def _mm_cmpneq_epi64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as signed."""
+def _mm_cmpneq_epi8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as signed."""
+def _mm_cmpneq_epu16_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as unsigned."""
+def _mm_cmpneq_epu32_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as unsigned."""
+def _mm_cmpneq_epu64_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as unsigned."""
+def _mm_cmpneq_epu8_mask(a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as unsigned."""
 def _mm_cmpneq_pd(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is not equal to the second, else zero."""
 def _mm_cmpneq_ps(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is not equal to the second, else zero."""
+def _mm_cmpneq_sd(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is less or greater or unordered (a NaN), else zero. The other lanes come from the first register."""
+def _mm_cmpneq_ss(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is less or greater or unordered (a NaN), else zero. The other lanes come from the first register."""
+def _mm_cmpnge_sd(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is less or unordered (a NaN), else zero. The other lanes come from the first register."""
+def _mm_cmpnge_ss(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is less or unordered (a NaN), else zero. The other lanes come from the first register."""
+def _mm_cmpngt_sd(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is less or equal or unordered (a NaN), else zero. The other lanes come from the first register."""
+def _mm_cmpngt_ss(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is less or equal or unordered (a NaN), else zero. The other lanes come from the first register."""
+def _mm_cmpnle_sd(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is greater or unordered (a NaN), else zero. The other lanes come from the first register."""
+def _mm_cmpnle_ss(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is greater or unordered (a NaN), else zero. The other lanes come from the first register."""
+def _mm_cmpnlt_sd(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is equal or greater or unordered (a NaN), else zero. The other lanes come from the first register."""
+def _mm_cmpnlt_ss(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is equal or greater or unordered (a NaN), else zero. The other lanes come from the first register."""
+def _mm_cmpord_sd(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is less or equal or greater, else zero. The other lanes come from the first register."""
+def _mm_cmpord_ss(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is less or equal or greater, else zero. The other lanes come from the first register."""
+def _mm_cmpunord_sd(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is unordered (a NaN), else zero. The other lanes come from the first register."""
+def _mm_cmpunord_ss(a: Value, b: Value) -> Vec:
+    """Compare in lane 0 only: all ones if the first is unordered (a NaN), else zero. The other lanes come from the first register."""
+def _mm_comieq_sd(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is equal to that of the second, else 0."""
+def _mm_comieq_ss(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is equal to that of the second, else 0."""
+def _mm_comige_sd(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is at least that of the second, else 0."""
+def _mm_comige_ss(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is at least that of the second, else 0."""
+def _mm_comigt_sd(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is greater than that of the second, else 0."""
+def _mm_comigt_ss(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is greater than that of the second, else 0."""
+def _mm_comile_sd(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is at most that of the second, else 0."""
+def _mm_comile_ss(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is at most that of the second, else 0."""
+def _mm_comilt_sd(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is less than that of the second, else 0."""
+def _mm_comilt_ss(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is less than that of the second, else 0."""
+def _mm_comineq_sd(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is not equal to that of the second, else 0."""
+def _mm_comineq_ss(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is not equal to that of the second, else 0."""
+def _mm_conflict_epi32(a: Value) -> Vec:
+    """Detect duplicates: give each lane a bit for every lower lane that is equal to it."""
+def _mm_conflict_epi64(a: Value) -> Vec:
+    """Detect duplicates: give each lane a bit for every lower lane that is equal to it."""
+def _mm_crc32_u16(crc: Value | int, v: Value | int) -> Vec:
+    """Take 16 more bits into a CRC-32C checksum."""
+def _mm_crc32_u32(crc: Value | int, v: Value | int) -> Vec:
+    """Take 32 more bits into a CRC-32C checksum."""
+def _mm_crc32_u64(crc: Value | int, v: Value | int) -> Vec:
+    """Take 64 more bits into a CRC-32C checksum."""
+def _mm_crc32_u8(crc: Value | int, v: Value | int) -> Vec:
+    """Take 8 more bits into a CRC-32C checksum."""
 def _mm_cvtepi16_epi32(a: Value) -> Vec:
     """Widen the low 4 i16 lanes to i32; copies of the sign bit fill the new top bits."""
 def _mm_cvtepi16_epi64(a: Value) -> Vec:
     """Widen the low 2 i16 lanes to i64; copies of the sign bit fill the new top bits."""
+def _mm_cvtepi16_epi8(a: Value) -> Vec:
+    """Narrow each i16 lane to i8 by keeping its low bits; the lanes stay in order."""
+def _mm_cvtepi32_epi16(a: Value) -> Vec:
+    """Narrow each i32 lane to i16 by keeping its low bits; the lanes stay in order."""
 def _mm_cvtepi32_epi64(a: Value) -> Vec:
     """Widen the low 2 i32 lanes to i64; copies of the sign bit fill the new top bits."""
+def _mm_cvtepi32_epi8(a: Value) -> Vec:
+    """Narrow each i32 lane to i8 by keeping its low bits; the lanes stay in order."""
 def _mm_cvtepi32_pd(a: Value) -> Vec:
     """Convert the low 2 i32 lanes to the nearest f64."""
 def _mm_cvtepi32_ps(a: Value) -> Vec:
     """Convert the i32 lanes to the nearest f32."""
+def _mm_cvtepi64_epi16(a: Value) -> Vec:
+    """Narrow each i64 lane to i16 by keeping its low bits; the lanes stay in order."""
+def _mm_cvtepi64_epi32(a: Value) -> Vec:
+    """Narrow each i64 lane to i32 by keeping its low bits; the lanes stay in order."""
+def _mm_cvtepi64_epi8(a: Value) -> Vec:
+    """Narrow each i64 lane to i8 by keeping its low bits; the lanes stay in order."""
+def _mm_cvtepi64_pd(a: Value) -> Vec:
+    """Convert the i64 lanes to the nearest f64."""
+def _mm_cvtepi64_ps(a: Value) -> Vec:
+    """Convert the i64 lanes to the nearest f32."""
 def _mm_cvtepi8_epi16(a: Value) -> Vec:
     """Widen the low 8 i8 lanes to i16; copies of the sign bit fill the new top bits."""
 def _mm_cvtepi8_epi32(a: Value) -> Vec:
@@ -1686,28 +5562,68 @@ def _mm_cvtepu16_epi64(a: Value) -> Vec:
     """Widen the low 2 u16 lanes to i64; zeros fill the new top bits."""
 def _mm_cvtepu32_epi64(a: Value) -> Vec:
     """Widen the low 2 u32 lanes to i64; zeros fill the new top bits."""
+def _mm_cvtepu32_pd(a: Value) -> Vec:
+    """Convert the low 2 u32 lanes to the nearest f64."""
+def _mm_cvtepu32_ps(a: Value) -> Vec:
+    """Convert the u32 lanes to the nearest f32."""
+def _mm_cvtepu64_pd(a: Value) -> Vec:
+    """Convert the u64 lanes to the nearest f64."""
+def _mm_cvtepu64_ps(a: Value) -> Vec:
+    """Convert the u64 lanes to the nearest f32."""
 def _mm_cvtepu8_epi16(a: Value) -> Vec:
     """Widen the low 8 u8 lanes to i16; zeros fill the new top bits."""
 def _mm_cvtepu8_epi32(a: Value) -> Vec:
     """Widen the low 4 u8 lanes to i32; zeros fill the new top bits."""
 def _mm_cvtepu8_epi64(a: Value) -> Vec:
     """Widen the low 2 u8 lanes to i64; zeros fill the new top bits."""
+def _mm_cvtne2ps_pbh(a: Value, b: Value) -> Vec:
+    """Convert the second register and then the first to the nearest bf16; a subnormal becomes zero."""
 def _mm_cvtneps_pbh(a: Value) -> Vec:
     """Convert each f32 to the nearest bf16, with ties to even; a subnormal becomes zero."""
 def _mm_cvtpd_epi32(a: Value) -> Vec:
-    """Convert each float to i32, rounding to nearest, ties to even; too large, or NaN, gives -2147483648."""
+    """Convert the floats to i32, rounding to nearest, ties to even; out of range, or NaN, gives -2147483648."""
+def _mm_cvtpd_epi64(a: Value) -> Vec:
+    """Convert the floats to i64, rounding to nearest, ties to even; out of range, or NaN, gives -9223372036854775808."""
+def _mm_cvtpd_epu32(a: Value) -> Vec:
+    """Convert the floats to u32, rounding to nearest, ties to even; out of range, or NaN, gives 4294967295."""
+def _mm_cvtpd_epu64(a: Value) -> Vec:
+    """Convert the floats to u64, rounding to nearest, ties to even; out of range, or NaN, gives 18446744073709551615."""
 def _mm_cvtpd_ps(a: Value) -> Vec:
     """Convert the f64 lanes to the nearest f32."""
 def _mm_cvtph_ps(a: Value) -> Vec:
     """Read 4 lanes of 16 bits as f16, and widen each to f32, exactly."""
 def _mm_cvtps_epi32(a: Value) -> Vec:
-    """Convert each float to i32, rounding to nearest, ties to even; too large, or NaN, gives -2147483648."""
+    """Convert the floats to i32, rounding to nearest, ties to even; out of range, or NaN, gives -2147483648."""
+def _mm_cvtps_epi64(a: Value) -> Vec:
+    """Convert the low 2 floats to i64, rounding to nearest, ties to even; out of range, or NaN, gives -9223372036854775808."""
+def _mm_cvtps_epu32(a: Value) -> Vec:
+    """Convert the floats to u32, rounding to nearest, ties to even; out of range, or NaN, gives 4294967295."""
+def _mm_cvtps_epu64(a: Value) -> Vec:
+    """Convert the low 2 floats to u64, rounding to nearest, ties to even; out of range, or NaN, gives 18446744073709551615."""
 def _mm_cvtps_pd(a: Value) -> Vec:
     """Convert the low 2 f32 lanes to the nearest f64."""
 def _mm_cvtps_ph(a: Value, rounding: int) -> Vec:
     """Narrow each f32 to an f16, whose bits go in a 16-bit lane."""
 def _mm_cvtsd_f64(a: Value) -> Vec:
     """Extract lane 0 as a scalar; nothing is converted."""
+def _mm_cvtsd_si32(a: Value) -> Vec:
+    """Convert lane 0 to an i32, rounding to nearest, ties to even; too large, or NaN, gives the lowest number."""
+def _mm_cvtsd_si64(a: Value) -> Vec:
+    """Convert lane 0 to an i64, rounding to nearest, ties to even; too large, or NaN, gives the lowest number."""
+def _mm_cvtsd_ss(a: Value, b: Value) -> Vec:
+    """Convert the second register's lane 0 to the nearest f32; the other lanes come from the first."""
+def _mm_cvtsepi16_epi8(a: Value) -> Vec:
+    """Narrow each i16 lane to i8 and saturate; the lanes stay in order."""
+def _mm_cvtsepi32_epi16(a: Value) -> Vec:
+    """Narrow each i32 lane to i16 and saturate; the lanes stay in order."""
+def _mm_cvtsepi32_epi8(a: Value) -> Vec:
+    """Narrow each i32 lane to i8 and saturate; the lanes stay in order."""
+def _mm_cvtsepi64_epi16(a: Value) -> Vec:
+    """Narrow each i64 lane to i16 and saturate; the lanes stay in order."""
+def _mm_cvtsepi64_epi32(a: Value) -> Vec:
+    """Narrow each i64 lane to i32 and saturate; the lanes stay in order."""
+def _mm_cvtsepi64_epi8(a: Value) -> Vec:
+    """Narrow each i64 lane to i8 and saturate; the lanes stay in order."""
 def _mm_cvtsi128_si32(a: Value) -> Vec:
     """Extract lane 0 as a scalar; nothing is converted."""
 def _mm_cvtsi128_si64(a: Value) -> Vec:
@@ -1718,10 +5634,46 @@ def _mm_cvtsi64_si128(a: Value | int) -> Vec:
     """Put a number in lane 0, and zero the other lanes."""
 def _mm_cvtss_f32(a: Value) -> Vec:
     """Extract lane 0 as a scalar; nothing is converted."""
+def _mm_cvtss_si32(a: Value) -> Vec:
+    """Convert lane 0 to an i32, rounding to nearest, ties to even; too large, or NaN, gives the lowest number."""
+def _mm_cvtss_si64(a: Value) -> Vec:
+    """Convert lane 0 to an i64, rounding to nearest, ties to even; too large, or NaN, gives the lowest number."""
 def _mm_cvttpd_epi32(a: Value) -> Vec:
-    """Convert each float to i32, rounding towards zero; too large, or NaN, gives -2147483648."""
+    """Convert the floats to i32, rounding towards zero; out of range, or NaN, gives -2147483648."""
+def _mm_cvttpd_epi64(a: Value) -> Vec:
+    """Convert the floats to i64, rounding towards zero; out of range, or NaN, gives -9223372036854775808."""
+def _mm_cvttpd_epu32(a: Value) -> Vec:
+    """Convert the floats to u32, rounding towards zero; out of range, or NaN, gives 4294967295."""
+def _mm_cvttpd_epu64(a: Value) -> Vec:
+    """Convert the floats to u64, rounding towards zero; out of range, or NaN, gives 18446744073709551615."""
 def _mm_cvttps_epi32(a: Value) -> Vec:
-    """Convert each float to i32, rounding towards zero; too large, or NaN, gives -2147483648."""
+    """Convert the floats to i32, rounding towards zero; out of range, or NaN, gives -2147483648."""
+def _mm_cvttps_epi64(a: Value) -> Vec:
+    """Convert the low 2 floats to i64, rounding towards zero; out of range, or NaN, gives -9223372036854775808."""
+def _mm_cvttps_epu32(a: Value) -> Vec:
+    """Convert the floats to u32, rounding towards zero; out of range, or NaN, gives 4294967295."""
+def _mm_cvttps_epu64(a: Value) -> Vec:
+    """Convert the low 2 floats to u64, rounding towards zero; out of range, or NaN, gives 18446744073709551615."""
+def _mm_cvttsd_si32(a: Value) -> Vec:
+    """Convert lane 0 to an i32, rounding towards zero; too large, or NaN, gives the lowest number."""
+def _mm_cvttsd_si64(a: Value) -> Vec:
+    """Convert lane 0 to an i64, rounding towards zero; too large, or NaN, gives the lowest number."""
+def _mm_cvttss_si32(a: Value) -> Vec:
+    """Convert lane 0 to an i32, rounding towards zero; too large, or NaN, gives the lowest number."""
+def _mm_cvttss_si64(a: Value) -> Vec:
+    """Convert lane 0 to an i64, rounding towards zero; too large, or NaN, gives the lowest number."""
+def _mm_cvtusepi16_epi8(a: Value) -> Vec:
+    """Narrow each u16 lane to u8 and saturate; the lanes stay in order."""
+def _mm_cvtusepi32_epi16(a: Value) -> Vec:
+    """Narrow each u32 lane to u16 and saturate; the lanes stay in order."""
+def _mm_cvtusepi32_epi8(a: Value) -> Vec:
+    """Narrow each u32 lane to u8 and saturate; the lanes stay in order."""
+def _mm_cvtusepi64_epi16(a: Value) -> Vec:
+    """Narrow each u64 lane to u16 and saturate; the lanes stay in order."""
+def _mm_cvtusepi64_epi32(a: Value) -> Vec:
+    """Narrow each u64 lane to u32 and saturate; the lanes stay in order."""
+def _mm_cvtusepi64_epi8(a: Value) -> Vec:
+    """Narrow each u64 lane to u8 and saturate; the lanes stay in order."""
 def _mm_div_pd(a: Value, b: Value) -> Vec:
     """Divide, lane by lane."""
 def _mm_div_ps(a: Value, b: Value) -> Vec:
@@ -1730,8 +5682,28 @@ def _mm_div_sd(a: Value, b: Value) -> Vec:
     """Divide in lane 0 only; the other lanes come from the first register."""
 def _mm_div_ss(a: Value, b: Value) -> Vec:
     """Divide in lane 0 only; the other lanes come from the first register."""
+def _mm_dp_pd(a: Value, b: Value, imm8: int) -> Vec:
+    """Take a dot product: imm8's top half picks the lanes, its low half where it goes."""
 def _mm_dp_ps(a: Value, b: Value, imm8: int) -> Vec:
     """Take a dot product: imm8's top half picks the lanes, its low half where it goes."""
+def _mm_dpbf16_ps(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply bf16 lanes, and accumulate each 2 neighbouring products in an f32 lane of the first register, the odd one first."""
+def _mm_dpbusd_avx_epi32(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply unsigned bytes by signed bytes, and accumulate each 4 neighbouring products in a 32-bit lane of the first register; the sum wraps around."""
+def _mm_dpbusd_epi32(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply unsigned bytes by signed bytes, and accumulate each 4 neighbouring products in a 32-bit lane of the first register; the sum wraps around."""
+def _mm_dpbusds_avx_epi32(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply unsigned bytes by signed bytes, and accumulate each 4 neighbouring products in a 32-bit lane of the first register; the sum saturates."""
+def _mm_dpbusds_epi32(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply unsigned bytes by signed bytes, and accumulate each 4 neighbouring products in a 32-bit lane of the first register; the sum saturates."""
+def _mm_dpwssd_avx_epi32(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply signed 16-bit lanes, and accumulate each 2 neighbouring products in a 32-bit lane of the first register; the sum wraps around."""
+def _mm_dpwssd_epi32(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply signed 16-bit lanes, and accumulate each 2 neighbouring products in a 32-bit lane of the first register; the sum wraps around."""
+def _mm_dpwssds_avx_epi32(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply signed 16-bit lanes, and accumulate each 2 neighbouring products in a 32-bit lane of the first register; the sum saturates."""
+def _mm_dpwssds_epi32(src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply signed 16-bit lanes, and accumulate each 2 neighbouring products in a 32-bit lane of the first register; the sum saturates."""
 def _mm_extract_epi16(a: Value, index: int) -> Vec:
     """Extract one 16-bit lane as a scalar; a narrow lane gets zeros above it, never a sign."""
 def _mm_extract_epi32(a: Value, index: int) -> Vec:
@@ -1776,6 +5748,8 @@ def _mm_hadd_pd(a: Value, b: Value) -> Vec:
     """Add neighbouring lanes, pairwise: the first register's, then the second's."""
 def _mm_hadd_ps(a: Value, b: Value) -> Vec:
     """Add neighbouring lanes, pairwise: the first register's, then the second's."""
+def _mm_hadds_epi16(a: Value, b: Value) -> Vec:
+    """Add neighbouring lanes and saturate: the first register's, then the second's."""
 def _mm_hsub_epi16(a: Value, b: Value) -> Vec:
     """Subtract neighbouring lanes, pairwise: the first register's, then the second's."""
 def _mm_hsub_epi32(a: Value, b: Value) -> Vec:
@@ -1784,6 +5758,8 @@ def _mm_hsub_pd(a: Value, b: Value) -> Vec:
     """Subtract neighbouring lanes, pairwise: the first register's, then the second's."""
 def _mm_hsub_ps(a: Value, b: Value) -> Vec:
     """Subtract neighbouring lanes, pairwise: the first register's, then the second's."""
+def _mm_hsubs_epi16(a: Value, b: Value) -> Vec:
+    """Subtract neighbouring lanes and saturate: the first register's, then the second's."""
 def _mm_i32gather_epi32(base_addr: Buffer | Value, vindex: Value, scale: int) -> Vec:
     """Gather: load each lane from its own address, index × scale bytes from the base."""
 def _mm_i32gather_epi64(base_addr: Buffer | Value, vindex: Value, scale: int) -> Vec:
@@ -1792,6 +5768,14 @@ def _mm_i32gather_pd(base_addr: Buffer | Value, vindex: Value, scale: int) -> Ve
     """Gather: load each lane from its own address, index × scale bytes from the base."""
 def _mm_i32gather_ps(base_addr: Buffer | Value, vindex: Value, scale: int) -> Vec:
     """Gather: load each lane from its own address, index × scale bytes from the base."""
+def _mm_i32scatter_epi32(base_addr: Buffer | Value, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter: store each lane at its own address; where two collide, the higher lane stays."""
+def _mm_i32scatter_epi64(base_addr: Buffer | Value, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter: store each lane at its own address; where two collide, the higher lane stays."""
+def _mm_i32scatter_pd(base_addr: Buffer | Value, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter: store each lane at its own address; where two collide, the higher lane stays."""
+def _mm_i32scatter_ps(base_addr: Buffer | Value, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter: store each lane at its own address; where two collide, the higher lane stays."""
 def _mm_i64gather_epi32(base_addr: Buffer | Value, vindex: Value, scale: int) -> Vec:
     """Gather: load each lane from its own address, index × scale bytes from the base."""
 def _mm_i64gather_epi64(base_addr: Buffer | Value, vindex: Value, scale: int) -> Vec:
@@ -1800,6 +5784,14 @@ def _mm_i64gather_pd(base_addr: Buffer | Value, vindex: Value, scale: int) -> Ve
     """Gather: load each lane from its own address, index × scale bytes from the base."""
 def _mm_i64gather_ps(base_addr: Buffer | Value, vindex: Value, scale: int) -> Vec:
     """Gather: load each lane from its own address, index × scale bytes from the base."""
+def _mm_i64scatter_epi32(base_addr: Buffer | Value, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter: store each lane at its own address; where two collide, the higher lane stays."""
+def _mm_i64scatter_epi64(base_addr: Buffer | Value, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter: store each lane at its own address; where two collide, the higher lane stays."""
+def _mm_i64scatter_pd(base_addr: Buffer | Value, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter: store each lane at its own address; where two collide, the higher lane stays."""
+def _mm_i64scatter_ps(base_addr: Buffer | Value, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter: store each lane at its own address; where two collide, the higher lane stays."""
 def _mm_insert_epi16(a: Value, value: Value | int, index: int) -> Vec:
     """Insert a scalar into one 16-bit lane; the other lanes keep their values."""
 def _mm_insert_epi32(a: Value, value: Value | int, index: int) -> Vec:
@@ -1808,12 +5800,18 @@ def _mm_insert_epi64(a: Value, value: Value | int, index: int) -> Vec:
     """Insert a scalar into one 64-bit lane; the other lanes keep their values."""
 def _mm_insert_epi8(a: Value, value: Value | int, index: int) -> Vec:
     """Insert a scalar into one 8-bit lane; the other lanes keep their values."""
+def _mm_insert_ps(a: Value, b: Value, imm8: int) -> Vec:
+    """Insert one lane of the second register into the first, and zero those that imm8 marks."""
 def _mm_lddqu_si128(mem_addr: Buffer | Value) -> Vec:
     """Load 16 consecutive bytes, the first into lane 0; the address need not be aligned."""
 def _mm_load1_pd(mem_addr: Buffer | Value) -> Vec:
     """Load one element, and broadcast it to every lane."""
 def _mm_load1_ps(mem_addr: Buffer | Value) -> Vec:
     """Load one element, and broadcast it to every lane."""
+def _mm_load_epi32(mem_addr: Buffer | Value) -> Vec:
+    """Load 16 consecutive bytes, the first into lane 0; the address must be aligned to 16 bytes."""
+def _mm_load_epi64(mem_addr: Buffer | Value) -> Vec:
+    """Load 16 consecutive bytes, the first into lane 0; the address must be aligned to 16 bytes."""
 def _mm_load_pd(mem_addr: Buffer | Value) -> Vec:
     """Load 16 consecutive bytes, the first into lane 0; the address must be aligned to 16 bytes."""
 def _mm_load_pd1(mem_addr: Buffer | Value) -> Vec:
@@ -1838,6 +5836,14 @@ def _mm_loadl_pd(a: Value, mem_addr: Buffer | Value) -> Vec:
     """Load 8 bytes into the low half of the register; the other half keeps its values."""
 def _mm_loadl_pi(a: Value, mem_addr: Buffer | Value) -> Vec:
     """Load 8 bytes into the low half of the register; the other half keeps its values."""
+def _mm_loadu_epi16(mem_addr: Buffer | Value) -> Vec:
+    """Load 16 consecutive bytes, the first into lane 0; the address need not be aligned."""
+def _mm_loadu_epi32(mem_addr: Buffer | Value) -> Vec:
+    """Load 16 consecutive bytes, the first into lane 0; the address need not be aligned."""
+def _mm_loadu_epi64(mem_addr: Buffer | Value) -> Vec:
+    """Load 16 consecutive bytes, the first into lane 0; the address need not be aligned."""
+def _mm_loadu_epi8(mem_addr: Buffer | Value) -> Vec:
+    """Load 16 consecutive bytes, the first into lane 0; the address need not be aligned."""
 def _mm_loadu_pd(mem_addr: Buffer | Value) -> Vec:
     """Load 16 consecutive bytes, the first into lane 0; the address need not be aligned."""
 def _mm_loadu_ps(mem_addr: Buffer | Value) -> Vec:
@@ -1850,10 +5856,476 @@ def _mm_loadu_si32(mem_addr: Buffer | Value) -> Vec:
     """Load 4 bytes into the low end of a register, and zero the rest."""
 def _mm_loadu_si64(mem_addr: Buffer | Value) -> Vec:
     """Load 8 bytes into the low end of a register, and zero the rest."""
+def _mm_lzcnt_epi32(a: Value) -> Vec:
+    """Count the zeros above the highest set bit of each 32-bit lane."""
+def _mm_lzcnt_epi64(a: Value) -> Vec:
+    """Count the zeros above the highest set bit of each 64-bit lane."""
 def _mm_madd_epi16(a: Value, b: Value) -> Vec:
     """Multiply the signed 16-bit lanes, and add neighbouring products into 32-bit lanes."""
 def _mm_maddubs_epi16(a: Value, b: Value) -> Vec:
     """Multiply unsigned bytes by signed bytes, add neighbouring products, and saturate to i16."""
+def _mm_mask3_fmadd_pd(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm_mask3_fmadd_ps(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm_mask3_fmaddsub_pd(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply, then add the third register in odd lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the third register."""
+def _mm_mask3_fmaddsub_ps(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply, then add the third register in odd lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the third register."""
+def _mm_mask3_fmsub_pd(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm_mask3_fmsub_ps(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm_mask3_fmsubadd_pd(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply, then add the third register in even lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the third register."""
+def _mm_mask3_fmsubadd_ps(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply, then add the third register in even lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the third register."""
+def _mm_mask3_fnmadd_pd(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, negate the product, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm_mask3_fnmadd_ps(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, negate the product, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm_mask3_fnmsub_pd(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, negate the product, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm_mask3_fnmsub_ps(a: Value, b: Value, c: Value, k: Value | int) -> Vec:
+    """Multiply the first two registers, negate the product, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the third register."""
+def _mm_mask_abs_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_abs_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_abs_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_abs_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_add_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add the 16-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_add_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add the 32-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_add_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add the 64-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_add_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add the 8-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_add_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_add_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_adds_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_adds_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside -128 to 127 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_adds_epu16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside 0 to 65535 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_adds_epu8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside 0 to 255 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_alignr_epi32(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window across the whole registers: skip imm8 lanes of the second, fill up from the first. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_alignr_epi64(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window across the whole registers: skip imm8 lanes of the second, fill up from the first. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_alignr_epi8(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window: skip imm8 bytes of the second register, fill up from the first. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_and_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_and_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_and_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_and_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_andnot_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_andnot_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_andnot_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_andnot_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_avg_epu16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Average each pair of unsigned lanes, with halves rounded up; the sum cannot overflow. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_avg_epu8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Average each pair of unsigned lanes, with halves rounded up; the sum cannot overflow. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_blend_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Blend: select the second register's lane where the mask bit is on, else the first's."""
+def _mm_mask_blend_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Blend: select the second register's lane where the mask bit is on, else the first's."""
+def _mm_mask_blend_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Blend: select the second register's lane where the mask bit is on, else the first's."""
+def _mm_mask_blend_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Blend: select the second register's lane where the mask bit is on, else the first's."""
+def _mm_mask_blend_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Blend: select the second register's lane where the mask bit is on, else the first's."""
+def _mm_mask_blend_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Blend: select the second register's lane where the mask bit is on, else the first's."""
+def _mm_mask_broadcastb_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 8 bits to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_broadcastd_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 32 bits to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_broadcastq_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 64 bits to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_broadcastss_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 32 bits to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_broadcastw_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 16 bits to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cmp_epi16_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm_mask_cmp_epi32_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm_mask_cmp_epi64_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm_mask_cmp_epi8_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as signed, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm_mask_cmp_epu16_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm_mask_cmp_epu32_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm_mask_cmp_epu64_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm_mask_cmp_epu8_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare the lanes, read as unsigned, and turn on the mask bit of each where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm_mask_cmp_pd_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare, and turn on the mask bit of each lane where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm_mask_cmp_ps_mask(k: Value | int, a: Value, b: Value, predicate: int) -> Vec:
+    """Compare, and turn on the mask bit of each lane where the predicate holds. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpeq_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpeq_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpeq_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpeq_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpeq_epu16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpeq_epu32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpeq_epu64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpeq_epu8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpge_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpge_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpge_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpge_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpge_epu16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpge_epu32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpge_epu64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpge_epu8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at least the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpgt_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpgt_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpgt_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpgt_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpgt_epu16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpgt_epu32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpgt_epu64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpgt_epu8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is greater than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmple_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmple_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmple_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmple_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmple_epu16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmple_epu32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmple_epu64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmple_epu8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is at most the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmplt_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmplt_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmplt_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmplt_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmplt_epu16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmplt_epu32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmplt_epu64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmplt_epu8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is less than the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpneq_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpneq_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpneq_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpneq_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as signed. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpneq_epu16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpneq_epu32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpneq_epu64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_cmpneq_epu8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Turn on the mask bit of each lane where the first is not equal to the second, read as unsigned. A bit that is off in the given mask stays off."""
+def _mm_mask_compress_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above come from the first register."""
+def _mm_mask_compress_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above come from the first register."""
+def _mm_mask_compress_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above come from the first register."""
+def _mm_mask_compress_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above come from the first register."""
+def _mm_mask_compress_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above come from the first register."""
+def _mm_mask_compress_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above come from the first register."""
+def _mm_mask_compressstoreu_epi16(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Compress: store just the lanes whose mask bit is on, side by side."""
+def _mm_mask_compressstoreu_epi32(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Compress: store just the lanes whose mask bit is on, side by side."""
+def _mm_mask_compressstoreu_epi64(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Compress: store just the lanes whose mask bit is on, side by side."""
+def _mm_mask_compressstoreu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Compress: store just the lanes whose mask bit is on, side by side."""
+def _mm_mask_compressstoreu_pd(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Compress: store just the lanes whose mask bit is on, side by side."""
+def _mm_mask_compressstoreu_ps(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Compress: store just the lanes whose mask bit is on, side by side."""
+def _mm_mask_conflict_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Detect duplicates: give each lane a bit for every lower lane that is equal to it. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_conflict_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Detect duplicates: give each lane a bit for every lower lane that is equal to it. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepi16_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the low 4 i16 lanes to i32; copies of the sign bit fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepi16_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the low 2 i16 lanes to i64; copies of the sign bit fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepi16_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i16 lane to i8 by keeping its low bits; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepi16_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 16-bit lane to i8 by keeping its low bits, and store those whose mask bit is on."""
+def _mm_mask_cvtepi32_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i16 by keeping its low bits; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepi32_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the low 2 i32 lanes to i64; copies of the sign bit fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepi32_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i8 by keeping its low bits; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepi32_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the low 2 i32 lanes to the nearest f64. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepi32_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the i32 lanes to the nearest f32. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepi32_storeu_epi16(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 32-bit lane to i16 by keeping its low bits, and store those whose mask bit is on."""
+def _mm_mask_cvtepi32_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 32-bit lane to i8 by keeping its low bits, and store those whose mask bit is on."""
+def _mm_mask_cvtepi64_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i16 by keeping its low bits; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepi64_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i32 by keeping its low bits; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepi64_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i8 by keeping its low bits; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepi64_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the i64 lanes to the nearest f64. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepi64_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the i64 lanes to the nearest f32. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepi64_storeu_epi16(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to i16 by keeping its low bits, and store those whose mask bit is on."""
+def _mm_mask_cvtepi64_storeu_epi32(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to i32 by keeping its low bits, and store those whose mask bit is on."""
+def _mm_mask_cvtepi64_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to i8 by keeping its low bits, and store those whose mask bit is on."""
+def _mm_mask_cvtepi8_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the low 8 i8 lanes to i16; copies of the sign bit fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepi8_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the low 4 i8 lanes to i32; copies of the sign bit fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepi8_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the low 2 i8 lanes to i64; copies of the sign bit fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepu16_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the low 4 u16 lanes to i32; zeros fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepu16_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the low 2 u16 lanes to i64; zeros fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepu32_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the low 2 u32 lanes to i64; zeros fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepu32_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the low 2 u32 lanes to the nearest f64. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepu32_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the u32 lanes to the nearest f32. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepu64_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the u64 lanes to the nearest f64. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepu64_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the u64 lanes to the nearest f32. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepu8_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the low 8 u8 lanes to i16; zeros fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepu8_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the low 4 u8 lanes to i32; zeros fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtepu8_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Widen the low 2 u8 lanes to i64; zeros fill the new top bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtne2ps_pbh(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Convert the second register and then the first to the nearest bf16; a subnormal becomes zero. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtneps_pbh(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert each f32 to the nearest bf16, with ties to even; a subnormal becomes zero. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtpd_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding to nearest, ties to even; out of range, or NaN, gives -2147483648. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtpd_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i64, rounding to nearest, ties to even; out of range, or NaN, gives -9223372036854775808. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtpd_epu32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding to nearest, ties to even; out of range, or NaN, gives 4294967295. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtpd_epu64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u64, rounding to nearest, ties to even; out of range, or NaN, gives 18446744073709551615. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtpd_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the f64 lanes to the nearest f32. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtph_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Read 4 lanes of 16 bits as f16, and widen each to f32, exactly. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtps_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding to nearest, ties to even; out of range, or NaN, gives -2147483648. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtps_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the low 2 floats to i64, rounding to nearest, ties to even; out of range, or NaN, gives -9223372036854775808. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtps_epu32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding to nearest, ties to even; out of range, or NaN, gives 4294967295. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtps_epu64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the low 2 floats to u64, rounding to nearest, ties to even; out of range, or NaN, gives 18446744073709551615. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtps_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the low 2 f32 lanes to the nearest f64. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtps_ph(src: Value, k: Value | int, a: Value, rounding: int) -> Vec:
+    """Narrow each f32 to an f16, whose bits go in a 16-bit lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtsepi16_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i16 lane to i8 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtsepi16_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 16-bit lane to i8 and saturate, and store those whose mask bit is on."""
+def _mm_mask_cvtsepi32_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i16 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtsepi32_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i8 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtsepi32_storeu_epi16(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 32-bit lane to i16 and saturate, and store those whose mask bit is on."""
+def _mm_mask_cvtsepi32_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 32-bit lane to i8 and saturate, and store those whose mask bit is on."""
+def _mm_mask_cvtsepi64_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i16 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtsepi64_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i32 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtsepi64_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i8 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtsepi64_storeu_epi16(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to i16 and saturate, and store those whose mask bit is on."""
+def _mm_mask_cvtsepi64_storeu_epi32(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to i32 and saturate, and store those whose mask bit is on."""
+def _mm_mask_cvtsepi64_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to i8 and saturate, and store those whose mask bit is on."""
+def _mm_mask_cvttpd_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding towards zero; out of range, or NaN, gives -2147483648. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvttpd_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i64, rounding towards zero; out of range, or NaN, gives -9223372036854775808. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvttpd_epu32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding towards zero; out of range, or NaN, gives 4294967295. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvttpd_epu64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u64, rounding towards zero; out of range, or NaN, gives 18446744073709551615. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvttps_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding towards zero; out of range, or NaN, gives -2147483648. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvttps_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the low 2 floats to i64, rounding towards zero; out of range, or NaN, gives -9223372036854775808. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvttps_epu32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding towards zero; out of range, or NaN, gives 4294967295. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvttps_epu64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Convert the low 2 floats to u64, rounding towards zero; out of range, or NaN, gives 18446744073709551615. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtusepi16_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each u16 lane to u8 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtusepi16_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 16-bit lane to u8 and saturate, and store those whose mask bit is on."""
+def _mm_mask_cvtusepi32_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each u32 lane to u16 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtusepi32_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each u32 lane to u8 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtusepi32_storeu_epi16(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 32-bit lane to u16 and saturate, and store those whose mask bit is on."""
+def _mm_mask_cvtusepi32_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 32-bit lane to u8 and saturate, and store those whose mask bit is on."""
+def _mm_mask_cvtusepi64_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each u64 lane to u16 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtusepi64_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each u64 lane to u32 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtusepi64_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Narrow each u64 lane to u8 and saturate; the lanes stay in order. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_cvtusepi64_storeu_epi16(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to u16 and saturate, and store those whose mask bit is on."""
+def _mm_mask_cvtusepi64_storeu_epi32(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to u32 and saturate, and store those whose mask bit is on."""
+def _mm_mask_cvtusepi64_storeu_epi8(base_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Narrow each 64-bit lane to u8 and saturate, and store those whose mask bit is on."""
+def _mm_mask_div_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Divide, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_div_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Divide, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_dpbf16_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply bf16 lanes, and accumulate each 2 neighbouring products in an f32 lane of the first register, the odd one first. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_dpbusd_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply unsigned bytes by signed bytes, and accumulate each 4 neighbouring products in a 32-bit lane of the first register; the sum wraps around. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_dpbusds_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply unsigned bytes by signed bytes, and accumulate each 4 neighbouring products in a 32-bit lane of the first register; the sum saturates. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_dpwssd_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply signed 16-bit lanes, and accumulate each 2 neighbouring products in a 32-bit lane of the first register; the sum wraps around. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_dpwssds_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply signed 16-bit lanes, and accumulate each 2 neighbouring products in a 32-bit lane of the first register; the sum saturates. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_expand_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others come from the first register."""
+def _mm_mask_expand_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others come from the first register."""
+def _mm_mask_expand_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others come from the first register."""
+def _mm_mask_expand_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others come from the first register."""
+def _mm_mask_expand_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others come from the first register."""
+def _mm_mask_expand_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others come from the first register."""
+def _mm_mask_expandloadu_epi16(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others come from the first register."""
+def _mm_mask_expandloadu_epi32(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others come from the first register."""
+def _mm_mask_expandloadu_epi64(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others come from the first register."""
+def _mm_mask_expandloadu_epi8(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others come from the first register."""
+def _mm_mask_expandloadu_pd(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others come from the first register."""
+def _mm_mask_expandloadu_ps(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others come from the first register."""
+def _mm_mask_fmadd_pd(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_fmadd_ps(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_fmaddsub_pd(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in odd lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_fmaddsub_ps(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in odd lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_fmsub_pd(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_fmsub_ps(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_fmsubadd_pd(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in even lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_fmsubadd_ps(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in even lanes and subtract it in the rest, fused. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_fnmadd_pd(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_fnmadd_ps(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then add the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_fnmsub_pd(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_fnmsub_ps(a: Value, k: Value | int, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then subtract the third, fused: rounded only once. Lanes whose mask bit is off come from the first register."""
 def _mm_mask_i32gather_epi32(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
     """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm_mask_i32gather_epi64(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
@@ -1862,6 +6334,14 @@ def _mm_mask_i32gather_pd(src: Value, base_addr: Buffer | Value, vindex: Value, 
     """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm_mask_i32gather_ps(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
     """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
+def _mm_mask_i32scatter_epi32(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays."""
+def _mm_mask_i32scatter_epi64(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays."""
+def _mm_mask_i32scatter_pd(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays."""
+def _mm_mask_i32scatter_ps(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays."""
 def _mm_mask_i64gather_epi32(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
     """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm_mask_i64gather_epi64(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
@@ -1870,6 +6350,384 @@ def _mm_mask_i64gather_pd(src: Value, base_addr: Buffer | Value, vindex: Value, 
     """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
 def _mm_mask_i64gather_ps(src: Value, base_addr: Buffer | Value, vindex: Value, mask: Value, scale: int) -> Vec:
     """Gather the lanes whose mask has its top bit set; the others come from the first register, and touch no memory."""
+def _mm_mask_i64scatter_epi32(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays."""
+def _mm_mask_i64scatter_epi64(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays."""
+def _mm_mask_i64scatter_pd(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays."""
+def _mm_mask_i64scatter_ps(base_addr: Buffer | Value, k: Value | int, vindex: Value, a: Value, scale: int) -> None:
+    """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays."""
+def _mm_mask_load_epi32(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory. The address must be aligned to 16 bytes."""
+def _mm_mask_load_epi64(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory. The address must be aligned to 16 bytes."""
+def _mm_mask_load_pd(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory. The address must be aligned to 16 bytes."""
+def _mm_mask_load_ps(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory. The address must be aligned to 16 bytes."""
+def _mm_mask_loadu_epi16(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm_mask_loadu_epi32(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm_mask_loadu_epi64(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm_mask_loadu_epi8(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm_mask_loadu_pd(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm_mask_loadu_ps(src: Value, k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm_mask_lzcnt_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Count the zeros above the highest set bit of each 32-bit lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_lzcnt_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Count the zeros above the highest set bit of each 64-bit lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_madd_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply the signed 16-bit lanes, and add neighbouring products into 32-bit lanes. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_maddubs_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply unsigned bytes by signed bytes, add neighbouring products, and saturate to i16. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_max_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 16-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_max_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 32-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_max_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 64-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_max_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 8-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_max_epu16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 16-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_max_epu32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 32-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_max_epu64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 64-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_max_epu8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 8-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_max_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of lanes; with a NaN or two zeros, keep the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_max_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of lanes; with a NaN or two zeros, keep the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_min_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 16-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_min_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 32-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_min_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 64-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_min_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 8-bit lanes, read as signed. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_min_epu16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 16-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_min_epu32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 32-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_min_epu64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 64-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_min_epu8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 8-bit lanes, read as unsigned. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_min_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of lanes; with a NaN or two zeros, keep the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_min_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of lanes; with a NaN or two zeros, keep the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_mov_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others come from the first register."""
+def _mm_mask_mov_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others come from the first register."""
+def _mm_mask_mov_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others come from the first register."""
+def _mm_mask_mov_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others come from the first register."""
+def _mm_mask_mov_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others come from the first register."""
+def _mm_mask_mov_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others come from the first register."""
+def _mm_mask_movedup_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Duplicate each even lane over its neighbour. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_movehdup_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Duplicate each odd lane over its neighbour. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_moveldup_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Duplicate each even lane over its neighbour. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_mul_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply just the even 32-bit lanes, read as signed, and widen each product to 64 bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_mul_epu32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply just the even 32-bit lanes, read as unsigned, and widen each product to 64 bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_mul_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_mul_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_mulhi_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply the lanes, read as signed, and keep the high 16 bits of each 32-bit product. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_mulhi_epu16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply the lanes, read as unsigned, and keep the high 16 bits of each 32-bit product. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_mulhrs_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply as fixed-point fractions of 2^15, rounded to nearest; -1 × -1 wraps around. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_mullo_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, and keep the low 16 bits of each product. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_mullo_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, and keep the low 32 bits of each product. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_mullo_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, and keep the low 64 bits of each product. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_multishift_epi64_epi8(src: Value, k: Value | int, idx: Value, a: Value) -> Vec:
+    """Make each byte from any 8 consecutive bits of its 64-bit lane, starting where its index says. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_or_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_or_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_or_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_or_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_packs_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, and saturate: the limits are -128 and 127. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_packs_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, and saturate: the limits are -32768 and 32767. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_packus_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, and saturate: the limits are 0 and 255. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_packus_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, and saturate: the limits are 0 and 65535. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_permute_pd(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the two lanes by one bit each. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_permute_ps(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four 32-bit lanes. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_permutevar_pd(src: Value, k: Value | int, a: Value, idx: Value) -> Vec:
+    """Permute the lanes by bit 1 (not bit 0) of each index. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_permutevar_ps(src: Value, k: Value | int, a: Value, idx: Value) -> Vec:
+    """Permute the lanes by the low 2 bits of each index. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_permutex2var_epi16(a: Value, k: Value | int, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_permutex2var_epi32(a: Value, k: Value | int, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_permutex2var_epi64(a: Value, k: Value | int, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_permutex2var_epi8(a: Value, k: Value | int, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_permutex2var_pd(a: Value, k: Value | int, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_permutex2var_ps(a: Value, k: Value | int, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_permutexvar_epi16(src: Value, k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_permutexvar_epi8(src: Value, k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_popcnt_epi16(src: Value, k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 16-bit lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_popcnt_epi32(src: Value, k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 32-bit lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_popcnt_epi64(src: Value, k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 64-bit lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_popcnt_epi8(src: Value, k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 8-bit lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_rol_epi32(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 32-bit lane left by imm8 bits: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_rol_epi64(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 64-bit lane left by imm8 bits: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_rolv_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 32-bit lane left by its own count: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_rolv_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 64-bit lane left by its own count: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_ror_epi32(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 32-bit lane right by imm8 bits: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_ror_epi64(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 64-bit lane right by imm8 bits: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_rorv_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 32-bit lane right by its own count: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_rorv_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 64-bit lane right by its own count: what falls off one end comes in at the other. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_roundscale_pd(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Round each lane, keeping as many bits after the point as the top half of imm8 says. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_roundscale_ps(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Round each lane, keeping as many bits after the point as the top half of imm8 says. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_set1_epi16(src: Value, k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_set1_epi32(src: Value, k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_set1_epi64(src: Value, k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_set1_epi8(src: Value, k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_shldi_epi16(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 16-bit lane of the first register left by imm8 bits, and fill it from the top of the second's. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_shldi_epi32(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 32-bit lane of the first register left by imm8 bits, and fill it from the top of the second's. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_shldi_epi64(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 64-bit lane of the first register left by imm8 bits, and fill it from the top of the second's. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_shldv_epi16(a: Value, k: Value | int, b: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane of the first register left by its own count, and fill it from the top of the second's. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_shldv_epi32(a: Value, k: Value | int, b: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane of the first register left by its own count, and fill it from the top of the second's. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_shldv_epi64(a: Value, k: Value | int, b: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane of the first register left by its own count, and fill it from the top of the second's. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_shrdi_epi16(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 16-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_shrdi_epi32(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 32-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_shrdi_epi64(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 64-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_shrdv_epi16(a: Value, k: Value | int, b: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane of the first register right by its own count, and fill it from the bottom of the second's. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_shrdv_epi32(a: Value, k: Value | int, b: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane of the first register right by its own count, and fill it from the bottom of the second's. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_shrdv_epi64(a: Value, k: Value | int, b: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane of the first register right by its own count, and fill it from the bottom of the second's. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_shuffle_epi32(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four 32-bit lanes. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_shuffle_epi8(src: Value, k: Value | int, a: Value, idx: Value) -> Vec:
+    """Look bytes up in a table by the low 4 bits of each index; a set top bit gives 0. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_shuffle_pd(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Pick one lane of the first register, then one of the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_shuffle_ps(src: Value, k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Pick two lanes of the first register, then two of the second. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_shufflehi_epi16(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four high 16-bit lanes and keep the other four. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_shufflelo_epi16(src: Value, k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four low 16-bit lanes and keep the other four. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_sll_epi16(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 16-bit lane left by one count, a register's low 64 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_sll_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 32-bit lane left by one count, a register's low 64 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_sll_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 64-bit lane left by one count, a register's low 64 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_slli_epi16(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 16-bit lane left by imm8 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_slli_epi32(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 32-bit lane left by imm8 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_slli_epi64(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 64-bit lane left by imm8 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_sllv_epi16(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane left by its own count; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_sllv_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane left by its own count; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_sllv_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane left by its own count; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_sqrt_pd(src: Value, k: Value | int, a: Value) -> Vec:
+    """Take the square root of each lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_sqrt_ps(src: Value, k: Value | int, a: Value) -> Vec:
+    """Take the square root of each lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_sra_epi16(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 16-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_sra_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 32-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_sra_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 64-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_srai_epi16(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 16-bit lane right by imm8 bits; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_srai_epi32(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 32-bit lane right by imm8 bits; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_srai_epi64(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 64-bit lane right by imm8 bits; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_srav_epi16(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane right by its own count; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_srav_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane right by its own count; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_srav_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane right by its own count; copies of the sign bit come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_srl_epi16(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 16-bit lane right by one count, a register's low 64 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_srl_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 32-bit lane right by one count, a register's low 64 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_srl_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 64-bit lane right by one count, a register's low 64 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_srli_epi16(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 16-bit lane right by imm8 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_srli_epi32(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 32-bit lane right by imm8 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_srli_epi64(src: Value, k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 64-bit lane right by imm8 bits; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_srlv_epi16(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane right by its own count; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_srlv_epi32(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane right by its own count; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_srlv_epi64(src: Value, k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane right by its own count; zeros come in. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_store_epi32(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory. The address must be aligned to 16 bytes."""
+def _mm_mask_store_epi64(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory. The address must be aligned to 16 bytes."""
+def _mm_mask_store_pd(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory. The address must be aligned to 16 bytes."""
+def _mm_mask_store_ps(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory. The address must be aligned to 16 bytes."""
+def _mm_mask_storeu_epi16(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory."""
+def _mm_mask_storeu_epi32(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory."""
+def _mm_mask_storeu_epi64(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory."""
+def _mm_mask_storeu_epi8(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory."""
+def _mm_mask_storeu_pd(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory."""
+def _mm_mask_storeu_ps(mem_addr: Buffer | Value, k: Value | int, a: Value) -> None:
+    """Store the lanes whose mask bit is on; the others touch no memory."""
+def _mm_mask_sub_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract the 16-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_sub_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract the 32-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_sub_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract the 64-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_sub_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract the 8-bit lanes; a result that does not fit wraps around. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_sub_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_sub_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_subs_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_subs_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside -128 to 127 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_subs_epu16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside 0 to 65535 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_subs_epu8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside 0 to 255 stops at the limit. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_ternarylogic_epi32(a: Value, k: Value | int, b: Value, c: Value, imm8: int) -> Vec:
+    """Combine three registers bit by bit, with imm8 as the truth table that says which are set. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_ternarylogic_epi64(a: Value, k: Value | int, b: Value, c: Value, imm8: int) -> Vec:
+    """Combine three registers bit by bit, with imm8 as the truth table that says which are set. Lanes whose mask bit is off come from the first register."""
+def _mm_mask_test_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common. A bit that is off in the given mask stays off."""
+def _mm_mask_test_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common. A bit that is off in the given mask stays off."""
+def _mm_mask_test_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common. A bit that is off in the given mask stays off."""
+def _mm_mask_test_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common. A bit that is off in the given mask stays off."""
+def _mm_mask_testn_epi16_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common. A bit that is off in the given mask stays off."""
+def _mm_mask_testn_epi32_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common. A bit that is off in the given mask stays off."""
+def _mm_mask_testn_epi64_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common. A bit that is off in the given mask stays off."""
+def _mm_mask_testn_epi8_mask(k: Value | int, a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common. A bit that is off in the given mask stays off."""
+def _mm_mask_unpackhi_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high four 16-bit lanes of the two registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_unpackhi_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high two 32-bit lanes of the two registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_unpackhi_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high 64-bit lanes of the two registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_unpackhi_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high eight 8-bit lanes of the two registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_unpackhi_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high 64-bit lanes of the two registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_unpackhi_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high two 32-bit lanes of the two registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_unpacklo_epi16(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low four 16-bit lanes of the two registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_unpacklo_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low two 32-bit lanes of the two registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_unpacklo_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low 64-bit lanes of the two registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_unpacklo_epi8(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low eight 8-bit lanes of the two registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_unpacklo_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low 64-bit lanes of the two registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_unpacklo_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low two 32-bit lanes of the two registers. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_xor_epi32(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_xor_epi64(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_xor_pd(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. The register before the mask only fills the lanes whose mask bit is off."""
+def _mm_mask_xor_ps(src: Value, k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. The register before the mask only fills the lanes whose mask bit is off."""
 def _mm_maskload_epi32(mem_addr: Buffer | Value, mask: Value) -> Vec:
     """Load the lanes whose mask has its top bit set; the others are 0, and touch no memory."""
 def _mm_maskload_epi64(mem_addr: Buffer | Value, mask: Value) -> Vec:
@@ -1888,16 +6746,616 @@ def _mm_maskstore_pd(mem_addr: Buffer | Value, mask: Value, a: Value) -> None:
     """Store the lanes whose mask has its top bit set; the others touch no memory."""
 def _mm_maskstore_ps(mem_addr: Buffer | Value, mask: Value, a: Value) -> None:
     """Store the lanes whose mask has its top bit set; the others touch no memory."""
+def _mm_maskz_abs_epi16(k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. Lanes whose mask bit is off are 0."""
+def _mm_maskz_abs_epi32(k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. Lanes whose mask bit is off are 0."""
+def _mm_maskz_abs_epi64(k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. Lanes whose mask bit is off are 0."""
+def _mm_maskz_abs_epi8(k: Value | int, a: Value) -> Vec:
+    """Take the absolute value of each lane; the lowest number has none, and stays as it is. Lanes whose mask bit is off are 0."""
+def _mm_maskz_add_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add the 16-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
+def _mm_maskz_add_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add the 32-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
+def _mm_maskz_add_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add the 64-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
+def _mm_maskz_add_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add the 8-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
+def _mm_maskz_add_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_add_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_adds_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm_maskz_adds_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside -128 to 127 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm_maskz_adds_epu16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside 0 to 65535 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm_maskz_adds_epu8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Add, lane by lane, and saturate: a result outside 0 to 255 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm_maskz_alignr_epi32(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window across the whole registers: skip imm8 lanes of the second, fill up from the first. Lanes whose mask bit is off are 0."""
+def _mm_maskz_alignr_epi64(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window across the whole registers: skip imm8 lanes of the second, fill up from the first. Lanes whose mask bit is off are 0."""
+def _mm_maskz_alignr_epi8(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Slide a window: skip imm8 bytes of the second register, fill up from the first. Lanes whose mask bit is off are 0."""
+def _mm_maskz_and_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. Lanes whose mask bit is off are 0."""
+def _mm_maskz_and_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. Lanes whose mask bit is off are 0."""
+def _mm_maskz_and_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. Lanes whose mask bit is off are 0."""
+def _mm_maskz_and_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in both registers. Lanes whose mask bit is off are 0."""
+def _mm_maskz_andnot_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. Lanes whose mask bit is off are 0."""
+def _mm_maskz_andnot_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. Lanes whose mask bit is off are 0."""
+def _mm_maskz_andnot_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. Lanes whose mask bit is off are 0."""
+def _mm_maskz_andnot_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is clear in the first and set in the second. Lanes whose mask bit is off are 0."""
+def _mm_maskz_avg_epu16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Average each pair of unsigned lanes, with halves rounded up; the sum cannot overflow. Lanes whose mask bit is off are 0."""
+def _mm_maskz_avg_epu8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Average each pair of unsigned lanes, with halves rounded up; the sum cannot overflow. Lanes whose mask bit is off are 0."""
+def _mm_maskz_broadcastb_epi8(k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 8 bits to every lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_broadcastd_epi32(k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 32 bits to every lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_broadcastq_epi64(k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 64 bits to every lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_broadcastss_ps(k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 32 bits to every lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_broadcastw_epi16(k: Value | int, a: Value) -> Vec:
+    """Broadcast the lowest 16 bits to every lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_compress_epi16(k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above are 0."""
+def _mm_maskz_compress_epi32(k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above are 0."""
+def _mm_maskz_compress_epi64(k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above are 0."""
+def _mm_maskz_compress_epi8(k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above are 0."""
+def _mm_maskz_compress_pd(k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above are 0."""
+def _mm_maskz_compress_ps(k: Value | int, a: Value) -> Vec:
+    """Compress: pack the lanes whose mask bit is on at the low end; the lanes above are 0."""
+def _mm_maskz_conflict_epi32(k: Value | int, a: Value) -> Vec:
+    """Detect duplicates: give each lane a bit for every lower lane that is equal to it. Lanes whose mask bit is off are 0."""
+def _mm_maskz_conflict_epi64(k: Value | int, a: Value) -> Vec:
+    """Detect duplicates: give each lane a bit for every lower lane that is equal to it. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepi16_epi32(k: Value | int, a: Value) -> Vec:
+    """Widen the low 4 i16 lanes to i32; copies of the sign bit fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepi16_epi64(k: Value | int, a: Value) -> Vec:
+    """Widen the low 2 i16 lanes to i64; copies of the sign bit fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepi16_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each i16 lane to i8 by keeping its low bits; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepi32_epi16(k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i16 by keeping its low bits; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepi32_epi64(k: Value | int, a: Value) -> Vec:
+    """Widen the low 2 i32 lanes to i64; copies of the sign bit fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepi32_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i8 by keeping its low bits; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepi32_pd(k: Value | int, a: Value) -> Vec:
+    """Convert the low 2 i32 lanes to the nearest f64. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepi32_ps(k: Value | int, a: Value) -> Vec:
+    """Convert the i32 lanes to the nearest f32. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepi64_epi16(k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i16 by keeping its low bits; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepi64_epi32(k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i32 by keeping its low bits; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepi64_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i8 by keeping its low bits; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepi64_pd(k: Value | int, a: Value) -> Vec:
+    """Convert the i64 lanes to the nearest f64. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepi64_ps(k: Value | int, a: Value) -> Vec:
+    """Convert the i64 lanes to the nearest f32. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepi8_epi16(k: Value | int, a: Value) -> Vec:
+    """Widen the low 8 i8 lanes to i16; copies of the sign bit fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepi8_epi32(k: Value | int, a: Value) -> Vec:
+    """Widen the low 4 i8 lanes to i32; copies of the sign bit fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepi8_epi64(k: Value | int, a: Value) -> Vec:
+    """Widen the low 2 i8 lanes to i64; copies of the sign bit fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepu16_epi32(k: Value | int, a: Value) -> Vec:
+    """Widen the low 4 u16 lanes to i32; zeros fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepu16_epi64(k: Value | int, a: Value) -> Vec:
+    """Widen the low 2 u16 lanes to i64; zeros fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepu32_epi64(k: Value | int, a: Value) -> Vec:
+    """Widen the low 2 u32 lanes to i64; zeros fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepu32_pd(k: Value | int, a: Value) -> Vec:
+    """Convert the low 2 u32 lanes to the nearest f64. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepu32_ps(k: Value | int, a: Value) -> Vec:
+    """Convert the u32 lanes to the nearest f32. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepu64_pd(k: Value | int, a: Value) -> Vec:
+    """Convert the u64 lanes to the nearest f64. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepu64_ps(k: Value | int, a: Value) -> Vec:
+    """Convert the u64 lanes to the nearest f32. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepu8_epi16(k: Value | int, a: Value) -> Vec:
+    """Widen the low 8 u8 lanes to i16; zeros fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepu8_epi32(k: Value | int, a: Value) -> Vec:
+    """Widen the low 4 u8 lanes to i32; zeros fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtepu8_epi64(k: Value | int, a: Value) -> Vec:
+    """Widen the low 2 u8 lanes to i64; zeros fill the new top bits. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtne2ps_pbh(k: Value | int, a: Value, b: Value) -> Vec:
+    """Convert the second register and then the first to the nearest bf16; a subnormal becomes zero. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtneps_pbh(k: Value | int, a: Value) -> Vec:
+    """Convert each f32 to the nearest bf16, with ties to even; a subnormal becomes zero. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtpd_epi32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding to nearest, ties to even; out of range, or NaN, gives -2147483648. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtpd_epi64(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i64, rounding to nearest, ties to even; out of range, or NaN, gives -9223372036854775808. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtpd_epu32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding to nearest, ties to even; out of range, or NaN, gives 4294967295. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtpd_epu64(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u64, rounding to nearest, ties to even; out of range, or NaN, gives 18446744073709551615. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtpd_ps(k: Value | int, a: Value) -> Vec:
+    """Convert the f64 lanes to the nearest f32. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtph_ps(k: Value | int, a: Value) -> Vec:
+    """Read 4 lanes of 16 bits as f16, and widen each to f32, exactly. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtps_epi32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding to nearest, ties to even; out of range, or NaN, gives -2147483648. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtps_epi64(k: Value | int, a: Value) -> Vec:
+    """Convert the low 2 floats to i64, rounding to nearest, ties to even; out of range, or NaN, gives -9223372036854775808. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtps_epu32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding to nearest, ties to even; out of range, or NaN, gives 4294967295. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtps_epu64(k: Value | int, a: Value) -> Vec:
+    """Convert the low 2 floats to u64, rounding to nearest, ties to even; out of range, or NaN, gives 18446744073709551615. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtps_pd(k: Value | int, a: Value) -> Vec:
+    """Convert the low 2 f32 lanes to the nearest f64. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtps_ph(k: Value | int, a: Value, rounding: int) -> Vec:
+    """Narrow each f32 to an f16, whose bits go in a 16-bit lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtsepi16_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each i16 lane to i8 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtsepi32_epi16(k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i16 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtsepi32_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each i32 lane to i8 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtsepi64_epi16(k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i16 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtsepi64_epi32(k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i32 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtsepi64_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each i64 lane to i8 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvttpd_epi32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding towards zero; out of range, or NaN, gives -2147483648. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvttpd_epi64(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i64, rounding towards zero; out of range, or NaN, gives -9223372036854775808. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvttpd_epu32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding towards zero; out of range, or NaN, gives 4294967295. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvttpd_epu64(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u64, rounding towards zero; out of range, or NaN, gives 18446744073709551615. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvttps_epi32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to i32, rounding towards zero; out of range, or NaN, gives -2147483648. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvttps_epi64(k: Value | int, a: Value) -> Vec:
+    """Convert the low 2 floats to i64, rounding towards zero; out of range, or NaN, gives -9223372036854775808. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvttps_epu32(k: Value | int, a: Value) -> Vec:
+    """Convert the floats to u32, rounding towards zero; out of range, or NaN, gives 4294967295. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvttps_epu64(k: Value | int, a: Value) -> Vec:
+    """Convert the low 2 floats to u64, rounding towards zero; out of range, or NaN, gives 18446744073709551615. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtusepi16_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each u16 lane to u8 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtusepi32_epi16(k: Value | int, a: Value) -> Vec:
+    """Narrow each u32 lane to u16 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtusepi32_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each u32 lane to u8 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtusepi64_epi16(k: Value | int, a: Value) -> Vec:
+    """Narrow each u64 lane to u16 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtusepi64_epi32(k: Value | int, a: Value) -> Vec:
+    """Narrow each u64 lane to u32 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm_maskz_cvtusepi64_epi8(k: Value | int, a: Value) -> Vec:
+    """Narrow each u64 lane to u8 and saturate; the lanes stay in order. Lanes whose mask bit is off are 0."""
+def _mm_maskz_div_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Divide, lane by lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_div_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Divide, lane by lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_dpbf16_ps(k: Value | int, src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply bf16 lanes, and accumulate each 2 neighbouring products in an f32 lane of the first register, the odd one first. Lanes whose mask bit is off are 0."""
+def _mm_maskz_dpbusd_epi32(k: Value | int, src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply unsigned bytes by signed bytes, and accumulate each 4 neighbouring products in a 32-bit lane of the first register; the sum wraps around. Lanes whose mask bit is off are 0."""
+def _mm_maskz_dpbusds_epi32(k: Value | int, src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply unsigned bytes by signed bytes, and accumulate each 4 neighbouring products in a 32-bit lane of the first register; the sum saturates. Lanes whose mask bit is off are 0."""
+def _mm_maskz_dpwssd_epi32(k: Value | int, src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply signed 16-bit lanes, and accumulate each 2 neighbouring products in a 32-bit lane of the first register; the sum wraps around. Lanes whose mask bit is off are 0."""
+def _mm_maskz_dpwssds_epi32(k: Value | int, src: Value, a: Value, b: Value) -> Vec:
+    """Take dot products: multiply signed 16-bit lanes, and accumulate each 2 neighbouring products in a 32-bit lane of the first register; the sum saturates. Lanes whose mask bit is off are 0."""
+def _mm_maskz_expand_epi16(k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others are 0."""
+def _mm_maskz_expand_epi32(k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others are 0."""
+def _mm_maskz_expand_epi64(k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others are 0."""
+def _mm_maskz_expand_epi8(k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others are 0."""
+def _mm_maskz_expand_pd(k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others are 0."""
+def _mm_maskz_expand_ps(k: Value | int, a: Value) -> Vec:
+    """Expand: spread the low lanes out to where the mask bit is on; the others are 0."""
+def _mm_maskz_expandloadu_epi16(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others are 0."""
+def _mm_maskz_expandloadu_epi32(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others are 0."""
+def _mm_maskz_expandloadu_epi64(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others are 0."""
+def _mm_maskz_expandloadu_epi8(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others are 0."""
+def _mm_maskz_expandloadu_pd(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others are 0."""
+def _mm_maskz_expandloadu_ps(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Expand: load consecutive elements into the lanes whose mask bit is on; the others are 0."""
+def _mm_maskz_fmadd_pd(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then add the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm_maskz_fmadd_ps(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then add the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm_maskz_fmaddsub_pd(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in odd lanes and subtract it in the rest, fused. Lanes whose mask bit is off are 0."""
+def _mm_maskz_fmaddsub_ps(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in odd lanes and subtract it in the rest, fused. Lanes whose mask bit is off are 0."""
+def _mm_maskz_fmsub_pd(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then subtract the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm_maskz_fmsub_ps(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, then subtract the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm_maskz_fmsubadd_pd(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in even lanes and subtract it in the rest, fused. Lanes whose mask bit is off are 0."""
+def _mm_maskz_fmsubadd_ps(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply, then add the third register in even lanes and subtract it in the rest, fused. Lanes whose mask bit is off are 0."""
+def _mm_maskz_fnmadd_pd(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then add the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm_maskz_fnmadd_ps(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then add the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm_maskz_fnmsub_pd(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then subtract the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm_maskz_fnmsub_ps(k: Value | int, a: Value, b: Value, c: Value) -> Vec:
+    """Multiply the first two registers, negate the product, then subtract the third, fused: rounded only once. Lanes whose mask bit is off are 0."""
+def _mm_maskz_load_epi32(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory. The address must be aligned to 16 bytes."""
+def _mm_maskz_load_epi64(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory. The address must be aligned to 16 bytes."""
+def _mm_maskz_load_pd(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory. The address must be aligned to 16 bytes."""
+def _mm_maskz_load_ps(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory. The address must be aligned to 16 bytes."""
+def _mm_maskz_loadu_epi16(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory."""
+def _mm_maskz_loadu_epi32(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory."""
+def _mm_maskz_loadu_epi64(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory."""
+def _mm_maskz_loadu_epi8(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory."""
+def _mm_maskz_loadu_pd(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory."""
+def _mm_maskz_loadu_ps(k: Value | int, mem_addr: Buffer | Value) -> Vec:
+    """Load the lanes whose mask bit is on; the others are 0, and touch no memory."""
+def _mm_maskz_lzcnt_epi32(k: Value | int, a: Value) -> Vec:
+    """Count the zeros above the highest set bit of each 32-bit lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_lzcnt_epi64(k: Value | int, a: Value) -> Vec:
+    """Count the zeros above the highest set bit of each 64-bit lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_madd_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply the signed 16-bit lanes, and add neighbouring products into 32-bit lanes. Lanes whose mask bit is off are 0."""
+def _mm_maskz_maddubs_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply unsigned bytes by signed bytes, add neighbouring products, and saturate to i16. Lanes whose mask bit is off are 0."""
+def _mm_maskz_max_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 16-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm_maskz_max_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 32-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm_maskz_max_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 64-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm_maskz_max_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 8-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm_maskz_max_epu16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 16-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm_maskz_max_epu32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 32-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm_maskz_max_epu64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 64-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm_maskz_max_epu8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 8-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm_maskz_max_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of lanes; with a NaN or two zeros, keep the second. Lanes whose mask bit is off are 0."""
+def _mm_maskz_max_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of lanes; with a NaN or two zeros, keep the second. Lanes whose mask bit is off are 0."""
+def _mm_maskz_min_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 16-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm_maskz_min_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 32-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm_maskz_min_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 64-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm_maskz_min_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 8-bit lanes, read as signed. Lanes whose mask bit is off are 0."""
+def _mm_maskz_min_epu16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 16-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm_maskz_min_epu32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 32-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm_maskz_min_epu64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 64-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm_maskz_min_epu8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 8-bit lanes, read as unsigned. Lanes whose mask bit is off are 0."""
+def _mm_maskz_min_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of lanes; with a NaN or two zeros, keep the second. Lanes whose mask bit is off are 0."""
+def _mm_maskz_min_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of lanes; with a NaN or two zeros, keep the second. Lanes whose mask bit is off are 0."""
+def _mm_maskz_mov_epi16(k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others are 0."""
+def _mm_maskz_mov_epi32(k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others are 0."""
+def _mm_maskz_mov_epi64(k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others are 0."""
+def _mm_maskz_mov_epi8(k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others are 0."""
+def _mm_maskz_mov_pd(k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others are 0."""
+def _mm_maskz_mov_ps(k: Value | int, a: Value) -> Vec:
+    """Copy the lanes whose mask bit is on; the others are 0."""
+def _mm_maskz_movedup_pd(k: Value | int, a: Value) -> Vec:
+    """Duplicate each even lane over its neighbour. Lanes whose mask bit is off are 0."""
+def _mm_maskz_movehdup_ps(k: Value | int, a: Value) -> Vec:
+    """Duplicate each odd lane over its neighbour. Lanes whose mask bit is off are 0."""
+def _mm_maskz_moveldup_ps(k: Value | int, a: Value) -> Vec:
+    """Duplicate each even lane over its neighbour. Lanes whose mask bit is off are 0."""
+def _mm_maskz_mul_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply just the even 32-bit lanes, read as signed, and widen each product to 64 bits. Lanes whose mask bit is off are 0."""
+def _mm_maskz_mul_epu32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply just the even 32-bit lanes, read as unsigned, and widen each product to 64 bits. Lanes whose mask bit is off are 0."""
+def _mm_maskz_mul_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, lane by lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_mul_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, lane by lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_mulhi_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply the lanes, read as signed, and keep the high 16 bits of each 32-bit product. Lanes whose mask bit is off are 0."""
+def _mm_maskz_mulhi_epu16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply the lanes, read as unsigned, and keep the high 16 bits of each 32-bit product. Lanes whose mask bit is off are 0."""
+def _mm_maskz_mulhrs_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply as fixed-point fractions of 2^15, rounded to nearest; -1 × -1 wraps around. Lanes whose mask bit is off are 0."""
+def _mm_maskz_mullo_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, and keep the low 16 bits of each product. Lanes whose mask bit is off are 0."""
+def _mm_maskz_mullo_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, and keep the low 32 bits of each product. Lanes whose mask bit is off are 0."""
+def _mm_maskz_mullo_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Multiply, and keep the low 64 bits of each product. Lanes whose mask bit is off are 0."""
+def _mm_maskz_multishift_epi64_epi8(k: Value | int, idx: Value, a: Value) -> Vec:
+    """Make each byte from any 8 consecutive bits of its 64-bit lane, starting where its index says. Lanes whose mask bit is off are 0."""
+def _mm_maskz_or_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. Lanes whose mask bit is off are 0."""
+def _mm_maskz_or_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. Lanes whose mask bit is off are 0."""
+def _mm_maskz_or_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. Lanes whose mask bit is off are 0."""
+def _mm_maskz_or_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in either register. Lanes whose mask bit is off are 0."""
+def _mm_maskz_packs_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, and saturate: the limits are -128 and 127. Lanes whose mask bit is off are 0."""
+def _mm_maskz_packs_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, and saturate: the limits are -32768 and 32767. Lanes whose mask bit is off are 0."""
+def _mm_maskz_packus_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, and saturate: the limits are 0 and 255. Lanes whose mask bit is off are 0."""
+def _mm_maskz_packus_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Narrow the first register and then the second, and saturate: the limits are 0 and 65535. Lanes whose mask bit is off are 0."""
+def _mm_maskz_permute_pd(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the two lanes by one bit each. Lanes whose mask bit is off are 0."""
+def _mm_maskz_permute_ps(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four 32-bit lanes. Lanes whose mask bit is off are 0."""
+def _mm_maskz_permutevar_pd(k: Value | int, a: Value, idx: Value) -> Vec:
+    """Permute the lanes by bit 1 (not bit 0) of each index. Lanes whose mask bit is off are 0."""
+def _mm_maskz_permutevar_ps(k: Value | int, a: Value, idx: Value) -> Vec:
+    """Permute the lanes by the low 2 bits of each index. Lanes whose mask bit is off are 0."""
+def _mm_maskz_permutex2var_epi16(k: Value | int, a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm_maskz_permutex2var_epi32(k: Value | int, a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm_maskz_permutex2var_epi64(k: Value | int, a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm_maskz_permutex2var_epi8(k: Value | int, a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm_maskz_permutex2var_pd(k: Value | int, a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm_maskz_permutex2var_ps(k: Value | int, a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm_maskz_permutexvar_epi16(k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm_maskz_permutexvar_epi8(k: Value | int, idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits. Lanes whose mask bit is off are 0."""
+def _mm_maskz_popcnt_epi16(k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 16-bit lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_popcnt_epi32(k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 32-bit lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_popcnt_epi64(k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 64-bit lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_popcnt_epi8(k: Value | int, a: Value) -> Vec:
+    """Count the bits that are set in each 8-bit lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_rol_epi32(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 32-bit lane left by imm8 bits: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm_maskz_rol_epi64(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 64-bit lane left by imm8 bits: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm_maskz_rolv_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 32-bit lane left by its own count: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm_maskz_rolv_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 64-bit lane left by its own count: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm_maskz_ror_epi32(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 32-bit lane right by imm8 bits: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm_maskz_ror_epi64(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Rotate each 64-bit lane right by imm8 bits: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm_maskz_rorv_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 32-bit lane right by its own count: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm_maskz_rorv_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Rotate each 64-bit lane right by its own count: what falls off one end comes in at the other. Lanes whose mask bit is off are 0."""
+def _mm_maskz_roundscale_pd(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Round each lane, keeping as many bits after the point as the top half of imm8 says. Lanes whose mask bit is off are 0."""
+def _mm_maskz_roundscale_ps(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Round each lane, keeping as many bits after the point as the top half of imm8 says. Lanes whose mask bit is off are 0."""
+def _mm_maskz_set1_epi16(k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_set1_epi32(k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_set1_epi64(k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_set1_epi8(k: Value | int, a: Value | int) -> Vec:
+    """Broadcast one number to every lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_shldi_epi16(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 16-bit lane of the first register left by imm8 bits, and fill it from the top of the second's. Lanes whose mask bit is off are 0."""
+def _mm_maskz_shldi_epi32(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 32-bit lane of the first register left by imm8 bits, and fill it from the top of the second's. Lanes whose mask bit is off are 0."""
+def _mm_maskz_shldi_epi64(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 64-bit lane of the first register left by imm8 bits, and fill it from the top of the second's. Lanes whose mask bit is off are 0."""
+def _mm_maskz_shldv_epi16(k: Value | int, a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane of the first register left by its own count, and fill it from the top of the second's. Lanes whose mask bit is off are 0."""
+def _mm_maskz_shldv_epi32(k: Value | int, a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane of the first register left by its own count, and fill it from the top of the second's. Lanes whose mask bit is off are 0."""
+def _mm_maskz_shldv_epi64(k: Value | int, a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane of the first register left by its own count, and fill it from the top of the second's. Lanes whose mask bit is off are 0."""
+def _mm_maskz_shrdi_epi16(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 16-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's. Lanes whose mask bit is off are 0."""
+def _mm_maskz_shrdi_epi32(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 32-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's. Lanes whose mask bit is off are 0."""
+def _mm_maskz_shrdi_epi64(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 64-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's. Lanes whose mask bit is off are 0."""
+def _mm_maskz_shrdv_epi16(k: Value | int, a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane of the first register right by its own count, and fill it from the bottom of the second's. Lanes whose mask bit is off are 0."""
+def _mm_maskz_shrdv_epi32(k: Value | int, a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane of the first register right by its own count, and fill it from the bottom of the second's. Lanes whose mask bit is off are 0."""
+def _mm_maskz_shrdv_epi64(k: Value | int, a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane of the first register right by its own count, and fill it from the bottom of the second's. Lanes whose mask bit is off are 0."""
+def _mm_maskz_shuffle_epi32(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four 32-bit lanes. Lanes whose mask bit is off are 0."""
+def _mm_maskz_shuffle_epi8(k: Value | int, a: Value, idx: Value) -> Vec:
+    """Look bytes up in a table by the low 4 bits of each index; a set top bit gives 0. Lanes whose mask bit is off are 0."""
+def _mm_maskz_shuffle_pd(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Pick one lane of the first register, then one of the second. Lanes whose mask bit is off are 0."""
+def _mm_maskz_shuffle_ps(k: Value | int, a: Value, b: Value, imm8: int) -> Vec:
+    """Pick two lanes of the first register, then two of the second. Lanes whose mask bit is off are 0."""
+def _mm_maskz_shufflehi_epi16(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four high 16-bit lanes and keep the other four. Lanes whose mask bit is off are 0."""
+def _mm_maskz_shufflelo_epi16(k: Value | int, a: Value, imm8: int) -> Vec:
+    """Permute the four low 16-bit lanes and keep the other four. Lanes whose mask bit is off are 0."""
+def _mm_maskz_sll_epi16(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 16-bit lane left by one count, a register's low 64 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_sll_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 32-bit lane left by one count, a register's low 64 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_sll_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 64-bit lane left by one count, a register's low 64 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_slli_epi16(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 16-bit lane left by imm8 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_slli_epi32(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 32-bit lane left by imm8 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_slli_epi64(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 64-bit lane left by imm8 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_sllv_epi16(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane left by its own count; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_sllv_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane left by its own count; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_sllv_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane left by its own count; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_sqrt_pd(k: Value | int, a: Value) -> Vec:
+    """Take the square root of each lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_sqrt_ps(k: Value | int, a: Value) -> Vec:
+    """Take the square root of each lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_sra_epi16(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 16-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_sra_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 32-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_sra_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 64-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_srai_epi16(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 16-bit lane right by imm8 bits; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_srai_epi32(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 32-bit lane right by imm8 bits; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_srai_epi64(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 64-bit lane right by imm8 bits; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_srav_epi16(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane right by its own count; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_srav_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane right by its own count; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_srav_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane right by its own count; copies of the sign bit come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_srl_epi16(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 16-bit lane right by one count, a register's low 64 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_srl_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 32-bit lane right by one count, a register's low 64 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_srl_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift every 64-bit lane right by one count, a register's low 64 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_srli_epi16(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 16-bit lane right by imm8 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_srli_epi32(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 32-bit lane right by imm8 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_srli_epi64(k: Value | int, a: Value, imm8: int | Value) -> Vec:
+    """Shift each 64-bit lane right by imm8 bits; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_srlv_epi16(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane right by its own count; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_srlv_epi32(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane right by its own count; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_srlv_epi64(k: Value | int, a: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane right by its own count; zeros come in. Lanes whose mask bit is off are 0."""
+def _mm_maskz_sub_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract the 16-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
+def _mm_maskz_sub_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract the 32-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
+def _mm_maskz_sub_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract the 64-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
+def _mm_maskz_sub_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract the 8-bit lanes; a result that does not fit wraps around. Lanes whose mask bit is off are 0."""
+def _mm_maskz_sub_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_sub_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane. Lanes whose mask bit is off are 0."""
+def _mm_maskz_subs_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside -32768 to 32767 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm_maskz_subs_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside -128 to 127 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm_maskz_subs_epu16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside 0 to 65535 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm_maskz_subs_epu8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Subtract, lane by lane, and saturate: a result outside 0 to 255 stops at the limit. Lanes whose mask bit is off are 0."""
+def _mm_maskz_ternarylogic_epi32(k: Value | int, a: Value, b: Value, c: Value, imm8: int) -> Vec:
+    """Combine three registers bit by bit, with imm8 as the truth table that says which are set. Lanes whose mask bit is off are 0."""
+def _mm_maskz_ternarylogic_epi64(k: Value | int, a: Value, b: Value, c: Value, imm8: int) -> Vec:
+    """Combine three registers bit by bit, with imm8 as the truth table that says which are set. Lanes whose mask bit is off are 0."""
+def _mm_maskz_unpackhi_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high four 16-bit lanes of the two registers. Lanes whose mask bit is off are 0."""
+def _mm_maskz_unpackhi_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high two 32-bit lanes of the two registers. Lanes whose mask bit is off are 0."""
+def _mm_maskz_unpackhi_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high 64-bit lanes of the two registers. Lanes whose mask bit is off are 0."""
+def _mm_maskz_unpackhi_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high eight 8-bit lanes of the two registers. Lanes whose mask bit is off are 0."""
+def _mm_maskz_unpackhi_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high 64-bit lanes of the two registers. Lanes whose mask bit is off are 0."""
+def _mm_maskz_unpackhi_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the high two 32-bit lanes of the two registers. Lanes whose mask bit is off are 0."""
+def _mm_maskz_unpacklo_epi16(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low four 16-bit lanes of the two registers. Lanes whose mask bit is off are 0."""
+def _mm_maskz_unpacklo_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low two 32-bit lanes of the two registers. Lanes whose mask bit is off are 0."""
+def _mm_maskz_unpacklo_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low 64-bit lanes of the two registers. Lanes whose mask bit is off are 0."""
+def _mm_maskz_unpacklo_epi8(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low eight 8-bit lanes of the two registers. Lanes whose mask bit is off are 0."""
+def _mm_maskz_unpacklo_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low 64-bit lanes of the two registers. Lanes whose mask bit is off are 0."""
+def _mm_maskz_unpacklo_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Interleave the low two 32-bit lanes of the two registers. Lanes whose mask bit is off are 0."""
+def _mm_maskz_xor_epi32(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. Lanes whose mask bit is off are 0."""
+def _mm_maskz_xor_epi64(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. Lanes whose mask bit is off are 0."""
+def _mm_maskz_xor_pd(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. Lanes whose mask bit is off are 0."""
+def _mm_maskz_xor_ps(k: Value | int, a: Value, b: Value) -> Vec:
+    """Set each bit that is set in exactly one register. Lanes whose mask bit is off are 0."""
 def _mm_max_epi16(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of 16-bit lanes, read as signed."""
 def _mm_max_epi32(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of 32-bit lanes, read as signed."""
+def _mm_max_epi64(a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 64-bit lanes, read as signed."""
 def _mm_max_epi8(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of 8-bit lanes, read as signed."""
 def _mm_max_epu16(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of 16-bit lanes, read as unsigned."""
 def _mm_max_epu32(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of 32-bit lanes, read as unsigned."""
+def _mm_max_epu64(a: Value, b: Value) -> Vec:
+    """Keep the larger of each pair of 64-bit lanes, read as unsigned."""
 def _mm_max_epu8(a: Value, b: Value) -> Vec:
     """Keep the larger of each pair of 8-bit lanes, read as unsigned."""
 def _mm_max_pd(a: Value, b: Value) -> Vec:
@@ -1912,12 +7370,16 @@ def _mm_min_epi16(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of 16-bit lanes, read as signed."""
 def _mm_min_epi32(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of 32-bit lanes, read as signed."""
+def _mm_min_epi64(a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 64-bit lanes, read as signed."""
 def _mm_min_epi8(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of 8-bit lanes, read as signed."""
 def _mm_min_epu16(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of 16-bit lanes, read as unsigned."""
 def _mm_min_epu32(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of 32-bit lanes, read as unsigned."""
+def _mm_min_epu64(a: Value, b: Value) -> Vec:
+    """Keep the smaller of each pair of 64-bit lanes, read as unsigned."""
 def _mm_min_epu8(a: Value, b: Value) -> Vec:
     """Keep the smaller of each pair of 8-bit lanes, read as unsigned."""
 def _mm_min_pd(a: Value, b: Value) -> Vec:
@@ -1928,6 +7390,24 @@ def _mm_min_sd(a: Value, b: Value) -> Vec:
     """Keep the smaller in lane 0 only; the other lanes come from the first register."""
 def _mm_min_ss(a: Value, b: Value) -> Vec:
     """Keep the smaller in lane 0 only; the other lanes come from the first register."""
+def _mm_minpos_epu16(a: Value) -> Vec:
+    """Find the smallest of all the unsigned lanes, and the first lane that holds it."""
+def _mm_mmask_i32gather_epi32(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm_mmask_i32gather_epi64(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm_mmask_i32gather_pd(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm_mmask_i32gather_ps(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm_mmask_i64gather_epi32(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm_mmask_i64gather_epi64(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm_mmask_i64gather_pd(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
+def _mm_mmask_i64gather_ps(src: Value, k: Value | int, vindex: Value, base_addr: Buffer | Value, scale: int) -> Vec:
+    """Gather the lanes whose mask bit is on; the others come from the first register, and touch no memory."""
 def _mm_move_sd(a: Value, b: Value) -> Vec:
     """Take lane 0 from the second register, and the other lanes from the first."""
 def _mm_move_ss(a: Value, b: Value) -> Vec:
@@ -1948,6 +7428,24 @@ def _mm_movemask_pd(a: Value) -> Vec:
     """Pack the top bit of every 64-bit lane into one integer; lane 0 gives bit 0."""
 def _mm_movemask_ps(a: Value) -> Vec:
     """Pack the top bit of every 32-bit lane into one integer; lane 0 gives bit 0."""
+def _mm_movepi16_mask(a: Value) -> Vec:
+    """Make a mask of the top bit of every 16-bit lane."""
+def _mm_movepi32_mask(a: Value) -> Vec:
+    """Make a mask of the top bit of every 32-bit lane."""
+def _mm_movepi64_mask(a: Value) -> Vec:
+    """Make a mask of the top bit of every 64-bit lane."""
+def _mm_movepi8_mask(a: Value) -> Vec:
+    """Make a mask of the top bit of every 8-bit lane."""
+def _mm_movm_epi16(k: Value | int) -> Vec:
+    """Make each 16-bit lane all ones where its mask bit is on, else zero."""
+def _mm_movm_epi32(k: Value | int) -> Vec:
+    """Make each 32-bit lane all ones where its mask bit is on, else zero."""
+def _mm_movm_epi64(k: Value | int) -> Vec:
+    """Make each 64-bit lane all ones where its mask bit is on, else zero."""
+def _mm_movm_epi8(k: Value | int) -> Vec:
+    """Make each 8-bit lane all ones where its mask bit is on, else zero."""
+def _mm_mpsadbw_epu8(a: Value, b: Value, imm8: int) -> Vec:
+    """Slide four bytes of the second register along the first, and sum the absolute differences at each of eight places."""
 def _mm_mul_epi32(a: Value, b: Value) -> Vec:
     """Multiply just the even 32-bit lanes, read as signed, and widen each product to 64 bits."""
 def _mm_mul_epu32(a: Value, b: Value) -> Vec:
@@ -1970,6 +7468,10 @@ def _mm_mullo_epi16(a: Value, b: Value) -> Vec:
     """Multiply, and keep the low 16 bits of each product."""
 def _mm_mullo_epi32(a: Value, b: Value) -> Vec:
     """Multiply, and keep the low 32 bits of each product."""
+def _mm_mullo_epi64(a: Value, b: Value) -> Vec:
+    """Multiply, and keep the low 64 bits of each product."""
+def _mm_multishift_epi64_epi8(idx: Value, a: Value) -> Vec:
+    """Make each byte from any 8 consecutive bits of its 64-bit lane, starting where its index says."""
 def _mm_or_pd(a: Value, b: Value) -> Vec:
     """Set each bit that is set in either register."""
 def _mm_or_ps(a: Value, b: Value) -> Vec:
@@ -1992,10 +7494,58 @@ def _mm_permutevar_pd(a: Value, idx: Value) -> Vec:
     """Permute the lanes by bit 1 (not bit 0) of each index."""
 def _mm_permutevar_ps(a: Value, idx: Value) -> Vec:
     """Permute the lanes by the low 2 bits of each index."""
+def _mm_permutex2var_epi16(a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits."""
+def _mm_permutex2var_epi32(a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits."""
+def _mm_permutex2var_epi64(a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits."""
+def _mm_permutex2var_epi8(a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits."""
+def _mm_permutex2var_pd(a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits."""
+def _mm_permutex2var_ps(a: Value, idx: Value, b: Value) -> Vec:
+    """Permute across two registers: each index picks any lane of either, by its low bits."""
+def _mm_permutexvar_epi16(idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits."""
+def _mm_permutexvar_epi8(idx: Value, a: Value) -> Vec:
+    """Permute across the whole register: each index picks any lane, by its low bits."""
+def _mm_popcnt_epi16(a: Value) -> Vec:
+    """Count the bits that are set in each 16-bit lane."""
+def _mm_popcnt_epi32(a: Value) -> Vec:
+    """Count the bits that are set in each 32-bit lane."""
+def _mm_popcnt_epi64(a: Value) -> Vec:
+    """Count the bits that are set in each 64-bit lane."""
+def _mm_popcnt_epi8(a: Value) -> Vec:
+    """Count the bits that are set in each 8-bit lane."""
+def _mm_rol_epi32(a: Value, imm8: int) -> Vec:
+    """Rotate each 32-bit lane left by imm8 bits: what falls off one end comes in at the other."""
+def _mm_rol_epi64(a: Value, imm8: int) -> Vec:
+    """Rotate each 64-bit lane left by imm8 bits: what falls off one end comes in at the other."""
+def _mm_rolv_epi32(a: Value, count: Value) -> Vec:
+    """Rotate each 32-bit lane left by its own count: what falls off one end comes in at the other."""
+def _mm_rolv_epi64(a: Value, count: Value) -> Vec:
+    """Rotate each 64-bit lane left by its own count: what falls off one end comes in at the other."""
+def _mm_ror_epi32(a: Value, imm8: int) -> Vec:
+    """Rotate each 32-bit lane right by imm8 bits: what falls off one end comes in at the other."""
+def _mm_ror_epi64(a: Value, imm8: int) -> Vec:
+    """Rotate each 64-bit lane right by imm8 bits: what falls off one end comes in at the other."""
+def _mm_rorv_epi32(a: Value, count: Value) -> Vec:
+    """Rotate each 32-bit lane right by its own count: what falls off one end comes in at the other."""
+def _mm_rorv_epi64(a: Value, count: Value) -> Vec:
+    """Rotate each 64-bit lane right by its own count: what falls off one end comes in at the other."""
 def _mm_round_pd(a: Value, rounding: int) -> Vec:
     """Round each lane to a whole number that is still a float."""
 def _mm_round_ps(a: Value, rounding: int) -> Vec:
     """Round each lane to a whole number that is still a float."""
+def _mm_round_sd(a: Value, b: Value, rounding: int) -> Vec:
+    """Round lane 0 of the second register to a whole number; the other lanes come from the first."""
+def _mm_round_ss(a: Value, b: Value, rounding: int) -> Vec:
+    """Round lane 0 of the second register to a whole number; the other lanes come from the first."""
+def _mm_roundscale_pd(a: Value, imm8: int) -> Vec:
+    """Round each lane, keeping as many bits after the point as the top half of imm8 says."""
+def _mm_roundscale_ps(a: Value, imm8: int) -> Vec:
+    """Round each lane, keeping as many bits after the point as the top half of imm8 says."""
 def _mm_sad_epu8(a: Value, b: Value) -> Vec:
     """Sum the absolute differences of each group of eight bytes, into a 64-bit lane."""
 def _mm_set1_epi16(a: Value | int) -> Vec:
@@ -2046,6 +7596,30 @@ def _mm_setzero_ps() -> Vec:
     """Make a register of zeros."""
 def _mm_setzero_si128() -> Vec:
     """Make a register of zeros."""
+def _mm_shldi_epi16(a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 16-bit lane of the first register left by imm8 bits, and fill it from the top of the second's."""
+def _mm_shldi_epi32(a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 32-bit lane of the first register left by imm8 bits, and fill it from the top of the second's."""
+def _mm_shldi_epi64(a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 64-bit lane of the first register left by imm8 bits, and fill it from the top of the second's."""
+def _mm_shldv_epi16(a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane of the first register left by its own count, and fill it from the top of the second's."""
+def _mm_shldv_epi32(a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane of the first register left by its own count, and fill it from the top of the second's."""
+def _mm_shldv_epi64(a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane of the first register left by its own count, and fill it from the top of the second's."""
+def _mm_shrdi_epi16(a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 16-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's."""
+def _mm_shrdi_epi32(a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 32-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's."""
+def _mm_shrdi_epi64(a: Value, b: Value, imm8: int) -> Vec:
+    """Shift each 64-bit lane of the first register right by imm8 bits, and fill it from the bottom of the second's."""
+def _mm_shrdv_epi16(a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane of the first register right by its own count, and fill it from the bottom of the second's."""
+def _mm_shrdv_epi32(a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 32-bit lane of the first register right by its own count, and fill it from the bottom of the second's."""
+def _mm_shrdv_epi64(a: Value, b: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane of the first register right by its own count, and fill it from the bottom of the second's."""
 def _mm_shuffle_epi32(a: Value, imm8: int) -> Vec:
     """Permute the four 32-bit lanes."""
 def _mm_shuffle_epi8(a: Value, idx: Value) -> Vec:
@@ -2078,6 +7652,8 @@ def _mm_slli_epi64(a: Value, imm8: int | Value) -> Vec:
     """Shift each 64-bit lane left by imm8 bits; zeros come in."""
 def _mm_slli_si128(a: Value, imm8: int) -> Vec:
     """Shift whole bytes up by imm8 places, and fill with zeros."""
+def _mm_sllv_epi16(a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane left by its own count; zeros come in."""
 def _mm_sllv_epi32(a: Value, count: Value) -> Vec:
     """Shift each 32-bit lane left by its own count; zeros come in."""
 def _mm_sllv_epi64(a: Value, count: Value) -> Vec:
@@ -2090,12 +7666,20 @@ def _mm_sra_epi16(a: Value, count: Value) -> Vec:
     """Shift every 16-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in."""
 def _mm_sra_epi32(a: Value, count: Value) -> Vec:
     """Shift every 32-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in."""
+def _mm_sra_epi64(a: Value, count: Value) -> Vec:
+    """Shift every 64-bit lane right by one count, a register's low 64 bits; copies of the sign bit come in."""
 def _mm_srai_epi16(a: Value, imm8: int | Value) -> Vec:
     """Shift each 16-bit lane right by imm8 bits; copies of the sign bit come in."""
 def _mm_srai_epi32(a: Value, imm8: int | Value) -> Vec:
     """Shift each 32-bit lane right by imm8 bits; copies of the sign bit come in."""
+def _mm_srai_epi64(a: Value, imm8: int | Value) -> Vec:
+    """Shift each 64-bit lane right by imm8 bits; copies of the sign bit come in."""
+def _mm_srav_epi16(a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane right by its own count; copies of the sign bit come in."""
 def _mm_srav_epi32(a: Value, count: Value) -> Vec:
     """Shift each 32-bit lane right by its own count; copies of the sign bit come in."""
+def _mm_srav_epi64(a: Value, count: Value) -> Vec:
+    """Shift each 64-bit lane right by its own count; copies of the sign bit come in."""
 def _mm_srl_epi16(a: Value, count: Value) -> Vec:
     """Shift every 16-bit lane right by one count, a register's low 64 bits; zeros come in."""
 def _mm_srl_epi32(a: Value, count: Value) -> Vec:
@@ -2110,10 +7694,16 @@ def _mm_srli_epi64(a: Value, imm8: int | Value) -> Vec:
     """Shift each 64-bit lane right by imm8 bits; zeros come in."""
 def _mm_srli_si128(a: Value, imm8: int) -> Vec:
     """Shift whole bytes down by imm8 places, and fill with zeros."""
+def _mm_srlv_epi16(a: Value, count: Value) -> Vec:
+    """Shift each 16-bit lane right by its own count; zeros come in."""
 def _mm_srlv_epi32(a: Value, count: Value) -> Vec:
     """Shift each 32-bit lane right by its own count; zeros come in."""
 def _mm_srlv_epi64(a: Value, count: Value) -> Vec:
     """Shift each 64-bit lane right by its own count; zeros come in."""
+def _mm_store_epi32(mem_addr: Buffer | Value, a: Value) -> None:
+    """Store the register to 16 consecutive bytes, lane 0 first; the address must be aligned to 16 bytes."""
+def _mm_store_epi64(mem_addr: Buffer | Value, a: Value) -> None:
+    """Store the register to 16 consecutive bytes, lane 0 first; the address must be aligned to 16 bytes."""
 def _mm_store_pd(mem_addr: Buffer | Value, a: Value) -> None:
     """Store the register to 16 consecutive bytes, lane 0 first; the address must be aligned to 16 bytes."""
 def _mm_store_ps(mem_addr: Buffer | Value, a: Value) -> None:
@@ -2134,6 +7724,14 @@ def _mm_storel_pd(mem_addr: Buffer | Value, a: Value) -> None:
     """Store just the low half of the register."""
 def _mm_storel_pi(mem_addr: Buffer | Value, a: Value) -> None:
     """Store just the low half of the register."""
+def _mm_storeu_epi16(mem_addr: Buffer | Value, a: Value) -> None:
+    """Store the register to 16 consecutive bytes, lane 0 first; the address need not be aligned."""
+def _mm_storeu_epi32(mem_addr: Buffer | Value, a: Value) -> None:
+    """Store the register to 16 consecutive bytes, lane 0 first; the address need not be aligned."""
+def _mm_storeu_epi64(mem_addr: Buffer | Value, a: Value) -> None:
+    """Store the register to 16 consecutive bytes, lane 0 first; the address need not be aligned."""
+def _mm_storeu_epi8(mem_addr: Buffer | Value, a: Value) -> None:
+    """Store the register to 16 consecutive bytes, lane 0 first; the address need not be aligned."""
 def _mm_storeu_pd(mem_addr: Buffer | Value, a: Value) -> None:
     """Store the register to 16 consecutive bytes, lane 0 first; the address need not be aligned."""
 def _mm_storeu_ps(mem_addr: Buffer | Value, a: Value) -> None:
@@ -2176,10 +7774,68 @@ def _mm_subs_epu16(a: Value, b: Value) -> Vec:
     """Subtract, lane by lane, and saturate: a result outside 0 to 65535 stops at the limit."""
 def _mm_subs_epu8(a: Value, b: Value) -> Vec:
     """Subtract, lane by lane, and saturate: a result outside 0 to 255 stops at the limit."""
+def _mm_ternarylogic_epi32(a: Value, b: Value, c: Value, imm8: int) -> Vec:
+    """Combine three registers bit by bit, with imm8 as the truth table that says which are set."""
+def _mm_ternarylogic_epi64(a: Value, b: Value, c: Value, imm8: int) -> Vec:
+    """Combine three registers bit by bit, with imm8 as the truth table that says which are set."""
+def _mm_test_epi16_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common."""
+def _mm_test_epi32_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common."""
+def _mm_test_epi64_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common."""
+def _mm_test_epi8_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have a set bit in common."""
+def _mm_testc_pd(a: Value, b: Value) -> Vec:
+    """Test the sign bits only: give 1 if every bit set in the second is set in the first, else 0."""
+def _mm_testc_ps(a: Value, b: Value) -> Vec:
+    """Test the sign bits only: give 1 if every bit set in the second is set in the first, else 0."""
 def _mm_testc_si128(a: Value, b: Value) -> Vec:
     """Test: give 1 if every bit set in the second is set in the first, else 0."""
+def _mm_testn_epi16_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common."""
+def _mm_testn_epi32_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common."""
+def _mm_testn_epi64_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common."""
+def _mm_testn_epi8_mask(a: Value, b: Value) -> Vec:
+    """Test: turn on the mask bit of each lane where the registers have no set bit in common."""
+def _mm_testnzc_pd(a: Value, b: Value) -> Vec:
+    """Test the sign bits only: give 1 if some but not all of the bits set in the second are set in the first, else 0."""
+def _mm_testnzc_ps(a: Value, b: Value) -> Vec:
+    """Test the sign bits only: give 1 if some but not all of the bits set in the second are set in the first, else 0."""
+def _mm_testnzc_si128(a: Value, b: Value) -> Vec:
+    """Test: give 1 if some but not all of the bits set in the second are set in the first, else 0."""
+def _mm_testz_pd(a: Value, b: Value) -> Vec:
+    """Test the sign bits only: give 1 if the registers have no set bit in common, else 0."""
+def _mm_testz_ps(a: Value, b: Value) -> Vec:
+    """Test the sign bits only: give 1 if the registers have no set bit in common, else 0."""
 def _mm_testz_si128(a: Value, b: Value) -> Vec:
     """Test: give 1 if the registers have no set bit in common, else 0."""
+def _mm_ucomieq_sd(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is equal to that of the second, else 0."""
+def _mm_ucomieq_ss(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is equal to that of the second, else 0."""
+def _mm_ucomige_sd(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is at least that of the second, else 0."""
+def _mm_ucomige_ss(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is at least that of the second, else 0."""
+def _mm_ucomigt_sd(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is greater than that of the second, else 0."""
+def _mm_ucomigt_ss(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is greater than that of the second, else 0."""
+def _mm_ucomile_sd(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is at most that of the second, else 0."""
+def _mm_ucomile_ss(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is at most that of the second, else 0."""
+def _mm_ucomilt_sd(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is less than that of the second, else 0."""
+def _mm_ucomilt_ss(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is less than that of the second, else 0."""
+def _mm_ucomineq_sd(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is not equal to that of the second, else 0."""
+def _mm_ucomineq_ss(a: Value, b: Value) -> Vec:
+    """Give 1 if lane 0 of the first register is not equal to that of the second, else 0."""
 def _mm_unpackhi_epi16(a: Value, b: Value) -> Vec:
     """Interleave the high four 16-bit lanes of the two registers."""
 def _mm_unpackhi_epi32(a: Value, b: Value) -> Vec:
@@ -2210,6 +7866,14 @@ def _mm_xor_ps(a: Value, b: Value) -> Vec:
     """Set each bit that is set in exactly one register."""
 def _mm_xor_si128(a: Value, b: Value) -> Vec:
     """Set each bit that is set in exactly one register."""
+def _pdep_u32(a: Value | int, selector: Value | int) -> Vec:
+    """Expand bits: deposit the low ones where the second number has its set bits; the rest are 0."""
+def _pdep_u64(a: Value | int, selector: Value | int) -> Vec:
+    """Expand bits: deposit the low ones where the second number has its set bits; the rest are 0."""
+def _pext_u32(a: Value | int, selector: Value | int) -> Vec:
+    """Compress bits: pack those that the second number selects at the low end, with zeros above."""
+def _pext_u64(a: Value | int, selector: Value | int) -> Vec:
+    """Compress bits: pack those that the second number selects at the low end, with zeros above."""
 _CMP_EQ_OQ: int
 _CMP_LT_OS: int
 _CMP_LE_OS: int
@@ -2242,88 +7906,428 @@ _CMP_NEQ_OS: int
 _CMP_GE_OQ: int
 _CMP_GT_OQ: int
 _CMP_TRUE_US: int
+_MM_CMPINT_EQ: int
+_MM_CMPINT_LT: int
+_MM_CMPINT_LE: int
+_MM_CMPINT_NE: int
+_MM_CMPINT_NLT: int
+_MM_CMPINT_GE: int
+_MM_CMPINT_NLE: int
+_MM_CMPINT_GT: int
 _MM_FROUND_TO_NEAREST_INT: int
 _MM_FROUND_TO_NEG_INF: int
 _MM_FROUND_TO_POS_INF: int
 _MM_FROUND_TO_ZERO: int
 _MM_FROUND_CUR_DIRECTION: int
 _MM_FROUND_NO_EXC: int
+_SIDD_UBYTE_OPS: int
+_SIDD_UWORD_OPS: int
+_SIDD_SBYTE_OPS: int
+_SIDD_SWORD_OPS: int
+_SIDD_CMP_EQUAL_ANY: int
+_SIDD_CMP_RANGES: int
+_SIDD_CMP_EQUAL_EACH: int
+_SIDD_CMP_EQUAL_ORDERED: int
+_SIDD_POSITIVE_POLARITY: int
+_SIDD_NEGATIVE_POLARITY: int
+_SIDD_MASKED_POSITIVE_POLARITY: int
+_SIDD_MASKED_NEGATIVE_POLARITY: int
+_SIDD_LEAST_SIGNIFICANT: int
+_SIDD_MOST_SIGNIFICANT: int
+_SIDD_BIT_MASK: int
+_SIDD_UNIT_MASK: int
 from .isa.x86.macros import _MM_SHUFFLE, _MM_TRANSPOSE4_PS
-__all__ = ['_mm256_abs_epi16', '_mm256_abs_epi32', '_mm256_abs_epi8', '_mm256_add_epi16',
+__all__ = ['__bextr_u32', '__bextr_u64', '_bzhi_u32', '_bzhi_u64', '_mm256_abs_epi16',
+    '_mm256_abs_epi32', '_mm256_abs_epi64', '_mm256_abs_epi8', '_mm256_add_epi16',
     '_mm256_add_epi32', '_mm256_add_epi64', '_mm256_add_epi8', '_mm256_add_pd', '_mm256_add_ps',
     '_mm256_adds_epi16', '_mm256_adds_epi8', '_mm256_adds_epu16', '_mm256_adds_epu8',
-    '_mm256_addsub_pd', '_mm256_addsub_ps', '_mm256_alignr_epi8', '_mm256_and_pd', '_mm256_and_ps',
-    '_mm256_and_si256', '_mm256_andnot_pd', '_mm256_andnot_ps', '_mm256_andnot_si256',
-    '_mm256_avg_epu16', '_mm256_avg_epu8', '_mm256_blend_epi16', '_mm256_blend_epi32',
-    '_mm256_blend_pd', '_mm256_blend_ps', '_mm256_blendv_epi8', '_mm256_blendv_pd',
-    '_mm256_blendv_ps', '_mm256_broadcast_sd', '_mm256_broadcast_ss', '_mm256_broadcastb_epi8',
-    '_mm256_broadcastd_epi32', '_mm256_broadcastq_epi64', '_mm256_broadcastsd_pd',
-    '_mm256_broadcastsi128_si256', '_mm256_broadcastss_ps', '_mm256_broadcastw_epi16',
-    '_mm256_bslli_epi128', '_mm256_bsrli_epi128', '_mm256_castpd128_pd256',
-    '_mm256_castpd256_pd128', '_mm256_castpd_ps', '_mm256_castpd_si256', '_mm256_castps128_ps256',
-    '_mm256_castps256_ps128', '_mm256_castps_pd', '_mm256_castps_si256', '_mm256_castsi128_si256',
-    '_mm256_castsi256_pd', '_mm256_castsi256_ps', '_mm256_castsi256_si128', '_mm256_ceil_pd',
-    '_mm256_ceil_ps', '_mm256_cmp_pd', '_mm256_cmp_ps', '_mm256_cmpeq_epi16', '_mm256_cmpeq_epi32',
-    '_mm256_cmpeq_epi64', '_mm256_cmpeq_epi8', '_mm256_cmpgt_epi16', '_mm256_cmpgt_epi32',
-    '_mm256_cmpgt_epi64', '_mm256_cmpgt_epi8', '_mm256_cvtepi16_epi32', '_mm256_cvtepi16_epi64',
-    '_mm256_cvtepi32_epi64', '_mm256_cvtepi32_pd', '_mm256_cvtepi32_ps', '_mm256_cvtepi8_epi16',
-    '_mm256_cvtepi8_epi32', '_mm256_cvtepi8_epi64', '_mm256_cvtepu16_epi32',
-    '_mm256_cvtepu16_epi64', '_mm256_cvtepu32_epi64', '_mm256_cvtepu8_epi16',
-    '_mm256_cvtepu8_epi32', '_mm256_cvtepu8_epi64', '_mm256_cvtneps_pbh', '_mm256_cvtpd_epi32',
-    '_mm256_cvtpd_ps', '_mm256_cvtph_ps', '_mm256_cvtps_epi32', '_mm256_cvtps_pd',
-    '_mm256_cvtps_ph', '_mm256_cvtsd_f64', '_mm256_cvtss_f32', '_mm256_cvttpd_epi32',
-    '_mm256_cvttps_epi32', '_mm256_div_pd', '_mm256_div_ps', '_mm256_dp_ps', '_mm256_extract_epi16',
-    '_mm256_extract_epi32', '_mm256_extract_epi64', '_mm256_extract_epi8', '_mm256_extractf128_pd',
-    '_mm256_extractf128_ps', '_mm256_extractf128_si256', '_mm256_extracti128_si256',
-    '_mm256_floor_pd', '_mm256_floor_ps', '_mm256_fmadd_pd', '_mm256_fmadd_ps',
-    '_mm256_fmaddsub_pd', '_mm256_fmaddsub_ps', '_mm256_fmsub_pd', '_mm256_fmsub_ps',
-    '_mm256_fmsubadd_pd', '_mm256_fmsubadd_ps', '_mm256_fnmadd_pd', '_mm256_fnmadd_ps',
-    '_mm256_fnmsub_pd', '_mm256_fnmsub_ps', '_mm256_hadd_epi16', '_mm256_hadd_epi32',
-    '_mm256_hadd_pd', '_mm256_hadd_ps', '_mm256_hsub_epi16', '_mm256_hsub_epi32', '_mm256_hsub_pd',
-    '_mm256_hsub_ps', '_mm256_i32gather_epi32', '_mm256_i32gather_epi64', '_mm256_i32gather_pd',
-    '_mm256_i32gather_ps', '_mm256_i64gather_epi32', '_mm256_i64gather_epi64',
-    '_mm256_i64gather_pd', '_mm256_i64gather_ps', '_mm256_insert_epi16', '_mm256_insert_epi32',
+    '_mm256_addsub_pd', '_mm256_addsub_ps', '_mm256_alignr_epi32', '_mm256_alignr_epi64',
+    '_mm256_alignr_epi8', '_mm256_and_pd', '_mm256_and_ps', '_mm256_and_si256', '_mm256_andnot_pd',
+    '_mm256_andnot_ps', '_mm256_andnot_si256', '_mm256_avg_epu16', '_mm256_avg_epu8',
+    '_mm256_blend_epi16', '_mm256_blend_epi32', '_mm256_blend_pd', '_mm256_blend_ps',
+    '_mm256_blendv_epi8', '_mm256_blendv_pd', '_mm256_blendv_ps', '_mm256_broadcast_sd',
+    '_mm256_broadcast_ss', '_mm256_broadcastb_epi8', '_mm256_broadcastd_epi32',
+    '_mm256_broadcastq_epi64', '_mm256_broadcastsd_pd', '_mm256_broadcastsi128_si256',
+    '_mm256_broadcastss_ps', '_mm256_broadcastw_epi16', '_mm256_bslli_epi128',
+    '_mm256_bsrli_epi128', '_mm256_castpd128_pd256', '_mm256_castpd256_pd128', '_mm256_castpd_ps',
+    '_mm256_castpd_si256', '_mm256_castps128_ps256', '_mm256_castps256_ps128', '_mm256_castps_pd',
+    '_mm256_castps_si256', '_mm256_castsi128_si256', '_mm256_castsi256_pd', '_mm256_castsi256_ps',
+    '_mm256_castsi256_si128', '_mm256_ceil_pd', '_mm256_ceil_ps', '_mm256_clmulepi64_epi128',
+    '_mm256_cmp_epi16_mask', '_mm256_cmp_epi32_mask', '_mm256_cmp_epi64_mask',
+    '_mm256_cmp_epi8_mask', '_mm256_cmp_epu16_mask', '_mm256_cmp_epu32_mask',
+    '_mm256_cmp_epu64_mask', '_mm256_cmp_epu8_mask', '_mm256_cmp_pd', '_mm256_cmp_pd_mask',
+    '_mm256_cmp_ps', '_mm256_cmp_ps_mask', '_mm256_cmpeq_epi16', '_mm256_cmpeq_epi16_mask',
+    '_mm256_cmpeq_epi32', '_mm256_cmpeq_epi32_mask', '_mm256_cmpeq_epi64',
+    '_mm256_cmpeq_epi64_mask', '_mm256_cmpeq_epi8', '_mm256_cmpeq_epi8_mask',
+    '_mm256_cmpeq_epu16_mask', '_mm256_cmpeq_epu32_mask', '_mm256_cmpeq_epu64_mask',
+    '_mm256_cmpeq_epu8_mask', '_mm256_cmpge_epi16_mask', '_mm256_cmpge_epi32_mask',
+    '_mm256_cmpge_epi64_mask', '_mm256_cmpge_epi8_mask', '_mm256_cmpge_epu16_mask',
+    '_mm256_cmpge_epu32_mask', '_mm256_cmpge_epu64_mask', '_mm256_cmpge_epu8_mask',
+    '_mm256_cmpgt_epi16', '_mm256_cmpgt_epi16_mask', '_mm256_cmpgt_epi32',
+    '_mm256_cmpgt_epi32_mask', '_mm256_cmpgt_epi64', '_mm256_cmpgt_epi64_mask', '_mm256_cmpgt_epi8',
+    '_mm256_cmpgt_epi8_mask', '_mm256_cmpgt_epu16_mask', '_mm256_cmpgt_epu32_mask',
+    '_mm256_cmpgt_epu64_mask', '_mm256_cmpgt_epu8_mask', '_mm256_cmple_epi16_mask',
+    '_mm256_cmple_epi32_mask', '_mm256_cmple_epi64_mask', '_mm256_cmple_epi8_mask',
+    '_mm256_cmple_epu16_mask', '_mm256_cmple_epu32_mask', '_mm256_cmple_epu64_mask',
+    '_mm256_cmple_epu8_mask', '_mm256_cmplt_epi16_mask', '_mm256_cmplt_epi32_mask',
+    '_mm256_cmplt_epi64_mask', '_mm256_cmplt_epi8_mask', '_mm256_cmplt_epu16_mask',
+    '_mm256_cmplt_epu32_mask', '_mm256_cmplt_epu64_mask', '_mm256_cmplt_epu8_mask',
+    '_mm256_cmpneq_epi16_mask', '_mm256_cmpneq_epi32_mask', '_mm256_cmpneq_epi64_mask',
+    '_mm256_cmpneq_epi8_mask', '_mm256_cmpneq_epu16_mask', '_mm256_cmpneq_epu32_mask',
+    '_mm256_cmpneq_epu64_mask', '_mm256_cmpneq_epu8_mask', '_mm256_conflict_epi32',
+    '_mm256_conflict_epi64', '_mm256_cvtepi16_epi32', '_mm256_cvtepi16_epi64',
+    '_mm256_cvtepi16_epi8', '_mm256_cvtepi32_epi16', '_mm256_cvtepi32_epi64',
+    '_mm256_cvtepi32_epi8', '_mm256_cvtepi32_pd', '_mm256_cvtepi32_ps', '_mm256_cvtepi64_epi16',
+    '_mm256_cvtepi64_epi32', '_mm256_cvtepi64_epi8', '_mm256_cvtepi64_pd', '_mm256_cvtepi64_ps',
+    '_mm256_cvtepi8_epi16', '_mm256_cvtepi8_epi32', '_mm256_cvtepi8_epi64', '_mm256_cvtepu16_epi32',
+    '_mm256_cvtepu16_epi64', '_mm256_cvtepu32_epi64', '_mm256_cvtepu32_pd', '_mm256_cvtepu32_ps',
+    '_mm256_cvtepu64_pd', '_mm256_cvtepu64_ps', '_mm256_cvtepu8_epi16', '_mm256_cvtepu8_epi32',
+    '_mm256_cvtepu8_epi64', '_mm256_cvtne2ps_pbh', '_mm256_cvtneps_pbh', '_mm256_cvtpd_epi32',
+    '_mm256_cvtpd_epi64', '_mm256_cvtpd_epu32', '_mm256_cvtpd_epu64', '_mm256_cvtpd_ps',
+    '_mm256_cvtph_ps', '_mm256_cvtps_epi32', '_mm256_cvtps_epi64', '_mm256_cvtps_epu32',
+    '_mm256_cvtps_epu64', '_mm256_cvtps_pd', '_mm256_cvtps_ph', '_mm256_cvtsd_f64',
+    '_mm256_cvtsepi16_epi8', '_mm256_cvtsepi32_epi16', '_mm256_cvtsepi32_epi8',
+    '_mm256_cvtsepi64_epi16', '_mm256_cvtsepi64_epi32', '_mm256_cvtsepi64_epi8', '_mm256_cvtss_f32',
+    '_mm256_cvttpd_epi32', '_mm256_cvttpd_epi64', '_mm256_cvttpd_epu32', '_mm256_cvttpd_epu64',
+    '_mm256_cvttps_epi32', '_mm256_cvttps_epi64', '_mm256_cvttps_epu32', '_mm256_cvttps_epu64',
+    '_mm256_cvtusepi16_epi8', '_mm256_cvtusepi32_epi16', '_mm256_cvtusepi32_epi8',
+    '_mm256_cvtusepi64_epi16', '_mm256_cvtusepi64_epi32', '_mm256_cvtusepi64_epi8', '_mm256_div_pd',
+    '_mm256_div_ps', '_mm256_dp_ps', '_mm256_dpbf16_ps', '_mm256_dpbusd_avx_epi32',
+    '_mm256_dpbusd_epi32', '_mm256_dpbusds_avx_epi32', '_mm256_dpbusds_epi32',
+    '_mm256_dpwssd_avx_epi32', '_mm256_dpwssd_epi32', '_mm256_dpwssds_avx_epi32',
+    '_mm256_dpwssds_epi32', '_mm256_extract_epi16', '_mm256_extract_epi32', '_mm256_extract_epi64',
+    '_mm256_extract_epi8', '_mm256_extractf128_pd', '_mm256_extractf128_ps',
+    '_mm256_extractf128_si256', '_mm256_extracti128_si256', '_mm256_floor_pd', '_mm256_floor_ps',
+    '_mm256_fmadd_pd', '_mm256_fmadd_ps', '_mm256_fmaddsub_pd', '_mm256_fmaddsub_ps',
+    '_mm256_fmsub_pd', '_mm256_fmsub_ps', '_mm256_fmsubadd_pd', '_mm256_fmsubadd_ps',
+    '_mm256_fnmadd_pd', '_mm256_fnmadd_ps', '_mm256_fnmsub_pd', '_mm256_fnmsub_ps',
+    '_mm256_hadd_epi16', '_mm256_hadd_epi32', '_mm256_hadd_pd', '_mm256_hadd_ps',
+    '_mm256_hadds_epi16', '_mm256_hsub_epi16', '_mm256_hsub_epi32', '_mm256_hsub_pd',
+    '_mm256_hsub_ps', '_mm256_hsubs_epi16', '_mm256_i32gather_epi32', '_mm256_i32gather_epi64',
+    '_mm256_i32gather_pd', '_mm256_i32gather_ps', '_mm256_i32scatter_epi32',
+    '_mm256_i32scatter_epi64', '_mm256_i32scatter_pd', '_mm256_i32scatter_ps',
+    '_mm256_i64gather_epi32', '_mm256_i64gather_epi64', '_mm256_i64gather_pd',
+    '_mm256_i64gather_ps', '_mm256_i64scatter_epi32', '_mm256_i64scatter_epi64',
+    '_mm256_i64scatter_pd', '_mm256_i64scatter_ps', '_mm256_insert_epi16', '_mm256_insert_epi32',
     '_mm256_insert_epi64', '_mm256_insert_epi8', '_mm256_insertf128_pd', '_mm256_insertf128_ps',
-    '_mm256_insertf128_si256', '_mm256_inserti128_si256', '_mm256_lddqu_si256', '_mm256_load_pd',
-    '_mm256_load_ps', '_mm256_load_si256', '_mm256_loadu_pd', '_mm256_loadu_ps',
-    '_mm256_loadu_si256', '_mm256_madd_epi16', '_mm256_maddubs_epi16',
+    '_mm256_insertf128_si256', '_mm256_inserti128_si256', '_mm256_lddqu_si256', '_mm256_load_epi32',
+    '_mm256_load_epi64', '_mm256_load_pd', '_mm256_load_ps', '_mm256_load_si256',
+    '_mm256_loadu_epi16', '_mm256_loadu_epi32', '_mm256_loadu_epi64', '_mm256_loadu_epi8',
+    '_mm256_loadu_pd', '_mm256_loadu_ps', '_mm256_loadu_si256', '_mm256_lzcnt_epi32',
+    '_mm256_lzcnt_epi64', '_mm256_madd_epi16', '_mm256_maddubs_epi16', '_mm256_mask3_fmadd_pd',
+    '_mm256_mask3_fmadd_ps', '_mm256_mask3_fmaddsub_pd', '_mm256_mask3_fmaddsub_ps',
+    '_mm256_mask3_fmsub_pd', '_mm256_mask3_fmsub_ps', '_mm256_mask3_fmsubadd_pd',
+    '_mm256_mask3_fmsubadd_ps', '_mm256_mask3_fnmadd_pd', '_mm256_mask3_fnmadd_ps',
+    '_mm256_mask3_fnmsub_pd', '_mm256_mask3_fnmsub_ps', '_mm256_mask_abs_epi16',
+    '_mm256_mask_abs_epi32', '_mm256_mask_abs_epi64', '_mm256_mask_abs_epi8',
+    '_mm256_mask_add_epi16', '_mm256_mask_add_epi32', '_mm256_mask_add_epi64',
+    '_mm256_mask_add_epi8', '_mm256_mask_add_pd', '_mm256_mask_add_ps', '_mm256_mask_adds_epi16',
+    '_mm256_mask_adds_epi8', '_mm256_mask_adds_epu16', '_mm256_mask_adds_epu8',
+    '_mm256_mask_alignr_epi32', '_mm256_mask_alignr_epi64', '_mm256_mask_alignr_epi8',
+    '_mm256_mask_and_epi32', '_mm256_mask_and_epi64', '_mm256_mask_and_pd', '_mm256_mask_and_ps',
+    '_mm256_mask_andnot_epi32', '_mm256_mask_andnot_epi64', '_mm256_mask_andnot_pd',
+    '_mm256_mask_andnot_ps', '_mm256_mask_avg_epu16', '_mm256_mask_avg_epu8',
+    '_mm256_mask_blend_epi16', '_mm256_mask_blend_epi32', '_mm256_mask_blend_epi64',
+    '_mm256_mask_blend_epi8', '_mm256_mask_blend_pd', '_mm256_mask_blend_ps',
+    '_mm256_mask_broadcastb_epi8', '_mm256_mask_broadcastd_epi32', '_mm256_mask_broadcastq_epi64',
+    '_mm256_mask_broadcastsd_pd', '_mm256_mask_broadcastss_ps', '_mm256_mask_broadcastw_epi16',
+    '_mm256_mask_cmp_epi16_mask', '_mm256_mask_cmp_epi32_mask', '_mm256_mask_cmp_epi64_mask',
+    '_mm256_mask_cmp_epi8_mask', '_mm256_mask_cmp_epu16_mask', '_mm256_mask_cmp_epu32_mask',
+    '_mm256_mask_cmp_epu64_mask', '_mm256_mask_cmp_epu8_mask', '_mm256_mask_cmp_pd_mask',
+    '_mm256_mask_cmp_ps_mask', '_mm256_mask_cmpeq_epi16_mask', '_mm256_mask_cmpeq_epi32_mask',
+    '_mm256_mask_cmpeq_epi64_mask', '_mm256_mask_cmpeq_epi8_mask', '_mm256_mask_cmpeq_epu16_mask',
+    '_mm256_mask_cmpeq_epu32_mask', '_mm256_mask_cmpeq_epu64_mask', '_mm256_mask_cmpeq_epu8_mask',
+    '_mm256_mask_cmpge_epi16_mask', '_mm256_mask_cmpge_epi32_mask', '_mm256_mask_cmpge_epi64_mask',
+    '_mm256_mask_cmpge_epi8_mask', '_mm256_mask_cmpge_epu16_mask', '_mm256_mask_cmpge_epu32_mask',
+    '_mm256_mask_cmpge_epu64_mask', '_mm256_mask_cmpge_epu8_mask', '_mm256_mask_cmpgt_epi16_mask',
+    '_mm256_mask_cmpgt_epi32_mask', '_mm256_mask_cmpgt_epi64_mask', '_mm256_mask_cmpgt_epi8_mask',
+    '_mm256_mask_cmpgt_epu16_mask', '_mm256_mask_cmpgt_epu32_mask', '_mm256_mask_cmpgt_epu64_mask',
+    '_mm256_mask_cmpgt_epu8_mask', '_mm256_mask_cmple_epi16_mask', '_mm256_mask_cmple_epi32_mask',
+    '_mm256_mask_cmple_epi64_mask', '_mm256_mask_cmple_epi8_mask', '_mm256_mask_cmple_epu16_mask',
+    '_mm256_mask_cmple_epu32_mask', '_mm256_mask_cmple_epu64_mask', '_mm256_mask_cmple_epu8_mask',
+    '_mm256_mask_cmplt_epi16_mask', '_mm256_mask_cmplt_epi32_mask', '_mm256_mask_cmplt_epi64_mask',
+    '_mm256_mask_cmplt_epi8_mask', '_mm256_mask_cmplt_epu16_mask', '_mm256_mask_cmplt_epu32_mask',
+    '_mm256_mask_cmplt_epu64_mask', '_mm256_mask_cmplt_epu8_mask', '_mm256_mask_cmpneq_epi16_mask',
+    '_mm256_mask_cmpneq_epi32_mask', '_mm256_mask_cmpneq_epi64_mask',
+    '_mm256_mask_cmpneq_epi8_mask', '_mm256_mask_cmpneq_epu16_mask',
+    '_mm256_mask_cmpneq_epu32_mask', '_mm256_mask_cmpneq_epu64_mask',
+    '_mm256_mask_cmpneq_epu8_mask', '_mm256_mask_compress_epi16', '_mm256_mask_compress_epi32',
+    '_mm256_mask_compress_epi64', '_mm256_mask_compress_epi8', '_mm256_mask_compress_pd',
+    '_mm256_mask_compress_ps', '_mm256_mask_compressstoreu_epi16',
+    '_mm256_mask_compressstoreu_epi32', '_mm256_mask_compressstoreu_epi64',
+    '_mm256_mask_compressstoreu_epi8', '_mm256_mask_compressstoreu_pd',
+    '_mm256_mask_compressstoreu_ps', '_mm256_mask_conflict_epi32', '_mm256_mask_conflict_epi64',
+    '_mm256_mask_cvtepi16_epi32', '_mm256_mask_cvtepi16_epi64', '_mm256_mask_cvtepi16_epi8',
+    '_mm256_mask_cvtepi16_storeu_epi8', '_mm256_mask_cvtepi32_epi16', '_mm256_mask_cvtepi32_epi64',
+    '_mm256_mask_cvtepi32_epi8', '_mm256_mask_cvtepi32_pd', '_mm256_mask_cvtepi32_ps',
+    '_mm256_mask_cvtepi32_storeu_epi16', '_mm256_mask_cvtepi32_storeu_epi8',
+    '_mm256_mask_cvtepi64_epi16', '_mm256_mask_cvtepi64_epi32', '_mm256_mask_cvtepi64_epi8',
+    '_mm256_mask_cvtepi64_pd', '_mm256_mask_cvtepi64_ps', '_mm256_mask_cvtepi64_storeu_epi16',
+    '_mm256_mask_cvtepi64_storeu_epi32', '_mm256_mask_cvtepi64_storeu_epi8',
+    '_mm256_mask_cvtepi8_epi16', '_mm256_mask_cvtepi8_epi32', '_mm256_mask_cvtepi8_epi64',
+    '_mm256_mask_cvtepu16_epi32', '_mm256_mask_cvtepu16_epi64', '_mm256_mask_cvtepu32_epi64',
+    '_mm256_mask_cvtepu32_pd', '_mm256_mask_cvtepu32_ps', '_mm256_mask_cvtepu64_pd',
+    '_mm256_mask_cvtepu64_ps', '_mm256_mask_cvtepu8_epi16', '_mm256_mask_cvtepu8_epi32',
+    '_mm256_mask_cvtepu8_epi64', '_mm256_mask_cvtne2ps_pbh', '_mm256_mask_cvtneps_pbh',
+    '_mm256_mask_cvtpd_epi32', '_mm256_mask_cvtpd_epi64', '_mm256_mask_cvtpd_epu32',
+    '_mm256_mask_cvtpd_epu64', '_mm256_mask_cvtpd_ps', '_mm256_mask_cvtph_ps',
+    '_mm256_mask_cvtps_epi32', '_mm256_mask_cvtps_epi64', '_mm256_mask_cvtps_epu32',
+    '_mm256_mask_cvtps_epu64', '_mm256_mask_cvtps_pd', '_mm256_mask_cvtps_ph',
+    '_mm256_mask_cvtsepi16_epi8', '_mm256_mask_cvtsepi16_storeu_epi8',
+    '_mm256_mask_cvtsepi32_epi16', '_mm256_mask_cvtsepi32_epi8',
+    '_mm256_mask_cvtsepi32_storeu_epi16', '_mm256_mask_cvtsepi32_storeu_epi8',
+    '_mm256_mask_cvtsepi64_epi16', '_mm256_mask_cvtsepi64_epi32', '_mm256_mask_cvtsepi64_epi8',
+    '_mm256_mask_cvtsepi64_storeu_epi16', '_mm256_mask_cvtsepi64_storeu_epi32',
+    '_mm256_mask_cvtsepi64_storeu_epi8', '_mm256_mask_cvttpd_epi32', '_mm256_mask_cvttpd_epi64',
+    '_mm256_mask_cvttpd_epu32', '_mm256_mask_cvttpd_epu64', '_mm256_mask_cvttps_epi32',
+    '_mm256_mask_cvttps_epi64', '_mm256_mask_cvttps_epu32', '_mm256_mask_cvttps_epu64',
+    '_mm256_mask_cvtusepi16_epi8', '_mm256_mask_cvtusepi16_storeu_epi8',
+    '_mm256_mask_cvtusepi32_epi16', '_mm256_mask_cvtusepi32_epi8',
+    '_mm256_mask_cvtusepi32_storeu_epi16', '_mm256_mask_cvtusepi32_storeu_epi8',
+    '_mm256_mask_cvtusepi64_epi16', '_mm256_mask_cvtusepi64_epi32', '_mm256_mask_cvtusepi64_epi8',
+    '_mm256_mask_cvtusepi64_storeu_epi16', '_mm256_mask_cvtusepi64_storeu_epi32',
+    '_mm256_mask_cvtusepi64_storeu_epi8', '_mm256_mask_div_pd', '_mm256_mask_div_ps',
+    '_mm256_mask_dpbf16_ps', '_mm256_mask_dpbusd_epi32', '_mm256_mask_dpbusds_epi32',
+    '_mm256_mask_dpwssd_epi32', '_mm256_mask_dpwssds_epi32', '_mm256_mask_expand_epi16',
+    '_mm256_mask_expand_epi32', '_mm256_mask_expand_epi64', '_mm256_mask_expand_epi8',
+    '_mm256_mask_expand_pd', '_mm256_mask_expand_ps', '_mm256_mask_expandloadu_epi16',
+    '_mm256_mask_expandloadu_epi32', '_mm256_mask_expandloadu_epi64',
+    '_mm256_mask_expandloadu_epi8', '_mm256_mask_expandloadu_pd', '_mm256_mask_expandloadu_ps',
+    '_mm256_mask_fmadd_pd', '_mm256_mask_fmadd_ps', '_mm256_mask_fmaddsub_pd',
+    '_mm256_mask_fmaddsub_ps', '_mm256_mask_fmsub_pd', '_mm256_mask_fmsub_ps',
+    '_mm256_mask_fmsubadd_pd', '_mm256_mask_fmsubadd_ps', '_mm256_mask_fnmadd_pd',
+    '_mm256_mask_fnmadd_ps', '_mm256_mask_fnmsub_pd', '_mm256_mask_fnmsub_ps',
     '_mm256_mask_i32gather_epi32', '_mm256_mask_i32gather_epi64', '_mm256_mask_i32gather_pd',
-    '_mm256_mask_i32gather_ps', '_mm256_mask_i64gather_epi32', '_mm256_mask_i64gather_epi64',
-    '_mm256_mask_i64gather_pd', '_mm256_mask_i64gather_ps', '_mm256_maskload_epi32',
-    '_mm256_maskload_epi64', '_mm256_maskload_pd', '_mm256_maskload_ps', '_mm256_maskstore_epi32',
-    '_mm256_maskstore_epi64', '_mm256_maskstore_pd', '_mm256_maskstore_ps', '_mm256_max_epi16',
-    '_mm256_max_epi32', '_mm256_max_epi8', '_mm256_max_epu16', '_mm256_max_epu32',
+    '_mm256_mask_i32gather_ps', '_mm256_mask_i32scatter_epi32', '_mm256_mask_i32scatter_epi64',
+    '_mm256_mask_i32scatter_pd', '_mm256_mask_i32scatter_ps', '_mm256_mask_i64gather_epi32',
+    '_mm256_mask_i64gather_epi64', '_mm256_mask_i64gather_pd', '_mm256_mask_i64gather_ps',
+    '_mm256_mask_i64scatter_epi32', '_mm256_mask_i64scatter_epi64', '_mm256_mask_i64scatter_pd',
+    '_mm256_mask_i64scatter_ps', '_mm256_mask_load_epi32', '_mm256_mask_load_epi64',
+    '_mm256_mask_load_pd', '_mm256_mask_load_ps', '_mm256_mask_loadu_epi16',
+    '_mm256_mask_loadu_epi32', '_mm256_mask_loadu_epi64', '_mm256_mask_loadu_epi8',
+    '_mm256_mask_loadu_pd', '_mm256_mask_loadu_ps', '_mm256_mask_lzcnt_epi32',
+    '_mm256_mask_lzcnt_epi64', '_mm256_mask_madd_epi16', '_mm256_mask_maddubs_epi16',
+    '_mm256_mask_max_epi16', '_mm256_mask_max_epi32', '_mm256_mask_max_epi64',
+    '_mm256_mask_max_epi8', '_mm256_mask_max_epu16', '_mm256_mask_max_epu32',
+    '_mm256_mask_max_epu64', '_mm256_mask_max_epu8', '_mm256_mask_max_pd', '_mm256_mask_max_ps',
+    '_mm256_mask_min_epi16', '_mm256_mask_min_epi32', '_mm256_mask_min_epi64',
+    '_mm256_mask_min_epi8', '_mm256_mask_min_epu16', '_mm256_mask_min_epu32',
+    '_mm256_mask_min_epu64', '_mm256_mask_min_epu8', '_mm256_mask_min_pd', '_mm256_mask_min_ps',
+    '_mm256_mask_mov_epi16', '_mm256_mask_mov_epi32', '_mm256_mask_mov_epi64',
+    '_mm256_mask_mov_epi8', '_mm256_mask_mov_pd', '_mm256_mask_mov_ps', '_mm256_mask_movedup_pd',
+    '_mm256_mask_movehdup_ps', '_mm256_mask_moveldup_ps', '_mm256_mask_mul_epi32',
+    '_mm256_mask_mul_epu32', '_mm256_mask_mul_pd', '_mm256_mask_mul_ps', '_mm256_mask_mulhi_epi16',
+    '_mm256_mask_mulhi_epu16', '_mm256_mask_mulhrs_epi16', '_mm256_mask_mullo_epi16',
+    '_mm256_mask_mullo_epi32', '_mm256_mask_mullo_epi64', '_mm256_mask_multishift_epi64_epi8',
+    '_mm256_mask_or_epi32', '_mm256_mask_or_epi64', '_mm256_mask_or_pd', '_mm256_mask_or_ps',
+    '_mm256_mask_packs_epi16', '_mm256_mask_packs_epi32', '_mm256_mask_packus_epi16',
+    '_mm256_mask_packus_epi32', '_mm256_mask_permute_pd', '_mm256_mask_permute_ps',
+    '_mm256_mask_permutevar_pd', '_mm256_mask_permutevar_ps', '_mm256_mask_permutex2var_epi16',
+    '_mm256_mask_permutex2var_epi32', '_mm256_mask_permutex2var_epi64',
+    '_mm256_mask_permutex2var_epi8', '_mm256_mask_permutex2var_pd', '_mm256_mask_permutex2var_ps',
+    '_mm256_mask_permutex_epi64', '_mm256_mask_permutex_pd', '_mm256_mask_permutexvar_epi16',
+    '_mm256_mask_permutexvar_epi32', '_mm256_mask_permutexvar_epi64',
+    '_mm256_mask_permutexvar_epi8', '_mm256_mask_permutexvar_pd', '_mm256_mask_permutexvar_ps',
+    '_mm256_mask_popcnt_epi16', '_mm256_mask_popcnt_epi32', '_mm256_mask_popcnt_epi64',
+    '_mm256_mask_popcnt_epi8', '_mm256_mask_rol_epi32', '_mm256_mask_rol_epi64',
+    '_mm256_mask_rolv_epi32', '_mm256_mask_rolv_epi64', '_mm256_mask_ror_epi32',
+    '_mm256_mask_ror_epi64', '_mm256_mask_rorv_epi32', '_mm256_mask_rorv_epi64',
+    '_mm256_mask_roundscale_pd', '_mm256_mask_roundscale_ps', '_mm256_mask_set1_epi16',
+    '_mm256_mask_set1_epi32', '_mm256_mask_set1_epi64', '_mm256_mask_set1_epi8',
+    '_mm256_mask_shldi_epi16', '_mm256_mask_shldi_epi32', '_mm256_mask_shldi_epi64',
+    '_mm256_mask_shldv_epi16', '_mm256_mask_shldv_epi32', '_mm256_mask_shldv_epi64',
+    '_mm256_mask_shrdi_epi16', '_mm256_mask_shrdi_epi32', '_mm256_mask_shrdi_epi64',
+    '_mm256_mask_shrdv_epi16', '_mm256_mask_shrdv_epi32', '_mm256_mask_shrdv_epi64',
+    '_mm256_mask_shuffle_epi32', '_mm256_mask_shuffle_epi8', '_mm256_mask_shuffle_pd',
+    '_mm256_mask_shuffle_ps', '_mm256_mask_shufflehi_epi16', '_mm256_mask_shufflelo_epi16',
+    '_mm256_mask_sll_epi16', '_mm256_mask_sll_epi32', '_mm256_mask_sll_epi64',
+    '_mm256_mask_slli_epi16', '_mm256_mask_slli_epi32', '_mm256_mask_slli_epi64',
+    '_mm256_mask_sllv_epi16', '_mm256_mask_sllv_epi32', '_mm256_mask_sllv_epi64',
+    '_mm256_mask_sqrt_pd', '_mm256_mask_sqrt_ps', '_mm256_mask_sra_epi16', '_mm256_mask_sra_epi32',
+    '_mm256_mask_sra_epi64', '_mm256_mask_srai_epi16', '_mm256_mask_srai_epi32',
+    '_mm256_mask_srai_epi64', '_mm256_mask_srav_epi16', '_mm256_mask_srav_epi32',
+    '_mm256_mask_srav_epi64', '_mm256_mask_srl_epi16', '_mm256_mask_srl_epi32',
+    '_mm256_mask_srl_epi64', '_mm256_mask_srli_epi16', '_mm256_mask_srli_epi32',
+    '_mm256_mask_srli_epi64', '_mm256_mask_srlv_epi16', '_mm256_mask_srlv_epi32',
+    '_mm256_mask_srlv_epi64', '_mm256_mask_store_epi32', '_mm256_mask_store_epi64',
+    '_mm256_mask_store_pd', '_mm256_mask_store_ps', '_mm256_mask_storeu_epi16',
+    '_mm256_mask_storeu_epi32', '_mm256_mask_storeu_epi64', '_mm256_mask_storeu_epi8',
+    '_mm256_mask_storeu_pd', '_mm256_mask_storeu_ps', '_mm256_mask_sub_epi16',
+    '_mm256_mask_sub_epi32', '_mm256_mask_sub_epi64', '_mm256_mask_sub_epi8', '_mm256_mask_sub_pd',
+    '_mm256_mask_sub_ps', '_mm256_mask_subs_epi16', '_mm256_mask_subs_epi8',
+    '_mm256_mask_subs_epu16', '_mm256_mask_subs_epu8', '_mm256_mask_ternarylogic_epi32',
+    '_mm256_mask_ternarylogic_epi64', '_mm256_mask_test_epi16_mask', '_mm256_mask_test_epi32_mask',
+    '_mm256_mask_test_epi64_mask', '_mm256_mask_test_epi8_mask', '_mm256_mask_testn_epi16_mask',
+    '_mm256_mask_testn_epi32_mask', '_mm256_mask_testn_epi64_mask', '_mm256_mask_testn_epi8_mask',
+    '_mm256_mask_unpackhi_epi16', '_mm256_mask_unpackhi_epi32', '_mm256_mask_unpackhi_epi64',
+    '_mm256_mask_unpackhi_epi8', '_mm256_mask_unpackhi_pd', '_mm256_mask_unpackhi_ps',
+    '_mm256_mask_unpacklo_epi16', '_mm256_mask_unpacklo_epi32', '_mm256_mask_unpacklo_epi64',
+    '_mm256_mask_unpacklo_epi8', '_mm256_mask_unpacklo_pd', '_mm256_mask_unpacklo_ps',
+    '_mm256_mask_xor_epi32', '_mm256_mask_xor_epi64', '_mm256_mask_xor_pd', '_mm256_mask_xor_ps',
+    '_mm256_maskload_epi32', '_mm256_maskload_epi64', '_mm256_maskload_pd', '_mm256_maskload_ps',
+    '_mm256_maskstore_epi32', '_mm256_maskstore_epi64', '_mm256_maskstore_pd',
+    '_mm256_maskstore_ps', '_mm256_maskz_abs_epi16', '_mm256_maskz_abs_epi32',
+    '_mm256_maskz_abs_epi64', '_mm256_maskz_abs_epi8', '_mm256_maskz_add_epi16',
+    '_mm256_maskz_add_epi32', '_mm256_maskz_add_epi64', '_mm256_maskz_add_epi8',
+    '_mm256_maskz_add_pd', '_mm256_maskz_add_ps', '_mm256_maskz_adds_epi16',
+    '_mm256_maskz_adds_epi8', '_mm256_maskz_adds_epu16', '_mm256_maskz_adds_epu8',
+    '_mm256_maskz_alignr_epi32', '_mm256_maskz_alignr_epi64', '_mm256_maskz_alignr_epi8',
+    '_mm256_maskz_and_epi32', '_mm256_maskz_and_epi64', '_mm256_maskz_and_pd',
+    '_mm256_maskz_and_ps', '_mm256_maskz_andnot_epi32', '_mm256_maskz_andnot_epi64',
+    '_mm256_maskz_andnot_pd', '_mm256_maskz_andnot_ps', '_mm256_maskz_avg_epu16',
+    '_mm256_maskz_avg_epu8', '_mm256_maskz_broadcastb_epi8', '_mm256_maskz_broadcastd_epi32',
+    '_mm256_maskz_broadcastq_epi64', '_mm256_maskz_broadcastsd_pd', '_mm256_maskz_broadcastss_ps',
+    '_mm256_maskz_broadcastw_epi16', '_mm256_maskz_compress_epi16', '_mm256_maskz_compress_epi32',
+    '_mm256_maskz_compress_epi64', '_mm256_maskz_compress_epi8', '_mm256_maskz_compress_pd',
+    '_mm256_maskz_compress_ps', '_mm256_maskz_conflict_epi32', '_mm256_maskz_conflict_epi64',
+    '_mm256_maskz_cvtepi16_epi32', '_mm256_maskz_cvtepi16_epi64', '_mm256_maskz_cvtepi16_epi8',
+    '_mm256_maskz_cvtepi32_epi16', '_mm256_maskz_cvtepi32_epi64', '_mm256_maskz_cvtepi32_epi8',
+    '_mm256_maskz_cvtepi32_pd', '_mm256_maskz_cvtepi32_ps', '_mm256_maskz_cvtepi64_epi16',
+    '_mm256_maskz_cvtepi64_epi32', '_mm256_maskz_cvtepi64_epi8', '_mm256_maskz_cvtepi64_pd',
+    '_mm256_maskz_cvtepi64_ps', '_mm256_maskz_cvtepi8_epi16', '_mm256_maskz_cvtepi8_epi32',
+    '_mm256_maskz_cvtepi8_epi64', '_mm256_maskz_cvtepu16_epi32', '_mm256_maskz_cvtepu16_epi64',
+    '_mm256_maskz_cvtepu32_epi64', '_mm256_maskz_cvtepu32_pd', '_mm256_maskz_cvtepu32_ps',
+    '_mm256_maskz_cvtepu64_pd', '_mm256_maskz_cvtepu64_ps', '_mm256_maskz_cvtepu8_epi16',
+    '_mm256_maskz_cvtepu8_epi32', '_mm256_maskz_cvtepu8_epi64', '_mm256_maskz_cvtne2ps_pbh',
+    '_mm256_maskz_cvtneps_pbh', '_mm256_maskz_cvtpd_epi32', '_mm256_maskz_cvtpd_epi64',
+    '_mm256_maskz_cvtpd_epu32', '_mm256_maskz_cvtpd_epu64', '_mm256_maskz_cvtpd_ps',
+    '_mm256_maskz_cvtph_ps', '_mm256_maskz_cvtps_epi32', '_mm256_maskz_cvtps_epi64',
+    '_mm256_maskz_cvtps_epu32', '_mm256_maskz_cvtps_epu64', '_mm256_maskz_cvtps_pd',
+    '_mm256_maskz_cvtps_ph', '_mm256_maskz_cvtsepi16_epi8', '_mm256_maskz_cvtsepi32_epi16',
+    '_mm256_maskz_cvtsepi32_epi8', '_mm256_maskz_cvtsepi64_epi16', '_mm256_maskz_cvtsepi64_epi32',
+    '_mm256_maskz_cvtsepi64_epi8', '_mm256_maskz_cvttpd_epi32', '_mm256_maskz_cvttpd_epi64',
+    '_mm256_maskz_cvttpd_epu32', '_mm256_maskz_cvttpd_epu64', '_mm256_maskz_cvttps_epi32',
+    '_mm256_maskz_cvttps_epi64', '_mm256_maskz_cvttps_epu32', '_mm256_maskz_cvttps_epu64',
+    '_mm256_maskz_cvtusepi16_epi8', '_mm256_maskz_cvtusepi32_epi16', '_mm256_maskz_cvtusepi32_epi8',
+    '_mm256_maskz_cvtusepi64_epi16', '_mm256_maskz_cvtusepi64_epi32',
+    '_mm256_maskz_cvtusepi64_epi8', '_mm256_maskz_div_pd', '_mm256_maskz_div_ps',
+    '_mm256_maskz_dpbf16_ps', '_mm256_maskz_dpbusd_epi32', '_mm256_maskz_dpbusds_epi32',
+    '_mm256_maskz_dpwssd_epi32', '_mm256_maskz_dpwssds_epi32', '_mm256_maskz_expand_epi16',
+    '_mm256_maskz_expand_epi32', '_mm256_maskz_expand_epi64', '_mm256_maskz_expand_epi8',
+    '_mm256_maskz_expand_pd', '_mm256_maskz_expand_ps', '_mm256_maskz_expandloadu_epi16',
+    '_mm256_maskz_expandloadu_epi32', '_mm256_maskz_expandloadu_epi64',
+    '_mm256_maskz_expandloadu_epi8', '_mm256_maskz_expandloadu_pd', '_mm256_maskz_expandloadu_ps',
+    '_mm256_maskz_fmadd_pd', '_mm256_maskz_fmadd_ps', '_mm256_maskz_fmaddsub_pd',
+    '_mm256_maskz_fmaddsub_ps', '_mm256_maskz_fmsub_pd', '_mm256_maskz_fmsub_ps',
+    '_mm256_maskz_fmsubadd_pd', '_mm256_maskz_fmsubadd_ps', '_mm256_maskz_fnmadd_pd',
+    '_mm256_maskz_fnmadd_ps', '_mm256_maskz_fnmsub_pd', '_mm256_maskz_fnmsub_ps',
+    '_mm256_maskz_load_epi32', '_mm256_maskz_load_epi64', '_mm256_maskz_load_pd',
+    '_mm256_maskz_load_ps', '_mm256_maskz_loadu_epi16', '_mm256_maskz_loadu_epi32',
+    '_mm256_maskz_loadu_epi64', '_mm256_maskz_loadu_epi8', '_mm256_maskz_loadu_pd',
+    '_mm256_maskz_loadu_ps', '_mm256_maskz_lzcnt_epi32', '_mm256_maskz_lzcnt_epi64',
+    '_mm256_maskz_madd_epi16', '_mm256_maskz_maddubs_epi16', '_mm256_maskz_max_epi16',
+    '_mm256_maskz_max_epi32', '_mm256_maskz_max_epi64', '_mm256_maskz_max_epi8',
+    '_mm256_maskz_max_epu16', '_mm256_maskz_max_epu32', '_mm256_maskz_max_epu64',
+    '_mm256_maskz_max_epu8', '_mm256_maskz_max_pd', '_mm256_maskz_max_ps', '_mm256_maskz_min_epi16',
+    '_mm256_maskz_min_epi32', '_mm256_maskz_min_epi64', '_mm256_maskz_min_epi8',
+    '_mm256_maskz_min_epu16', '_mm256_maskz_min_epu32', '_mm256_maskz_min_epu64',
+    '_mm256_maskz_min_epu8', '_mm256_maskz_min_pd', '_mm256_maskz_min_ps', '_mm256_maskz_mov_epi16',
+    '_mm256_maskz_mov_epi32', '_mm256_maskz_mov_epi64', '_mm256_maskz_mov_epi8',
+    '_mm256_maskz_mov_pd', '_mm256_maskz_mov_ps', '_mm256_maskz_movedup_pd',
+    '_mm256_maskz_movehdup_ps', '_mm256_maskz_moveldup_ps', '_mm256_maskz_mul_epi32',
+    '_mm256_maskz_mul_epu32', '_mm256_maskz_mul_pd', '_mm256_maskz_mul_ps',
+    '_mm256_maskz_mulhi_epi16', '_mm256_maskz_mulhi_epu16', '_mm256_maskz_mulhrs_epi16',
+    '_mm256_maskz_mullo_epi16', '_mm256_maskz_mullo_epi32', '_mm256_maskz_mullo_epi64',
+    '_mm256_maskz_multishift_epi64_epi8', '_mm256_maskz_or_epi32', '_mm256_maskz_or_epi64',
+    '_mm256_maskz_or_pd', '_mm256_maskz_or_ps', '_mm256_maskz_packs_epi16',
+    '_mm256_maskz_packs_epi32', '_mm256_maskz_packus_epi16', '_mm256_maskz_packus_epi32',
+    '_mm256_maskz_permute_pd', '_mm256_maskz_permute_ps', '_mm256_maskz_permutevar_pd',
+    '_mm256_maskz_permutevar_ps', '_mm256_maskz_permutex2var_epi16',
+    '_mm256_maskz_permutex2var_epi32', '_mm256_maskz_permutex2var_epi64',
+    '_mm256_maskz_permutex2var_epi8', '_mm256_maskz_permutex2var_pd',
+    '_mm256_maskz_permutex2var_ps', '_mm256_maskz_permutex_epi64', '_mm256_maskz_permutex_pd',
+    '_mm256_maskz_permutexvar_epi16', '_mm256_maskz_permutexvar_epi32',
+    '_mm256_maskz_permutexvar_epi64', '_mm256_maskz_permutexvar_epi8',
+    '_mm256_maskz_permutexvar_pd', '_mm256_maskz_permutexvar_ps', '_mm256_maskz_popcnt_epi16',
+    '_mm256_maskz_popcnt_epi32', '_mm256_maskz_popcnt_epi64', '_mm256_maskz_popcnt_epi8',
+    '_mm256_maskz_rol_epi32', '_mm256_maskz_rol_epi64', '_mm256_maskz_rolv_epi32',
+    '_mm256_maskz_rolv_epi64', '_mm256_maskz_ror_epi32', '_mm256_maskz_ror_epi64',
+    '_mm256_maskz_rorv_epi32', '_mm256_maskz_rorv_epi64', '_mm256_maskz_roundscale_pd',
+    '_mm256_maskz_roundscale_ps', '_mm256_maskz_set1_epi16', '_mm256_maskz_set1_epi32',
+    '_mm256_maskz_set1_epi64', '_mm256_maskz_set1_epi8', '_mm256_maskz_shldi_epi16',
+    '_mm256_maskz_shldi_epi32', '_mm256_maskz_shldi_epi64', '_mm256_maskz_shldv_epi16',
+    '_mm256_maskz_shldv_epi32', '_mm256_maskz_shldv_epi64', '_mm256_maskz_shrdi_epi16',
+    '_mm256_maskz_shrdi_epi32', '_mm256_maskz_shrdi_epi64', '_mm256_maskz_shrdv_epi16',
+    '_mm256_maskz_shrdv_epi32', '_mm256_maskz_shrdv_epi64', '_mm256_maskz_shuffle_epi32',
+    '_mm256_maskz_shuffle_epi8', '_mm256_maskz_shuffle_pd', '_mm256_maskz_shuffle_ps',
+    '_mm256_maskz_shufflehi_epi16', '_mm256_maskz_shufflelo_epi16', '_mm256_maskz_sll_epi16',
+    '_mm256_maskz_sll_epi32', '_mm256_maskz_sll_epi64', '_mm256_maskz_slli_epi16',
+    '_mm256_maskz_slli_epi32', '_mm256_maskz_slli_epi64', '_mm256_maskz_sllv_epi16',
+    '_mm256_maskz_sllv_epi32', '_mm256_maskz_sllv_epi64', '_mm256_maskz_sqrt_pd',
+    '_mm256_maskz_sqrt_ps', '_mm256_maskz_sra_epi16', '_mm256_maskz_sra_epi32',
+    '_mm256_maskz_sra_epi64', '_mm256_maskz_srai_epi16', '_mm256_maskz_srai_epi32',
+    '_mm256_maskz_srai_epi64', '_mm256_maskz_srav_epi16', '_mm256_maskz_srav_epi32',
+    '_mm256_maskz_srav_epi64', '_mm256_maskz_srl_epi16', '_mm256_maskz_srl_epi32',
+    '_mm256_maskz_srl_epi64', '_mm256_maskz_srli_epi16', '_mm256_maskz_srli_epi32',
+    '_mm256_maskz_srli_epi64', '_mm256_maskz_srlv_epi16', '_mm256_maskz_srlv_epi32',
+    '_mm256_maskz_srlv_epi64', '_mm256_maskz_sub_epi16', '_mm256_maskz_sub_epi32',
+    '_mm256_maskz_sub_epi64', '_mm256_maskz_sub_epi8', '_mm256_maskz_sub_pd', '_mm256_maskz_sub_ps',
+    '_mm256_maskz_subs_epi16', '_mm256_maskz_subs_epi8', '_mm256_maskz_subs_epu16',
+    '_mm256_maskz_subs_epu8', '_mm256_maskz_ternarylogic_epi32', '_mm256_maskz_ternarylogic_epi64',
+    '_mm256_maskz_unpackhi_epi16', '_mm256_maskz_unpackhi_epi32', '_mm256_maskz_unpackhi_epi64',
+    '_mm256_maskz_unpackhi_epi8', '_mm256_maskz_unpackhi_pd', '_mm256_maskz_unpackhi_ps',
+    '_mm256_maskz_unpacklo_epi16', '_mm256_maskz_unpacklo_epi32', '_mm256_maskz_unpacklo_epi64',
+    '_mm256_maskz_unpacklo_epi8', '_mm256_maskz_unpacklo_pd', '_mm256_maskz_unpacklo_ps',
+    '_mm256_maskz_xor_epi32', '_mm256_maskz_xor_epi64', '_mm256_maskz_xor_pd',
+    '_mm256_maskz_xor_ps', '_mm256_max_epi16', '_mm256_max_epi32', '_mm256_max_epi64',
+    '_mm256_max_epi8', '_mm256_max_epu16', '_mm256_max_epu32', '_mm256_max_epu64',
     '_mm256_max_epu8', '_mm256_max_pd', '_mm256_max_ps', '_mm256_min_epi16', '_mm256_min_epi32',
-    '_mm256_min_epi8', '_mm256_min_epu16', '_mm256_min_epu32', '_mm256_min_epu8', '_mm256_min_pd',
-    '_mm256_min_ps', '_mm256_movedup_pd', '_mm256_movehdup_ps', '_mm256_moveldup_ps',
-    '_mm256_movemask_epi8', '_mm256_movemask_pd', '_mm256_movemask_ps', '_mm256_mul_epi32',
-    '_mm256_mul_epu32', '_mm256_mul_pd', '_mm256_mul_ps', '_mm256_mulhi_epi16',
-    '_mm256_mulhi_epu16', '_mm256_mulhrs_epi16', '_mm256_mullo_epi16', '_mm256_mullo_epi32',
-    '_mm256_or_pd', '_mm256_or_ps', '_mm256_or_si256', '_mm256_packs_epi16', '_mm256_packs_epi32',
-    '_mm256_packus_epi16', '_mm256_packus_epi32', '_mm256_permute2f128_pd',
-    '_mm256_permute2f128_ps', '_mm256_permute2f128_si256', '_mm256_permute2x128_si256',
-    '_mm256_permute4x64_epi64', '_mm256_permute4x64_pd', '_mm256_permute_pd', '_mm256_permute_ps',
-    '_mm256_permutevar8x32_epi32', '_mm256_permutevar8x32_ps', '_mm256_permutevar_pd',
-    '_mm256_permutevar_ps', '_mm256_round_pd', '_mm256_round_ps', '_mm256_sad_epu8',
-    '_mm256_set1_epi16', '_mm256_set1_epi32', '_mm256_set1_epi64x', '_mm256_set1_epi8',
-    '_mm256_set1_pd', '_mm256_set1_ps', '_mm256_set_epi16', '_mm256_set_epi32', '_mm256_set_epi64x',
+    '_mm256_min_epi64', '_mm256_min_epi8', '_mm256_min_epu16', '_mm256_min_epu32',
+    '_mm256_min_epu64', '_mm256_min_epu8', '_mm256_min_pd', '_mm256_min_ps',
+    '_mm256_mmask_i32gather_epi32', '_mm256_mmask_i32gather_epi64', '_mm256_mmask_i32gather_pd',
+    '_mm256_mmask_i32gather_ps', '_mm256_mmask_i64gather_epi32', '_mm256_mmask_i64gather_epi64',
+    '_mm256_mmask_i64gather_pd', '_mm256_mmask_i64gather_ps', '_mm256_movedup_pd',
+    '_mm256_movehdup_ps', '_mm256_moveldup_ps', '_mm256_movemask_epi8', '_mm256_movemask_pd',
+    '_mm256_movemask_ps', '_mm256_movepi16_mask', '_mm256_movepi32_mask', '_mm256_movepi64_mask',
+    '_mm256_movepi8_mask', '_mm256_movm_epi16', '_mm256_movm_epi32', '_mm256_movm_epi64',
+    '_mm256_movm_epi8', '_mm256_mpsadbw_epu8', '_mm256_mul_epi32', '_mm256_mul_epu32',
+    '_mm256_mul_pd', '_mm256_mul_ps', '_mm256_mulhi_epi16', '_mm256_mulhi_epu16',
+    '_mm256_mulhrs_epi16', '_mm256_mullo_epi16', '_mm256_mullo_epi32', '_mm256_mullo_epi64',
+    '_mm256_multishift_epi64_epi8', '_mm256_or_pd', '_mm256_or_ps', '_mm256_or_si256',
+    '_mm256_packs_epi16', '_mm256_packs_epi32', '_mm256_packus_epi16', '_mm256_packus_epi32',
+    '_mm256_permute2f128_pd', '_mm256_permute2f128_ps', '_mm256_permute2f128_si256',
+    '_mm256_permute2x128_si256', '_mm256_permute4x64_epi64', '_mm256_permute4x64_pd',
+    '_mm256_permute_pd', '_mm256_permute_ps', '_mm256_permutevar8x32_epi32',
+    '_mm256_permutevar8x32_ps', '_mm256_permutevar_pd', '_mm256_permutevar_ps',
+    '_mm256_permutex2var_epi16', '_mm256_permutex2var_epi32', '_mm256_permutex2var_epi64',
+    '_mm256_permutex2var_epi8', '_mm256_permutex2var_pd', '_mm256_permutex2var_ps',
+    '_mm256_permutex_epi64', '_mm256_permutex_pd', '_mm256_permutexvar_epi16',
+    '_mm256_permutexvar_epi32', '_mm256_permutexvar_epi64', '_mm256_permutexvar_epi8',
+    '_mm256_permutexvar_pd', '_mm256_permutexvar_ps', '_mm256_popcnt_epi16', '_mm256_popcnt_epi32',
+    '_mm256_popcnt_epi64', '_mm256_popcnt_epi8', '_mm256_rol_epi32', '_mm256_rol_epi64',
+    '_mm256_rolv_epi32', '_mm256_rolv_epi64', '_mm256_ror_epi32', '_mm256_ror_epi64',
+    '_mm256_rorv_epi32', '_mm256_rorv_epi64', '_mm256_round_pd', '_mm256_round_ps',
+    '_mm256_roundscale_pd', '_mm256_roundscale_ps', '_mm256_sad_epu8', '_mm256_set1_epi16',
+    '_mm256_set1_epi32', '_mm256_set1_epi64x', '_mm256_set1_epi8', '_mm256_set1_pd',
+    '_mm256_set1_ps', '_mm256_set_epi16', '_mm256_set_epi32', '_mm256_set_epi64x',
     '_mm256_set_epi8', '_mm256_set_m128', '_mm256_set_m128d', '_mm256_set_m128i', '_mm256_set_pd',
     '_mm256_set_ps', '_mm256_setr_epi16', '_mm256_setr_epi32', '_mm256_setr_epi64x',
     '_mm256_setr_epi8', '_mm256_setr_pd', '_mm256_setr_ps', '_mm256_setzero_pd',
-    '_mm256_setzero_ps', '_mm256_setzero_si256', '_mm256_shuffle_epi32', '_mm256_shuffle_epi8',
+    '_mm256_setzero_ps', '_mm256_setzero_si256', '_mm256_shldi_epi16', '_mm256_shldi_epi32',
+    '_mm256_shldi_epi64', '_mm256_shldv_epi16', '_mm256_shldv_epi32', '_mm256_shldv_epi64',
+    '_mm256_shrdi_epi16', '_mm256_shrdi_epi32', '_mm256_shrdi_epi64', '_mm256_shrdv_epi16',
+    '_mm256_shrdv_epi32', '_mm256_shrdv_epi64', '_mm256_shuffle_epi32', '_mm256_shuffle_epi8',
     '_mm256_shuffle_pd', '_mm256_shuffle_ps', '_mm256_shufflehi_epi16', '_mm256_shufflelo_epi16',
     '_mm256_sign_epi16', '_mm256_sign_epi32', '_mm256_sign_epi8', '_mm256_sll_epi16',
     '_mm256_sll_epi32', '_mm256_sll_epi64', '_mm256_slli_epi16', '_mm256_slli_epi32',
-    '_mm256_slli_epi64', '_mm256_slli_si256', '_mm256_sllv_epi32', '_mm256_sllv_epi64',
-    '_mm256_sqrt_pd', '_mm256_sqrt_ps', '_mm256_sra_epi16', '_mm256_sra_epi32', '_mm256_srai_epi16',
-    '_mm256_srai_epi32', '_mm256_srav_epi32', '_mm256_srl_epi16', '_mm256_srl_epi32',
-    '_mm256_srl_epi64', '_mm256_srli_epi16', '_mm256_srli_epi32', '_mm256_srli_epi64',
-    '_mm256_srli_si256', '_mm256_srlv_epi32', '_mm256_srlv_epi64', '_mm256_store_pd',
-    '_mm256_store_ps', '_mm256_store_si256', '_mm256_storeu_pd', '_mm256_storeu_ps',
+    '_mm256_slli_epi64', '_mm256_slli_si256', '_mm256_sllv_epi16', '_mm256_sllv_epi32',
+    '_mm256_sllv_epi64', '_mm256_sqrt_pd', '_mm256_sqrt_ps', '_mm256_sra_epi16', '_mm256_sra_epi32',
+    '_mm256_sra_epi64', '_mm256_srai_epi16', '_mm256_srai_epi32', '_mm256_srai_epi64',
+    '_mm256_srav_epi16', '_mm256_srav_epi32', '_mm256_srav_epi64', '_mm256_srl_epi16',
+    '_mm256_srl_epi32', '_mm256_srl_epi64', '_mm256_srli_epi16', '_mm256_srli_epi32',
+    '_mm256_srli_epi64', '_mm256_srli_si256', '_mm256_srlv_epi16', '_mm256_srlv_epi32',
+    '_mm256_srlv_epi64', '_mm256_store_epi32', '_mm256_store_epi64', '_mm256_store_pd',
+    '_mm256_store_ps', '_mm256_store_si256', '_mm256_storeu_epi16', '_mm256_storeu_epi32',
+    '_mm256_storeu_epi64', '_mm256_storeu_epi8', '_mm256_storeu_pd', '_mm256_storeu_ps',
     '_mm256_storeu_si256', '_mm256_stream_pd', '_mm256_stream_ps', '_mm256_stream_si256',
     '_mm256_sub_epi16', '_mm256_sub_epi32', '_mm256_sub_epi64', '_mm256_sub_epi8', '_mm256_sub_pd',
     '_mm256_sub_ps', '_mm256_subs_epi16', '_mm256_subs_epi8', '_mm256_subs_epu16',
-    '_mm256_subs_epu8', '_mm256_testc_si256', '_mm256_testz_si256', '_mm256_unpackhi_epi16',
+    '_mm256_subs_epu8', '_mm256_ternarylogic_epi32', '_mm256_ternarylogic_epi64',
+    '_mm256_test_epi16_mask', '_mm256_test_epi32_mask', '_mm256_test_epi64_mask',
+    '_mm256_test_epi8_mask', '_mm256_testc_pd', '_mm256_testc_ps', '_mm256_testc_si256',
+    '_mm256_testn_epi16_mask', '_mm256_testn_epi32_mask', '_mm256_testn_epi64_mask',
+    '_mm256_testn_epi8_mask', '_mm256_testnzc_pd', '_mm256_testnzc_ps', '_mm256_testnzc_si256',
+    '_mm256_testz_pd', '_mm256_testz_ps', '_mm256_testz_si256', '_mm256_unpackhi_epi16',
     '_mm256_unpackhi_epi32', '_mm256_unpackhi_epi64', '_mm256_unpackhi_epi8', '_mm256_unpackhi_pd',
     '_mm256_unpackhi_ps', '_mm256_unpacklo_epi16', '_mm256_unpacklo_epi32', '_mm256_unpacklo_epi64',
     '_mm256_unpacklo_epi8', '_mm256_unpacklo_pd', '_mm256_unpacklo_ps', '_mm256_xor_pd',
@@ -2331,21 +8335,28 @@ __all__ = ['_mm256_abs_epi16', '_mm256_abs_epi32', '_mm256_abs_epi8', '_mm256_ad
     '_mm256_zextps128_ps256', '_mm256_zextsi128_si256', '_mm512_abs_epi16', '_mm512_abs_epi32',
     '_mm512_abs_epi64', '_mm512_abs_epi8', '_mm512_add_epi16', '_mm512_add_epi32',
     '_mm512_add_epi64', '_mm512_add_epi8', '_mm512_add_pd', '_mm512_add_ps', '_mm512_adds_epi16',
-    '_mm512_adds_epi8', '_mm512_adds_epu16', '_mm512_adds_epu8', '_mm512_alignr_epi8',
-    '_mm512_and_pd', '_mm512_and_ps', '_mm512_and_si512', '_mm512_andnot_pd', '_mm512_andnot_ps',
-    '_mm512_andnot_si512', '_mm512_avg_epu16', '_mm512_avg_epu8', '_mm512_broadcastb_epi8',
-    '_mm512_broadcastd_epi32', '_mm512_broadcastq_epi64', '_mm512_broadcastsd_pd',
-    '_mm512_broadcastss_ps', '_mm512_broadcastw_epi16', '_mm512_bslli_epi128',
-    '_mm512_bsrli_epi128', '_mm512_castpd128_pd512', '_mm512_castpd256_pd512',
-    '_mm512_castpd512_pd128', '_mm512_castpd512_pd256', '_mm512_castpd_ps', '_mm512_castpd_si512',
-    '_mm512_castps128_ps512', '_mm512_castps256_ps512', '_mm512_castps512_ps128',
-    '_mm512_castps512_ps256', '_mm512_castps_pd', '_mm512_castps_si512', '_mm512_castsi128_si512',
-    '_mm512_castsi256_si512', '_mm512_castsi512_pd', '_mm512_castsi512_ps',
-    '_mm512_castsi512_si128', '_mm512_castsi512_si256', '_mm512_ceil_pd', '_mm512_ceil_ps',
-    '_mm512_cmp_pd_mask', '_mm512_cmp_ps_mask', '_mm512_cmpeq_epi16_mask',
-    '_mm512_cmpeq_epi32_mask', '_mm512_cmpeq_epi64_mask', '_mm512_cmpeq_epi8_mask',
-    '_mm512_cmpeq_epu16_mask', '_mm512_cmpeq_epu32_mask', '_mm512_cmpeq_epu64_mask',
-    '_mm512_cmpeq_epu8_mask', '_mm512_cmpge_epi16_mask', '_mm512_cmpge_epi32_mask',
+    '_mm512_adds_epi8', '_mm512_adds_epu16', '_mm512_adds_epu8', '_mm512_alignr_epi32',
+    '_mm512_alignr_epi64', '_mm512_alignr_epi8', '_mm512_and_epi32', '_mm512_and_epi64',
+    '_mm512_and_pd', '_mm512_and_ps', '_mm512_and_si512', '_mm512_andnot_epi32',
+    '_mm512_andnot_epi64', '_mm512_andnot_pd', '_mm512_andnot_ps', '_mm512_andnot_si512',
+    '_mm512_avg_epu16', '_mm512_avg_epu8', '_mm512_broadcast_f32x4', '_mm512_broadcast_f32x8',
+    '_mm512_broadcast_f64x4', '_mm512_broadcast_i32x4', '_mm512_broadcast_i32x8',
+    '_mm512_broadcast_i64x4', '_mm512_broadcastb_epi8', '_mm512_broadcastd_epi32',
+    '_mm512_broadcastq_epi64', '_mm512_broadcastsd_pd', '_mm512_broadcastss_ps',
+    '_mm512_broadcastw_epi16', '_mm512_bslli_epi128', '_mm512_bsrli_epi128',
+    '_mm512_castpd128_pd512', '_mm512_castpd256_pd512', '_mm512_castpd512_pd128',
+    '_mm512_castpd512_pd256', '_mm512_castpd_ps', '_mm512_castpd_si512', '_mm512_castps128_ps512',
+    '_mm512_castps256_ps512', '_mm512_castps512_ps128', '_mm512_castps512_ps256',
+    '_mm512_castps_pd', '_mm512_castps_si512', '_mm512_castsi128_si512', '_mm512_castsi256_si512',
+    '_mm512_castsi512_pd', '_mm512_castsi512_ps', '_mm512_castsi512_si128',
+    '_mm512_castsi512_si256', '_mm512_ceil_pd', '_mm512_ceil_ps', '_mm512_clmulepi64_epi128',
+    '_mm512_cmp_epi16_mask', '_mm512_cmp_epi32_mask', '_mm512_cmp_epi64_mask',
+    '_mm512_cmp_epi8_mask', '_mm512_cmp_epu16_mask', '_mm512_cmp_epu32_mask',
+    '_mm512_cmp_epu64_mask', '_mm512_cmp_epu8_mask', '_mm512_cmp_pd_mask', '_mm512_cmp_ps_mask',
+    '_mm512_cmpeq_epi16_mask', '_mm512_cmpeq_epi32_mask', '_mm512_cmpeq_epi64_mask',
+    '_mm512_cmpeq_epi8_mask', '_mm512_cmpeq_epu16_mask', '_mm512_cmpeq_epu32_mask',
+    '_mm512_cmpeq_epu64_mask', '_mm512_cmpeq_epu8_mask', '_mm512_cmpeq_pd_mask',
+    '_mm512_cmpeq_ps_mask', '_mm512_cmpge_epi16_mask', '_mm512_cmpge_epi32_mask',
     '_mm512_cmpge_epi64_mask', '_mm512_cmpge_epi8_mask', '_mm512_cmpge_epu16_mask',
     '_mm512_cmpge_epu32_mask', '_mm512_cmpge_epu64_mask', '_mm512_cmpge_epu8_mask',
     '_mm512_cmpgt_epi16_mask', '_mm512_cmpgt_epi32_mask', '_mm512_cmpgt_epi64_mask',
@@ -2353,182 +8364,743 @@ __all__ = ['_mm256_abs_epi16', '_mm256_abs_epi32', '_mm256_abs_epi8', '_mm256_ad
     '_mm512_cmpgt_epu64_mask', '_mm512_cmpgt_epu8_mask', '_mm512_cmple_epi16_mask',
     '_mm512_cmple_epi32_mask', '_mm512_cmple_epi64_mask', '_mm512_cmple_epi8_mask',
     '_mm512_cmple_epu16_mask', '_mm512_cmple_epu32_mask', '_mm512_cmple_epu64_mask',
-    '_mm512_cmple_epu8_mask', '_mm512_cmplt_epi16_mask', '_mm512_cmplt_epi32_mask',
-    '_mm512_cmplt_epi64_mask', '_mm512_cmplt_epi8_mask', '_mm512_cmplt_epu16_mask',
-    '_mm512_cmplt_epu32_mask', '_mm512_cmplt_epu64_mask', '_mm512_cmplt_epu8_mask',
-    '_mm512_cmpneq_epi16_mask', '_mm512_cmpneq_epi32_mask', '_mm512_cmpneq_epi64_mask',
-    '_mm512_cmpneq_epi8_mask', '_mm512_cmpneq_epu16_mask', '_mm512_cmpneq_epu32_mask',
-    '_mm512_cmpneq_epu64_mask', '_mm512_cmpneq_epu8_mask', '_mm512_cvtepi16_epi32',
-    '_mm512_cvtepi16_epi64', '_mm512_cvtepi32_epi64', '_mm512_cvtepi32_pd', '_mm512_cvtepi32_ps',
-    '_mm512_cvtepi8_epi16', '_mm512_cvtepi8_epi32', '_mm512_cvtepi8_epi64', '_mm512_cvtepu16_epi32',
-    '_mm512_cvtepu16_epi64', '_mm512_cvtepu32_epi64', '_mm512_cvtepu8_epi16',
-    '_mm512_cvtepu8_epi32', '_mm512_cvtepu8_epi64', '_mm512_cvtneps_pbh', '_mm512_cvtpd_epi32',
-    '_mm512_cvtpd_ps', '_mm512_cvtps_epi32', '_mm512_cvtps_pd', '_mm512_cvtsd_f64',
-    '_mm512_cvtss_f32', '_mm512_cvttpd_epi32', '_mm512_cvttps_epi32', '_mm512_div_pd',
-    '_mm512_div_ps', '_mm512_extractf32x4_ps', '_mm512_extractf32x8_ps', '_mm512_extractf64x4_pd',
-    '_mm512_extracti32x4_epi32', '_mm512_extracti32x8_epi32', '_mm512_extracti64x4_epi64',
-    '_mm512_floor_pd', '_mm512_floor_ps', '_mm512_fmadd_pd', '_mm512_fmadd_ps',
-    '_mm512_fmaddsub_pd', '_mm512_fmaddsub_ps', '_mm512_fmsub_pd', '_mm512_fmsub_ps',
-    '_mm512_fmsubadd_pd', '_mm512_fmsubadd_ps', '_mm512_fnmadd_pd', '_mm512_fnmadd_ps',
-    '_mm512_fnmsub_pd', '_mm512_fnmsub_ps', '_mm512_i32gather_epi32', '_mm512_i32gather_epi64',
-    '_mm512_i32gather_pd', '_mm512_i32gather_ps', '_mm512_i32scatter_epi32',
-    '_mm512_i32scatter_epi64', '_mm512_i32scatter_pd', '_mm512_i32scatter_ps',
-    '_mm512_i64gather_epi32', '_mm512_i64gather_epi64', '_mm512_i64gather_pd',
-    '_mm512_i64gather_ps', '_mm512_i64scatter_epi32', '_mm512_i64scatter_epi64',
-    '_mm512_i64scatter_pd', '_mm512_i64scatter_ps', '_mm512_insertf32x4', '_mm512_insertf32x8',
-    '_mm512_insertf64x4', '_mm512_inserti32x4', '_mm512_inserti32x8', '_mm512_inserti64x4',
-    '_mm512_load_pd', '_mm512_load_ps', '_mm512_load_si512', '_mm512_loadu_epi16',
-    '_mm512_loadu_epi32', '_mm512_loadu_epi64', '_mm512_loadu_epi8', '_mm512_loadu_pd',
-    '_mm512_loadu_ps', '_mm512_loadu_si512', '_mm512_madd_epi16', '_mm512_maddubs_epi16',
-    '_mm512_mask_add_epi16', '_mm512_mask_add_epi32', '_mm512_mask_add_epi64',
-    '_mm512_mask_add_epi8', '_mm512_mask_add_pd', '_mm512_mask_add_ps', '_mm512_mask_blend_epi16',
+    '_mm512_cmple_epu8_mask', '_mm512_cmple_pd_mask', '_mm512_cmple_ps_mask',
+    '_mm512_cmplt_epi16_mask', '_mm512_cmplt_epi32_mask', '_mm512_cmplt_epi64_mask',
+    '_mm512_cmplt_epi8_mask', '_mm512_cmplt_epu16_mask', '_mm512_cmplt_epu32_mask',
+    '_mm512_cmplt_epu64_mask', '_mm512_cmplt_epu8_mask', '_mm512_cmplt_pd_mask',
+    '_mm512_cmplt_ps_mask', '_mm512_cmpneq_epi16_mask', '_mm512_cmpneq_epi32_mask',
+    '_mm512_cmpneq_epi64_mask', '_mm512_cmpneq_epi8_mask', '_mm512_cmpneq_epu16_mask',
+    '_mm512_cmpneq_epu32_mask', '_mm512_cmpneq_epu64_mask', '_mm512_cmpneq_epu8_mask',
+    '_mm512_cmpneq_pd_mask', '_mm512_cmpneq_ps_mask', '_mm512_cmpnle_pd_mask',
+    '_mm512_cmpnle_ps_mask', '_mm512_cmpnlt_pd_mask', '_mm512_cmpnlt_ps_mask',
+    '_mm512_cmpord_pd_mask', '_mm512_cmpord_ps_mask', '_mm512_cmpunord_pd_mask',
+    '_mm512_cmpunord_ps_mask', '_mm512_conflict_epi32', '_mm512_conflict_epi64',
+    '_mm512_cvtepi16_epi32', '_mm512_cvtepi16_epi64', '_mm512_cvtepi16_epi8',
+    '_mm512_cvtepi32_epi16', '_mm512_cvtepi32_epi64', '_mm512_cvtepi32_epi8', '_mm512_cvtepi32_pd',
+    '_mm512_cvtepi32_ps', '_mm512_cvtepi64_epi16', '_mm512_cvtepi64_epi32', '_mm512_cvtepi64_epi8',
+    '_mm512_cvtepi64_pd', '_mm512_cvtepi64_ps', '_mm512_cvtepi8_epi16', '_mm512_cvtepi8_epi32',
+    '_mm512_cvtepi8_epi64', '_mm512_cvtepu16_epi32', '_mm512_cvtepu16_epi64',
+    '_mm512_cvtepu32_epi64', '_mm512_cvtepu32_pd', '_mm512_cvtepu32_ps', '_mm512_cvtepu64_pd',
+    '_mm512_cvtepu64_ps', '_mm512_cvtepu8_epi16', '_mm512_cvtepu8_epi32', '_mm512_cvtepu8_epi64',
+    '_mm512_cvtne2ps_pbh', '_mm512_cvtneps_pbh', '_mm512_cvtpd_epi32', '_mm512_cvtpd_epi64',
+    '_mm512_cvtpd_epu32', '_mm512_cvtpd_epu64', '_mm512_cvtpd_ps', '_mm512_cvtph_ps',
+    '_mm512_cvtps_epi32', '_mm512_cvtps_epi64', '_mm512_cvtps_epu32', '_mm512_cvtps_epu64',
+    '_mm512_cvtps_pd', '_mm512_cvtps_ph', '_mm512_cvtsd_f64', '_mm512_cvtsepi16_epi8',
+    '_mm512_cvtsepi32_epi16', '_mm512_cvtsepi32_epi8', '_mm512_cvtsepi64_epi16',
+    '_mm512_cvtsepi64_epi32', '_mm512_cvtsepi64_epi8', '_mm512_cvtss_f32', '_mm512_cvttpd_epi32',
+    '_mm512_cvttpd_epi64', '_mm512_cvttpd_epu32', '_mm512_cvttpd_epu64', '_mm512_cvttps_epi32',
+    '_mm512_cvttps_epi64', '_mm512_cvttps_epu32', '_mm512_cvttps_epu64', '_mm512_cvtusepi16_epi8',
+    '_mm512_cvtusepi32_epi16', '_mm512_cvtusepi32_epi8', '_mm512_cvtusepi64_epi16',
+    '_mm512_cvtusepi64_epi32', '_mm512_cvtusepi64_epi8', '_mm512_div_pd', '_mm512_div_ps',
+    '_mm512_dpbf16_ps', '_mm512_dpbusd_epi32', '_mm512_dpbusds_epi32', '_mm512_dpwssd_epi32',
+    '_mm512_dpwssds_epi32', '_mm512_extractf32x4_ps', '_mm512_extractf32x8_ps',
+    '_mm512_extractf64x4_pd', '_mm512_extracti32x4_epi32', '_mm512_extracti32x8_epi32',
+    '_mm512_extracti64x4_epi64', '_mm512_floor_pd', '_mm512_floor_ps', '_mm512_fmadd_pd',
+    '_mm512_fmadd_ps', '_mm512_fmaddsub_pd', '_mm512_fmaddsub_ps', '_mm512_fmsub_pd',
+    '_mm512_fmsub_ps', '_mm512_fmsubadd_pd', '_mm512_fmsubadd_ps', '_mm512_fnmadd_pd',
+    '_mm512_fnmadd_ps', '_mm512_fnmsub_pd', '_mm512_fnmsub_ps', '_mm512_i32gather_epi32',
+    '_mm512_i32gather_epi64', '_mm512_i32gather_pd', '_mm512_i32gather_ps',
+    '_mm512_i32scatter_epi32', '_mm512_i32scatter_epi64', '_mm512_i32scatter_pd',
+    '_mm512_i32scatter_ps', '_mm512_i64gather_epi32', '_mm512_i64gather_epi64',
+    '_mm512_i64gather_pd', '_mm512_i64gather_ps', '_mm512_i64scatter_epi32',
+    '_mm512_i64scatter_epi64', '_mm512_i64scatter_pd', '_mm512_i64scatter_ps', '_mm512_insertf32x4',
+    '_mm512_insertf32x8', '_mm512_insertf64x4', '_mm512_inserti32x4', '_mm512_inserti32x8',
+    '_mm512_inserti64x4', '_mm512_load_epi32', '_mm512_load_epi64', '_mm512_load_pd',
+    '_mm512_load_ps', '_mm512_load_si512', '_mm512_loadu_epi16', '_mm512_loadu_epi32',
+    '_mm512_loadu_epi64', '_mm512_loadu_epi8', '_mm512_loadu_pd', '_mm512_loadu_ps',
+    '_mm512_loadu_si512', '_mm512_lzcnt_epi32', '_mm512_lzcnt_epi64', '_mm512_madd_epi16',
+    '_mm512_maddubs_epi16', '_mm512_mask3_fmadd_pd', '_mm512_mask3_fmadd_ps',
+    '_mm512_mask3_fmaddsub_pd', '_mm512_mask3_fmaddsub_ps', '_mm512_mask3_fmsub_pd',
+    '_mm512_mask3_fmsub_ps', '_mm512_mask3_fmsubadd_pd', '_mm512_mask3_fmsubadd_ps',
+    '_mm512_mask3_fnmadd_pd', '_mm512_mask3_fnmadd_ps', '_mm512_mask3_fnmsub_pd',
+    '_mm512_mask3_fnmsub_ps', '_mm512_mask_abs_epi16', '_mm512_mask_abs_epi32',
+    '_mm512_mask_abs_epi64', '_mm512_mask_abs_epi8', '_mm512_mask_add_epi16',
+    '_mm512_mask_add_epi32', '_mm512_mask_add_epi64', '_mm512_mask_add_epi8', '_mm512_mask_add_pd',
+    '_mm512_mask_add_ps', '_mm512_mask_adds_epi16', '_mm512_mask_adds_epi8',
+    '_mm512_mask_adds_epu16', '_mm512_mask_adds_epu8', '_mm512_mask_alignr_epi32',
+    '_mm512_mask_alignr_epi64', '_mm512_mask_alignr_epi8', '_mm512_mask_and_epi32',
+    '_mm512_mask_and_epi64', '_mm512_mask_and_pd', '_mm512_mask_and_ps', '_mm512_mask_andnot_epi32',
+    '_mm512_mask_andnot_epi64', '_mm512_mask_andnot_pd', '_mm512_mask_andnot_ps',
+    '_mm512_mask_avg_epu16', '_mm512_mask_avg_epu8', '_mm512_mask_blend_epi16',
     '_mm512_mask_blend_epi32', '_mm512_mask_blend_epi64', '_mm512_mask_blend_epi8',
-    '_mm512_mask_blend_pd', '_mm512_mask_blend_ps', '_mm512_mask_compress_epi32',
-    '_mm512_mask_compress_epi64', '_mm512_mask_compress_pd', '_mm512_mask_compress_ps',
-    '_mm512_mask_compressstoreu_epi32', '_mm512_mask_compressstoreu_epi64',
-    '_mm512_mask_compressstoreu_pd', '_mm512_mask_compressstoreu_ps', '_mm512_mask_div_pd',
-    '_mm512_mask_div_ps', '_mm512_mask_expand_epi32', '_mm512_mask_expand_epi64',
-    '_mm512_mask_expand_pd', '_mm512_mask_expand_ps', '_mm512_mask_i32gather_epi32',
-    '_mm512_mask_i32gather_epi64', '_mm512_mask_i32gather_pd', '_mm512_mask_i32gather_ps',
-    '_mm512_mask_i32scatter_epi32', '_mm512_mask_i32scatter_epi64', '_mm512_mask_i32scatter_pd',
-    '_mm512_mask_i32scatter_ps', '_mm512_mask_i64gather_epi32', '_mm512_mask_i64gather_epi64',
-    '_mm512_mask_i64gather_pd', '_mm512_mask_i64gather_ps', '_mm512_mask_i64scatter_epi32',
-    '_mm512_mask_i64scatter_epi64', '_mm512_mask_i64scatter_pd', '_mm512_mask_i64scatter_ps',
+    '_mm512_mask_blend_pd', '_mm512_mask_blend_ps', '_mm512_mask_broadcast_f32x4',
+    '_mm512_mask_broadcast_f32x8', '_mm512_mask_broadcast_f64x4', '_mm512_mask_broadcast_i32x4',
+    '_mm512_mask_broadcast_i32x8', '_mm512_mask_broadcast_i64x4', '_mm512_mask_broadcastb_epi8',
+    '_mm512_mask_broadcastd_epi32', '_mm512_mask_broadcastq_epi64', '_mm512_mask_broadcastsd_pd',
+    '_mm512_mask_broadcastss_ps', '_mm512_mask_broadcastw_epi16', '_mm512_mask_cmp_epi16_mask',
+    '_mm512_mask_cmp_epi32_mask', '_mm512_mask_cmp_epi64_mask', '_mm512_mask_cmp_epi8_mask',
+    '_mm512_mask_cmp_epu16_mask', '_mm512_mask_cmp_epu32_mask', '_mm512_mask_cmp_epu64_mask',
+    '_mm512_mask_cmp_epu8_mask', '_mm512_mask_cmp_pd_mask', '_mm512_mask_cmp_ps_mask',
+    '_mm512_mask_cmpeq_epi16_mask', '_mm512_mask_cmpeq_epi32_mask', '_mm512_mask_cmpeq_epi64_mask',
+    '_mm512_mask_cmpeq_epi8_mask', '_mm512_mask_cmpeq_epu16_mask', '_mm512_mask_cmpeq_epu32_mask',
+    '_mm512_mask_cmpeq_epu64_mask', '_mm512_mask_cmpeq_epu8_mask', '_mm512_mask_cmpeq_pd_mask',
+    '_mm512_mask_cmpeq_ps_mask', '_mm512_mask_cmpge_epi16_mask', '_mm512_mask_cmpge_epi32_mask',
+    '_mm512_mask_cmpge_epi64_mask', '_mm512_mask_cmpge_epi8_mask', '_mm512_mask_cmpge_epu16_mask',
+    '_mm512_mask_cmpge_epu32_mask', '_mm512_mask_cmpge_epu64_mask', '_mm512_mask_cmpge_epu8_mask',
+    '_mm512_mask_cmpgt_epi16_mask', '_mm512_mask_cmpgt_epi32_mask', '_mm512_mask_cmpgt_epi64_mask',
+    '_mm512_mask_cmpgt_epi8_mask', '_mm512_mask_cmpgt_epu16_mask', '_mm512_mask_cmpgt_epu32_mask',
+    '_mm512_mask_cmpgt_epu64_mask', '_mm512_mask_cmpgt_epu8_mask', '_mm512_mask_cmple_epi16_mask',
+    '_mm512_mask_cmple_epi32_mask', '_mm512_mask_cmple_epi64_mask', '_mm512_mask_cmple_epi8_mask',
+    '_mm512_mask_cmple_epu16_mask', '_mm512_mask_cmple_epu32_mask', '_mm512_mask_cmple_epu64_mask',
+    '_mm512_mask_cmple_epu8_mask', '_mm512_mask_cmple_pd_mask', '_mm512_mask_cmple_ps_mask',
+    '_mm512_mask_cmplt_epi16_mask', '_mm512_mask_cmplt_epi32_mask', '_mm512_mask_cmplt_epi64_mask',
+    '_mm512_mask_cmplt_epi8_mask', '_mm512_mask_cmplt_epu16_mask', '_mm512_mask_cmplt_epu32_mask',
+    '_mm512_mask_cmplt_epu64_mask', '_mm512_mask_cmplt_epu8_mask', '_mm512_mask_cmplt_pd_mask',
+    '_mm512_mask_cmplt_ps_mask', '_mm512_mask_cmpneq_epi16_mask', '_mm512_mask_cmpneq_epi32_mask',
+    '_mm512_mask_cmpneq_epi64_mask', '_mm512_mask_cmpneq_epi8_mask',
+    '_mm512_mask_cmpneq_epu16_mask', '_mm512_mask_cmpneq_epu32_mask',
+    '_mm512_mask_cmpneq_epu64_mask', '_mm512_mask_cmpneq_epu8_mask', '_mm512_mask_cmpneq_pd_mask',
+    '_mm512_mask_cmpneq_ps_mask', '_mm512_mask_cmpnle_pd_mask', '_mm512_mask_cmpnle_ps_mask',
+    '_mm512_mask_cmpnlt_pd_mask', '_mm512_mask_cmpnlt_ps_mask', '_mm512_mask_cmpord_pd_mask',
+    '_mm512_mask_cmpord_ps_mask', '_mm512_mask_cmpunord_pd_mask', '_mm512_mask_cmpunord_ps_mask',
+    '_mm512_mask_compress_epi16', '_mm512_mask_compress_epi32', '_mm512_mask_compress_epi64',
+    '_mm512_mask_compress_epi8', '_mm512_mask_compress_pd', '_mm512_mask_compress_ps',
+    '_mm512_mask_compressstoreu_epi16', '_mm512_mask_compressstoreu_epi32',
+    '_mm512_mask_compressstoreu_epi64', '_mm512_mask_compressstoreu_epi8',
+    '_mm512_mask_compressstoreu_pd', '_mm512_mask_compressstoreu_ps', '_mm512_mask_conflict_epi32',
+    '_mm512_mask_conflict_epi64', '_mm512_mask_cvtepi16_epi32', '_mm512_mask_cvtepi16_epi64',
+    '_mm512_mask_cvtepi16_epi8', '_mm512_mask_cvtepi16_storeu_epi8', '_mm512_mask_cvtepi32_epi16',
+    '_mm512_mask_cvtepi32_epi64', '_mm512_mask_cvtepi32_epi8', '_mm512_mask_cvtepi32_pd',
+    '_mm512_mask_cvtepi32_ps', '_mm512_mask_cvtepi32_storeu_epi16',
+    '_mm512_mask_cvtepi32_storeu_epi8', '_mm512_mask_cvtepi64_epi16', '_mm512_mask_cvtepi64_epi32',
+    '_mm512_mask_cvtepi64_epi8', '_mm512_mask_cvtepi64_pd', '_mm512_mask_cvtepi64_ps',
+    '_mm512_mask_cvtepi64_storeu_epi16', '_mm512_mask_cvtepi64_storeu_epi32',
+    '_mm512_mask_cvtepi64_storeu_epi8', '_mm512_mask_cvtepi8_epi16', '_mm512_mask_cvtepi8_epi32',
+    '_mm512_mask_cvtepi8_epi64', '_mm512_mask_cvtepu16_epi32', '_mm512_mask_cvtepu16_epi64',
+    '_mm512_mask_cvtepu32_epi64', '_mm512_mask_cvtepu32_pd', '_mm512_mask_cvtepu32_ps',
+    '_mm512_mask_cvtepu64_pd', '_mm512_mask_cvtepu64_ps', '_mm512_mask_cvtepu8_epi16',
+    '_mm512_mask_cvtepu8_epi32', '_mm512_mask_cvtepu8_epi64', '_mm512_mask_cvtne2ps_pbh',
+    '_mm512_mask_cvtneps_pbh', '_mm512_mask_cvtpd_epi32', '_mm512_mask_cvtpd_epi64',
+    '_mm512_mask_cvtpd_epu32', '_mm512_mask_cvtpd_epu64', '_mm512_mask_cvtpd_ps',
+    '_mm512_mask_cvtph_ps', '_mm512_mask_cvtps_epi32', '_mm512_mask_cvtps_epi64',
+    '_mm512_mask_cvtps_epu32', '_mm512_mask_cvtps_epu64', '_mm512_mask_cvtps_pd',
+    '_mm512_mask_cvtps_ph', '_mm512_mask_cvtsepi16_epi8', '_mm512_mask_cvtsepi16_storeu_epi8',
+    '_mm512_mask_cvtsepi32_epi16', '_mm512_mask_cvtsepi32_epi8',
+    '_mm512_mask_cvtsepi32_storeu_epi16', '_mm512_mask_cvtsepi32_storeu_epi8',
+    '_mm512_mask_cvtsepi64_epi16', '_mm512_mask_cvtsepi64_epi32', '_mm512_mask_cvtsepi64_epi8',
+    '_mm512_mask_cvtsepi64_storeu_epi16', '_mm512_mask_cvtsepi64_storeu_epi32',
+    '_mm512_mask_cvtsepi64_storeu_epi8', '_mm512_mask_cvttpd_epi32', '_mm512_mask_cvttpd_epi64',
+    '_mm512_mask_cvttpd_epu32', '_mm512_mask_cvttpd_epu64', '_mm512_mask_cvttps_epi32',
+    '_mm512_mask_cvttps_epi64', '_mm512_mask_cvttps_epu32', '_mm512_mask_cvttps_epu64',
+    '_mm512_mask_cvtusepi16_epi8', '_mm512_mask_cvtusepi16_storeu_epi8',
+    '_mm512_mask_cvtusepi32_epi16', '_mm512_mask_cvtusepi32_epi8',
+    '_mm512_mask_cvtusepi32_storeu_epi16', '_mm512_mask_cvtusepi32_storeu_epi8',
+    '_mm512_mask_cvtusepi64_epi16', '_mm512_mask_cvtusepi64_epi32', '_mm512_mask_cvtusepi64_epi8',
+    '_mm512_mask_cvtusepi64_storeu_epi16', '_mm512_mask_cvtusepi64_storeu_epi32',
+    '_mm512_mask_cvtusepi64_storeu_epi8', '_mm512_mask_div_pd', '_mm512_mask_div_ps',
+    '_mm512_mask_dpbf16_ps', '_mm512_mask_dpbusd_epi32', '_mm512_mask_dpbusds_epi32',
+    '_mm512_mask_dpwssd_epi32', '_mm512_mask_dpwssds_epi32', '_mm512_mask_expand_epi16',
+    '_mm512_mask_expand_epi32', '_mm512_mask_expand_epi64', '_mm512_mask_expand_epi8',
+    '_mm512_mask_expand_pd', '_mm512_mask_expand_ps', '_mm512_mask_expandloadu_epi16',
+    '_mm512_mask_expandloadu_epi32', '_mm512_mask_expandloadu_epi64',
+    '_mm512_mask_expandloadu_epi8', '_mm512_mask_expandloadu_pd', '_mm512_mask_expandloadu_ps',
+    '_mm512_mask_extractf32x4_ps', '_mm512_mask_extractf32x8_ps', '_mm512_mask_extractf64x4_pd',
+    '_mm512_mask_extracti32x4_epi32', '_mm512_mask_extracti32x8_epi32',
+    '_mm512_mask_extracti64x4_epi64', '_mm512_mask_fmadd_pd', '_mm512_mask_fmadd_ps',
+    '_mm512_mask_fmaddsub_pd', '_mm512_mask_fmaddsub_ps', '_mm512_mask_fmsub_pd',
+    '_mm512_mask_fmsub_ps', '_mm512_mask_fmsubadd_pd', '_mm512_mask_fmsubadd_ps',
+    '_mm512_mask_fnmadd_pd', '_mm512_mask_fnmadd_ps', '_mm512_mask_fnmsub_pd',
+    '_mm512_mask_fnmsub_ps', '_mm512_mask_i32gather_epi32', '_mm512_mask_i32gather_epi64',
+    '_mm512_mask_i32gather_pd', '_mm512_mask_i32gather_ps', '_mm512_mask_i32scatter_epi32',
+    '_mm512_mask_i32scatter_epi64', '_mm512_mask_i32scatter_pd', '_mm512_mask_i32scatter_ps',
+    '_mm512_mask_i64gather_epi32', '_mm512_mask_i64gather_epi64', '_mm512_mask_i64gather_pd',
+    '_mm512_mask_i64gather_ps', '_mm512_mask_i64scatter_epi32', '_mm512_mask_i64scatter_epi64',
+    '_mm512_mask_i64scatter_pd', '_mm512_mask_i64scatter_ps', '_mm512_mask_insertf32x4',
+    '_mm512_mask_insertf32x8', '_mm512_mask_insertf64x4', '_mm512_mask_inserti32x4',
+    '_mm512_mask_inserti32x8', '_mm512_mask_inserti64x4', '_mm512_mask_load_epi32',
+    '_mm512_mask_load_epi64', '_mm512_mask_load_pd', '_mm512_mask_load_ps',
     '_mm512_mask_loadu_epi16', '_mm512_mask_loadu_epi32', '_mm512_mask_loadu_epi64',
     '_mm512_mask_loadu_epi8', '_mm512_mask_loadu_pd', '_mm512_mask_loadu_ps',
+    '_mm512_mask_lzcnt_epi32', '_mm512_mask_lzcnt_epi64', '_mm512_mask_madd_epi16',
+    '_mm512_mask_maddubs_epi16', '_mm512_mask_max_epi16', '_mm512_mask_max_epi32',
+    '_mm512_mask_max_epi64', '_mm512_mask_max_epi8', '_mm512_mask_max_epu16',
+    '_mm512_mask_max_epu32', '_mm512_mask_max_epu64', '_mm512_mask_max_epu8', '_mm512_mask_max_pd',
+    '_mm512_mask_max_ps', '_mm512_mask_min_epi16', '_mm512_mask_min_epi32', '_mm512_mask_min_epi64',
+    '_mm512_mask_min_epi8', '_mm512_mask_min_epu16', '_mm512_mask_min_epu32',
+    '_mm512_mask_min_epu64', '_mm512_mask_min_epu8', '_mm512_mask_min_pd', '_mm512_mask_min_ps',
     '_mm512_mask_mov_epi16', '_mm512_mask_mov_epi32', '_mm512_mask_mov_epi64',
-    '_mm512_mask_mov_epi8', '_mm512_mask_mov_pd', '_mm512_mask_mov_ps', '_mm512_mask_mul_pd',
-    '_mm512_mask_mul_ps', '_mm512_mask_storeu_epi16', '_mm512_mask_storeu_epi32',
-    '_mm512_mask_storeu_epi64', '_mm512_mask_storeu_epi8', '_mm512_mask_storeu_pd',
-    '_mm512_mask_storeu_ps', '_mm512_mask_sub_epi16', '_mm512_mask_sub_epi32',
-    '_mm512_mask_sub_epi64', '_mm512_mask_sub_epi8', '_mm512_mask_sub_pd', '_mm512_mask_sub_ps',
+    '_mm512_mask_mov_epi8', '_mm512_mask_mov_pd', '_mm512_mask_mov_ps', '_mm512_mask_movedup_pd',
+    '_mm512_mask_movehdup_ps', '_mm512_mask_moveldup_ps', '_mm512_mask_mul_epi32',
+    '_mm512_mask_mul_epu32', '_mm512_mask_mul_pd', '_mm512_mask_mul_ps', '_mm512_mask_mulhi_epi16',
+    '_mm512_mask_mulhi_epu16', '_mm512_mask_mulhrs_epi16', '_mm512_mask_mullo_epi16',
+    '_mm512_mask_mullo_epi32', '_mm512_mask_mullo_epi64', '_mm512_mask_multishift_epi64_epi8',
+    '_mm512_mask_or_epi32', '_mm512_mask_or_epi64', '_mm512_mask_or_pd', '_mm512_mask_or_ps',
+    '_mm512_mask_packs_epi16', '_mm512_mask_packs_epi32', '_mm512_mask_packus_epi16',
+    '_mm512_mask_packus_epi32', '_mm512_mask_permute_pd', '_mm512_mask_permute_ps',
+    '_mm512_mask_permutevar_pd', '_mm512_mask_permutevar_ps', '_mm512_mask_permutex2var_epi16',
+    '_mm512_mask_permutex2var_epi32', '_mm512_mask_permutex2var_epi64',
+    '_mm512_mask_permutex2var_epi8', '_mm512_mask_permutex2var_pd', '_mm512_mask_permutex2var_ps',
+    '_mm512_mask_permutex_epi64', '_mm512_mask_permutex_pd', '_mm512_mask_permutexvar_epi16',
+    '_mm512_mask_permutexvar_epi32', '_mm512_mask_permutexvar_epi64',
+    '_mm512_mask_permutexvar_epi8', '_mm512_mask_permutexvar_pd', '_mm512_mask_permutexvar_ps',
+    '_mm512_mask_popcnt_epi16', '_mm512_mask_popcnt_epi32', '_mm512_mask_popcnt_epi64',
+    '_mm512_mask_popcnt_epi8', '_mm512_mask_rol_epi32', '_mm512_mask_rol_epi64',
+    '_mm512_mask_rolv_epi32', '_mm512_mask_rolv_epi64', '_mm512_mask_ror_epi32',
+    '_mm512_mask_ror_epi64', '_mm512_mask_rorv_epi32', '_mm512_mask_rorv_epi64',
+    '_mm512_mask_roundscale_pd', '_mm512_mask_roundscale_ps', '_mm512_mask_set1_epi16',
+    '_mm512_mask_set1_epi32', '_mm512_mask_set1_epi64', '_mm512_mask_set1_epi8',
+    '_mm512_mask_shldi_epi16', '_mm512_mask_shldi_epi32', '_mm512_mask_shldi_epi64',
+    '_mm512_mask_shldv_epi16', '_mm512_mask_shldv_epi32', '_mm512_mask_shldv_epi64',
+    '_mm512_mask_shrdi_epi16', '_mm512_mask_shrdi_epi32', '_mm512_mask_shrdi_epi64',
+    '_mm512_mask_shrdv_epi16', '_mm512_mask_shrdv_epi32', '_mm512_mask_shrdv_epi64',
+    '_mm512_mask_shuffle_epi32', '_mm512_mask_shuffle_epi8', '_mm512_mask_shuffle_f32x4',
+    '_mm512_mask_shuffle_f64x2', '_mm512_mask_shuffle_i32x4', '_mm512_mask_shuffle_i64x2',
+    '_mm512_mask_shuffle_pd', '_mm512_mask_shuffle_ps', '_mm512_mask_shufflehi_epi16',
+    '_mm512_mask_shufflelo_epi16', '_mm512_mask_sll_epi16', '_mm512_mask_sll_epi32',
+    '_mm512_mask_sll_epi64', '_mm512_mask_slli_epi16', '_mm512_mask_slli_epi32',
+    '_mm512_mask_slli_epi64', '_mm512_mask_sllv_epi16', '_mm512_mask_sllv_epi32',
+    '_mm512_mask_sllv_epi64', '_mm512_mask_sqrt_pd', '_mm512_mask_sqrt_ps', '_mm512_mask_sra_epi16',
+    '_mm512_mask_sra_epi32', '_mm512_mask_sra_epi64', '_mm512_mask_srai_epi16',
+    '_mm512_mask_srai_epi32', '_mm512_mask_srai_epi64', '_mm512_mask_srav_epi16',
+    '_mm512_mask_srav_epi32', '_mm512_mask_srav_epi64', '_mm512_mask_srl_epi16',
+    '_mm512_mask_srl_epi32', '_mm512_mask_srl_epi64', '_mm512_mask_srli_epi16',
+    '_mm512_mask_srli_epi32', '_mm512_mask_srli_epi64', '_mm512_mask_srlv_epi16',
+    '_mm512_mask_srlv_epi32', '_mm512_mask_srlv_epi64', '_mm512_mask_store_epi32',
+    '_mm512_mask_store_epi64', '_mm512_mask_store_pd', '_mm512_mask_store_ps',
+    '_mm512_mask_storeu_epi16', '_mm512_mask_storeu_epi32', '_mm512_mask_storeu_epi64',
+    '_mm512_mask_storeu_epi8', '_mm512_mask_storeu_pd', '_mm512_mask_storeu_ps',
+    '_mm512_mask_sub_epi16', '_mm512_mask_sub_epi32', '_mm512_mask_sub_epi64',
+    '_mm512_mask_sub_epi8', '_mm512_mask_sub_pd', '_mm512_mask_sub_ps', '_mm512_mask_subs_epi16',
+    '_mm512_mask_subs_epi8', '_mm512_mask_subs_epu16', '_mm512_mask_subs_epu8',
+    '_mm512_mask_ternarylogic_epi32', '_mm512_mask_ternarylogic_epi64',
+    '_mm512_mask_test_epi16_mask', '_mm512_mask_test_epi32_mask', '_mm512_mask_test_epi64_mask',
+    '_mm512_mask_test_epi8_mask', '_mm512_mask_testn_epi16_mask', '_mm512_mask_testn_epi32_mask',
+    '_mm512_mask_testn_epi64_mask', '_mm512_mask_testn_epi8_mask', '_mm512_mask_unpackhi_epi16',
+    '_mm512_mask_unpackhi_epi32', '_mm512_mask_unpackhi_epi64', '_mm512_mask_unpackhi_epi8',
+    '_mm512_mask_unpackhi_pd', '_mm512_mask_unpackhi_ps', '_mm512_mask_unpacklo_epi16',
+    '_mm512_mask_unpacklo_epi32', '_mm512_mask_unpacklo_epi64', '_mm512_mask_unpacklo_epi8',
+    '_mm512_mask_unpacklo_pd', '_mm512_mask_unpacklo_ps', '_mm512_mask_xor_epi32',
+    '_mm512_mask_xor_epi64', '_mm512_mask_xor_pd', '_mm512_mask_xor_ps', '_mm512_maskz_abs_epi16',
+    '_mm512_maskz_abs_epi32', '_mm512_maskz_abs_epi64', '_mm512_maskz_abs_epi8',
     '_mm512_maskz_add_epi16', '_mm512_maskz_add_epi32', '_mm512_maskz_add_epi64',
     '_mm512_maskz_add_epi8', '_mm512_maskz_add_pd', '_mm512_maskz_add_ps',
-    '_mm512_maskz_compress_epi32', '_mm512_maskz_compress_epi64', '_mm512_maskz_compress_pd',
-    '_mm512_maskz_compress_ps', '_mm512_maskz_div_pd', '_mm512_maskz_div_ps',
-    '_mm512_maskz_expand_epi32', '_mm512_maskz_expand_epi64', '_mm512_maskz_expand_pd',
-    '_mm512_maskz_expand_ps', '_mm512_maskz_loadu_epi16', '_mm512_maskz_loadu_epi32',
-    '_mm512_maskz_loadu_epi64', '_mm512_maskz_loadu_epi8', '_mm512_maskz_loadu_pd',
-    '_mm512_maskz_loadu_ps', '_mm512_maskz_mov_epi16', '_mm512_maskz_mov_epi32',
-    '_mm512_maskz_mov_epi64', '_mm512_maskz_mov_epi8', '_mm512_maskz_mov_pd', '_mm512_maskz_mov_ps',
-    '_mm512_maskz_mul_pd', '_mm512_maskz_mul_ps', '_mm512_maskz_sub_epi16',
+    '_mm512_maskz_adds_epi16', '_mm512_maskz_adds_epi8', '_mm512_maskz_adds_epu16',
+    '_mm512_maskz_adds_epu8', '_mm512_maskz_alignr_epi32', '_mm512_maskz_alignr_epi64',
+    '_mm512_maskz_alignr_epi8', '_mm512_maskz_and_epi32', '_mm512_maskz_and_epi64',
+    '_mm512_maskz_and_pd', '_mm512_maskz_and_ps', '_mm512_maskz_andnot_epi32',
+    '_mm512_maskz_andnot_epi64', '_mm512_maskz_andnot_pd', '_mm512_maskz_andnot_ps',
+    '_mm512_maskz_avg_epu16', '_mm512_maskz_avg_epu8', '_mm512_maskz_broadcast_f32x4',
+    '_mm512_maskz_broadcast_f32x8', '_mm512_maskz_broadcast_f64x4', '_mm512_maskz_broadcast_i32x4',
+    '_mm512_maskz_broadcast_i32x8', '_mm512_maskz_broadcast_i64x4', '_mm512_maskz_broadcastb_epi8',
+    '_mm512_maskz_broadcastd_epi32', '_mm512_maskz_broadcastq_epi64', '_mm512_maskz_broadcastsd_pd',
+    '_mm512_maskz_broadcastss_ps', '_mm512_maskz_broadcastw_epi16', '_mm512_maskz_compress_epi16',
+    '_mm512_maskz_compress_epi32', '_mm512_maskz_compress_epi64', '_mm512_maskz_compress_epi8',
+    '_mm512_maskz_compress_pd', '_mm512_maskz_compress_ps', '_mm512_maskz_conflict_epi32',
+    '_mm512_maskz_conflict_epi64', '_mm512_maskz_cvtepi16_epi32', '_mm512_maskz_cvtepi16_epi64',
+    '_mm512_maskz_cvtepi16_epi8', '_mm512_maskz_cvtepi32_epi16', '_mm512_maskz_cvtepi32_epi64',
+    '_mm512_maskz_cvtepi32_epi8', '_mm512_maskz_cvtepi32_pd', '_mm512_maskz_cvtepi32_ps',
+    '_mm512_maskz_cvtepi64_epi16', '_mm512_maskz_cvtepi64_epi32', '_mm512_maskz_cvtepi64_epi8',
+    '_mm512_maskz_cvtepi64_pd', '_mm512_maskz_cvtepi64_ps', '_mm512_maskz_cvtepi8_epi16',
+    '_mm512_maskz_cvtepi8_epi32', '_mm512_maskz_cvtepi8_epi64', '_mm512_maskz_cvtepu16_epi32',
+    '_mm512_maskz_cvtepu16_epi64', '_mm512_maskz_cvtepu32_epi64', '_mm512_maskz_cvtepu32_pd',
+    '_mm512_maskz_cvtepu32_ps', '_mm512_maskz_cvtepu64_pd', '_mm512_maskz_cvtepu64_ps',
+    '_mm512_maskz_cvtepu8_epi16', '_mm512_maskz_cvtepu8_epi32', '_mm512_maskz_cvtepu8_epi64',
+    '_mm512_maskz_cvtne2ps_pbh', '_mm512_maskz_cvtneps_pbh', '_mm512_maskz_cvtpd_epi32',
+    '_mm512_maskz_cvtpd_epi64', '_mm512_maskz_cvtpd_epu32', '_mm512_maskz_cvtpd_epu64',
+    '_mm512_maskz_cvtpd_ps', '_mm512_maskz_cvtph_ps', '_mm512_maskz_cvtps_epi32',
+    '_mm512_maskz_cvtps_epi64', '_mm512_maskz_cvtps_epu32', '_mm512_maskz_cvtps_epu64',
+    '_mm512_maskz_cvtps_pd', '_mm512_maskz_cvtps_ph', '_mm512_maskz_cvtsepi16_epi8',
+    '_mm512_maskz_cvtsepi32_epi16', '_mm512_maskz_cvtsepi32_epi8', '_mm512_maskz_cvtsepi64_epi16',
+    '_mm512_maskz_cvtsepi64_epi32', '_mm512_maskz_cvtsepi64_epi8', '_mm512_maskz_cvttpd_epi32',
+    '_mm512_maskz_cvttpd_epi64', '_mm512_maskz_cvttpd_epu32', '_mm512_maskz_cvttpd_epu64',
+    '_mm512_maskz_cvttps_epi32', '_mm512_maskz_cvttps_epi64', '_mm512_maskz_cvttps_epu32',
+    '_mm512_maskz_cvttps_epu64', '_mm512_maskz_cvtusepi16_epi8', '_mm512_maskz_cvtusepi32_epi16',
+    '_mm512_maskz_cvtusepi32_epi8', '_mm512_maskz_cvtusepi64_epi16',
+    '_mm512_maskz_cvtusepi64_epi32', '_mm512_maskz_cvtusepi64_epi8', '_mm512_maskz_div_pd',
+    '_mm512_maskz_div_ps', '_mm512_maskz_dpbf16_ps', '_mm512_maskz_dpbusd_epi32',
+    '_mm512_maskz_dpbusds_epi32', '_mm512_maskz_dpwssd_epi32', '_mm512_maskz_dpwssds_epi32',
+    '_mm512_maskz_expand_epi16', '_mm512_maskz_expand_epi32', '_mm512_maskz_expand_epi64',
+    '_mm512_maskz_expand_epi8', '_mm512_maskz_expand_pd', '_mm512_maskz_expand_ps',
+    '_mm512_maskz_expandloadu_epi16', '_mm512_maskz_expandloadu_epi32',
+    '_mm512_maskz_expandloadu_epi64', '_mm512_maskz_expandloadu_epi8',
+    '_mm512_maskz_expandloadu_pd', '_mm512_maskz_expandloadu_ps', '_mm512_maskz_extractf32x4_ps',
+    '_mm512_maskz_extractf32x8_ps', '_mm512_maskz_extractf64x4_pd',
+    '_mm512_maskz_extracti32x4_epi32', '_mm512_maskz_extracti32x8_epi32',
+    '_mm512_maskz_extracti64x4_epi64', '_mm512_maskz_fmadd_pd', '_mm512_maskz_fmadd_ps',
+    '_mm512_maskz_fmaddsub_pd', '_mm512_maskz_fmaddsub_ps', '_mm512_maskz_fmsub_pd',
+    '_mm512_maskz_fmsub_ps', '_mm512_maskz_fmsubadd_pd', '_mm512_maskz_fmsubadd_ps',
+    '_mm512_maskz_fnmadd_pd', '_mm512_maskz_fnmadd_ps', '_mm512_maskz_fnmsub_pd',
+    '_mm512_maskz_fnmsub_ps', '_mm512_maskz_insertf32x4', '_mm512_maskz_insertf32x8',
+    '_mm512_maskz_insertf64x4', '_mm512_maskz_inserti32x4', '_mm512_maskz_inserti32x8',
+    '_mm512_maskz_inserti64x4', '_mm512_maskz_load_epi32', '_mm512_maskz_load_epi64',
+    '_mm512_maskz_load_pd', '_mm512_maskz_load_ps', '_mm512_maskz_loadu_epi16',
+    '_mm512_maskz_loadu_epi32', '_mm512_maskz_loadu_epi64', '_mm512_maskz_loadu_epi8',
+    '_mm512_maskz_loadu_pd', '_mm512_maskz_loadu_ps', '_mm512_maskz_lzcnt_epi32',
+    '_mm512_maskz_lzcnt_epi64', '_mm512_maskz_madd_epi16', '_mm512_maskz_maddubs_epi16',
+    '_mm512_maskz_max_epi16', '_mm512_maskz_max_epi32', '_mm512_maskz_max_epi64',
+    '_mm512_maskz_max_epi8', '_mm512_maskz_max_epu16', '_mm512_maskz_max_epu32',
+    '_mm512_maskz_max_epu64', '_mm512_maskz_max_epu8', '_mm512_maskz_max_pd', '_mm512_maskz_max_ps',
+    '_mm512_maskz_min_epi16', '_mm512_maskz_min_epi32', '_mm512_maskz_min_epi64',
+    '_mm512_maskz_min_epi8', '_mm512_maskz_min_epu16', '_mm512_maskz_min_epu32',
+    '_mm512_maskz_min_epu64', '_mm512_maskz_min_epu8', '_mm512_maskz_min_pd', '_mm512_maskz_min_ps',
+    '_mm512_maskz_mov_epi16', '_mm512_maskz_mov_epi32', '_mm512_maskz_mov_epi64',
+    '_mm512_maskz_mov_epi8', '_mm512_maskz_mov_pd', '_mm512_maskz_mov_ps',
+    '_mm512_maskz_movedup_pd', '_mm512_maskz_movehdup_ps', '_mm512_maskz_moveldup_ps',
+    '_mm512_maskz_mul_epi32', '_mm512_maskz_mul_epu32', '_mm512_maskz_mul_pd',
+    '_mm512_maskz_mul_ps', '_mm512_maskz_mulhi_epi16', '_mm512_maskz_mulhi_epu16',
+    '_mm512_maskz_mulhrs_epi16', '_mm512_maskz_mullo_epi16', '_mm512_maskz_mullo_epi32',
+    '_mm512_maskz_mullo_epi64', '_mm512_maskz_multishift_epi64_epi8', '_mm512_maskz_or_epi32',
+    '_mm512_maskz_or_epi64', '_mm512_maskz_or_pd', '_mm512_maskz_or_ps', '_mm512_maskz_packs_epi16',
+    '_mm512_maskz_packs_epi32', '_mm512_maskz_packus_epi16', '_mm512_maskz_packus_epi32',
+    '_mm512_maskz_permute_pd', '_mm512_maskz_permute_ps', '_mm512_maskz_permutevar_pd',
+    '_mm512_maskz_permutevar_ps', '_mm512_maskz_permutex2var_epi16',
+    '_mm512_maskz_permutex2var_epi32', '_mm512_maskz_permutex2var_epi64',
+    '_mm512_maskz_permutex2var_epi8', '_mm512_maskz_permutex2var_pd',
+    '_mm512_maskz_permutex2var_ps', '_mm512_maskz_permutex_epi64', '_mm512_maskz_permutex_pd',
+    '_mm512_maskz_permutexvar_epi16', '_mm512_maskz_permutexvar_epi32',
+    '_mm512_maskz_permutexvar_epi64', '_mm512_maskz_permutexvar_epi8',
+    '_mm512_maskz_permutexvar_pd', '_mm512_maskz_permutexvar_ps', '_mm512_maskz_popcnt_epi16',
+    '_mm512_maskz_popcnt_epi32', '_mm512_maskz_popcnt_epi64', '_mm512_maskz_popcnt_epi8',
+    '_mm512_maskz_rol_epi32', '_mm512_maskz_rol_epi64', '_mm512_maskz_rolv_epi32',
+    '_mm512_maskz_rolv_epi64', '_mm512_maskz_ror_epi32', '_mm512_maskz_ror_epi64',
+    '_mm512_maskz_rorv_epi32', '_mm512_maskz_rorv_epi64', '_mm512_maskz_roundscale_pd',
+    '_mm512_maskz_roundscale_ps', '_mm512_maskz_set1_epi16', '_mm512_maskz_set1_epi32',
+    '_mm512_maskz_set1_epi64', '_mm512_maskz_set1_epi8', '_mm512_maskz_shldi_epi16',
+    '_mm512_maskz_shldi_epi32', '_mm512_maskz_shldi_epi64', '_mm512_maskz_shldv_epi16',
+    '_mm512_maskz_shldv_epi32', '_mm512_maskz_shldv_epi64', '_mm512_maskz_shrdi_epi16',
+    '_mm512_maskz_shrdi_epi32', '_mm512_maskz_shrdi_epi64', '_mm512_maskz_shrdv_epi16',
+    '_mm512_maskz_shrdv_epi32', '_mm512_maskz_shrdv_epi64', '_mm512_maskz_shuffle_epi32',
+    '_mm512_maskz_shuffle_epi8', '_mm512_maskz_shuffle_f32x4', '_mm512_maskz_shuffle_f64x2',
+    '_mm512_maskz_shuffle_i32x4', '_mm512_maskz_shuffle_i64x2', '_mm512_maskz_shuffle_pd',
+    '_mm512_maskz_shuffle_ps', '_mm512_maskz_shufflehi_epi16', '_mm512_maskz_shufflelo_epi16',
+    '_mm512_maskz_sll_epi16', '_mm512_maskz_sll_epi32', '_mm512_maskz_sll_epi64',
+    '_mm512_maskz_slli_epi16', '_mm512_maskz_slli_epi32', '_mm512_maskz_slli_epi64',
+    '_mm512_maskz_sllv_epi16', '_mm512_maskz_sllv_epi32', '_mm512_maskz_sllv_epi64',
+    '_mm512_maskz_sqrt_pd', '_mm512_maskz_sqrt_ps', '_mm512_maskz_sra_epi16',
+    '_mm512_maskz_sra_epi32', '_mm512_maskz_sra_epi64', '_mm512_maskz_srai_epi16',
+    '_mm512_maskz_srai_epi32', '_mm512_maskz_srai_epi64', '_mm512_maskz_srav_epi16',
+    '_mm512_maskz_srav_epi32', '_mm512_maskz_srav_epi64', '_mm512_maskz_srl_epi16',
+    '_mm512_maskz_srl_epi32', '_mm512_maskz_srl_epi64', '_mm512_maskz_srli_epi16',
+    '_mm512_maskz_srli_epi32', '_mm512_maskz_srli_epi64', '_mm512_maskz_srlv_epi16',
+    '_mm512_maskz_srlv_epi32', '_mm512_maskz_srlv_epi64', '_mm512_maskz_sub_epi16',
     '_mm512_maskz_sub_epi32', '_mm512_maskz_sub_epi64', '_mm512_maskz_sub_epi8',
-    '_mm512_maskz_sub_pd', '_mm512_maskz_sub_ps', '_mm512_max_epi16', '_mm512_max_epi32',
-    '_mm512_max_epi64', '_mm512_max_epi8', '_mm512_max_epu16', '_mm512_max_epu32',
-    '_mm512_max_epu64', '_mm512_max_epu8', '_mm512_max_pd', '_mm512_max_ps', '_mm512_min_epi16',
-    '_mm512_min_epi32', '_mm512_min_epi64', '_mm512_min_epi8', '_mm512_min_epu16',
-    '_mm512_min_epu32', '_mm512_min_epu64', '_mm512_min_epu8', '_mm512_min_pd', '_mm512_min_ps',
-    '_mm512_movedup_pd', '_mm512_movehdup_ps', '_mm512_moveldup_ps', '_mm512_mul_epi32',
-    '_mm512_mul_epu32', '_mm512_mul_pd', '_mm512_mul_ps', '_mm512_mulhi_epi16',
-    '_mm512_mulhi_epu16', '_mm512_mulhrs_epi16', '_mm512_mullo_epi16', '_mm512_mullo_epi32',
-    '_mm512_mullo_epi64', '_mm512_or_pd', '_mm512_or_ps', '_mm512_or_si512', '_mm512_packs_epi16',
-    '_mm512_packs_epi32', '_mm512_packus_epi16', '_mm512_packus_epi32', '_mm512_permute_pd',
-    '_mm512_permute_ps', '_mm512_permutevar_pd', '_mm512_permutevar_ps',
-    '_mm512_permutex2var_epi16', '_mm512_permutex2var_epi32', '_mm512_permutex2var_epi64',
-    '_mm512_permutex2var_pd', '_mm512_permutex2var_ps', '_mm512_permutexvar_epi16',
-    '_mm512_permutexvar_epi32', '_mm512_permutexvar_epi64', '_mm512_permutexvar_pd',
-    '_mm512_permutexvar_ps', '_mm512_reduce_add_epi32', '_mm512_reduce_add_epi64',
+    '_mm512_maskz_sub_pd', '_mm512_maskz_sub_ps', '_mm512_maskz_subs_epi16',
+    '_mm512_maskz_subs_epi8', '_mm512_maskz_subs_epu16', '_mm512_maskz_subs_epu8',
+    '_mm512_maskz_ternarylogic_epi32', '_mm512_maskz_ternarylogic_epi64',
+    '_mm512_maskz_unpackhi_epi16', '_mm512_maskz_unpackhi_epi32', '_mm512_maskz_unpackhi_epi64',
+    '_mm512_maskz_unpackhi_epi8', '_mm512_maskz_unpackhi_pd', '_mm512_maskz_unpackhi_ps',
+    '_mm512_maskz_unpacklo_epi16', '_mm512_maskz_unpacklo_epi32', '_mm512_maskz_unpacklo_epi64',
+    '_mm512_maskz_unpacklo_epi8', '_mm512_maskz_unpacklo_pd', '_mm512_maskz_unpacklo_ps',
+    '_mm512_maskz_xor_epi32', '_mm512_maskz_xor_epi64', '_mm512_maskz_xor_pd',
+    '_mm512_maskz_xor_ps', '_mm512_max_epi16', '_mm512_max_epi32', '_mm512_max_epi64',
+    '_mm512_max_epi8', '_mm512_max_epu16', '_mm512_max_epu32', '_mm512_max_epu64',
+    '_mm512_max_epu8', '_mm512_max_pd', '_mm512_max_ps', '_mm512_min_epi16', '_mm512_min_epi32',
+    '_mm512_min_epi64', '_mm512_min_epi8', '_mm512_min_epu16', '_mm512_min_epu32',
+    '_mm512_min_epu64', '_mm512_min_epu8', '_mm512_min_pd', '_mm512_min_ps', '_mm512_movedup_pd',
+    '_mm512_movehdup_ps', '_mm512_moveldup_ps', '_mm512_movepi16_mask', '_mm512_movepi32_mask',
+    '_mm512_movepi64_mask', '_mm512_movepi8_mask', '_mm512_movm_epi16', '_mm512_movm_epi32',
+    '_mm512_movm_epi64', '_mm512_movm_epi8', '_mm512_mul_epi32', '_mm512_mul_epu32',
+    '_mm512_mul_pd', '_mm512_mul_ps', '_mm512_mulhi_epi16', '_mm512_mulhi_epu16',
+    '_mm512_mulhrs_epi16', '_mm512_mullo_epi16', '_mm512_mullo_epi32', '_mm512_mullo_epi64',
+    '_mm512_multishift_epi64_epi8', '_mm512_or_epi32', '_mm512_or_epi64', '_mm512_or_pd',
+    '_mm512_or_ps', '_mm512_or_si512', '_mm512_packs_epi16', '_mm512_packs_epi32',
+    '_mm512_packus_epi16', '_mm512_packus_epi32', '_mm512_permute_pd', '_mm512_permute_ps',
+    '_mm512_permutevar_pd', '_mm512_permutevar_ps', '_mm512_permutex2var_epi16',
+    '_mm512_permutex2var_epi32', '_mm512_permutex2var_epi64', '_mm512_permutex2var_epi8',
+    '_mm512_permutex2var_pd', '_mm512_permutex2var_ps', '_mm512_permutex_epi64',
+    '_mm512_permutex_pd', '_mm512_permutexvar_epi16', '_mm512_permutexvar_epi32',
+    '_mm512_permutexvar_epi64', '_mm512_permutexvar_epi8', '_mm512_permutexvar_pd',
+    '_mm512_permutexvar_ps', '_mm512_popcnt_epi16', '_mm512_popcnt_epi32', '_mm512_popcnt_epi64',
+    '_mm512_popcnt_epi8', '_mm512_reduce_add_epi32', '_mm512_reduce_add_epi64',
     '_mm512_reduce_add_pd', '_mm512_reduce_add_ps', '_mm512_reduce_max_epi32',
-    '_mm512_reduce_max_epi64', '_mm512_reduce_min_epi32', '_mm512_reduce_min_epi64',
-    '_mm512_roundscale_pd', '_mm512_roundscale_ps', '_mm512_sad_epu8', '_mm512_set1_epi16',
-    '_mm512_set1_epi32', '_mm512_set1_epi64', '_mm512_set1_epi8', '_mm512_set1_pd',
-    '_mm512_set1_ps', '_mm512_set_epi32', '_mm512_set_epi64', '_mm512_set_pd', '_mm512_set_ps',
-    '_mm512_setzero_pd', '_mm512_setzero_ps', '_mm512_setzero_si512', '_mm512_shuffle_epi32',
-    '_mm512_shuffle_epi8', '_mm512_shuffle_f32x4', '_mm512_shuffle_f64x2', '_mm512_shuffle_i32x4',
-    '_mm512_shuffle_i64x2', '_mm512_shuffle_pd', '_mm512_shuffle_ps', '_mm512_shufflehi_epi16',
-    '_mm512_shufflelo_epi16', '_mm512_sll_epi16', '_mm512_sll_epi32', '_mm512_sll_epi64',
-    '_mm512_slli_epi16', '_mm512_slli_epi32', '_mm512_slli_epi64', '_mm512_sllv_epi32',
-    '_mm512_sllv_epi64', '_mm512_sqrt_pd', '_mm512_sqrt_ps', '_mm512_sra_epi16', '_mm512_sra_epi32',
-    '_mm512_srai_epi16', '_mm512_srai_epi32', '_mm512_srav_epi32', '_mm512_srl_epi16',
-    '_mm512_srl_epi32', '_mm512_srl_epi64', '_mm512_srli_epi16', '_mm512_srli_epi32',
-    '_mm512_srli_epi64', '_mm512_srlv_epi32', '_mm512_srlv_epi64', '_mm512_store_pd',
-    '_mm512_store_ps', '_mm512_store_si512', '_mm512_storeu_epi16', '_mm512_storeu_epi32',
-    '_mm512_storeu_epi64', '_mm512_storeu_epi8', '_mm512_storeu_pd', '_mm512_storeu_ps',
-    '_mm512_storeu_si512', '_mm512_stream_pd', '_mm512_stream_ps', '_mm512_stream_si512',
-    '_mm512_sub_epi16', '_mm512_sub_epi32', '_mm512_sub_epi64', '_mm512_sub_epi8', '_mm512_sub_pd',
-    '_mm512_sub_ps', '_mm512_subs_epi16', '_mm512_subs_epi8', '_mm512_subs_epu16',
-    '_mm512_subs_epu8', '_mm512_unpackhi_epi16', '_mm512_unpackhi_epi32', '_mm512_unpackhi_epi64',
+    '_mm512_reduce_max_epi64', '_mm512_reduce_max_epu32', '_mm512_reduce_max_epu64',
+    '_mm512_reduce_min_epi32', '_mm512_reduce_min_epi64', '_mm512_reduce_min_epu32',
+    '_mm512_reduce_min_epu64', '_mm512_rol_epi32', '_mm512_rol_epi64', '_mm512_rolv_epi32',
+    '_mm512_rolv_epi64', '_mm512_ror_epi32', '_mm512_ror_epi64', '_mm512_rorv_epi32',
+    '_mm512_rorv_epi64', '_mm512_roundscale_pd', '_mm512_roundscale_ps', '_mm512_sad_epu8',
+    '_mm512_set1_epi16', '_mm512_set1_epi32', '_mm512_set1_epi64', '_mm512_set1_epi8',
+    '_mm512_set1_pd', '_mm512_set1_ps', '_mm512_set_epi32', '_mm512_set_epi64', '_mm512_set_pd',
+    '_mm512_set_ps', '_mm512_setzero_pd', '_mm512_setzero_ps', '_mm512_setzero_si512',
+    '_mm512_shldi_epi16', '_mm512_shldi_epi32', '_mm512_shldi_epi64', '_mm512_shldv_epi16',
+    '_mm512_shldv_epi32', '_mm512_shldv_epi64', '_mm512_shrdi_epi16', '_mm512_shrdi_epi32',
+    '_mm512_shrdi_epi64', '_mm512_shrdv_epi16', '_mm512_shrdv_epi32', '_mm512_shrdv_epi64',
+    '_mm512_shuffle_epi32', '_mm512_shuffle_epi8', '_mm512_shuffle_f32x4', '_mm512_shuffle_f64x2',
+    '_mm512_shuffle_i32x4', '_mm512_shuffle_i64x2', '_mm512_shuffle_pd', '_mm512_shuffle_ps',
+    '_mm512_shufflehi_epi16', '_mm512_shufflelo_epi16', '_mm512_sll_epi16', '_mm512_sll_epi32',
+    '_mm512_sll_epi64', '_mm512_slli_epi16', '_mm512_slli_epi32', '_mm512_slli_epi64',
+    '_mm512_sllv_epi16', '_mm512_sllv_epi32', '_mm512_sllv_epi64', '_mm512_sqrt_pd',
+    '_mm512_sqrt_ps', '_mm512_sra_epi16', '_mm512_sra_epi32', '_mm512_sra_epi64',
+    '_mm512_srai_epi16', '_mm512_srai_epi32', '_mm512_srai_epi64', '_mm512_srav_epi16',
+    '_mm512_srav_epi32', '_mm512_srav_epi64', '_mm512_srl_epi16', '_mm512_srl_epi32',
+    '_mm512_srl_epi64', '_mm512_srli_epi16', '_mm512_srli_epi32', '_mm512_srli_epi64',
+    '_mm512_srlv_epi16', '_mm512_srlv_epi32', '_mm512_srlv_epi64', '_mm512_store_epi32',
+    '_mm512_store_epi64', '_mm512_store_pd', '_mm512_store_ps', '_mm512_store_si512',
+    '_mm512_storeu_epi16', '_mm512_storeu_epi32', '_mm512_storeu_epi64', '_mm512_storeu_epi8',
+    '_mm512_storeu_pd', '_mm512_storeu_ps', '_mm512_storeu_si512', '_mm512_stream_pd',
+    '_mm512_stream_ps', '_mm512_stream_si512', '_mm512_sub_epi16', '_mm512_sub_epi32',
+    '_mm512_sub_epi64', '_mm512_sub_epi8', '_mm512_sub_pd', '_mm512_sub_ps', '_mm512_subs_epi16',
+    '_mm512_subs_epi8', '_mm512_subs_epu16', '_mm512_subs_epu8', '_mm512_ternarylogic_epi32',
+    '_mm512_ternarylogic_epi64', '_mm512_test_epi16_mask', '_mm512_test_epi32_mask',
+    '_mm512_test_epi64_mask', '_mm512_test_epi8_mask', '_mm512_testn_epi16_mask',
+    '_mm512_testn_epi32_mask', '_mm512_testn_epi64_mask', '_mm512_testn_epi8_mask',
+    '_mm512_unpackhi_epi16', '_mm512_unpackhi_epi32', '_mm512_unpackhi_epi64',
     '_mm512_unpackhi_epi8', '_mm512_unpackhi_pd', '_mm512_unpackhi_ps', '_mm512_unpacklo_epi16',
     '_mm512_unpacklo_epi32', '_mm512_unpacklo_epi64', '_mm512_unpacklo_epi8', '_mm512_unpacklo_pd',
-    '_mm512_unpacklo_ps', '_mm512_xor_pd', '_mm512_xor_ps', '_mm512_xor_si512',
-    '_mm512_zextpd128_pd512', '_mm512_zextpd256_pd512', '_mm512_zextps128_ps512',
-    '_mm512_zextps256_ps512', '_mm512_zextsi128_si512', '_mm512_zextsi256_si512', '_mm_abs_epi16',
-    '_mm_abs_epi32', '_mm_abs_epi8', '_mm_add_epi16', '_mm_add_epi32', '_mm_add_epi64',
-    '_mm_add_epi8', '_mm_add_pd', '_mm_add_ps', '_mm_add_sd', '_mm_add_ss', '_mm_adds_epi16',
-    '_mm_adds_epi8', '_mm_adds_epu16', '_mm_adds_epu8', '_mm_addsub_pd', '_mm_addsub_ps',
+    '_mm512_unpacklo_ps', '_mm512_xor_epi32', '_mm512_xor_epi64', '_mm512_xor_pd', '_mm512_xor_ps',
+    '_mm512_xor_si512', '_mm512_zextpd128_pd512', '_mm512_zextpd256_pd512',
+    '_mm512_zextps128_ps512', '_mm512_zextps256_ps512', '_mm512_zextsi128_si512',
+    '_mm512_zextsi256_si512', '_mm_abs_epi16', '_mm_abs_epi32', '_mm_abs_epi64', '_mm_abs_epi8',
+    '_mm_add_epi16', '_mm_add_epi32', '_mm_add_epi64', '_mm_add_epi8', '_mm_add_pd', '_mm_add_ps',
+    '_mm_add_sd', '_mm_add_ss', '_mm_adds_epi16', '_mm_adds_epi8', '_mm_adds_epu16',
+    '_mm_adds_epu8', '_mm_addsub_pd', '_mm_addsub_ps', '_mm_alignr_epi32', '_mm_alignr_epi64',
     '_mm_alignr_epi8', '_mm_and_pd', '_mm_and_ps', '_mm_and_si128', '_mm_andnot_pd',
     '_mm_andnot_ps', '_mm_andnot_si128', '_mm_avg_epu16', '_mm_avg_epu8', '_mm_blend_epi16',
     '_mm_blend_epi32', '_mm_blend_pd', '_mm_blend_ps', '_mm_blendv_epi8', '_mm_blendv_pd',
     '_mm_blendv_ps', '_mm_broadcast_ss', '_mm_broadcastb_epi8', '_mm_broadcastd_epi32',
     '_mm_broadcastq_epi64', '_mm_broadcastss_ps', '_mm_broadcastw_epi16', '_mm_bslli_si128',
     '_mm_bsrli_si128', '_mm_castpd_ps', '_mm_castpd_si128', '_mm_castps_pd', '_mm_castps_si128',
-    '_mm_castsi128_pd', '_mm_castsi128_ps', '_mm_ceil_pd', '_mm_ceil_ps', '_mm_cmp_pd',
-    '_mm_cmp_ps', '_mm_cmpeq_epi16', '_mm_cmpeq_epi32', '_mm_cmpeq_epi64', '_mm_cmpeq_epi8',
-    '_mm_cmpeq_pd', '_mm_cmpeq_ps', '_mm_cmpge_pd', '_mm_cmpge_ps', '_mm_cmpgt_epi16',
-    '_mm_cmpgt_epi32', '_mm_cmpgt_epi64', '_mm_cmpgt_epi8', '_mm_cmpgt_pd', '_mm_cmpgt_ps',
-    '_mm_cmple_pd', '_mm_cmple_ps', '_mm_cmplt_epi16', '_mm_cmplt_epi32', '_mm_cmplt_epi8',
-    '_mm_cmplt_pd', '_mm_cmplt_ps', '_mm_cmpneq_pd', '_mm_cmpneq_ps', '_mm_cvtepi16_epi32',
-    '_mm_cvtepi16_epi64', '_mm_cvtepi32_epi64', '_mm_cvtepi32_pd', '_mm_cvtepi32_ps',
-    '_mm_cvtepi8_epi16', '_mm_cvtepi8_epi32', '_mm_cvtepi8_epi64', '_mm_cvtepu16_epi32',
-    '_mm_cvtepu16_epi64', '_mm_cvtepu32_epi64', '_mm_cvtepu8_epi16', '_mm_cvtepu8_epi32',
-    '_mm_cvtepu8_epi64', '_mm_cvtneps_pbh', '_mm_cvtpd_epi32', '_mm_cvtpd_ps', '_mm_cvtph_ps',
-    '_mm_cvtps_epi32', '_mm_cvtps_pd', '_mm_cvtps_ph', '_mm_cvtsd_f64', '_mm_cvtsi128_si32',
-    '_mm_cvtsi128_si64', '_mm_cvtsi32_si128', '_mm_cvtsi64_si128', '_mm_cvtss_f32',
-    '_mm_cvttpd_epi32', '_mm_cvttps_epi32', '_mm_div_pd', '_mm_div_ps', '_mm_div_sd', '_mm_div_ss',
-    '_mm_dp_ps', '_mm_extract_epi16', '_mm_extract_epi32', '_mm_extract_epi64', '_mm_extract_epi8',
+    '_mm_castsi128_pd', '_mm_castsi128_ps', '_mm_ceil_pd', '_mm_ceil_ps', '_mm_clmulepi64_si128',
+    '_mm_cmp_epi16_mask', '_mm_cmp_epi32_mask', '_mm_cmp_epi64_mask', '_mm_cmp_epi8_mask',
+    '_mm_cmp_epu16_mask', '_mm_cmp_epu32_mask', '_mm_cmp_epu64_mask', '_mm_cmp_epu8_mask',
+    '_mm_cmp_pd', '_mm_cmp_pd_mask', '_mm_cmp_ps', '_mm_cmp_ps_mask', '_mm_cmp_sd', '_mm_cmp_ss',
+    '_mm_cmpeq_epi16', '_mm_cmpeq_epi16_mask', '_mm_cmpeq_epi32', '_mm_cmpeq_epi32_mask',
+    '_mm_cmpeq_epi64', '_mm_cmpeq_epi64_mask', '_mm_cmpeq_epi8', '_mm_cmpeq_epi8_mask',
+    '_mm_cmpeq_epu16_mask', '_mm_cmpeq_epu32_mask', '_mm_cmpeq_epu64_mask', '_mm_cmpeq_epu8_mask',
+    '_mm_cmpeq_pd', '_mm_cmpeq_ps', '_mm_cmpeq_sd', '_mm_cmpeq_ss', '_mm_cmpestra', '_mm_cmpestrc',
+    '_mm_cmpestri', '_mm_cmpestrm', '_mm_cmpestro', '_mm_cmpestrs', '_mm_cmpestrz',
+    '_mm_cmpge_epi16_mask', '_mm_cmpge_epi32_mask', '_mm_cmpge_epi64_mask', '_mm_cmpge_epi8_mask',
+    '_mm_cmpge_epu16_mask', '_mm_cmpge_epu32_mask', '_mm_cmpge_epu64_mask', '_mm_cmpge_epu8_mask',
+    '_mm_cmpge_pd', '_mm_cmpge_ps', '_mm_cmpge_sd', '_mm_cmpge_ss', '_mm_cmpgt_epi16',
+    '_mm_cmpgt_epi16_mask', '_mm_cmpgt_epi32', '_mm_cmpgt_epi32_mask', '_mm_cmpgt_epi64',
+    '_mm_cmpgt_epi64_mask', '_mm_cmpgt_epi8', '_mm_cmpgt_epi8_mask', '_mm_cmpgt_epu16_mask',
+    '_mm_cmpgt_epu32_mask', '_mm_cmpgt_epu64_mask', '_mm_cmpgt_epu8_mask', '_mm_cmpgt_pd',
+    '_mm_cmpgt_ps', '_mm_cmpgt_sd', '_mm_cmpgt_ss', '_mm_cmpistra', '_mm_cmpistrc', '_mm_cmpistri',
+    '_mm_cmpistrm', '_mm_cmpistro', '_mm_cmpistrs', '_mm_cmpistrz', '_mm_cmple_epi16_mask',
+    '_mm_cmple_epi32_mask', '_mm_cmple_epi64_mask', '_mm_cmple_epi8_mask', '_mm_cmple_epu16_mask',
+    '_mm_cmple_epu32_mask', '_mm_cmple_epu64_mask', '_mm_cmple_epu8_mask', '_mm_cmple_pd',
+    '_mm_cmple_ps', '_mm_cmple_sd', '_mm_cmple_ss', '_mm_cmplt_epi16', '_mm_cmplt_epi16_mask',
+    '_mm_cmplt_epi32', '_mm_cmplt_epi32_mask', '_mm_cmplt_epi64_mask', '_mm_cmplt_epi8',
+    '_mm_cmplt_epi8_mask', '_mm_cmplt_epu16_mask', '_mm_cmplt_epu32_mask', '_mm_cmplt_epu64_mask',
+    '_mm_cmplt_epu8_mask', '_mm_cmplt_pd', '_mm_cmplt_ps', '_mm_cmplt_sd', '_mm_cmplt_ss',
+    '_mm_cmpneq_epi16_mask', '_mm_cmpneq_epi32_mask', '_mm_cmpneq_epi64_mask',
+    '_mm_cmpneq_epi8_mask', '_mm_cmpneq_epu16_mask', '_mm_cmpneq_epu32_mask',
+    '_mm_cmpneq_epu64_mask', '_mm_cmpneq_epu8_mask', '_mm_cmpneq_pd', '_mm_cmpneq_ps',
+    '_mm_cmpneq_sd', '_mm_cmpneq_ss', '_mm_cmpnge_sd', '_mm_cmpnge_ss', '_mm_cmpngt_sd',
+    '_mm_cmpngt_ss', '_mm_cmpnle_sd', '_mm_cmpnle_ss', '_mm_cmpnlt_sd', '_mm_cmpnlt_ss',
+    '_mm_cmpord_sd', '_mm_cmpord_ss', '_mm_cmpunord_sd', '_mm_cmpunord_ss', '_mm_comieq_sd',
+    '_mm_comieq_ss', '_mm_comige_sd', '_mm_comige_ss', '_mm_comigt_sd', '_mm_comigt_ss',
+    '_mm_comile_sd', '_mm_comile_ss', '_mm_comilt_sd', '_mm_comilt_ss', '_mm_comineq_sd',
+    '_mm_comineq_ss', '_mm_conflict_epi32', '_mm_conflict_epi64', '_mm_crc32_u16', '_mm_crc32_u32',
+    '_mm_crc32_u64', '_mm_crc32_u8', '_mm_cvtepi16_epi32', '_mm_cvtepi16_epi64',
+    '_mm_cvtepi16_epi8', '_mm_cvtepi32_epi16', '_mm_cvtepi32_epi64', '_mm_cvtepi32_epi8',
+    '_mm_cvtepi32_pd', '_mm_cvtepi32_ps', '_mm_cvtepi64_epi16', '_mm_cvtepi64_epi32',
+    '_mm_cvtepi64_epi8', '_mm_cvtepi64_pd', '_mm_cvtepi64_ps', '_mm_cvtepi8_epi16',
+    '_mm_cvtepi8_epi32', '_mm_cvtepi8_epi64', '_mm_cvtepu16_epi32', '_mm_cvtepu16_epi64',
+    '_mm_cvtepu32_epi64', '_mm_cvtepu32_pd', '_mm_cvtepu32_ps', '_mm_cvtepu64_pd',
+    '_mm_cvtepu64_ps', '_mm_cvtepu8_epi16', '_mm_cvtepu8_epi32', '_mm_cvtepu8_epi64',
+    '_mm_cvtne2ps_pbh', '_mm_cvtneps_pbh', '_mm_cvtpd_epi32', '_mm_cvtpd_epi64', '_mm_cvtpd_epu32',
+    '_mm_cvtpd_epu64', '_mm_cvtpd_ps', '_mm_cvtph_ps', '_mm_cvtps_epi32', '_mm_cvtps_epi64',
+    '_mm_cvtps_epu32', '_mm_cvtps_epu64', '_mm_cvtps_pd', '_mm_cvtps_ph', '_mm_cvtsd_f64',
+    '_mm_cvtsd_si32', '_mm_cvtsd_si64', '_mm_cvtsd_ss', '_mm_cvtsepi16_epi8', '_mm_cvtsepi32_epi16',
+    '_mm_cvtsepi32_epi8', '_mm_cvtsepi64_epi16', '_mm_cvtsepi64_epi32', '_mm_cvtsepi64_epi8',
+    '_mm_cvtsi128_si32', '_mm_cvtsi128_si64', '_mm_cvtsi32_si128', '_mm_cvtsi64_si128',
+    '_mm_cvtss_f32', '_mm_cvtss_si32', '_mm_cvtss_si64', '_mm_cvttpd_epi32', '_mm_cvttpd_epi64',
+    '_mm_cvttpd_epu32', '_mm_cvttpd_epu64', '_mm_cvttps_epi32', '_mm_cvttps_epi64',
+    '_mm_cvttps_epu32', '_mm_cvttps_epu64', '_mm_cvttsd_si32', '_mm_cvttsd_si64', '_mm_cvttss_si32',
+    '_mm_cvttss_si64', '_mm_cvtusepi16_epi8', '_mm_cvtusepi32_epi16', '_mm_cvtusepi32_epi8',
+    '_mm_cvtusepi64_epi16', '_mm_cvtusepi64_epi32', '_mm_cvtusepi64_epi8', '_mm_div_pd',
+    '_mm_div_ps', '_mm_div_sd', '_mm_div_ss', '_mm_dp_pd', '_mm_dp_ps', '_mm_dpbf16_ps',
+    '_mm_dpbusd_avx_epi32', '_mm_dpbusd_epi32', '_mm_dpbusds_avx_epi32', '_mm_dpbusds_epi32',
+    '_mm_dpwssd_avx_epi32', '_mm_dpwssd_epi32', '_mm_dpwssds_avx_epi32', '_mm_dpwssds_epi32',
+    '_mm_extract_epi16', '_mm_extract_epi32', '_mm_extract_epi64', '_mm_extract_epi8',
     '_mm_floor_pd', '_mm_floor_ps', '_mm_fmadd_pd', '_mm_fmadd_ps', '_mm_fmaddsub_pd',
     '_mm_fmaddsub_ps', '_mm_fmsub_pd', '_mm_fmsub_ps', '_mm_fmsubadd_pd', '_mm_fmsubadd_ps',
     '_mm_fnmadd_pd', '_mm_fnmadd_ps', '_mm_fnmsub_pd', '_mm_fnmsub_ps', '_mm_hadd_epi16',
-    '_mm_hadd_epi32', '_mm_hadd_pd', '_mm_hadd_ps', '_mm_hsub_epi16', '_mm_hsub_epi32',
-    '_mm_hsub_pd', '_mm_hsub_ps', '_mm_i32gather_epi32', '_mm_i32gather_epi64', '_mm_i32gather_pd',
-    '_mm_i32gather_ps', '_mm_i64gather_epi32', '_mm_i64gather_epi64', '_mm_i64gather_pd',
-    '_mm_i64gather_ps', '_mm_insert_epi16', '_mm_insert_epi32', '_mm_insert_epi64',
-    '_mm_insert_epi8', '_mm_lddqu_si128', '_mm_load1_pd', '_mm_load1_ps', '_mm_load_pd',
+    '_mm_hadd_epi32', '_mm_hadd_pd', '_mm_hadd_ps', '_mm_hadds_epi16', '_mm_hsub_epi16',
+    '_mm_hsub_epi32', '_mm_hsub_pd', '_mm_hsub_ps', '_mm_hsubs_epi16', '_mm_i32gather_epi32',
+    '_mm_i32gather_epi64', '_mm_i32gather_pd', '_mm_i32gather_ps', '_mm_i32scatter_epi32',
+    '_mm_i32scatter_epi64', '_mm_i32scatter_pd', '_mm_i32scatter_ps', '_mm_i64gather_epi32',
+    '_mm_i64gather_epi64', '_mm_i64gather_pd', '_mm_i64gather_ps', '_mm_i64scatter_epi32',
+    '_mm_i64scatter_epi64', '_mm_i64scatter_pd', '_mm_i64scatter_ps', '_mm_insert_epi16',
+    '_mm_insert_epi32', '_mm_insert_epi64', '_mm_insert_epi8', '_mm_insert_ps', '_mm_lddqu_si128',
+    '_mm_load1_pd', '_mm_load1_ps', '_mm_load_epi32', '_mm_load_epi64', '_mm_load_pd',
     '_mm_load_pd1', '_mm_load_ps', '_mm_load_ps1', '_mm_load_sd', '_mm_load_si128', '_mm_load_ss',
     '_mm_loadh_pd', '_mm_loadh_pi', '_mm_loadl_epi64', '_mm_loadl_pd', '_mm_loadl_pi',
-    '_mm_loadu_pd', '_mm_loadu_ps', '_mm_loadu_si128', '_mm_loadu_si16', '_mm_loadu_si32',
-    '_mm_loadu_si64', '_mm_madd_epi16', '_mm_maddubs_epi16', '_mm_mask_i32gather_epi32',
-    '_mm_mask_i32gather_epi64', '_mm_mask_i32gather_pd', '_mm_mask_i32gather_ps',
+    '_mm_loadu_epi16', '_mm_loadu_epi32', '_mm_loadu_epi64', '_mm_loadu_epi8', '_mm_loadu_pd',
+    '_mm_loadu_ps', '_mm_loadu_si128', '_mm_loadu_si16', '_mm_loadu_si32', '_mm_loadu_si64',
+    '_mm_lzcnt_epi32', '_mm_lzcnt_epi64', '_mm_madd_epi16', '_mm_maddubs_epi16',
+    '_mm_mask3_fmadd_pd', '_mm_mask3_fmadd_ps', '_mm_mask3_fmaddsub_pd', '_mm_mask3_fmaddsub_ps',
+    '_mm_mask3_fmsub_pd', '_mm_mask3_fmsub_ps', '_mm_mask3_fmsubadd_pd', '_mm_mask3_fmsubadd_ps',
+    '_mm_mask3_fnmadd_pd', '_mm_mask3_fnmadd_ps', '_mm_mask3_fnmsub_pd', '_mm_mask3_fnmsub_ps',
+    '_mm_mask_abs_epi16', '_mm_mask_abs_epi32', '_mm_mask_abs_epi64', '_mm_mask_abs_epi8',
+    '_mm_mask_add_epi16', '_mm_mask_add_epi32', '_mm_mask_add_epi64', '_mm_mask_add_epi8',
+    '_mm_mask_add_pd', '_mm_mask_add_ps', '_mm_mask_adds_epi16', '_mm_mask_adds_epi8',
+    '_mm_mask_adds_epu16', '_mm_mask_adds_epu8', '_mm_mask_alignr_epi32', '_mm_mask_alignr_epi64',
+    '_mm_mask_alignr_epi8', '_mm_mask_and_epi32', '_mm_mask_and_epi64', '_mm_mask_and_pd',
+    '_mm_mask_and_ps', '_mm_mask_andnot_epi32', '_mm_mask_andnot_epi64', '_mm_mask_andnot_pd',
+    '_mm_mask_andnot_ps', '_mm_mask_avg_epu16', '_mm_mask_avg_epu8', '_mm_mask_blend_epi16',
+    '_mm_mask_blend_epi32', '_mm_mask_blend_epi64', '_mm_mask_blend_epi8', '_mm_mask_blend_pd',
+    '_mm_mask_blend_ps', '_mm_mask_broadcastb_epi8', '_mm_mask_broadcastd_epi32',
+    '_mm_mask_broadcastq_epi64', '_mm_mask_broadcastss_ps', '_mm_mask_broadcastw_epi16',
+    '_mm_mask_cmp_epi16_mask', '_mm_mask_cmp_epi32_mask', '_mm_mask_cmp_epi64_mask',
+    '_mm_mask_cmp_epi8_mask', '_mm_mask_cmp_epu16_mask', '_mm_mask_cmp_epu32_mask',
+    '_mm_mask_cmp_epu64_mask', '_mm_mask_cmp_epu8_mask', '_mm_mask_cmp_pd_mask',
+    '_mm_mask_cmp_ps_mask', '_mm_mask_cmpeq_epi16_mask', '_mm_mask_cmpeq_epi32_mask',
+    '_mm_mask_cmpeq_epi64_mask', '_mm_mask_cmpeq_epi8_mask', '_mm_mask_cmpeq_epu16_mask',
+    '_mm_mask_cmpeq_epu32_mask', '_mm_mask_cmpeq_epu64_mask', '_mm_mask_cmpeq_epu8_mask',
+    '_mm_mask_cmpge_epi16_mask', '_mm_mask_cmpge_epi32_mask', '_mm_mask_cmpge_epi64_mask',
+    '_mm_mask_cmpge_epi8_mask', '_mm_mask_cmpge_epu16_mask', '_mm_mask_cmpge_epu32_mask',
+    '_mm_mask_cmpge_epu64_mask', '_mm_mask_cmpge_epu8_mask', '_mm_mask_cmpgt_epi16_mask',
+    '_mm_mask_cmpgt_epi32_mask', '_mm_mask_cmpgt_epi64_mask', '_mm_mask_cmpgt_epi8_mask',
+    '_mm_mask_cmpgt_epu16_mask', '_mm_mask_cmpgt_epu32_mask', '_mm_mask_cmpgt_epu64_mask',
+    '_mm_mask_cmpgt_epu8_mask', '_mm_mask_cmple_epi16_mask', '_mm_mask_cmple_epi32_mask',
+    '_mm_mask_cmple_epi64_mask', '_mm_mask_cmple_epi8_mask', '_mm_mask_cmple_epu16_mask',
+    '_mm_mask_cmple_epu32_mask', '_mm_mask_cmple_epu64_mask', '_mm_mask_cmple_epu8_mask',
+    '_mm_mask_cmplt_epi16_mask', '_mm_mask_cmplt_epi32_mask', '_mm_mask_cmplt_epi64_mask',
+    '_mm_mask_cmplt_epi8_mask', '_mm_mask_cmplt_epu16_mask', '_mm_mask_cmplt_epu32_mask',
+    '_mm_mask_cmplt_epu64_mask', '_mm_mask_cmplt_epu8_mask', '_mm_mask_cmpneq_epi16_mask',
+    '_mm_mask_cmpneq_epi32_mask', '_mm_mask_cmpneq_epi64_mask', '_mm_mask_cmpneq_epi8_mask',
+    '_mm_mask_cmpneq_epu16_mask', '_mm_mask_cmpneq_epu32_mask', '_mm_mask_cmpneq_epu64_mask',
+    '_mm_mask_cmpneq_epu8_mask', '_mm_mask_compress_epi16', '_mm_mask_compress_epi32',
+    '_mm_mask_compress_epi64', '_mm_mask_compress_epi8', '_mm_mask_compress_pd',
+    '_mm_mask_compress_ps', '_mm_mask_compressstoreu_epi16', '_mm_mask_compressstoreu_epi32',
+    '_mm_mask_compressstoreu_epi64', '_mm_mask_compressstoreu_epi8', '_mm_mask_compressstoreu_pd',
+    '_mm_mask_compressstoreu_ps', '_mm_mask_conflict_epi32', '_mm_mask_conflict_epi64',
+    '_mm_mask_cvtepi16_epi32', '_mm_mask_cvtepi16_epi64', '_mm_mask_cvtepi16_epi8',
+    '_mm_mask_cvtepi16_storeu_epi8', '_mm_mask_cvtepi32_epi16', '_mm_mask_cvtepi32_epi64',
+    '_mm_mask_cvtepi32_epi8', '_mm_mask_cvtepi32_pd', '_mm_mask_cvtepi32_ps',
+    '_mm_mask_cvtepi32_storeu_epi16', '_mm_mask_cvtepi32_storeu_epi8', '_mm_mask_cvtepi64_epi16',
+    '_mm_mask_cvtepi64_epi32', '_mm_mask_cvtepi64_epi8', '_mm_mask_cvtepi64_pd',
+    '_mm_mask_cvtepi64_ps', '_mm_mask_cvtepi64_storeu_epi16', '_mm_mask_cvtepi64_storeu_epi32',
+    '_mm_mask_cvtepi64_storeu_epi8', '_mm_mask_cvtepi8_epi16', '_mm_mask_cvtepi8_epi32',
+    '_mm_mask_cvtepi8_epi64', '_mm_mask_cvtepu16_epi32', '_mm_mask_cvtepu16_epi64',
+    '_mm_mask_cvtepu32_epi64', '_mm_mask_cvtepu32_pd', '_mm_mask_cvtepu32_ps',
+    '_mm_mask_cvtepu64_pd', '_mm_mask_cvtepu64_ps', '_mm_mask_cvtepu8_epi16',
+    '_mm_mask_cvtepu8_epi32', '_mm_mask_cvtepu8_epi64', '_mm_mask_cvtne2ps_pbh',
+    '_mm_mask_cvtneps_pbh', '_mm_mask_cvtpd_epi32', '_mm_mask_cvtpd_epi64', '_mm_mask_cvtpd_epu32',
+    '_mm_mask_cvtpd_epu64', '_mm_mask_cvtpd_ps', '_mm_mask_cvtph_ps', '_mm_mask_cvtps_epi32',
+    '_mm_mask_cvtps_epi64', '_mm_mask_cvtps_epu32', '_mm_mask_cvtps_epu64', '_mm_mask_cvtps_pd',
+    '_mm_mask_cvtps_ph', '_mm_mask_cvtsepi16_epi8', '_mm_mask_cvtsepi16_storeu_epi8',
+    '_mm_mask_cvtsepi32_epi16', '_mm_mask_cvtsepi32_epi8', '_mm_mask_cvtsepi32_storeu_epi16',
+    '_mm_mask_cvtsepi32_storeu_epi8', '_mm_mask_cvtsepi64_epi16', '_mm_mask_cvtsepi64_epi32',
+    '_mm_mask_cvtsepi64_epi8', '_mm_mask_cvtsepi64_storeu_epi16', '_mm_mask_cvtsepi64_storeu_epi32',
+    '_mm_mask_cvtsepi64_storeu_epi8', '_mm_mask_cvttpd_epi32', '_mm_mask_cvttpd_epi64',
+    '_mm_mask_cvttpd_epu32', '_mm_mask_cvttpd_epu64', '_mm_mask_cvttps_epi32',
+    '_mm_mask_cvttps_epi64', '_mm_mask_cvttps_epu32', '_mm_mask_cvttps_epu64',
+    '_mm_mask_cvtusepi16_epi8', '_mm_mask_cvtusepi16_storeu_epi8', '_mm_mask_cvtusepi32_epi16',
+    '_mm_mask_cvtusepi32_epi8', '_mm_mask_cvtusepi32_storeu_epi16',
+    '_mm_mask_cvtusepi32_storeu_epi8', '_mm_mask_cvtusepi64_epi16', '_mm_mask_cvtusepi64_epi32',
+    '_mm_mask_cvtusepi64_epi8', '_mm_mask_cvtusepi64_storeu_epi16',
+    '_mm_mask_cvtusepi64_storeu_epi32', '_mm_mask_cvtusepi64_storeu_epi8', '_mm_mask_div_pd',
+    '_mm_mask_div_ps', '_mm_mask_dpbf16_ps', '_mm_mask_dpbusd_epi32', '_mm_mask_dpbusds_epi32',
+    '_mm_mask_dpwssd_epi32', '_mm_mask_dpwssds_epi32', '_mm_mask_expand_epi16',
+    '_mm_mask_expand_epi32', '_mm_mask_expand_epi64', '_mm_mask_expand_epi8', '_mm_mask_expand_pd',
+    '_mm_mask_expand_ps', '_mm_mask_expandloadu_epi16', '_mm_mask_expandloadu_epi32',
+    '_mm_mask_expandloadu_epi64', '_mm_mask_expandloadu_epi8', '_mm_mask_expandloadu_pd',
+    '_mm_mask_expandloadu_ps', '_mm_mask_fmadd_pd', '_mm_mask_fmadd_ps', '_mm_mask_fmaddsub_pd',
+    '_mm_mask_fmaddsub_ps', '_mm_mask_fmsub_pd', '_mm_mask_fmsub_ps', '_mm_mask_fmsubadd_pd',
+    '_mm_mask_fmsubadd_ps', '_mm_mask_fnmadd_pd', '_mm_mask_fnmadd_ps', '_mm_mask_fnmsub_pd',
+    '_mm_mask_fnmsub_ps', '_mm_mask_i32gather_epi32', '_mm_mask_i32gather_epi64',
+    '_mm_mask_i32gather_pd', '_mm_mask_i32gather_ps', '_mm_mask_i32scatter_epi32',
+    '_mm_mask_i32scatter_epi64', '_mm_mask_i32scatter_pd', '_mm_mask_i32scatter_ps',
     '_mm_mask_i64gather_epi32', '_mm_mask_i64gather_epi64', '_mm_mask_i64gather_pd',
-    '_mm_mask_i64gather_ps', '_mm_maskload_epi32', '_mm_maskload_epi64', '_mm_maskload_pd',
-    '_mm_maskload_ps', '_mm_maskmoveu_si128', '_mm_maskstore_epi32', '_mm_maskstore_epi64',
-    '_mm_maskstore_pd', '_mm_maskstore_ps', '_mm_max_epi16', '_mm_max_epi32', '_mm_max_epi8',
-    '_mm_max_epu16', '_mm_max_epu32', '_mm_max_epu8', '_mm_max_pd', '_mm_max_ps', '_mm_max_sd',
-    '_mm_max_ss', '_mm_min_epi16', '_mm_min_epi32', '_mm_min_epi8', '_mm_min_epu16',
-    '_mm_min_epu32', '_mm_min_epu8', '_mm_min_pd', '_mm_min_ps', '_mm_min_sd', '_mm_min_ss',
-    '_mm_move_sd', '_mm_move_ss', '_mm_movedup_pd', '_mm_movehdup_ps', '_mm_movehl_ps',
-    '_mm_moveldup_ps', '_mm_movelh_ps', '_mm_movemask_epi8', '_mm_movemask_pd', '_mm_movemask_ps',
-    '_mm_mul_epi32', '_mm_mul_epu32', '_mm_mul_pd', '_mm_mul_ps', '_mm_mul_sd', '_mm_mul_ss',
-    '_mm_mulhi_epi16', '_mm_mulhi_epu16', '_mm_mulhrs_epi16', '_mm_mullo_epi16', '_mm_mullo_epi32',
-    '_mm_or_pd', '_mm_or_ps', '_mm_or_si128', '_mm_packs_epi16', '_mm_packs_epi32',
-    '_mm_packus_epi16', '_mm_packus_epi32', '_mm_permute_pd', '_mm_permute_ps', '_mm_permutevar_pd',
-    '_mm_permutevar_ps', '_mm_round_pd', '_mm_round_ps', '_mm_sad_epu8', '_mm_set1_epi16',
-    '_mm_set1_epi32', '_mm_set1_epi64x', '_mm_set1_epi8', '_mm_set1_pd', '_mm_set1_ps',
-    '_mm_set_epi16', '_mm_set_epi32', '_mm_set_epi64x', '_mm_set_epi8', '_mm_set_pd', '_mm_set_pd1',
-    '_mm_set_ps', '_mm_set_ps1', '_mm_set_sd', '_mm_set_ss', '_mm_setr_epi16', '_mm_setr_epi32',
-    '_mm_setr_epi8', '_mm_setr_pd', '_mm_setr_ps', '_mm_setzero_pd', '_mm_setzero_ps',
-    '_mm_setzero_si128', '_mm_shuffle_epi32', '_mm_shuffle_epi8', '_mm_shuffle_pd',
-    '_mm_shuffle_ps', '_mm_shufflehi_epi16', '_mm_shufflelo_epi16', '_mm_sign_epi16',
-    '_mm_sign_epi32', '_mm_sign_epi8', '_mm_sll_epi16', '_mm_sll_epi32', '_mm_sll_epi64',
-    '_mm_slli_epi16', '_mm_slli_epi32', '_mm_slli_epi64', '_mm_slli_si128', '_mm_sllv_epi32',
+    '_mm_mask_i64gather_ps', '_mm_mask_i64scatter_epi32', '_mm_mask_i64scatter_epi64',
+    '_mm_mask_i64scatter_pd', '_mm_mask_i64scatter_ps', '_mm_mask_load_epi32',
+    '_mm_mask_load_epi64', '_mm_mask_load_pd', '_mm_mask_load_ps', '_mm_mask_loadu_epi16',
+    '_mm_mask_loadu_epi32', '_mm_mask_loadu_epi64', '_mm_mask_loadu_epi8', '_mm_mask_loadu_pd',
+    '_mm_mask_loadu_ps', '_mm_mask_lzcnt_epi32', '_mm_mask_lzcnt_epi64', '_mm_mask_madd_epi16',
+    '_mm_mask_maddubs_epi16', '_mm_mask_max_epi16', '_mm_mask_max_epi32', '_mm_mask_max_epi64',
+    '_mm_mask_max_epi8', '_mm_mask_max_epu16', '_mm_mask_max_epu32', '_mm_mask_max_epu64',
+    '_mm_mask_max_epu8', '_mm_mask_max_pd', '_mm_mask_max_ps', '_mm_mask_min_epi16',
+    '_mm_mask_min_epi32', '_mm_mask_min_epi64', '_mm_mask_min_epi8', '_mm_mask_min_epu16',
+    '_mm_mask_min_epu32', '_mm_mask_min_epu64', '_mm_mask_min_epu8', '_mm_mask_min_pd',
+    '_mm_mask_min_ps', '_mm_mask_mov_epi16', '_mm_mask_mov_epi32', '_mm_mask_mov_epi64',
+    '_mm_mask_mov_epi8', '_mm_mask_mov_pd', '_mm_mask_mov_ps', '_mm_mask_movedup_pd',
+    '_mm_mask_movehdup_ps', '_mm_mask_moveldup_ps', '_mm_mask_mul_epi32', '_mm_mask_mul_epu32',
+    '_mm_mask_mul_pd', '_mm_mask_mul_ps', '_mm_mask_mulhi_epi16', '_mm_mask_mulhi_epu16',
+    '_mm_mask_mulhrs_epi16', '_mm_mask_mullo_epi16', '_mm_mask_mullo_epi32', '_mm_mask_mullo_epi64',
+    '_mm_mask_multishift_epi64_epi8', '_mm_mask_or_epi32', '_mm_mask_or_epi64', '_mm_mask_or_pd',
+    '_mm_mask_or_ps', '_mm_mask_packs_epi16', '_mm_mask_packs_epi32', '_mm_mask_packus_epi16',
+    '_mm_mask_packus_epi32', '_mm_mask_permute_pd', '_mm_mask_permute_ps', '_mm_mask_permutevar_pd',
+    '_mm_mask_permutevar_ps', '_mm_mask_permutex2var_epi16', '_mm_mask_permutex2var_epi32',
+    '_mm_mask_permutex2var_epi64', '_mm_mask_permutex2var_epi8', '_mm_mask_permutex2var_pd',
+    '_mm_mask_permutex2var_ps', '_mm_mask_permutexvar_epi16', '_mm_mask_permutexvar_epi8',
+    '_mm_mask_popcnt_epi16', '_mm_mask_popcnt_epi32', '_mm_mask_popcnt_epi64',
+    '_mm_mask_popcnt_epi8', '_mm_mask_rol_epi32', '_mm_mask_rol_epi64', '_mm_mask_rolv_epi32',
+    '_mm_mask_rolv_epi64', '_mm_mask_ror_epi32', '_mm_mask_ror_epi64', '_mm_mask_rorv_epi32',
+    '_mm_mask_rorv_epi64', '_mm_mask_roundscale_pd', '_mm_mask_roundscale_ps',
+    '_mm_mask_set1_epi16', '_mm_mask_set1_epi32', '_mm_mask_set1_epi64', '_mm_mask_set1_epi8',
+    '_mm_mask_shldi_epi16', '_mm_mask_shldi_epi32', '_mm_mask_shldi_epi64', '_mm_mask_shldv_epi16',
+    '_mm_mask_shldv_epi32', '_mm_mask_shldv_epi64', '_mm_mask_shrdi_epi16', '_mm_mask_shrdi_epi32',
+    '_mm_mask_shrdi_epi64', '_mm_mask_shrdv_epi16', '_mm_mask_shrdv_epi32', '_mm_mask_shrdv_epi64',
+    '_mm_mask_shuffle_epi32', '_mm_mask_shuffle_epi8', '_mm_mask_shuffle_pd', '_mm_mask_shuffle_ps',
+    '_mm_mask_shufflehi_epi16', '_mm_mask_shufflelo_epi16', '_mm_mask_sll_epi16',
+    '_mm_mask_sll_epi32', '_mm_mask_sll_epi64', '_mm_mask_slli_epi16', '_mm_mask_slli_epi32',
+    '_mm_mask_slli_epi64', '_mm_mask_sllv_epi16', '_mm_mask_sllv_epi32', '_mm_mask_sllv_epi64',
+    '_mm_mask_sqrt_pd', '_mm_mask_sqrt_ps', '_mm_mask_sra_epi16', '_mm_mask_sra_epi32',
+    '_mm_mask_sra_epi64', '_mm_mask_srai_epi16', '_mm_mask_srai_epi32', '_mm_mask_srai_epi64',
+    '_mm_mask_srav_epi16', '_mm_mask_srav_epi32', '_mm_mask_srav_epi64', '_mm_mask_srl_epi16',
+    '_mm_mask_srl_epi32', '_mm_mask_srl_epi64', '_mm_mask_srli_epi16', '_mm_mask_srli_epi32',
+    '_mm_mask_srli_epi64', '_mm_mask_srlv_epi16', '_mm_mask_srlv_epi32', '_mm_mask_srlv_epi64',
+    '_mm_mask_store_epi32', '_mm_mask_store_epi64', '_mm_mask_store_pd', '_mm_mask_store_ps',
+    '_mm_mask_storeu_epi16', '_mm_mask_storeu_epi32', '_mm_mask_storeu_epi64',
+    '_mm_mask_storeu_epi8', '_mm_mask_storeu_pd', '_mm_mask_storeu_ps', '_mm_mask_sub_epi16',
+    '_mm_mask_sub_epi32', '_mm_mask_sub_epi64', '_mm_mask_sub_epi8', '_mm_mask_sub_pd',
+    '_mm_mask_sub_ps', '_mm_mask_subs_epi16', '_mm_mask_subs_epi8', '_mm_mask_subs_epu16',
+    '_mm_mask_subs_epu8', '_mm_mask_ternarylogic_epi32', '_mm_mask_ternarylogic_epi64',
+    '_mm_mask_test_epi16_mask', '_mm_mask_test_epi32_mask', '_mm_mask_test_epi64_mask',
+    '_mm_mask_test_epi8_mask', '_mm_mask_testn_epi16_mask', '_mm_mask_testn_epi32_mask',
+    '_mm_mask_testn_epi64_mask', '_mm_mask_testn_epi8_mask', '_mm_mask_unpackhi_epi16',
+    '_mm_mask_unpackhi_epi32', '_mm_mask_unpackhi_epi64', '_mm_mask_unpackhi_epi8',
+    '_mm_mask_unpackhi_pd', '_mm_mask_unpackhi_ps', '_mm_mask_unpacklo_epi16',
+    '_mm_mask_unpacklo_epi32', '_mm_mask_unpacklo_epi64', '_mm_mask_unpacklo_epi8',
+    '_mm_mask_unpacklo_pd', '_mm_mask_unpacklo_ps', '_mm_mask_xor_epi32', '_mm_mask_xor_epi64',
+    '_mm_mask_xor_pd', '_mm_mask_xor_ps', '_mm_maskload_epi32', '_mm_maskload_epi64',
+    '_mm_maskload_pd', '_mm_maskload_ps', '_mm_maskmoveu_si128', '_mm_maskstore_epi32',
+    '_mm_maskstore_epi64', '_mm_maskstore_pd', '_mm_maskstore_ps', '_mm_maskz_abs_epi16',
+    '_mm_maskz_abs_epi32', '_mm_maskz_abs_epi64', '_mm_maskz_abs_epi8', '_mm_maskz_add_epi16',
+    '_mm_maskz_add_epi32', '_mm_maskz_add_epi64', '_mm_maskz_add_epi8', '_mm_maskz_add_pd',
+    '_mm_maskz_add_ps', '_mm_maskz_adds_epi16', '_mm_maskz_adds_epi8', '_mm_maskz_adds_epu16',
+    '_mm_maskz_adds_epu8', '_mm_maskz_alignr_epi32', '_mm_maskz_alignr_epi64',
+    '_mm_maskz_alignr_epi8', '_mm_maskz_and_epi32', '_mm_maskz_and_epi64', '_mm_maskz_and_pd',
+    '_mm_maskz_and_ps', '_mm_maskz_andnot_epi32', '_mm_maskz_andnot_epi64', '_mm_maskz_andnot_pd',
+    '_mm_maskz_andnot_ps', '_mm_maskz_avg_epu16', '_mm_maskz_avg_epu8', '_mm_maskz_broadcastb_epi8',
+    '_mm_maskz_broadcastd_epi32', '_mm_maskz_broadcastq_epi64', '_mm_maskz_broadcastss_ps',
+    '_mm_maskz_broadcastw_epi16', '_mm_maskz_compress_epi16', '_mm_maskz_compress_epi32',
+    '_mm_maskz_compress_epi64', '_mm_maskz_compress_epi8', '_mm_maskz_compress_pd',
+    '_mm_maskz_compress_ps', '_mm_maskz_conflict_epi32', '_mm_maskz_conflict_epi64',
+    '_mm_maskz_cvtepi16_epi32', '_mm_maskz_cvtepi16_epi64', '_mm_maskz_cvtepi16_epi8',
+    '_mm_maskz_cvtepi32_epi16', '_mm_maskz_cvtepi32_epi64', '_mm_maskz_cvtepi32_epi8',
+    '_mm_maskz_cvtepi32_pd', '_mm_maskz_cvtepi32_ps', '_mm_maskz_cvtepi64_epi16',
+    '_mm_maskz_cvtepi64_epi32', '_mm_maskz_cvtepi64_epi8', '_mm_maskz_cvtepi64_pd',
+    '_mm_maskz_cvtepi64_ps', '_mm_maskz_cvtepi8_epi16', '_mm_maskz_cvtepi8_epi32',
+    '_mm_maskz_cvtepi8_epi64', '_mm_maskz_cvtepu16_epi32', '_mm_maskz_cvtepu16_epi64',
+    '_mm_maskz_cvtepu32_epi64', '_mm_maskz_cvtepu32_pd', '_mm_maskz_cvtepu32_ps',
+    '_mm_maskz_cvtepu64_pd', '_mm_maskz_cvtepu64_ps', '_mm_maskz_cvtepu8_epi16',
+    '_mm_maskz_cvtepu8_epi32', '_mm_maskz_cvtepu8_epi64', '_mm_maskz_cvtne2ps_pbh',
+    '_mm_maskz_cvtneps_pbh', '_mm_maskz_cvtpd_epi32', '_mm_maskz_cvtpd_epi64',
+    '_mm_maskz_cvtpd_epu32', '_mm_maskz_cvtpd_epu64', '_mm_maskz_cvtpd_ps', '_mm_maskz_cvtph_ps',
+    '_mm_maskz_cvtps_epi32', '_mm_maskz_cvtps_epi64', '_mm_maskz_cvtps_epu32',
+    '_mm_maskz_cvtps_epu64', '_mm_maskz_cvtps_pd', '_mm_maskz_cvtps_ph', '_mm_maskz_cvtsepi16_epi8',
+    '_mm_maskz_cvtsepi32_epi16', '_mm_maskz_cvtsepi32_epi8', '_mm_maskz_cvtsepi64_epi16',
+    '_mm_maskz_cvtsepi64_epi32', '_mm_maskz_cvtsepi64_epi8', '_mm_maskz_cvttpd_epi32',
+    '_mm_maskz_cvttpd_epi64', '_mm_maskz_cvttpd_epu32', '_mm_maskz_cvttpd_epu64',
+    '_mm_maskz_cvttps_epi32', '_mm_maskz_cvttps_epi64', '_mm_maskz_cvttps_epu32',
+    '_mm_maskz_cvttps_epu64', '_mm_maskz_cvtusepi16_epi8', '_mm_maskz_cvtusepi32_epi16',
+    '_mm_maskz_cvtusepi32_epi8', '_mm_maskz_cvtusepi64_epi16', '_mm_maskz_cvtusepi64_epi32',
+    '_mm_maskz_cvtusepi64_epi8', '_mm_maskz_div_pd', '_mm_maskz_div_ps', '_mm_maskz_dpbf16_ps',
+    '_mm_maskz_dpbusd_epi32', '_mm_maskz_dpbusds_epi32', '_mm_maskz_dpwssd_epi32',
+    '_mm_maskz_dpwssds_epi32', '_mm_maskz_expand_epi16', '_mm_maskz_expand_epi32',
+    '_mm_maskz_expand_epi64', '_mm_maskz_expand_epi8', '_mm_maskz_expand_pd', '_mm_maskz_expand_ps',
+    '_mm_maskz_expandloadu_epi16', '_mm_maskz_expandloadu_epi32', '_mm_maskz_expandloadu_epi64',
+    '_mm_maskz_expandloadu_epi8', '_mm_maskz_expandloadu_pd', '_mm_maskz_expandloadu_ps',
+    '_mm_maskz_fmadd_pd', '_mm_maskz_fmadd_ps', '_mm_maskz_fmaddsub_pd', '_mm_maskz_fmaddsub_ps',
+    '_mm_maskz_fmsub_pd', '_mm_maskz_fmsub_ps', '_mm_maskz_fmsubadd_pd', '_mm_maskz_fmsubadd_ps',
+    '_mm_maskz_fnmadd_pd', '_mm_maskz_fnmadd_ps', '_mm_maskz_fnmsub_pd', '_mm_maskz_fnmsub_ps',
+    '_mm_maskz_load_epi32', '_mm_maskz_load_epi64', '_mm_maskz_load_pd', '_mm_maskz_load_ps',
+    '_mm_maskz_loadu_epi16', '_mm_maskz_loadu_epi32', '_mm_maskz_loadu_epi64',
+    '_mm_maskz_loadu_epi8', '_mm_maskz_loadu_pd', '_mm_maskz_loadu_ps', '_mm_maskz_lzcnt_epi32',
+    '_mm_maskz_lzcnt_epi64', '_mm_maskz_madd_epi16', '_mm_maskz_maddubs_epi16',
+    '_mm_maskz_max_epi16', '_mm_maskz_max_epi32', '_mm_maskz_max_epi64', '_mm_maskz_max_epi8',
+    '_mm_maskz_max_epu16', '_mm_maskz_max_epu32', '_mm_maskz_max_epu64', '_mm_maskz_max_epu8',
+    '_mm_maskz_max_pd', '_mm_maskz_max_ps', '_mm_maskz_min_epi16', '_mm_maskz_min_epi32',
+    '_mm_maskz_min_epi64', '_mm_maskz_min_epi8', '_mm_maskz_min_epu16', '_mm_maskz_min_epu32',
+    '_mm_maskz_min_epu64', '_mm_maskz_min_epu8', '_mm_maskz_min_pd', '_mm_maskz_min_ps',
+    '_mm_maskz_mov_epi16', '_mm_maskz_mov_epi32', '_mm_maskz_mov_epi64', '_mm_maskz_mov_epi8',
+    '_mm_maskz_mov_pd', '_mm_maskz_mov_ps', '_mm_maskz_movedup_pd', '_mm_maskz_movehdup_ps',
+    '_mm_maskz_moveldup_ps', '_mm_maskz_mul_epi32', '_mm_maskz_mul_epu32', '_mm_maskz_mul_pd',
+    '_mm_maskz_mul_ps', '_mm_maskz_mulhi_epi16', '_mm_maskz_mulhi_epu16', '_mm_maskz_mulhrs_epi16',
+    '_mm_maskz_mullo_epi16', '_mm_maskz_mullo_epi32', '_mm_maskz_mullo_epi64',
+    '_mm_maskz_multishift_epi64_epi8', '_mm_maskz_or_epi32', '_mm_maskz_or_epi64',
+    '_mm_maskz_or_pd', '_mm_maskz_or_ps', '_mm_maskz_packs_epi16', '_mm_maskz_packs_epi32',
+    '_mm_maskz_packus_epi16', '_mm_maskz_packus_epi32', '_mm_maskz_permute_pd',
+    '_mm_maskz_permute_ps', '_mm_maskz_permutevar_pd', '_mm_maskz_permutevar_ps',
+    '_mm_maskz_permutex2var_epi16', '_mm_maskz_permutex2var_epi32', '_mm_maskz_permutex2var_epi64',
+    '_mm_maskz_permutex2var_epi8', '_mm_maskz_permutex2var_pd', '_mm_maskz_permutex2var_ps',
+    '_mm_maskz_permutexvar_epi16', '_mm_maskz_permutexvar_epi8', '_mm_maskz_popcnt_epi16',
+    '_mm_maskz_popcnt_epi32', '_mm_maskz_popcnt_epi64', '_mm_maskz_popcnt_epi8',
+    '_mm_maskz_rol_epi32', '_mm_maskz_rol_epi64', '_mm_maskz_rolv_epi32', '_mm_maskz_rolv_epi64',
+    '_mm_maskz_ror_epi32', '_mm_maskz_ror_epi64', '_mm_maskz_rorv_epi32', '_mm_maskz_rorv_epi64',
+    '_mm_maskz_roundscale_pd', '_mm_maskz_roundscale_ps', '_mm_maskz_set1_epi16',
+    '_mm_maskz_set1_epi32', '_mm_maskz_set1_epi64', '_mm_maskz_set1_epi8', '_mm_maskz_shldi_epi16',
+    '_mm_maskz_shldi_epi32', '_mm_maskz_shldi_epi64', '_mm_maskz_shldv_epi16',
+    '_mm_maskz_shldv_epi32', '_mm_maskz_shldv_epi64', '_mm_maskz_shrdi_epi16',
+    '_mm_maskz_shrdi_epi32', '_mm_maskz_shrdi_epi64', '_mm_maskz_shrdv_epi16',
+    '_mm_maskz_shrdv_epi32', '_mm_maskz_shrdv_epi64', '_mm_maskz_shuffle_epi32',
+    '_mm_maskz_shuffle_epi8', '_mm_maskz_shuffle_pd', '_mm_maskz_shuffle_ps',
+    '_mm_maskz_shufflehi_epi16', '_mm_maskz_shufflelo_epi16', '_mm_maskz_sll_epi16',
+    '_mm_maskz_sll_epi32', '_mm_maskz_sll_epi64', '_mm_maskz_slli_epi16', '_mm_maskz_slli_epi32',
+    '_mm_maskz_slli_epi64', '_mm_maskz_sllv_epi16', '_mm_maskz_sllv_epi32', '_mm_maskz_sllv_epi64',
+    '_mm_maskz_sqrt_pd', '_mm_maskz_sqrt_ps', '_mm_maskz_sra_epi16', '_mm_maskz_sra_epi32',
+    '_mm_maskz_sra_epi64', '_mm_maskz_srai_epi16', '_mm_maskz_srai_epi32', '_mm_maskz_srai_epi64',
+    '_mm_maskz_srav_epi16', '_mm_maskz_srav_epi32', '_mm_maskz_srav_epi64', '_mm_maskz_srl_epi16',
+    '_mm_maskz_srl_epi32', '_mm_maskz_srl_epi64', '_mm_maskz_srli_epi16', '_mm_maskz_srli_epi32',
+    '_mm_maskz_srli_epi64', '_mm_maskz_srlv_epi16', '_mm_maskz_srlv_epi32', '_mm_maskz_srlv_epi64',
+    '_mm_maskz_sub_epi16', '_mm_maskz_sub_epi32', '_mm_maskz_sub_epi64', '_mm_maskz_sub_epi8',
+    '_mm_maskz_sub_pd', '_mm_maskz_sub_ps', '_mm_maskz_subs_epi16', '_mm_maskz_subs_epi8',
+    '_mm_maskz_subs_epu16', '_mm_maskz_subs_epu8', '_mm_maskz_ternarylogic_epi32',
+    '_mm_maskz_ternarylogic_epi64', '_mm_maskz_unpackhi_epi16', '_mm_maskz_unpackhi_epi32',
+    '_mm_maskz_unpackhi_epi64', '_mm_maskz_unpackhi_epi8', '_mm_maskz_unpackhi_pd',
+    '_mm_maskz_unpackhi_ps', '_mm_maskz_unpacklo_epi16', '_mm_maskz_unpacklo_epi32',
+    '_mm_maskz_unpacklo_epi64', '_mm_maskz_unpacklo_epi8', '_mm_maskz_unpacklo_pd',
+    '_mm_maskz_unpacklo_ps', '_mm_maskz_xor_epi32', '_mm_maskz_xor_epi64', '_mm_maskz_xor_pd',
+    '_mm_maskz_xor_ps', '_mm_max_epi16', '_mm_max_epi32', '_mm_max_epi64', '_mm_max_epi8',
+    '_mm_max_epu16', '_mm_max_epu32', '_mm_max_epu64', '_mm_max_epu8', '_mm_max_pd', '_mm_max_ps',
+    '_mm_max_sd', '_mm_max_ss', '_mm_min_epi16', '_mm_min_epi32', '_mm_min_epi64', '_mm_min_epi8',
+    '_mm_min_epu16', '_mm_min_epu32', '_mm_min_epu64', '_mm_min_epu8', '_mm_min_pd', '_mm_min_ps',
+    '_mm_min_sd', '_mm_min_ss', '_mm_minpos_epu16', '_mm_mmask_i32gather_epi32',
+    '_mm_mmask_i32gather_epi64', '_mm_mmask_i32gather_pd', '_mm_mmask_i32gather_ps',
+    '_mm_mmask_i64gather_epi32', '_mm_mmask_i64gather_epi64', '_mm_mmask_i64gather_pd',
+    '_mm_mmask_i64gather_ps', '_mm_move_sd', '_mm_move_ss', '_mm_movedup_pd', '_mm_movehdup_ps',
+    '_mm_movehl_ps', '_mm_moveldup_ps', '_mm_movelh_ps', '_mm_movemask_epi8', '_mm_movemask_pd',
+    '_mm_movemask_ps', '_mm_movepi16_mask', '_mm_movepi32_mask', '_mm_movepi64_mask',
+    '_mm_movepi8_mask', '_mm_movm_epi16', '_mm_movm_epi32', '_mm_movm_epi64', '_mm_movm_epi8',
+    '_mm_mpsadbw_epu8', '_mm_mul_epi32', '_mm_mul_epu32', '_mm_mul_pd', '_mm_mul_ps', '_mm_mul_sd',
+    '_mm_mul_ss', '_mm_mulhi_epi16', '_mm_mulhi_epu16', '_mm_mulhrs_epi16', '_mm_mullo_epi16',
+    '_mm_mullo_epi32', '_mm_mullo_epi64', '_mm_multishift_epi64_epi8', '_mm_or_pd', '_mm_or_ps',
+    '_mm_or_si128', '_mm_packs_epi16', '_mm_packs_epi32', '_mm_packus_epi16', '_mm_packus_epi32',
+    '_mm_permute_pd', '_mm_permute_ps', '_mm_permutevar_pd', '_mm_permutevar_ps',
+    '_mm_permutex2var_epi16', '_mm_permutex2var_epi32', '_mm_permutex2var_epi64',
+    '_mm_permutex2var_epi8', '_mm_permutex2var_pd', '_mm_permutex2var_ps', '_mm_permutexvar_epi16',
+    '_mm_permutexvar_epi8', '_mm_popcnt_epi16', '_mm_popcnt_epi32', '_mm_popcnt_epi64',
+    '_mm_popcnt_epi8', '_mm_rol_epi32', '_mm_rol_epi64', '_mm_rolv_epi32', '_mm_rolv_epi64',
+    '_mm_ror_epi32', '_mm_ror_epi64', '_mm_rorv_epi32', '_mm_rorv_epi64', '_mm_round_pd',
+    '_mm_round_ps', '_mm_round_sd', '_mm_round_ss', '_mm_roundscale_pd', '_mm_roundscale_ps',
+    '_mm_sad_epu8', '_mm_set1_epi16', '_mm_set1_epi32', '_mm_set1_epi64x', '_mm_set1_epi8',
+    '_mm_set1_pd', '_mm_set1_ps', '_mm_set_epi16', '_mm_set_epi32', '_mm_set_epi64x',
+    '_mm_set_epi8', '_mm_set_pd', '_mm_set_pd1', '_mm_set_ps', '_mm_set_ps1', '_mm_set_sd',
+    '_mm_set_ss', '_mm_setr_epi16', '_mm_setr_epi32', '_mm_setr_epi8', '_mm_setr_pd', '_mm_setr_ps',
+    '_mm_setzero_pd', '_mm_setzero_ps', '_mm_setzero_si128', '_mm_shldi_epi16', '_mm_shldi_epi32',
+    '_mm_shldi_epi64', '_mm_shldv_epi16', '_mm_shldv_epi32', '_mm_shldv_epi64', '_mm_shrdi_epi16',
+    '_mm_shrdi_epi32', '_mm_shrdi_epi64', '_mm_shrdv_epi16', '_mm_shrdv_epi32', '_mm_shrdv_epi64',
+    '_mm_shuffle_epi32', '_mm_shuffle_epi8', '_mm_shuffle_pd', '_mm_shuffle_ps',
+    '_mm_shufflehi_epi16', '_mm_shufflelo_epi16', '_mm_sign_epi16', '_mm_sign_epi32',
+    '_mm_sign_epi8', '_mm_sll_epi16', '_mm_sll_epi32', '_mm_sll_epi64', '_mm_slli_epi16',
+    '_mm_slli_epi32', '_mm_slli_epi64', '_mm_slli_si128', '_mm_sllv_epi16', '_mm_sllv_epi32',
     '_mm_sllv_epi64', '_mm_sqrt_pd', '_mm_sqrt_ps', '_mm_sra_epi16', '_mm_sra_epi32',
-    '_mm_srai_epi16', '_mm_srai_epi32', '_mm_srav_epi32', '_mm_srl_epi16', '_mm_srl_epi32',
-    '_mm_srl_epi64', '_mm_srli_epi16', '_mm_srli_epi32', '_mm_srli_epi64', '_mm_srli_si128',
-    '_mm_srlv_epi32', '_mm_srlv_epi64', '_mm_store_pd', '_mm_store_ps', '_mm_store_sd',
-    '_mm_store_si128', '_mm_store_ss', '_mm_storeh_pd', '_mm_storeh_pi', '_mm_storel_epi64',
-    '_mm_storel_pd', '_mm_storel_pi', '_mm_storeu_pd', '_mm_storeu_ps', '_mm_storeu_si128',
-    '_mm_storeu_si16', '_mm_storeu_si32', '_mm_storeu_si64', '_mm_stream_pd', '_mm_stream_ps',
-    '_mm_stream_si128', '_mm_sub_epi16', '_mm_sub_epi32', '_mm_sub_epi64', '_mm_sub_epi8',
-    '_mm_sub_pd', '_mm_sub_ps', '_mm_sub_sd', '_mm_sub_ss', '_mm_subs_epi16', '_mm_subs_epi8',
-    '_mm_subs_epu16', '_mm_subs_epu8', '_mm_testc_si128', '_mm_testz_si128', '_mm_unpackhi_epi16',
-    '_mm_unpackhi_epi32', '_mm_unpackhi_epi64', '_mm_unpackhi_epi8', '_mm_unpackhi_pd',
-    '_mm_unpackhi_ps', '_mm_unpacklo_epi16', '_mm_unpacklo_epi32', '_mm_unpacklo_epi64',
-    '_mm_unpacklo_epi8', '_mm_unpacklo_pd', '_mm_unpacklo_ps', '_mm_xor_pd', '_mm_xor_ps',
-    '_mm_xor_si128', '_MM_SHUFFLE', '_MM_TRANSPOSE4_PS', '_CMP_EQ_OQ', '_CMP_LT_OS', '_CMP_LE_OS',
-    '_CMP_UNORD_Q', '_CMP_NEQ_UQ', '_CMP_NLT_US', '_CMP_NLE_US', '_CMP_ORD_Q', '_CMP_EQ_UQ',
-    '_CMP_NGE_US', '_CMP_NGT_US', '_CMP_FALSE_OQ', '_CMP_NEQ_OQ', '_CMP_GE_OS', '_CMP_GT_OS',
-    '_CMP_TRUE_UQ', '_CMP_EQ_OS', '_CMP_LT_OQ', '_CMP_LE_OQ', '_CMP_UNORD_S', '_CMP_NEQ_US',
-    '_CMP_NLT_UQ', '_CMP_NLE_UQ', '_CMP_ORD_S', '_CMP_EQ_US', '_CMP_NGE_UQ', '_CMP_NGT_UQ',
-    '_CMP_FALSE_OS', '_CMP_NEQ_OS', '_CMP_GE_OQ', '_CMP_GT_OQ', '_CMP_TRUE_US',
+    '_mm_sra_epi64', '_mm_srai_epi16', '_mm_srai_epi32', '_mm_srai_epi64', '_mm_srav_epi16',
+    '_mm_srav_epi32', '_mm_srav_epi64', '_mm_srl_epi16', '_mm_srl_epi32', '_mm_srl_epi64',
+    '_mm_srli_epi16', '_mm_srli_epi32', '_mm_srli_epi64', '_mm_srli_si128', '_mm_srlv_epi16',
+    '_mm_srlv_epi32', '_mm_srlv_epi64', '_mm_store_epi32', '_mm_store_epi64', '_mm_store_pd',
+    '_mm_store_ps', '_mm_store_sd', '_mm_store_si128', '_mm_store_ss', '_mm_storeh_pd',
+    '_mm_storeh_pi', '_mm_storel_epi64', '_mm_storel_pd', '_mm_storel_pi', '_mm_storeu_epi16',
+    '_mm_storeu_epi32', '_mm_storeu_epi64', '_mm_storeu_epi8', '_mm_storeu_pd', '_mm_storeu_ps',
+    '_mm_storeu_si128', '_mm_storeu_si16', '_mm_storeu_si32', '_mm_storeu_si64', '_mm_stream_pd',
+    '_mm_stream_ps', '_mm_stream_si128', '_mm_sub_epi16', '_mm_sub_epi32', '_mm_sub_epi64',
+    '_mm_sub_epi8', '_mm_sub_pd', '_mm_sub_ps', '_mm_sub_sd', '_mm_sub_ss', '_mm_subs_epi16',
+    '_mm_subs_epi8', '_mm_subs_epu16', '_mm_subs_epu8', '_mm_ternarylogic_epi32',
+    '_mm_ternarylogic_epi64', '_mm_test_epi16_mask', '_mm_test_epi32_mask', '_mm_test_epi64_mask',
+    '_mm_test_epi8_mask', '_mm_testc_pd', '_mm_testc_ps', '_mm_testc_si128', '_mm_testn_epi16_mask',
+    '_mm_testn_epi32_mask', '_mm_testn_epi64_mask', '_mm_testn_epi8_mask', '_mm_testnzc_pd',
+    '_mm_testnzc_ps', '_mm_testnzc_si128', '_mm_testz_pd', '_mm_testz_ps', '_mm_testz_si128',
+    '_mm_ucomieq_sd', '_mm_ucomieq_ss', '_mm_ucomige_sd', '_mm_ucomige_ss', '_mm_ucomigt_sd',
+    '_mm_ucomigt_ss', '_mm_ucomile_sd', '_mm_ucomile_ss', '_mm_ucomilt_sd', '_mm_ucomilt_ss',
+    '_mm_ucomineq_sd', '_mm_ucomineq_ss', '_mm_unpackhi_epi16', '_mm_unpackhi_epi32',
+    '_mm_unpackhi_epi64', '_mm_unpackhi_epi8', '_mm_unpackhi_pd', '_mm_unpackhi_ps',
+    '_mm_unpacklo_epi16', '_mm_unpacklo_epi32', '_mm_unpacklo_epi64', '_mm_unpacklo_epi8',
+    '_mm_unpacklo_pd', '_mm_unpacklo_ps', '_mm_xor_pd', '_mm_xor_ps', '_mm_xor_si128', '_pdep_u32',
+    '_pdep_u64', '_pext_u32', '_pext_u64', '_MM_SHUFFLE', '_MM_TRANSPOSE4_PS', '_CMP_EQ_OQ',
+    '_CMP_LT_OS', '_CMP_LE_OS', '_CMP_UNORD_Q', '_CMP_NEQ_UQ', '_CMP_NLT_US', '_CMP_NLE_US',
+    '_CMP_ORD_Q', '_CMP_EQ_UQ', '_CMP_NGE_US', '_CMP_NGT_US', '_CMP_FALSE_OQ', '_CMP_NEQ_OQ',
+    '_CMP_GE_OS', '_CMP_GT_OS', '_CMP_TRUE_UQ', '_CMP_EQ_OS', '_CMP_LT_OQ', '_CMP_LE_OQ',
+    '_CMP_UNORD_S', '_CMP_NEQ_US', '_CMP_NLT_UQ', '_CMP_NLE_UQ', '_CMP_ORD_S', '_CMP_EQ_US',
+    '_CMP_NGE_UQ', '_CMP_NGT_UQ', '_CMP_FALSE_OS', '_CMP_NEQ_OS', '_CMP_GE_OQ', '_CMP_GT_OQ',
+    '_CMP_TRUE_US', '_MM_CMPINT_EQ', '_MM_CMPINT_LT', '_MM_CMPINT_LE', '_MM_CMPINT_NE',
+    '_MM_CMPINT_NLT', '_MM_CMPINT_GE', '_MM_CMPINT_NLE', '_MM_CMPINT_GT',
     '_MM_FROUND_TO_NEAREST_INT', '_MM_FROUND_TO_NEG_INF', '_MM_FROUND_TO_POS_INF',
-    '_MM_FROUND_TO_ZERO', '_MM_FROUND_CUR_DIRECTION', '_MM_FROUND_NO_EXC']
+    '_MM_FROUND_TO_ZERO', '_MM_FROUND_CUR_DIRECTION', '_MM_FROUND_NO_EXC', '_SIDD_UBYTE_OPS',
+    '_SIDD_UWORD_OPS', '_SIDD_SBYTE_OPS', '_SIDD_SWORD_OPS', '_SIDD_CMP_EQUAL_ANY',
+    '_SIDD_CMP_RANGES', '_SIDD_CMP_EQUAL_EACH', '_SIDD_CMP_EQUAL_ORDERED',
+    '_SIDD_POSITIVE_POLARITY', '_SIDD_NEGATIVE_POLARITY', '_SIDD_MASKED_POSITIVE_POLARITY',
+    '_SIDD_MASKED_NEGATIVE_POLARITY', '_SIDD_LEAST_SIGNIFICANT', '_SIDD_MOST_SIGNIFICANT',
+    '_SIDD_BIT_MASK', '_SIDD_UNIT_MASK']

@@ -10,8 +10,7 @@ from tests.differential.prototypes import layout
 IN_WRITTEN_ORDER = {
     r"_mm\d*_(maskz?_)?add_p[sd]|vaddq?_f\d+": "ADD(X[i], Y[i])",
     r"_mm\d*_(maskz?_)?mul_p[sd]|vmulq?_f\d+": "MUL(X[i], Y[i])",
-    r"_mm\d*_f(n?)m(add|sub)_p[sd]": "FMA(a0[i], a1[i], a2[i])",
-    r"_mm\d*_fm(addsub|subadd)_p[sd]": "FMA(a0[i], a1[i], a2[i])",
+    r"_mm\d*_(mask[z3]?_)?fn?m(add|sub)+_p[sd]": "FMA(W[i], X[i], Y[i])",
     r"_mm_add_s[sd]": "i ? r[i] : ADD(a0[0], a1[0])",
     r"_mm_mul_s[sd]": "i ? r[i] : MUL(a0[0], a1[0])",
     r"_mm\d*_addsub_p[sd]": "ADD(a0[i], a1[i])",
@@ -95,21 +94,27 @@ def _pin_nans(prototype):
         else "[i]"
     )
     lane = lane.replace("LAST", f"a{last}{factor}")
-    lane = lane.replace("X[", f"a{last - 1}[").replace("Y[", f"a{last}[")
+    masks = [i for i, ctype in enumerate(prototype.parameters) if ctype.startswith("__mmask")]
+    operands = [i for i in range(last + 1) if i not in masks]
+    for letter, i in zip("YXW", reversed(operands), strict=False):
+        lane = lane.replace(f"{letter}[", f"a{i}[")
     if layout(prototype.result).scalar:
         return [f"TAKE_NAN(r, {lane});"]
-    lane_is_on = f"a{last - 2} >> i & 1" if "_mask" in name else "1"
+    lane_is_on = f"a{masks[0]} >> i & 1" if masks else "1"
     return [f"EACH(r) if ({lane_is_on}) TAKE_NAN(r[i], {lane});"]
 
 
-def program(prototypes, headers):
+def program(cases, headers):
     """A whole program: driver.h reads cases from standard input and numbers them as listed."""
-    table = "".join(f"  call_{each.name},\n" for each in prototypes)
+    table = "".join(f"  call_{each.name},\n" for each in cases)
     return "".join(
         [
             *(f'#include "{header}"\n' for header in [*headers, "nan_order.h"]),
             GCC_MENDS,
-            *map(wrapper, prototypes),
+            *(
+                wrapper(each, dict.fromkeys(case.immediate for case in cases[each]))
+                for each in cases
+            ),
             f"void (*calls[])(const char *, char *, char *, int) = {{\n{table}}};\n",
             '#include "driver.h"\n',
         ]

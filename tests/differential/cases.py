@@ -29,9 +29,11 @@ class Case:
 
 
 def make_cases(prototype, seed, effort=1):
-    """Cases that cover every immediate. `effort` multiplies their number."""
+    """Cases that cover the immediates. `effort` multiplies their number."""
     random = np.random.RandomState(zlib.crc32(f"{seed} {prototype.name}".encode()))
     immediates = prototype.choices or (None,)
+    if "_mask" in prototype.name and len(immediates) > 32:  # the form with no mask has them all
+        immediates = (*immediates[:16], *random.choice(immediates[16:], 16, False).tolist())
     least = 8 if ONLY_COPIES.search(prototype.name) else 128 if FUSED.search(prototype.name) else 32
     repeats = FLAVOURS if re.search(r"_(cmp|round)_|gather|scatter", prototype.name) else 1
     count = effort * max(least, repeats * len(immediates))
@@ -45,10 +47,17 @@ def make_cases(prototype, seed, effort=1):
         like = columns[-1] if prototype.parameters[position - 1 : position] == (ctype,) else None
         columns.append(_column(random, prototype.name, ctype, flavours, like))
     if re.search(r"_s[lr][la]_epi", prototype.name):  # or the count would always be past the width
-        columns[1].view("<u8")[rows % 4 > 0, 0] %= _integer_bits(prototype.name) + 2
+        columns[-1].view("<u8")[rows % 4 > 0, 0] %= _integer_bits(prototype.name) + 2
+    if re.search("_cmp[ei]str", prototype.name):
+        _make_strings(random, columns)
+    if "_conflict" in prototype.name:  # or few lanes would be equal
+        columns[-1][::2] &= 1
+    if "_dpbf16" in prototype.name:
+        _near_the_least_normal(random, [each[::4] for each in columns if each.shape[1] >= 16])
     if "_dp_" in prototype.name:  # Intel leaves open which NaN operand wins, so give it none
         for column in columns:
-            column.view("<f4")[np.isnan(column.view("<f4"))] = np.inf
+            lanes = column.view("<f8" if prototype.name.endswith("_pd") else "<f4")
+            lanes[np.isnan(lanes)] = np.inf
     if re.search("gather|scatter", prototype.name):
         _aim_indices(random, prototype, columns)
 
@@ -85,7 +94,7 @@ def _column(random, name, ctype, flavours, like):
 
 def _integer_bits(name):
     """The width of the lanes that an x86 intrinsic reads, as far as its name tells."""
-    if "maddubs" in name or "maskmoveu" in name:
+    if re.search("maddubs|maskmoveu|dpbus", name):
         return 8
     if match := re.search(r"ep[iu](8|16|32|64)", name):
         return int(match[1])
@@ -97,22 +106,46 @@ def _aim_indices(random, prototype, columns):
     parameters, count = prototype.parameters, len(columns[0])
     after_pointer = range(parameters.index(prototype.pointer), len(parameters))
     vectors = [i for i in after_pointer if re.fullmatch(r"__m\d+i", parameters[i])]
+    has_mask_bits = parameters[1].startswith("__mmask")
     if "_mm512_i" in prototype.name and "gather" in prototype.name:
         position = 0
-    elif "_mm512_mask" in prototype.name and "gather" in prototype.name:
+    elif has_mask_bits and "gather" in prototype.name:
         position = 2
     else:
         position = vectors[0]
     indices = columns[position].view("<i8" if "_i64" in prototype.name else "<i4")
 
     on = np.ones((count, 16), bool)
-    if "_mm512_mask" in prototype.name:
+    if has_mask_bits:
         on = np.unpackbits(columns[1], axis=1, bitorder="little").astype(bool)
     elif "_mask" in prototype.name:
         signs = columns[3].view(f"<i{_integer_bits(prototype.name) // 8}") < 0
         on[:, : signs.shape[1]] = signs
     near = random.randint(-12, 12, indices.shape, np.int64)
     indices[:] = np.where(on[:, : indices.shape[1]], near, indices)
+
+
+def _make_strings(random, columns):
+    """Few letters, so that strings match; and in half of the cases an end within the register."""
+    letters = np.array([0x6161, 0x6161, 0x6161, 0x6261, 0x61F0, 0xF062], "<u2")
+    for column in columns:
+        if column.shape[1] == 4:
+            is_wild = random.randint(0, 8, (len(column), 1), np.int64) == 0
+            near = random.randint(-18, 19, is_wild.shape, np.int64)
+            column.view("<i4")[:] = np.where(is_wild, column.view("<i4"), near)
+        else:
+            column.view("<u2")[:] = random.choice(letters, (len(column), 8))
+            ends = random.randint(0, 32, (len(column), 1), np.int64)
+            column[(np.arange(16) == ends) | (np.arange(16) == ends + 1)] = 0
+
+
+def _near_the_least_normal(random, columns):
+    """Sums of about 2**-126 and products of about 2**-150, where flushing and rounding meet."""
+    for column, (dtype, usual, varying) in zip(
+        columns, [("<u4", 1 << 23, 0x80000001), *[("<u2", 51 << 7, 0x80C0)] * 2], strict=True
+    ):
+        lanes = column.view(dtype)
+        lanes[:] = usual ^ (random.randint(0, 2**32, lanes.shape, np.int64) & varying)
 
 
 def _alignment(prototype):

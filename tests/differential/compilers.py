@@ -25,7 +25,10 @@ CLANG = {
     ],
 }
 # clang takes any int for these, and the instructions encode eight bits of it.
-ANY_BYTE = re.compile(r"_s[lr][la]i_epi(16|32|64)$|_dp_")
+ANY_BYTE = re.compile(
+    r"_(s[lr][la]i|ro[lr]|sh[lr]di)_epi(16|32|64)$"
+    r"|_(dp_|clmul|insert_ps|ternarylogic|mpsadbw|cmp[ei]str)"
+)
 # clang lets these shift by the wide lane's width; Arm and gcc stop at the narrow lane's.
 WIDENING_SHIFT = re.compile("vshll")
 
@@ -45,7 +48,7 @@ def version(command):
 def read_prototypes(isa, names, folder):
     """The prototypes of these names. A name that gcc lacks is a KeyError."""
     declared = _declarations(isa, folder)
-    prototypes = [declared.get(name) or _rounding_macro(name, declared) for name in names]
+    prototypes = [declared.get(name) or _macro(name, declared) for name in names]
     prototypes = list(map(_as_arm_declares, prototypes))
     ranges = _immediate_ranges(isa, prototypes, folder)
     return [
@@ -66,19 +69,35 @@ def _as_arm_declares(prototype):
     return prototype
 
 
-def _declarations(isa, folder):
+def listing_of(isa, folder):
+    """A line for each function in gcc's headers, with its file and its prototype."""
     source, listing = folder / "header.c", folder / "header.aux"
     source.write_text(f"#include <{HEADERS[isa]}>\n")
     run([*GCC[isa], "-O1", "-fsyntax-only", "-aux-info", listing, source])
-    found = re.findall(r"\*/ (?:extern|static) (.*?) ?(\w+) \((.*?)\);", listing.read_text())
+    return listing.read_text()
+
+
+def _declarations(isa, folder):
+    # gcc 12 gives these a wider mask than Intel and clang do.
+    listed = re.sub(
+        r"(_mm(256)?_maskz?_popcnt_epi32 .*?__mmask)16", r"\g<1>8", listing_of(isa, folder)
+    )
+    found = re.findall(r"\*/ (?:extern|static) (.*?) ?(\w+) \((.*?)\);", listed)
     return {
         name: Prototype(result, name, tuple(map(_type_of, filter(None, listed.split(", ")))))
         for result, name, listed in ((r, n, p if p != "void" else "") for r, n, p in found)
     }
 
 
-def _rounding_macro(name, declared):
-    """_mm_floor_ps and its kin are macros, which fill in the immediate of _mm_round_ps."""
+def _macro(name, declared):
+    """_mm_floor_ps and its kin are macros, which fill in the immediate of _mm_round_ps.
+
+    So are VNNI's narrower names, which have the types of their _avx_ namesakes, and one permute.
+    """
+    if "_dp" in name:
+        return replace(declared[name.replace("_epi32", "_avx_epi32")], name=name)
+    if name == "_mm256_permutexvar_ps":
+        return Prototype("__m256", name, ("__m256i", "__m256"))
     rounding = declared[re.sub("floor|ceil", "round", name)]
     return Prototype(rounding.result, name, rounding.parameters[:-1])
 

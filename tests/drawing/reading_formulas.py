@@ -3,6 +3,7 @@
 import math
 import re
 import struct
+from functools import partial
 
 import numpy as np
 
@@ -56,6 +57,9 @@ def _function(name, width):
         "ursqrte": lambda x: _fixed_estimate(x, 2),
         "recpx": lambda x: math.copysign(2.0 ** (2 - math.frexp(x)[1]), x),
         "round_away": lambda x: _sign(x) * math.floor(abs(x) + 0.5),
+        "pext": lambda x, y: sum((x >> at & 1) << i for i, at in enumerate(_set_bits(y))),
+        "pdep": lambda x, y: sum((x >> i & 1) << at for i, at in enumerate(_set_bits(y))),
+        **{f"crc32_u{bits}": partial(_crc32c, bits) for bits in (8, 16, 32, 64)},
         "quot": lambda x, y: _sign(x * y) * (abs(x) // abs(y)),
         "mod": lambda x, y: x % y,
         "rcp": lambda x: 1 / x,
@@ -71,6 +75,17 @@ def _function(name, width):
         "max": max,
         "min": min,
     }[name]
+
+
+def _set_bits(x):
+    return [at for at in range(64) if x >> at & 1]
+
+
+def _crc32c(bits, crc, data):
+    crc = crc % 2**32 ^ data
+    for _ in range(bits):
+        crc = crc >> 1 ^ (0x82F63B78 if crc & 1 else 0)
+    return crc
 
 
 def _start_of_operand(text, end):

@@ -6,6 +6,7 @@ Families write them as C does, with a few additions:
     __m128i:u16     any integer lanes, which the body reads or gives as u16
     __m128i:u16~    the same, but a result takes its signedness from the operands marked ~ or *
     __m128i:u16*    the same, but a result takes their whole lane type, so u8 pixels stay u8
+    __mmask8:4      a mask of which only 4 bits count, so that 4 × i1 will do as well
     0..7, 1|2|4|8   an immediate; with a ? after it, it may also be a run-time integer
 """
 
@@ -47,6 +48,7 @@ class CType:
     type: Type | None = None  # of the value, or of what a pointer points to; None for void
     allowed: Sequence[int] = ()  # the values of an immediate
     marks: str = ""
+    mask_lanes: int = 0  # those that count
 
     @staticmethod
     @cache
@@ -69,8 +71,8 @@ class CType:
         if match := re.fullmatch(r"([a-z]+)(\d+)(?:x(\d+))?_t", text):
             shape = [int(match[3])] if match[3] else []
             return CType(text, Type.of(_NEON_KINDS[match[1]] + match[2], *shape))
-        if match := re.fullmatch(r"__mmask(\d+)", text):
-            return CType(text, Type.of(I1, int(match[1])))
+        if match := re.fullmatch(r"(__mmask(\d+))(?::(\d))?", text):
+            return CType(match[1], Type.of(I1, int(match[2])), mask_lanes=int(match[3] or match[2]))
         if match := re.fullmatch(r"(__m(\d+)(\w*))(?::(\w+))?([~*]?)", text):
             element = Element.named(match[4] or _X86_LANES[match[3]])
             type = Type.of(element, int(match[2]) // element.bits)
@@ -102,7 +104,7 @@ class CType:
             each = Vector(name, Type(type.element, type.shape[1:]), cast)
             return Registers(name, each, type.shape[0])
         if type.element is I1:
-            return Mask(name, type)
+            return Mask(name, type, used=self.mask_lanes)
         if not type.shape:
             is_integer = type.element.is_integer
             return Integer(name, type, signless=signless) if is_integer else Register(name, type)
@@ -114,6 +116,8 @@ class CType:
             return argument
         if isinstance(argument, tuple):
             return move(lambda *rows: np.stack(rows), *argument)
+        if self.mask_lanes and argument.shape:
+            return argument
         if argument.type.bits != self.type.bits:
             argument = resize(argument, self.type.bits)
         return bitcast(argument, *self.type)
@@ -204,6 +208,8 @@ class IntegerRegister(Vector):
 class Mask(Register):
     """An AVX-512 mask: i1 lanes, or an integer whose bit 0 is lane 0."""
 
+    used: int = 0  # the lanes that the instruction reads
+
     @property
     def wants(self) -> str:
         return f"{self.type}, or a number of {self.type.lanes} bits,"
@@ -214,7 +220,7 @@ class Mask(Register):
             mask = constant([(int(value) >> lane) & 1 for lane in range(lanes)], I1)
             mask.name = hex(int(value) % 2**lanes)
             return mask
-        if _is_integer(value) and not value.shape:
+        if _is_integer(value) and (not value.shape or value.type == Type.of(I1, self.used)):
             return value
         return super().accept(value, who, given)
 

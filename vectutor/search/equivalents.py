@@ -11,6 +11,7 @@ from vectutor.core.contents import byte_places
 from vectutor.core.value import Vec
 from vectutor.isa.catalogue import INTRINSICS
 from vectutor.isa.family import Intrinsic
+from vectutor.isa.x86.features import needs_avx512
 
 from .example import Argument, Example
 from .intrinsic_examples import MOVING, draft
@@ -65,7 +66,8 @@ def _candidates(own: Intrinsic) -> list[Intrinsic]:
         other
         for other in INTRINSICS.values()
         if other.isa is not own.isa and other.family.kind == own.family.kind
-        if other.width <= 8 * BLOCK and _result_bits(other) == bits
+        if other.width <= 8 * BLOCK and not needs_avx512(other.name)
+        if _result_bits(other) == bits
         if _gives_several(other) == _gives_several(own)
     ]
     best: dict[object, Intrinsic] = {}

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from vectutor import vector
 from vectutor.isa.catalogue import INTRINSICS
+from vectutor.isa.x86.features import needs_avx512
 from vectutor.support.errors import VectutorError, did_you_mean
 
 from .example import Example
@@ -139,6 +140,7 @@ def search(
             and (element is None or entry.element in (None, element))
             and (width is None or entry.width in (None, width))
             and (facts.isdisjoint(_ISAS) or entry.isa in facts)
+            and not ("before-avx512" in facts and needs_avx512(name))
         )
         own = [(m[name], rarity) for m, rarity in zip(by_term, rarities, strict=True) if name in m]
         if is_let_in and (own or (not by_term and facts <= entry.facts)):
@@ -156,7 +158,7 @@ def _varied(matches: list[Hit]) -> list[Hit]:
     def worth(match: Hit) -> float:
         entry = entries()[match.name]
         family = entry.isa, entry.family
-        operation = family, _operation(entry.name)
+        operation = family, re.sub(r"^mask[z3]? ", "", _operation(entry.name))
         share = 0.6 if seen[operation] else 0.9 if seen[family] else 1
         share *= 0.96 ** min(seen[entry.isa], 5)
         seen.update([family, operation, entry.isa] if not seen[operation] else [])

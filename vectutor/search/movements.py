@@ -48,7 +48,7 @@ def ways(movement: str) -> dict[str, MovingCall]:
     for name, each in INTRINSICS.items():
         alike = id(each.family), each.machine, each.element.bits, each.width
         is_one = each.family.kind == "shuffle" or "interleave" in each.family.name
-        if is_one and alike not in hopeless:
+        if is_one and "_mask" not in name and alike not in hopeless:  # a mask moves nothing
             if way := next(_ways(each, movement), None):
                 found[name] = way
             else:

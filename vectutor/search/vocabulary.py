@@ -46,6 +46,8 @@ _SYNONYMS = {
     "equality, equal, same, match": "equal",
     "greater than, less than, comparison": "compare",
     "multiplication, product, times": "multiply, product",
+    "carryless, clmul, polynomial": "carry less, polynomial",
+    "vnni": "take dot products",
     "division": "divide",
     "fma, mac, multiply add, multiply accumulate": "fused multiply add, multiply accumulate",
     "floor": "round each lane down",
@@ -63,8 +65,8 @@ _SYNONYMS = {
 # These say where to look, and not what for: each stands for facts about an instruction.
 _QUALIFIERS = {
     "x86, intel": "x86",
-    "sse, sse2, sse3, ssse3, sse4, sse4.1, sse4.2, xmm": "x86 128",
-    "avx, avx2, ymm": "x86 256",
+    "sse, sse2, sse3, ssse3, sse4, sse4.1, sse4.2, xmm": "x86 128 before-avx512",
+    "avx, avx2, ymm": "x86 256 before-avx512",
     "avx512, avx 512, zmm": "x86 512",
     "neon, arm, arm64, aarch64, armv8": "neon",
     "mlir": "vector",

@@ -9,9 +9,10 @@ from vectutor.core.moves import move, select
 from vectutor.core.operators import Binary
 from vectutor.core.value import Value, constant
 from vectutor.isa.family import table
-from vectutor.isa.lane_math import is_nan, larger, smaller, with_lane
+from vectutor.isa.lane_math import is_nan, larger, smaller
 
 from .forms import AVX, FLOATS, X86, forms
+from .masking import KEEPING_FIRST, KEEPING_THIRD, ZEROING, maskable
 from .operations import ADD_OR_SUBTRACT, add, describe_rounding, multiply, rounding_mode, subtract
 
 family = X86.family
@@ -27,6 +28,7 @@ EXTREMES = table(
 )
 
 
+@maskable()
 @family("{V} {mm}_{op}_{t}({V} a, {V} b)", "{v}{op}{x}", EVERY_FLOAT, BASIC)
 def basic(a: Value, b: Value, *, compute: Binary) -> Value:
     """{Verb}, lane by lane.
@@ -36,15 +38,7 @@ def basic(a: Value, b: Value, *, compute: Binary) -> Value:
     return compute(a, b)
 
 
-@family("{V} _mm_{op}_{single}({V} a, {V} b)", "{op}{single}", forms(FLOATS, 128), BASIC)
-def in_lane_zero(a: Value, b: Value, *, compute: Binary) -> Value:
-    """{Verb} in lane 0 only; the other lanes come from the first register.
-
-    r[i] = a[0] {symbol} b[0] if i == 0 else a[i]
-    """
-    return with_lane(a, 0, compute(a[0], b[0]))
-
-
+@maskable()
 @family("{V} {mm}_{op}_{t}({V} a, {V} b)", "{v}{op}{x}", EVERY_FLOAT, EXTREMES)
 def extreme(a: Value, b: Value, *, compute: Binary) -> Value:
     """Keep the {more} of each pair of lanes; with a NaN or two zeros, keep the second.
@@ -54,15 +48,7 @@ def extreme(a: Value, b: Value, *, compute: Binary) -> Value:
     return compute(a, b)
 
 
-@family("{V} _mm_{op}_{single}({V} a, {V} b)", "{op}{single}", forms(FLOATS, 128), EXTREMES)
-def extreme_in_lane_zero(a: Value, b: Value, *, compute: Binary) -> Value:
-    """Keep the {more} in lane 0 only; the other lanes come from the first register.
-
-    r[i] = (a[0] if a[0] {symbol} b[0] else b[0]) if i == 0 else a[i]
-    """
-    return with_lane(a, 0, compute(a[0], b[0]))
-
-
+@maskable()
 @family("{V} {mm}_sqrt_{t}({V} a)", "{v}sqrt{x}", EVERY_FLOAT)
 def square_root(a: Value) -> Value:
     """Take the square root of each lane.
@@ -81,6 +67,7 @@ def _alternate(even: Value, odd: Value) -> Value:
     return move(lambda even, odd: np.where(even % 2, odd, even), even, odd)
 
 
+@maskable(KEEPING_FIRST, KEEPING_THIRD, ZEROING)
 @family(
     "{V} {mm}_f{n}m{op}_{t}({V} a, {V} b, {V} c)",
     "vf{n}m{op}231{x}",
@@ -96,6 +83,7 @@ def fused_multiply_add(a: Value, b: Value, c: Value, *, minus: str, symbol: str)
     return arithmetic.fma(_signed(a, minus), b, _signed(c, symbol), nan="x86")
 
 
+@maskable(KEEPING_FIRST, KEEPING_THIRD, ZEROING)
 @family(
     "{V} {mm}_fm{op}_{t}({V} a, {V} b, {V} c)",
     "vfm{op}231{x}",
@@ -149,10 +137,11 @@ def round_one_way(a: Value, *, mode: Any) -> Value:
     return arithmetic.fround(a, mode, nan="x86")
 
 
+@maskable()
 @family(
-    "{V} _mm512_roundscale_{t}({V} a, 0..255 imm8)",
+    "{V} {mm}_roundscale_{t}({V} a, 0..255 imm8)",
     "vrndscale{x}",
-    forms(FLOATS, 512),
+    EVERY_FLOAT,
     detail=describe_rounding,
 )
 def round_to_fraction(a: Value, imm8: int) -> Value:

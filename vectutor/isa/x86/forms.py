@@ -43,6 +43,10 @@ def register(name: str, width: int, mark: str = "") -> str:
     return {"f32": f"__m{width}", "f64": f"__m{width}d"}.get(name, f"__m{width}i:{name}{mark}")
 
 
+def mask_type(lanes: int) -> str:
+    return f"__mmask{lanes}" if lanes >= 8 else f"__mmask8:{lanes}"
+
+
 @cache
 def blanks(name: str, width: int) -> dict[str, Any]:
     element = Element.named(name)
@@ -60,7 +64,7 @@ def blanks(name: str, width: int) -> dict[str, Any]:
         "whole": f"p{precision}" if is_float else f"si{width}",
         "single": f"s{precision}",  # ss, sd
         # C types
-        "T": _SCALARS.get(name) or _SCALARS.get(bits),
+        "T": _SCALARS.get(name) or "unsigned " * (element.kind == "unsigned") + _SCALARS[bits],
         "V": register(name, width),
         "S": register(name, width, "~"),  # for arithmetic that is the same for either sign
         "M": register(name, width, "*"),  # for moves, which do not care what the lanes are
@@ -69,7 +73,8 @@ def blanks(name: str, width: int) -> dict[str, Any]:
         "I": register(f"i{bits}", width),  # indices and masks
         "U": register(f"u{bits}", width),
         "W": register(f"{name[0]}{2 * bits}", width),  # lanes twice as wide
-        "K": f"__mmask{width // bits}",
+        "Q": register("u64", width),
+        "K": mask_type(width // bits),
         # Parts of machine instructions, as in {v}{p}add{x}: vpaddw, addps
         "v": "v" if width > 128 else "",
         "p": "" if is_float else "p",
@@ -93,6 +98,7 @@ def blanks(name: str, width: int) -> dict[str, Any]:
         # Words
         "in_blocks": f", within each {block}" if block else "",
         "by_block": f"\nEach {block} works alone, with its lanes numbered from 0." if block else "",
+        "spare_bits": f" if i < {width // bits} else 0" if width // bits < 8 else "",
         "wraps": "" if is_float else "; a result that does not fit wraps around",
         "range": f"{element.lowest} to {element.highest}",
         "reading": "" if is_float else f", read as {element.kind}",

@@ -10,8 +10,8 @@ from vectutor.isa.family import Table
 from vectutor.isa.lane_math import top_bit, zeros
 from vectutor.support.types import I64, Type
 
-from .forms import AVX, WORDS, X86, forms, register
-from .operations import padded
+from .forms import AVX, WORDS, X86, forms, mask_type, register
+from .operations import low, padded
 
 load = partial(X86.family, kind="gather")
 store = partial(X86.family, kind="scatter")
@@ -28,7 +28,7 @@ def _indexed(*widths: int) -> Table:
             "V": register(form["element"].name, n * form["bits"]),
             "S": register(form["element"].name, n * form["bits"], "~"),
             "I": register(f"i{index_bits}", n * index_bits),
-            "K": f"__mmask{n}",
+            "K": mask_type(n),
         }
         for form in forms(WORDS, *widths)
         for index_bits in (32, 64)
@@ -36,6 +36,7 @@ def _indexed(*widths: int) -> Table:
 
 
 AVX2, AVX512 = _indexed(*AVX), _indexed(512)
+EVERY_WIDTH = AVX2 + AVX512
 GATHER, SCATTER = "v{p}gather{letter}{x}", "v{p}scatter{letter}{x}"
 
 
@@ -92,10 +93,10 @@ def gather_by_vector_mask(
 
 
 @load(
-    "{S} _mm512_mask_i{index}gather_{t}"
+    "{S} {mm}_{mask}_i{index}gather_{t}"
     "({S} src, {K} k, {I} vindex, const void * base_addr, 1|2|4|8 scale)",
     GATHER,
-    AVX512,
+    [form | {"mask": "mask" if form["width"] == 512 else "mmask"} for form in EVERY_WIDTH],
 )
 def gather_by_mask(
     src: Value, k: Value, vindex: Value, base_addr: Value, scale: int, *, n: int
@@ -104,34 +105,34 @@ def gather_by_mask(
     register, and touch no memory.
 
     r[i] = the {element} at byte vindex[i] * scale of base_addr if k[i] else src[i]
+    Lanes from {n} up, if there are any, are 0.
     """
-    return _gather(base_addr, vindex, scale, k, src, n)
+    return _gather(base_addr, vindex, scale, low(k, n), src, n)
 
 
 @store(
-    "void _mm512_i{index}scatter_{t}(void * base_addr, {I} vindex, {V} a, 1|2|4|8 scale)",
+    "void {mm}_i{index}scatter_{t}(void * base_addr, {I} vindex, {V} a, 1|2|4|8 scale)",
     SCATTER,
-    AVX512,
+    EVERY_WIDTH,
 )
 def scatter(base_addr: Value, vindex: Value, a: Value, scale: int, *, n: int) -> None:
     """Scatter: store each lane at its own address; where two collide, the higher lane stays.
 
-    the {element} at byte vindex[i] * scale of base_addr = a[i], from lane 0 up
+    the {element} at byte vindex[i] * scale of base_addr = a[i], for i < {n} in order
     """
-    access.scatter(base_addr, _offsets(vindex, scale, n), True, a)
+    access.scatter(base_addr, _offsets(vindex, scale, n), True, low(a, n))
 
 
 @store(
-    "void _mm512_mask_i{index}scatter_{t}"
-    "(void * base_addr, {K} k, {I} vindex, {V} a, 1|2|4|8 scale)",
+    "void {mm}_mask_i{index}scatter_{t}(void * base_addr, {K} k, {I} vindex, {V} a, 1|2|4|8 scale)",
     SCATTER,
-    AVX512,
+    EVERY_WIDTH,
 )
 def scatter_by_mask(
     base_addr: Value, k: Value, vindex: Value, a: Value, scale: int, *, n: int
 ) -> None:
     """Scatter the lanes whose mask bit is on; where two collide, the higher lane stays.
 
-    if k[i]: the {element} at byte vindex[i] * scale of base_addr = a[i], from lane 0 up
+    if k[i]: the {element} at byte vindex[i] * scale of base_addr = a[i], for i < {n} in order
     """
-    access.scatter(base_addr, _offsets(vindex, scale, n), k, a)
+    access.scatter(base_addr, _offsets(vindex, scale, n), low(k, n), low(a, n))

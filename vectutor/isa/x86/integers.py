@@ -7,7 +7,6 @@ from vectutor.core.moves import select
 from vectutor.core.notation import written
 from vectutor.core.operators import Binary, unsigned
 from vectutor.core.value import Value, constant
-from vectutor.isa import lane_math
 from vectutor.isa.family import Table, table
 from vectutor.isa.lane_math import (
     larger,
@@ -20,13 +19,15 @@ from vectutor.isa.lane_math import (
 )
 from vectutor.support.types import U64
 
-from .forms import AVX, INTEGERS, X86, forms
-from .operations import ADD_OR_SUBTRACT
+from .forms import AVX, INTEGERS, UNSIGNED, X86, forms
+from .masking import maskable
+from .operations import ADD_OR_SUBTRACT, SATURATING
 
 family = X86.family
 shift = partial(X86.family, kind="shift")
 
 
+@maskable()
 @family("{S} {mm}_{op}_{t}({S} a, {S} b)", "{v}p{op}{x}", forms(INTEGERS), ADD_OR_SUBTRACT)
 def add_or_subtract(a: Value, b: Value, *, compute: Binary) -> Value:
     """{Verb} the {bits}-bit lanes; a result that does not fit wraps around.
@@ -36,16 +37,8 @@ def add_or_subtract(a: Value, b: Value, *, compute: Binary) -> Value:
     return compute(a, b)
 
 
-@family(
-    "{V} {mm}_{op}s_{t}({V} a, {V} b)",
-    "{v}p{op}{u}s{x}",
-    forms("i8 i16 u8 u16"),
-    table(
-        "op compute symbol Verb",
-        ("add", lane_math.add_saturating, "+", "Add"),
-        ("sub", lane_math.subtract_saturating, "-", "Subtract"),
-    ),
-)
+@maskable()
+@family("{V} {mm}_{op}s_{t}({V} a, {V} b)", "{v}p{op}{u}s{x}", forms("i8 i16 u8 u16"), SATURATING)
 def saturating(a: Value, b: Value, *, compute: Binary) -> Value:
     """{Verb}, lane by lane, and saturate: a result outside {range} stops at the limit.
 
@@ -54,6 +47,7 @@ def saturating(a: Value, b: Value, *, compute: Binary) -> Value:
     return compute(a, b)
 
 
+@maskable()
 @family("{V} {mm}_avg_{t}({V} a, {V} b)", "{v}pavg{x}", forms("u8 u16"))
 def average(a: Value, b: Value) -> Value:
     """Average each pair of unsigned lanes, with halves rounded up; the sum cannot overflow.
@@ -63,10 +57,11 @@ def average(a: Value, b: Value) -> Value:
     return convert(shift_right_rounding(widen(a) + widen(b), 1), a.element)
 
 
+@maskable()
 @family(
     "{V} {mm}_{op}_{t}({V} a, {V} b)",
     "{v}p{op}{s}{x}",
-    forms("i8 i16 i32 u8 u16 u32") + forms("i64 u64", 512),
+    forms(f"{INTEGERS} {UNSIGNED}"),
     table("op compute more", ("max", larger, "larger"), ("min", smaller, "smaller")),
 )
 def extreme(a: Value, b: Value, *, compute: Binary) -> Value:
@@ -77,7 +72,8 @@ def extreme(a: Value, b: Value, *, compute: Binary) -> Value:
     return compute(a, b)
 
 
-@family("{V} {mm}_abs_{t}({V} a)", "{v}pabs{x}", forms("i8 i16 i32") + forms("i64", 512))
+@maskable()
+@family("{V} {mm}_abs_{t}({V} a)", "{v}pabs{x}", forms(INTEGERS))
 def absolute(a: Value) -> Value:
     """Take the absolute value of each lane; the lowest number has none, and stays as it is.
 
@@ -95,7 +91,8 @@ def apply_sign(a: Value, b: Value) -> Value:
     return written("psign", select(b < 0, -a, select(b == 0, zeros(a.type), a)), a, b)
 
 
-@family("{S} {mm}_mullo_{t}({S} a, {S} b)", "{v}pmull{x}", forms("i16 i32") + forms("i64", 512))
+@maskable()
+@family("{S} {mm}_mullo_{t}({S} a, {S} b)", "{v}pmull{x}", forms("i16 i32 i64"))
 def multiply_low(a: Value, b: Value) -> Value:
     """Multiply, and keep the low {bits} bits of each product.
 
@@ -104,6 +101,7 @@ def multiply_low(a: Value, b: Value) -> Value:
     return a * b
 
 
+@maskable()
 @family("{V} {mm}_mulhi_{t}({V} a, {V} b)", "{v}pmulh{u}w", forms("i16 u16"))
 def multiply_high(a: Value, b: Value) -> Value:
     """Multiply the lanes{reading}, and keep the high 16 bits of each 32-bit product.
@@ -113,6 +111,7 @@ def multiply_high(a: Value, b: Value) -> Value:
     return convert(shift_right(widen(a) * widen(b), 16), a.element)
 
 
+@maskable()
 @family("{V} {mm}_mulhrs_epi16({V} a, {V} b)", "{v}pmulhrsw", forms("i16"))
 def multiply_fractions(a: Value, b: Value) -> Value:
     """Multiply as fixed-point fractions of 2^15, rounded to nearest; -1 × -1 wraps around.
@@ -122,6 +121,7 @@ def multiply_fractions(a: Value, b: Value) -> Value:
     return convert(shift_right_rounding(widen(a) * widen(b), 15), a.element)
 
 
+@maskable(lanes="half")
 @family("{W} {mm}_mul_{t}({V} a, {V} b)", "{v}pmul{u}dq", forms("i32 u32"))
 def multiply_even_lanes(a: Value, b: Value) -> Value:
     """Multiply just the even 32-bit lanes{reading}, and widen each product to 64 bits.
@@ -131,13 +131,11 @@ def multiply_even_lanes(a: Value, b: Value) -> Value:
     return widen(a[::2]) * widen(b[::2])
 
 
-def _shifts(logical: str, arithmetic: str) -> Table:
+def _shifts() -> Table:
     left = {"op": "sll", "compute": shift_left, "way": "left", "symbol": "<<", "fill": "zeros"}
     right = {**left, "op": "srl", "compute": shift_right, "way": "right", "symbol": ">>"}
     with_sign = {**right, "op": "sra", "fill": "copies of the sign bit", "S": "{V}"}
-    return [{**form, **row} for form in forms(logical) for row in (left, right)] + [
-        {**form, **with_sign} for form in forms(arithmetic)
-    ]
+    return [form | row for form in forms("i16 i32 i64") for row in (left, right, with_sign)]
 
 
 def _shifted(a: Value, count: Value, op: str, compute: Binary) -> Value:
@@ -146,9 +144,10 @@ def _shifted(a: Value, count: Value, op: str, compute: Binary) -> Value:
     return compute(a, convert(smaller(count, constant(a.element.bits, count.element)), a.element))
 
 
-SHIFTS = _shifts("i16 i32 i64", "i16 i32")
+SHIFTS = _shifts()
 
 
+@maskable()
 @shift("{S} {mm}_{op}i_{t}({S} a, 0..255? imm8)", "{v}p{op}{x}", SHIFTS)
 def shift_by_number(a: Value, imm8: int | Value, *, op: str, compute: Binary) -> Value:
     """Shift each {bits}-bit lane {way} by imm8 bits; {fill} come in.
@@ -159,6 +158,7 @@ def shift_by_number(a: Value, imm8: int | Value, *, op: str, compute: Binary) ->
     return _shifted(a, imm8 if isinstance(imm8, Value) else constant(imm8, U64), op, compute)
 
 
+@maskable()
 @shift("{S} {mm}_{op}_{t}({S} a, __m128i:u64 count)", "{v}p{op}{x}", SHIFTS)
 def shift_by_register(a: Value, count: Value, *, op: str, compute: Binary) -> Value:
     """Shift every {bits}-bit lane {way} by one count, a register's low 64 bits; {fill} come in.
@@ -169,7 +169,8 @@ def shift_by_register(a: Value, count: Value, *, op: str, compute: Binary) -> Va
     return _shifted(a, count[0], op, compute)
 
 
-@shift("{S} {mm}_{op}v_{t}({S} a, {U} count)", "vp{op}v{x}", _shifts("i32 i64", "i32"))
+@maskable()
+@shift("{S} {mm}_{op}v_{t}({S} a, {U} count)", "vp{op}v{x}", SHIFTS)
 def shift_each_by_its_own(a: Value, count: Value, *, op: str, compute: Binary) -> Value:
     """Shift each {bits}-bit lane {way} by its own count; {fill} come in.
 

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from vectutor.core.moves import broadcast, move
-from vectutor.core.origin import UNDEFINED
+from vectutor.core.origin import UNDEFINED, ZERO
 from vectutor.core.value import Value
 from vectutor.isa.c_types import resize
 from vectutor.isa.family import Table
@@ -13,7 +13,8 @@ from vectutor.isa.lane_math import concatenate, with_lane, zeros
 from vectutor.support.types import Type
 
 from .forms import AVX, FLOATS, INTEGERS, WHOLE, X86, forms
-from .operations import padded
+from .masking import maskable
+from .operations import fields, padded
 
 family = partial(X86.family, kind="shuffle")
 setter = partial(X86.family, kind="set")
@@ -54,6 +55,7 @@ def set_lowest_first(*numbers: Value) -> Value:
     return concatenate(*numbers)
 
 
+@maskable(over=forms(INTEGERS))
 @setter("{S} {mm}_set1_{t}({T} a)", "{splat}", SETS)
 @setter("{V} _mm_set_{t}1({T} a)", "{splat}", forms(FLOATS, 128))
 def broadcast_number(a: Value, *, lanes: int) -> Value:
@@ -101,7 +103,9 @@ def get_lane_zero(a: Value) -> Value:
     return a[0]
 
 
+@maskable()
 @family("{M} {mm}_broadcast{x}_{t}({X} a)", "{splat}", forms(INTEGERS))
+@maskable()
 @family(
     "{V} {mm}_broadcast{single}_{t}({X} a)",
     "{splat}",
@@ -147,6 +151,16 @@ def insert_lane(a: Value, value: Value, index: int) -> Value:
     return with_lane(a, index, resize(value, a.element.bits))
 
 
+@family("{V} _mm_insert_ps({V} a, {V} b, 0..255 imm8)", "insertps", forms("f32", 128))
+def insert_and_zero(a: Value, b: Value, imm8: int) -> Value:
+    """Insert one lane of the second register into the first, and zero those that imm8 marks.
+
+    r = a; then r[imm8 >> 4 & 3] = b[imm8 >> 6]; then r[i] = 0 if bit i of imm8
+    """
+    inserted = with_lane(a, imm8 >> 4 & 3, b[imm8 >> 6])
+    return move(lambda lanes: np.where(fields(imm8, 1, 4), ZERO, lanes), inserted)
+
+
 def _parts(part: str, size: int, elements: str, width: int) -> Table:
     """Forms that move `size` bits as a unit, which the name calls `part`."""
     named = {
@@ -173,6 +187,20 @@ PARTS = [
 ]
 
 
+WIDE_PARTS = [form for form in PARTS if form["width"] == 512]
+
+
+@maskable()
+@family("{M} _mm512_broadcast_{part}({P} a)", "vbroadcast{part}", WIDE_PARTS)
+def broadcast_part(a: Value, *, top: int) -> Value:
+    """Broadcast a {size}-bit register to every part of that size.
+
+    r[i] = a[i % {n}]
+    """
+    return concatenate(*[a] * (top + 1))
+
+
+@maskable(lanes="n", over=WIDE_PARTS)
 @family("{P} {mm}_extract{part}{from}({M} a, 0..{top} imm8)", "vextract{part}", PARTS)
 def extract_part(a: Value, imm8: int, *, n: int) -> Value:
     """Extract one {size}-bit part of the register; part 0 is the lowest.
@@ -182,6 +210,7 @@ def extract_part(a: Value, imm8: int, *, n: int) -> Value:
     return a[n * imm8 : n * (imm8 + 1)]
 
 
+@maskable(over=WIDE_PARTS)
 @family("{M} {mm}_insert{part}{into}({M} a, {P} b, 0..{top} imm8)", "vinsert{part}", PARTS)
 def insert_part(a: Value, b: Value, imm8: int, *, n: int) -> Value:
     """Replace one {size}-bit part of the first register with the second; part 0 is the lowest.

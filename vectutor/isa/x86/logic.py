@@ -11,7 +11,8 @@ from vectutor.isa.family import table
 from vectutor.isa.lane_math import all_ones_where, fold_halves, top_bit
 from vectutor.support.types import I32, U8
 
-from .forms import AVX, FLOATS, INTEGERS, X86, forms
+from .forms import AVX, FLOATS, INTEGERS, WORDS, X86, forms
+from .masking import maskable
 from .predicates import describe, holds
 
 family = partial(X86.family, kind="logic")
@@ -28,24 +29,20 @@ ORDERS = table(
 )
 
 
-@family(
-    "{M} {mm}_{op}_{whole}({M} a, {M} b)",
-    "{v}{p}{machine}{ending}",
-    forms(f"u8 {FLOATS}"),
-    table(
-        "op machine compute written which",
-        ("and", "and", operator.and_, "a & b", "set in both registers"),
-        ("or", "or", operator.or_, "a | b", "set in either register"),
-        ("xor", "xor", operator.xor, "a ^ b", "set in exactly one register"),
-        (
-            "andnot",
-            "andn",
-            lambda a, b: ~a & b,
-            "~a & b",
-            "clear in the first and set in the second",
-        ),
-    ),
+BITWISE = table(
+    "op machine compute written which",
+    ("and", "and", operator.and_, "a & b", "set in both registers"),
+    ("or", "or", operator.or_, "a | b", "set in either register"),
+    ("xor", "xor", operator.xor, "a ^ b", "set in exactly one register"),
+    ("andnot", "andn", lambda a, b: ~a & b, "~a & b", "clear in the first and set in the second"),
 )
+
+
+@family(
+    "{M} {mm}_{op}_{whole}({M} a, {M} b)", "{v}{p}{machine}{ending}", forms(f"u8 {FLOATS}"), BITWISE
+)
+@maskable(over=forms(WORDS))
+@family("{M} {mm}_{op}_{t}({M} a, {M} b)", "v{p}{machine}{x}", forms("i32 i64", 512), BITWISE)
 def bitwise(a: Value, b: Value, *, compute: Binary) -> Value:
     """Set each bit that is {which}.
 
@@ -112,19 +109,38 @@ def top_bits(a: Value, *, lanes: int) -> Value:
     return convert(bitcast(top_bit(a), f"u{lanes}", ()), I32)
 
 
+def _none(lanes: Value) -> Value:
+    return fold_halves(operator.or_, lanes) == 0
+
+
 @family(
     "int {mm}_test{flag}_{whole}({V} a, {V} b)",
-    "{v}ptest",
-    forms("u8", *AVX),
+    "{machine}",
+    [form | {"machine": "{v}ptest", "only": "", "of": ""} for form in forms("u8", *AVX)]
+    + [
+        form | {"machine": "vtest{x}", "only": " the sign bits only", "of": ", in the sign bits"}
+        for form in forms(FLOATS, *AVX)
+    ],
     table(
-        "flag compute written when",
-        ("z", operator.and_, "a & b", "the registers have no set bit in common"),
-        ("c", lambda a, b: ~a & b, "~a & b", "every bit set in the second is set in the first"),
+        "flag test written when",
+        ("z", lambda a, b: _none(a & b), "a & b == 0", "the registers have no set bit in common"),
+        (
+            "c",
+            lambda a, b: _none(~a & b),
+            "~a & b == 0",
+            "every bit set in the second is set in the first",
+        ),
+        (
+            "nzc",
+            lambda a, b: ~_none(a & b) & ~_none(~a & b),
+            "a & b != 0 and ~a & b != 0",
+            "some but not all of the bits set in the second are set in the first",
+        ),
     ),
 )
-def all_clear(a: Value, b: Value, *, compute: Binary) -> Value:
-    """Test: give 1 if {when}, else 0.
+def all_clear(a: Value, b: Value, *, test: Binary) -> Value:
+    """Test{only}: give 1 if {when}, else 0.
 
-    r = 1 if {written} == 0 else 0
+    r = 1 if {written} else 0{of}
     """
-    return convert(fold_halves(operator.or_, compute(a, b)) == 0, I32)
+    return convert(test(top_bit(a), top_bit(b)) if a.element.is_float else test(a, b), I32)

@@ -9,6 +9,7 @@ from vectutor.core.value import Value, constant
 from vectutor.isa.lane_math import concatenate, top_bit, zeros
 
 from .forms import WORDS, X86, forms
+from .masking import KEEPING_FIRST, ZEROING, maskable
 
 family = partial(X86.family, kind="shuffle")
 
@@ -19,6 +20,7 @@ def _within_blocks(a: Value, places: Value) -> Value:
     return lookup(a, starts | (places & (per_block - 1)))
 
 
+@maskable()
 @family("{M} {mm}_shuffle_epi8({M} a, {V} idx)", "{v}pshufb", forms("i8"))
 def shuffle_bytes(a: Value, idx: Value) -> Value:
     """Look bytes up in a table by the low 4 bits of each index{in_blocks}; a set top bit gives 0.
@@ -28,6 +30,7 @@ def shuffle_bytes(a: Value, idx: Value) -> Value:
     return select(top_bit(idx), zeros(a.type), _within_blocks(a, idx))
 
 
+@maskable()
 @family(
     "{V} {mm}_permutevar_{t}({V} a, {I} idx)",
     "vpermil{x}",
@@ -54,7 +57,10 @@ def permute_across_by_index(a: Value, idx: Value) -> Value:
     return lookup(a, idx & (len(a) - 1))
 
 
-@family("{M} _mm512_permutexvar_{t}({I} idx, {M} a)", "vperm{x}", forms(f"i16 {WORDS}", 512))
+@maskable()
+@family(
+    "{M} {mm}_permutexvar_{t}({I} idx, {M} a)", "vperm{x}", forms("i8 i16") + forms(WORDS, 256, 512)
+)
 def permute_across_index_first(idx: Value, a: Value) -> Value:
     """Permute across the whole register: each index picks any lane, by its low bits.
 
@@ -63,9 +69,8 @@ def permute_across_index_first(idx: Value, a: Value) -> Value:
     return lookup(a, idx & (len(a) - 1))
 
 
-@family(
-    "{M} _mm512_permutex2var_{t}({M} a, {I} idx, {M} b)", "vpermt2{x}", forms(f"i16 {WORDS}", 512)
-)
+@maskable(KEEPING_FIRST, ZEROING)
+@family("{M} {mm}_permutex2var_{t}({M} a, {I} idx, {M} b)", "vpermt2{x}", forms(f"i8 i16 {WORDS}"))
 def permute_two_by_index(a: Value, idx: Value, b: Value) -> Value:
     """Permute across two registers: each index picks any lane of either, by its low bits.
 

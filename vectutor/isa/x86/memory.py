@@ -37,7 +37,7 @@ ALIGNMENTS = table(
 )
 AVX_INTEGERS = [_with_pointer_types(form) for form in forms("i32", *AVX)]
 UNALIGNED = ALIGNMENTS[1:]
-WIDE_INTEGERS = forms(INTEGERS, 512)
+NAMED_INTEGERS, NAMED_WORDS = forms(INTEGERS), forms("i32 i64")
 
 
 def _as_in_memory(pointer: Value, type: Type) -> Type:
@@ -49,7 +49,8 @@ def _as_in_memory(pointer: Value, type: Type) -> Type:
 
 @load("{R} {mm}_load{u}_{whole}(const {P} * mem_addr)", "{v}{move}", REGISTERS, ALIGNMENTS)
 @load("{R} {mm}_lddqu_{whole}(const {P} * mem_addr)", "{v}lddqu", AVX_INTEGERS, UNALIGNED)
-@load("{S} {mm}_loadu_{t}(const void * mem_addr)", "vmovdqu{bits}", WIDE_INTEGERS, UNALIGNED)
+@load("{S} {mm}_loadu_{t}(const void * mem_addr)", "vmovdqu{bits}", NAMED_INTEGERS, UNALIGNED)
+@load("{S} {mm}_load_{t}(const void * mem_addr)", "vmovdqa{bits}", NAMED_WORDS, ALIGNMENTS[:1])
 def load_register(mem_addr: Value, *, aligned: bool, bytes: int, result: Type) -> Value:
     """Load {bytes} consecutive bytes, the first into lane 0{rule}.
 
@@ -59,7 +60,8 @@ def load_register(mem_addr: Value, *, aligned: bool, bytes: int, result: Type) -
 
 
 @store("void {mm}_store{u}_{whole}({P} * mem_addr, {R} a)", "{v}{move}", REGISTERS, ALIGNMENTS)
-@store("void {mm}_storeu_{t}(void * mem_addr, {V} a)", "vmovdqu{bits}", WIDE_INTEGERS, UNALIGNED)
+@store("void {mm}_storeu_{t}(void * mem_addr, {V} a)", "vmovdqu{bits}", NAMED_INTEGERS, UNALIGNED)
+@store("void {mm}_store_{t}(void * mem_addr, {V} a)", "vmovdqa{bits}", NAMED_WORDS, ALIGNMENTS[:1])
 def store_register(mem_addr: Value, a: Value, *, aligned: bool, bytes: int) -> None:
     """Store the register to {bytes} consecutive bytes, lane 0 first{rule}.
 

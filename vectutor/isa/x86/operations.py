@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 
 from vectutor.core import arithmetic
-from vectutor.core.moves import move
+from vectutor.core.moves import bitcast, move, select
+from vectutor.core.operators import unsigned
 from vectutor.core.origin import ZERO
 from vectutor.core.value import Value
 from vectutor.isa.family import table
-from vectutor.isa.lane_math import on_any_lanes
+from vectutor.isa.lane_math import add_saturating, on_any_lanes, subtract_saturating
+from vectutor.support import floats
 from vectutor.support.types import Array
 
 add = on_any_lanes(arithmetic.add, arithmetic.fadd, "x86")
@@ -19,6 +21,11 @@ multiply = on_any_lanes(arithmetic.mul, arithmetic.fmul, "x86")
 
 ADD_OR_SUBTRACT = table(
     "op compute symbol Verb", ("add", add, "+", "Add"), ("sub", subtract, "-", "Subtract")
+)
+SATURATING = table(
+    "op compute symbol Verb",
+    ("add", add_saturating, "+", "Add"),
+    ("sub", subtract_saturating, "-", "Subtract"),
 )
 
 
@@ -35,7 +42,23 @@ def in_blocks(route: Callable[..., Any], *sources: Value) -> Value:
 
 def padded(a: Value, lanes: int, marker: int = ZERO) -> Value:
     """The same lanes, and then zeros or undefined lanes to fill a register."""
+    if a.shape == (lanes,):
+        return a
     return move(lambda ids: np.append(ids, np.full(lanes - ids.size, marker)), a)
+
+
+def low(a: Value, lanes: int) -> Value:
+    """The first lanes. A mask has at least 8, however few the register has."""
+    return a if len(a) == lanes else a[:lanes]
+
+
+def signed_zero(a: Value) -> Value:
+    return bitcast(unsigned(a) & floats.sign_bit(a.element), a.element)
+
+
+def flushed(a: Value) -> Value:
+    """With a zero of the same sign for each subnormal."""
+    return select((unsigned(a) & floats.infinity(a.element)) == 0, signed_zero(a), a)
 
 
 def fields(immediate: int, bits: int, count: int) -> list[int]:

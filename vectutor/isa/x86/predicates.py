@@ -1,4 +1,4 @@
-"""The 32 predicates of AVX's float compares."""
+"""The predicates of compares: AVX's 32 for floats, and AVX-512's 8 for integers."""
 
 import operator
 from collections.abc import Callable
@@ -43,6 +43,38 @@ def holds(predicate: int, a: Value, b: Value) -> Value:
     return written(symbols, result, a, b) if symbols else result
 
 
+def _words(predicate: int) -> str:
+    return " or ".join(word for word, _ in _relations(predicate)) or "never"
+
+
 def describe(predicate: int) -> str:
-    words = " or ".join(word for word, _ in _relations(predicate))
-    return f"{_NAMES[predicate]} means {words or 'never'}."
+    return f"{_NAMES[predicate]} means {_words(predicate)}."
+
+
+# The predicates that SSE's names spell out. AVX-512 has names for the first eight.
+_SPELLED = {"eq": 0, "lt": 1, "le": 2, "unord": 3, "neq": 4, "nlt": 5, "nle": 6, "ord": 7}
+NAMED = [
+    {"op": op, "predicate": number, "constant": _NAMES[number], "words": _words(number)}
+    for op, number in (_SPELLED | {"nge": 9, "ngt": 10, "ge": 13, "gt": 14}).items()
+]
+
+_FOR_INTEGERS: list[tuple[str, Callable[[Value, Value], Value]]] = [
+    ("equal", operator.eq),
+    ("less", operator.lt),
+    ("less or equal", operator.le),
+    ("never", lambda a, _: constant(False, I1, a.shape)),
+    ("not equal", operator.ne),
+    ("greater or equal", operator.ge),
+    ("greater", operator.gt),
+    ("always", lambda a, _: constant(True, I1, a.shape)),
+]
+_INTEGER_NAMES = {"EQ": 0, "LT": 1, "LE": 2, "NE": 4, "NLT": 5, "GE": 5, "NLE": 6, "GT": 6}
+PREDICATES |= {f"_MM_CMPINT_{name}": number for name, number in _INTEGER_NAMES.items()}
+
+
+def holds_for_integers(predicate: int, a: Value, b: Value) -> Value:
+    return _FOR_INTEGERS[predicate][1](a, b)
+
+
+def describe_for_integers(predicate: int) -> str:
+    return f"Predicate {predicate} means {_FOR_INTEGERS[predicate][0]}."

@@ -13,6 +13,7 @@ from vectutor.isa.lane_math import concatenate, interleave
 from vectutor.support.types import Array
 
 from .forms import AVX, FLOATS, INTEGERS, WHOLE, WORDS, X86, blanks, forms
+from .masking import maskable
 from .operations import fields, in_blocks
 
 family = partial(X86.family, kind="shuffle")
@@ -34,6 +35,7 @@ with_selectors = partial(family, detail=_selectors)
 FOURS = table("selectors", SELECTORS)
 
 
+@maskable()
 @family(
     "{M} {mm}_unpack{side}_{t}({M} a, {M} b)",
     "{v}{p}unpck{letter}{pair}",
@@ -56,6 +58,7 @@ def unpack(a: Value, b: Value, *, k: int) -> Value:
     return in_blocks(lambda a, b: interleave(a, b).reshape(2, -1)[k], a, b)
 
 
+@maskable()
 @with_selectors("{V} {mm}_shuffle_ps({V} a, {V} b, 0..255 imm8)", "{v}shufps", forms("f32"), FOURS)
 def shuffle_two(a: Value, b: Value, imm8: int) -> Value:
     """Pick two lanes of the first register, then two of the second{in_blocks}.
@@ -67,6 +70,7 @@ def shuffle_two(a: Value, b: Value, imm8: int) -> Value:
     return in_blocks(lambda a, b: [*a[picks[:2]], *b[picks[2:]]], a, b)
 
 
+@maskable()
 @family("{V} {mm}_shuffle_pd({V} a, {V} b, 0..{every_lane} imm8)", "{v}shufpd", forms("f64"))
 def shuffle_doubles(a: Value, b: Value, imm8: int, *, lanes: int) -> Value:
     """Pick one lane of the first register, then one of the second{in_blocks}.
@@ -78,7 +82,9 @@ def shuffle_doubles(a: Value, b: Value, imm8: int, *, lanes: int) -> Value:
     return move(lambda a, b: np.where(lane % 2, b[picks], a[picks]), a, b)
 
 
+@maskable()
 @with_selectors("{M} {mm}_shuffle_epi32({M} a, 0..255 imm8)", "{v}pshufd", forms("i32"), FOURS)
+@maskable()
 @with_selectors("{V} {mm}_permute_ps({V} a, 0..255 imm8)", "vpermilps", forms("f32"), FOURS)
 def permute_four(a: Value, imm8: int) -> Value:
     """Permute the four 32-bit lanes{in_blocks}.
@@ -89,6 +95,7 @@ def permute_four(a: Value, imm8: int) -> Value:
     return in_blocks(lambda a: a[fields(imm8, 2, 4)], a)
 
 
+@maskable()
 @family("{V} {mm}_permute_pd({V} a, 0..{every_lane} imm8)", "vpermilpd", forms("f64"))
 def permute_doubles(a: Value, imm8: int, *, lanes: int) -> Value:
     """Permute the two lanes by one bit each{in_blocks}.
@@ -98,6 +105,7 @@ def permute_doubles(a: Value, imm8: int, *, lanes: int) -> Value:
     return move(lambda ids: (ids & ~1) + fields(imm8, 1, lanes), a)
 
 
+@maskable()
 @with_selectors(
     "{M} {mm}_shuffle{side}_epi16({M} a, 0..255 imm8)",
     "{v}pshuf{letter}w",
@@ -116,16 +124,20 @@ def permute_four_words(a: Value, imm8: int, *, first: int) -> Value:
     return in_blocks(lambda a: a[picks], a)
 
 
-@with_selectors(
-    "{M} _mm256_permute4x64_{t}({M} a, 0..255 imm8)", "vperm{x}", forms("i64 f64", 256), FOURS
-)
-def permute_across(a: Value, imm8: int) -> Value:
-    """Permute the four 64-bit lanes, across the whole register.
+QUADS = [form | {"span": "the whole register"} for form in forms("i64 f64", 256)]
+WIDE_QUADS = [form | {"span": "each 256-bit half"} for form in forms("i64 f64", 512)]
 
-    r[i] = a[s[i]]
+
+@maskable()
+@with_selectors("{M} {mm}_permutex_{t}({M} a, 0..255 imm8)", "vperm{x}", QUADS + WIDE_QUADS, FOURS)
+@with_selectors("{M} _mm256_permute4x64_{t}({M} a, 0..255 imm8)", "vperm{x}", QUADS, FOURS)
+def permute_across(a: Value, imm8: int) -> Value:
+    """Permute the four 64-bit lanes, across {span}.
+
+    r[i] = a[(i & ~3) + s[i % 4]]
     {selectors}
     """
-    return move(lambda a: a[fields(imm8, 2, 4)], a)
+    return move(lambda a: a.reshape(-1, 4)[:, fields(imm8, 2, 4)].ravel(), a)
 
 
 @family(
@@ -149,6 +161,7 @@ def permute_halves(a: Value, b: Value, imm8: int) -> Value:
     return move(route, a, b)
 
 
+@maskable()
 @with_selectors(
     "{M} _mm512_shuffle_{fi}{bits}x{per_block}({M} a, {M} b, 0..255 imm8)",
     "vshuf{fi}{bits}x{per_block}",
@@ -167,6 +180,7 @@ def shuffle_blocks(a: Value, b: Value, imm8: int) -> Value:
     )
 
 
+@maskable()
 @family(
     "{V} {mm}_move{name}({V} a)",
     "{v}mov{machine}dup",
@@ -220,6 +234,7 @@ def _window(low: Any, high: Any, start: int) -> Array:
     return np.concatenate([low, high, np.full(256, ZERO)])[start : start + 16]
 
 
+@maskable()
 @family("{M} {mm}_alignr_epi8({M} a, {M} b, 0..255 imm8)", "{v}palignr", forms("i8"))
 def extract_window(a: Value, b: Value, imm8: int) -> Value:
     """Slide a window: skip imm8 bytes of the second register, fill up from the first{in_blocks}.
@@ -227,6 +242,17 @@ def extract_window(a: Value, b: Value, imm8: int) -> Value:
     r[i] = (b, then a, then zeros)[imm8 + i]{by_block}
     """
     return in_blocks(lambda a, b: _window(b, a, imm8), a, b)
+
+
+@maskable()
+@family("{M} {mm}_alignr_{t}({M} a, {M} b, 0..255 imm8)", "valign{x}", forms("i32 i64"))
+def extract_window_across(a: Value, b: Value, imm8: int, *, lanes: int) -> Value:
+    """Slide a window across the whole registers: skip imm8 lanes of the second, fill up from the
+    first.
+
+    r[i] = (b, then a)[imm8 % {lanes} + i]
+    """
+    return move(lambda a, b: np.append(b, a)[imm8 % lanes :][:lanes], a, b)
 
 
 DIRECTIONS = table("d step way sign", ("l", -1, "up", "-"), ("r", 1, "down", "+"))

@@ -1,5 +1,6 @@
 """Widening, narrowing and conversion."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -10,14 +11,15 @@ from vectutor.core.moves import bitcast, select
 from vectutor.core.operators import unsigned
 from vectutor.core.value import Value, constant
 from vectutor.isa.family import Table, table
-from vectutor.isa.lane_math import saturate
-from vectutor.support import floats
-from vectutor.support.types import F32, I32, Element, Type
+from vectutor.isa.lane_math import concatenate, saturate
+from vectutor.support.types import F32, Element, Type
 
-from .forms import AVX, X86, forms, register
-from .operations import describe_rounding, in_blocks, padded, rounding_mode
+from .forms import FLOATS, INTEGERS, UNSIGNED, X86, forms, register
+from .masking import maskable
+from .operations import describe_rounding, flushed, in_blocks, low, padded, rounding_mode
 
 family = partial(X86.family, kind="convert")
+by_lane = maskable(lanes="n")
 
 
 def _conversions(sources: str, targets: str, *widths: int) -> Table:
@@ -33,6 +35,7 @@ def _conversions(sources: str, targets: str, *widths: int) -> Table:
                     "n": n,
                     "to": target["t"],
                     "to_x": target["x"],
+                    "to_u": target["u"],
                     "into": want,
                     "V": register(have.name, n * have.bits),
                     "R": register(want.name, n * want.bits),
@@ -49,6 +52,7 @@ EXTENSIONS = [
 ]
 
 
+@by_lane
 @family("{R} {mm}_cvt{t}_{to}({V} a)", "{v}pmov{how}{x}{to_x}", EXTENSIONS)
 def widen(a: Value, *, n: int, result: Type) -> Value:
     """Widen {which} {element} lanes to {into}; {fill} fill the new top bits.
@@ -58,12 +62,14 @@ def widen(a: Value, *, n: int, result: Type) -> Value:
     return convert(a[:n], result.element)
 
 
+@by_lane
 @family(
     "{R} {mm}_pack{u}s_{t}({V} a, {V} b)",
     "{v}pack{sign}s{x}{narrow}",
     [
         {
             **form,
+            "n": 2 * form["lanes"],
             "u": "u" if sign == "u" else "",
             "sign": sign,
             "narrow": "b" if form["bits"] == 16 else "w",
@@ -84,7 +90,36 @@ def pack(a: Value, b: Value, *, result: Type) -> Value:
     return saturate(in_blocks(np.append, a, b), result.element)
 
 
-@family("{R} {mm}_cvtepi32_{to}({V} a)", "{v}cvtdq2{to}", _conversions("i32", "f32 f64"))
+Narrow = Callable[[Value, Element], Value]
+_KEEPING_LOW_BITS = {"how": "", "narrow": convert, "effect": " by keeping its low bits"}
+_SATURATING = {"narrow": saturate, "effect": " and saturate", "written": "saturate(a[i])"}
+NARROWINGS = [
+    form | how | {"to": f"epi{form['into'].bits}"}
+    for types, how in [
+        (INTEGERS, _KEEPING_LOW_BITS | {"written": "the low bits of a[i]"}),
+        (INTEGERS, _SATURATING | {"how": "s"}),
+        (UNSIGNED, _SATURATING | {"how": "us"}),
+    ]
+    for form in _conversions(types, types)
+    if form["bits"] > form["into"].bits
+]
+
+
+@by_lane
+@family("{R} {mm}_cvt{how}epi{bits}_{to}({V} a)", "vpmov{how}{x}{to_x}", NARROWINGS)
+def narrow_in_order(a: Value, *, narrow: Narrow, result: Type) -> Value:
+    """Narrow each {element} lane to {into}{effect}; the lanes stay in order.
+
+    r[i] = {written} if i < {n} else 0
+    """
+    return padded(narrow(a, result.element), result.lanes)
+
+
+@by_lane
+@family(
+    "{R} {mm}_cvt{t}_{to}({V} a)", "{v}cvt{u}{x}q2{to}", _conversions("i32 u32 i64 u64", FLOATS)
+)
+@by_lane
 @family(
     "{R} {mm}_cvt{t}_{to}({V} a)",
     "{v}cvt{t}2{to}",
@@ -98,26 +133,45 @@ def to_float(a: Value, *, n: int, result: Type) -> Value:
     return padded(convert(a[:n], result.element), result.lanes)
 
 
-@family(
-    "{R} {mm}_cvt{truncating}{t}_epi32({V} a)",
-    "{v}cvt{truncating}{t}2dq",
-    _conversions("f32 f64", "i32"),
-    table(
-        "truncating mode how",
-        ("", "nearest", "to nearest, ties to even"),
-        ("t", "zero", "towards zero"),
-    ),
+ROUNDINGS = table(
+    "truncating mode how",
+    ("", "nearest", "to nearest, ties to even"),
+    ("t", "zero", "towards zero"),
 )
-def to_integer(a: Value, *, mode: Any, result: Type) -> Value:
-    """Convert each float to i32, rounding {how}; too large, or NaN, gives -2147483648.
 
-    r[i] = round(a[i]) if that fits, else -2**31
-    """
+
+def _indefinite(element: Element) -> int:
+    """What x86 gives for a float that does not fit."""
+    return element.lowest if element.signed else element.highest
+
+
+def whole_number(a: Value, mode: Any, element: Element) -> Value:
     whole = fround(a, mode)
-    integers = select(whole < 2.0**31, convert(whole, I32), constant(I32.lowest, I32))
-    return padded(integers, result.lanes)
+    fits = whole < float(element.highest + 1)
+    if not element.signed:  # a signed number that is too low saturates to the right answer
+        fits &= whole >= 0
+    return select(fits, convert(whole, element), constant(_indefinite(element), element))
 
 
+@by_lane
+@family(
+    "{R} {mm}_cvt{truncating}{t}_{to}({V} a)",
+    "{v}cvt{truncating}{t}2{to_u}{to_x}q",
+    [
+        form | {"unfit": _indefinite(form["into"])}
+        for form in _conversions(FLOATS, "i32 u32 i64 u64")
+    ],
+    ROUNDINGS,
+)
+def to_integer(a: Value, *, mode: Any, n: int, result: Type) -> Value:
+    """Convert {which} floats to {into}, rounding {how}; out of range, or NaN, gives {unfit}.
+
+    r[i] = round(a[i]) if that fits, else {unfit}
+    """
+    return padded(whole_number(low(a, n), mode, result.element), result.lanes)
+
+
+@maskable()
 @family(
     "{R} {mm}_cvtneps_pbh({V} a)",
     "vcvtneps2bf16",
@@ -128,14 +182,27 @@ def to_bf16(a: Value, *, result: Type) -> Value:
 
     r[i] = bf16(a[i]) if i < {lanes} else 0
     """
-    subnormal = (unsigned(a) & floats.infinity(F32)) == 0
-    flushed = select(subnormal, bitcast(unsigned(a) & floats.sign_bit(F32), F32), a)
-    return padded(convert(flushed, result.element), result.lanes)
+    return padded(convert(flushed(a), result.element), result.lanes)
 
 
-HALVES = [{**form, "H": register("u16", form["half_width"])} for form in forms("f32", *AVX)]
+@by_lane
+@family(
+    "{V}bh {mm}_cvtne2ps_pbh({V} a, {V} b)",
+    "vcvtne2ps2bf16",
+    [form | {"n": 2 * form["lanes"]} for form in forms("f32")],
+)
+def two_to_bf16(a: Value, b: Value, *, result: Type) -> Value:
+    """Convert the second register and then the first to the nearest bf16; a subnormal becomes zero.
+
+    r[i] = bf16(b[i]),  r[{lanes} + i] = bf16(a[i])
+    """
+    return convert(flushed(concatenate(b, a)), result.element)
 
 
+HALVES = [{**form, "H": register("u16", form["half_width"])} for form in forms("f32")]
+
+
+@maskable()
 @family("{V} {mm}_cvtph_ps({H} a)", "vcvtph2ps", HALVES)
 def from_f16(a: Value, *, lanes: int) -> Value:
     """Read {lanes} lanes of 16 bits as f16, and widen each to f32, exactly.
@@ -145,6 +212,7 @@ def from_f16(a: Value, *, lanes: int) -> Value:
     return convert(bitcast(a, "f16")[:lanes], F32)
 
 
+@maskable()
 @family("{H} {mm}_cvtps_ph({V} a, 0..255 rounding)", "vcvtps2ph", HALVES, detail=describe_rounding)
 def to_f16(a: Value, rounding: int, *, result: Type) -> Value:
     """Narrow each f32 to an f16, whose bits go in a 16-bit lane.

@@ -27,6 +27,7 @@ _TARGET = re.compile(
 # LLVM's name; a pattern for the C name, filled from that; and LLVM's operands, if they differ
 # from C's. Each is its position in C, or "=" and the only value that C can give it, or "_".
 # A position with a * is an immediate, which LLVM repeats in each lane of a constant.
+# With no pattern, the first group is the mnemonic. The first row that fits a call is taken.
 _IRREGULAR = [
     (r"(ld|st)1x(\d)", r"v{0}1q?_\w+_x{1}", ""),
     (r"(ld|st)(\d)lane", r"v{0}{1}q?_lane_\w+", ""),
@@ -47,7 +48,15 @@ _IRREGULAR = [
     (r"p(s[lr][la]i)\.([wdq])", r"_mm\d*_{0}_{lanes}", ""),
     (r"ldu\.dq", r"_mm\d*_lddqu_si\d+", ""),
     (r"maskmov\.dqu", r"_mm_maskmoveu_si128", "0 1 2"),
-    (r"ptest([zc])", r"_mm\d*_test{0}_si\d+", ""),
+    (r"ptest(z|c|nzc)", r"_mm\d*_test{0}_si\d+", ""),
+    (r"vtest(z|c|nzc)\.(p[sd])", r"_mm\d*_test{0}_{1}", ""),
+    (r"(u?comi\w+)\.(s[sd])", r"_mm_{0}_{1}", ""),
+    (r"(cvtt?s[sd])2si", r"_mm_{0}_si32", ""),
+    (r"(cvtt?s[sd])2si64", r"_mm_{0}_si64", ""),
+    (r"p(cmp[ei]str)i?([imacosz])", r"_mm_{0}{1}", ""),
+    (r"crc32\.\d+\.(\d+)", r"_mm_crc32_u{0}", ""),
+    (r"(pext|pdep|bzhi|bextr)\.(\d+)", r"_+{0}_u{1}", ""),
+    (r"conflict\.([dq])", r"_mm\d*_conflict_{lanes}", ""),
     (r"vpermilvar\.(p[sd])", r"_mm\d*_permutevar_{0}", ""),
     (r"perm(d|ps)", r"_mm256_permutevar8x32_{lanes}", ""),
     (r"permvar\.(\w+)", r"_mm\d*_permutexvar_{lanes}", "1 0"),
@@ -55,13 +64,16 @@ _IRREGULAR = [
     (r"mask(load|store)\.(\w+)", r"_mm\d*_mask{0}_{lanes}", ""),
     (r"gather\.d\.(\w+)", r"_mm\d*_mask_i32gather_{lanes}", ""),
     (r"gather\.q\.(\w+)", r"_mm\d*_mask_i64gather_{lanes}", ""),
-    (r"mask\.gather\.d(\w+)", r"_mm512_mask_i32gather_{lanes}", "0 3 2 1 4"),
-    (r"mask\.gather\.q(\w+)", r"_mm512_mask_i64gather_{lanes}", "0 3 2 1 4"),
-    (r"mask\.scatter\.d(\w+)", r"_mm512_mask_i32scatter_{lanes}", ""),
-    (r"mask\.scatter\.q(\w+)", r"_mm512_mask_i64scatter_{lanes}", ""),
+    (r"mask\.gather(?:\.d|3siv\d\.)(\w+)", r"_mm\d*_m?mask_i32gather_{lanes}", "0 3 2 1 4"),
+    (r"mask\.gather(?:\.q|3div\d\.)(\w+)", r"_mm\d*_m?mask_i64gather_{lanes}", "0 3 2 1 4"),
+    (r"mask\.scatter(?:\.d|siv\d\.)(\w+)", r"_mm\d*_mask_i32scatter_{lanes}", ""),
+    (r"mask\.scatter(?:\.q|div\d\.)(\w+)", r"_mm\d*_mask_i64scatter_{lanes}", ""),
     (r"mask\.(compress|expand)", r"_mm\d*_mask_{0}_\w+", "2 0 1"),
-    (r"mask\.(cvtt?p[sd])2(dq|ps)", r"_mm512_{0}_{lanes}", "0 _ =-1 =4"),
-    (r"mask\.rndscale\.(p[sd])", r"_mm512_roundscale_{0}", "0 1 _ =-1 =4"),
+    (r"mask\.(rndscale\.p[sd]|vcvtps2ph)", "", "0 1 _ =-1 =4"),
+    (r"mask\.(rndscale\.p[sd]|vcvtps2ph)", "", "2 3 0 1 =4"),
+    (r"mask\.(v?cvt\w+|pmov\w*\.\w\w)", "", "0 _ =-1 =4"),
+    (r"mask\.(v?cvt\w+|pmov\w*\.\w\w)", "", "2 0 1 =4"),
+    (r"mask\.(pmov\w*\.\w\w)\.mem", "", "0 2 1"),
     (r"(max|min)\.(p[sd])", r"_mm\d*_{0}_{1}", "0 1 =4"),
     (r"vfmaddsub\.(p[sd])", r"_mm\d*_fmaddsub_{0}", "0 1 2 =4"),
     (r"v?cvtneps2bf16", r"_mm\d*_cvtneps_pbh", ""),
@@ -95,17 +107,26 @@ def _catalogue(isa: str) -> list[Intrinsic]:
 
 
 @lru_cache(maxsize=1024)
-def _candidates(callee: str) -> tuple[list[Intrinsic], str]:
+def _candidates(callee: str) -> list[tuple[list[Intrinsic], str]]:
+    """Some intrinsics and the order of their operands, for each row that has this name."""
     target = _TARGET.fullmatch(callee)
     if target is None:
-        return [], ""
+        return []
     isa, name = "neon" if target["neon"] else "x86", target["name"]
-    for pattern, c_name, order in _IRREGULAR:
-        if match := re.fullmatch(pattern, name):
-            lanes = _LANES.get(match[match.lastindex or 0])
-            wanted = re.compile(c_name.format(*match.groups(), lanes=lanes))
-            return [each for each in _catalogue(isa) if wanted.fullmatch(each.name)], order
-    return _by_mnemonic(isa).get(name.replace(".", "").removeprefix("v"), []), ""
+
+    def having(mnemonic: str) -> list[Intrinsic]:
+        return _by_mnemonic(isa).get(mnemonic.replace(".", "").removeprefix("v"), [])
+
+    def named(c_name: str, match: re.Match[str]) -> list[Intrinsic]:
+        lanes = _LANES.get(match[match.lastindex or 0])
+        wanted = re.compile(c_name.format(*match.groups(), lanes=lanes))
+        return [each for each in _catalogue(isa) if wanted.fullmatch(each.name)]
+
+    return [
+        (named(c_name, match) if c_name else having(match[1]), order)
+        for pattern, c_name, order in _IRREGULAR
+        if (match := re.fullmatch(pattern, name))
+    ] or [(having(name), "")]
 
 
 def _repeated(value: Value) -> Vec | None:
@@ -127,7 +148,7 @@ def _in_c_order(operands: list[IrOperand], order: str) -> list[IrOperand] | None
                 return None
             placed[place[:-1]] = number.type, number
         elif place != "_" and not (
-            isinstance(value, Vec) and known_integer(value) == int(place[1:])
+            isinstance(value, Vec) and not value.shape and known_integer(value) == int(place[1:])
         ):
             return None
     return [placed[place] for place in sorted(placed)]
@@ -137,7 +158,7 @@ def _fits(written: Type, ctype: CType, register: Type | None, intrinsic: Intrins
     if ctype.is_pointer or register is None:
         return not written.shape and ctype.is_pointer == bool(written.element.pointee)
     if ctype.is_untyped or ctype.spelling == "poly128_t" or register.element.bits == 1:
-        return written.bits == register.bits
+        return written.bits in (register.bits, ctype.mask_lanes)
     # LLVM widens some scalars to i32. In NEON's arithmetic and conversions, the width matters.
     may_widen = intrinsic.isa.name == "x86" or intrinsic.family.kind in ("reduce", "compare")
     if may_widen and not register.shape and register.element.is_integer:
@@ -157,11 +178,16 @@ def find(
     callee: str, operands: list[IrOperand], results: list[Type]
 ) -> tuple[Intrinsic, list[Value]] | None:
     """The intrinsic, and the operands in its order."""
-    candidates, order = _candidates(callee)
-    ordered = _in_c_order(operands, order)
-    if ordered is None:
-        return None
-    operands = ordered
+    for candidates, order in _candidates(callee):
+        ordered = _in_c_order(operands, order)
+        if ordered is not None and (found := _best_fit(candidates, ordered, results)):
+            return found
+    return None
+
+
+def _best_fit(
+    candidates: list[Intrinsic], operands: list[IrOperand], results: list[Type]
+) -> tuple[Intrinsic, list[Value]] | None:
     written, values = [*(type for type, _ in operands), *results], [v for _, v in operands]
     own = [value.element.pointee or value.element for value in values]
     scores = {}

@@ -50,7 +50,8 @@ def _argument(name: str, ctype: CType, remaining: Iterator[Value]) -> object:
         return (viewed(value, first), *(viewed(next(remaining), each) for each in others))
     if ctype.is_untyped and _has_own_lanes(value, name):
         return value
-    return value if value.type.bits != type.bits and not value.shape else viewed(value, type)
+    is_converted = value.type.bits != type.bits and (ctype.mask_lanes or not value.shape)
+    return value if is_converted else viewed(value, type)
 
 
 def _has_own_lanes(value: Value, name: str) -> bool:
