@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from math import inf
 
+from vectutor.isa.x86.features import needed
 from vectutor.read.c import outline
 from vectutor.read.c.machine import X86_FEATURE
 
@@ -16,7 +17,7 @@ X86_NAME = re.compile(
 )
 _NEON_HEADER = re.compile(r"\barm_neon\.h")
 _X86_HEADER = re.compile(r"\b[a-z0-9]*intrin\.h")
-_AVX512_NAME = re.compile(r"\b(_mm512_|__m512|__mmask|_mm\d*_maskz?_(?!i\d\dgather))")
+_AVX512_NAME = re.compile(r"\b(_mm512_|__m512|__mmask)")
 _CPP_WORDS = re.compile(
     r"\b(template\s*<|namespace\s+\w|constexpr\b|\w+_cast\s*<|nullptr\b|class\s+\w)"
     r"|\bauto\b[\s*&]*(const\b\s*)?\w+\s*[=:(]|\w::\w|#\s*include\s*<[\w/]+(\+\+\.h)?>"
@@ -84,7 +85,8 @@ def likely_targets(code: str) -> list[str]:
         found = (i for i, text in lines if any(x[0] not in own for x in sign.finditer(text)))
         return min((len(outline.around(code, line)) for line in found), default=inf)
 
-    x86 = "avx512" if _AVX512_NAME.search(code) else "avx2"
+    is_beyond_avx2 = any(map(needed, set(re.findall(r"\b_mm\d*_\w+", code)) - own))
+    x86 = "avx512" if is_beyond_avx2 or _AVX512_NAME.search(code) else "avx2"
     signs = {x86: (_X86_HEADER, X86_NAME), "neon": (_NEON_HEADER, NEON_NAME)}
     depths = {target: [depth(sign) for sign in pair] for target, pair in signs.items()}
     present = [target for target in depths if min(depths[target]) < inf]
