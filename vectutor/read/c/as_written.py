@@ -49,29 +49,42 @@ _WITNESS = re.compile(
 _CONSTANT = re.compile(r"(?m)^(@\S+ = [a-z_ ]*?)constant ")
 _HIDDEN_CONSTANT = re.compile(r"(?m)^(@\S+ = [a-z_ ]*?)externally_initialized constant ")
 _SCAFFOLD = re.compile(r"(?m)^(?:  .*|declare .*)?@vectutor\..*\n")
+# The inside of a map or a string is read once, and not at each use. A vector is always inlined, so
+# that its pointer stays in a register and keeps its lane type.
+_LIBRARYS = re.compile(rf"(?m)^define [^@]*{guards.OF_THE_LIBRARY}(?!3__16vector).* #\d+")
+_SELDOM_INLINED = r'\g<0> "function-inline-threshold"="150"'
 
 Passes = Callable[..., str]  # from IR, and the names of passes to leave out, to IR
 
 
 def tidied(ir: str, passes: Passes) -> str:
     """The front end's IR, with helpers inlined and with variables in registers where it is safe."""
-    front = guards.guard_registers(_CONSTANT.sub(r"\1externally_initialized constant ", ir))
+    front, front_metadata = _parts(ir)
+    front = _LIBRARYS.sub(_SELDOM_INLINED, front)
+    front = guards.guard_registers(_CONSTANT.sub(r"\1externally_initialized constant ", front))
     # Folding gives a helper's indices their numbers. Any other sum that is inlined is hidden, and
     # then what is computed from it has no number either.
     unsafe: set[int] = set()
     while True:
-        ir = passes(_declared(_OPERATION.sub(partial(_witnessed, unsafe), front)), "sroa")
-        found = {int(each["at"]) for each in _WITNESS.finditer(ir) if not _is_safe(each)}
+        witnessed = guards.USERS_FUNCTION.sub(partial(_with_witnesses, unsafe), front)
+        code, metadata = _parts(passes(_declared(witnessed) + front_metadata, "sroa"))
+        found = {int(each["at"]) for each in _WITNESS.finditer(code) if not _is_safe(each)}
         if found <= unsafe:
             break
         unsafe |= found
     for round in range(_MOST_ROUNDS):
-        ir, frees_some = guards.guard_memory(ir, is_again=round > 0)
+        code, frees_some = guards.guard_memory(code, is_again=round > 0)
         if not frees_some:
             break
-        ir = passes(_declared(ir))
-    ir = _HIDDEN_CONSTANT.sub(r"\1constant ", _HIDDEN.sub(_restored, ir))
-    return _SCAFFOLD.sub("", guards.with_undef(ir))
+        code, metadata = _parts(passes(_declared(code) + metadata))
+    code = _HIDDEN_CONSTANT.sub(r"\1constant ", _HIDDEN.sub(_restored, code))
+    return _SCAFFOLD.sub("", guards.with_undef(code)) + metadata
+
+
+def _parts(ir: str) -> tuple[str, str]:
+    """The code, and the metadata after it, which is most of what C++ makes."""
+    end = ir.find("\n!") + 1 or len(ir)
+    return ir[:end], ir[end:]
 
 
 def _declared(ir: str) -> str:
@@ -89,16 +102,20 @@ def _hidden(op: re.Match[str]) -> str:
     return f"{op['result']} = call {op['type']} @vectutor.hidden{_arguments(op)}"
 
 
-def _witnessed(unsafe: Collection[int], op: re.Match[str]) -> str:
+def _with_witnesses(unsafe: Collection[int], function: re.Match[str]) -> str:
+    return _OPERATION.sub(partial(_witnessed, unsafe, function.start()), function[0])
+
+
+def _witnessed(unsafe: Collection[int], start: int, op: re.Match[str]) -> str:
     """Hidden, if it starts at one of these places in the IR or is a division that can trap.
 
     Any other sum comes after a call that shows its operands, and is named for its place.
     """
     if op["opcode"] in _DIVISIONS:
         return op[0] if re.fullmatch(r"[1-9]\d*", op["b"]) else _hidden(op)
-    if op.start() in unsafe:
+    if (at := start + op.start()) in unsafe:
         return _hidden(op)
-    return f"  %witness{op.start()} = call i1 @vectutor.witness{_arguments(op)}\n{op[0]}"
+    return f"  %witness{at} = call i1 @vectutor.witness{_arguments(op)}\n{op[0]}"
 
 
 def _is_safe(witness: re.Match[str]) -> bool:

@@ -17,11 +17,17 @@ from vectutor.read.source import Source
 LOCAL = r'%(?:[-\w$.]+|"[^"\n]*")'
 UNSET = "@vectutor.unset"
 
-_FUNCTION = re.compile(r'(?ms)^define [^@]*(?P<name>@(?:"[^"]*"|[^(]*)).*?^}')
+# How the name of a function of C++'s library begins. Its own variables have no faults to keep.
+OF_THE_LIBRARY = r'@"?_ZZ*(?:N[KRO]*)?St'
+_FROM_ITS_NAME = r'(?P<name>@(?:"[^"]*"|[^(]*)).*\n(?:(?!}).*\n)*+}'
+_FUNCTION = re.compile(rf"(?m)^define [^@]*{_FROM_ITS_NAME}")
+USERS_FUNCTION = re.compile(rf"(?m)^define [^@]*(?!{OF_THE_LIBRARY}){_FROM_ITS_NAME}")
 _ALLOCA = re.compile(rf"(?m)^  ({LOCAL}) = alloca .*\n")
 _REGISTER = re.compile(rf"(?m)^  ({LOCAL}) = alloca (\w+|<\d+ x \w+>), align")
 _SCOPE_START = re.compile(rf"(?m)^  call void @llvm\.lifetime\.start\.p0\(ptr ({LOCAL})\).*\n")
 _STORED_ADDRESS = re.compile(rf"(?m)^  store ptr ({LOCAL}),")
+_DERIVED = re.compile(rf"(?m)^  ({LOCAL}) = getelementptr .*?, ptr ({LOCAL})")
+_NO_BRANCH = re.compile(r"(?m)^  (?!br |switch |ret |unreachable|\]|  i\d).*\n")
 _KEEP = re.compile(rf"(?m)^  call void @vectutor\.keep\(ptr ({LOCAL})\).*\n")
 _UNSET_VALUE = re.compile(rf"(?m)^  ({LOCAL}) = load .*{UNSET}")
 
@@ -41,7 +47,7 @@ def guard_registers(ir: str) -> str:
         text = _where_scopes_begin(function[0], variables, unset)
         return _after(_ALLOCA, text, set(_STORED_ADDRESS.findall(text)), _keep)
 
-    return _FUNCTION.sub(guard, ir)
+    return USERS_FUNCTION.sub(guard, ir)
 
 
 def guard_memory(ir: str, is_again: bool) -> tuple[str, bool]:
@@ -49,7 +55,7 @@ def guard_memory(ir: str, is_again: bool) -> tuple[str, bool]:
 
     When it `is_again`, the passes have left all that was free then, so only what was kept counts.
     """
-    entities, frees_some = Entities(Source(_KEEP.sub("", ir))), False
+    entities, frees_some = Entities(Source(_FUNCTION.sub(_outline, _KEEP.sub("", ir)))), False
 
     def guard(function: re.Match[str]) -> str:
         nonlocal frees_some
@@ -68,9 +74,25 @@ def guard_memory(ir: str, is_again: bool) -> tuple[str, bool]:
     return _FUNCTION.sub(guard, ir), frees_some
 
 
+def _outline(function: re.Match[str]) -> str:
+    """Only its branches and the uses of its variables, since parsing is slow."""
+    pointers = set(_ALLOCA.findall(function[0]))
+    derived = _DERIVED.findall(function[0]) if pointers else []
+    while more := {name for name, base in derived if base in pointers} - pointers:
+        pointers |= more
+
+    def kept(line: re.Match[str]) -> str:
+        is_use = "#dbg_" not in line[0] and not pointers.isdisjoint(re.findall(LOCAL, line[0]))
+        return line[0] if is_use else ""
+
+    return _NO_BRANCH.sub(kept, function[0]) if pointers else ""
+
+
 def with_undef(ir: str) -> str:
     def restore(function: re.Match[str]) -> str:
         unset = set(_UNSET_VALUE.findall(function[0]))
+        if not unset:
+            return function[0]
         return re.sub(LOCAL, lambda local: "undef" if local[0] in unset else local[0], function[0])
 
     return _FUNCTION.sub(restore, ir)
