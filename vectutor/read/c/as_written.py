@@ -52,7 +52,7 @@ _SCAFFOLD = re.compile(r"(?m)^(?:  .*|declare .*)?@vectutor\..*\n")
 # The inside of a map or a string is read once, and not at each use. A vector is always inlined, so
 # that its pointer stays in a register and keeps its lane type.
 _LIBRARYS = re.compile(rf"(?m)^define [^@]*{guards.OF_THE_LIBRARY}(?!3__16vector).* #\d+")
-_SELDOM_INLINED = r'\g<0> "function-inline-threshold"="150"'
+_SELDOM_INLINED = r'\g<0> "function-inline-threshold"="50"'
 
 Passes = Callable[..., str]  # from IR, and the names of passes to leave out, to IR
 

@@ -8,6 +8,7 @@ from functools import partial
 from vectutor.core.recipe import Returned
 from vectutor.core.value import Value, constant
 from vectutor.isa.llvm import arithmetic, ending, heap, maths, memory, output, strings
+from vectutor.read.c import cpp_library
 from vectutor.read.c.reader import CReader
 from vectutor.read.llvm import addressing
 from vectutor.read.llvm.call_site import CallSite
@@ -76,6 +77,10 @@ def _exit(reader: CReader, _: CallSite, status: Value) -> None:
     ending.exit_with(with_element(status, I32))
 
 
+def _throw(reader: CReader, _: CallSite, template: Value, *values: Value) -> None:
+    cpp_library.throw(reader.cpp_call, reader.linker.source.text, template, values)
+
+
 def _refuse(reader: CReader, _: CallSite, case: Value) -> None:
     raise UnsupportedError(f"{reader.context.label} {_REFUSALS[known_integer(case)]}")
 
@@ -125,6 +130,7 @@ BUILTINS: dict[str, Callable[..., Returned]] = {
     "__write_bytes": lambda _, __, stream, start, size: output.write(stream, start, _size(size)),
     "__note": _plain(output.note),
     "__refuse": _refuse,
+    "__vectutor_throw": _throw,
     "_Exit": _exit,
     "_exit": _exit,
     "abort": lambda *_: arithmetic.stop("stops the program"),

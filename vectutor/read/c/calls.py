@@ -13,7 +13,7 @@ from vectutor.core.value import Value, constant
 from vectutor.ir.program import Edge
 from vectutor.isa.llvm import arithmetic, heap
 from vectutor.isa.vector.signless import CMPI
-from vectutor.read.c import inline_asm
+from vectutor.read.c import cpp_library, inline_asm
 from vectutor.read.c.block_names import BlockNames
 from vectutor.read.c.builtins import BUILTINS
 from vectutor.read.c.reader import CReader
@@ -53,7 +53,8 @@ class CallReader(CReader):
         """The name for a function of the library, which a header may have wrapped: _mm_free."""
         written = self.written_callee() or ""
         is_wrapper = written.startswith(("_mm_", "__rdtsc")) and written.endswith(_WRAPPERS)
-        return self.context.label or (written if is_wrapper else self.spelling(callee))
+        outer = self.context.label or self.cpp_call
+        return outer or (written if is_wrapper else self.spelling(callee))
 
     @cached_property
     def _block_names(self) -> BlockNames:
@@ -129,6 +130,8 @@ def _direct(reader: CallReader, linker: CUnit, operation: LlvmOperation) -> Llvm
 
 
 def _context(reader: CallReader, owner: CUnit, name: str, operation: LlvmOperation) -> CallContext:
+    if cpp_library.is_read_once(owner.debug, owner.table, name):
+        return CallContext()
     is_library, uses_heap = owner.root is not owner, owner.table.uses_heap(name)
     block = reader.block_name(operation) if uses_heap else BlockName()
     if is_library:

@@ -29,7 +29,11 @@ _ALWAYS = [
 ]
 _FOR_LANGUAGE = {
     "c": ["-fgnu89-inline"],
-    "c++": ["-std=gnu++20", "-fno-threadsafe-statics", "-fno-c++-static-destructors"],
+    # try and throw compile, but nothing unwinds. A static object is destroyed by atexit.
+    "c++": [
+        *("-std=gnu++20", "-fexceptions", "-fignore-exceptions"),
+        *("-fno-threadsafe-statics", "-fno-use-cxa-atexit"),
+    ],
 }
 # Errors to clang, of which gcc 12 at most warns.
 _LET_PASS = """

@@ -3,15 +3,27 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator
 
+from vectutor.read.c.own_headers import FOLDER
 from vectutor.read.c.prelude import FILE
 from vectutor.read.llvm.debug_types import DebugTypes, Metadata
+
+# std::sqrt and std::abs are only other spellings of C's, and so are the program's own work.
+_CPP_LIBRARY = re.compile(
+    rf"(libcxx\W+include|{FOLDER}\W+c\+\+)[\\/]++(?!__math|math\.h|stdlib\.h)"
+)
 
 
 class DebugInfo(DebugTypes):
     def is_pasted(self, scope: Metadata) -> bool:
         return self.node(scope.get("file")).get("filename", "").endswith(FILE)
+
+    def is_in_cpp_library(self, node: Metadata) -> bool:
+        """Whether a scope, a variable or a type is declared there. `this` has only its scope."""
+        file = node.get("file") or self.node(node.get("scope")).get("file")
+        return bool(_CPP_LIBRARY.search(self.node(file).get("filename", "")))
 
     def place(self, location: Metadata) -> tuple[int, int] | None:
         """The line and column in the pasted source. A header's code is placed at its call."""
@@ -51,6 +63,7 @@ class DebugInfo(DebugTypes):
             if not before:
                 break
             type = max(before, key=lambda member: int(member.get("offset", 0)))
-            name += f".{type['name']}" if "name" in type else ""
+            is_private = self.is_in_cpp_library(whole) and type.get("name", "")[:2] == "__"
+            name += f".{type['name']}" if "name" in type and not is_private else ""
             start -= int(type.get("offset", 0))
         return name, type

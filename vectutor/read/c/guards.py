@@ -26,6 +26,7 @@ _ALLOCA = re.compile(rf"(?m)^  ({LOCAL}) = alloca .*\n")
 _REGISTER = re.compile(rf"(?m)^  ({LOCAL}) = alloca (\w+|<\d+ x \w+>), align")
 _SCOPE_START = re.compile(rf"(?m)^  call void @llvm\.lifetime\.start\.p0\(ptr ({LOCAL})\).*\n")
 _STORED_ADDRESS = re.compile(rf"(?m)^  store ptr ({LOCAL}),")
+_UNNAMED = re.compile(r"%(__|retval|(ref\.|agg\.)?tmp|coerce|this)")
 _DERIVED = re.compile(rf"(?m)^  ({LOCAL}) = getelementptr .*?, ptr ({LOCAL})")
 _NO_BRANCH = re.compile(r"(?m)^  (?!br |switch |ret |unreachable|\]|  i\d).*\n")
 _KEEP = re.compile(rf"(?m)^  call void @vectutor\.keep\(ptr ({LOCAL})\).*\n")
@@ -60,7 +61,8 @@ def guard_memory(ir: str, is_again: bool) -> tuple[str, bool]:
     def guard(function: re.Match[str]) -> str:
         nonlocal frees_some
         text, name = _KEEP.sub("", function[0]), unquoted(function["name"])
-        variables, kept = set(_ALLOCA.findall(text)), set(_KEEP.findall(function[0]))
+        variables, kept = _watched(function), set(_KEEP.findall(function[0]))
+        frees_some = frees_some or not (is_again or variables == set(_ALLOCA.findall(text)))
         safe = safe_locals(entities, name) if variables else {}
         free = {variable for variable in variables if unquoted(variable) in safe}
         frees_some = frees_some or bool(free & (kept if is_again else free))
@@ -74,9 +76,15 @@ def guard_memory(ir: str, is_again: bool) -> tuple[str, bool]:
     return _FUNCTION.sub(guard, ir), frees_some
 
 
+def _watched(function: re.Match[str]) -> set[str]:
+    """Its variables. In a function of the library, those of the program's code that it inlined."""
+    is_librarys = re.match(OF_THE_LIBRARY, function["name"])
+    return {x for x in _ALLOCA.findall(function[0]) if not (is_librarys and _UNNAMED.match(x))}
+
+
 def _outline(function: re.Match[str]) -> str:
     """Only its branches and the uses of its variables, since parsing is slow."""
-    pointers = set(_ALLOCA.findall(function[0]))
+    pointers = _watched(function)
     derived = _DERIVED.findall(function[0]) if pointers else []
     while more := {name for name, base in derived if base in pointers} - pointers:
         pointers |= more

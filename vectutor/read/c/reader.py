@@ -17,6 +17,7 @@ from vectutor.ir.clauses import Contract, Touch
 from vectutor.ir.program import Program
 from vectutor.isa.catalogue import INTRINSICS
 from vectutor.isa.family import Intrinsic
+from vectutor.read.c import cpp_library
 from vectutor.read.c.contraction import FUSED, contract
 from vectutor.read.c.prelude import PREFIX
 from vectutor.read.c.stages import show_alias_checks, stages_in
@@ -68,6 +69,7 @@ class CReader(LlvmFunctionReader):
         super().__init__(linker, name, program)
         self.linker, self.debug, self.context = linker, linker.debug, context
         self.builder.site = context.site
+        self.cpp_call = ""  # for an instruction of C++'s library, what the program called there
         self.holdings: list[Holding] = []
         self._in_registers: dict[str, tuple[Metadata, int]] = {}
         self._in_memory: dict[str, Metadata] = {}
@@ -97,6 +99,8 @@ class CReader(LlvmFunctionReader):
             self.holdings.append(Holding(local, variable, start, depth, is_address))
             if is_address:
                 self._in_memory.setdefault(local, variable)
+            elif self.debug.is_in_cpp_library(variable):
+                continue
             elif not hides and (local not in self._in_registers or depth < latest.get(local, 0)):
                 self._in_registers[local] = variable, start
                 latest[local] = depth
@@ -208,7 +212,7 @@ class CReader(LlvmFunctionReader):
         return [local if is_telling and count == 1 else None] * count
 
     def label(self, operation: LlvmOperation) -> str:
-        label = super().label(operation)
+        label = self.cpp_call or super().label(operation)
         if label == "llvm.ubsantrap":  # the only check that clang is ever asked for
             return "A signed overflow"
         is_named_in_c = label.startswith(("llvm.x86", "__assert_fail"))
@@ -223,6 +227,13 @@ class CReader(LlvmFunctionReader):
     def read_block(self, block: BasicBlock) -> None:
         with stage(self._stages.get(id(block.operations[-1]), "")):
             super().read_block(block)
+
+    def _statement(self, operation: LlvmOperation) -> None:
+        self.cpp_call = cpp_library.called(self.debug, self.linker.table, operation)
+        super()._statement(operation)
+
+    def _is_bookkeeping(self, op: Op) -> bool:
+        return super()._is_bookkeeping(op) or bool(self.cpp_call and op.instruction.kind != "trap")
 
     @cached_property
     def _stages(self) -> dict[int, str]:
@@ -246,7 +257,9 @@ class CReader(LlvmFunctionReader):
         # A value that passes through an array is named after its place there.
         if operation.opcode == "load" and operation.name not in self._in_registers:
             for value in llvm_value.parts[:1]:
-                is_as_in_c = self.linker.options.as_written or not value.shape
+                is_as_in_c = (
+                    self.linker.options.as_written or not value.shape
+                ) and not self.cpp_call
                 value.name = place_at(site) if site and is_as_in_c else None
         return llvm_value
 

@@ -11,6 +11,7 @@ from vectutor.ir.builder import Builder
 from vectutor.ir.control_flow import functions
 from vectutor.ir.program import Block, Call, Program, Return
 from vectutor.isa.llvm.ending import refuse
+from vectutor.read.c import cpp_library
 from vectutor.support.errors import LimitError, UnsupportedError, VectutorError
 from vectutor.support.site import Site
 
@@ -22,11 +23,15 @@ _THREADS = re.compile(r"(pthread|thrd|__kmpc|GOMP)_\w+")
 
 
 def unknown_function(name: str) -> UnsupportedError:
+    if name in cpp_library.REFUSED:
+        return UnsupportedError(cpp_library.REFUSED[name])
     advice = "Paste its body too."
     if _OUTSIDE.fullmatch(name):
         advice = "A program here never touches the machine's files, network or processes."
     elif _THREADS.fullmatch(name):
         advice = "A program here has one thread."
+    elif name.startswith("std::"):
+        advice = "Only a part of C++'s library is supported."
     return UnsupportedError(f"{name} is an external function that is not modelled. {advice}")
 
 

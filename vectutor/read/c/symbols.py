@@ -16,6 +16,13 @@ _DECLARATION = re.compile(rf"(?m)^declare (?:!\w+ !\d+ )*(?P<rest>[^@\n]*(?P<nam
 _ALIAS = re.compile(rf"[^\n\"]* alias .*, ptr ({_GLOBAL})")
 _HEAP = re.compile(r"\w*(alloc|memalign)\w*|free|strn?dup|_Z(n[wa]m|d[la]Pv)\w*")
 _OPERATORS = {"_Znw": "new", "_Zna": "new[]", "_Zdl": "delete", "_Zda": "delete[]"}
+# What the compiler makes for a class or a variable, whose own mangled name follows.
+_MADE_FOR = {
+    **dict.fromkeys(["_ZTV", "_ZTT", "_ZTC"], "vtable({})"),
+    **dict.fromkeys(["_ZTI", "_ZTS"], "typeid({})"),
+    "_ZGV": "is_set({})",
+    "_ZGR": "temporary({})",
+}
 
 
 class ClangSymbols:
@@ -78,6 +85,9 @@ class ClangSymbols:
             return re.sub(r"^__isoc\d\d_", "", symbol)  # glibc's headers rename scanf and strtol
         if symbol[:4] in _OPERATORS:
             return _OPERATORS[symbol[:4]]
+        if symbol[:4] in _MADE_FOR:
+            owner = self.source_name(f"_Z{symbol[4:]}")
+            return _MADE_FOR[symbol[:4]].format("…" if owner.startswith("_Z") else owner)
         names = self.qualified(self.described(symbol)) or _mangled_names(symbol)
         return "::".join(name for name in names if name != "__1") or symbol
 

@@ -80,7 +80,7 @@ class CUnit(Linker, ABC):
         """A function, for arguments of these types and for a call like this."""
 
     def new_program(self, name: str) -> Program:
-        shown = self.table.described(name).get("name", name)
+        shown = self.table.described(name).get("name") or self.table.source_name(name)
         return Program(shown, source=self.source.text, language=self.language)
 
     def means_its_zeros(self, described: Metadata) -> bool:
@@ -94,7 +94,8 @@ class CUnit(Linker, ABC):
         variable = self.table.described(name)
         element = self.debug.element(self.debug.node(variable.get("type")), I32)
         # The first contents of a local array are in @__const.function.array.
-        return variable.get("name", re.sub(r"^__const\.\w+\.", "", name)), element
+        unnamed = self.table.source_name(re.sub(r"^__const\.\w+\.", "", name))
+        return variable.get("name", unnamed), element
 
     @cached_property
     def _library(self) -> CUnit:
@@ -139,10 +140,9 @@ class CUnit(Linker, ABC):
             return self.root._stream(name)
         owner = self.defining("variable", name)
         if owner is None and self.root.is_whole_program:
-            raise UnsupportedError(
-                f"{self.table.source_name(name)} is an external variable that is not modelled. "
-                "Paste its definition too."
-            )
+            shown = self.table.source_name(name)
+            advice = "" if re.search("std::|typeid", shown) else " Paste its definition too."
+            raise UnsupportedError(f"{shown} is an external variable that is not modelled.{advice}")
         if owner is not None and owner is not self:
             return owner.variable(name)
         is_state = self.root is not self and not self._variable(name).is_constant
