@@ -1,5 +1,7 @@
 """Pictures of a run with long loops."""
 
+import re
+
 import pytest
 
 import vectutor as vt
@@ -50,3 +52,41 @@ def test_no_formula_reaches_across_trips_that_were_not_recorded(monkeypatch):
     stepper = vt.steps(program(text), labels="formulas")
     shown = texts(stepper.pages.alone(len(stepper.timeline.steps)))
     assert "√x′0" in shown and "+" not in shown.split("√x′0")[1]
+
+
+@pytest.fixture
+def short(monkeypatch):
+    monkeypatch.setattr(vt.limits, "loop_steps", 40)
+
+
+@pytest.mark.parametrize(
+    "loops",
+    [
+        "for (int i = 0; i < 50; i++) { ADD; if (i == 30) s = _mm_sqrt_ps(s); }",
+        "for (int i = 0; i < 50; i++) { ADD; if (i == 49) s = _mm_sqrt_ps(s); }",
+        "for (int i = 0;; i++) { ADD; if (i == 49) break; s = _mm_mul_ps(s, s); }",
+        "for (int i = 0; i < 50; i++) for (int j = 0; j < 60; j++) ADD;",
+    ],
+)
+def test_the_overview_has_the_loops_that_a_whole_record_gives(monkeypatch, loops):
+    add = "-DADD=s=_mm_add_ps(s,_mm_loadu_ps(x))"
+    read = program(f"__m128 f(float *x, __m128 s) {{ {loops} return s; }}", add)
+    monkeypatch.setattr(vt.limits, "loop_steps", 40)
+    stepper = vt.steps(read)
+    counts = re.findall(r"A loop of (\d+) trips", texts(stepper.pages.overview))
+    assert counts == ["50", "60"][: loops.count("for")]
+    assert all(map(stepper.pages.page, stepper.pages.stops))
+
+
+def test_work_that_begins_after_the_record_ends_has_a_step(short):
+    text = "void f(float *x) { for (int i = 0; i < 99; i++) if (i > 90) x[0] += 1; x[1] = x[0]; }"
+    assert len(unrecorded(program(text).run())) == 1
+
+
+def test_an_input_that_was_overwritten_is_told_from_the_old_one_and_can_be_followed(short):
+    text = """__m128 f(float *x) {
+      for (int i = 0; i < 64; i++) x[i] = 7;
+      return _mm_sqrt_ps(_mm_loadu_ps(x + 60));
+    }"""
+    stepper = vt.steps(program(text), labels="formulas", highlight="x′61")
+    assert "√x′60" in texts(stepper.pages.alone(len(stepper.timeline.steps)))

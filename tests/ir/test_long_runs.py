@@ -1,5 +1,6 @@
 """A long loop or recursion runs with no record, and gives what it would give with one."""
 
+import gc
 import tracemalloc
 
 import numpy as np
@@ -202,3 +203,38 @@ def test_a_slow_run_shows_progress_on_a_terminal(monkeypatch, capsys):
     read.run()
     shown = capsys.readouterr().err
     assert "main is running: 0% of the step limit" in shown and shown.endswith("\r\x1b[K")
+
+
+def test_an_input_that_nothing_uses(short):
+    text = """int calls; void f(int n, int unused) { if (n) { f(n - 1, 0); calls++; f(n - 1, 0); } }
+    int main(void) { int t = 0; for (int i = 0; i < 99; i++) { int before = t; t = i; }
+      f(8, 0); printf("%d", calls); }"""
+    assert program(text).run().output == "255"
+
+
+def test_a_fault_deep_in_a_recursion(short):
+    text = "int a[90]; int f(int n) { int *p = a + n; *p = n; return f(n + 1) + *p; }"
+    with pytest.raises(UndefinedBehaviourError, match=r"would go to a\[90\]"):
+        program(text).run(0)
+
+
+def test_endless_recursion_is_blamed_on_its_call(short):
+    text = """int f(int n) { return n > 5 ? 1 + f(n + 1) : 0; }
+    int main(void) { int s = 0; for (int i = 0; i < 99; i++) s += f(i == 90 ? 6 : 0); return s; }"""
+    assert program(text).try_run().error.site.line == 3
+
+
+def test_a_result_keeps_a_buffer_that_was_made_with_no_record(short):
+    text = """func.func @f() -> memref<1xindex> {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %n = arith.constant 99 : index
+      %first = memref.alloc() : memref<1xindex>
+      %r = scf.for %i = %c0 to %n step %c1 iter_args(%a = %first) -> (memref<1xindex>) {
+        %b = memref.alloc() : memref<1xindex>
+        memref.store %i, %b[%c0] : memref<1xindex>
+        scf.yield %b : memref<1xindex> }
+      return %r : memref<1xindex> }"""
+    (result,) = vt.read_mlir(text).run().results
+    gc.collect()
+    assert result.numpy().tolist() == [98]

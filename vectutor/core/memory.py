@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import bisect
 import itertools
 import numbers
 from collections.abc import Iterator, Mapping, Sequence
@@ -109,8 +108,9 @@ class Buffer(Displayed):
         else:
             tag = origin.register(self)
             self._first_contents = partial(Contents, bits.view(np.uint8), shadow, tag)
-        self._stores: list[tuple[Array, Data] | Buffer] = []  # a Buffer is a checkpoint
-        self._checkpoints: list[int] = []  # the version that each of those begins
+        self._stores: list[tuple[Array, Data] | None] = []  # None is a checkpoint
+        self.checkpoints: dict[int, Buffer] = {}  # by the version that each begins
+        self.began_empty = bits is None or (storage == "static" and not bits.any())
         self._past: Contents | None = None
         self.now = self._first_contents()
         self.last_store: Step | None = None
@@ -151,19 +151,16 @@ class Buffer(Displayed):
         shadow = shadow if shadow is not None and shadow.any() else None
         copy = Buffer(self.type, self.now.bytes, name, shadow=shadow)
         copy.fields, copy.record = self.fields, self.record
-        self._stores.append(copy)
-        self._checkpoints.append(len(self._stores))
+        self._stores.append(None)
+        self.checkpoints[len(self._stores)] = copy
         self.now = self._started_at(len(self._stores))
 
     def checkpoint_before(self, version: int) -> int:
         """The version that the last checkpoint up to this one begins, or 0."""
-        count = bisect.bisect_right(self._checkpoints, version)
-        return self._checkpoints[count - 1] if count else 0
+        return max((each for each in self.checkpoints if each <= version), default=0)
 
     def _started_at(self, version: int) -> Contents:
-        source = self._stores[version - 1] if version else self
-        assert isinstance(source, Buffer)
-        contents = source._first_contents()
+        contents = self.checkpoints.get(version, self)._first_contents()
         contents.version = version
         return contents
 
@@ -174,8 +171,7 @@ class Buffer(Displayed):
         start = self.checkpoint_before(version)
         if self._past is None or not start <= self._past.version <= version:
             self._past = self._started_at(start)
-        for store in self._stores[self._past.version : version]:
-            assert not isinstance(store, Buffer)
+        for store in filter(None, self._stores[self._past.version : version]):
             self._past.write(*store)
         return self._past
 

@@ -87,6 +87,10 @@ class Op:
         return operands_of(self.arguments)
 
     @property
+    def has_vectors(self) -> bool:
+        return any(value.shape for value in (*self.operands, *self.results))
+
+    @property
     def recipe(self) -> Recipe:
         self._recipe = self._recipe or self.instruction.recipe(self.arguments)
         return self._recipe

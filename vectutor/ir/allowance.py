@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from vectutor.core.trace import Step
+from vectutor.support.errors import LimitError
 from vectutor.support.limits import Limits
 
-from .program import Program
+from .program import Call, Program
 
 _LINES_A_STEP = 10_000  # of plain code, in trips that are not recorded
 _TEXT_BYTES = 64  # text is slow to make, so a character counts for more
@@ -48,9 +49,12 @@ class Allowance:
     def keep_text(self, length: int) -> None:
         self._bytes += _TEXT_BYTES * length
 
-    def check_depth(self, frames: int, callee: Program) -> None:
-        if frames >= self._limits.call_depth:
-            self._limits.check("call_depth", frames + 1, f"The recursion in {callee.name}")
+    def check_depth(self, frames: int, call: Call) -> None:
+        try:
+            self._limits.check("call_depth", frames + 1, f"The recursion in {call.callee.name}")
+        except LimitError as error:
+            error.site = call.site if call.site and call.site.pasted else None
+            raise
 
     def _check_steps(self) -> None:
         steps = self._steps + self._lines // _LINES_A_STEP

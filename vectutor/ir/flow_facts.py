@@ -20,9 +20,13 @@ class FlowFacts:
         """The values that are there before an op of a block, and may still be used."""
         return _live_before(block, position, self._live_in)
 
+    def body(self, header: Block) -> list[Block]:
+        """The blocks of a loop, each before those that it leads to."""
+        return [block for block, headers in self.loops.items() if header in headers]
+
     def _is_endless(self, header: Block) -> bool:
         """Whether a loop that has made one trip will plainly make the same one for ever."""
-        body = [block for block, headers in self.loops.items() if header in headers]  # in order
+        body = self.body(header)
         varying = {value for block in body for value in block.inputs}
         for op in (op for block in body for op in block.ops):
             if isinstance(op, Call):

@@ -181,7 +181,8 @@ class _Interpreter:
                 self.stack[-1].values.update(zip(frame.call.results, results, strict=True))
 
     def push(self, program: Program, inputs: Sequence[Vec], call: Call | None) -> None:
-        self.allowance.check_depth(len(self.stack), program)
+        if call:
+            self.allowance.check_depth(len(self.stack), call)
         self.stack.append(Frame(self.facts(program), call, self.stack[-1] if call else None))
         self.enter(program.blocks[0], inputs)
 

@@ -5,7 +5,6 @@ from functools import cache
 
 from vectutor.core.copies import Copies
 from vectutor.core.op import Op, map_values
-from vectutor.core.printing import Printed
 from vectutor.core.recording import current_recorder
 from vectutor.core.value import Value, Vec
 from vectutor.ir.allowance import Allowance
@@ -41,14 +40,15 @@ class Runner(PlainRunner):
         try:
             self.run(stack, None)
         finally:
-            for owner in self.memory.finish()[1]:
+            self.effects = self.finish()
+            for owner in self.effects.written:
                 owner.checkpoint("after")
         given = stack[0].registers
         return tuple(Vec(v.type, to_data(v.element, given[id(v)])) for v in call.results)
 
     def output(self, program):
         self.call(program)
-        return Printed.joined(self.printed).output.decode()
+        return self.effects.printed.output.decode()
 
     # As a Recorder, it runs each instruction that Python calls.
     reads_python = False

@@ -125,7 +125,8 @@ def _things(timeline: Timeline) -> Iterator[Vec | Buffer]:
     """Every value and buffer, the inputs first."""
     yield from timeline.inputs
     for step in timeline.trace.steps:
-        yield from (access.buffer for access in step.accesses)
+        for access in step.accesses:
+            yield from (access.buffer, *access.buffer.checkpoints.values())
         yield from (*step.operands, *step.results)
     yield from timeline.outcome
 

@@ -16,7 +16,7 @@ def middle_trips(steps: Sequence[Step]) -> set[Step]:
     """Their steps. A trip stays if it is the first to run some op, or to remark on one."""
     looped = [step for step in steps if step.iteration]
     last = {(loop, outer): trip for step in looped for loop, outer, trip in _trips(step)}
-    firsts = {(step.op or step.site, step.note): step for step in reversed(looped)}
+    firsts = {(step.op or id(step.site), step.note): step for step in reversed(looped)}
     kept = {trip for step in firsts.values() for trip in _trips(step)}
 
     def is_passed_over(loop: object, outer: tuple[int, ...], trip: int) -> bool:

@@ -83,7 +83,7 @@ class Timeline:
     def opening(self, fold: bool) -> int:
         """Where a stepper opens: at the first vector step of a main, or of a long preamble."""
         stops = self.stops(fold)
-        in_vectors = (i for i, n in enumerate(stops) if n and has_vectors(self.steps[n - 1]))
+        in_vectors = (i for i, n in enumerate(stops) if n and self.steps[n - 1].has_vectors)
         first = next(in_vectors, 0) if self.trace.source else 0
         return stops[first if self.trace.name == "main" or first > _LONG_PREAMBLE else 0]
 
@@ -173,10 +173,6 @@ class Timeline:
             (group_name(steps[i]) or ("then" if i else "start"), numbers[i])
             for i in sorted({*entered, *starts[:: len(starts) // most + 1]})
         ]
-
-
-def has_vectors(step: Step) -> bool:
-    return any(value.shape for value in (*step.operands, *step.results))
 
 
 def group_name(step: Step) -> str:

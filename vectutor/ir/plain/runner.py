@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from vectutor.core.memory import Buffer
 from vectutor.core.op import Op
@@ -25,7 +25,7 @@ from .python_source import Namespace
 from .stretches import LONGEST_WORK, Exit, Point, Registers, RunHooks, StretchWriter
 
 # Work is counted in lines of plain code.
-_STRETCH_WORK, _CALL_WORK, _RECIPE_WORK = 15, 50, 600
+_STRETCH_WORK, _CALL_WORK, _RECIPE_WORK = 15, 50, 1000
 
 
 @dataclass(slots=True)
@@ -34,6 +34,15 @@ class PlainFrame:
     registers: Registers
     call: Call | None
     on_stack: list[Buffer] = field(default_factory=list)
+
+
+class PlainEffects(NamedTuple):
+    """What was done besides giving values."""
+
+    allocated: list[Buffer]
+    written: list[Buffer]  # each now needs a checkpoint
+    printed: Printed
+    note: str  # the first that any op had, such as why it gave poison
 
 
 class StuckError(Exception):
@@ -54,14 +63,14 @@ class PlainRunner:
         allowance: Allowance,
     ) -> None:
         self._facts, self._is_news, self._allowance = facts, is_news, allowance
-        self.point, self.memory = cache(Point), PlainMemory()
-        self.printed: list[Printed] = []
-        self.first_note: tuple[Op, str] | None = None  # such as why an op gave poison
+        self.point, self._memory = cache(Point), PlainMemory()
+        self._printed: list[Printed] = []
+        self._note = ""
         self.last_exit: Exit | None = None
         self._stack: list[PlainFrame] = []
         self._work = self.frames_below = 0
         self._hooks = RunHooks(
-            Namespace(helpers() | self.memory.methods()),
+            Namespace(helpers() | self._memory.methods()),
             self.point,
             lambda value: from_data(value.element, constant(value).data),
             is_news,
@@ -90,12 +99,18 @@ class PlainRunner:
                 self._pay()
         self._pay()
 
+    def finish(self) -> PlainEffects:
+        """All since it last finished."""
+        effects = PlainEffects(*self._memory.finish(), Printed.joined(self._printed), self._note)
+        self._printed, self._note = [], ""
+        return effects
+
     def _pay(self) -> None:
         work, self._work = self._work, 0
-        self._allowance.spend_unrecorded(work, self.memory.allocated_bytes)
+        self._allowance.spend_unrecorded(work, self._memory.allocated_bytes)
 
     def _call(self, call: Call, operands: Sequence[Lanes]) -> PlainFrame:
-        self._allowance.check_depth(self.frames_below + len(self._stack), call.callee)
+        self._allowance.check_depth(self.frames_below + len(self._stack), call)
         self._work += _CALL_WORK
         facts = self._facts(call.callee)
         entry = call.callee.blocks[0]
@@ -109,7 +124,7 @@ class PlainRunner:
         assert done.call
         if done.on_stack:
             end_call(done.call, done.on_stack)
-            self.memory.close_all()
+            self._memory.close_all()
         self._stack[-1].registers.update(zip(map(id, done.call.results), results, strict=True))
         return self._stack[-1]
 
@@ -123,21 +138,22 @@ class PlainRunner:
         self._work += int(_RECIPE_WORK * (1 + 3 * recipe.cost_in_steps))
         if not recipe.is_pure:
             self._take_effects(effects)
-        if effects.note and not self.first_note:
-            self.first_note = op, effects.note
+        if effects.note and not self._note:
+            where = f" at line {op.site.line}" if op.site else ""
+            self._note = f"{op.name}{where}: {effects.note}"
         return [from_data(v.element, x) for v, x in zip(recipe.results, results, strict=True)]
 
     def _take_effects(self, effects: Effects) -> None:
-        self.memory.close_all()
+        self._memory.close_all()
         for access in effects.accesses:
             if access.writes:
-                self.memory.note_write(access.buffer, access.version)
+                self._memory.note_write(access.buffer, access.version)
         for made in effects.allocated:
-            self.memory.note_allocation(made)
+            self._memory.note_allocation(made)
             if made.storage == "stack":
                 self._stack[-1].on_stack.append(made)
         if effects.printed:
-            self.printed.append(effects.printed)
+            self._printed.append(effects.printed)
             self._allowance.keep_text(len(effects.printed))
 
 

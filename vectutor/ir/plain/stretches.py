@@ -69,7 +69,8 @@ class StretchWriter:
 
     def code(self) -> Code:
         start = self._start
-        inputs = {} if start.position else {v: self._names(v, {}) for v in start.block.inputs}
+        live = self._facts.live(start.block, start.position)
+        inputs = {v: self._names(v, {}) for v in start.block.inputs if v in live}
         self._block(start.block, start.position, inputs, 0, 0)
         loads = [f" {listed(names)} = r[{id(value)}]" for value, names in self._loaded.items()]
         text = "\n".join(["def stretch(r):", *loads, " work = 0", " while True:", *self._lines])
@@ -115,19 +116,20 @@ class StretchWriter:
         self, source: Block, edge: Edge, made: dict[Value, Names], depth: int, work: int
     ) -> None:
         target, loops = edge.block, self._facts.loops
-        operands = [self._names(value, made) for value in edge.operands]
+        pairs = zip(target.inputs, edge.operands, strict=True)
+        given = {slot: self._names(value, made) for slot, value in pairs}
         is_header = target in loops[target]
         for header in loops[target]:
             if header not in loops[source]:
-                self._write(depth, f"r[{id(header)}] = 0")
+                self._write(depth, f"r[{id(header)}] = {0 if header is target else -1}")
             elif header is target:
                 self._write(depth, f"r[{id(header)}] += 1")
         if (target, 0) == (self._start.block, self._start.position):
-            own = [self._loaded[value] for value in target.inputs]
-            pairs = [x for pair in zip(own, operands, strict=True) for x in zip(*pair, strict=True)]
-            again = f"{listed([a for a, _ in pairs])} = {listed([b for _, b in pairs])}"
+            used = [value for value in target.inputs if value in self._loaded]
+            old, new = ([x for v in used for x in names[v]] for names in (self._loaded, given))
+            again = f"{listed(old)} = {listed(new)}"
             self._write(depth, f"if work < {LONGEST_WORK}: work += {work}; {again}; continue")
-        made.update(zip(target.inputs, operands, strict=True))
+        made.update(given)
         is_long = len(self._lines) > _MOST_LINES or depth > _MOST_DEPTH or work > _MOST_LINES
         if is_header or is_long or loops[target] != loops[source] or self._run.is_news(target):
             exit = Exit(source, self._run.point(self._facts, target, 0))

@@ -10,7 +10,6 @@ from vectutor.core.moves import LOOKUP
 from vectutor.core.trace import Step
 from vectutor.drawing.analysis.formulas.recipes import moves_bits, moves_bytes
 from vectutor.drawing.analysis.last_stores import places_of
-from vectutor.drawing.analysis.timeline import has_vectors
 
 from .dataflow import Dataflow
 from .items import Item, is_cast
@@ -41,7 +40,7 @@ def chosen_items(flow: Dataflow, ends: Collection[Item]) -> list[Item]:
         if not any_vectors:
             return not step.quiet
         if not is_vector:
-            return has_vectors(step) and not moves_bytes(step.recipe)
+            return step.has_vectors and not moves_bytes(step.recipe)
         return not _folds(item, step)
 
     return [*filter(has_row, flow.items)]
@@ -100,9 +99,9 @@ def _telling_stores(flow: Dataflow) -> set[Item]:
             continue
         buffer, places = item.write.buffer, set(places_of(item.write).tolist())
         if item.is_constant:
-            tells = buffer in outcome and has_vectors(item.step)
+            tells = buffer in outcome and item.step.has_vectors
         else:
-            is_local = buffer.storage == "stack" and not has_vectors(item.step)
+            is_local = buffer.storage == "stack" and not item.step.has_vectors
             tells = buffer in outcome or not (item.is_spill or is_local)
         if tells and not places <= later[buffer]:
             kept.add(item)

@@ -25,7 +25,6 @@ from vectutor.drawing.analysis.formulas.tracing import SET_UP, BitTracer, with_s
 from vectutor.drawing.analysis.lane_colours import LaneColours
 from vectutor.drawing.analysis.lanes_as_read import type_as_made
 from vectutor.drawing.analysis.last_stores import LastStores, Stored
-from vectutor.drawing.analysis.timeline import has_vectors
 from vectutor.ir.unrecorded import Unrecorded
 from vectutor.support.types import Array, Element, Type
 
@@ -95,9 +94,11 @@ class Dataflow:
             if isinstance(part, Loop):
                 self._walk(part.body, (*loops, part))
                 self._finished |= dict.fromkeys(itertools.chain(*part.trips, part.rest), part)
-            elif isinstance(part, Unrecorded):
-                self.is_cut |= not (part.quiet or part in self._finished)
-            elif len(self.runs) >= _MOST_STEPS or not is_small(part.recipe):
+            elif (
+                isinstance(part, Unrecorded)
+                or len(self.runs) >= _MOST_STEPS
+                or not is_small(part.recipe)
+            ):
                 self.is_cut |= not part.quiet
             else:
                 if (loops, part.stage) != (self._stretch.loops, self._stretch.stage):
@@ -202,7 +203,7 @@ class Dataflow:
             ]
             for store in (self._store_items[each.step] for each in stores):
                 givers.append(store)
-                store.is_spill |= has_vectors(step)
+                store.is_spill |= step.has_vectors
             bits = self._tracer.loaded(access, data)
             self.loads[id(access)] = bits, stores
             return with_stores(bits, access.element, stores, self.stored)

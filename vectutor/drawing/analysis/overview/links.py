@@ -16,7 +16,6 @@ from vectutor.drawing.analysis.formulas.bit_table import SPAN, is_mask
 from vectutor.drawing.analysis.formulas.names import VariableNames
 from vectutor.drawing.analysis.formulas.terms import NEGATE, LaneTerm
 from vectutor.drawing.analysis.formulas.tracing import with_stores
-from vectutor.drawing.analysis.timeline import has_vectors
 from vectutor.support.types import I1, Array
 
 from .choice import chosen_items, ends_of
@@ -38,9 +37,9 @@ class LinkedRows:
         stores: dict[object, list[Item]] = defaultdict(list)
         for item in chosen:
             if item.role == "stored" and item.step:
-                stores[
-                    item if has_vectors(item.step) else (item.stretch, item.write.buffer)
-                ].append(item)
+                stores[item if item.step.has_vectors else (item.stretch, item.write.buffer)].append(
+                    item
+                )
         for items in stores.values():
             given = [self.of[each] for each in items[0].operands if each in self.of]
             self.of |= dict.fromkeys(items, stored_row(items, flow, given))

@@ -13,7 +13,6 @@ from vectutor.core.memory import Buffer
 from vectutor.core.trace import Step
 from vectutor.core.value import Vec
 from vectutor.drawing.analysis.last_stores import LastStores
-from vectutor.drawing.analysis.timeline import has_vectors
 from vectutor.ir.unrecorded import Unrecorded
 
 _MOST_UNROLLED = 16  # trips of a loop that only fills or empties an array of registers
@@ -29,13 +28,10 @@ class Loop:
     trips: list[Trip]
     shown: int
     body: list[Step | Loop]  # of the trip that is shown
+    count: int  # of its trips, recorded or not
     # The operands there that the trip before gave, each with what this trip gives the next.
     carried: dict[Use, Vec] = field(default_factory=dict)
-    rest: Sequence[Unrecorded] = ()  # what stands for its other trips, if it is long
-
-    @property
-    def count(self) -> int:
-        return len(self.trips) + (len(self.rest[0].trips) if self.rest else 0)
+    rest: Sequence[Step] = ()  # of a long loop, all from the first gap in its record on
 
     def is_used_once_replaced(self, then: Vec) -> bool:
         """Whether the last trip's value is still read after this trip has made its own."""
@@ -63,7 +59,7 @@ class Loop:
             step = None if waiting[-1].element.pointee else waiting[-1].step
             waiting.pop()
             if step and step.serial >= self.trips[0][0].serial and step not in seen:
-                if step.accesses or (has_vectors(step) and not step.quiet):
+                if step.accesses or (step.has_vectors and not step.quiet):
                     return True
                 seen.add(step)
                 waiting += step.operands
@@ -74,11 +70,14 @@ def folded(steps: Sequence[Step], depth: int, stores: LastStores) -> list[Step |
     """The steps, with a Loop in place of the trips of each loop."""
     parts: list[Step | Loop] = []
     rests = _rests(steps, depth)
+    later = {*chain(*rests.values())}
+    steps = [step for step in steps if step not in later]
     for trips in _runs(steps, depth, rests) if any(x.loops for x in steps) else _repeats(steps):
         if isinstance(trips, Step):
             parts.append(trips)
         elif rest := rests.get(trips[-1][-1]):
-            parts.append(replace(_loop(trips, depth, stores), rest=rest))
+            loop = _loop(trips, depth, stores)
+            parts.append(replace(loop, rest=rest, count=_count(rest, depth)))
         elif len(trips) == 1 or _is_side_by_side(trips, steps, stores):
             parts += [part for trip in trips for part in folded(trip, depth + 1, stores)]
         else:
@@ -87,18 +86,28 @@ def folded(steps: Sequence[Step], depth: int, stores: LastStores) -> list[Step |
 
 
 def works_on_data(step: Step) -> bool:
-    return bool(step.accesses) or has_vectors(step)
+    return bool(step.accesses) or step.has_vectors
 
 
-def _rests(steps: Sequence[Step], depth: int) -> dict[Step, list[Unrecorded]]:
-    """The steps that stand for the rest of each loop, by the last one that it recorded."""
-    rests: dict[Step, list[Unrecorded]] = {}
+def _rests(steps: Sequence[Step], depth: int) -> dict[Step, list[Step]]:
+    """All of each long loop from the first gap in its record on, by the step before that."""
+    rests: dict[Step, list[Step]] = {}
+    rest: list[Step] = []
     for before, step in pairwise(steps):
-        if isinstance(step, Unrecorded) and step.header and len(step.loops) == depth:
-            if len(before.loops) > depth:
-                rests[before] = []
-            next(reversed(rests.values()), []).append(step)
+        is_gap = isinstance(step, Unrecorded) and step.header and len(step.loops) == depth
+        if is_gap and not rest:
+            rest = rests[before] = []
+        if is_gap or (rest and step.iteration[depth:] and step.iteration[depth] > 0):
+            rest.append(step)
+        else:
+            rest = []
     return rests
+
+
+def _count(rest: Sequence[Step], depth: int) -> int:
+    gaps = [x.trips.stop for x in rest if isinstance(x, Unrecorded) and len(x.loops) == depth]
+    recorded = [x.iteration[depth] + 1 for x in rest if x.loops[depth:] and works_on_data(x)]
+    return max(gaps + recorded)
 
 
 def _runs(
@@ -112,7 +121,7 @@ def _runs(
         runs: list[list[Trip]] = []
         last = 0
         for number, trip in groupby(group, lambda step: step.iteration[depth]):
-            if not runs or number < last:
+            if not runs or number < last or runs[-1][-1][-1] in unfinished:
                 runs.append([])
             runs[-1].append([*trip])
             last = number
@@ -166,7 +175,7 @@ def _key(step: Step) -> Hashable:
 
 def _is_side_by_side(trips: Sequence[Trip], steps: Sequence[Step], stores: LastStores) -> bool:
     """Whether each trip has registers of its own outside the loop, as the rows of a tile do."""
-    if len(trips) > _MOST_UNROLLED or not any(map(has_vectors, trips[0])):
+    if len(trips) > _MOST_UNROLLED or not any(step.has_vectors for step in trips[0]):
         return False
     start, end = trips[0][0].serial, trips[-1][-1].serial
     after = bisect.bisect_right(steps, end, key=attrgetter("serial"))
@@ -181,7 +190,7 @@ def _givers(steps: Sequence[Step], stores: LastStores) -> set[Step]:
     givers = {v.step for step in steps for v in step.operands if v.step and v.shape}
     for access in (access for step in steps for access in step.accesses):
         if not access.writes and access.buffer.storage == "stack":
-            givers.update(each.step for each in stores.behind(access) if has_vectors(each.step))
+            givers.update(each.step for each in stores.behind(access) if each.step.has_vectors)
     return givers
 
 
@@ -189,7 +198,7 @@ def _loop(trips: list[Trip], depth: int, stores: LastStores) -> Loop:
     """The first of the fullest trips is shown."""
     sizes = [len({_key(step) for step in trip if works_on_data(step)}) for trip in trips[:8]]
     shown = sizes.index(max(sizes))
-    loop = Loop(trips, shown, folded(trips[shown], depth + 1, stores))
+    loop = Loop(trips, shown, folded(trips[shown], depth + 1, stores), len(trips))
     here = dict(_numbered(trips[shown]))
     before, after = [*trips[max(min(shown, len(trips) - 2), 0) :], []][:2]
     places = {step: place for place, step in _numbered(before)}
