@@ -4,29 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
-
-import numpy as np
 
 from vectutor.core.instruction import Instruction
 from vectutor.core.origin import ZERO
 from vectutor.core.recipe import Returned
-from vectutor.core.value import Value, constant, filled
+from vectutor.core.value import Value, filled
 from vectutor.isa import clauses
 from vectutor.isa.flags import add_flags
 from vectutor.isa.llvm import arithmetic, output
-from vectutor.isa.vector import arith, reductions, shapes
-from vectutor.isa.vector.matrix import matrix_transpose
+from vectutor.isa.vector import arith
 from vectutor.isa.vector.signless import ON_FLOATS, ON_INTEGERS
 from vectutor.read.llvm.call_site import CallSite, IntrinsicReader
 from vectutor.read.llvm.memory_intrinsics import ON_MEMORY
 from vectutor.read.llvm.operations import element_as, read_as
 from vectutor.read.llvm.scope import (
-    alike,
     known_integer,
     viewed,
     with_element,
 )
+from vectutor.read.llvm.vector_intrinsics import ON_VECTORS
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import I1, Element, Type
 
@@ -57,58 +53,6 @@ def _fmuladd(call: CallSite, a: Value, b: Value, c: Value) -> Value:
 
 def _by_sign(name: str, instruction: Instruction[Returned]) -> dict[str, IntrinsicReader]:
     return {s[0] + name: partial(_lanewise, instruction, s) for s in ("signed", "unsigned")}
-
-
-def _reduce(kind: str, reading: str, call: CallSite, *operands: Value) -> Returned:
-    if not 1 <= len(operands) <= 2:
-        raise VectutorError("A reduction takes a vector, perhaps after a start value.")
-    *start, v = read_as(reading, *operands)
-    if not start or not {"reassoc", "fast"} & set(call.flags):
-        return reductions.reduction(kind, v, *start)
-    total = reductions.reduction(kind, v, start[0], "halves")
-    call.note("reassoc lets the lanes combine in any order; by halves is one legal order")
-    return total
-
-
-def _vectors(*values: Value) -> list[Any]:
-    if any(len(value.shape) != 1 for value in values) or not values:
-        raise VectutorError("This intrinsic works on vectors.")
-    return alike(*values)
-
-
-def _interleave(_: CallSite, *rows: Value) -> Returned:
-    if len(rows) == 2:
-        return shapes.interleave(*_vectors(*rows))
-    stacked = shapes.from_elements(_vectors(*rows))
-    return viewed(shapes.transpose(stacked, [1, 0]), Type(stacked.element, (stacked.type.lanes,)))
-
-
-def _deinterleave(count: int, _: CallSite, v: Value) -> Returned:
-    (v,) = _vectors(v)
-    return shapes.deinterleave(v) if count == 2 else tuple(v[i::count] for i in range(count))
-
-
-def _matrix_transpose(_: CallSite, v: Value, rows: Value, columns: Value) -> Returned:
-    return matrix_transpose(v, known_integer(rows), known_integer(columns))
-
-
-def _splice(_: CallSite, a: Value, b: Value, start: Value) -> Returned:
-    a, b = _vectors(a, b)
-    first = known_integer(start) % len(a)
-    return shapes.shuffle(a, b, range(first, first + len(a)))
-
-
-def _active_lanes(call: CallSite, first: Value, end: Value) -> Returned:
-    left = arithmetic.sub_sat(*read_as("unsigned", end, first))
-    return constant(np.arange(call.result.lanes), left.element) < left
-
-
-def _partial_sum(call: CallSite, acc: Value, v: Value) -> Returned:
-    acc, v = read_as("integer", *_vectors(acc, v))
-    groups = viewed(v, Type(v.element, (len(acc), len(v) // len(acc))))
-    total = reductions.multi_reduction("add", groups, [1], acc)
-    call.note("any lanes may be summed together; neighbours, as in udot, is one legal choice")
-    return total
 
 
 def _lanes_before_first(call: CallSite, mask: Value, is_zero_poison: Value) -> Returned:
@@ -164,22 +108,12 @@ _ON_INTEGERS = {
     **{s + end: ON_INTEGERS[f"arith.{end}{s}i"] for s in "su" for end in ("min", "max")},
     **{name: getattr(arithmetic, name) for name in ("bswap", "bitreverse", "fshl", "fshr")},
 }
-_REDUCTIONS = {
-    **{kind: (kind, "integer") for kind in ("add", "mul", "and", "or", "xor")},
-    **{s[0] + kind: (kind, s) for s in ("signed", "unsigned") for kind in ("min", "max")},
-    **{f"f{kind}": (kind, "float") for kind in ("add", "mul")},
-    **{f"f{kind}": (f"{kind}numf", "float") for kind in ("min", "max")},
-    **{f"f{kind}": (f"{kind}f", "float") for kind in ("minimum", "maximum")},
-}
 _ESTIMATES = {"x86.sse.{}.ps": 12, "x86.avx.{}.ps.256": 12, "x86.avx512.{}14.ps.512": 14}
 
 # By name, without "llvm." in front or the types behind.
 INTRINSICS: dict[str, IntrinsicReader] = {
     **{name: partial(_lanewise, each, "float") for name, each in _ON_FLOATS.items()},
     **{name: partial(_lanewise, each, "integer") for name, each in _ON_INTEGERS.items()},
-    **{f"vector.reduce.{name}": partial(_reduce, *how) for name, how in _REDUCTIONS.items()},
-    **{f"vector.interleave{count}": _interleave for count in range(2, 9)},
-    **{f"vector.deinterleave{count}": partial(_deinterleave, count) for count in range(2, 9)},
     **_by_sign("add.sat", arithmetic.add_sat),
     **_by_sign("sub.sat", arithmetic.sub_sat),
     **_by_sign("add.with.overflow", arithmetic.add_with_overflow),
@@ -195,24 +129,13 @@ INTRINSICS: dict[str, IntrinsicReader] = {
     "fptoui.sat": partial(_convert_sat, "unsigned"),
     **dict.fromkeys(["lround", "llround"], partial(_round_to_integer, _ON_FLOATS["round"])),
     **dict.fromkeys(["lrint", "llrint"], partial(_round_to_integer, _ON_FLOATS["rint"])),
-    "matrix.transpose": _matrix_transpose,
-    "vector.reverse": lambda _, v: _vectors(v)[0][::-1],
-    "vector.splice": _splice,
-    "vector.extract": lambda call, v, at: shapes.extract_strided_slice(
-        v, [known_integer(at)], call.result.shape
-    ),
-    "vector.insert": lambda _, v, part, at: shapes.insert_strided_slice(
-        *_vectors(part, v), [known_integer(at)]
-    ),
-    "stepvector": lambda call: constant(np.arange(call.result.lanes), call.result.element),
-    "get.active.lane.mask": _active_lanes,
     **dict.fromkeys(["expect", "threadlocal.address"], _first_operand),
     "stacksave": _null,
     "assume": lambda _, condition: arithmetic.assume(with_element(condition, I1)),
     **ON_MEMORY,
+    **ON_VECTORS,
     **dict.fromkeys(["trap", "ubsantrap"], lambda *_: arithmetic.stop("stops the program")),
     "is.fpclass": lambda _, v, classes: arithmetic.is_fpclass(v, known_integer(classes)),
-    "vector.partial.reduce.add": _partial_sum,
     **{
         name.format(of): partial(_estimate, of, bits)
         for name, bits in _ESTIMATES.items()
@@ -235,7 +158,8 @@ IGNORED = (
 )
 
 # What each of these promises, or leaves open, is not modelled: a run gives one outcome of several.
-_OPEN = "vector.partial.reduce.add invariant.start noalias.scope.decl stackrestore sideeffect"
+_OPEN = """vector.partial.reduce.add vector.partial.reduce.fadd invariant.start noalias.scope.decl
+    stackrestore sideeffect"""
 UNMODELLED = {f"llvm.{name}" for name in _OPEN.split()}
 
 C_FUNCTIONS: dict[str, IntrinsicReader] = {
