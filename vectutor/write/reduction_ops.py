@@ -7,6 +7,7 @@ from typing import Any
 from vectutor import vector
 from vectutor.core.op import Op
 from vectutor.core.value import Value
+from vectutor.isa.vector.reductions import masked_contract
 from vectutor.support.types import Element, Shape
 
 from .body import FunctionBody
@@ -74,20 +75,36 @@ def _outerproduct(
 
 
 @writes(vector.contract)
-def _contract(
-    body: FunctionBody, op: Op, indexing: str, a: Value, b: Value, acc: Any, kind: str
-) -> Results:
+def _contract(body: FunctionBody, op: Op, *arguments: Any) -> Results:
+    text = _contract_text(body, op, *arguments)
+    return emit(body, op, text) if text else None
+
+
+@writes(masked_contract)
+def _masked_contract(body: FunctionBody, op: Op, *arguments: Any) -> Results:
+    *unmasked, mask, kind = arguments
+    if not (text := _contract_text(body, op, *unmasked, kind, is_masked=True)):
+        return None
+    types = f"{type_text(mask.type)} -> RESULT"
+    return emit(body, op, f"vector.mask {body.named(mask)} {{ {text} }} : {types}")
+
+
+def _contract_text(body: FunctionBody, op: Op, *arguments: Any, is_masked: bool = False) -> str:
+    """Empty if MLIR cannot lower such a contraction."""
+    indexing, a, b, acc, kind = arguments
     left, right, kept = indexing.replace(" ", "").replace("->", ",").split(",")
     letters, element = list(dict.fromkeys(kept + left + right)), op.results[0].element
+    if is_masked:  # the loops are the dimensions of the mask
+        letters.sort()
     summed = set(letters) - set(kept)
     regular = summed and summed <= (set(left) & set(right)) and kind == "add"
     repeats = any(len(set(own)) < len(own) for own in (left, right))
     if acc is None or not regular or repeats:
-        return None
+        return ""
     maps = (f"affine_map<({listed(letters)}) -> ({listed(own)})>" for own in (left, right, kept))
     iterators = ('"reduction"' if letter in summed else '"parallel"' for letter in letters)
     how = f"{{indexing_maps = [{listed(maps)}], iterator_types = [{listed(iterators)}]}}"
     factors = [convert(body, body.named(factor), element) for factor in (a, b)]
     operands = listed([*factors, *filled(body, op.results[0].shape, acc)])
     types = f"{listed(factor.spelt for factor in factors)} into RESULT"
-    return emit(body, op, f"vector.contract {how} {operands} : {types}")
+    return f"vector.contract {how} {operands} : {types}"

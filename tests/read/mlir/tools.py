@@ -8,6 +8,7 @@ from pathlib import Path
 SEED = int(os.environ.get("VECTUTOR_SEED", "0"))
 NO_AVX512 = "-mattr=-avx512f"  # with it, LLVM 22 crashes on some masks
 TO_LLVM = [
+    "-expand-realloc",
     "-lower-affine",
     "-lower-vector-mask",
     "-test-vector-scan-lowering",

@@ -14,10 +14,10 @@ from vectutor.core.value import Value, constant
 from vectutor.isa.lane_math import concatenate, reshape
 from vectutor.isa.parameters import Choice, Integers
 from vectutor.support.limits import limits
-from vectutor.support.types import Array, Element, Shape, Type
+from vectutor.support.types import I1, Array, Element, Shape, Type
 
 from . import arith
-from .checks import want, want_room, want_type
+from .checks import want, want_mask, want_room, want_type
 
 Combine = Callable[[Value, Value], Value]
 
@@ -181,6 +181,45 @@ def outerproduct(a: Value, b: Value, acc: Value | None, kind: str) -> Value:
     return combiner(kind, a)(left * right, acc)
 
 
+class _Indexing:
+    """The letters of a contraction. Its terms are laid out with one row for each that is summed."""
+
+    def __init__(self, text: str, a: Value, b: Value) -> None:
+        parts = re.fullmatch(r"([a-z]*),([a-z]*)->([a-z]*)", str(text).replace(" ", ""))
+        want(parts, 'indexing such as "ik,kj->ij"', repr(text))
+        assert parts
+        self.left, self.right, self.kept = left, right, kept = parts.groups()
+        sizes: dict[str, int] = {}
+        for own, v in ((left, a), (right, b)):
+            want(len(own) == len(v.shape), f"{len(own)} dimensions for {own!r}", v.type)
+            for letter, size in zip(own, v.shape, strict=True):
+                want(sizes.setdefault(letter, size) == size, f"{sizes[letter]} for {letter}", size)
+        is_known = len(set(kept) & set(sizes)) == len(kept)
+        want(is_known, "result letters that the operands have", kept)
+        want(sizes, "at least one dimension", repr(text))
+        count = math.prod(sizes.values())
+        limits.check("lanes", count, "The number of products in vector.contract")
+        self.sizes, self.summed = sizes, [letter for letter in sizes if letter not in kept]
+
+    def spread(self, v: Value, own: str) -> Value:
+        """The lane of v, whose dimensions have these letters, that belongs to each term."""
+        order = [*self.summed, *self.kept]
+        whole = [self.sizes[letter] for letter in order]
+        along = dict(zip(order, np.indices(whole), strict=True))
+
+        def route(ids: Array) -> Array:
+            picked = ids[tuple(along[letter] for letter in own)]
+            return np.broadcast_to(picked, whole).reshape(-1, *whole[len(self.summed) :])
+
+        return moves.move(route, v)
+
+    def products(self, a: Value, b: Value, acc: Value | None) -> Value:
+        left, right = self.spread(a, self.left), self.spread(b, self.right)
+        if acc is None:
+            return left * right
+        return arith.convert(left, acc.element) * arith.convert(right, acc.element)
+
+
 @instruction("vector.contract", Parameter("indexing"), *PAIR, PRODUCT_ACC, KIND_OR_ADD)
 def contract(indexing: str, a: Value, b: Value, acc: Value | None, kind: str) -> Value:
     """Multiply lanes and sum the products, as a matrix product does.
@@ -191,35 +230,36 @@ def contract(indexing: str, a: Value, b: Value, acc: Value | None, kind: str) ->
     Operands narrower than acc are widened first. The order of the sum is that of MLIR's default
     lowering: a matrix product adds acc last, and a dot product or a sum over several letters first.
     """
-    parts = re.fullmatch(r"([a-z]*),([a-z]*)->([a-z]*)", str(indexing).replace(" ", ""))
-    want(parts, 'indexing such as "ik,kj->ij"', repr(indexing))
-    assert parts
-    *letters, kept = parts.groups()
-    sizes: dict[str, int] = {}
-    for own, operand in zip(letters, (a, b), strict=True):
-        want(len(own) == len(operand.shape), f"{len(own)} dimensions for {own!r}", operand.type)
-        for letter, size in zip(own, operand.shape, strict=True):
-            want(sizes.setdefault(letter, size) == size, f"{sizes[letter]} for {letter}", size)
-    want(len(set(kept) & set(sizes)) == len(kept), "result letters that the operands have", kept)
-    order = [letter for letter in sizes if letter not in kept] + list(kept)
-    limits.check("lanes", math.prod(sizes.values()), "The number of products in vector.contract")
-    along = dict(zip(order, np.indices([sizes[letter] for letter in order]), strict=True))
-    shape = -1, *(sizes[letter] for letter in kept)
-
-    def spread(operand: Value, own: str) -> Value:
-        def route(ids: Array) -> Array:
-            picked = ids[tuple(along[letter] for letter in own)]
-            return np.broadcast_to(picked, along[order[0]].shape).reshape(shape)
-
-        rows = moves.move(route, operand)
-        return rows if acc is None else arith.convert(rows, acc.element)
-
-    want(order, "at least one dimension", repr(indexing))
-    products = spread(a, letters[0]) * spread(b, letters[1])
+    letters = _Indexing(indexing, a, b)
+    products = letters.products(a, b, acc)
     combine = combiner(kind, products)
     if acc is None:
         return _fold(combine, products, None)
-    is_matrix_product = len(order) == len(kept) + 1 and set(letters[0]) != set(letters[1])
+    is_matrix_product = len(letters.summed) == 1 and set(letters.left) != set(letters.right)
     if not is_matrix_product or kind != "add":
         return _fold(combine, products, _start(acc, products))
     return _fold(combine, products, constant(0, acc.element)) + _start(acc, products)
+
+
+@instruction(
+    "vector.masked_contract",
+    Parameter("indexing"),
+    *PAIR,
+    Operand("acc", like=("a",)),
+    Operand("mask", I1),
+    KIND_OR_ADD,
+)
+def masked_contract(indexing: str, a: Value, b: Value, acc: Value, mask: Value, kind: str) -> Value:
+    """Multiply lanes and sum the products, but only those that are on.
+
+    The mask has a dimension for each letter, in the order of the alphabet. With "ik,kj->ij":
+    result = acc; for k in order: if mask[i, j, k]: result[i, j] += a[i, k] * b[k, j]
+    """
+    letters = _Indexing(indexing, a, b)
+    letters.summed.sort()  # MLIR sums in the order of its loops
+    products, own = letters.products(a, b, acc), "".join(sorted(letters.sizes))
+    want_mask(mask, tuple(letters.sizes[letter] for letter in own))
+    combine, total = combiner(kind, products), _start(acc, products)
+    for on, product in zip(letters.spread(mask, own), products, strict=True):
+        total = moves.select(on, combine(total, product), total)
+    return total

@@ -18,6 +18,7 @@ from . import (
     affine_ops,
     arith_ops,
     control_ops,
+    index_ops,
     llvm_ops,
     memory_ops,
     memref_ops,
@@ -30,7 +31,16 @@ from .syntax import Aliases
 from .unit import ModuleReader
 
 # These fill READERS.
-_DIALECTS = affine_ops, arith_ops, control_ops, llvm_ops, memory_ops, memref_ops, vector_ops
+_DIALECTS = (
+    affine_ops,
+    arith_ops,
+    control_ops,
+    index_ops,
+    llvm_ops,
+    memory_ops,
+    memref_ops,
+    vector_ops,
+)
 _GENERIC_HOLDERS = ('"builtin.module"', '"func.func"')
 _FUNCTION_NAME = re.compile(r"\bfunc[ \t]+(?:\w+[ \t]+)?@([\w$.]+)")
 

@@ -115,7 +115,7 @@ def _rounding_mode(s: Statement) -> str:
     return ROUNDING_MODES[number]
 
 
-@reads("arith.index_cast", "arith.index_castui")
+@reads("arith.index_cast", "arith.index_castui", "index.casts", "index.castu")
 def _index_cast(s: Statement) -> OpResults:
     v: Value = s.operands("v")[0]
     element = s.result.element
@@ -123,5 +123,5 @@ def _index_cast(s: Statement) -> OpResults:
         _want_lanes(s, type, floats=False)
     if v.element is element:
         return v
-    wider = "arith.extui" if s.name.endswith("ui") else "arith.extsi"
+    wider = "arith.extui" if s.name.endswith(("ui", "u")) else "arith.extsi"
     return CASTS[wider if element.bits > v.element.bits else "arith.trunci"](v, element)

@@ -12,6 +12,7 @@ from vectutor.isa.vector.signless import CASTS
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import I64, Shape
 
+from .masking import where_on
 from .memref import Index, Memref, as_value, dense_strides
 from .statement import OpResults, Statement, reads
 
@@ -129,6 +130,7 @@ def _indexed(s: Statement) -> OpResults:
             indices = CASTS["arith.extsi"](indices, I64)  # to LLVM, any index has a sign
         if has_gaps:  # the indices count the view's own elements
             indices = s.function.builder.view(indices, I64) * as_value(stride)
+    mask, lanes = where_on(s, mask, False), where_on(s, lanes, 0)  # 0 as MLIR lowers it
     base = memref.at(s.indices())
     if _alignment(s, memref) > 1:  # which each lane's own address needs
         return _instruction(s, memref)(base + indices, 0, mask, lanes)

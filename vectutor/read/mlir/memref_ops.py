@@ -5,20 +5,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from vectutor import vector
 from vectutor.core.lifetime import Allocation
 from vectutor.core.value import Value
 from vectutor.isa.vector import memref_checks, runtime
 from vectutor.support.errors import VectutorError
+from vectutor.support.limits import limits
 from vectutor.support.types import I64
 
 from .attributes import checked_alignment
+from .control_ops import count as counted_loop
 from .memref import Index, Memref, add, as_index, as_value, dense_strides, multiply, product, total
 from .statement import OpResults, Statement, reads
 from .symbols import symbol
-from .syntax import integer, separated, spell, tokens
+from .syntax import groups, integer, separated, spell, tokens
 from .types import MemrefType, Static
 
 _MALLOC_ALIGNMENT = 16
+_LANES_A_TRIP = 16
 _MOST_WAYS = 1 << 12  # of dropping dimensions; enough for any rank up to 14
 
 
@@ -32,7 +36,11 @@ def _sizes(s: Statement, dynamic: Sequence[Index]) -> tuple[Index, ...]:
 
 @reads("memref.alloc", "memref.alloca")
 def _alloc(s: Statement) -> Memref:
-    type, sizes = s.memref_type(), _sizes(s, s.indices(kind="("))
+    return _allocated(s, s.indices(kind="("))
+
+
+def _allocated(s: Statement, dynamic: Sequence[Index]) -> Memref:
+    type, sizes = s.memref_type(), _sizes(s, dynamic)
     if type.strides is not None:
         raise VectutorError(f"{s.name} is not supported with a strided layout.")
     count = product([*type.padded, *sizes])
@@ -43,6 +51,43 @@ def _alloc(s: Statement) -> Memref:
     allocation = Allocation(lane, "".join(s.results), alignment, "stack" if is_on_stack else "heap")
     pointer = runtime.alloc(allocation, as_value(count))
     return Memref(type, pointer, sizes, dense_strides(sizes), is_whole=True)
+
+
+@reads("memref.realloc")
+def _realloc(s: Statement) -> Memref:
+    """It always moves, so that any use of the old memref is caught."""
+    (old,), type = s.operands("m"), s.memref_type()
+    is_plain = len(old.sizes) == len(type.shape or ()) == 1 and old.type.strides is None
+    if not is_plain or type.element != old.type.element:
+        raise VectutorError(f"{s.name} needs two 1-D memrefs of one element type, with no layout.")
+    new = _allocated(s, s.indices(kind="(") if groups(s.head, "(") else [])
+    with s.function.builder.labelled(""):  # each load and store keeps its own name
+        _copy_lanes(s, old.pointer, new.pointer, old.in_lanes(_smaller(*old.sizes, *new.sizes)))
+    runtime.dealloc(old.pointer)
+    freeing: Any = s.function.builder.block.ops[-1]
+    freeing.label = s.name
+    return new
+
+
+def _smaller(a: Index, b: Index) -> Index:
+    if isinstance(a, int) and isinstance(b, int):
+        return min(a, b)
+    return vector.minimum(as_value(a), as_value(b))
+
+
+def _copy_lanes(s: Statement, source: Value, target: Value, lanes: Index) -> None:
+    """In one step if the number is known, and else in a loop."""
+    if isinstance(lanes, int) and lanes <= limits.lanes:
+        if lanes > 0:
+            vector.store(vector.load(source, lanes), target)
+        return
+
+    def trip(done: Value, _: object, again: Any) -> None:
+        on = vector.create_mask([as_value(lanes) - done], _LANES_A_TRIP)
+        vector.maskedstore(target + done, on, vector.maskedload(source + done, on, 0))
+        again(s, [])
+
+    counted_loop(s, [as_value(bound) for bound in (0, lanes, _LANES_A_TRIP)], [], [], trip)
 
 
 @reads("memref.get_global")

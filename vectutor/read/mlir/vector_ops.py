@@ -8,13 +8,14 @@ from vectutor.core.origin import POISON
 from vectutor.core.value import Value, filled
 from vectutor.isa.vector import runtime
 from vectutor.isa.vector.matrix import matrix_transpose
+from vectutor.isa.vector.reductions import masked_contract
 from vectutor.isa.vector.signless import CASTS, ON_FLOATS
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import I1
 
 from . import syntax
 from .flags import flagged, flags_of
-from .masking import with_neutral_lanes
+from .masking import where_on, with_neutral_lanes
 from .memref import Index, as_index
 from .statement import OpResults, Statement, reads
 from .syntax import cut, spell, tokens
@@ -179,7 +180,9 @@ def _scan(s: Statement) -> OpResults:
 
 @reads("vector.outerproduct")
 def _outerproduct(s: Statement) -> OpResults:
-    return vector.outerproduct(*s.operands("vv?"), _kind(s) if "kind" in s.attributes else "add")
+    *factors, acc = s.operands("vv?")
+    product = vector.outerproduct(*factors, acc, _kind(s) if "kind" in s.attributes else "add")
+    return product if acc is None else where_on(s, product, acc)
 
 
 @reads("vector.contract")
@@ -195,6 +198,8 @@ def _contract(s: Statement) -> OpResults:
         CASTS["arith.extsi"](v, acc.element) if v.element is I1 is not acc.element else v
         for v in factors
     ]
+    if s.mask is not None:
+        return masked_contract(f"{a},{b}->{kept}", *factors, acc, s.mask, kind)
     return vector.contract(f"{a},{b}->{kept}", *factors, acc, kind)
 
 
