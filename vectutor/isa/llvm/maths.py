@@ -9,11 +9,13 @@ import numpy as np
 
 from vectutor.core import arithmetic
 from vectutor.core.instruction import Instruction, instruction
-from vectutor.core.operators import alike
+from vectutor.core.moves import bitcast, select
+from vectutor.core.operators import alike, unsigned
 from vectutor.core.parameters import Operand
 from vectutor.core.value import Value
 from vectutor.isa.vector.checks import want_floats
-from vectutor.support.types import Array
+from vectutor.support import floats
+from vectutor.support.types import I32, Array
 
 
 def _gamma_at_a_pole(a: float) -> float:
@@ -44,6 +46,7 @@ _NOT_IN_MATH: dict[str, Callable[..., float]] = {
     "tgamma": math.gamma,
     "exp10": lambda a: math.pow(10, a),
     "hypot": np.hypot,  # Python has its own
+    "ldexp": lambda a, n: math.ldexp(a, int(n)),
 }
 
 
@@ -74,3 +77,24 @@ FUNCTIONS = {
     **{name: _function(name, "a", edge) for name, edge in _ON_ONE.items()},
     **{name: _function(name, "ab", edge) for name, edge in _ON_TWO.items()},
 }
+LDEXP = _function("ldexp", "an", lambda a, _: a * math.inf)
+_FRACTION = arithmetic.on_floats("fraction", "a", lambda a: np.frexp(a)[0])
+_EXPONENT = arithmetic.on_floats(
+    "exponent", "a", lambda a: np.where(np.isfinite(a), np.frexp(a)[1], 0.0)
+)
+
+
+@instruction("llvm.frexp", Operand("v"), isa="llvm")
+def frexp(v: Value) -> tuple[Value, Value]:
+    """Split each lane into a fraction, from a half up to 1, and a power of two."""
+    want_floats(v)
+    return _FRACTION(v), arithmetic.convert(_EXPONENT(v), I32)
+
+
+@instruction("llvm.modf", Operand("v"), isa="llvm")
+def modf(v: Value) -> tuple[Value, Value]:
+    """Split each lane into what follows the point and what comes before it."""
+    want_floats(v)
+    whole = arithmetic.fround(v, "zero")
+    size = select(v == whole, unsigned(v) & 0, unsigned(abs(v - whole)))
+    return bitcast(size | (unsigned(v) & floats.sign_bit(v.element)), v.element), whole

@@ -143,7 +143,7 @@ def compiled_module(source: Source, options: Options) -> Module:
         # A kernel that is written with intrinsics has sizes of its own in mind.
         messages = compiled.messages if _is_plain(source) else ""
         for value, size in choose_sizes(program, messages, scale).items():
-            program.examples[str(value.name)] = vec(size, value.element, value.name)
+            program.examples.setdefault(str(value.name), vec(size, value.element, value.name))
         return program
 
     def refuse(*_: object) -> Program:

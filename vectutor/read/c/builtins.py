@@ -8,13 +8,14 @@ from functools import partial
 from vectutor.core.recipe import Returned
 from vectutor.core.value import Value, constant
 from vectutor.isa.llvm import arithmetic, ending, heap, maths, memory, output, strings
+from vectutor.isa.vector import arith, shapes
 from vectutor.read.c import cpp_library
 from vectutor.read.c.reader import CReader
 from vectutor.read.llvm import addressing
 from vectutor.read.llvm.call_site import CallSite
 from vectutor.read.llvm.intrinsics import INTRINSICS
 from vectutor.read.llvm.operations import read_as
-from vectutor.read.llvm.scope import known_integer, with_element
+from vectutor.read.llvm.scope import known_integer, with_element, with_sign
 from vectutor.support.errors import UnsupportedError
 from vectutor.support.types import I32, U8, U64
 
@@ -90,6 +91,7 @@ _REFUSALS = [  # in the order of the library's own enum
     "in the source, or read it from standard input and give that as stdin.",
     "is not supported with this argument.",
     "is not supported with more than 32 handlers.",
+    "is not supported with an option after another argument. Put the options first.",
 ]
 
 
@@ -105,6 +107,13 @@ def _on_floats(
     instruction: Callable[..., Returned], _: CReader, __: CallSite, *v: Value
 ) -> Returned:
     return instruction(*read_as("float", *v))
+
+
+def _with_integer(
+    instruction: Callable[..., Returned], _: CReader, __: CallSite, v: Value, n: Value
+) -> Returned:
+    exponent = arith.convert(with_sign(n, True), v.element)
+    return instruction(v, exponent if n.shape == v.shape else shapes.broadcast(exponent, v.shape))
 
 
 _WITH_NO_EFFECT = (
@@ -135,6 +144,11 @@ BUILTINS: dict[str, Callable[..., Returned]] = {
     "_exit": _exit,
     "abort": lambda *_: arithmetic.stop("stops the program"),
     "fprintf": lambda _, __, stream, template, *values: output.fprintf(stream, template, values),
+    "llvm.ldexp": partial(_with_integer, maths.LDEXP),
+    "llvm.powi": partial(_with_integer, maths.FUNCTIONS["pow"]),
+    "llvm.frexp": lambda _, __, v: maths.frexp(v),
+    "llvm.modf": lambda _, __, v: maths.modf(v),
+    "llvm.sincos": lambda _, __, v: (maths.FUNCTIONS["sin"](v), maths.FUNCTIONS["cos"](v)),
     "llvm.va_start": _va_start,
     "llvm.va_copy": _va_copy,
     **{f"llvm.{name}": _nothing for name in _WITH_NO_EFFECT.split()},
@@ -142,6 +156,6 @@ BUILTINS: dict[str, Callable[..., Returned]] = {
         spelling: partial(_on_floats, instruction)
         for name, instruction in maths.FUNCTIONS.items()
         for spelling in (name, f"{name}f", f"llvm.{name}")
-        if spelling.removeprefix("llvm.") not in INTRINSICS or spelling[:5] != "llvm."
+        if spelling == name or spelling.removeprefix("llvm.") not in INTRINSICS
     },
 }

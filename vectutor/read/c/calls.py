@@ -29,6 +29,12 @@ from vectutor.read.llvm.types import POINTER, RegisterType
 from vectutor.support.errors import UnsupportedError, VectutorError
 from vectutor.support.types import U64, Type
 
+_IN_THE_LIBRARY = {
+    "llvm.readcyclecounter": "__read_cycles",
+    "llvm.x86.rdtsc": "__read_cycles",
+    "llvm.x86.rdtscp": "__read_cycles_and_core",
+    "llvm.x86.xgetbv": "__xgetbv",
+}
 _WRAPPERS = ("malloc", "free", "rdtsc", "rdtscp")
 
 
@@ -108,13 +114,14 @@ def _call(reader: CallReader, operation: LlvmOperation) -> LlvmValue:
     if _is_direct(operation):
         return _direct(reader, reader.linker, operation)
     if isinstance(operation.callee, Token) and operation.callee.type == "ASM":
-        return inline_asm.read(reader, operation)
+        return _assembly(reader, operation)
     return _indirect(reader, operation)
 
 
 def _direct(reader: CallReader, linker: CUnit, operation: LlvmOperation) -> LlvmValue:
     """The name is looked up in the module of `linker`."""
     name = linker.table.aliased(calls.callee_name(operation))
+    name = _IN_THE_LIBRARY.get(name, name)
     is_modelled = name in BUILTINS or name in C_FUNCTIONS or reader.external(name)
     is_primitive = is_modelled and not linker.defines("function", name)
     owner = None if is_primitive else linker.defining("function", name)
@@ -135,9 +142,23 @@ def _context(reader: CallReader, owner: CUnit, name: str, operation: LlvmOperati
     is_library, uses_heap = owner.root is not owner, owner.table.uses_heap(name)
     block = reader.block_name(operation) if uses_heap else BlockName()
     if is_library:
-        return CallContext(reader.builder.site, reader.called_as(name), block)
+        # A helper that is given no address has no fault to place, so one reading serves all.
+        has_address = uses_heap or any(each.type.text == "ptr" for each in operation.operands)
+        site = reader.builder.site if has_address or not reader.context.label else None
+        return CallContext(site, reader.called_as(name), block)
     needs_site = uses_heap and not owner.debug.is_pasted(owner.table.described(name))
     return CallContext(reader.builder.site if needs_site else None, "", block)
+
+
+def _assembly(reader: CallReader, operation: LlvmOperation) -> LlvmValue:
+    def call_library(name: str, *arguments: Value) -> Value:
+        if (owner := reader.linker.defining("function", name)) is None:
+            raise UnsupportedError("Inline assembly is not supported for another architecture.")
+        context = CallContext(reader.builder.site, "asm")
+        callee = owner.callee(name, tuple(each.type for each in arguments), context)
+        return reader.builder.call(callee, arguments, [Type(U64)]).results[0]
+
+    return inline_asm.read(reader, operation, call_library)
 
 
 def _indirect(reader: CallReader, operation: LlvmOperation) -> LlvmValue:

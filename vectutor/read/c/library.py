@@ -33,7 +33,7 @@ def may_define(symbol: str) -> bool:
 
 
 def library_options(target: str | None) -> Options:
-    return Options("c", "neon" if target == "neon" else "avx2", "-O1", flags=_FLAGS)
+    return Options("c", target, "-O1", flags=_FLAGS)
 
 
 @cache

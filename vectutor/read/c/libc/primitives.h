@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <limits.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -16,12 +17,13 @@
 
 // A helper is inlined, since a primitive needs some of its arguments as constants.
 #define HELPER static inline __attribute__((always_inline))
+#define APART __attribute__((noinline))
 // These check the bounds of a whole copy at once, and are far quicker than a loop over bytes.
 #define COPY __builtin_memcpy
 #define FILL __builtin_memset
 
 enum allocator { BY_MALLOC, BY_NEW, BY_NEW_ARRAY };
-enum refusal { READING_A_FILE, THIS_ARGUMENT, SO_MANY_HANDLERS };
+enum refusal { READING_A_FILE, THIS_ARGUMENT, SO_MANY_HANDLERS, A_LATE_OPTION };
 
 // builtins.py defines these.
 void *__allocate(size_t size, size_t alignment, enum allocator, int is_zeroed);
@@ -32,7 +34,7 @@ size_t __string_length(const char *, size_t most);
 size_t __float_length(const char *);
 double __parse_double(const char *);
 float __parse_float(const char *);
-char *__format(const char *format);  // with the `...` of the function that calls it
+char *__format(const char *format);  // with the `...` of the function that calls it, which is not static
 char *__format_list(const char *format, void *va_list_address);
 void __write_bytes(FILE *, const void *, size_t);
 void __note(const char *);

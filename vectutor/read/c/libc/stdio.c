@@ -62,10 +62,10 @@ int setvbuf(FILE *stream, char *buffer, int mode, size_t size) { return 0; }
 void setbuf(FILE *stream, char *buffer) {}
 int isatty(int descriptor) { return 0; }
 
-static void note_that(const char *format, ...) { __note(__format(format)); }
+APART void __note_that(const char *format, ...) { __note(__format(format)); }
 
 FILE *fopen(const char *path, const char *mode) {
   if (*mode == 'r' || strchr(mode, '+')) __refuse(READING_A_FILE);
-  note_that("%s is not written: a program here never touches the machine's files.", path);
+  __note_that("%s is not written: a program here never touches the machine's files.", path);
   return DISCARDED_FILE;
 }

@@ -122,4 +122,8 @@ void exit(int status) {
 }
 
 char *getenv(const char *name) { return NULL; }
-char *setlocale(int category, const char *name) { return !name || !*name || !strcmp(name, "C") ? "C" : NULL; }
+
+// "C" is the only locale, and with no environment it is the user's own too.
+char *setlocale(int category, const char *name) {
+  return !name || !*name || !strcmp(name, "C") ? "C" : NULL;
+}

@@ -12,9 +12,9 @@ HELPER long now(long step) {
 }
 
 clock_t clock(void) { return now(TICK) / (SECOND / CLOCKS_PER_SEC); }
-double omp_get_wtime(void) { return (double)now(TICK) / SECOND; }
 double difftime(time_t end, time_t start) { return (double)end - start; }
 uint64_t __read_cycles(void) { return now(TICK); }
+uint64_t __cycles_a_second(void) { return SECOND; }
 
 time_t time(time_t *copy) {
   time_t seconds = STARTED + now(SECOND) / SECOND;
