@@ -44,9 +44,8 @@ def run(args: argparse.Namespace) -> int:
     if args.output and args.output.suffix.lower() not in (".png", ".svg"):
         raise VectutorError(f"{args.output.name} must end in .png or .svg.")
     p, q = _programs(args)
-    fixed: dict[str, Any] = {
-        key: p.examples[key] for key in (name.removeprefix("%") for name, _ in args.set)
-    }
+    given = (name.removeprefix("%") for name, _ in args.set)
+    fixed: dict[str, Any] = {key: p.examples[key] for key in given if key in p.examples}
     verdict = compare(p, q, seconds=args.seconds, any_nan=args.any_nan, ulps=args.ulps, **fixed)
     print(verdict)
     if args.output:
@@ -76,7 +75,8 @@ def _programs(args: argparse.Namespace) -> tuple[Program, Program]:
     others = [option for option in options if option not in targets]
     of_a = _but(args, function=args.function[:1], options=others + targets[:1])
     of_b = _but(args, function=args.function[1:] or args.function, options=others + targets[-1:])
-    return arguments.read_program(first, of_a), arguments.read_program(second, _but(of_b, set=[]))
+    of_b.set = [each for each in args.set if each[0] in ("argv", "stdin")]  # the rest are A's
+    return arguments.read_program(first, of_a), arguments.read_program(second, of_b)
 
 
 def _but(args: argparse.Namespace, **changes: object) -> argparse.Namespace:

@@ -8,6 +8,7 @@ from vectutor.ir.program import Program
 from vectutor.read import arguments
 from vectutor.read.source import Source
 from vectutor.support.errors import VectutorError
+from vectutor.support.limits import limits
 
 KINDS = ".mlir, .ll, .c, .cc, .cpp or .h; - is standard input"
 
@@ -27,4 +28,16 @@ def read_source(name: str, args: argparse.Namespace) -> Source:
 
 
 def read_program(args: argparse.Namespace) -> Program:
-    return arguments.read_program(read_source(args.file, args), args)
+    source = read_source(args.file, args)
+    is_free = args.file != "-" and sys.stdin is not None
+    return arguments.read_program(source, args, standard_input=_standard_input if is_free else None)
+
+
+def _standard_input() -> bytes:
+    """All of it, since the run cannot wait for more."""
+    if sys.stdin.isatty():
+        end = "Ctrl-Z" if sys.platform == "win32" else "Ctrl-D"
+        print(f"The program reads standard input. Type all of it, and then {end}.", file=sys.stderr)
+    content = sys.stdin.buffer.read(int(min(limits.source_characters, 2**31)) + 1)
+    limits.check("source_characters", len(content), "<stdin>")
+    return content

@@ -7,10 +7,12 @@ examples:
   vectutor run matvec.mlir
   vectutor run gathers.ll --function test3 --set mask=1,0,1,1
   vectutor run loop.c -O2 --set n=19
+  vectutor run lab.cpp -mavx2 -Wall -- 64 < input.txt
   mlir-opt -canonicalize in.mlir | vectutor run -
 """
 
 import argparse
+import io
 import sys
 
 from vectutor.core.memory import Buffer
@@ -38,8 +40,7 @@ def run(args: argparse.Namespace) -> int:
     if not is_main:
         _print_inputs(program)
     trace = program.try_run()
-    print(trace.output, end="", flush=True)
-    print(trace.beside_output, end="", file=sys.stderr)
+    _print_output(trace)
     if trace.error:
         raise trace.error
     if is_main and [result.shape for result in trace.results] in ([], [()]):
@@ -49,6 +50,20 @@ def run(args: argparse.Namespace) -> int:
     for buffer in trace.buffers:
         print(f"leaves {buffer}")
     return 0
+
+
+def _print_output(trace: Trace) -> None:
+    """The very bytes, which need not be text, and the two streams in the order of the run."""
+    for step in trace.steps:
+        for stream, content in (sys.stdout, step.printed.output), (sys.stderr, step.printed.errors):
+            if content and isinstance(stream, io.TextIOWrapper):
+                stream.flush()
+                stream.buffer.write(content)
+                stream.buffer.flush()
+            elif content:
+                stream.write(content.decode(errors="replace"))
+    for note in trace.notes:
+        print(f"Note: {note}", file=sys.stderr)
 
 
 def _laid_out(lanes: str) -> str:

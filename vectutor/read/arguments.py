@@ -5,10 +5,12 @@ from __future__ import annotations
 import argparse
 import dataclasses
 import re
-from collections.abc import Mapping
+import shlex
+from collections.abc import Callable, Mapping
 from itertools import islice
 from typing import Any
 
+from vectutor.ir.control_flow import captured_buffers
 from vectutor.ir.program import Program
 from vectutor.read.languages import LANGUAGES, TAKE_A_VALUE, read_module
 from vectutor.read.source import Source
@@ -32,8 +34,12 @@ class Parser(argparse.ArgumentParser):
             return super().parse_known_args(args, namespace)
         words, remaining = [], iter(args)
         for word in remaining:
-            if word == "--":
-                words += [word, *remaining]
+            if word == "--":  # the rest is for main, unless the file's name is yet to come
+                is_named = any(each == "-" or each[:1] != "-" for each in words)
+                is_for_main = is_named or self.prog.startswith("%")
+                words += (
+                    [f"--set=argv={shlex.join(remaining)} "] if is_for_main else [word, *remaining]
+                )
             elif _COMPILER_FLAG.fullmatch(word):
                 value = islice(remaining, word in TAKE_A_VALUE)
                 words += [f"--flag={each}" for each in (word, *value)]
@@ -57,7 +63,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         type=_assignment,
         metavar="NAME=NUMBERS",
-        help="give an input, as in n=5 or mask=1,0,1,1",
+        help="give an input, as in n=5 or mask=1,0,1,1; words after -- are the arguments of main",
     )
     parser.add_argument(
         "--limit",
@@ -111,11 +117,25 @@ def set_limits(args: argparse.Namespace) -> None:
 
 
 def read_program(
-    source: Source, args: argparse.Namespace, variables: Mapping[str, Any] | None = None
+    source: Source,
+    args: argparse.Namespace,
+    variables: Mapping[str, Any] | None = None,
+    standard_input: Callable[[], bytes] | None = None,
 ) -> Program:
-    """A value of --set may be the name of one of `variables`."""
+    """A value of --set may be the name of one of `variables`.
+
+    `standard_input` may wait for ever, so it is called only for a program that can read it.
+    """
     if len(args.function) > 1:
         raise VectutorError("Give --function once.")
     inputs = {name: (variables or {}).get(value, value) for name, value in args.set}
     module = read_module(source, args.language, args.options)
-    return module.program(*args.function, **inputs)
+    program = module.program(*args.function, **inputs)
+    if standard_input and "stdin" not in inputs and _reads_standard_input(program):
+        return module.program(*args.function, **inputs, stdin=standard_input())
+    return program
+
+
+def _reads_standard_input(program: Program) -> bool:
+    held = captured_buffers(program) if program.language in ("c", "c++") else []
+    return any(each.name == "stdin" and not each.element.pointee for each in held)
