@@ -104,6 +104,12 @@ def test_an_if_that_hides_the_function(before, option):
     assert vt.read_c(text, options=option.replace("and use ", "")).name == "f"
 
 
+def test_a_helper_does_not_stand_in_silently_for_a_hidden_kernel(capsys):
+    text = "int one(void) { return 1; }\n#if FAST\nint f(void) { return one(); }\n#endif"
+    assert vt.read_c(text).name == "one"
+    assert "Chose one, but f is hidden by `#if FAST`" in capsys.readouterr().err
+
+
 def test_a_hidden_function_that_main_calls():
     text = "#ifdef FAST\nint f(void) { return 7; }\n#endif\nint main() { return f(); }"
     assert "f is hidden by `#ifdef FAST`, on line 1. To show it, use -DFAST." in message(text)

@@ -82,6 +82,30 @@ PROGRAMS = {
           return bytes[0] - text[0];
         }""",
     ),
+    "a header of std": (
+        "g++",
+        "#include <iostream>\nint main() { return std::max<uint8_t>(7, std::abs(-2)); }",
+    ),
+    "shuffles": (
+        "gcc",
+        """typedef float v4sf __attribute__((vector_size(16)));
+        typedef unsigned v4su __attribute__((vector_size(16)));
+        int main() {
+          v4sf a = __builtin_shuffle((v4sf){1, 2, 3, 4}, (v4su){3, 2, 5, 0});
+          v4sf b = __builtin_shuffle(a, a * 10, (v4su){0, 6, 11, 7});
+          return b[1] - b[0] + b[2] - b[3];
+        }""",
+    ),
+    "gcc's builtins": (
+        "gcc",
+        """typedef float v4sf __attribute__((vector_size(16)));
+        typedef short v8hi __attribute__((vector_size(16)));
+        int main() {
+          v4sf a = {1, 10, 3, 4}, b = __builtin_ia32_subps(a, (v4sf){0, 2});
+          v8hi c = {0, 5}, d = {0, 4};
+          return b[1] + __builtin_ia32_pcmpgtw128(c, d)[1];
+        }""",
+    ),
     "OpenMP": (
         "gcc -fopenmp",
         """#include <omp.h>

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -62,8 +63,18 @@ class _CompiledModule(Module):
             program.for_target = partial(self._for_target, program.name, inputs)
         return program
 
+    def tell_of_mistakes(self, guess: str) -> None:
+        """The kernel may also be one that an #if hides."""
+        super().tell_of_mistakes(guess)
+        if guess != "main":
+            defined = set(outline.functions(only_code(self.source.text)).values())
+            if reason := why_hidden(
+                self.source, self.compiled.options, defined - {*self.functions}
+            ):
+                print(f"Chose {guess}, but {reason}", file=sys.stderr)
+
     def _tell_why_absent(self, name: str | None) -> None:
-        if reason := why_hidden(self.source, self.compiled.options, name):
+        if reason := why_hidden(self.source, self.compiled.options, [name] if name else None):
             raise VectutorError(reason)
         if self.compiled.left_out:
             raise diagnostics.CompileError(self.compiled.left_out)

@@ -137,7 +137,7 @@ def _explained(source: Source, failure: _Failure) -> str:
         return diagnostics.other_architecture(options.target != "neon", options)
     absent, rest = _without_absent_headers(source, failure)
     names = diagnostics.missing_names(rest, only_code(source.text))
-    hidden = {name: why for name in names if (why := why_hidden(source, options, name))}
+    hidden = {name: why for name in names if (why := why_hidden(source, options, [name]))}
     advice = [*diagnostics.about_feature(messages, options), *hidden.values()]
     if absent:
         advice.append(

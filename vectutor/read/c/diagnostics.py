@@ -75,7 +75,9 @@ def missing_names(messages: str, code: str) -> list[str]:
 
 def about_names(names: list[str], options: Options) -> list[str]:
     sentences = [_about_intrinsic(name, options) for name in names if is_intrinsic(name)]
-    if others := [name for name in names if not is_intrinsic(name)]:
+    of_gcc = [name for name in names if name.startswith("__builtin_")]
+    sentences += [f"clang has no {name}. Use the intrinsic that stands for it." for name in of_gcc]
+    if others := [name for name in names if not is_intrinsic(name) and name not in of_gcc]:
         sentences.append(
             f"Nothing here defines {', '.join(others)}. Paste the definitions above the code, or "
             "give a macro or a type as -DNAME=VALUE."

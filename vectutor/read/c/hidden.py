@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container
 from dataclasses import replace
 
 from vectutor.read import foreign
@@ -24,11 +25,11 @@ _OF_A_TARGET = {
 }
 
 
-def why_hidden(source: Source, options: Options, name: str | None = None) -> str | None:
-    """Of the function with this name, or of any. `options` have their target."""
+def why_hidden(source: Source, options: Options, names: Container[str] | None) -> str | None:
+    """Of the functions with these names, or of all. `options` have their target."""
     code = only_code(source.text)
     functions = outline.functions(code).items()
-    wanted = [(line, each) for line, each in functions if name in (None, each)]
+    wanted = [(line, each) for line, each in functions if names is None or each in names]
     if not any(outline.around(code, line) for line, _ in wanted):
         return None
     kept = _kept_branches(source, options)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from vectutor.read.c import diagnostics, guesses, outline
+from vectutor.read.c import diagnostics, gcc_builtins, guesses, outline
 from vectutor.read.c.options import Options
 from vectutor.read.c.prelude import PREFIX, Prelude, may_drop_functions
 from vectutor.read.pasting import only_code
@@ -47,8 +47,9 @@ def repaired(prelude: Prelude, messages: str, source: Source, options: Options) 
     if added := [each for each in dict.fromkeys(headers) if each not in prelude.needed]:
         return replace(prelude, needed=(*prelude.needed, *added))
     called = re.findall(r"call to undeclared function '(\w+)'", messages)
-    implicit = filter(None, (_implicit_declaration(name, code, defined) for name in called))
-    return replace(prelude, declarations=tuple(dict.fromkeys([*prelude.declarations, *implicit])))
+    declarations = [*prelude.declarations, *map(gcc_builtins.definition, foreign)]
+    declarations += (_implicit_declaration(name, code, defined) for name in called)
+    return replace(prelude, declarations=tuple(filter(None, dict.fromkeys(declarations))))
 
 
 def _clashing_names(messages: str, source: Source, code: str) -> set[str]:
