@@ -32,7 +32,7 @@ class Parser(argparse.ArgumentParser):
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
         if self.get_default("options") is None:  # this command compiles nothing
             return super().parse_known_args(args, namespace)
-        words, remaining = [], iter(args)
+        words, remaining = list[str](), iter(args)
         for word in remaining:
             if word == "--":  # the rest is for main, unless the file's name is yet to come
                 is_named = any(each == "-" or each[:1] != "-" for each in words)

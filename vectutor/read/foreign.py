@@ -24,10 +24,10 @@ _EXTENSIONS = {
     ),
 }
 _RUST = re.compile(
-    r"(?m)^\s*((pub(\(\w+\))?|const|unsafe|extern)\s+)*fn\s+\w+\s*[(<]|\buse\s+(std|core)::"
-    r"|^\s*let\s+(mut\s+)?\w+\s*[:=]"
+    r"(?m)^[ \t]*((pub(\(\w+\))?|const|unsafe|extern)\s+)*fn\s+\w+\s*[(<]|\buse\s+(std|core)::"
+    r"|^[ \t]*let\s+(mut\s+)?\w+\s*[:=]"
 )
-_WASM_TEXT = re.compile(r"(?m)^\s*\((module|func)\b")
+_WASM_TEXT = re.compile(r"(?m)^[ \t]*\((module|func)\b")
 _REGISTER = r"[xyz]mm\d+|[re]([a-d]x|[sd]i|[sb]p)|[rxwvqdszpkat]\d{1,2}[dwb]?|sp"
 # Perhaps after a label or an address and its bytes: a directive, or a mnemonic and a register.
 _ASSEMBLY = re.compile(

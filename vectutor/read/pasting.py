@@ -22,7 +22,7 @@ _ODD_CHARACTERS = str.maketrans(
 
 
 def plain_code(text: str) -> str:
-    if re.search(r"(?m)^\W*\d*\W*#\s*include\s*&(lt|quot);", text):
+    if re.search(r"(?m)^[^A-Za-z/*\n]*#[ \t]*include[ \t]*&(lt|quot);", text):
         text = re.sub(r"&(lt|gt|amp|quot|nbsp|#\d{2,5});", lambda it: html.unescape(it[0]), text)
     if not text.isascii():
         text = in_code(r"[“”″][^\n“”″]*[“”″]|[‘’′]\\?.[‘’′]", _with_straight_quotes, text)

@@ -17,6 +17,7 @@ def message(text, function=None, options=""):
 ADD = "void f(float *p) { _mm512_storeu_ps(p, _mm512_sqrt_ps(_mm512_loadu_ps(p))); }"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "options", "advice"),
     [
@@ -127,6 +128,7 @@ OTHERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "text"), OTHERS.items(), ids=OTHERS)
 def test_other_languages_and_vectors_get_one_sentence(name, text):
     with pytest.raises(vt.VectutorError, match=f"{name}.* supported") as caught:

@@ -106,6 +106,10 @@ PROGRAMS = {
           return b[1] + __builtin_ia32_pcmpgtw128(c, d)[1];
         }""",
     ),
+    "zeroed": (
+        "g++",
+        "int main() { int n = 3; int a[n] = {0}; float b[n][n]{}; return 7 + a[2] + b[2][2]; }",
+    ),
     "OpenMP": (
         "gcc -fopenmp",
         """#include <omp.h>
@@ -137,8 +141,14 @@ PROGRAMS = {
 }
 
 
-@pytest.mark.parametrize(("command", "text"), PROGRAMS.values(), ids=PROGRAMS)
-def test_it_runs(command, text):
+SLOW = ("own intrinsics", "a header of std", "attribute", "pragmas", "gcc's builtins")
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name in SLOW)) for name in PROGRAMS]
+)
+def test_it_runs(name):
+    command, text = PROGRAMS[name]
     assert int(vt.read_c(text, options=command.split()[1:]).run().results[0]) == 7
 
 

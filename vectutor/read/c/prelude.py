@@ -22,6 +22,7 @@ WRONG_HEADER = "this header is for another target"
 _SMALLER_X86_HEADERS = [f"{letter}mmintrin.h" for letter in ("", *"xeptsnw")]
 _LINE_DIRECTIVE = r"(?<!\\\n)^[ \t]*#[ \t]*line\b"
 _OWN_PLACE = re.compile(r"\b(__(LINE|FILE)__|__builtin_(LINE|FILE)|source_location)\b")
+_ZEROED = re.compile(r"\b(\w+)((?:\s*\[[^][]+\])+)\s*=?\s*\{[\s{]*(?:0\.?0*f?)?[\s}]*\}\s*;")
 # A keyword, or what may be a macro for one: a word such as INLINE before a definition's type.
 _OF_A_FUNCTION = (
     r"\b(?P<word>static|inline|__inline(__)?)\b(?!\s+namespace)(?=[^;={}\[\]]{0,400}\()"
@@ -36,11 +37,18 @@ class Prelude:
     needed: tuple[str, ...] = ()  # headers, going by clang's errors
     declarations: tuple[str, ...] = ()
     own_names: frozenset[str] = frozenset()  # that the source defines, though the header has them
+    zeroing_lines: frozenset[int] = frozenset()  # with `int a[n] = {0};`, which only g++ takes
     keeps_functions: bool = False
     declares_intrinsics: bool = True
 
     def files(self, text: str, target: str) -> dict[str, str]:
         """The source, prelude.h, and what stands in for each header of intrinsics."""
+        text = "\n".join(
+            _ZEROED.sub(r"\1\2; __builtin_memset(\1, 0, sizeof \1);", line)
+            if number in self.zeroing_lines
+            else line
+            for number, line in enumerate(text.split("\n"), 1)
+        )
         text, aliases = _keeping_functions(text) if self.keeps_functions else (text, {})
         lines = [f"#include <{header}>" for header in (*self.guessed, *self.needed)]
         lines += [f"#define {alias} __attribute__((used)) {x}" for alias, x in aliases.items()]

@@ -35,6 +35,9 @@ def repaired(prelude: Prelude, messages: str, source: Source, options: Options) 
         return replace(prelude, own_names=own)
     if prelude.guessed and re.search(r"(?m)\.h:\d+:\d+: note: (previous|expanded from)", messages):
         return replace(prelude, guessed=())  # those that are needed come back one by one
+    errors = diagnostics.errors(messages)
+    zeroing = {x.line for x in errors if "variable-sized" in x.text and x.file == source.name}
+    prelude = replace(prelude, zeroing_lines=prelude.zeroing_lines | zeroing)
     defined = outline.functions(code)
     foreign = [name for name in names if name not in defined.values()]
     headers = guesses.headers_for(" ".join(f"{name}(" for name in foreign), options.target)
