@@ -21,9 +21,10 @@ _LIMITS = [field.name for field in dataclasses.fields(limits)]
 _COMPILER_FLAG = re.compile(
     r"-(?!h$|o)[A-Za-z].*|--std=.*|/(arch:|std:|fp:|EH|O[12dx]$|W\d$|openmp$)[^/]*", re.DOTALL
 )
-_FOR_THE_COMPILER = """Flags are as for gcc: -O2 steps through what the optimiser makes, and there
-are -DNAME=VALUE, -IFOLDER, -std=, -ffast-math, -mavx2, -march= and more. Those such as -Wall and
--lm, which change nothing here, are dropped."""
+_FOR_THE_COMPILER = """\
+Flags are as for gcc: -O2 steps through what the optimiser makes, and there
+are -DNAME=VALUE, -IFOLDER, -std=, -ffast-math, -mavx2, -march= and more.
+Those that change nothing here, such as -Wall and -lm, are dropped."""
 
 
 class Parser(argparse.ArgumentParser):

@@ -110,6 +110,10 @@ PROGRAMS = {
         "g++",
         "int main() { int n = 3; int a[n] = {0}; float b[n][n]{}; return 7 + a[2] + b[2][2]; }",
     ),
+    "scalar intrinsics": (
+        "gcc -mpopcnt",
+        "#include <immintrin.h>\nint main() { return _popcnt32(7) + _bit_scan_forward(16); }",
+    ),
     "OpenMP": (
         "gcc -fopenmp",
         """#include <omp.h>

@@ -42,6 +42,12 @@ def repaired(prelude: Prelude, messages: str, source: Source, options: Options) 
     foreign = [name for name in names if name not in defined.values()]
     headers = guesses.headers_for(" ".join(f"{name}(" for name in foreign), options.target)
     headers += re.findall(r"note: include the header <([\w/]+\.h)>", messages)
+    if options.target == "neon":  # gcc's headers of intrinsics bring these along
+        headers += ["arm_fp16.h"] * any(re.match(r"v\w+h_\w*f16", name) for name in foreign)
+    else:
+        headers += ["x86intrin.h"] * any(
+            re.match(r"_(?!mm|_m|_builtin)_?[a-z]", x) for x in foreign
+        )
     if options.language == "c++" and re.search(r"\bstd\b", code):
         in_std = re.findall(r"named '(\w+)' in namespace 'std'", messages)
         used = re.findall(r"\bstd::(\w+)", code) if "std" in names else []
@@ -67,7 +73,7 @@ def _clashing_names(messages: str, source: Source, code: str) -> set[str]:
         and re.search(rf"(?m)\.h:\d+:\d+: note: .*\n.*\b({PREFIX})?{name}\b", messages)
     ]
     names += [name.removeprefix(PREFIX) for name in _CLASH.findall(messages)]
-    return set(filter(diagnostics.is_intrinsic, names))
+    return {name for name in names if name[0] == "_" or diagnostics.is_intrinsic(name)}
 
 
 def _implicit_declaration(name: str, code: str, defined: dict[int, str]) -> str | None:
