@@ -71,7 +71,8 @@ def _check(node: Node, effects: Effects, base: Data, offsets: Data, mask: Data) 
     for group, start, offset in groups:
         owner = buffer_at(int(start.flat[0]))
         if owner is None:
-            raise _bad_address(node, effects, int(group[0]), "has a pointer to no buffer")
+            which = "a pointer to no buffer" if start.flat[0] else "a null pointer"
+            raise _bad_address(node, effects, int(group[0]), f"has {which}")
         access = Access(node, owner, group, start - owner.address + offset, owner.now.version)
         _check_use(access, effects)
         _check_bounds(access, effects)

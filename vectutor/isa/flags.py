@@ -121,7 +121,7 @@ FLAGS = {"fast", *FAST, *(flag.name for flags in _PROMISES.values() for flag in 
 
 # A C library gets these right to a few units in the last place.
 _FROM_A_LIBRARY = re.compile(
-    r"math\.(exp\w*|log\w*|a?(sin|cos|tan)h?|atan2|powf?|erfc?|.gamma|cbrt|hypot)"
+    r"math\.(exp\w*|log\w*|a?(sin|cos|tan)h?|atan2|powf?|erfc?|tgamma|cbrt|hypot)"
 )
 _REGROUPING = ("reassoc", "arcp", "contract", "afn")
 _EXTREMES = re.compile(r"min|max")

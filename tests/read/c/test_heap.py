@@ -105,6 +105,12 @@ def test_a_block_is_aligned_only_as_promised(level):
         assert "only promised 16. Get it from aligned_alloc(32, size)" in str(run(allocation))
 
 
+def test_a_fault_in_a_late_trip_of_a_long_loop_has_both_lines():
+    body = "for (int i = 0;; i++) {\nint *a = malloc(4); *a = i;\nfree(a);\n"
+    with pytest.raises(UndefinedBehaviourError, match=r"9:\d+: .* with the free at line 8"):
+        vt.read_c(program(body + "if (i == 3000) return *a;\n}")).run()
+
+
 def test_a_block_past_the_limit():
     with pytest.raises(
         LimitError, match=r"6:\d+: The block a, of 1,073,741,824 bytes, .*buffer_bytes"

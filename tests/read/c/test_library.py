@@ -43,6 +43,16 @@ def test_the_librarys_steps_are_quiet_and_its_faults_are_at_the_call():
     assert inside and all(step.quiet and step.site.line == 4 for step in inside)
 
 
+def test_a_vector_may_be_among_the_arguments_for_an_ellipsis():
+    source = """#include <immintrin.h>
+    #include <stdarg.h>
+    int third(int n, ...) {
+      va_list list; va_start(list, n); va_arg(list, int); return va_arg(list, __m128)[2];
+    }
+    int main(void) { return third(1, 9, _mm_setr_ps(4, 5, 6, 7)); }"""
+    assert int(vt.read_c(source).run().results[0]) == 6
+
+
 def test_a_programs_own_function_comes_before_the_librarys():
     source = "int rand(void) { return 4; }\nint main(void) { return rand(); }"
     assert int(vt.read_c(source).run().results[0]) == 4

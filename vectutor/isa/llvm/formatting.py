@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from vectutor.support.encoding import as_signed
-from vectutor.support.errors import UndefinedBehaviourError, VectutorError
+from vectutor.support.errors import UndefinedBehaviourError, UnsupportedError, VectutorError
 
 _CONVERSION = re.compile(
     r"%(?P<flags>[-+ #0']*)(?P<width>\*|\d{0,9})(?:\.(?P<precision>\*|\d{0,9}))?"
@@ -59,7 +59,7 @@ def printf_text(
         if letter == "%":
             return "%"
         if not letter or letter not in "diuoxXcspfFeEgGaA":
-            raise VectutorError(f"printf's conversion {match[0]!r} is not supported.")
+            raise UnsupportedError(f"printf's conversion {match[0]!r} is not supported.")
         width, precision = (
             as_signed(take(int, match[0]).needed(f"A size in {match[0]}"), 32)
             if text == "*"

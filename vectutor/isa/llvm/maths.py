@@ -31,7 +31,6 @@ _ON_ONE: dict[str, Callable[..., float]] = {
     **{f"a{x}{h}": getattr(np, f"arc{x}{h}") for x in ("sin", "cos", "tan") for h in ("", "h")},
     "erf": math.erf,
     "erfc": math.erfc,
-    "lgamma": lambda _: math.inf,
     "tgamma": _gamma_at_a_pole,
     "exp10": lambda _: math.inf,
 }

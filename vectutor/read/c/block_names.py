@@ -19,6 +19,7 @@ from vectutor.read.llvm.types import ArrayType, IrType, member
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import Element
 
+_MOST_NAMES = 4
 _PASSING_ON = {
     *("phi", "select", "freeze", "getelementptr", "insertvalue", "extractvalue"),
     *("ptrtoint", "inttoptr", "add", "and"),  # as when it is aligned by hand
@@ -51,8 +52,8 @@ class BlockNames:
         """
         places, is_returned = self._homes(call)
         homes = [(place, self._element(place)) for place in places]
-        homes.sort(key=lambda home: (home[0].name[:2] == "__", home[0].depth, home[1] is None))
-        name = next((place.name for place, _ in homes if place.name[:2] != "__"), "")
+        homes.sort(key=lambda home: (not home[0].name, home[0].depth, home[1] is None))
+        name = next((place.name for place, _ in homes), "")
         element = next((element for _, element in homes if element), None)
         if site := re.search(r"!heapallocsite (!\d+)", call.notes):
             element = element or self._lanes(self._debug.node(site[1]))
@@ -77,31 +78,34 @@ class BlockNames:
                 holders += [f"%{each.name}"] * (each.opcode in _PASSING_ON)
                 is_returned |= each.opcode == "ret"
         held = [x for x in self._holdings if f"%{x.local}" in holders and not x.is_address]
-        places = [*map(self._variable, held), *filter(None, map(self._place_at, addresses))]
+        places = [*map(self._variable, held), *(x for at in addresses for x in self._places_at(at))]
         return list(filter(None, map(self._pointer_in, places))), is_returned
 
     def _variable(self, holding: Holding) -> _Place:
-        name, type = holding.variable.get("name", "__"), holding.variable.get("type")
-        return _Place(name, self._debug.node(type), holding.depth, holding.start)
+        """One of a system header has no name to give, but it still has a type."""
+        variable = holding.variable
+        name = "" if self._table.is_systems(variable) else variable.get("name", "")
+        type = self._debug.node(variable.get("type"))
+        return _Place(name, type, holding.depth, holding.start, is_private=not name)
 
-    def _place_at(self, address: WrittenOperand) -> _Place | None:
+    def _places_at(self, address: WrittenOperand) -> list[_Place]:
+        """Each inlined function has its own name for a place. A few are kept, outermost first."""
         if isinstance(address, Token) and address.type == "GLOBAL":
             variable = self._table.described(unquoted(address))
-            return self._variable(Holding("", variable, 0, 0, True))
+            return [self._variable(Holding("", variable, 0, 0, True))]
         local = unquoted(address) if isinstance(address, Token) else ""
         maker = self._makers.get(local) if isinstance(address, Token) else address
-        places = [self._place_from(maker) if maker else None]
+        places = []
+        if maker and maker.opcode in ("load", "getelementptr"):
+            places = [self._place_from(x, maker) for x in self._places_at(maker.operands[0].value)]
         for holding in (each for each in self._holdings if each.local == local):
             place = self._variable(holding)
             places.append(place if holding.is_address else self._pointee(place))
-        return min(filter(None, places), key=lambda place: place.depth, default=None)
+        return sorted(filter(None, places), key=lambda place: place.depth)[:_MOST_NAMES]
 
-    def _place_from(self, maker: LlvmOperation) -> _Place | None:
-        if maker.opcode not in ("load", "getelementptr"):
-            return None
-        base = self._place_at(maker.operands[0].value)
-        if base is None or maker.opcode == "load":
-            return base and self._pointee(base)
+    def _place_from(self, base: _Place, maker: LlvmOperation) -> _Place | None:
+        if maker.opcode == "load":
+            return self._pointee(base)
         with suppress(VectutorError):
             inner: IrType = ArrayType(0, self._reader.type(maker.type))
             for index in (str(each.value) for each in maker.operands[1:]):
@@ -135,6 +139,8 @@ class BlockNames:
             name += "" if is_private else text
             is_private = is_private or self._is_private(inner)
         if not self._debug.plain(type).get("tag", "").endswith(("pointer_type", "reference_type")):
+            return None
+        if type.get("name", "").startswith("_vptr"):  # an object is larger than its pointer says
             return None
         if place.is_pointee and not place.is_private:
             rest = name.removeprefix(place.name)

@@ -95,6 +95,10 @@ _REFUSALS = [  # in the order of the library's own enum
 ]
 
 
+def _ptrmask(_: CReader, __: CallSite, pointer: Value, mask: Value) -> Value:
+    return with_element(memory.ptrtoint(pointer) & _size(mask), pointer.element)
+
+
 def _plain(instruction: Callable[..., Returned]) -> Callable[..., Returned]:
     return lambda _, __, *operands: instruction(*operands)
 
@@ -149,6 +153,7 @@ BUILTINS: dict[str, Callable[..., Returned]] = {
     "llvm.frexp": lambda _, __, v: maths.frexp(v),
     "llvm.modf": lambda _, __, v: maths.modf(v),
     "llvm.sincos": lambda _, __, v: (maths.FUNCTIONS["sin"](v), maths.FUNCTIONS["cos"](v)),
+    "llvm.ptrmask": _ptrmask,
     "llvm.va_start": _va_start,
     "llvm.va_copy": _va_copy,
     **{f"llvm.{name}": _nothing for name in _WITH_NO_EFFECT.split()},

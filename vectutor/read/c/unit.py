@@ -26,7 +26,7 @@ from vectutor.read.llvm.linker import Linker
 from vectutor.read.source import Source
 from vectutor.support.errors import UnsupportedError
 from vectutor.support.site import Site
-from vectutor.support.types import I32, U8, Element, Type
+from vectutor.support.types import I32, U8, Array, Element, Type
 
 
 class BlockName(NamedTuple):
@@ -146,14 +146,15 @@ class CUnit(Linker, ABC):
         if owner is not None and owner is not self:
             return owner.variable(name)
         is_state = self.root is not self and not self._variable(name).is_constant
-        if is_state and not self.root.is_whole_program:
-            self._dropped.append("the state of the C library")  # which could be any, at a call
+        if is_state:  # at a call it could be any, and at the end it is no outcome
+            self._dropped.append("the state of the C library")
         return super().variable(name)
 
     def address_of(self, function: str) -> Value:
-        """It points to a buffer of its own, which has nothing in it."""
-        name = self.table.source_name(function)
-        return self._constant(function, name, U8, np.zeros(0, np.uint8))
+        """It points to a buffer of its own. A verdict tells that from others by its bytes."""
+        bits = np.frombuffer(function.encode(), np.uint8)
+        undefined = np.full((len(bits), 2), (255, 0), np.uint8)
+        return self._constant(function, self.table.source_name(function), U8, bits, undefined)
 
     def _stream(self, name: str) -> Value:
         if name in STREAMS:
@@ -161,8 +162,12 @@ class CUnit(Linker, ABC):
         text = np.frombuffer(self.command_line.stdin + b"\0", np.uint8)
         return self._constant(name, "stdin", U8, text)
 
-    def _constant(self, symbol: str, name: str, element: Element, bits: np.ndarray) -> Value:
+    def _constant(
+        self, symbol: str, name: str, element: Element, bits: Array, shadow: Array | None = None
+    ) -> Value:
         if symbol not in self._made:
             type = Type(element, bits.shape)
-            self._made[symbol] = Buffer(type, bits, name, is_constant=True, storage="static")
+            self._made[symbol] = Buffer(
+                type, bits, name, shadow=shadow, is_constant=True, storage="static"
+            )
         return self._made[symbol].pointer
