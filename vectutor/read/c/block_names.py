@@ -44,6 +44,7 @@ class BlockNames:
         self._operations = [x for x in reader.function.body if isinstance(x, LlvmOperation)]
         self._makers = {each.name: each for each in self._operations if each.name}
         self._holdings = sorted(reader.holdings, key=lambda each: each.depth)
+        self._cursors: dict[str, list[_Place]] = {}
 
     def of(self, call: LlvmOperation, callers: BlockName) -> BlockName:
         """For a block that a call gives, or leaves where its first argument points.
@@ -98,6 +99,13 @@ class BlockNames:
         places = []
         if maker and maker.opcode in ("load", "getelementptr"):
             places = [self._place_from(x, maker) for x in self._places_at(maker.operands[0].value)]
+        elif maker and maker.opcode == "phi":  # a cursor into an array
+            if local not in self._cursors:
+                self._cursors[local] = []  # for now, since it may lead to itself
+                self._cursors[local] = [
+                    x for at in maker.operands for x in self._places_at(at.value)
+                ]
+            places = [*self._cursors[local]]
         for holding in (each for each in self._holdings if each.local == local):
             place = self._variable(holding)
             places.append(place if holding.is_address else self._pointee(place))
@@ -129,6 +137,8 @@ class BlockNames:
             return None
         is_reference = "reference" in self._debug.plain(pointer.type).get("tag", "")
         type = self._debug.pointee(pointer.type)
+        if pointer.name and pointer.is_private and self._is_private(type):  # a vector of vectors
+            pointer = pointer._replace(name=f"{pointer.name}[i]")
         return pointer._replace(type=type, start=0, indices=(), is_pointee=not is_reference)
 
     def _pointer_in(self, place: _Place) -> _Place | None:

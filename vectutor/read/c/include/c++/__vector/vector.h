@@ -16,6 +16,7 @@
 #include <__memory/allocator.h>
 #include <__memory/allocator_traits.h>
 #include <__memory/swap_allocator.h>
+#include <__new/placement_new_delete.h>
 #include <__utility/swap.h>
 #include <initializer_list>
 #include <limits>
@@ -27,7 +28,8 @@ template <class _Tp, class _Alloc> class vector {
   using _Traits = allocator_traits<_Alloc>;
   template <class _It> using _IfIterator = __enable_if_t<__has_input_iterator_category<_It>::value>;
   // Any other allocator may have a `construct` of its own.
-  static constexpr bool __is_bytes = __is_trivial(_Tp) && __is_same(_Alloc, allocator<_Tp>);
+  static constexpr bool __is_usual = __is_same(_Alloc, allocator<_Tp>);
+  static constexpr bool __is_bytes = __is_usual && __is_trivial(_Tp);
 
   _Tp *__first = nullptr;
   size_t __size = 0, __capacity = 0;
@@ -142,7 +144,7 @@ public:
     // The arguments may be in the old block, so that goes last.
     size_t __room = __size < __capacity ? 0 : __grown(1);
     _Tp *__into = __room ? __block(__room) : __first;
-    _Traits::construct(__allocator, __into + __size, std::forward<_Args>(__args)...);
+    __construct(__into + __size, std::forward<_Args>(__args)...);
     if (__room) __move_to(__into, __room);
     return __into[__size++];
   }
@@ -212,19 +214,23 @@ private:
       if (__n) __builtin_memcpy(__into, __first, __n * sizeof(_Tp));
     } else {
       for (size_t __i = 0; __i < __n; __i++)
-        _Traits::construct(__allocator, __into + __i, std::move_if_noexcept(__first[__i]));
+        __construct(__into + __i, std::move_if_noexcept(__first[__i]));
     }
     __free();
     __first = __into, __size = __n, __capacity = __room;
   }
 
+  template <class... _Args> void __construct(_Tp *__at, _Args &&...__args) {
+    if constexpr (__is_usual) ::new (static_cast<void *>(__at)) _Tp(std::forward<_Args>(__args)...);
+    else _Traits::construct(__allocator, __at, std::forward<_Args>(__args)...);
+  }
   // These two have room for what they add.
   template <class... _Value> void __append(size_t __n, const _Value &...__value) {
     _Tp *__next = __first + __size, *__end = __next + __n;
     if constexpr (__is_bytes && !sizeof...(_Value)) {
       if (__n) __builtin_memset(__next, 0, __n * sizeof(_Tp));
     } else {
-      for (; __next != __end; __next++) _Traits::construct(__allocator, __next, __value...);
+      for (; __next != __end; __next++) __construct(__next, __value...);
     }
     __size += __n;
   }
@@ -234,13 +240,16 @@ private:
     } else if constexpr (__is_bytes && __is_assignable(_Tp &, decltype(*__from))) {
       __size = std::copy(__from, __to, __first + __size) - __first;
     } else {
-      for (; __from != __to; ++__from) _Traits::construct(__allocator, __first + __size++, *__from);
+      for (; __from != __to; ++__from) __construct(__first + __size++, *__from);
     }
   }
 
   void __truncate(size_t __n) {
     if constexpr (!__is_trivially_destructible(_Tp))
-      for (size_t __i = __n; __i < __size; __i++) _Traits::destroy(__allocator, __first + __i);
+      for (size_t __i = __n; __i < __size; __i++) {
+        if constexpr (__is_usual) __first[__i].~_Tp();
+        else _Traits::destroy(__allocator, __first + __i);
+      }
     __size = __n;
   }
   template <class... _Value> void __resize(size_t __n, const _Value &...__value) {
