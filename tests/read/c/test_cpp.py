@@ -115,6 +115,13 @@ def test_the_functions_to_choose_from_have_their_own_names():
     assert list(program.functions) == ["main", "of"]
 
 
+@pytest.mark.parametrize("parameter", slow_except(["&a"], ["&a", "a", "*a"]))
+def test_no_example_of_a_vector_is_made(parameter):
+    source = f"#include <vector>\nvoid f(std::vector<float> {parameter}) {{}}"
+    with pytest.raises(UnsupportedError, match="a is a std::vector, and no example"):
+        vt.read_c(source)
+
+
 VECTOR = "std::vector<float> v(8);\n"
 # The headers, the body of main, the kind of error, and the message.
 STOPS = {

@@ -9,10 +9,14 @@ from vectutor.core.value import Value
 from vectutor.isa.llvm import ending, output
 from vectutor.read.c.debug import DebugInfo
 from vectutor.read.c.symbols import ClangSymbols
+from vectutor.read.llvm.debug_types import Metadata
 from vectutor.read.llvm.syntax import LlvmOperation
 from vectutor.support.errors import UndefinedBehaviourError, UnsupportedError, VectutorError
 
 _UNNAMED = "C++'s library"
+_HAS_POINTERS = re.compile(
+    r"(?:basic_)?(vector|valarray|span|string\w*|\w+_ptr|\w*(map|set|list|stream)|deque|function)<"
+)
 _MAKES_BLOCKS = re.compile(r"vector|valarray|make_unique|allocat")
 # How libc++ puts it, when it is built not to throw.
 _THROWN = re.compile(r'(\w+) was thrown in -fno-exceptions mode(?: with message ".*")?')
@@ -52,6 +56,18 @@ def called(debug: DebugInfo, table: ClangSymbols, operation: LlvmOperation) -> s
     if names[-2:-1] == names[-1:]:  # a constructor
         names = names[:-1]
     return "::".join(names) if names and all(name[0] != "_" for name in names) else _UNNAMED
+
+
+def require_plain(debug: DebugInfo, parameter: Metadata) -> None:
+    """Of a function that gets example inputs. Made-up bytes would be no valid container."""
+    declared = debug.node(parameter.get("type"))
+    type = debug.plain(debug.pointee(declared) or declared)
+    owner = debug.is_in_cpp_library(type) and _HAS_POINTERS.match(type.get("name", ""))
+    if owner and "arg" in parameter:
+        raise UnsupportedError(
+            f"{parameter.get('name', 'A parameter')} is a std::{owner[1]}, and no example of one "
+            "is made. Paste a main that calls this function too."
+        )
 
 
 def throw(who: str, source: str, template: Value, values: Sequence[Value]) -> None:

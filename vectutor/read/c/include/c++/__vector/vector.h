@@ -29,7 +29,7 @@ template <class _Tp, class _Alloc> class vector {
   template <class _It> using _IfIterator = __enable_if_t<__has_input_iterator_category<_It>::value>;
   // Any other allocator may have a `construct` of its own.
   static constexpr bool __is_usual = __is_same(_Alloc, allocator<_Tp>);
-  static constexpr bool __is_bytes = __is_usual && __is_trivial(_Tp);
+  static constexpr bool __is_bytes() { return __is_usual && __is_trivial(_Tp); }
 
   _Tp *__first = nullptr;
   size_t __size = 0, __capacity = 0;
@@ -210,7 +210,7 @@ private:
   }
   void __move_to(_Tp *__into, size_t __room) {
     size_t __n = __size;
-    if constexpr (__is_bytes) {
+    if constexpr (__is_bytes()) {
       if (__n) __builtin_memcpy(__into, __first, __n * sizeof(_Tp));
     } else {
       for (size_t __i = 0; __i < __n; __i++)
@@ -227,7 +227,7 @@ private:
   // These two have room for what they add.
   template <class... _Value> void __append(size_t __n, const _Value &...__value) {
     _Tp *__next = __first + __size, *__end = __next + __n;
-    if constexpr (__is_bytes && !sizeof...(_Value)) {
+    if constexpr (__is_bytes() && !sizeof...(_Value)) {
       if (__n) __builtin_memset(__next, 0, __n * sizeof(_Tp));
     } else {
       for (; __next != __end; __next++) __construct(__next, __value...);
@@ -237,7 +237,7 @@ private:
   template <class _It> void __append_range(_It __from, _It __to) {
     if constexpr (!__has_forward_iterator_category<_It>::value) {
       for (; __from != __to; ++__from) emplace_back(*__from);
-    } else if constexpr (__is_bytes && __is_assignable(_Tp &, decltype(*__from))) {
+    } else if constexpr (__is_bytes() && __is_assignable(_Tp &, decltype(*__from))) {
       __size = std::copy(__from, __to, __first + __size) - __first;
     } else {
       for (; __from != __to; ++__from) __construct(__first + __size++, *__from);
