@@ -58,16 +58,16 @@ def called(debug: DebugInfo, table: ClangSymbols, operation: LlvmOperation) -> s
     return "::".join(names) if names and all(name[0] != "_" for name in names) else _UNNAMED
 
 
-def require_plain(debug: DebugInfo, parameter: Metadata) -> None:
-    """Of a function that gets example inputs. Made-up bytes would be no valid container."""
-    declared = debug.node(parameter.get("type"))
-    type = debug.plain(debug.pointee(declared) or declared)
-    owner = debug.is_in_cpp_library(type) and _HAS_POINTERS.match(type.get("name", ""))
-    if owner and "arg" in parameter:
-        raise UnsupportedError(
-            f"{parameter.get('name', 'A parameter')} is a std::{owner[1]}, and no example of one "
-            "is made. Paste a main that calls this function too."
-        )
+def require_plain_inputs(debug: DebugInfo, function: Metadata) -> None:
+    """It is about to get example inputs, and made-up bytes would be no valid container."""
+    for parameter in (each for each in debug.items(function.get("retainedNodes")) if "arg" in each):
+        declared = debug.node(parameter.get("type"))
+        type = debug.plain(debug.pointee(declared) or declared)
+        if owner := debug.is_in_cpp_library(type) and _HAS_POINTERS.match(type.get("name", "")):
+            raise UnsupportedError(
+                f"{parameter.get('name', 'A parameter')} is a std::{owner[1]}, and no example of "
+                "one is made. Paste a main that calls this function too."
+            )
 
 
 def throw(who: str, source: str, template: Value, values: Sequence[Value]) -> None:

@@ -220,6 +220,8 @@ class CReader(LlvmFunctionReader):
         return (self._written(_CALLED) if is_named_in_c else None) or label
 
     def read(self, types: Sequence[Type] | None) -> None:
+        if types is None:
+            cpp_library.require_plain_inputs(self.debug, self.debug.attached(self.function.notes))
         super().read(types)
         if self._stages:
             show_alias_checks(self.builder.program)
@@ -294,7 +296,6 @@ class CReader(LlvmFunctionReader):
         """Where C leaves the lanes open, the user's own array decides, or else the first use."""
         guessed, given = super().parameter_types(local, type), self.linker.given.get(local)
         variable = self._in_registers.get(local, ({}, 0))[0]
-        cpp_library.require_plain(self.debug, variable or self._in_memory.get(local, {}))
         if self.debug.is_opaque_pointer(self.debug.node(variable.get("type"))):
             used = self.pointees.of(local) if local in self.pointees.elements else None
             return [Type((given or used or U8).pointer)]
