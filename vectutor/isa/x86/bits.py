@@ -3,7 +3,7 @@
 from functools import partial
 
 from vectutor.core.arithmetic import convert
-from vectutor.core.moves import bitcast, broadcast, move
+from vectutor.core.moves import broadcast, move
 from vectutor.core.operators import unsigned
 from vectutor.core.value import Value, constant
 from vectutor.isa.family import table
@@ -64,7 +64,7 @@ def ternary_logic(a: Value, b: Value, c: Value, imm8: int) -> Value:
     each bit of r = bit 4*a + 2*b + c of imm8, from those bits of a, b and c
     To find imm8, work the expression out with a = 0xF0, b = 0xCC and c = 0xAA.
     """
-    return _by_truth_table(fields(imm8, 1, 8), *(bitcast(each, U8) for each in (a, b, c)))
+    return _by_truth_table(fields(imm8, 1, 8), *map(unsigned, (a, b, c)))
 
 
 @maskable()

@@ -48,7 +48,8 @@ def bitwise(a: Value, b: Value, *, compute: Binary) -> Value:
 
     r = {written}, bit by bit
     """
-    return compute(bitcast(a, U8), bitcast(b, U8))
+    lanes = U8 if a.element.is_float else a.element
+    return compute(bitcast(a, lanes), bitcast(b, lanes))
 
 
 @comparison(

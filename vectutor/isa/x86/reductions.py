@@ -8,11 +8,11 @@ import numpy as np
 from vectutor.core.arithmetic import convert, eq
 from vectutor.core.moves import move, select
 from vectutor.core.operators import Binary
+from vectutor.core.origin import ZERO
 from vectutor.core.value import Value, constant
 from vectutor.isa.family import table
 from vectutor.isa.lane_math import (
     add_saturating,
-    all_ones_where,
     by_pairs,
     concatenate,
     distance,
@@ -20,6 +20,7 @@ from vectutor.isa.lane_math import (
     fold_pairs,
     larger,
     reshape,
+    shift_left,
     smaller,
     widen,
     zeros,
@@ -121,8 +122,9 @@ def find_conflicts(a: Value) -> Value:
 
     bit j of r[i] = 1 if j < i and a[j] == a[i] else 0
     """
-    weights = constant(np.tri(len(a), k=-1, dtype=np.int64) << np.arange(len(a)), a.element)
-    return fold_halves(operator.or_, all_ones_where(eq(a[:, None], a), a.element) & weights)
+    bits = shift_left(convert(eq(a[:, None], a), a.element), constant(range(len(a)), a.element))
+    lower = move(lambda pairs: np.where(np.tri(len(a), k=-1), pairs, ZERO), bits)
+    return fold_halves(operator.or_, lower)
 
 
 @family(

@@ -139,7 +139,7 @@ def _describe(imm8: int) -> str:
         [*each.values()][field]
         for each, field in zip((_CHARACTERS, _TESTS, _POLARITIES), fields(imm8, 2, 3), strict=True)
     )
-    return f"Here a {characters} of the second string matches if it {test}{polarity}."
+    return f"Here each {characters} of the second string matches if it {test}{polarity}."
 
 
 @X86.family(
