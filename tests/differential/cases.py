@@ -13,7 +13,7 @@ MEMORY_SIZE = 256
 MIDDLE = 128  # where pointers start, so that gathers can index backwards
 ONLY_COPIES = re.compile(r"^v(ld|st|reinterpret|get|set|dup|mov.?_n|combine)|_(cast|set)")
 FUSED = re.compile(
-    r"_fn?m|vfm.q?_f|vbf|vfm.[hsd]_|vfml|vcmla"
+    r"_fn?m|_scalef|vfm.q?_f|vbf|vfm.[hsd]_|vfml|vcmla"
 )  # few inputs tell one rounding from two
 ALIGNED = re.compile(r"_(load|store|stream)_(p[sd]|si|epi)")
 
@@ -52,6 +52,10 @@ def make_cases(prototype, seed, effort=1):
         _make_strings(random, columns)
     if "_conflict" in prototype.name:  # or few lanes would be equal
         columns[-1][::2] &= 1
+    if "_scalef" in prototype.name:  # exponents that reach from the least number to the largest
+        lanes, reach = (("<f8", 2200), ("<f4", 300))[prototype.name.endswith("ps")]
+        exponents = columns[-1].view(lanes)[::3]
+        exponents[:] = random.randint(-2 * reach, 2 * reach, exponents.shape, np.int64) / 2
     if "_dpbf16" in prototype.name:
         _near_the_least_normal(random, [each[::4] for each in columns if each.shape[1] >= 16])
     if "_dp_" in prototype.name:  # Intel leaves open which NaN operand wins, so give it none

@@ -72,7 +72,7 @@ def _write(cases, folder, *headers):
 
 
 def _with_gcc(source, *flags):
-    run([*flags, *OPTIONS, "-o", source.with_suffix(""), source])
+    run([*flags, *OPTIONS, "-o", source.with_suffix(""), source, "-lm"])
     return [source.with_suffix("")]
 
 

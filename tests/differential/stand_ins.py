@@ -17,6 +17,8 @@ _LOOPS = {
     "PERMUTE_TWO": r"permutex2var_",
     "SHUFFLE": r"shuffle_epi8",
     "ROUND_SCALE": r"roundscale_",
+    "SCALE": r"scalef_",
+    "EXPONENT": r"getexp_",
     "TO_BF16": r"cvtneps_",
     "TWO_TO_BF16": r"cvtne2ps_",
     "BF16_DOT": r"dpbf16_",

@@ -57,6 +57,8 @@ def _function(name, width):
         "ursqrte": lambda x: _fixed_estimate(x, 2),
         "recpx": lambda x: math.copysign(2.0 ** (2 - math.frexp(x)[1]), x),
         "round_away": lambda x: _sign(x) * math.floor(abs(x) + 0.5),
+        "scalef": lambda x, y: x * 2.0 ** math.floor(y),
+        "getexp": lambda x: math.frexp(x)[1] - 1,
         "pext": lambda x, y: sum((x >> at & 1) << i for i, at in enumerate(_set_bits(y))),
         "pdep": lambda x, y: sum((x >> i & 1) << at for i, at in enumerate(_set_bits(y))),
         **{f"crc32_u{bits}": partial(_crc32c, bits) for bits in (8, 16, 32, 64)},

@@ -1,6 +1,7 @@
 /* Scalar loops for the AVX-512 intrinsics that clang does not turn into generic IR, after Intel's
    definitions. They stand in for a CPU that lacks them. `r` is the caller's result variable.
    Each macro's first arguments are the C types of the lanes that the intrinsic's name mentions. */
+#include <math.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -107,6 +108,18 @@ static uint16_t to_bf16(uint32_t bits) {
 #define TO_BF16(F, T, a) CONVERT(F, T, a, to_bf16(LANE(uint32_t, a, i)))
 #define TWO_TO_BF16(F, T, a, b) EACH_LANE(T, to_bf16(                                     \
   i < COUNT(F, b) ? LANE(uint32_t, b, i) : LANE(uint32_t, a, i - COUNT(F, b))))
+
+/* Exponents, by the rows of Intel's tables of special cases */
+
+#define QUIET_BIT(T) (sizeof(T) == 4 ? 22 : 51)
+#define QUIETENED(T, x) ({ T nan = x; LANE(uint8_t, nan, QUIET_BIT(T) / 8) |= 1 << QUIET_BIT(T) % 8; nan; })
+#define SCALE(T, a, b) EACH_LANE(T, ({ T x = a[i], n = b[i], indefinite = -NAN;           \
+  isnan(x) ? (BIT(x, QUIET_BIT(T)) && isinf(n) ? (T)(n > 0 ? INFINITY : 0) : QUIETENED(T, x)) \
+  : isnan(n) ? QUIETENED(T, n)                                                            \
+  : isinf(x) ? (n == -INFINITY ? indefinite : x)                                          \
+  : x == 0 ? (n == INFINITY ? indefinite : x)                                             \
+  : (T)ldexp(x, n > 9999 ? 9999 : n < -9999 ? -9999 : (int)floor(n)); }))
+#define EXPONENT(T, a) EACH_LANE(T, isnan(a[i]) ? QUIETENED(T, a[i]) : (T)logb(a[i]))
 
 /* Dot products */
 

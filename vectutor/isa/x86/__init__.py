@@ -3,6 +3,7 @@
 from . import (  # noqa: F401
     bits,
     dot_products,
+    exponents,
     floats,
     gathers,
     integers,

@@ -17,7 +17,7 @@ _WITHOUT_AVX512 = {"avx_vnni": "_avx_epi32", "vpclmulqdq": "clmulepi64_epi128"}
 _WIDE_OR_MASKED = r"_mm512|_mask$|_movm_|_mmask_|_mask[z3]?_(?!i\d+gather)"
 # What AVX-512 added at 128 and 256 bits with no mask in its name.
 _NARROW = (
-    r"scatter|ternarylogic|permutex|roundscale|conflict|lzcnt|_ro[lr]|_alignr_epi(32|64)"
+    r"scatter|ternarylogic|permutex|roundscale|scalef|getexp|conflict|lzcnt|_ro[lr]|_alignr_epi(32|64)"
     r"|_(load|store)u?_epi|_(abs|max|min|mullo|sra[iv]?)_ep[iu]64|_s[lr][la]v_epi16"
     r"|_cvt(s|us)?epi(16_epi8|32_epi(8|16)|64_)|_cvtepu\d+_p|_cvtt?p[sd]_ep(u|i64)"
 )
