@@ -166,7 +166,7 @@ def _add_liberties(builder: Builder, op: Op, result: Value, flags: Collection[st
     if _FROM_A_LIBRARY.fullmatch(name):
         rough.append(Roughness(f"the last bits of {name[5:]} vary by library", 2, "library"))
     if name == "llvm.estimate":
-        _, of, bits = op.arguments
+        _, of, bits, _ = op.arguments
         ulps = (1 << max(result.element.fraction_bits - bits, 0)) - 1
         rough.append(Roughness(f"{of} is an estimate, whose last bits vary by CPU", ulps, "cpu"))
     for roughness in rough:

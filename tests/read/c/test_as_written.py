@@ -94,7 +94,12 @@ def test_a_count_that_is_not_constant_and_an_intrinsic_that_is_not_in_the_catalo
 
 def test_estimates_are_within_the_error_that_x86_allows():
     numbers = np.array([0.3, 1, 7, 1e20], np.float32)
-    for name, exact in [("_mm_rcp_ps", 1 / numbers), ("_mm_rsqrt_ps", numbers**-0.5)]:
+    for name, exact in [
+        ("_mm_rcp_ps", 1 / numbers),
+        ("_mm_rsqrt_ps", numbers**-0.5),
+        ("_mm_rsqrt_ss", [numbers[0] ** -0.5, *numbers[1:]]),
+        ("_mm_rcp14_ps", 1 / numbers),
+    ]:
         trace = vt.read_c(f"__m128 f(__m128 v) {{ return {name}(v); }}").run(numbers)
         assert [step.name for step in trace.shown] == [name]
         assert np.allclose(trace.results[0].numpy(), exact, rtol=1.5 * 2**-12, atol=0)

@@ -18,7 +18,7 @@ from vectutor.support.errors import LimitError
         ("_mm_loadu_pz(p);", r"3:3: error: .*Did you mean _mm_loadu_p[sd]"),
         ('asm("nop");', r"3:3: Inline assembly"),
         ('int system(const char *); system("true");', r"3:29: system is an external function"),
-        ("*(__m128 *)p = _mm_rsqrt_ss(_mm_loadu_ps(p));", r"3:18: .*_mm_rsqrt_ss"),
+        ("*(__m128i *)p = _mm_aesimc_si128(*(__m128i *)p);", r"3:19: .*_mm_aesimc_si128"),
         ("_mm256_storeu_ps(p, _mm256_setzero_ps());", r"3:3: .*lane 6 would go to p\[6\]"),
         ("*(__m128 *)(p + 1) = _mm_setzero_ps();", r"3:\d+: .*aligned to 16"),
         ("assert(p[0] < 0);", r"3:3: assert fails"),

@@ -148,13 +148,22 @@ def is_fpclass(v: Value, classes: int) -> Value:
     return found
 
 
-@instruction("llvm.estimate", Operand("v"), Parameter("of"), Parameter("bits"), isa="llvm")
-def estimate(v: Value, of: str, bits: int) -> Value:
+@instruction(
+    "llvm.estimate",
+    Operand("v"),
+    Parameter("of"),
+    Parameter("bits"),
+    Parameter("in_lane_zero"),
+    isa="llvm",
+)
+def estimate(v: Value, of: str, bits: int, in_lane_zero: bool) -> Value:
     """Estimate 1/x or 1/√x. CPUs differ in the last bits; this is one answer that x86 allows."""
     want_floats(v)
-    exact = 1 / (arithmetic.fsqrt(v) if of == "rsqrt" else v)
+    x = v[0] if in_lane_zero else v
+    exact = 1 / (arithmetic.fsqrt(x) if of == "rsqrt" else x)
     spare = max(v.element.fraction_bits - bits, 0)
-    return written(of, bitcast((unsigned(exact) >> spare) << spare, v.element), v)
+    cut = written(of, bitcast((unsigned(exact) >> spare) << spare, v.element), x)
+    return lane_math.with_lane(v, 0, cut) if in_lane_zero else cut
 
 
 @instruction("llvm.assume", Operand("condition", I1), isa="llvm", kind="check", quiet=True)

@@ -8,7 +8,7 @@ from functools import partial
 from vectutor.core.instruction import Instruction
 from vectutor.core.origin import ZERO
 from vectutor.core.recipe import Returned
-from vectutor.core.value import Value, filled
+from vectutor.core.value import Value, Vec, filled
 from vectutor.isa import clauses
 from vectutor.isa.flags import add_flags
 from vectutor.isa.llvm import arithmetic, output
@@ -85,11 +85,13 @@ def _null(call: CallSite) -> Value:
     return filled(call.result, ZERO)
 
 
-def _estimate(of: str, bits: int, call: CallSite, v: Value, *masking: Value) -> Returned:
+def _estimate(
+    of: str, bits: int, in_lane_zero: bool, call: CallSite, v: Value, *masking: Value
+) -> Returned:
     """These are in no catalogue of exact intrinsics, because Intel's and AMD's answers differ."""
-    if masking and known_integer(masking[-1]) != -1:
+    if masking and not (isinstance(masking[-1], Vec) and known_integer(masking[-1]) == -1):
         raise VectutorError(f"A masked {of} is not supported.")
-    return arithmetic.estimate(v, of, bits)
+    return arithmetic.estimate(v, of, bits, in_lane_zero)
 
 
 _SAME_NAME = (
@@ -108,7 +110,10 @@ _ON_INTEGERS = {
     **{s + end: ON_INTEGERS[f"arith.{end}{s}i"] for s in "su" for end in ("min", "max")},
     **{name: getattr(arithmetic, name) for name in ("bswap", "bitreverse", "fshl", "fshr")},
 }
-_ESTIMATES = {"x86.sse.{}.ps": 12, "x86.avx.{}.ps.256": 12, "x86.avx512.{}14.ps.512": 14}
+_ESTIMATES = {
+    **dict.fromkeys(["x86.sse.{}.ss", "x86.sse.{}.ps", "x86.avx.{}.ps.256"], 12),
+    **{f"x86.avx512.{{}}14.p{x}.{width}": 14 for x in "sd" for width in (128, 256, 512)},
+}
 
 # By name, without "llvm." in front or the types behind.
 INTRINSICS: dict[str, IntrinsicReader] = {
@@ -137,7 +142,7 @@ INTRINSICS: dict[str, IntrinsicReader] = {
     **dict.fromkeys(["trap", "ubsantrap"], lambda *_: arithmetic.stop("stops the program")),
     "is.fpclass": lambda _, v, classes: arithmetic.is_fpclass(v, known_integer(classes)),
     **{
-        name.format(of): partial(_estimate, of, bits)
+        name.format(of): partial(_estimate, of, bits, name.endswith("ss"))
         for name, bits in _ESTIMATES.items()
         for of in ("rcp", "rsqrt")
     },
