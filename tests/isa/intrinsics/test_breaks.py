@@ -13,9 +13,20 @@ from vectutor.core.arithmetic import convert, fadd, fmul
 from vectutor.core.moves import bitcast, lookup, move, select
 from vectutor.core.operators import unsigned
 from vectutor.isa.catalogue import INTRINSICS
-from vectutor.isa.lane_math import by_pairs, fold_halves, interleave, larger, top_bit, zeros
+from vectutor.isa.lane_math import (
+    add_saturating,
+    by_pairs,
+    concatenate,
+    fold_halves,
+    interleave,
+    larger,
+    top_bit,
+    widen,
+    zeros,
+)
 from vectutor.isa.neon import operations as arm
-from vectutor.isa.x86.operations import padded
+from vectutor.isa.x86.dot_products import _fused_and_flushed
+from vectutor.isa.x86.operations import flushed, padded
 
 
 def fma_through_float64(a, b, c):
@@ -33,7 +44,42 @@ def gather_then_select(src, base, index, mask, scale):
     return select(top_bit(mask), loaded, src)
 
 
+def bf16_dot(step, first, second):
+    def body(total, a, b):
+        for lane in (first, second):
+            x, y = (flushed(convert(each, "f32")[lane::2]) for each in (a, b))
+            total = step(x, y, flushed(total))
+        return total
+
+    return body
+
+
+def flushed_after_rounding(a, b, c):
+    return flushed(arithmetic.fma(a, b, c, nan="x86"))
+
+
+def dot_that_wraps_first(src, a, b):
+    return add_saturating(src, by_pairs(arithmetic.add, widen(a) * widen(b)))
+
+
 BREAKS = {
+    "x86's bf16 dot starts with the even lane": (
+        "_mm512_dpbf16_ps",
+        bf16_dot(_fused_and_flushed, 0, 1),
+    ),
+    "a sum that rounds up to a normal number stays": (
+        "_mm512_dpbf16_ps",
+        bf16_dot(flushed_after_rounding, 1, 0),
+    ),
+    "two products wrap before they saturate": ("_mm512_dpwssds_epi32", dot_that_wraps_first),
+    "the lanes past a narrowing's are merged too": (
+        "_mm_mask_cvtepi32_epi16",
+        lambda src, k, a: select(k, padded(convert(a, "i16"), 8), src),
+    ),
+    "a mask's spare bits pass through": (
+        "_mm_mask_cmpeq_epi32_mask",
+        lambda k, a, b: concatenate(k[:4] & (a == b), k[4:]),
+    ),
     "unpack crosses the halves": ("_mm256_unpacklo_ps", lambda a, b: move(interleave, a, b)[:8]),
     "pshufb reaches all 32 bytes": (
         "_mm256_shuffle_epi8",

@@ -98,6 +98,13 @@ def test_a_mask_is_lanes_or_a_number():
         assert x86._mm512_maskz_mov_epi32(mask, a).numpy().tolist() == [1, 0, 3] + [0] * 13
 
 
+def test_a_mask_for_fewer_than_eight_lanes_may_have_just_those():
+    a = vt.vec([1, 2, 3, 4], "i32")
+    assert x86._mm_maskz_mov_epi32(a > 2, a).numpy().tolist() == [0, 0, 3, 4]
+    with pytest.raises(vt.VectutorError, match="wants 8 × i1"):
+        x86._mm256_maskz_mov_epi32(a > 2, vt.vec(range(8), "i32"))
+
+
 def test_a_shift_count_may_be_an_input_of_a_program():
     shift = vt.program(lambda a, n: x86._mm_srli_epi16(a, n), words, vt.vec(0, "i32"))
     for count, wanted in [(1, [0, 0, 1, 1, 2, 2, 3, 3]), (256, [0] * 8), (-1, [0] * 8)]:
