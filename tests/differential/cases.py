@@ -100,6 +100,8 @@ def _integer_bits(name):
     """The width of the lanes that an x86 intrinsic reads, as far as its name tells."""
     if re.search("maddubs|maskmoveu|dpbus", name):
         return 8
+    if "dpwss" in name:
+        return 16
     if match := re.search(r"ep[iu](8|16|32|64)", name):
         return int(match[1])
     return 64 if name.endswith("_pd") else 32

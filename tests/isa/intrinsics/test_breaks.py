@@ -72,6 +72,10 @@ BREAKS = {
         bf16_dot(flushed_after_rounding, 1, 0),
     ),
     "two products wrap before they saturate": ("_mm512_dpwssds_epi32", dot_that_wraps_first),
+    "vpdpbusds wraps": (
+        "_mm_dpbusds_epi32",
+        lambda src, a, b: INTRINSICS["_mm_dpbusd_epi32"].function(src, a, b),
+    ),
     "the lanes past a narrowing's are merged too": (
         "_mm_mask_cvtepi32_epi16",
         lambda src, k, a: select(k, padded(convert(a, "i16"), 8), src),
