@@ -56,6 +56,11 @@ def make_cases(prototype, seed, effort=1):
         lanes, reach = (("<f8", 2200), ("<f4", 300))[prototype.name.endswith("ps")]
         exponents = columns[-1].view(lanes)[::3]
         exponents[:] = random.randint(-2 * reach, 2 * reach, exponents.shape, np.int64) / 2
+    if re.search("_dp(bus|wss)d", prototype.name):
+        sums, a, b = (each for each in columns if each.shape[1] >= 16)
+        near = random.randint(-999, 999, sums[::2, ::4].shape, np.int64)
+        sums.view("<u4")[::2] = 2**31 + near  # just within either limit
+        a.view("<u2")[::5] = b.view("<u2")[::5] = 0x8000  # the one sum of products that overflows
     if "_dpbf16" in prototype.name:
         _near_the_least_normal(random, [each[::4] for each in columns if each.shape[1] >= 16])
     if "_dp_" in prototype.name:  # Intel leaves open which NaN operand wins, so give it none
