@@ -18,7 +18,7 @@ from .support.errors import VectutorError
 from .widgets.stepper import Stepper
 
 
-class _Parser(arguments.Parser):
+class _Parser(arguments.FlagParser):
     def error(self, message: str) -> NoReturn:
         raise VectutorError(f"%%lanes: {message}.\n{self.format_usage().replace('%%%%', '%%')}")
 

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
 
-from vectutor.read.arguments import Parser
+from vectutor.read.arguments import FlagParser
 from vectutor.support.errors import VectutorError
 
 COMMANDS = ("lab", "lessons", "run", "draw", "lower", "compare")
@@ -43,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="vectutor", description="See where every SIMD lane goes.")
     parser.add_argument("--version", action="version", version=f"vectutor {version('vectutor')}")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND", parser_class=Parser)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND", parser_class=FlagParser)
     for name in COMMANDS:
         module = import_module(f"{__name__}.{name}")
         summary, _, examples = (module.__doc__ or "").partition("\n")

@@ -27,7 +27,7 @@ are -DNAME=VALUE, -IFOLDER, -std=, -ffast-math, -mavx2, -march= and more.
 Those that change nothing here, such as -Wall and -lm, are dropped."""
 
 
-class Parser(argparse.ArgumentParser):
+class FlagParser(argparse.ArgumentParser):
     """A compiler's flags do not follow argparse's rules, so each is handed over whole."""
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:

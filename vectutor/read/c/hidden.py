@@ -61,7 +61,7 @@ def _kept_branches(source: Source, options: Options) -> set[int]:
     return set(map(int, re.findall(rf"{_MARK}(\d+)", text)))
 
 
-def _remedy(branch: outline.Branch, code: str, options: Options) -> str:
+def _remedy(branch: outline.IfBranch, code: str, options: Options) -> str:
     if advice := foreign.other_extension(branch.condition):
         return advice
     is_negated = branch.directive.endswith("ndef")

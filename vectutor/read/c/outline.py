@@ -18,7 +18,7 @@ _TYPE = re.compile(r"(?:\btypedef\s[^;{}]{1,200}?|\}\s*)\b(\w+)\s*(?:__attribute
 _DIRECTIVE = re.compile(r"(?m)^[ \t]*#[ \t]*(\w+)((?:\\\n|.)*)")
 
 
-class Branch(NamedTuple):
+class IfBranch(NamedTuple):
     """The lines after one #if, #elif or #else."""
 
     directive: str
@@ -49,9 +49,9 @@ def _by_line(pattern: re.Pattern[str], code: str) -> dict[int, str]:
 
 
 @lru_cache(maxsize=1)
-def branches(code: str) -> list[Branch]:
+def branches(code: str) -> list[IfBranch]:
     """In the order of the text, so an outer one comes before those in it."""
-    opened: list[Branch] = []
+    opened: list[IfBranch] = []
     closed, line, counted = [], 1, 0
     for found in _DIRECTIVE.finditer(code):
         line, counted = line + code.count("\n", counted, found.start()), found.start()
@@ -61,9 +61,9 @@ def branches(code: str) -> list[Branch]:
             closed.append(before._replace(lines=range(before.lines.start, line)))
             condition = before.condition if directive == "else" else condition
         if directive.startswith(("if", "el")):
-            opened.append(Branch(directive, condition, range(line, line)))
+            opened.append(IfBranch(directive, condition, range(line, line)))
     return sorted(closed, key=lambda branch: branch.lines.start)
 
 
-def around(code: str, line: int) -> list[Branch]:
+def around(code: str, line: int) -> list[IfBranch]:
     return [branch for branch in branches(code) if line in branch.lines]
