@@ -51,7 +51,7 @@ def read(scope: ValueScope, operation: LlvmOperation, library: LibraryCall) -> L
     if instructions := _instructions(template):
         if "*" in listed or not any(map(_ASKING.fullmatch, instructions)):
             raise _refusal()
-        registers = _Registers(constraints, library)
+        registers = _RegisterFile(constraints, library)
         for i, argument in arguments.items():
             registers.set_operand(ties.get(i, i), scope.value(argument))
         for instruction in instructions:
@@ -67,7 +67,7 @@ def read(scope: ValueScope, operation: LlvmOperation, library: LibraryCall) -> L
     return LlvmValue(type, tuple(parts))
 
 
-class _Registers:
+class _RegisterFile:
     """Enough of a CPU for the moves and shifts that stand round rdtsc and cpuid."""
 
     def __init__(self, constraints: Sequence[str], library: LibraryCall) -> None:

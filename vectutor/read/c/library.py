@@ -17,8 +17,8 @@ _FLAGS = ("-fno-builtin", "-fno-unroll-loops", "-fno-jump-tables", "-fno-strict-
 
 @cache
 def _source() -> Source:
-    parts = sorted(files(__package__).joinpath("libc").iterdir(), key=lambda each: each.name)
-    parts.sort(key=lambda each: not each.name.endswith(".h"))
+    found = sorted(files(__package__).joinpath("libc").iterdir(), key=lambda each: each.name)
+    parts = [each for suffix in (".h", ".c") for each in found if each.name.endswith(suffix)]
     return Source("\n".join(each.read_text("utf-8") for each in parts), "the C library")
 
 

@@ -27,7 +27,8 @@ pid_t getpid(void) { return 1000; }
 #define BITS(first, last) (BIT(last) - BIT(first) + BIT(last))
 const struct { unsigned vendor, type, subtype, features; } __cpu_model = {
     .vendor = 1,
-    .features = BITS(0, 10) /* cmov to avx2 */ | BIT(14) /* fma */ | BITS(16, 19) /* bmi to pclmul */ |
+    .features = BITS(0, 10) /* cmov to avx2 */ | BIT(14) /* fma */ |
+                BITS(16, 19) /* bmi to pclmul */ |
                 WITH_AVX512(BIT(15) | BITS(20, 23) | BITS(26, 27) | BITS(30, 31)) /* f to vbmi2 */,
 };
 const unsigned __cpu_features2[] = {
@@ -72,5 +73,7 @@ uint64_t __cpuid_word(uint64_t leaf, uint64_t subleaf, uint64_t word) {
 
 struct cycles_and_core { uint64_t cycles; uint32_t core; };
 uint64_t __read_cycles(void);
-struct cycles_and_core __read_cycles_and_core(void) { return (struct cycles_and_core){__read_cycles()}; }
+struct cycles_and_core __read_cycles_and_core(void) {
+  return (struct cycles_and_core){__read_cycles(), 0};
+}
 #endif

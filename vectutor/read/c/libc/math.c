@@ -1,6 +1,6 @@
 // The part of math.h that is exact. isa/llvm/maths.py has the functions that round.
 
-// clang makes instructions of most calls. These are for the others, such as those through a pointer.
+// clang makes instructions of most calls. These are for the rest, as through a pointer.
 #define OF_ONE(name)                                         \
   double name(double x) { return __builtin_##name(x); }      \
   float name##f(float x) { return __builtin_##name##f(x); }
@@ -9,9 +9,9 @@
   float name##f(float x, float y) { return __builtin_##name##f(x, y); }
 
 // The names are spelt out for library.py, which looks for them in this text.
-OF_ONE(sqrt) OF_ONE(fabs) OF_ONE(floor) OF_ONE(ceil) OF_ONE(trunc)  // sqrtf fabsf floorf ceilf truncf
-OF_ONE(round) OF_ONE(rint) OF_ONE(nearbyint)                        // roundf rintf nearbyintf
-OF_TWO(fmin) OF_TWO(fmax) OF_TWO(copysign)                          // fminf fmaxf copysignf
+OF_ONE(sqrt) OF_ONE(fabs) OF_ONE(floor) OF_ONE(ceil)        // sqrtf fabsf floorf ceilf
+OF_ONE(trunc) OF_ONE(round) OF_ONE(rint) OF_ONE(nearbyint)  // truncf roundf rintf nearbyintf
+OF_TWO(fmin) OF_TWO(fmax) OF_TWO(copysign)                  // fminf fmaxf copysignf
 
 double ldexp(double x, int n) { return __builtin_elementwise_ldexp(x, n); }
 float ldexpf(float x, int n) { return __builtin_elementwise_ldexp(x, n); }

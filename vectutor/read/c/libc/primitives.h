@@ -34,7 +34,8 @@ size_t __string_length(const char *, size_t most);
 size_t __float_length(const char *);
 double __parse_double(const char *);
 float __parse_float(const char *);
-char *__format(const char *format);  // with the `...` of the function that calls it, which is not static
+// This takes the `...` of the function that calls it, which must be neither static nor inlined.
+char *__format(const char *format);
 char *__format_list(const char *format, void *va_list_address);
 void __write_bytes(FILE *, const void *, size_t);
 void __note(const char *);

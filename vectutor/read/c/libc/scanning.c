@@ -59,7 +59,8 @@ static int is_in_set(const char *set, const char *end, char c) {
 static size_t scan_text(const char *s, size_t width, const char *set, const char *end, char *to) {
   size_t n = 0;
   if (!width) width = *end == 'c' ? 1 : SIZE_MAX;
-  while (n < width && s[n] && (set ? is_in_set(set, end, s[n]) : *end == 'c' || !is_space(s[n]))) n++;
+  while (n < width && s[n] && (set ? is_in_set(set, end, s[n]) : *end == 'c' || !is_space(s[n])))
+    n++;
   if (to && n) COPY(to, s, n);
   if (to && n && *end != 'c') to[n] = 0;
   return n;
@@ -75,7 +76,8 @@ static size_t scan_number(const char *s, size_t width, char letter, size_t size,
     else number.real = strtod(s, &end);
   } else {
     int base = letter == 'x' ? 16 : letter == 'o' ? 8 : letter == 'i' ? 0 : 10;
-    number.integer = letter == 'd' || letter == 'i' ? strtol(s, &end, base) : strtoul(s, &end, base);
+    int is_signed = letter == 'd' || letter == 'i';
+    number.integer = is_signed ? strtol(s, &end, base) : strtoul(s, &end, base);
   }
   if (to && end != s) COPY(to, &number, size);
   return end - s;
@@ -95,7 +97,8 @@ static int scan(const char **input, const char *format, va_list list) {
     }
     int is_skipped = *format == '*';
     size_t width = 0, size = sizeof(int);
-    for (format += is_skipped; is_in(*format, '0', '9'); format++) width = 10 * width + *format - '0';
+    for (format += is_skipped; is_in(*format, '0', '9'); format++)
+      width = 10 * width + *format - '0';
     for (; *format && strchr("hlzjt", *format); format++) size = *format == 'h' ? size / 2 : 8;
     char letter = lower(*format);
     if (!letter || !strchr("diuoxaefgsc[n", letter)) __refuse(THIS_ARGUMENT);

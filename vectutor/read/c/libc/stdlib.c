@@ -33,7 +33,9 @@ static unsigned long parse_integer(const char *s, char **end, int base, int is_s
 
 long strtol(const char *s, char **end, int base) { return parse_integer(s, end, base, 1); }
 long long strtoll(const char *s, char **end, int base) { return parse_integer(s, end, base, 1); }
-unsigned long strtoul(const char *s, char **end, int base) { return parse_integer(s, end, base, 0); }
+unsigned long strtoul(const char *s, char **end, int base) {
+  return parse_integer(s, end, base, 0);
+}
 unsigned long long strtoull(const char *s, char **end, int base) { return strtoul(s, end, base); }
 int atoi(const char *s) { return parse_integer(s, NULL, 10, 1); }
 long atol(const char *s) { return parse_integer(s, NULL, 10, 1); }
