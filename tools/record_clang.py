@@ -24,7 +24,7 @@ from vectutor.classroom.handout import SOLUTIONS
 from vectutor.read.c import attempts, clang, compiled_module, recorded
 from vectutor.read.c.diagnostics import CompileError
 from vectutor.read.c.options import LEVELS, TARGETS
-from vectutor.read.c.process import Outcome, run_zig
+from vectutor.read.c.process import ZigOutcome, run_zig
 from vectutor.read.c.program import CompiledProgram
 
 _HAS_C = re.compile(r"%%lanes|read_c\(")
@@ -32,9 +32,9 @@ _HAS_C = re.compile(r"%%lanes|read_c\(")
 
 def record(notebooks: Sequence[Sequence[str]], archive: Path) -> int:
     """Run each notebook's cells, and give the number of compiles recorded."""
-    outcomes: dict[str, Outcome] = {}
+    outcomes: dict[str, ZigOutcome] = {}
 
-    def run_and_keep(zig: str, arguments: list[str], files: Mapping[str, str]) -> Outcome:
+    def run_and_keep(zig: str, arguments: list[str], files: Mapping[str, str]) -> ZigOutcome:
         if "-iquote" in arguments:  # the key would not cover what it includes
             raise ValueError("C that includes a file of its own cannot be recorded.")
         key = recorded.key(arguments, files)

@@ -19,12 +19,12 @@ _PATIENCE = 2  # seconds before a compile says that it is working
 _INHERITED = ("PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR")
 
 
-class Outcome(NamedTuple):
+class ZigOutcome(NamedTuple):
     output: str | None  # None if it failed
     messages: str
 
 
-def run_zig(zig: str, arguments: list[str], files: Mapping[str, str]) -> Outcome:
+def run_zig(zig: str, arguments: list[str], files: Mapping[str, str]) -> ZigOutcome:
     """It runs in a folder that has only these files."""
     with tempfile.TemporaryDirectory(prefix="vectutor-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
@@ -32,7 +32,9 @@ def run_zig(zig: str, arguments: list[str], files: Mapping[str, str]) -> Outcome
             (folder / file).parent.mkdir(parents=True, exist_ok=True)
             (folder / file).write_text(text, encoding="utf-8", errors="replace")
         failed, messages = _run([zig, *arguments, "-o", "out"], folder)
-        return Outcome(None if failed else (folder / "out").read_text("utf-8", "replace"), messages)
+        return ZigOutcome(
+            None if failed else (folder / "out").read_text("utf-8", "replace"), messages
+        )
 
 
 def _run(command: list[str], folder: Path) -> tuple[int, str]:

@@ -12,7 +12,7 @@ import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from vectutor.read.c.process import Outcome
+from vectutor.read.c.process import ZigOutcome
 
 ARCHIVE = Path(__file__).with_name("recorded.zip")
 
@@ -21,9 +21,9 @@ def key(arguments: list[str], files: Mapping[str, str]) -> str:
     return hashlib.sha256(json.dumps([arguments, files]).encode()).hexdigest()
 
 
-def recalled(arguments: list[str], files: Mapping[str, str]) -> Outcome | None:
+def recalled(arguments: list[str], files: Mapping[str, str]) -> ZigOutcome | None:
     if not ARCHIVE.exists():
         return None
     with zipfile.ZipFile(ARCHIVE) as archive:
         entry = zipfile.Path(archive, key(arguments, files))
-        return Outcome(*json.loads(entry.read_bytes())) if entry.exists() else None
+        return ZigOutcome(*json.loads(entry.read_bytes())) if entry.exists() else None
