@@ -195,6 +195,8 @@ class _Interpreter:
         step = Step(op.instruction, map_values(self.value, op.arguments), op=op)
         step.site, step.stage, step.quiet, step.flags = op.site, op.stage, op.quiet, op.flags
         step.label, step.note = op.label, op.note
+        if op.quiet and not op.site and self.site and self.site.pasted:  # in C++'s library
+            step.site = self.site
         step.iteration, step.loops = frame.iteration, frame.headers
         self.running = step
         step.run(step.recipe, [result.name for result in op.results])
