@@ -84,6 +84,7 @@ def test_only_the_programs_own_steps_are_shown():
     }""").run()
     assert trace.output == "done 1.5\n"
     assert {step.site.line for step in trace.shown} == {10, 11}
+    assert {step.site.line for step in trace.steps if step.printed} == {12}
     pointers = [each for step in trace.shown for each in step.operands if each.element.pointee]
     blocks = [buffer_at(int(each.data.bits[0])) for each in pointers]
     assert [(block.name, str(block.type)) for block in blocks] == [
