@@ -48,10 +48,18 @@ def make_cases(prototype, seed, effort=1):
         columns.append(_column(random, prototype.name, ctype, flavours, like))
     if re.search(r"_s[lr][la]_epi", prototype.name):  # or the count would always be past the width
         columns[-1].view("<u8")[rows % 4 > 0, 0] %= _integer_bits(prototype.name) + 2
+    if re.search("bextr|bzhi", prototype.name):  # likewise a field's start and its length
+        places = random.randint(0, 8 * columns[-1].shape[1] + 2, (count, 2), np.int64)
+        columns[-1][rows % 4 > 0, :2] = places[rows % 4 > 0]
     if re.search("_cmp[ei]str", prototype.name):
         _make_strings(random, columns)
     if "_conflict" in prototype.name:  # or few lanes would be equal
-        columns[-1][::2] &= 1
+        lanes = columns[-1].view(f"<u{_integer_bits(prototype.name) // 8}")[rows % 4 > 0]
+        picks = random.randint(0, (lanes.shape[1] + 2) // 3, lanes.shape, np.int64)
+        columns[-1][rows % 4 > 0] = np.take_along_axis(lanes, picks, 1).view(np.uint8)
+    if prototype.name.startswith("vceqz"):  # or few lanes would be zero
+        lanes = columns[0].view(f"<u{element_bits(layout(prototype.result).element) // 8}")
+        lanes[random.randint(0, 3, lanes.shape, np.int64) == 0] = 0
     if "_scalef" in prototype.name:  # exponents that reach from the least number to the largest
         lanes, reach = (("<f8", 2200), ("<f4", 300))[prototype.name.endswith("ps")]
         exponents = columns[-1].view(lanes)[::3]

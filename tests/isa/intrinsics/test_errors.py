@@ -66,6 +66,18 @@ def test_a_failed_store_changes_nothing():
     assert target.numpy().tolist() == [7] * 40
 
 
+def test_compress_and_expand_touch_one_element_for_each_lane_that_is_on():
+    packed, lanes = vt.buffer([-1] * 3, "f32"), vt.vec(range(16), "f32")
+    x86._mm512_mask_compressstoreu_ps(packed, 0x8102, lanes)
+    assert packed.numpy().tolist() == [1, 8, 15]
+    spread = x86._mm512_maskz_expandloadu_ps(0xC001, packed)
+    assert spread.numpy().tolist() == [1] + [0] * 13 + [8, 15]
+    with pytest.raises(vt.VectutorError, match=r"lane 15 would go to packed\[3\]"):
+        x86._mm512_mask_compressstoreu_ps(packed, 0x8103, lanes)
+    with pytest.raises(vt.VectutorError, match=r"lane 15 would come from packed\[3\]"):
+        x86._mm512_maskz_expandloadu_ps(0x8103, packed)
+
+
 def test_lanes_that_are_off_may_lie_past_the_end():
     tail, mask = vt.buffer([1, 2, 3], "f32"), vt.vec([-1, -1, -1, 0], "i32")
     assert x86._mm512_maskz_loadu_ps(0b111, tail).numpy().tolist() == [1, 2, 3] + [0] * 13

@@ -83,3 +83,9 @@ def test_a_traced_program_gives_the_recorded_result_on_other_inputs(isa):
         assert recorded.checksum(data) == record.checksums[-1], prototype
         traced += len(places)
     assert traced > 100
+
+
+@pytest.mark.parametrize("isa", ["neon", "x86"])
+def test_no_record_would_pass_a_model_that_ignores_its_operands(isa):
+    records = [each for each in recorded.read(isa).values() if each.prototype.parameters]
+    assert [each.prototype.name for each in records if len(set(each.checksums)) == 1] == []
