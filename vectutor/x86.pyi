@@ -5347,9 +5347,9 @@ def _mm_cmpeq_pd(a: Value, b: Value) -> Vec:
 def _mm_cmpeq_ps(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is equal to the second, else zero."""
 def _mm_cmpeq_sd(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is equal, else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is equal, else zero. The other lanes come from the first register."""
 def _mm_cmpeq_ss(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is equal, else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is equal, else zero. The other lanes come from the first register."""
 def _mm_cmpestra(a: Value, la: Value | int, b: Value, lb: Value | int, imm8: int) -> Vec:
     """Compare two strings of the given lengths, and give 1 if there is no match and the second string fills its register, else 0."""
 def _mm_cmpestrc(a: Value, la: Value | int, b: Value, lb: Value | int, imm8: int) -> Vec:
@@ -5385,9 +5385,9 @@ def _mm_cmpge_pd(a: Value, b: Value) -> Vec:
 def _mm_cmpge_ps(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at least the second, else zero."""
 def _mm_cmpge_sd(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is equal or greater, else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is equal or greater, else zero. The other lanes come from the first register."""
 def _mm_cmpge_ss(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is equal or greater, else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is equal or greater, else zero. The other lanes come from the first register."""
 def _mm_cmpgt_epi16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is greater than the second, read as signed, else zero."""
 def _mm_cmpgt_epi16_mask(a: Value, b: Value) -> Vec:
@@ -5417,9 +5417,9 @@ def _mm_cmpgt_pd(a: Value, b: Value) -> Vec:
 def _mm_cmpgt_ps(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is greater than the second, else zero."""
 def _mm_cmpgt_sd(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is greater, else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is greater, else zero. The other lanes come from the first register."""
 def _mm_cmpgt_ss(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is greater, else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is greater, else zero. The other lanes come from the first register."""
 def _mm_cmpistra(a: Value, b: Value, imm8: int) -> Vec:
     """Compare two strings that each end at a zero, and give 1 if there is no match and the second string fills its register, else 0."""
 def _mm_cmpistrc(a: Value, b: Value, imm8: int) -> Vec:
@@ -5455,9 +5455,9 @@ def _mm_cmple_pd(a: Value, b: Value) -> Vec:
 def _mm_cmple_ps(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is at most the second, else zero."""
 def _mm_cmple_sd(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is less or equal, else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is less or equal, else zero. The other lanes come from the first register."""
 def _mm_cmple_ss(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is less or equal, else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is less or equal, else zero. The other lanes come from the first register."""
 def _mm_cmplt_epi16(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is less than the second, read as signed, else zero."""
 def _mm_cmplt_epi16_mask(a: Value, b: Value) -> Vec:
@@ -5485,9 +5485,9 @@ def _mm_cmplt_pd(a: Value, b: Value) -> Vec:
 def _mm_cmplt_ps(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is less than the second, else zero."""
 def _mm_cmplt_sd(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is less, else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is less, else zero. The other lanes come from the first register."""
 def _mm_cmplt_ss(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is less, else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is less, else zero. The other lanes come from the first register."""
 def _mm_cmpneq_epi16_mask(a: Value, b: Value) -> Vec:
     """Turn on the mask bit of each lane where the first is not equal to the second, read as signed."""
 def _mm_cmpneq_epi32_mask(a: Value, b: Value) -> Vec:
@@ -5509,33 +5509,33 @@ def _mm_cmpneq_pd(a: Value, b: Value) -> Vec:
 def _mm_cmpneq_ps(a: Value, b: Value) -> Vec:
     """Make a mask: all ones where the first lane is not equal to the second, else zero."""
 def _mm_cmpneq_sd(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is less or greater or unordered (a NaN), else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is less or greater or unordered (a NaN), else zero. The other lanes come from the first register."""
 def _mm_cmpneq_ss(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is less or greater or unordered (a NaN), else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is less or greater or unordered (a NaN), else zero. The other lanes come from the first register."""
 def _mm_cmpnge_sd(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is less or unordered (a NaN), else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is less or unordered (a NaN), else zero. The other lanes come from the first register."""
 def _mm_cmpnge_ss(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is less or unordered (a NaN), else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is less or unordered (a NaN), else zero. The other lanes come from the first register."""
 def _mm_cmpngt_sd(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is less or equal or unordered (a NaN), else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is less or equal or unordered (a NaN), else zero. The other lanes come from the first register."""
 def _mm_cmpngt_ss(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is less or equal or unordered (a NaN), else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is less or equal or unordered (a NaN), else zero. The other lanes come from the first register."""
 def _mm_cmpnle_sd(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is greater or unordered (a NaN), else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is greater or unordered (a NaN), else zero. The other lanes come from the first register."""
 def _mm_cmpnle_ss(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is greater or unordered (a NaN), else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is greater or unordered (a NaN), else zero. The other lanes come from the first register."""
 def _mm_cmpnlt_sd(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is equal or greater or unordered (a NaN), else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is equal or greater or unordered (a NaN), else zero. The other lanes come from the first register."""
 def _mm_cmpnlt_ss(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is equal or greater or unordered (a NaN), else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is equal or greater or unordered (a NaN), else zero. The other lanes come from the first register."""
 def _mm_cmpord_sd(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is less or equal or greater, else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is less or equal or greater, else zero. The other lanes come from the first register."""
 def _mm_cmpord_ss(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is less or equal or greater, else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is less or equal or greater, else zero. The other lanes come from the first register."""
 def _mm_cmpunord_sd(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is unordered (a NaN), else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is unordered (a NaN), else zero. The other lanes come from the first register."""
 def _mm_cmpunord_ss(a: Value, b: Value) -> Vec:
-    """Compare in lane 0 only: all ones if the first is unordered (a NaN), else zero. The other lanes come from the first register."""
+    """Compare in lane 0 only: all ones if the first, compared with the second, is unordered (a NaN), else zero. The other lanes come from the first register."""
 def _mm_comieq_sd(a: Value, b: Value) -> Vec:
     """Give 1 if lane 0 of the first register is equal to that of the second, else 0."""
 def _mm_comieq_ss(a: Value, b: Value) -> Vec:

@@ -11,6 +11,7 @@ import vectutor as vt
 from tools import intrinsics as generated
 from vectutor import neon, x86
 from vectutor.isa.catalogue import INTRINSICS
+from vectutor.isa.x86.features import needs_avx512
 
 
 def test_importing_builds_no_intrinsic():
@@ -37,6 +38,32 @@ def test_every_name_completes_and_has_help():
         assert each.meaning.endswith(".") and each.formula and each.machine, name
         for part in (each.meaning, each.formula.splitlines()[0], each.machine, f"{name}("):
             assert part in function.__doc__, name
+
+
+def test_no_avx512_name_is_given_an_sse_instruction():
+    machines = {each.machine for name, each in INTRINSICS.items() if needs_avx512(name)}
+    assert {each for each in machines if not each.startswith(("v", "several"))} == {"none"}
+
+
+@pytest.mark.parametrize(
+    ("name", "emitted"),
+    [
+        ("_mm_abs_epi32", "pabsd"),
+        ("_mm_abs_epi64", "vpabsq"),
+        ("_mm_srli_epi64", "psrlq"),
+        ("_mm_srai_epi64", "vpsraq"),
+        ("_mm_cvtpd_epi32", "cvtpd2dq"),
+        ("_mm_cvtpd_epu32", "vcvtpd2udq"),
+        ("_mm_cmp_ss", "vcmpss"),
+        ("vaddlv_s32", "saddlp"),
+    ],
+)
+def test_the_machine_instruction_is_the_one_that_gcc_emits(name, emitted):
+    assert emitted in INTRINSICS[name].machine.split()
+
+
+def test_the_formula_of_a_conversion_has_the_lanes_that_it_zeroes():
+    assert INTRINSICS["_mm_cvtpd_epi32"].formula.endswith("if i < 2 else 0")
 
 
 def test_a_star_import_brings_the_names_with_underscores():

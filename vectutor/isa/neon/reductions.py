@@ -70,7 +70,7 @@ def sum_across(a: Value) -> Value:
     return fold_pairs(add, a)
 
 
-@family("{WT} vaddlv{q}_{t}({V} a)", "{s}addlv", forms(UP_TO_32))
+@family("{WT} vaddlv{q}_{t}({V} a)", "{s}addlv; {s}addlp for two lanes", forms(UP_TO_32))
 def sum_across_long(a: Value) -> Value:
     """Widen the lanes and sum them all; in {wide_bits} bits the total always fits.
 

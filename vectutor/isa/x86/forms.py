@@ -77,6 +77,7 @@ def blanks(name: str, width: int) -> dict[str, Any]:
         "K": mask_type(width // bits),
         # Parts of machine instructions, as in {v}{p}add{x}: vpaddw, addps
         "v": "v" if width > 128 else "",
+        "vq": "v" if width > 128 or bits == 64 else "",  # where SSE has no form for 64-bit lanes
         "p": "" if is_float else "p",
         "x": f"p{precision}" if is_float else _LETTERS.get(bits),
         "s": "s" if element.signed else "u",

@@ -60,7 +60,7 @@ def average(a: Value, b: Value) -> Value:
 @maskable()
 @family(
     "{V} {mm}_{op}_{t}({V} a, {V} b)",
-    "{v}p{op}{s}{x}",
+    "{vq}p{op}{s}{x}",
     forms(f"{INTEGERS} {UNSIGNED}"),
     table("op compute more", ("max", larger, "larger"), ("min", smaller, "smaller")),
 )
@@ -73,7 +73,7 @@ def extreme(a: Value, b: Value, *, compute: Binary) -> Value:
 
 
 @maskable()
-@family("{V} {mm}_abs_{t}({V} a)", "{v}pabs{x}", forms(INTEGERS))
+@family("{V} {mm}_abs_{t}({V} a)", "{vq}pabs{x}", forms(INTEGERS))
 def absolute(a: Value) -> Value:
     """Take the absolute value of each lane; the lowest number has none, and stays as it is.
 
@@ -92,7 +92,7 @@ def apply_sign(a: Value, b: Value) -> Value:
 
 
 @maskable()
-@family("{S} {mm}_mullo_{t}({S} a, {S} b)", "{v}pmull{x}", forms("i16 i32 i64"))
+@family("{S} {mm}_mullo_{t}({S} a, {S} b)", "{vq}pmull{x}", forms("i16 i32 i64"))
 def multiply_low(a: Value, b: Value) -> Value:
     """Multiply, and keep the low {bits} bits of each product.
 
@@ -135,6 +135,7 @@ def _shifts() -> Table:
     left = {"op": "sll", "compute": shift_left, "way": "left", "symbol": "<<", "fill": "zeros"}
     right = {**left, "op": "srl", "compute": shift_right, "way": "right", "symbol": ">>"}
     with_sign = {**right, "op": "sra", "fill": "copies of the sign bit", "S": "{V}"}
+    with_sign["v"] = "{vq}"
     return [form | row for form in forms("i16 i32 i64") for row in (left, right, with_sign)]
 
 

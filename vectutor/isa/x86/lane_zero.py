@@ -61,7 +61,7 @@ def _compared(a: Value, b: Value, predicate: int) -> Value:
 
 
 @comparison(
-    "{V} _mm_cmp_{single}({V} a, {V} b, 0..31 predicate)", "cmp{single}", SCALARS, detail=describe
+    "{V} _mm_cmp_{single}({V} a, {V} b, 0..31 predicate)", "vcmp{single}", SCALARS, detail=describe
 )
 def compare_lane_zero_by_predicate(a: Value, b: Value, predicate: int) -> Value:
     """Compare in lane 0 only: all ones if the predicate holds, else zero. The other lanes come
@@ -74,8 +74,8 @@ def compare_lane_zero_by_predicate(a: Value, b: Value, predicate: int) -> Value:
 
 @comparison("{V} _mm_cmp{op}_{single}({V} a, {V} b)", "cmp{single}", SCALARS, NAMED)
 def compare_lane_zero(a: Value, b: Value, *, predicate: int) -> Value:
-    """Compare in lane 0 only: all ones if the first is {words}, else zero. The other lanes come
-    from the first register.
+    """Compare in lane 0 only: all ones if the first, compared with the second, is {words},
+    else zero. The other lanes come from the first register.
 
     r[i] = (all ones if {constant}(a[0], b[0]) else 0) if i == 0 else a[i]
     """

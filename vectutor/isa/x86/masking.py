@@ -56,7 +56,7 @@ def maskable(
         tables = [over or plain.tables[0], *plain.tables[1:]]
         forms: Table = [reduce(operator.or_, rows, {}) for rows in itertools.product(*tables)]
         for form in forms:
-            form.update(governed=form[lanes], K=mask_type(form[lanes]))
+            form.update(governed=form[lanes], K=mask_type(form[lanes]), v="v", vq="v")
         for masking in maskings or (MERGING, ZEROING):
             X86.add(_masked(plain, masking, forms))
         return plain

@@ -12,7 +12,7 @@ from vectutor.core.operators import unsigned
 from vectutor.core.value import Value, constant
 from vectutor.isa.family import Table, table
 from vectutor.isa.lane_math import concatenate, saturate
-from vectutor.support.types import F32, Element, Type
+from vectutor.support.types import F32, I32, Element, Type
 
 from .forms import FLOATS, INTEGERS, UNSIGNED, X86, forms, register
 from .masking import maskable
@@ -29,9 +29,11 @@ def _conversions(sources: str, targets: str, *widths: int) -> Table:
         for target in forms(targets, source["width"]):
             n = min(source["lanes"], target["lanes"])
             have, want = source["element"], target["element"]
+            is_in_sse = all(each.is_float or each is I32 for each in (have, want))
             rows.append(
                 {
                     **source,
+                    "vcvt": "{v}cvt" if is_in_sse else "vcvt",
                     "n": n,
                     "to": target["t"],
                     "to_x": target["x"],
@@ -117,7 +119,7 @@ def narrow_in_order(a: Value, *, narrow: Narrow, result: Type) -> Value:
 
 @by_lane
 @family(
-    "{R} {mm}_cvt{t}_{to}({V} a)", "{v}cvt{u}{x}q2{to}", _conversions("i32 u32 i64 u64", FLOATS)
+    "{R} {mm}_cvt{t}_{to}({V} a)", "{vcvt}{u}{x}q2{to}", _conversions("i32 u32 i64 u64", FLOATS)
 )
 @by_lane
 @family(
@@ -156,7 +158,7 @@ def whole_number(a: Value, mode: Any, element: Element) -> Value:
 @by_lane
 @family(
     "{R} {mm}_cvt{truncating}{t}_{to}({V} a)",
-    "{v}cvt{truncating}{t}2{to_u}{to_x}q",
+    "{vcvt}{truncating}{t}2{to_u}{to_x}q",
     [
         form | {"unfit": _indefinite(form["into"])}
         for form in _conversions(FLOATS, "i32 u32 i64 u64")
@@ -166,7 +168,7 @@ def whole_number(a: Value, mode: Any, element: Element) -> Value:
 def to_integer(a: Value, *, mode: Any, n: int, result: Type) -> Value:
     """Convert {which} floats to {into}, rounding {how}; out of range, or NaN, gives {unfit}.
 
-    r[i] = round(a[i]) if that fits, else {unfit}
+    r[i] = (round(a[i]) if that fits, else {unfit}) if i < {n} else 0
     """
     return padded(whole_number(low(a, n), mode, result.element), result.lanes)
 
