@@ -64,6 +64,8 @@ def test_an_error_is_on_the_line_where_the_user_sees_it():
     [
         "/* Use it so:\n```c\nf();\n```\n*/\nint f(void);",
         'const char *s = R"(\n```\n)", *t = "“a\xa0b” &lt;";  // “c”',
+        "#if 0\n```c\nint old;\n```\n#endif\nint f(void);",
+        '/*\n#include &lt;a.h&gt;\n*/\nconst char *s = "&lt;";',
         "int t[] = {\n1,\n2,\n3,\n4,\n5};",
     ],
 )

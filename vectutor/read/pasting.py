@@ -14,6 +14,7 @@ COMMENT_OR_STRING = (
 _FENCE = re.compile(r"[ \t]*(?:`{3,}|~{3,})[ \t]*\{?\.?(?P<tag>[\w+#-]*)[^`~]*")
 _FAMILIES = [{"c", "h", "cpp", "c++", "cc", "cxx", "hpp"}, {"llvm", "ll"}, {"mlir"}, {""}]
 _FIRST_NUMBER = re.compile(r"\s*(?P<number>\d{1,6})(?P<mark>[ \t]*[|│]|[:.)])?")
+_ESCAPED_INCLUDE = re.compile(r"(?m)^[^A-Za-z\n]*#[ \t]*include[ \t]*&(lt|quot);")
 _ODD_CHARACTERS = str.maketrans(
     dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000], " ")
     | dict.fromkeys([0xAD, *range(0x200B, 0x2010), 0x2060, 0xFEFF], "")
@@ -22,7 +23,7 @@ _ODD_CHARACTERS = str.maketrans(
 
 
 def plain_code(text: str) -> str:
-    if re.search(r"(?m)^[^A-Za-z/*\n]*#[ \t]*include[ \t]*&(lt|quot);", text):
+    if _ESCAPED_INCLUDE.search(text) and _ESCAPED_INCLUDE.search(only_code(text)):
         text = re.sub(r"&(lt|gt|amp|quot|nbsp|#\d{2,5});", lambda it: html.unescape(it[0]), text)
     if not text.isascii():
         text = in_code(r"[“”″][^\n“”″]*[“”″]|[‘’′]\\?.[‘’′]", _with_straight_quotes, text)
@@ -58,6 +59,9 @@ def _without_fences(text: str) -> list[str]:
     if not fences:
         return lines
     first, tag = fences[0]
+    directives = re.findall(r"(?m)^[ \t]*#[ \t]*(if(?=n?def\b|\b)|endif)", "\n".join(code[:first]))
+    if directives.count("if") > directives.count("endif"):  # anything may follow #if 0
+        return lines
     if len(fences) % 2 and not tag and "".join(lines[:first]).strip():  # copied from inside a block
         fences.insert(0, (-1, ""))
     ends = [*(i for i, _ in fences[1::2]), len(lines)]

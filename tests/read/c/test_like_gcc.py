@@ -110,6 +110,19 @@ PROGRAMS = {
         "g++",
         "int main() { int n = 3; int a[n] = {0}; float b[n][n]{}; return 7 + a[2] + b[2][2]; }",
     ),
+    "zeroed beside a static": (
+        "g++",
+        """int f(int n) { int a[n] = {0}; static int calls[1] = {0}; return a[1] + ++calls[0]; }
+        int main() { f(2); return 5 + f(2); }""",
+    ),
+    "C that may be C++": (
+        "gcc",
+        "#ifdef __cplusplus\n#include <cstdlib>\n#endif\nint main() { return 3 + sizeof 'a'; }",
+    ),
+    "the last level": (
+        "gcc -Ofast -O2",
+        "#ifndef __FAST_MATH__\nint main() { return 7; }\n#endif",
+    ),
     "scalar intrinsics": (
         "gcc -mpopcnt",
         "#include <immintrin.h>\nint main() { return _popcnt32(7) + _bit_scan_forward(16); }",
@@ -211,3 +224,9 @@ def test_a_function_that_a_macro_makes_inline_is_found(start, language):
 )
 def test_the_target_is_plain_from_the_code(text, target):
     assert vt.read_c(text).target == target
+
+
+def test_an_array_of_variable_length_is_not_zeroed_in_place_of_its_constructors():
+    text = "struct P { int x = 5; };\nint main() { int n = 2; P a[n] = {}; return a[1].x; }"
+    with pytest.raises(vt.VectutorError, match="give this array a constant length"):
+        vt.read_c(text, options="g++")

@@ -17,7 +17,7 @@ import numpy as np
 from vectutor.core.memory import Buffer
 from vectutor.core.value import Vec, vec
 from vectutor.ir.program import Program
-from vectutor.read.c import diagnostics, outline
+from vectutor.read.c import argument_order, diagnostics, outline
 from vectutor.read.c.attempts import compile_source
 from vectutor.read.c.clang import ClangOutput
 from vectutor.read.c.command_line import NO_ARGUMENTS, CommandLine
@@ -145,6 +145,8 @@ def compiled_module(source: Source, options: Options) -> Module:
             symbol
         )
         program = CompiledProgram(**vars(linked))
+        if symbol == "main":
+            argument_order.add_note(program, source, compiled.options)
         program.pasted, program.options = source, compiled.options
         program.symbol, program.remarks, program.assemble = symbol, remarks, assemble
         program.target, program.is_optimised = compiled.options.target, not options.as_written

@@ -13,7 +13,7 @@ from vectutor.support.errors import VectutorError, did_you_mean
 
 _MOST_SHOWN = 5
 _ERROR = re.compile(
-    r"(?m)^(?:In file included from .*\n)*(?P<file>.+?):(?P<line>\d+):\d+: "
+    r"(?m)^(?:In file included from .*\n)*(?P<file>.+?):(?P<line>\d+):(?P<column>\d+): "
     r"(?:fatal )?error: (?P<text>.*)"
 )
 _UNDECLARED = re.compile(
@@ -34,11 +34,13 @@ class CompileError(VectutorError):
 class Diagnostic(NamedTuple):
     file: str
     line: int
+    column: int
     text: str
 
 
 def errors(messages: str) -> list[Diagnostic]:
-    return [Diagnostic(x["file"], int(x["line"]), x["text"]) for x in _ERROR.finditer(messages)]
+    found = _ERROR.finditer(messages)
+    return [Diagnostic(x["file"], int(x["line"]), int(x["column"]), x["text"]) for x in found]
 
 
 def undeclared(messages: str) -> list[str]:

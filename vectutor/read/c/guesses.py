@@ -66,7 +66,12 @@ def cpp_header(name: str) -> str | None:
 
 
 def is_like_cpp(code: str) -> bool:
-    return bool(_CPP_WORDS.search(code))
+    """A program that asks whether it is C++ may be either, so what it does then is no sign."""
+    asking = [x.lines for x in outline.branches(code) if "__cplusplus" in x.condition]
+    lines = enumerate(code.split("\n"), 1)
+    rest = "\n".join(text for line, text in lines if not any(line in each for each in asking))
+    is_either = asking and "main" in outline.functions(rest).values()
+    return bool(_CPP_WORDS.search(rest if is_either else code))
 
 
 def has_intrinsics(code: str) -> bool:

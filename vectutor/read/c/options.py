@@ -75,7 +75,10 @@ class Options:
         if language not in LANGUAGES:
             raise VectutorError(f"The language is c or c++, not {language!r}.")
         options, remaining, files = cls(language), iter(words), []
+        levels = [word for word in words if word.startswith("-O")]
         for word in remaining:
+            if word == "-Ofast" and word != levels[-1]:  # only the last level counts
+                continue
             if word in TAKE_A_VALUE:
                 word = _JOINED.get(word, word) + next(remaining, "")
             if _SOURCE_FILE.fullmatch(word):

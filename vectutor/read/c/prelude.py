@@ -37,23 +37,30 @@ class Prelude:
     needed: tuple[str, ...] = ()  # headers, going by clang's errors
     declarations: tuple[str, ...] = ()
     own_names: frozenset[str] = frozenset()  # that the source defines, though the header has them
-    zeroing_lines: frozenset[int] = frozenset()  # with `int a[n] = {0};`, which only g++ takes
+    # The line and column of each `int a[n] = {0};`, which only g++ takes.
+    zeroed: frozenset[tuple[int, int]] = frozenset()
     keeps_functions: bool = False
     declares_intrinsics: bool = True
 
     def files(self, text: str, target: str) -> dict[str, str]:
         """The source, prelude.h, and what stands in for each header of intrinsics."""
-        text = "\n".join(
-            _ZEROED.sub(r"\1\2; __builtin_memset(\1, 0, sizeof \1);", line)
-            if number in self.zeroing_lines
-            else line
-            for number, line in enumerate(text.split("\n"), 1)
-        )
+        text = _ZEROED.sub(self._zeroing, text) if self.zeroed else text
         text, aliases = _keeping_functions(text) if self.keeps_functions else (text, {})
         lines = [f"#include <{header}>" for header in (*self.guessed, *self.needed)]
         lines += [f"#define {alias} __attribute__((used)) {x}" for alias, x in aliases.items()]
         headers = _intrinsic_headers(target == "neon", self.own_names, self.declares_intrinsics)
         return {FILE: text, "prelude.h": "\n".join([*lines, *self.declarations, ""]), **headers}
+
+    def _zeroing(self, array: re.Match[str]) -> str:
+        """Bytes of zero will do only for a type that has no constructor to run."""
+        above = array.string[: array.start()].split("\n")
+        columns = range(len(above[-1]) + 1, len(above[-1]) + len(array[0]) + 1)
+        if self.zeroed.isdisjoint((len(above), column) for column in columns):
+            return array[0]
+        is_plain = r"__is_trivial(__remove_all_extents(__typeof__(\1)))"
+        check = f'static_assert({is_plain}, "give this array a constant length");'
+        zeroing = array.expand(rf"\1\2; {check} __builtin_memset(\1, 0, sizeof \1);")
+        return zeroing + "\n" * (array[0].count("\n") - zeroing.count("\n"))
 
 
 def without_comments(text: str) -> str:

@@ -36,8 +36,9 @@ def repaired(prelude: Prelude, messages: str, source: Source, options: Options) 
     if prelude.guessed and re.search(r"(?m)\.h:\d+:\d+: note: (previous|expanded from)", messages):
         return replace(prelude, guessed=())  # those that are needed come back one by one
     errors = diagnostics.errors(messages)
-    zeroing = {x.line for x in errors if "variable-sized" in x.text and x.file == source.name}
-    prelude = replace(prelude, zeroing_lines=prelude.zeroing_lines | zeroing)
+    if options.language == "c++" and not prelude.zeroed:  # zeroing moves the columns
+        arrays = (x for x in errors if "variable-sized" in x.text and x.file == source.name)
+        prelude = replace(prelude, zeroed=frozenset((x.line, x.column) for x in arrays))
     defined = outline.functions(code)
     foreign = [name for name in names if name not in defined.values()]
     headers = guesses.headers_for(" ".join(f"{name}(" for name in foreign), options.target)
