@@ -7,7 +7,7 @@ import dataclasses
 import re
 import shlex
 from collections.abc import Callable, Mapping
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from vectutor.ir.control_flow import captured_buffers
@@ -36,8 +36,7 @@ class FlagParser(argparse.ArgumentParser):
         words, remaining = list[str](), iter(args)
         for word in remaining:
             if word == "--":  # the rest is for main, unless the file's name is yet to come
-                is_named = any(each == "-" or each[:1] != "-" for each in words)
-                is_for_main = is_named or self.prog.startswith("%")
+                is_for_main = self._names_a_file(words) or self.prog.startswith("%")
                 words += (
                     [f"--set=argv={shlex.join(remaining)} "] if is_for_main else [word, *remaining]
                 )
@@ -47,6 +46,13 @@ class FlagParser(argparse.ArgumentParser):
             else:
                 words.append(word)
         return super().parse_known_args(words, namespace)
+
+    def _names_a_file(self, words: list[str]) -> bool:
+        valued = {name for each in self._actions if each.nargs != 0 for name in each.option_strings}
+        return any(
+            (word == "-" or word[:1] != "-") and before not in valued
+            for before, word in pairwise(["", *words])
+        )
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

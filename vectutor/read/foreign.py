@@ -23,6 +23,9 @@ _EXTENSIONS = {
         "have the same 128 bits."
     ),
 }
+_OF_THE_CONTROL_REGISTER = re.compile(
+    r"llvm\.(x86\.sse\.(ld|st)mxcsr|(aarch64\.)?[gs]et\.(fpcr|rounding))|fe[gs]et(round|env)"
+)
 _RUST = re.compile(
     r"(?m)^[ \t]*((pub(\(\w+\))?|const|unsafe|extern)\s+)*fn\s+\w+\s*[(<]|\buse\s+(std|core)::"
     r"|^[ \t]*let\s+(mut\s+)?\w+\s*[:=]"
@@ -44,7 +47,7 @@ def other_extension(text: str) -> str | None:
 
 def about_intrinsic(name: str, written: str) -> str | None:
     """What to say of a target's intrinsic that is not modelled. `name` is LLVM's for it."""
-    if re.fullmatch(r"llvm\.(x86\.sse\.(ld|st)mxcsr|(aarch64\.)?[gs]et\.(fpcr|rounding))", name):
+    if _OF_THE_CONTROL_REGISTER.fullmatch(name):
         return (
             f"{written} is not supported: the control register is not modelled, so results always "
             "round to nearest, and denormals are kept. Leave it out."
@@ -57,14 +60,16 @@ def about_intrinsic(name: str, written: str) -> str | None:
 
 def other_language(text: str) -> str | None:
     code = only_code(text)
-    if _RUST.search(code):
+    if _RUST.search(code) and not re.search(r"#\s*(include|define)\b", code):
         return (
             "Rust is not supported: paste what `rustc -O --emit=llvm-ir` makes of it, or write "
             "the kernel in C, where the intrinsics have the same names."
         )
     if _WASM_TEXT.search(code):
         return other_extension("wasm_simd128.h")
-    lines = [line[:200] for line in code.split("\n") if line.strip()]
+    if re.search(r"\)\s*\{[^}]*;", code):  # a body of C, whose `float x0,` is no instruction
+        return None
+    lines = [line[:200] for line in code.split("\n") if line.strip()[-1:] not in ("", ":")]
     if 3 * sum(bool(_ASSEMBLY.match(line)) for line in lines) > len(lines):
         return (
             "Assembly is not supported: paste the C or LLVM IR that it came from, or write it "

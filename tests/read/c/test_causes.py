@@ -135,3 +135,17 @@ def test_other_languages_and_vectors_get_one_sentence(name, text):
         lanes("", text, {})
     assert "\n" not in str(caught.value)
     assert name in message(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("for (int i = 0; i < n; i++) { a[i] = 0; }", "Statements need a function"),
+        ("f:\n  vaddps ymm0, ymm0, ymm1\n  ret", "Assembly is not supported"),
+        ("#include <fenv.h>\nint main() { fesetround(FE_UPWARD); }", "always round to nearest"),
+        ("#define let int\nint f(void) {\n  let x = 1;\n  return y; }", "Nothing here defines y"),
+        ("int f(\n  int x0,\n  int x1,\n  int x2) { return y; }", "Nothing here defines y"),
+    ],
+)
+def test_one_cause_is_not_taken_for_another(text, advice):
+    assert advice in message(text)

@@ -110,3 +110,14 @@ def test_the_commands_and_the_magic_take_them(tmp_path, capsys, monkeypatch):
     assert [each.name for each in tmp_path.iterdir()] == ["a.c"]
     lanes(f"{flags} c --as p", text, variables := {})
     assert variables["p"].run().output == "__SSE4_2__\n"
+
+
+def test_native_has_avx512_though_another_flag_names_less():
+    text = "__m512 f(__m512 a) { return _mm512_add_ps(a, a); }"
+    assert vt.read_c(text, options="-march=native -mfma").target == "avx512"
+
+
+def test_two_dashes_may_stand_between_the_options_and_the_file(tmp_path):
+    (path := tmp_path / "a.c").write_text("int main(int argc, char **argv) { return argc; }")
+    assert main(["run", "--function", "main", "--", str(path)]) == 1
+    assert main(["run", "--function", "main", str(path), "--", "a", "b"]) == 3

@@ -13,7 +13,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from vectutor.read import foreign
-from vectutor.read.c import clang, diagnostics, guesses, repairs
+from vectutor.read.c import clang, diagnostics, guesses, outline, repairs
 from vectutor.read.c.clang import ClangOutput
 from vectutor.read.c.diagnostics import CompileError
 from vectutor.read.c.hidden import why_hidden
@@ -84,10 +84,11 @@ def _attempt(
 def _other_ways(failure: _Failure, asked: Options, code: str) -> Iterator[Options]:
     options, messages = failure.options, failure.messages
     is_unfit = diagnostics.lacks_feature(messages) or WRONG_HEADER in messages
-    if not asked.target:
-        if options.target == "avx2" and diagnostics.lacks_feature(messages):
+    if options.target == "avx2" and diagnostics.lacks_feature(messages):
+        if not asked.target or (asked.machine.is_open and asked.target == asked.machine.target):
             yield replace(options, target="avx512")
-        elif WRONG_HEADER in messages:
+    elif not asked.target:
+        if WRONG_HEADER in messages:
             yield replace(options, target="avx2" if options.target == "neon" else "neon")
         elif not is_unfit:
             yield from (replace(options, target=each) for each in guesses.likely_targets(code))
@@ -136,7 +137,8 @@ def _explained(source: Source, failure: _Failure) -> str:
     if WRONG_HEADER in messages:
         return diagnostics.other_architecture(options.target != "neon", options)
     absent, rest = _without_absent_headers(source, failure)
-    names = diagnostics.missing_names(rest, only_code(source.text))
+    code = only_code(source.text)
+    names = diagnostics.missing_names(rest, code)
     hidden = {name: why for name in names if (why := why_hidden(source, options, [name]))}
     advice = [*diagnostics.about_feature(messages, options), *hidden.values()]
     if absent:
@@ -145,6 +147,8 @@ def _explained(source: Source, failure: _Failure) -> str:
             + (". Without it:" if rest else ": the code compiles without.")
         )
     advice += diagnostics.about_names([name for name in names if name not in hidden], options)
+    if not outline.functions(code) and re.search(r"(?m)^\s*(for|while|do|if|return)\b", code):
+        advice.append(diagnostics.NO_FUNCTION)
     if absent and rest and not names:
         advice.append(diagnostics.shortened(rest))
     return "\n".join([diagnostics.shortened(messages), *advice])

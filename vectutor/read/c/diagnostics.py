@@ -11,6 +11,7 @@ from vectutor.read.c.guesses import NEON_NAME, X86_NAME
 from vectutor.read.c.options import Options
 from vectutor.support.errors import VectutorError, did_you_mean
 
+NO_FUNCTION = "Statements need a function round them, as in `void f(float *a, int n) { ... }`."
 _MOST_SHOWN = 5
 _ERROR = re.compile(
     r"(?m)^(?:In file included from .*\n)*(?P<file>.+?):(?P<line>\d+):(?P<column>\d+): "

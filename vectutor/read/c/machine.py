@@ -52,6 +52,11 @@ class Machine:
     cpu: str | None = None  # "native" is the target's own, whatever this computer has
     features: tuple[str, ...] = ()  # as LLVM has them: +avx2, -fma
 
+    @property
+    def is_open(self) -> bool:
+        """Whether it may have more than the flags name."""
+        return self.cpu == "native" and all(each[0] == "+" for each in self.features)
+
     def with_flag(self, flag: str) -> Machine:
         kind, _, value = flag.removeprefix("-m").partition("=")
         name = kind.removeprefix("no-")

@@ -11,6 +11,7 @@ from vectutor.ir.builder import Builder
 from vectutor.ir.control_flow import functions
 from vectutor.ir.program import Block, Call, Program, Return
 from vectutor.isa.llvm.ending import refuse
+from vectutor.read import foreign
 from vectutor.read.c import cpp_library
 from vectutor.support.errors import LimitError, UnsupportedError, VectutorError
 from vectutor.support.site import Site
@@ -25,6 +26,8 @@ _THREADS = re.compile(r"(pthread|thrd|__kmpc|GOMP)_\w+")
 def unknown_function(name: str) -> UnsupportedError:
     if name in cpp_library.REFUSED:
         return UnsupportedError(cpp_library.REFUSED[name])
+    if about_rounding := foreign.about_intrinsic(name, name):
+        return UnsupportedError(about_rounding)
     advice = "Paste its body too."
     if _OUTSIDE.fullmatch(name):
         advice = "A program here never touches the machine's files, network or processes."
