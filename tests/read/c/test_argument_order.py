@@ -48,7 +48,7 @@ def test_a_generator_of_cpp_counts_and_its_streams_do_not():
     text = """#include <iostream>
     #include <random>
     int main() { std::mt19937 g(1); std::uniform_int_distribution<int> d(0, 9);
-      std::cout << d(g) << d(g) << std::max(abs(1), abs(2));
+      std::cout << d(g) << d(g) << std::max(d.a(), d.b());
       std::cout << std::max(d(g), d(g)); }"""
     (note,) = vt.read_c(text).run().notes
     assert note.startswith("On line 5,")

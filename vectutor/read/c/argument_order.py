@@ -15,7 +15,7 @@ from vectutor.core.memory import Buffer
 from vectutor.ir.builder import Builder
 from vectutor.ir.program import Program
 from vectutor.isa.llvm import output
-from vectutor.read.c import diagnostics
+from vectutor.read.c import clang, diagnostics
 from vectutor.read.c.attempts import compile_source
 from vectutor.read.c.debug import DebugInfo
 from vectutor.read.c.installation import find_zig
@@ -29,7 +29,7 @@ Place = tuple[int, int]  # a line and a column, as clang counts them
 
 _TOKEN = re.compile(r"(?P<name>[A-Za-z_]\w*)\s*(?:<[\w\s:,*]*>\s*)?\(|[][(){},]")
 _NOT_CALLED = re.compile(r"if|for|while|switch|return|sizeof|_*align(of|as)|\w+_cast")
-_ONLY_LOOKS = re.compile(r"c?r?(begin|end)|size|data")  # too common to be worth a compile
+_ONLY_LOOKS = re.compile(r"c?r?(begin|end)|size|data")  # not worth a compile
 _CALL = re.compile(r'(?m)^.*\bcall\b[^@\n]*(?:(@[\w$.]+|@"[^"]*")|%[\w.]+)\(.*')
 _WRITES = re.compile(r"(?<!inaccessiblemem: )\b(read)?write\b")
 
@@ -57,7 +57,9 @@ def _note(source: Source, options: Options) -> str | None:
         return None
     flags = (*options.flags, "-fno-inline", "-fno-unroll-loops", "-w")
     try:
-        ir = compile_source(source, replace(options, level="-O1", flags=flags)).text
+        ir, _, options, _ = compile_source(source, replace(options, level="-O1", flags=flags))
+        if " linkonce_odr " in ir:  # LLVM infers nothing of a body that a linker may replace
+            ir = clang.optimised(options, re.sub(r"(?m)^define linkonce_odr ", "define ", ir))
     except diagnostics.CompileError:  # an intrinsic that the -m options leave out
         changing = None
     else:
@@ -81,10 +83,9 @@ def _lines(text: str, changing: Container[Place] | None) -> Iterator[int]:
         line, counted = line + code.count("\n", counted, token.start()), token.start()
         name, sign = token["name"] or "", token[0][-1]
         is_call = bool(name) and not _NOT_CALLED.fullmatch(name)
-        if changing is None:
-            is_marked = not (_ONLY_LOOKS.fullmatch(name) or diagnostics.is_intrinsic(name))
-        else:
-            is_marked = (line, counted - code.rfind("\n", 0, counted)) in changing
+        is_marked = not (_ONLY_LOOKS.fullmatch(name) or diagnostics.is_intrinsic(name)) and (
+            changing is None or (line, counted - code.rfind("\n", 0, counted)) in changing
+        )
         for outer in opened if is_call and is_marked else ():
             outer.marked.add(outer.argument)
         if sign in "([{":

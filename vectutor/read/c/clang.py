@@ -113,7 +113,7 @@ def compiled(
         except CompileError as error:
             raise unknown_alignment(str(error)) from None
     if is_staged:
-        text = as_written.tidied(text, partial(_passes, options))
+        text = as_written.tidied(text, partial(optimised, options))
     return ClangOutput(text, messages, options)
 
 
@@ -176,7 +176,7 @@ def _front_end(source: Source, prelude: Prelude, options: Options, *more: str) -
     return _clang(arguments, files, source.name)
 
 
-def _passes(options: Options, ir: str, *skipped: str) -> str:
+def optimised(options: Options, ir: str, *skipped: str) -> str:
     return _clang([*_arguments(options, *skipped), "-emit-llvm", "in.ll"], {"in.ll": ir}, FILE)[0]
 
 

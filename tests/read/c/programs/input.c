@@ -14,7 +14,8 @@ int main(int argc, char **argv) {
   printf("%d", scanf("%d %f,%lf %7s%*d %c", &n, &x, &y, word, &c));
   printf(": %d %g %g %s %c\n", n, x, y, word, c);
   while (fgets(rest, 6, stdin)) printf("[%s]", rest);
-  printf("%d %d", scanf("%d", &n), getchar());
+  printf("%d ", scanf("%d", &n));
+  printf("%d", getchar());
   printf(" %d\n", sscanf("0412ff a-b;", "%2hd%2d%x %[^;]%n", &small, &day, &n, word, &used));
   printf("%d %d %d %s %d %d\n", small, day, n, word, used, sscanf("x", "%d", &n));
 }
