@@ -118,19 +118,24 @@ class Trace(Displayed):
         self.failed = step if step and step.ran else None
 
     @property
+    def printed(self) -> Printed:
+        """The very bytes of both streams, and the notes."""
+        return Printed.joined([step.printed for step in self.steps if step.printed])
+
+    @property
     def output(self) -> str:
         """What the run printed to standard output."""
-        return b"".join(step.printed.output for step in self.steps).decode(errors="replace")
+        return self.printed.output.decode(errors="replace")
 
     @property
     def error_output(self) -> str:
         """What it printed to standard error."""
-        return b"".join(step.printed.errors for step in self.steps).decode(errors="replace")
+        return self.printed.errors.decode(errors="replace")
 
     @property
     def notes(self) -> list[str]:
         """What to bear in mind about the output, such as that its times mean nothing."""
-        return list(dict.fromkeys(note for step in self.steps for note in step.printed.notes))
+        return list(self.printed.notes)
 
     @property
     def beside_output(self) -> str:

@@ -87,3 +87,23 @@ def test_a_kernel_that_exits_or_has_the_librarys_state_is_only_tested():
         "state of the C library"
         in vt.compare(first, vt.read_c("int f(void) { return rand(); }")).summary
     )
+
+
+@pytest.mark.parametrize(
+    ("call", "shown"),
+    [
+        ("putchar(x == 9 ? {} : 65)", r"prints b'\xc8'"),
+        ('fprintf(stderr, "%d", x == 9 ? {} : 65)', "Standard error differs"),
+    ],
+)
+def test_a_verdict_compares_every_byte_of_both_streams(call, shown):
+    pair = (vt.read_c(f"void f(unsigned char x) {{ {call.format(n)}; }}") for n in (200, 201))
+    verdict = vt.compare(*pair)
+    assert verdict.kind == "different" and shown in str(verdict)
+
+
+@pytest.mark.parametrize("asked", ['getenv("FAST")', '__builtin_cpu_supports("avx512f")'])
+def test_nothing_is_proved_from_what_the_machine_answers(asked):
+    asking = vt.read_c(f"#include <stdlib.h>\nint f(int x) {{ return {asked} ? 0 : x; }}")
+    verdict = vt.compare(vt.read_c("int f(int x) { return x; }"), asking)
+    assert verdict.kind == "tested" and "the machine" in verdict.summary

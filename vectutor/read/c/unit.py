@@ -43,6 +43,11 @@ class CallContext(NamedTuple):
 
 
 NO_CONTEXT = CallContext()
+# The library answers for one machine with no files, and a verdict has to hold on any.
+_OF_THE_MACHINE = re.compile(
+    r"getenv|sysconf|getpid|getpagesize|isatty|setlocale|fopen|__cpu\w+|__xgetbv|__enabled_registers"
+    r"|__cycles_a_second|clock_getres"
+)
 
 
 class CUnit(Linker, ABC):
@@ -115,6 +120,8 @@ class CUnit(Linker, ABC):
             and self._library._exports(kind, symbol)
         ):
             self._imported.add(symbol)
+            if _OF_THE_MACHINE.fullmatch(symbol):
+                self._dropped.append("a use of the machine that it runs on")
             return self._library
         return None
 

@@ -182,15 +182,17 @@ class Tester:
     def _wrong_output(
         self, blank: Counterexample, our_others: Callable[[], list[Run]]
     ) -> Iterator[Counterexample]:
-        (p, q), outputs = self.signature.names, [trace.output for trace in blank.traces]
-        for lines in zip_longest(*(output.splitlines(keepends=True) for output in outputs)):
-            if lines[0] != lines[1]:
-                texts = [repr(line) if line else "nothing" for line in lines]
-                is_open = any(run.trace.output != outputs[0] for run in our_others())
-                doubt = liberty(self.signature.programs[0]) if is_open else ""
-                message = f"Where {p} prints {texts[0]}, {q} prints {texts[1]}."
-                yield replace(blank, message=message, place="the output", doubt=doubt)
-                return
+        p, q = self.signature.names
+        for stream, where in ("output", ""), ("errors", "Standard error differs. "):
+            ours, theirs = (getattr(trace.printed, stream) for trace in blank.traces)
+            for lines in zip_longest(ours.splitlines(True), theirs.splitlines(True)):
+                if lines[0] != lines[1]:
+                    texts = [*map(_quoted, lines)]
+                    is_open = any(getattr(x.trace.printed, stream) != ours for x in our_others())
+                    doubt = liberty(self.signature.programs[0]) if is_open else ""
+                    message = f"{where}Where {p} prints {texts[0]}, {q} prints {texts[1]}."
+                    yield replace(blank, message=message, place="the output", doubt=doubt)
+                    return
 
     def _doubt(self, found: Counterexample, ours: Run, theirs: Run, our_others: list[Run]) -> str:
         """Why a difference between two runs may be none between the programs."""
@@ -228,3 +230,10 @@ def _why_undefined(trace: Trace) -> str:
     if not trace.results:
         return "All that it stores is undefined."
     return f"Its result is undefined.{why_undefined(trace.results[0])}"
+
+
+def _quoted(line: bytes | None) -> str:
+    try:
+        return repr(line.decode()) if line else "nothing"
+    except UnicodeDecodeError:
+        return repr(line)
