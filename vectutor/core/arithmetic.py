@@ -67,13 +67,19 @@ def on_numbers(name: str, operands: str, compute: Callable[..., Array], **facts:
     return on_bits(name, operands, wrapped, **facts)
 
 
-def on_floats(name: str, operands: str, compute: Callable[..., Array], **facts: Any) -> Arithmetic:
-    """From `compute(*float64s)`, rounded to the lane type, under a rule for NaNs."""
+def on_floats(
+    name: str,
+    operands: str,
+    compute: Callable[..., Array],
+    nan: NanRule | None = None,
+    **facts: Any,
+) -> Arithmetic:
+    """From `compute(*float64s)`, rounded to the lane type, under its own NaN rule or a node's."""
 
     def rounded(node: Node, *bits: Array) -> Array:
         element = node.type.element
         exact = compute(*[floats.to_float64(element, part) for part in bits])
-        return floats.round_result(element, exact, node.attribute, bits)
+        return floats.round_result(element, exact, nan or node.attribute, bits)
 
     return on_bits(name, operands, rounded, has_nan_rule=True, **facts)
 

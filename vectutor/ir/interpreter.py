@@ -12,7 +12,7 @@ from vectutor.core.op import Op, map_values
 from vectutor.core.origin import Data
 from vectutor.core.trace import ExitError, Step, Trace
 from vectutor.core.value import Value, Vec, vec
-from vectutor.support import progress
+from vectutor.support import floats, progress
 from vectutor.support.errors import UndefinedBehaviourError, VectutorError, did_you_mean
 from vectutor.support.limits import Limits, limits
 from vectutor.support.site import Site
@@ -48,7 +48,8 @@ def try_run(
             check_extent(program.name, slot, assumed, shape)
     trace = Trace([], inputs=inputs, name=program.name, source=program.source)
     try:
-        with progress.if_slow() as report:
+        is_for_x86 = program.target not in (None, "neon")
+        with progress.if_slow() as report, floats.settling_nans("x86" if is_for_x86 else "any"):
             loop_steps = None if records_all else limits.loop_steps
             interpreter = _Interpreter(
                 trace, memory, Allowance(program, limits, report), loop_steps

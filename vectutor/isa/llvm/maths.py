@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
-
 import numpy as np
 
 from vectutor.core import arithmetic
@@ -13,55 +10,14 @@ from vectutor.core.moves import bitcast, select
 from vectutor.core.operators import alike, unsigned
 from vectutor.core.parameters import Operand
 from vectutor.core.value import Value
+from vectutor.isa import c_maths
 from vectutor.isa.vector.checks import want_floats
 from vectutor.support import floats
-from vectutor.support.types import I32, Array
+from vectutor.support.types import I32
 
 
-def _gamma_at_a_pole(a: float) -> float:
-    return math.nan if a < 0 else math.copysign(math.inf, a)
-
-
-# Python's own are the C library's, where numpy may have faster ones that round otherwise. But
-# Python raises where C gives an infinity or a NaN, so each comes with what gives those.
-_ON_ONE: dict[str, Callable[..., float]] = {
-    **{name: getattr(np, name) for name in ("exp", "exp2", "expm1", "cbrt")},
-    **{name: getattr(np, name) for name in ("log", "log2", "log10", "log1p")},
-    **{f"{name}{h}": getattr(np, name + h) for name in ("sin", "cos", "tan") for h in ("", "h")},
-    **{f"a{x}{h}": getattr(np, f"arc{x}{h}") for x in ("sin", "cos", "tan") for h in ("", "h")},
-    "erf": math.erf,
-    "erfc": math.erfc,
-    "tgamma": _gamma_at_a_pole,
-    "exp10": lambda _: math.inf,
-}
-_ON_TWO: dict[str, Callable[..., float]] = {
-    "pow": np.power,
-    "atan2": np.arctan2,
-    "hypot": np.hypot,
-    "fmod": np.fmod,
-    "remainder": lambda *_: math.nan,
-}
-_NOT_IN_MATH: dict[str, Callable[..., float]] = {
-    "tgamma": math.gamma,
-    "exp10": lambda a: math.pow(10, a),
-    "hypot": np.hypot,  # Python has its own
-    "ldexp": lambda a, n: math.ldexp(a, int(n)),
-}
-
-
-def _function(name: str, operands: str, at_an_edge: Callable[..., float]) -> Instruction[Value]:
-    usual = _NOT_IN_MATH.get(name) or getattr(math, name)
-
-    def one_lane(*numbers: float) -> float:
-        try:
-            return usual(*numbers)
-        except (ValueError, OverflowError):
-            return at_an_edge(*numbers)
-
-    def every_lane(*lanes: Array) -> Array:
-        return np.array([*map(one_lane, *(each.tolist() for each in lanes))], np.float64)
-
-    compute = arithmetic.on_floats(name, " ".join(operands), every_lane)
+def _function(compute: arithmetic.Arithmetic) -> Instruction[Value]:
+    name, operands = compute.name, compute.operands
 
     @instruction(f"math.{name}", *map(Operand, operands), isa="llvm", meaning=f"Take the {name}.")
     def function(*values: Value) -> Value:
@@ -72,11 +28,8 @@ def _function(name: str, operands: str, at_an_edge: Callable[..., float]) -> Ins
     return function
 
 
-FUNCTIONS = {
-    **{name: _function(name, "a", edge) for name, edge in _ON_ONE.items()},
-    **{name: _function(name, "ab", edge) for name, edge in _ON_TWO.items()},
-}
-LDEXP = _function("ldexp", "an", lambda a, _: a * math.inf)
+FUNCTIONS = {name: _function(compute) for name, compute in c_maths.PRIMITIVES.items()}
+LDEXP = _function(c_maths.LDEXP)
 _FRACTION = arithmetic.on_floats("fraction", "a", lambda a: np.frexp(a)[0])
 _EXPONENT = arithmetic.on_floats(
     "exponent", "a", lambda a: np.where(np.isfinite(a), np.frexp(a)[1], 0.0)

@@ -6,8 +6,6 @@ operator or a `vector` function already means the same, the table holds that ver
 
 from collections.abc import Callable
 
-import numpy as np
-
 from vectutor.core import arithmetic
 from vectutor.core.instruction import Instruction, instruction
 from vectutor.core.moves import bitcast, select
@@ -15,6 +13,7 @@ from vectutor.core.notation import written
 from vectutor.core.operators import BY_NAME, alike, divide, unsigned
 from vectutor.core.parameters import Operand, Parameter
 from vectutor.core.value import Value, constant
+from vectutor.isa.c_maths import PRIMITIVES
 from vectutor.isa.lane_math import signed
 from vectutor.isa.parameters import Choice
 from vectutor.support import floats
@@ -121,19 +120,13 @@ _FLOAT_OPS: list[tuple[str, str, str, Compute]] = [
     ("math.round", "a", "Round, ties away from zero.", _round_away),
     ("math.rsqrt", "a", "Divide 1 by each square root.", lambda a: 1 / arith.sqrt(a)),
     ("math.copysign", "ab", "Give the first operand the signs of the second.", _copy_sign),
-    ("arith.remf", "ab", "Take each remainder.", arithmetic.on_floats("frem", "a b", np.fmod)),
-    ("math.powf", "ab", "Raise to a power.", arithmetic.on_floats("powf", "a b", np.power)),
-    (
-        "math.atan2",
-        "ab",
-        "Take each point's angle.",
-        arithmetic.on_floats("atan2", "a b", np.arctan2),
-    ),
+    ("arith.remf", "ab", "Take each remainder.", PRIMITIVES["fmod"]),
+    ("math.powf", "ab", "Raise to a power.", PRIMITIVES["pow"]),
+    ("math.atan2", "ab", "Take each point's angle.", PRIMITIVES["atan2"]),
 ]
 # These are worked out in float64. A C library may differ from that in the last bit.
 for _name in ("exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "sin", "cos", "tan", "tanh"):
-    _compute = arithmetic.on_floats(_name, "a", getattr(np, _name))
-    _FLOAT_OPS.append((f"math.{_name}", "a", f"Take the {_name} of each lane.", _compute))
+    _FLOAT_OPS.append((f"math.{_name}", "a", f"Take the {_name} of each lane.", PRIMITIVES[_name]))
 ON_FLOATS |= {entry[0]: _op(*entry, read=lambda a: a) for entry in _FLOAT_OPS}
 
 
