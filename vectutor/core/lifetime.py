@@ -38,7 +38,9 @@ def _allocate(node: Node, effects: Effects, count: Data) -> Data:
 def owner_of(effects: Effects, pointer: Data) -> Buffer:
     owner = buffer_at(int(pointer.bits[0]))
     if owner is None or not pointer.is_defined:
-        raise UndefinedBehaviourError(f"{effects.who} has a pointer to no buffer.")
+        which = "a pointer to no buffer" if pointer.bits[0] else "a null pointer"
+        which = which if pointer.is_defined else "an undefined pointer"
+        raise UndefinedBehaviourError(f"{effects.who} has {which}.")
     return owner
 
 

@@ -137,3 +137,31 @@ def test_arguments_may_be_one_text():
     for inputs in ({"argv": "'open"}, {"argv": [None]}, {"stdin": 5}):
         with pytest.raises(vt.VectutorError, match=next(iter(inputs))):
             vt.read_c(source, **inputs)
+
+
+def test_a_sign_with_no_number_is_taken():
+    source = 'int main(void) { int n; return scanf("%d", &n) + getchar(); }'
+    assert int(vt.read_c(source, stdin=" -y").run().results[0]) == ord("y")
+
+
+HEADERS = "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n"
+OPEN = 'FILE *f = fopen("times.csv", "w"); fclose(f);\n'
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        (OPEN + 'fputs("1", f);', "fputs writes to f, whose life ended with the fclose at line 5"),
+        (OPEN + "fclose(f);", "fclose releases f a second time"),
+        ("FILE *f = NULL; fclose(f);", "fclose has a null pointer"),
+        ("char *s = malloc(10); memset(s, 0, 40);", r"\d: memset writes 40 bytes"),
+        ("return atoi(argv[1]);", "atoi is a null pointer.* the input argv"),
+        ('scanf("%d", argc);', "scanf has an undefined pointer"),
+        ("float *a = malloc((argc - 5) * sizeof *a);", "malloc is asked for -16 bytes"),
+        ('printf("%ls", L"wide");', "'%ls' is not supported"),
+        ('int wide[9]; scanf("%ls", wide);', "scanf is not supported with this argument"),
+    ],
+)
+def test_a_wrong_call_is_told_by_its_cause(body, message):
+    with pytest.raises(vt.VectutorError, match=message):
+        vt.read_c(f"{HEADERS}int main(int argc, char **argv) {{\n{body}\n}}", stdin="1").run()

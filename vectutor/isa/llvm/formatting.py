@@ -28,9 +28,9 @@ class PrintfArgument(NamedTuple):
     unknown: int = 0  # its undefined bits
     is_untyped: bool = False  # as in a va_list, where a double is just 64 bits
 
-    def needed(self, what: str) -> int:
+    def needed(self, what: str, bits: int = 64) -> int:
         """As an address or a size, which has to be defined."""
-        if self.unknown:
+        if self.unknown % (1 << bits):
             raise UndefinedBehaviourError(f"{what} is undefined.")
         return int(self.number)
 
@@ -58,10 +58,11 @@ def printf_text(
         letter, flags = match["letter"], match["flags"]
         if letter == "%":
             return "%"
-        if not letter or letter not in "diuoxXcspfFeEgGaA":
+        is_wide = letter in "cs" and match["length"]
+        if not letter or letter not in "diuoxXcspfFeEgGaA" or is_wide:
             raise UnsupportedError(f"printf's conversion {match[0]!r} is not supported.")
         width, precision = (
-            as_signed(take(int, match[0]).needed(f"A size in {match[0]}"), 32)
+            as_signed(take(int, match[0]).needed(f"A size in {match[0]}", 32) % 2**32, 32)
             if text == "*"
             else int(text or 0)
             for text in (match["width"], "-1" if match["precision"] is None else match["precision"])

@@ -14,11 +14,11 @@ from vectutor.core.parameters import Address, Operand, Parameter
 from vectutor.core.primitive import Effects, Node, Primitive
 from vectutor.core.text import pointer_text
 from vectutor.core.value import Value
-from vectutor.support.errors import UndefinedBehaviourError
+from vectutor.support.errors import UndefinedBehaviourError, VectutorError
 from vectutor.support.limits import limits
 from vectutor.support.types import U8, U64, Element, Type
 
-RELEASED_BY = {"malloc": "free", "new": "delete", "new[]": "delete[]"}
+RELEASED_BY = {"malloc": "free", "new": "delete", "new[]": "delete[]", "fopen": "fclose"}
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,11 @@ def _allocate(node: Node, effects: Effects, size: Data, alignment: Data) -> Data
     if not (size.is_defined and alignment.is_defined):
         raise UndefinedBehaviourError(f"{effects.who} has an undefined size or alignment.")
     length = int(size.bits[0])
+    if length >= 2**63:  # no limit would allow it
+        raise VectutorError(
+            f"{effects.who} is asked for {length - 2**64:,} bytes: the size is negative, or has "
+            "overflowed."
+        )
     limits.check("buffer_bytes", length, f"The block {kind.name}, of {length:,} bytes,")
     element = U8 if length % kind.element.size else kind.element
     storage: Storage = "heap" if kind.allocator in RELEASED_BY else "stack"

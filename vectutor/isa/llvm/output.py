@@ -9,7 +9,7 @@ import numpy as np
 
 from vectutor.core.instruction import instruction
 from vectutor.core.lifetime import owner_of
-from vectutor.core.memory import Buffer
+from vectutor.core.memory import Buffer, buffer_at
 from vectutor.core.origin import Data
 from vectutor.core.parameters import Address, Operand, Parameter
 from vectutor.core.primitive import Effects, Node, Primitive
@@ -22,9 +22,8 @@ from vectutor.support.encoding import decode
 from vectutor.support.errors import UndefinedBehaviourError, VectutorError
 from vectutor.support.types import I32, U8, U64, Type
 
-# A FILE * is one of these small numbers, as libc/stdio.c knows too.
+# A FILE * is one of these small numbers, or a block from fopen, whose bytes are dropped.
 STREAMS = {"stdin": 1, "stdout": 2, "stderr": 3}
-_DISCARDED = 4  # a file that was opened for writing
 
 
 def _send(effects: Effects, stream: Data, text: bytes) -> None:
@@ -33,8 +32,12 @@ def _send(effects: Effects, stream: Data, text: bytes) -> None:
         effects.printed += Printed(output=text)
     elif number == STREAMS["stderr"]:
         effects.printed += Printed(errors=text)
-    elif number != _DISCARDED:
+    elif (file := buffer_at(number)) is None or file.allocator != "fopen":
         raise UndefinedBehaviourError(f"{effects.who} has no stream that is open for writing.")
+    elif file.released:
+        raise UndefinedBehaviourError(
+            f"{effects.who} writes to {file.name}, whose life ended {file.released}."
+        )
 
 
 def _formatted(node: Node, effects: Effects, operands: tuple[Data, ...]) -> bytes:
@@ -83,7 +86,7 @@ def _write(_: Node, effects: Effects, stream: Data, start: Data, length: Data) -
     address, count = needed(effects, start), needed(effects, length)
     text, owner = read_bytes(effects.who, address, count), owner_of(effects, start)
     is_unknown = owner.now.undefined(Type(U8, (count,)), address - owner.address).any()
-    if is_unknown and stream.bits[0] != _DISCARDED:
+    if is_unknown and int(stream.bits[0]) in STREAMS.values():
         raise UndefinedBehaviourError(f"{effects.who} prints an undefined byte of {owner.name}.")
     _send(effects, stream, text)
 

@@ -29,6 +29,11 @@ _FLOAT = re.compile(
 
 
 def _live_place(address: int, who: str) -> tuple[Buffer, int]:
+    if not address:
+        raise UndefinedBehaviourError(
+            f"The string for {who} is a null pointer. If it is one of main's arguments, give "
+            "those as the input argv."
+        )
     owner = buffer_at(address)
     if owner is None or not 0 <= address - owner.address <= owner.size:
         raise UndefinedBehaviourError(f"The string for {who} is in no buffer.")

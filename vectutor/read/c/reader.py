@@ -215,6 +215,8 @@ class CReader(LlvmFunctionReader):
         label = self.cpp_call or super().label(operation)
         if label == "llvm.ubsantrap":  # the only check that clang is ever asked for
             return "A signed overflow"
+        if label.startswith("llvm.mem") and self.written_callee() == label.removeprefix("llvm."):
+            return label.removeprefix("llvm.")
         is_named_in_c = label.startswith(("llvm.x86", "__assert_fail"))
         is_named_in_c |= label.startswith("llvm.masked") and self.linker.options.as_written
         return (self._written(_CALLED) if is_named_in_c else None) or label

@@ -28,7 +28,7 @@ def unknown_function(name: str) -> UnsupportedError:
         return UnsupportedError(cpp_library.REFUSED[name])
     if about_rounding := foreign.about_intrinsic(name, name):
         return UnsupportedError(about_rounding)
-    advice = "Paste its body too."
+    advice = "If it is your own, paste its body too."
     if _OUTSIDE.fullmatch(name):
         advice = "A program here never touches the machine's files, network or processes."
     elif _THREADS.fullmatch(name):

@@ -14,7 +14,9 @@ from vectutor.read.llvm.syntax import FunctionDefinition, parser
 _GLOBAL = r'@(?:[-\w$.]++|"[^"\n]*")'
 _DECLARATION = re.compile(rf"(?m)^declare (?:!\w+ !\d+ )*(?P<rest>[^@\n]*(?P<name>{_GLOBAL}).*)")
 _ALIAS = re.compile(rf"[^\n\"]* alias .*, ptr ({_GLOBAL})")
-_HEAP = re.compile(r"\w*(alloc|memalign)\w*|free|strn?dup|_Z(n[wa]m|d[la]Pv)\w*")
+_HEAP = re.compile(
+    r"\w*(alloc|memalign)\w*|free|strn?dup|fopen|getline|getdelim|_Z(n[wa]m|d[la]Pv)\w*"
+)
 _OPERATORS = {"_Znw": "new", "_Zna": "new[]", "_Zdl": "delete", "_Zda": "delete[]"}
 # What the compiler makes for a class or a variable, whose own mangled name follows.
 _MADE_FOR = {

@@ -22,7 +22,7 @@
 #define COPY __builtin_memcpy
 #define FILL __builtin_memset
 
-enum allocator { BY_MALLOC, BY_NEW, BY_NEW_ARRAY };
+enum allocator { BY_MALLOC, BY_NEW, BY_NEW_ARRAY, BY_FOPEN };
 enum refusal { READING_A_FILE, THIS_ARGUMENT, SO_MANY_HANDLERS, A_LATE_OPTION };
 
 // builtins.py defines these.
@@ -46,6 +46,7 @@ static int error_number;
 int *__errno_location(void) { return &error_number; }
 
 HELPER size_t length_of(const char *s) { return __string_length(s, SIZE_MAX); }
+HELPER void require_a_buffer(const void *p) { __bytes_left(p); }
 HELPER int is_in(int c, int first, int last) { return c >= first && c <= last; }
 HELPER int is_space(int c) { return c == ' ' || is_in(c, '\t', '\r'); }
 HELPER int lower(int c) { return is_in(c, 'A', 'Z') ? c + ('a' - 'A') : c; }

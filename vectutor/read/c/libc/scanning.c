@@ -35,6 +35,23 @@ char *fgets(char *line, int room, FILE *stream) {
   return line;
 }
 
+ssize_t getdelim(char **line, size_t *room, int last, FILE *stream) {
+  const char *next = unread_input(stream);
+  size_t left = __bytes_left(next) - 1;
+  const char *found = memchr(next, last, left);
+  size_t n = found ? found + 1 - next : left;
+  met_the_end |= !found;
+  if (!*line || !*room) *line = malloc(*room = 120);  // glibc's first size
+  if (!n) return EOF;
+  if (n >= *room) *line = realloc(*line, *room = n < 2 * *room ? 2 * *room : n + 1);
+  ((char *)COPY(*line, next, n))[n] = 0;
+  input_position += n;
+  return n;
+}
+ssize_t getline(char **line, size_t *room, FILE *stream) {
+  return getdelim(line, room, '\n', stream);
+}
+
 size_t fread(void *items, size_t size, size_t count, FILE *stream) {
   const char *next = unread_input(stream);
   size_t n = size * count, left = __bytes_left(next) - 1;
@@ -55,10 +72,12 @@ static int is_in_set(const char *set, const char *end, char c) {
   return is_negated;
 }
 
+HELPER int is_sign(char c) { return c == '+' || c == '-'; }
+
 // Each of these two reads one field into `to`, if that is not null, and gives its length.
 static size_t scan_text(const char *s, size_t width, const char *set, const char *end, char *to) {
   size_t n = 0;
-  if (!width) width = *end == 'c' ? 1 : SIZE_MAX;
+  if (!width) width = SIZE_MAX;
   while (n < width && s[n] && (set ? is_in_set(set, end, s[n]) : *end == 'c' || !is_space(s[n])))
     n++;
   if (to && n) COPY(to, s, n);
@@ -74,6 +93,9 @@ static size_t scan_number(const char *s, size_t width, char letter, size_t size,
   if (strchr("aefg", letter)) {
     if (size == sizeof(float)) number.single = strtof(s, &end);
     else number.real = strtod(s, &end);
+    // scanf cannot step back, so an exponent with no digits is taken too.
+    if (end != s && end == s + strspn(s, "+-.0123456789") && lower(*end) == 'e')
+      end += 1 + is_sign(end[1]);
   } else {
     int base = letter == 'x' ? 16 : letter == 'o' ? 8 : letter == 'i' ? 0 : 10;
     int is_signed = letter == 'd' || letter == 'i';
@@ -83,15 +105,16 @@ static size_t scan_number(const char *s, size_t width, char letter, size_t size,
   return end - s;
 }
 
-static int scan(const char **input, const char *format, va_list list) {
+// `has_peeked` tells whether it has looked at the first character that it leaves.
+static int scan(const char **input, int *has_peeked, const char *format, va_list list) {
   const char *start = *input;
   int stored = 0;
   for (; *format; format++) {
     if (is_space(*format) || (*format == '%' && format[1] == '%'))
-      while (is_space(**input)) ++*input;
+      for (*has_peeked = 1; is_space(**input);) ++*input;
     if (is_space(*format)) continue;
     if (*format != '%' || *++format == '%') {
-      if (**input != *format) break;
+      if ((*has_peeked = **input != *format)) break;
       ++*input;
       continue;
     }
@@ -102,7 +125,10 @@ static int scan(const char **input, const char *format, va_list list) {
     for (; *format && strchr("hlzjt", *format); format++) size = *format == 'h' ? size / 2 : 8;
     char letter = lower(*format);
     if (!letter || !strchr("diuoxaefgsc[n", letter)) __refuse(THIS_ARGUMENT);
-    void *to = is_skipped ? NULL : va_arg(list, void *);
+    int is_text = strchr("sc[", letter) != NULL;
+    if (is_text && size != sizeof(int)) __refuse(THIS_ARGUMENT);  // of wide characters
+    void *to = NULL;
+    if (!is_skipped) require_a_buffer(to = va_arg(list, void *));
     if (letter == 'n') {
       size_t so_far = *input - start;
       if (to) COPY(to, &so_far, size);
@@ -111,8 +137,11 @@ static int scan(const char **input, const char *format, va_list list) {
     const char *set = letter == '[' ? format + 1 : NULL;
     if (set) format = strchr(set + 1 + (*set == '^'), ']');
     while (!set && letter != 'c' && is_space(**input)) ++*input;
-    size_t length = strchr("sc[", letter) ? scan_text(*input, width, set, format, to)
-                                          : scan_number(*input, width, letter, size, to);
+    if (letter == 'c' && !width) width = 1;
+    size_t length = is_text ? scan_text(*input, width, set, format, to)
+                            : scan_number(*input, width, letter, size, to);
+    *has_peeked = !width || length < width;
+    if (!length && !is_text && is_sign(**input)) return ++*input, stored;
     if (!length) break;
     *input += length;
     stored += !is_skipped;
@@ -120,13 +149,15 @@ static int scan(const char **input, const char *format, va_list list) {
   return !stored && *format && !**input ? EOF : stored;
 }
 
-int vsscanf(const char *s, const char *format, va_list list) { return scan(&s, format, list); }
+int vsscanf(const char *s, const char *format, va_list list) {
+  return scan(&s, &(int){0}, format, list);
+}
 
 int vfscanf(FILE *stream, const char *format, va_list list) {
   const char *next = unread_input(stream);
-  int stored = scan(&next, format, list);
+  int has_peeked = 0, stored = scan(&next, &has_peeked, format, list);
   input_position = next - __standard_input;
-  met_the_end |= !*next;
+  met_the_end |= has_peeked && !*next;
   return stored;
 }
 

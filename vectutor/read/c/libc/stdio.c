@@ -1,6 +1,5 @@
 // Output. printf, fprintf, puts and putchar are primitives. Nothing is buffered.
 
-#define DISCARDED_FILE ((FILE *)4)  // as in isa/llvm/output.py
 // On x86-64 a va_list is an array, so a parameter of that type is a pointer already.
 #ifdef __x86_64__
 #define FORMAT_LIST(format, list) __format_list(format, list)
@@ -21,7 +20,13 @@ HELPER int keep(char *to, size_t room, const char *text) {
 }
 
 int sprintf(char *to, const char *format, ...) { return keep(to, SIZE_MAX, __format(format)); }
-int snprintf(char *to, size_t n, const char *format, ...) { return keep(to, n, __format(format)); }
+
+// glibc empties the target first, which shows if that is an argument too.
+int snprintf(char *to, size_t room, const char *format, ...) {
+  if (room) *to = 0;
+  return keep(to, room, __format(format));
+}
+
 int vprintf(const char *format, va_list list) { return send(stdout, FORMAT_LIST(format, list)); }
 
 int vfprintf(FILE *stream, const char *format, va_list list) {
@@ -29,6 +34,7 @@ int vfprintf(FILE *stream, const char *format, va_list list) {
 }
 
 int vsnprintf(char *to, size_t room, const char *format, va_list list) {
+  if (room) *to = 0;
   return keep(to, room, FORMAT_LIST(format, list));
 }
 
@@ -57,7 +63,6 @@ void perror(const char *s) {
 
 int fflush(FILE *stream) { return 0; }
 int ferror(FILE *stream) { return 0; }
-int fclose(FILE *stream) { return 0; }
 int setvbuf(FILE *stream, char *buffer, int mode, size_t size) { return 0; }
 void setbuf(FILE *stream, char *buffer) {}
 int isatty(int descriptor) { return 0; }
@@ -67,5 +72,12 @@ APART void __note_that(const char *format, ...) { __note(__format(format)); }
 FILE *fopen(const char *path, const char *mode) {
   if (*mode == 'r' || strchr(mode, '+')) __refuse(READING_A_FILE);
   __note_that("%s is not written: a program here never touches the machine's files.", path);
-  return DISCARDED_FILE;
+  return __allocate(1, USUAL_ALIGNMENT, BY_FOPEN, 1);
+}
+
+int fclose(FILE *stream) {
+  if (stream == stdin || stream == stdout || stream == stderr) return 0;
+  require_a_buffer(stream);
+  __release(stream, BY_FOPEN);
+  return 0;
 }

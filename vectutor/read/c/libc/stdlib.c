@@ -13,6 +13,7 @@ HELPER int digit_value(int c) {
 
 static unsigned long parse_integer(const char *s, char **end, int base, int is_signed) {
   if (base < 0 || base == 1 || base > 36) return error_number = EINVAL, 0;
+  __string_length(s, 1);  // for its words about a null pointer, which is mostly argv[1]
   const char *p = s;
   while (is_space(*p)) p++;
   int is_negative = *p == '-', overflows = 0;
