@@ -49,7 +49,7 @@ def try_run(
     trace = Trace([], inputs=inputs, name=program.name, source=program.source)
     try:
         is_for_x86 = program.target not in (None, "neon")
-        with progress.if_slow() as report, floats.settling_nans("x86" if is_for_x86 else "any"):
+        with progress.if_slow() as report, floats.making_nans_as("x86" if is_for_x86 else "any"):
             loop_steps = None if records_all else limits.loop_steps
             interpreter = _Interpreter(
                 trace, memory, Allowance(program, limits, report), loop_steps

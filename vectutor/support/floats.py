@@ -18,17 +18,17 @@ from .types import Array, Element
 # Which NaN an operation gives. "x86": the first NaN operand. "arm": the first signalling one, or
 # else the first. "any", for IR, which leaves it open: the largest, so that a + b is b + a.
 NanRule = Literal["x86", "arm", "any"]
-_in_place_of_any: ContextVar[NanRule] = ContextVar("in_place_of_any", default="any")
+_fresh_nans: ContextVar[NanRule] = ContextVar("fresh_nans", default="any")
 
 
 @contextmanager
-def settling_nans(rule: NanRule) -> Iterator[None]:
-    """Where the choice of NaN is open, make it by this rule."""
-    token = _in_place_of_any.set(rule)
+def making_nans_as(rule: NanRule) -> Iterator[None]:
+    """Under "any", an invalid operation gives the default NaN of this rule."""
+    token = _fresh_nans.set(rule)
     try:
         yield
     finally:
-        _in_place_of_any.reset(token)
+        _fresh_nans.reset(token)
 
 
 def sign_bit(element: Element) -> int:
@@ -146,10 +146,9 @@ def _exact_fma(a: float, b: float, c: float) -> float:
 def choose_nan(element: Element, rule: NanRule, operands: Sequence[Array]) -> Array:
     """The NaN that each lane gives, if it gives one."""
     quiet = quiet_bit(element)
-    rule = _in_place_of_any.get() if rule == "any" else rule
     if rule == "any":
         largest = np.max([(bits | quiet) * is_nan(element, bits) for bits in operands], axis=0)
-        return np.asarray(np.maximum(largest, default_nan(element, rule)))
+        return np.where(largest, largest, default_nan(element, _fresh_nans.get()))
     candidates = [(is_nan(element, bits), bits) for bits in operands]
     if rule == "arm":
         candidates = [(nan & ((bits & quiet) == 0), bits) for nan, bits in candidates] + candidates

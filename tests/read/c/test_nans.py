@@ -32,3 +32,9 @@ def test_gcc_agrees(tmp_path):
     build = ["gcc", "-x", "c", "-", "-lm", "-o", tmp_path / "out"]
     subprocess.run(build, input=SOURCE, text=True, check=True)
     assert subprocess.check_output([tmp_path / "out"], text=True) == ON_X86
+
+
+def test_sums_that_are_proved_the_same_give_the_same_nan():
+    add = vt.read_c("int f(float a, float b) { return __builtin_signbit(a + b); }")
+    nan = float("nan")
+    assert int(add.run(nan, -nan).results[0]) == int(add.run(-nan, nan).results[0])
