@@ -23,7 +23,7 @@ def printed_by_gcc(name):
 @pytest.mark.differential
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_the_expected_output_is_gccs(name, tmp_path):
-    run(["g++", "-w", "-std=gnu++17", FOLDER / f"{name}.cpp", "-o", tmp_path / "a"])
+    run(["g++", "-w", "-std=gnu++20", FOLDER / f"{name}.cpp", "-o", tmp_path / "a"])
     done = subprocess.run([tmp_path / "a"], capture_output=True, encoding="utf-8", check=True)
     assert done.stdout == printed_by_gcc(name)
 

@@ -20,6 +20,13 @@ void *memchr(const void *s, int c, size_t n) {
   return NULL;
 }
 
+// C++'s std::find and std::remove look for any integer of 32 bits with it.
+int *wmemchr(const int *s, int c, size_t n) {
+  for (; n--; s++)
+    if (*s == c) return (int *)s;
+  return NULL;
+}
+
 void *memrchr(const void *s, int c, size_t n) {
   while (n--)
     if (((const unsigned char *)s)[n] == (unsigned char)c) return (char *)s + n;

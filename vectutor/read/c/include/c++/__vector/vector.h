@@ -69,6 +69,7 @@ public:
   vector(const vector &__other)
       : vector(__other.data(), __other.data() + __other.__size,
                _Traits::select_on_container_copy_construction(__other.__allocator)) {}
+  vector(const vector &__other, const _Alloc &__a) : vector(__other.begin(), __other.end(), __a) {}
   vector(vector &&__other) noexcept : __allocator(__other.__allocator) { __take(__other); }
   ~vector() { __free(); }
 
