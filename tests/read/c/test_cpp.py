@@ -68,6 +68,15 @@ def test_cin_and_cerr():
     assert vt.read_c(source, stdin="1 2\n-7 and so\non").run().output == "-4and so"
 
 
+@pytest.mark.parametrize("header", slow_except(["math.h"], ["math.h", "stdlib.h", "immintrin.h"]))
+def test_cs_headers_make_abs_take_a_float(header):
+    source = f"""#include <cstdio>
+    #include <cstdlib>
+    #include <{header}>
+    int main() {{ printf("%g", double(abs(-2.5f))); }}"""
+    assert vt.read_c(source).run().output == "2.5"  # as with g++
+
+
 def test_only_the_programs_own_steps_are_shown():
     trace = vt.read_c("""#include <immintrin.h>
     #include <iostream>
@@ -128,7 +137,7 @@ VECTOR = "std::vector<float> v(8);\n"
 STOPS = {
     "at": (
         "vector",
-        VECTOR + "return v.at(9);",
+        VECTOR + "// no catch (...) here\nreturn v.at(9);",
         UndefinedBehaviourError,
         "std::vector::at throws std::out_of_range: there is no element 9 in a vector of 8",
     ),

@@ -11,6 +11,7 @@ from vectutor.read.c.debug import DebugInfo
 from vectutor.read.c.symbols import ClangSymbols
 from vectutor.read.llvm.debug_types import Metadata
 from vectutor.read.llvm.syntax import LlvmOperation
+from vectutor.read.pasting import only_code
 from vectutor.support.errors import UndefinedBehaviourError, UnsupportedError, VectutorError
 
 _UNNAMED = "C++'s library"
@@ -72,7 +73,7 @@ def require_plain_inputs(debug: DebugInfo, function: Metadata) -> None:
 
 def throw(who: str, source: str, template: Value, values: Sequence[Value]) -> None:
     """Stop where the library would throw. That is a fault, unless the program may catch it."""
-    may_catch = re.search(r"\bcatch\s*\(", source)
+    may_catch = re.search(r"\bcatch\s*\(", only_code(source))
 
     def error(text: str) -> VectutorError:
         message = f"{who or _UNNAMED} throws std::" + _THROWN.sub(r"\1", text)

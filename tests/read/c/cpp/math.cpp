@@ -11,6 +11,7 @@ int main() {
   printf("%a %a %a %a\n", exp(x), 1 / sqrt(x), fabs(x) / 7, apply(sqrt));
   printf("%a %a %a\n", std::exp(x), 1 / std::sqrt(x), std::fabs(x) / 7);
   printf("%zu %zu %d\n", sizeof pow(x, x), sizeof std::pow(x, 2), std::isnan(x));
+  printf("%g %g %ld\n", double(abs(-x)), std::abs(-x), std::abs(-5000000000));
   {
     using namespace std;
     printf("%a %d\n", 1 / sqrt(x), fpclassify(x) == FP_NORMAL);

@@ -8,6 +8,7 @@
 #else
 extern "C++" {
 #include <cmath>
+#include <stdlib.h>
 _VECTUTOR_EACH_OVERLOADED(_VECTUTOR_OVERLOADS)
 }
 #endif
