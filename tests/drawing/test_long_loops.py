@@ -90,3 +90,12 @@ def test_an_input_that_was_overwritten_is_told_from_the_old_one_and_can_be_follo
     }"""
     stepper = vt.steps(program(text), labels="formulas", highlight="x′61")
     assert "√x′60" in texts(stepper.pages.alone(len(stepper.timeline.steps)))
+
+
+def test_a_program_that_meets_the_limit_still_opens_on_its_vectors(short, monkeypatch):
+    monkeypatch.setattr(vt.limits, "steps", 300)
+    text = """int main(void) { __m128 s = _mm_set1_ps(1);
+      for (int i = 0; i < 1e9; i++) s = _mm_add_ps(s, _mm_sqrt_ps(s)); }"""
+    stepper = vt.steps(program(text))
+    assert stepper.timeline.steps[stepper.slider.value - 1].name.startswith("_mm_")
+    assert "past the limit" in stepper.panels[0].message.value

@@ -160,12 +160,8 @@ class Stepper(LiveWidget):
 
     def _load(self, timeline: Timeline, step: int | None) -> None:
         first, last = timeline.numbers[0], timeline.numbers[-1]
-        runs, latest = cell_runs.repeat_in(timeline.trace.shown) or (
-            1,
-            timeline.opening(self._style.fold),
-        )
-        stops = timeline.stops(self._style.fold)
-        number = last if timeline.error else stops[bisect.bisect_left(stops, latest)]
+        runs, latest = cell_runs.repeat_in(timeline.trace.shown) or (1, first)
+        number = timeline.opening(self._style.fold, latest)
         number = number if step is None else max(timeline.number(step), first)
         self.timeline, self._colours, self._is_loading = timeline, LaneColours(timeline), True
         self._note.value = _repeats(runs, latest) if runs > 1 else ""

@@ -106,6 +106,14 @@ PROGRAMS = {
           return b[1] + __builtin_ia32_pcmpgtw128(c, d)[1];
         }""",
     ),
+    "gcc's second names": (
+        "gcc",
+        """#include <emmintrin.h>
+        int main() {
+          __m128d d = _mm_cvtsi64x_sd(_mm_setzero_pd(), 3);
+          return _mm_cvtsi128_si64x(_mm_cvtsi64x_si128(4)) + _mm_cvttsd_si64x(d);
+        }""",
+    ),
     "zeroed": (
         "g++",
         "int main() { int n = 3; int a[n] = {0}; float b[n][n]{}; return 7 + a[2] + b[2][2]; }",

@@ -14,7 +14,7 @@ from vectutor.core.memory import Buffer
 from vectutor.core.trace import Step, Trace, history
 from vectutor.core.value import Value, Vec
 from vectutor.ir.program import Program
-from vectutor.support.errors import VectutorError
+from vectutor.support.errors import LimitError, VectutorError
 
 from .lane_links import LaneLinks
 from .lineage import Lineage
@@ -80,12 +80,15 @@ class Timeline:
             return self.numbers
         return [number for number, step in enumerate(self.steps, 1) if step not in folded]
 
-    def opening(self, fold: bool) -> int:
-        """Where a stepper opens: at the first vector step of a main, or of a long preamble."""
+    def opening(self, fold: bool, earliest: int) -> int:
+        """Where a stepper opens: at a fault, or past the preamble of pasted code."""
         stops = self.stops(fold)
+        if self.error and not (self.trace.source and isinstance(self.error, LimitError)):
+            return stops[-1]
         in_vectors = (i for i, n in enumerate(stops) if n and self.steps[n - 1].has_vectors)
         first = next(in_vectors, 0) if self.trace.source else 0
-        return stops[first if self.trace.name == "main" or first > _LONG_PREAMBLE else 0]
+        is_preamble = self.trace.name == "main" or first > _LONG_PREAMBLE
+        return stops[max(first if is_preamble else 0, bisect.bisect_left(stops, earliest))]
 
     def number(self, step: Any) -> int:
         """Check the number of a step. 0 is before the first, and -1 is the last."""

@@ -1,4 +1,4 @@
-"""Definitions for the vector builtins that gcc has and clang lacks."""
+"""Definitions for the vector builtins and intrinsics that gcc has and clang lacks."""
 
 from __future__ import annotations
 
@@ -12,6 +12,19 @@ _LANES = {
     "short": ("short", "unsigned short"),
     "int": ("int", "unsigned", "float"),
     "long": ("long", "unsigned long", "long long", "unsigned long long", "double"),
+}
+# gcc's second names for some intrinsics.
+_SYNONYMS = {
+    "_mm_cvtsi64_si64x": "_mm_cvtm64_si64",
+    "_mm_cvtsi64x_si64": "_mm_cvtsi64_m64",
+    "_mm_set_pi64x": "_mm_cvtsi64_m64",
+    **{f"_mm_cvtsi64x_{to}": f"_mm_cvtsi64_{to}" for to in ("ss", "sd", "si128")},
+    **{f"_mm_cvt{x}_si64x": f"_mm_cvt{x}_si64" for x in ("ss", "sd", "tss", "tsd", "si128")},
+    "_kunpackb_mask16": "_mm512_kunpackb",
+    "_kunpackw_mask32": "_mm512_kunpackw",
+    "_kunpackd_mask64": "_mm512_kunpackd",
+    "_rdtscp": "__rdtscp",
+    "__pause": "_mm_pause",
 }
 # These are functions, since a macro would split a literal such as (v4si){3, 2, 1, 0}.
 _SHUFFLE = """static __inline__ __attribute__((overloadable, always_inline, nodebug)) {v}
@@ -27,6 +40,8 @@ __vectutor_shuffle({v} __a, {v} __b, {m} __m) {{
 def definition(name: str) -> str | None:
     if name == "__builtin_shuffle":
         return _shuffles()
+    if name in _SYNONYMS:
+        return f"#define {name} {_SYNONYMS[name]}"
     builtin = re.fullmatch(r"__builtin_ia32_([a-z]+)(128|256)?", name)
     # With no width in its name, one for integers is MMX's.
     if not builtin or (builtin[1][0] == "p" and not builtin[2]):
