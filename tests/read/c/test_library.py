@@ -75,8 +75,8 @@ static double by_time(void) { return time(0); }
 static double by_cycles(void) { unsigned core; _mm_lfence(); return __rdtscp(&core) / 1e9; }
 static double by_halves(void) {
   unsigned low, high;
-  asm volatile("CPUID\n\tRDTSC\n\tmov %%edx, %0\n\tmov %%eax, %1" : "=r"(high), "=r"(low) : "a"(0)
-               : "%rbx", "%rcx", "%rdx");
+  asm volatile("CPUID\n\tRDTSC\n\tmov %%edx, %0\n\tmov %%eax, %1" : "=r"(high), "=r"(low)
+               : : "%rax", "%rbx", "%rcx", "%rdx");
   return ((unsigned long)high << 32 | low) / 1e9;
 }
 static double by_shift(void) {

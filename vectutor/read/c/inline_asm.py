@@ -99,6 +99,9 @@ class _RegisterFile:
         elif name == "mrs":
             function = "__read_cycles" if "cntvct" in rest else "__cycles_a_second"
             values[self._operand(operands[0])[0]] = self._library(function)
+        elif name == "cpuid" and "ax" not in values:  # only a fence, whose answer may be anything
+            for register in ("bx", "cx", "dx"):
+                values.pop(register, None)
         elif name == "cpuid":
             leaves = self["ax"], self["cx"]
             for number, register in enumerate(("ax", "bx", "cx", "dx")):
