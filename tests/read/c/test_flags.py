@@ -10,18 +10,22 @@ from vectutor.cli import main
 from vectutor.magic import lanes
 from vectutor.read.c.options import Options
 
-MACROS = "__SSE4_2__ __AVX__ __AVX2__ __FMA__ __AVX512F__ __AVX512VL__ __FAST_MATH__ _OPENMP"
+MACROS = (
+    "__SSE4_2__ __POPCNT__ __AVX__ __AVX2__ __FMA__ __AVX512F__ __AVX512VL__ __FAST_MATH__ _OPENMP"
+)
 MACROS += " __aarch64__ __ARM_FEATURE_DOTPROD __ARM_FEATURE_BF16_VECTOR_ARITHMETIC"
 PROBE = "".join(f'#ifdef {name}\nputs("{name}");\n#endif\n' for name in MACROS.split())
+SSE4 = "__SSE4_2__ __POPCNT__"
 DEFINED_BY_GCC = {
+    "-msse4.2 -mno-popcnt": "__SSE4_2__",
     "-msse2": "",
-    "-msse4 -Os": "__SSE4_2__",
-    "-mavx2 -fopenmp": "__SSE4_2__ __AVX__ __AVX2__ _OPENMP",
-    "-mfma -Ofast": "__SSE4_2__ __AVX__ __FMA__ __FAST_MATH__",
-    "-mno-fma -march=core-avx2": "__SSE4_2__ __AVX__ __AVX2__",
-    "-march=haswell -mno-avx": "__SSE4_2__",
-    "-mavx512f -mfma": "__SSE4_2__ __AVX__ __AVX2__ __FMA__ __AVX512F__",
-    "-march=x86-64-v4": "__SSE4_2__ __AVX__ __AVX2__ __FMA__ __AVX512F__ __AVX512VL__",
+    "-msse4 -Os": SSE4,
+    "-mavx2 -fopenmp": f"{SSE4} __AVX__ __AVX2__ _OPENMP",
+    "-mfma -Ofast": f"{SSE4} __AVX__ __FMA__ __FAST_MATH__",
+    "-mno-fma -march=core-avx2": f"{SSE4} __AVX__ __AVX2__",
+    "-march=haswell -mno-avx": SSE4,
+    "-mavx512f -mfma": f"{SSE4} __AVX__ __AVX2__ __FMA__ __AVX512F__",
+    "-march=x86-64-v4": f"{SSE4} __AVX__ __AVX2__ __FMA__ __AVX512F__ __AVX512VL__",
     "-march=armv8-a+simd": "__aarch64__",
     "-mcpu=cortex-a76": "__aarch64__ __ARM_FEATURE_DOTPROD",
     "-march=armv8.2-a+bf16": "__aarch64__ __ARM_FEATURE_BF16_VECTOR_ARITHMETIC",

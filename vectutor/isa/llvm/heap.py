@@ -40,7 +40,8 @@ def _allocate(node: Node, effects: Effects, size: Data, alignment: Data) -> Data
             f"{effects.who} is asked for {length - 2**64:,} bytes: the size is negative, or has "
             "overflowed."
         )
-    limits.check("buffer_bytes", length, f"The block {kind.name}, of {length:,} bytes,")
+    what = f"The block {kind.name}, of {length:,} bytes,"
+    limits.check("buffer_bytes", length, what, "A smaller input shows the same steps sooner.")
     element = U8 if length % kind.element.size else kind.element
     storage: Storage = "heap" if kind.allocator in RELEASED_BY else "stack"
     block = Buffer(

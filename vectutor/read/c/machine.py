@@ -41,6 +41,12 @@ _OTHER_NAMES = {
     "rdma": "rdm",
 }
 _ARM_FEATURE = re.compile(r"simd|fp|fp16(fml)?|dotprod|i8mm|bf16|rdma|crc|crypto|aes|sha[23]|lse")
+# gcc and clang's driver add these, and LLVM does not: what brings each, and what takes it away.
+_AVX_OR_MORE = r"avx\w*|fma4?|xop|f16c"
+_IMPLIED = {
+    **dict.fromkeys(["+popcnt", "+crc32"], (rf"sse4\.2|{_AVX_OR_MORE}", r"s+e[\d.]*")),
+    "+xsave": (_AVX_OR_MORE, r"avx|s+e[\d.]*"),
+}
 _NO_SVE = ("-sve", "-sve2", "-sme", "-sme2")  # or the optimiser would use it, where a CPU has it
 
 
@@ -104,17 +110,22 @@ class Machine:
             return list(TARGETS[target])
         cpu = re.sub(r"[-.]", "_", self.cpu or "x86-64")
         base = TARGETS[target] if cpu == "native" else (*TARGETS[target][:2], f"-mcpu={cpu}")
-        return [*base, *enabling(*self.features, *_NO_SVE * (target == "neon"))]
+        implied = [name for name, by in _IMPLIED.items() if self._has(*by, at_first=False)]
+        return [*base, *enabling(*implied, *self.features, *_NO_SVE * (target == "neon"))]
 
     def can_fuse(self, target: str | None) -> bool:
         """Whether there is an instruction for a × b + c."""
         if target != self.target or target == "neon":
             return True
         has_fma = not _BEFORE_FMA.fullmatch(self.cpu or "x86-64")
-        for feature in self.features:
-            if re.fullmatch(r"\+(fma4?|xop|avx512\w+)|-(fma|avx|s+e[\d.]*)", feature):
-                has_fma = feature[0] == "+"
-        return has_fma
+        return self._has(r"fma4?|xop|avx512\w+", r"fma|avx|s+e[\d.]*", at_first=has_fma)
+
+    def _has(self, brought_by: str, lost_with: str, at_first: bool) -> bool:
+        """The last flag that bears on a feature decides."""
+        deciding = [
+            x for x in self.features if re.fullmatch(rf"\+({brought_by})|-({lost_with})", x)
+        ]
+        return deciding[-1][0] == "+" if deciding else at_first
 
 
 def enabling(*features: str) -> list[str]:
