@@ -76,8 +76,14 @@ def test_the_errors_are_those_of_the_language_that_fits_better():
 def test_all_that_is_missing_is_listed_at_once():
     text = """#include "config.h"
     #include "common/pixel.h"
+    #define TWICE(x) (2 * (x))
+    int SAD(int);
     void f(pixel *p, stride_t stride) {
       sum_t total = START, *other;
+      #ifdef DEBUG
+      LOG(total);
+      #endif
+      total += TWICE(SAD(total));
       for (index_t i = 0; i < WIDTH * HEIGHT; i++) total += CLIP(p[i * stride]);
       p[0] = total + BIAS + *other;
     }"""
@@ -85,7 +91,8 @@ def test_all_that_is_missing_is_listed_at_once():
     assert "Cannot find config.h, common/pixel.h." in said
     names = re.search(r"Nothing here defines (.*?)\.", said)[1].split(", ")
     assert {"pixel", "stride_t", "sum_t", "index_t", "WIDTH", "HEIGHT", "BIAS"} <= set(names)
-    assert not {"total", "other", "i", "p"} & set(names)
+    assert "CLIP" in names
+    assert not {"total", "other", "i", "p", "TWICE", "SAD", "LOG"} & set(names)
 
 
 @pytest.mark.parametrize(

@@ -136,9 +136,12 @@ def _explained(source: Source, failure: _Failure) -> str:
         return advice_on_vectors
     if WRONG_HEADER in messages:
         return diagnostics.other_architecture(options.target != "neon", options)
-    absent, rest = _without_absent_headers(source, failure)
+    absent, rest, shorter = _without_absent_headers(source, failure)
     code = only_code(source.text)
     names = diagnostics.missing_names(rest, code)
+    with suppress(CompileError):
+        expanded = only_code(clang.preprocessed(shorter, options)) if names else ""
+        names += [each for each in diagnostics.unexpanded(code, expanded) if each not in names]
     hidden = {name: why for name in names if (why := why_hidden(source, options, [name]))}
     advice = [*diagnostics.about_feature(messages, options), *hidden.values()]
     if absent:
@@ -154,8 +157,8 @@ def _explained(source: Source, failure: _Failure) -> str:
     return "\n".join([diagnostics.shortened(messages), *advice])
 
 
-def _without_absent_headers(source: Source, failure: _Failure) -> tuple[list[str], str]:
-    """Their names, and the errors that are left. clang says nothing past the first such header."""
+def _without_absent_headers(source: Source, failure: _Failure) -> tuple[list[str], str, Source]:
+    """Their names, and the errors and the source that are left. clang stops at the first one."""
     absent, messages, lines = list[str](), failure.messages, list(source.lines)
     while len(absent) < _MOST_ABSENT and (errors := diagnostics.errors(messages)):
         header = _NOT_FOUND.match(errors[-1].text)
@@ -166,4 +169,4 @@ def _without_absent_headers(source: Source, failure: _Failure) -> tuple[list[str
         quiet = replace(failure.options, flags=(*failure.options.flags, "-w"))
         outcome = _attempt(replace(source, text="\n".join(lines)), quiet, False, is_strict=False)
         messages = outcome.messages if isinstance(outcome, _Failure) else ""
-    return absent, messages
+    return absent, messages, replace(source, text="\n".join(lines))

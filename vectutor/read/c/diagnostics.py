@@ -76,6 +76,17 @@ def missing_names(messages: str, code: str) -> list[str]:
     return [name for name in names if name not in variables]
 
 
+def unexpanded(code: str, preprocessed: str) -> list[str]:
+    """What is called like a macro and is none. clang is silent on one with a broken argument."""
+
+    def is_only_called(name: str) -> bool:
+        words_before = re.findall(rf"(?:(\w+)[\s*&]*|[^\w\s])\s*\b{name}\b", preprocessed)
+        return bool(words_before) and set(words_before) <= {"", "return", "else"}
+
+    called = re.findall(r"(?<![\w.>:~])(?!U?INT\w+_C\b)([A-Z][A-Z\d_]{2,})\s*\(", code)
+    return [name for name in dict.fromkeys(called) if is_only_called(name)]
+
+
 def about_names(names: list[str], options: Options) -> list[str]:
     sentences = [_about_intrinsic(name, options) for name in names if is_intrinsic(name)]
     of_gcc = [name for name in names if name.startswith("__builtin_")]

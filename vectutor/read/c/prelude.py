@@ -9,8 +9,7 @@ from functools import cache
 from vectutor.isa.catalogue import INTRINSICS
 from vectutor.isa.family import Intrinsic
 from vectutor.read.c.own_headers import FOLDER
-from vectutor.read.pasting import COMMENT_OR_STRING as COMMENT_OR_STRING
-from vectutor.read.pasting import in_code, only_code
+from vectutor.read.pasting import COMMENT_OR_STRING, in_code, only_code
 from vectutor.support.errors import VectutorError
 
 FILE = "pasted-source"  # what clang calls the text

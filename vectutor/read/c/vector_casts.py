@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from vectutor.read.c.prelude import COMMENT_OR_STRING
+from vectutor.read.pasting import COMMENT_OR_STRING
 from vectutor.support.errors import VectutorError
 
 _ACCESS = re.compile(
