@@ -32,7 +32,7 @@ def main():
     short.run()  # so that no case pays for the recipes
     plain = min(cpu_seconds(short) for _ in range(3))
     print(f"32,768 floats: {plain:.2f} s\n1,048,576 floats: {cpu_seconds(long):.2f} s", flush=True)
-    for trips in 10_000, 1_000_000:
+    for trips in 5_000, 50_000:
         megabytes = peak_megabytes(program(REPEATED, f"-DN={trips}"))
         print(f"{trips:,} trips over 1,024 floats: {megabytes:.1f} MB at the peak", flush=True)
     vt.limits.steps = vt.limits.loop_steps = float("inf")
