@@ -110,10 +110,10 @@ def test_the_commands_and_the_magic_take_them(tmp_path, capsys, monkeypatch):
     text, flags = f"int main() {{\n{PROBE}return N; }}", "-O -Wall -D N=3 -U M -o out -msse4.2 -lm"
     (tmp_path / "a.c").write_text(text)
     assert main(["run", *flags.split(), "a.c", "/arch:AVX"]) == 3
-    assert capsys.readouterr().out.split() == ["__SSE4_2__", "__AVX__"]
+    assert capsys.readouterr().out.split() == [*SSE4.split(), "__AVX__"]
     assert [each.name for each in tmp_path.iterdir()] == ["a.c"]
     lanes(f"{flags} c --as p", text, variables := {})
-    assert variables["p"].run().output == "__SSE4_2__\n"
+    assert variables["p"].run().output.split() == SSE4.split()
 
 
 def test_native_has_avx512_though_another_flag_names_less():
