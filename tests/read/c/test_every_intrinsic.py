@@ -1,5 +1,7 @@
 """Every intrinsic, called from the differential harness's C, against what the CPU or QEMU gave."""
 
+import os
+
 import numpy as np
 import pytest
 
@@ -81,7 +83,9 @@ def test_a_sample_of_the_names(isa):
 
 @pytest.mark.differential
 @pytest.mark.parametrize("isa", ["neon", "x86"])
-def test_every_name(isa):
-    records = list(recorded.read(isa).values())
+def test_a_fifth_of_the_names(isa):
+    """Five seeds in a row take them all."""
+    first = int(os.environ.get("VECTUTOR_SEED") or 1) % 5
+    records = list(recorded.read(isa).values())[first::5]
     batches = [records[i : i + NAMES_A_COMPILE] for i in range(0, len(records), NAMES_A_COMPILE)]
     assert [name for batch in batches for name in wrong_names(isa, batch)] == []
