@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 # Each buffer starts in the middle of a window of its own, wide enough for any 32-bit index times
 # any scale. So an address, even one out of bounds, tells which buffer the pointer came from.
 WINDOW_BITS = 36
+HALF_WINDOW = 1 << (WINDOW_BITS - 1)
 _ALIGNMENTS = {1 << power for power in range(33)}
 _windows = itertools.count(1)
 _buffers: WeakValueDictionary[int, Buffer] = WeakValueDictionary()
@@ -45,7 +46,7 @@ Storage = Literal["heap", "stack", "static"]  # it lives until it is freed; for 
 
 
 def window(addresses: Addresses) -> Addresses:
-    number: Addresses = (addresses + (1 << (WINDOW_BITS - 1))) >> WINDOW_BITS
+    number: Addresses = (addresses + HALF_WINDOW) >> WINDOW_BITS
     return number
 
 

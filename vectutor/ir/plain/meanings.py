@@ -12,7 +12,7 @@ import numpy as np
 from vectutor.core import arithmetic, moves
 from vectutor.core.access import ADVANCE, GATHER, SCATTER, consecutive
 from vectutor.core.lifetime import RELEASE, RENEW
-from vectutor.core.memory import WINDOW_BITS
+from vectutor.core.memory import HALF_WINDOW, WINDOW_BITS
 from vectutor.core.primitive import Node, Primitive
 from vectutor.core.value import Vec
 from vectutor.support.types import Element
@@ -22,7 +22,6 @@ from .python_source import OpSource
 
 Names = Sequence[str]  # a variable or a literal for each lane
 Meaning = Callable[..., Names | None]  # from the OpSource, the Node, and the Names of each operand
-_HALF_WINDOW = 1 << (WINDOW_BITS - 1)
 
 
 def _mask(element: Element) -> int:
@@ -138,7 +137,7 @@ def _advance(source: OpSource, _: Node, pointers: Names, offsets: Names) -> Name
         source.let(f"({p} + {n}) & {2**64 - 1}") for p, n in zip(pointers, offsets, strict=True)
     ]
     for old, new in zip(pointers, moved, strict=True):
-        source.require_not(f"({old} + {_HALF_WINDOW} ^ {new} + {_HALF_WINDOW}) >> {WINDOW_BITS}")
+        source.require_not(f"({old} + {HALF_WINDOW} ^ {new} + {HALF_WINDOW}) >> {WINDOW_BITS}")
     return moved
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from vectutor.core.memory import WINDOW_BITS, Buffer, buffer_at
+from vectutor.core.memory import HALF_WINDOW, WINDOW_BITS, Buffer, buffer_at
 from vectutor.core.primitive import Effects, Node
 from vectutor.support.encoding import as_signed
 from vectutor.support.errors import VectutorError
@@ -14,7 +14,6 @@ from vectutor.support.site import Site
 from .lanes import Codec, Lanes, NotOrdinaryError
 
 Place = tuple[int, int, int]  # of a lane: its base, its offset, and whether it is on
-_HALF_WINDOW = 1 << (WINDOW_BITS - 1)
 _SWEPT_BYTES = 32 << 20  # allocated between sweeps. Till then, a late use names the dead buffer
 _BUFFER_BYTES = 4096  # what a buffer costs besides its contents
 
@@ -44,7 +43,7 @@ class PlainMemory:
         return {name: getattr(self, name) for name in names}
 
     def load(self, codec: Codec, align: int, base: int, offset: int = 0) -> Lanes:
-        view = self._views.get((base + _HALF_WINDOW) >> WINDOW_BITS) or self._open(base)
+        view = self._views.get((base + HALF_WINDOW) >> WINDOW_BITS) or self._open(base)
         at = base + offset - view.address
         if at < 0 or base % align or align > view.alignment:
             raise NotOrdinaryError
@@ -112,17 +111,17 @@ class PlainMemory:
     def _open(self, address: int) -> _View:
         if (owner := buffer_at(address)) is None or owner.released:
             raise NotOrdinaryError
-        view = self._views[(address + _HALF_WINDOW) >> WINDOW_BITS] = _View(owner)
+        view = self._views[(address + HALF_WINDOW) >> WINDOW_BITS] = _View(owner)
         return view
 
     def _close(self, address: int) -> Buffer:
         if (owner := buffer_at(address)) is None or owner.address != address:
             raise NotOrdinaryError
-        self._views.pop((address + _HALF_WINDOW) >> WINDOW_BITS, None)
+        self._views.pop((address + HALF_WINDOW) >> WINDOW_BITS, None)
         return owner
 
     def _place(self, size: int, align: int, base: int, offset: int) -> tuple[_View, int]:
-        view = self._views.get((base + _HALF_WINDOW) >> WINDOW_BITS) or self._open(base)
+        view = self._views.get((base + HALF_WINDOW) >> WINDOW_BITS) or self._open(base)
         at = base + offset - view.address
         if not 0 <= at <= len(view.bytes) - size or base % align or align > view.alignment:
             raise NotOrdinaryError
