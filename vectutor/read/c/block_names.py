@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -176,10 +175,8 @@ class BlockNames:
             whole = debug.plain(type)
             if whole.get("tag") == "DW_TAG_array_type":
                 type = debug.node(whole["baseType"])
-                counts = [each.get("count", "1") for each in debug.items(whole.get("elements"))]
-                lengths = [int(count) if count.isdigit() else 1 for count in counts]
-                for axis in range(len(lengths)):
-                    yield index(debug.bits(type) * math.prod(lengths[axis + 1 :])), type
+                for stride in debug.strides(whole):
+                    yield index(stride), type
                 continue
             members = [x for x in debug.members(whole) if int(x.get("offset", 0)) <= start]
             if not members:

@@ -44,6 +44,13 @@ class DebugInfo(DebugTypes):
                 scope = self.node(scope.get("scope"))
             location = self.node(location.get("inlinedAt"))
 
+    def strides(self, array: Metadata) -> list[int]:
+        """The bits from one item to the next along each axis of an array, outermost first."""
+        counts = [each.get("count", "1") for each in self.items(array.get("elements"))]
+        lengths = [int(count) if count.isdigit() else 1 for count in counts]
+        bits = self.bits(self.node(array["baseType"]))
+        return [bits * math.prod(lengths[axis + 1 :]) for axis in range(len(lengths))]
+
     def part(self, variable: Metadata, start: int, bits: int) -> tuple[str, Metadata]:
         """The name and the type of some bits of a variable, such as px.val[1]."""
         name, type = variable.get("name", ""), self.node(variable.get("type"))
@@ -51,12 +58,8 @@ class DebugInfo(DebugTypes):
             whole = self.plain(type)
             if whole.get("tag") == "DW_TAG_array_type":
                 type = self.node(whole["baseType"])
-                counts = [each.get("count", "1") for each in self.items(whole.get("elements"))]
-                lengths = [int(count) if count.isdigit() else 1 for count in counts]
-                for axis in range(len(lengths)):
-                    index, start = divmod(
-                        start, self.bits(type) * math.prod(lengths[axis + 1 :]) or 1
-                    )
+                for stride in self.strides(whole):
+                    index, start = divmod(start, stride or 1)
                     name += f"[{index}]"
                 continue
             before = [each for each in self.members(whole) if int(each.get("offset", 0)) <= start]
