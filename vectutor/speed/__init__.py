@@ -1,0 +1,1 @@
+"""How fast a program is: an estimate of its cycles, and its time on this CPU."""
