@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 from .core.memory import Buffer, buffer
 from .core.op import stage
 from .core.value import Vec, vec
+from .ir.counted_loop import loop
 from .ir.program import Program
 from .ir.tracer import program
 from .support import errors as _errors
@@ -79,6 +80,7 @@ __all__ = [
     "exercises",
     "explore",
     "limits",
+    "loop",
     "lower",
     "neon",
     "overview",

@@ -211,6 +211,8 @@ class Exercise:
         # One buffer may serve as the example of several arguments, which are still apart.
         apart = [Copies().of(x) if isinstance(x, Vec | Buffer) else x for x in self.examples]
         program = tracer.program(function, *apart)
+        if len(program.blocks) > 1:
+            raise VectutorError("An exercise counts instructions, so a loop needs a fixed n.")
         for value, parameter in zip(program.inputs, program.examples, strict=True):
             value.name = parameter
         return program

@@ -1,8 +1,8 @@
 """Turns a Python function into a Program."""
 
 import inspect
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -15,11 +15,11 @@ from vectutor.core.recipe import as_tuple
 from vectutor.core.recording import current_recorder
 from vectutor.core.value import Value, Vec, vec
 from vectutor.support.errors import VectutorError
-from vectutor.support.types import Shape, Type
+from vectutor.support.types import U8, Shape, Type
 
 from .builder import Builder
 from .extents import Assumed
-from .program import Program
+from .program import Block, Program
 
 
 class StandIn(Value):
@@ -38,7 +38,7 @@ class StandIn(Value):
 
     @property
     def shape(self) -> Shape:
-        if self._extent and isinstance(current_recorder.get(), _Tracer) and is_asked_by_user():
+        if self._extent and isinstance(current_recorder.get(), Tracer) and is_asked_by_user():
             raise VectutorError(
                 f"While a function is traced, {self.name} is one pointer, and has not the shape "
                 f"of its buffer. len({self.name}) gives the number of elements."
@@ -50,18 +50,61 @@ class StandIn(Value):
         return Type(self.element, self._extent).lanes if self._extent else super().__len__()
 
     def __hash__(self) -> int:
-        is_traced = isinstance(current_recorder.get(), _Tracer)
+        is_traced = isinstance(current_recorder.get(), Tracer)
         if is_traced and self.type.is_one_number and is_asked_by_user():
             raise not_a_key(self)
         return id(self) >> 4
 
     def _assume(self, what: Assumed) -> None:
-        if self._extent and isinstance(tracer := current_recorder.get(), _Tracer):
+        if self._extent and isinstance(tracer := current_recorder.get(), Tracer):
             tracer.program.assumed[self] = tracer.program.assumed.get(self, what) | what
 
 
-class _Tracer(Builder):
+class Tracer(Builder):
     value_class = StandIn
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, reads_python=True)
+        self._ended: set[Value] = set()  # the values of loops that are over
+        self._trips = 0  # how many loops are round the code that is running
+
+    def enter(self, block: Block) -> None:
+        self.program.blocks.append(block)
+        self.block = block
+
+    @contextmanager
+    def repeating(self, header: Block) -> Iterator[None]:
+        """For the one trip of a loop that is traced, and that has to stand for them all."""
+        earlier = Buffer(Type(U8, (1,)))  # each new buffer has a higher address
+        self._trips += 1
+        yield
+        self._trips -= 1
+        if any(each.address > earlier.address for each in self._stores.stored_to):
+            raise VectutorError(
+                "A buffer that a trip of vt.loop makes and stores to would not be new in the next "
+                "trip. Make it before the loop."
+            )
+        for block in self.program.blocks[self.program.blocks.index(header) :]:
+            self._ended.update(block.inputs, *(op.results for op in block.ops))
+
+    def may_have_stored_to(self, buffer: Buffer) -> bool:
+        """A store later in this trip would come before the next one."""
+        return self._trips > 0 or super().may_have_stored_to(buffer)
+
+    def _require_in_scope(self, values: Iterable[Value]) -> None:
+        for value in self._ended.intersection(values):
+            raise VectutorError(
+                f"{value.name or 'A value'} was made in a trip of vt.loop, and is used after the "
+                "loop. To keep it, carry it: give it a start, and return it from each trip."
+            )
+
+    def jump(self, block: Block, *operands: Value) -> None:
+        self._require_in_scope(operands)
+        super().jump(block, *operands)
+
+    def finish(self, *results: Value) -> Program:
+        self._require_in_scope(results)
+        return super().finish(*results)
 
     def add_example(self, parameter: str, example: Vec | Buffer, name: str | None) -> None:
         owners = [self.program.originals[owner] for owner in owners_of(example)]
@@ -74,6 +117,8 @@ class _Tracer(Builder):
     def record(
         self, op: Op, types: Sequence[Type], names: Sequence[str | None]
     ) -> tuple[Value, ...]:
+        if self._ended:
+            self._require_in_scope(op.operands)
         # A load or a store takes only the rows from an extent. A transfer also stops at its end.
         if op.name.startswith("vector.transfer"):
             for base in (each for each in op.operands if each in self.program.assumed):
@@ -94,7 +139,7 @@ def program(function: Callable[..., Any], *examples: Any) -> Program:
     defaults = [_default(*each, copies) for each in zip(examples, parameters, strict=True)]
     names = [None if is_one_pointer(default) else default.name for default in defaults]
     distinct = len(set(names)) == len(names)
-    with _Tracer(name, reads_python=True) as builder:
+    with Tracer(name) as builder:
         builder.program.originals = copies.originals
         for parameter, default, own_name in zip(parameters, defaults, names, strict=True):
             builder.add_example(parameter, default, own_name if distinct else None)
@@ -121,9 +166,14 @@ def _parameters(function: Callable[..., Any], name: str, examples: Sequence[Any]
         raise VectutorError(
             f"vt.program needs an example for each argument of {name}{signature}: {error}."
         ) from None
+    return parameter_names(bound)
+
+
+def parameter_names(bound: inspect.BoundArguments) -> list[str]:
+    """One for each argument. Those of `*rows` are rows0, rows1 and so on."""
     parameters = []
     for key, value in bound.arguments.items():
-        variadic = signature.parameters[key].kind is inspect.Parameter.VAR_POSITIONAL
+        variadic = bound.signature.parameters[key].kind is inspect.Parameter.VAR_POSITIONAL
         parameters += [f"{key}{i}" for i in range(len(value))] if variadic else [key]
     return parameters
 
