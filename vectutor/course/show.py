@@ -1,6 +1,5 @@
 """The plotting that lessons keep out of sight. Arguments are arrays, vectors or buffers."""
 
-import io
 import zlib
 from collections.abc import Sequence
 from typing import Any
@@ -10,10 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from vectutor.drawing.render.figure import png_metadata
+from vectutor.drawing.render.plot import Plot
 from vectutor.support.errors import VectutorError
 from vectutor.support.given import as_floats
-from vectutor.support.services import MimeBundle
 from vectutor.support.type_checks import Positive, type_checked
 from vectutor.support.types import Array
 from vectutor.widgets.sliders import control
@@ -33,24 +31,6 @@ __all__ = [
 
 _COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
 _EITHER_THEME = "#777777"  # as legible on white as on black
-_DPI = 96  # on the page; the PNG has twice as many, for sharp screens
-
-
-class Plot:
-    """A figure, and the same facts as text for screen readers and for nbval."""
-
-    def __init__(self, figure: Figure, text: str, is_diagram: bool = True) -> None:
-        self.figure, self.text, self._is_diagram = figure, text, is_diagram
-
-    def __repr__(self) -> str:
-        return self.text
-
-    def _repr_mimebundle_(self, **_: object) -> MimeBundle:
-        png = io.BytesIO()
-        paper = "white" if self._is_diagram else "none"
-        self.figure.savefig(png, format="png", dpi=2 * _DPI, facecolor=paper)
-        metadata = png_metadata(self.figure.get_figwidth() * _DPI, self.text, self._is_diagram)
-        return {"image/png": png.getvalue(), "text/plain": self.text}, metadata
 
 
 @type_checked

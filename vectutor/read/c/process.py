@@ -25,6 +25,13 @@ class ZigOutcome(NamedTuple):
 
 
 def run_zig(zig: str, arguments: list[str], files: Mapping[str, str]) -> ZigOutcome:
+    """For a command that writes text."""
+    output, messages = zig_bytes(zig, arguments, files)
+    text = None if output is None else output.decode(errors="replace").replace("\r\n", "\n")
+    return ZigOutcome(text, messages)
+
+
+def zig_bytes(zig: str, arguments: list[str], files: Mapping[str, str]) -> tuple[bytes | None, str]:
     """It runs in a folder that has only these files."""
     with tempfile.TemporaryDirectory(prefix="vectutor-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
@@ -32,9 +39,7 @@ def run_zig(zig: str, arguments: list[str], files: Mapping[str, str]) -> ZigOutc
             (folder / file).parent.mkdir(parents=True, exist_ok=True)
             (folder / file).write_text(text, encoding="utf-8", errors="replace")
         failed, messages = _run([zig, *arguments, "-o", "out"], folder)
-        return ZigOutcome(
-            None if failed else (folder / "out").read_text("utf-8", "replace"), messages
-        )
+        return None if failed else (folder / "out").read_bytes(), messages
 
 
 def _run(command: list[str], folder: Path) -> tuple[int, str]:
