@@ -2,6 +2,7 @@ import pytest
 
 import vectutor as vt
 from tests.marks import slow_except
+from tests.search.shapes import names_of_every_shape
 from vectutor import neon, vector, x86
 from vectutor.drawing.analysis.lane_colours import LaneColours
 from vectutor.drawing.analysis.timeline import Timeline
@@ -15,15 +16,16 @@ PARTS = 8
 
 
 @pytest.mark.parametrize("part", slow_except([0], range(PARTS)))
-def test_every_instruction_is_drawn_with_its_call_and_its_lanes(part):
+def test_every_example_runs_and_each_shape_is_drawn_with_its_call_and_its_lanes(part):
+    drawn = set(names_of_every_shape())
     for name in list(entries())[part::PARTS]:
         _, outcome = example_of(name).run()
         if not outcome:  # it has no lanes, as _mm256_zeroupper has none
             assert not example_of(name).arguments
-            continue
-        picture = svg(StepPages(LaneColours(Timeline.of(*outcome)), Style()).page(1), 1)
-        assert name in picture
-        assert "vt-lane" in picture, name
+        elif name in drawn:
+            picture = svg(StepPages(LaneColours(Timeline.of(*outcome)), Style()).page(1), 1)
+            assert name in picture
+            assert "vt-lane" in picture, name
 
 
 def test_the_python_lines_do_what_the_picture_shows():

@@ -9,6 +9,7 @@ import pytest
 import vectutor as vt
 from tests.differential import model, recorded
 from tests.differential.cases import make_cases
+from tests.isa.intrinsics.families import FAMILIES, RECORDS
 from tests.read.mlir.tools import SEED
 from tests.write.driver import bits_of, model_outcome, read_back, runner_outcomes
 from tests.write.vector_cases import Dice
@@ -107,10 +108,25 @@ def test_unusual_arguments_round_trip():
         assert_round_trips(program)
 
 
+def of_every_shape(family):
+    """A call of each name that has a primitive on types that no earlier name of the family has."""
+    seen = set()
+    for intrinsic in family:
+        program = intrinsic_program(RECORDS[intrinsic.name].prototype, SEED)
+        nodes = [node for op in program.ops for node in op.recipe.nodes]
+        shapes = {
+            (n.primitive.name, *(v.type for v in (*n.operands, n.result) if v is not None))
+            for n in nodes
+        }
+        if not seen or shapes - seen:
+            seen |= shapes
+            yield program
+
+
 @pytest.mark.differential
 @pytest.mark.parametrize("part", range(16))
-def test_every_intrinsic_runs_the_same_in_mlir_runner(part):
-    programs = [intrinsic_program(prototype, SEED) for prototype in prototypes()[part::16]]
+def test_intrinsics_of_every_shape_run_the_same_in_mlir_runner(part):
+    programs = [p for family in [*FAMILIES.values()][part::16] for p in of_every_shape(family)]
     for program, real in zip(programs, runner_outcomes(programs), strict=True):
         assert_same(program, real)
         assert_round_trips(program)

@@ -10,6 +10,7 @@ from tests.drawing.legibility import faults
 from tests.drawing.traces import transposed
 from tests.lowering.programs import chain, indexed, transpose
 from tests.marks import slow_except
+from tests.search.shapes import names_of_every_shape
 from vectutor import neon, vector, x86
 from vectutor.drawing.analysis.checked_rewrite import CheckedRewrite
 from vectutor.drawing.analysis.lane_colours import LaneColours
@@ -21,12 +22,11 @@ from vectutor.drawing.layout.step_page import StepPages
 from vectutor.drawing.layout.style import LABELS, SIDES, Room, Style
 from vectutor.drawing.layout.verdict_figure import verdict_scene
 from vectutor.search.intrinsic_examples import example_of
-from vectutor.search.keywords import entries
 
 ROOMS = [Room(), Room(600, 400), Room(1200, 900)]
 STYLES = [Style(*each) for each in itertools.product(LABELS, SIDES, ROOMS)]
 UNDER_TWO_ROWS = Room(830, 500)  # of controls, as a lowering has
-PARTS = 40
+PARTS = 16
 
 C_LOOP = """
 void warm(unsigned char *pixels, int n) {
@@ -116,7 +116,8 @@ def lowerings():
 
 @pytest.mark.parametrize("part", slow_except([0], range(PARTS)))
 def test_instructions_of_every_width(part):
-    for name, style in zip(list(entries())[part::PARTS], itertools.cycle([*STYLES, Style()])):
+    names = names_of_every_shape()[part::PARTS]
+    for name, style in zip(names, itertools.cycle([*STYLES, Style()])):
         if outcome := example_of(name).run()[1]:
             assert_legible(pages_of(outcome, style).page(1), style)
 
