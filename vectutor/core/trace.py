@@ -117,7 +117,7 @@ class Trace(Displayed):
         self.error, error.trace = error, self
         self.failed = step if step and step.ran else None
 
-    @property
+    @cached_property
     def printed(self) -> Printed:
         """The very bytes of both streams, and the notes."""
         return Printed.joined([step.printed for step in self.steps if step.printed])
