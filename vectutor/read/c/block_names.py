@@ -163,27 +163,18 @@ class BlockNames:
 
     def _steps(self, place: _Place) -> Iterator[tuple[str, Metadata]]:
         """Each index and member on the way to the scalar at a place, with the type it leads to."""
-        debug, type, start, indices = self._debug, place.type, place.start, list(place.indices)
+        start, indices = place.start, list(place.indices)
 
-        def index(bits: int) -> str:
-            nonlocal start
-            number, start = divmod(start, bits or 1)
+        def index(number: int) -> str:
             return f"[{indices.pop(0) if indices and not number else number}]"
 
-        yield (index(debug.bits(type)) if place.is_pointee else ""), type
-        while True:
-            whole = debug.plain(type)
-            if whole.get("tag") == "DW_TAG_array_type":
-                type = debug.node(whole["baseType"])
-                for stride in debug.strides(whole):
-                    yield index(stride), type
-                continue
-            members = [x for x in debug.members(whole) if int(x.get("offset", 0)) <= start]
-            if not members:
-                return
-            type = max(members, key=lambda each: (int(each.get("offset", 0)), debug.bits(each)))
-            start -= int(type.get("offset", 0))
-            yield (f".{type['name']}" if "name" in type else ""), type
+        first = ""
+        if place.is_pointee:
+            number, start = divmod(start, self._debug.bits(place.type) or 1)
+            first = index(number)
+        yield first, place.type
+        for step in self._debug.descent(place.type, start):
+            yield step.text if step.item is None else index(step.item), step.type
 
     def _element(self, pointer: _Place) -> Element | None:
         return self._lanes(self._debug.pointee(pointer.type))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from vectutor.read.c.own_headers import FOLDER
 from vectutor.read.c.prelude import FILE
@@ -14,6 +15,20 @@ from vectutor.read.llvm.debug_types import DebugTypes, Metadata
 _CPP_LIBRARY = re.compile(
     rf"(libcxx\W+include|{FOLDER}\W+c\+\+)[\\/]++(?!__math|math\.h|stdlib\.h)"
 )
+
+
+class Descent(NamedTuple):
+    """One step into an array or a struct."""
+
+    whole: Metadata
+    item: int | None  # the index, or None for a member
+    type: Metadata
+
+    @property
+    def text(self) -> str:
+        if self.item is not None:
+            return f"[{self.item}]"
+        return f".{self.type['name']}" if "name" in self.type else ""
 
 
 class DebugInfo(DebugTypes):
@@ -51,22 +66,36 @@ class DebugInfo(DebugTypes):
         bits = self.bits(self.node(array["baseType"]))
         return [bits * math.prod(lengths[axis + 1 :]) for axis in range(len(lengths))]
 
-    def part(self, variable: Metadata, start: int, bits: int) -> tuple[str, Metadata]:
-        """The name and the type of some bits of a variable, such as px.val[1]."""
-        name, type = variable.get("name", ""), self.node(variable.get("type"))
-        while self.bits(type) > bits or start:
+    def descent(self, type: Metadata, start: int, bits: int | None = None) -> Iterator[Descent]:
+        """Each index and member on the way to some bits of a type.
+
+        With no `bits`, it goes on to the scalar at `start`, by the largest of a union's members.
+        """
+        while bits is None or self.bits(type) > bits or start:
             whole = self.plain(type)
             if whole.get("tag") == "DW_TAG_array_type":
                 type = self.node(whole["baseType"])
                 for stride in self.strides(whole):
                     index, start = divmod(start, stride or 1)
-                    name += f"[{index}]"
+                    yield Descent(whole, index, type)
                 continue
-            before = [each for each in self.members(whole) if int(each.get("offset", 0)) <= start]
+            before = [each for each in self.members(whole) if _offset(each) <= start]
             if not before:
-                break
-            type = max(before, key=lambda member: int(member.get("offset", 0)))
-            is_private = self.is_in_cpp_library(whole) and type.get("name", "")[:2] == "__"
-            name += f".{type['name']}" if "name" in type and not is_private else ""
-            start -= int(type.get("offset", 0))
+                return
+            if bits is None:
+                before.sort(key=self.bits, reverse=True)
+            type = max(before, key=_offset)
+            start -= _offset(type)
+            yield Descent(whole, None, type)
+
+    def part(self, variable: Metadata, start: int, bits: int) -> tuple[str, Metadata]:
+        """The name and the type of some bits of a variable, such as px.val[1]."""
+        name, type = variable.get("name", ""), self.node(variable.get("type"))
+        for step in self.descent(type, start, bits):
+            is_private = self.is_in_cpp_library(step.whole) and step.text.startswith(".__")
+            name, type = name + ("" if is_private else step.text), step.type
         return name, type
+
+
+def _offset(member: Metadata) -> int:
+    return int(member.get("offset", 0))
