@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
     from . import neon, vector, x86
-    from .course.registry import exercise, exercises
+    from .course.registry import exercise, exercises, practice
     from .drawing.figures import draw, overview
     from .lowering import lower
     from .read.c import read_c
@@ -46,6 +46,7 @@ _HOMES: dict[str, str] = {
     "steps": ".widgets.steps",
     "exercise": ".course.registry",
     "exercises": ".course.registry",
+    "practice": ".course.registry",
     "explore": ".widgets.explorer",
     "compare": ".verify",
     "read_c": ".read.c",
@@ -84,6 +85,7 @@ __all__ = [
     "lower",
     "neon",
     "overview",
+    "practice",
     "program",
     "read_c",
     "read_llvm",

@@ -9,8 +9,9 @@ def test_each_exercise_is_worth_one_mark_and_each_prediction_none():
     cells = [cell for content in sources for cell in nbformat.reads(content.decode(), 4).cells]
     graded = [cell.metadata.nbgrader for cell in cells if "nbgrader" in cell.metadata]
     points = {each.grade_id: each.points for each in graded if each.grade and each.solution}
-    assert set(points) == set(vt.exercises)
-    assert sum(each.points for each in graded) == 75
+    puzzles = {name for name in points if name.startswith("practice-")}
+    assert set(points) - puzzles == set(vt.exercises)
+    assert sum(each.points for each in graded) - len(puzzles) == 75
     unmarked = {name for name, each in vt.exercises.items() if each.kind == "predict"}
     assert {points[name] for name in unmarked} == {0}
     assert {points[name] for name in set(points) - unmarked} == {1}

@@ -129,4 +129,10 @@ def test_the_readers_own_matrix_is_multiplied_beside_numpy(rows, capsys):
 def test_every_exercise_is_set_once_where_marking_finds_it():
     answers = [c for name in NAMES for c in read(SOLUTIONS / name).cells if has_answer(c)]
     assert not [cell.source for cell in answers if exercise_in(cell) is None]
-    assert sorted(exercise_in(cell) for cell in answers) == sorted(vt.exercises)
+    names = [exercise_in(cell) for cell in answers]
+    assert sorted(x for x in names if not x.startswith("practice-")) == sorted(vt.exercises)
+
+
+def test_each_puzzle_is_solved_in_the_fewest_instructions():
+    cells = [cell for cell in read(SOLUTIONS / "practice.ipynb").cells if has_answer(cell)]
+    assert cells and all(text_of(cell).endswith("No shorter answer exists.") for cell in cells)

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import vectutor as vt
+from tests.course import puzzle_sample
 from tests.differential import model
 from tests.isa.intrinsics.families import FAMILIES, RECORDS
 from vectutor.core import arithmetic
@@ -72,5 +73,6 @@ if __name__ == "__main__":
         "wrong": answers("WRONG"),
         "mismatches": mismatches(),
         "shifted far": shifted_far(),
+        "puzzles": puzzle_sample.digests(),
     }
     print(json.dumps(outcomes))

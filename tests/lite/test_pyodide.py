@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from packaging.utils import canonicalize_name
 
+from tests.course import puzzle_sample
 from tests.lite import runtime
 from tools.lite import wheels
 
@@ -59,6 +60,10 @@ def test_recorded_results_are_bit_exact(outcomes):
 def test_a_count_is_read_past_its_low_32_bits(outcomes):
     """Past the width every bit has gone, which leaves 0, or the sign."""
     assert outcomes[0]["shifted far"] == [[0, 0], [0, -1]]
+
+
+def test_a_seed_gives_the_same_puzzle(outcomes):
+    assert outcomes[0]["puzzles"] == puzzle_sample.DIGESTS
 
 
 def test_the_wheels_are_for_the_kernels_pyodide(pyodide):

@@ -9,6 +9,7 @@ import re
 
 from nbformat import NotebookNode
 
+from vectutor.course.puzzles.names import PER_STUDENT
 from vectutor.support.errors import VectutorError
 
 SPOILER = "spoiler"  # the tag of a cell whose output gives away a prediction
@@ -19,7 +20,8 @@ _ANSWER = re.compile(
     r"^([ \t]*)[^\n]*BEGIN SOLUTION[^\n]*\n(.*?)^[^\n]*END SOLUTION[^\n]*", re.M | re.S
 )
 _MARKER = re.compile(r"(BEGIN|END) SOLUTION")
-_ANSWERED = re.compile(r"""^[ \t]*@(?:\w+\.)?exercise\(\s*(?:name\s*=\s*)?["']([\w-]+)["']""", re.M)
+QUOTED_NAME = rf"""f?["']([\w-]+|{PER_STUDENT})["']"""
+_ANSWERED = re.compile(rf"^[ \t]*@(?:\w+\.)?exercise\(\s*(?:name\s*=\s*)?{QUOTED_NAME}", re.M)
 _STUB = re.compile(r"^([ \t]*)# stub:(?: |$)(.*)$", re.M)
 _BLANK = "...  # your answer"
 
@@ -33,7 +35,7 @@ def has_stub(source: str) -> bool:
 
 
 def answered_in(source: str) -> list[str]:
-    """The exercises that this code gives an answer to, by name."""
+    """The exercises that this code gives an answer to, by name as it is written there."""
     return _ANSWERED.findall(source)
 
 

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import keyword
+import re
 import textwrap
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -42,11 +43,12 @@ more than once, the answer furthest down is marked."""
 def course_files() -> dict[Path, bytes]:
     """nbgrader's configuration and source notebooks, by their paths in the course's folder."""
     files = {Path("nbgrader_config.py"): _CONFIG.encode()}
+    predictions = {name for name, each in exercises.items() if each.kind == "predict"}
     for path in sorted(SOLUTIONS.glob("*.ipynb")):
         lesson = nbformat.read(path, as_version=4)
         answers = [(cell, name) for cell in lesson.cells if (name := exercise_in(cell))]
         for cell, name in answers:
-            _give_marks(cell, exercises[name])
+            _give_marks(cell, name, name in predictions)
         if answers:
             [last] = [cell for cell in lesson.cells if "exercises.progress(" in cell.source]
             _have_validated(last, path.stem)
@@ -69,7 +71,7 @@ def notebook_for(title: str, modules: Mapping[str, Iterable[Exercise]]) -> bytes
     for exercise in (each for own in modules.values() for each in own):
         cells.append(new_code_cell(f'vt.exercises["{exercise.name}"]'))
         cells.append(new_code_cell(_answer(exercise, taken={*_IMPORTED, *modules})))
-        _give_marks(cells[-1], exercise)
+        _give_marks(cells[-1], exercise.name, exercise.kind == "predict")
     for lesson in dict.fromkeys(each.lesson for own in modules.values() for each in own):
         cells.append(new_code_cell(f'vt.exercises.progress("{lesson}")'))
         _have_validated(cells[-1], lesson)
@@ -106,10 +108,10 @@ def _is_name(text: str) -> bool:
     return text.isidentifier() and not keyword.iskeyword(text)
 
 
-def _give_marks(cell: NotebookNode, exercise: Exercise) -> None:
+def _give_marks(cell: NotebookNode, name: str, is_prediction: bool) -> None:
     """The answer's own cell carries the mark, so there is no test cell to stop at or to edit."""
-    points = 0 if exercise.kind == "predict" else 1  # a wrong guess costs nothing
-    _grade(cell, exercise.name, points, is_solution=True)
+    points = 0 if is_prediction else 1  # a wrong guess costs nothing
+    _grade(cell, re.sub("[{}]", "", name), points, is_solution=True)
 
 
 def _have_validated(progress: NotebookNode, lesson: str) -> None:

@@ -50,7 +50,8 @@ def write_class_page(path: Path, assignment: str, records: Sequence[tuple[str, R
     tallies: dict[str, _Tally] = {}
     for student, record in records:
         for mark in record.marks:
-            tallies.setdefault(mark.exercise, _Tally(mark.exercise)).marks[student] = mark
+            name = mark.set_as or mark.exercise
+            tallies.setdefault(name, _Tally(name)).marks[student] = mark
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True)
     templates.filters |= {"inline": lambda text: Markup(inline(text)), "plural": plural}
     page = templates.get_template("class.html.j2").render(

@@ -2,9 +2,9 @@
 
 import re
 
-from vectutor.classroom.answers import answered_in
+from vectutor.classroom.answers import QUOTED_NAME, answered_in
 
-_EXERCISE = r"""(?:\w+\.)?exercises\[\s*["']([\w-]+)["']\s*\]"""
+_EXERCISE = rf"(?:\w+\.)?exercises\[\s*{QUOTED_NAME}\s*\]"
 _CHECK = rf"{_EXERCISE}\.check\(\w+\)"
 _PLAIN_LINE = re.compile(
     rf"|#.*|import .*|from .*|_?result = {_CHECK}|assert (_?result|{_CHECK})(\.passed)?(, .*)?"

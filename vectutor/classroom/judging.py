@@ -16,6 +16,7 @@ from vectutor.classroom.grade_cells import has_tests_of_its_own, marked_exercise
 from vectutor.classroom.record import Mark, Record
 from vectutor.core.copies import Copies
 from vectutor.course.exercise import Exercise, Result
+from vectutor.course.puzzles.names import for_student
 from vectutor.course.registry import exercises
 from vectutor.course.status import COLOURS, MARKS, RANKS
 from vectutor.drawing.layout.verdict_figure import counterexample_scene
@@ -46,13 +47,13 @@ class SaveMarks(SaveAutoGrades):
         # The gradebook's copy says which exercise it is, since the student may edit theirs.
         source = self.gradebook.find_source_cell(*ids).source
         names = marked_exercises(source, utils.is_solution(cell))
-        known = [x for name in names if (x := resources["own"].get(name) or exercises.get(name))]
+        known = {name: x for name in names if (x := self._exercise(name, resources))}
         if record.problem:
             grade.auto_score, grade.needs_manual_grade = None, True
         elif not resources["submission"].path and not known:
             grade.auto_score, grade.needs_manual_grade = 0, False
         elif known and len(known) == len(names):
-            marks = [self._mark(exercise, cell, resources) for exercise in known]
+            marks = [self._mark(name, each, cell, resources) for name, each in known.items()]
             _score(grade, cell, marks, not utils.is_solution(cell) and has_tests_of_its_own(source))
             record.marks += marks
             cell.outputs += map(_card, marks)
@@ -70,14 +71,25 @@ class SaveMarks(SaveAutoGrades):
         if not answered_in(cell.source):
             super()._add_comment(cell, resources)
 
-    def _mark(self, exercise: Exercise, cell: NotebookNode, resources: Resources) -> Mark:
+    def _exercise(self, written: str, resources: Resources) -> Exercise | None:
+        """A student's own puzzle goes by who handed the work in, whatever the notebook says."""
+        own: Exercise | None = resources["own"].get(written)
+        return own or exercises.get(for_student(written, self.student_id))
+
+    def _mark(
+        self, written: str, exercise: Exercise, cell: NotebookNode, resources: Resources
+    ) -> Mark:
         answers = [each for each in resources["answers"] if each.name == exercise.name]
-        candidates = [*self._that_count(answers, cell), _in_place_of_none(exercise, self._cells)]
+        none = _in_place_of_none(written, exercise, self._cells)
+        here = [x for x in resources["answers"] if x.is_given and self._cells[x.cell] is cell]
+        anothers = _to_another_puzzle(exercise, here) if "{" in written and not answers else None
+        candidates = [*self._that_count(answers, cell), anothers or none]
         judged = [(each, _judged(exercise, each)) for each in candidates]
         answer, result = max(judged, key=lambda pair: RANKS.index(pair[1].status))
         par = None if exercise.kind == "predict" else exercise.par
         grade_id = cell.metadata.nbgrader.grade_id
         mark = Mark(grade_id, exercise.name, result.status, result.reason, result.count, par)
+        mark.set_as, mark.query = written, anothers.reason if anothers else ""
         mark.code = self._cells[answer.cell].source[:_LONGEST_CODE] if answer.is_given else ""
         saved = resources["submission"].saved.get(exercise.name)
         saw_a_pass = "passed" in (saved, answer.status)
@@ -118,16 +130,25 @@ def _judged(exercise: Exercise, answer: Answer) -> Result:
     return Result(exercise, "failed", lead_in + answer.reason)
 
 
-def _in_place_of_none(exercise: Exercise, cells: Sequence[NotebookNode]) -> Answer:
+def _in_place_of_none(written: str, exercise: Exercise, cells: Sequence[NotebookNode]) -> Answer:
     """Why the kernel may have handed no attempt over."""
     for number, cell in reversed(list(enumerate(cells))):
         errors = [each for each in cell.get("outputs", []) if each.output_type == "error"]
-        if errors and exercise.name in answered_in(cell.source):
+        if errors and {written, exercise.name} & {*answered_in(cell.source)}:
             cause = re.sub(r"\(\d+\.py, ", "(", f"{errors[0].ename}: {errors[0].evalue}"[:300])
             reason = f"Its cell stopped before the check. {cause}"
             return Answer(number, exercise.name, True, "failed", reason, None)
     reason = f'No cell has an answer under `@vt.exercise("{exercise.name}")`.'
     return Answer(0, exercise.name, False, "not attempted", reason, None)
+
+
+def _to_another_puzzle(own: Exercise, given: Sequence[Answer]) -> Answer | None:
+    """For the cell of a student's own puzzle, if its seed was not that student's id."""
+    for each in reversed(given):
+        if each.status != "not attempted":
+            reason = f"The notebook answers `{each.name}`, and this student's is `{own.name}`."
+            return Answer(each.cell, own.name, True, "failed", reason, None)
+    return None
 
 
 def _behaviour(result: Result) -> str:

@@ -28,6 +28,7 @@ class Mark:
     picture: dict[str, Any] | None = None  # of a counterexample: its png, width and alt
     behaviour: str = ""  # equal for answers that go wrong in the same way
     query: str = ""  # why the lecturer should look at it
+    set_as: str = ""  # the name in the assignment, which has braces if each student has their own
 
 
 @dataclass

@@ -14,6 +14,7 @@ from vectutor.classroom.exercise_files import DECLARATION
 from vectutor.classroom.grade_cells import marked_exercises
 from vectutor.classroom.secrecy import Secrets
 from vectutor.course.exercise import Exercise, Function
+from vectutor.course.puzzles.names import for_student, parsed
 from vectutor.course.registry import exercises
 from vectutor.support.errors import VectutorError, did_you_mean
 
@@ -24,7 +25,7 @@ def require_marks(secrets: Secrets) -> None:
     marked = {name: path for path, cell in cells for name in _marked_by(path, cell)}
     known = [*exercises, *secrets.files.exercises]
     for name, path in marked.items():
-        if name not in known:
+        if name not in known and not _is_a_puzzle(path, name):
             raise VectutorError(
                 f"{path} has points for {name}, which no .py file beside it declares."
                 f"{did_you_mean(name, known)}"
@@ -33,6 +34,13 @@ def require_marks(secrets: Secrets) -> None:
         for name in answers.answered_in(cell.source):
             if exercise := secrets.files.exercises.get(name):
                 _require_an_open_question(path, cell, exercise, has_points=name in marked)
+
+
+def _is_a_puzzle(path: Path, written: str) -> bool:
+    try:
+        return parsed(for_student(written, "anyone")) is not None
+    except VectutorError as error:
+        raise VectutorError(f"{path} has points for {written}. {error}") from None
 
 
 def _require_an_open_question(

@@ -100,7 +100,7 @@ def _solution(exercise: Exercise) -> tuple[str, str]:
     if exercise.kind == "predict":
         answer = "\n".join(map(repr, exercise.goals[0].run().results))
     else:
-        answer = body_of(exercise.solution)
+        answer = exercise.source or body_of(exercise.solution)
     return f"{answer}\n\n{exercise.reason}", code(answer) + paragraphs(exercise.reason)
 
 

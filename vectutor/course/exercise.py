@@ -102,6 +102,8 @@ class Exercise:
     stated_par: int | None = None
     secret: bool = True  # whether an assignment withholds `solution` from students
     card: Sequence[MimeBundle] = ()  # how it shows, where `solution` is only a stand-in
+    source: str = ""  # the body of `solution`, where no file has it
+    fewest: int | None = None  # the count below which every answer has been ruled out
 
     _sides = "the goal", "your answer"  # what a counterexample calls them
 
@@ -275,6 +277,8 @@ class Exercise:
 
     def _passed(self, verdicts: Sequence[Verdict], count: int) -> Result:
         reason = f"{self._how_sure(verdicts)}. It takes {against_par(count, self.par)}."
+        if count == self.fewest:
+            reason += " No shorter answer exists."
         return Result(self, "passed", reason, count)
 
     def _how_sure(self, verdicts: Sequence[Verdict]) -> str:

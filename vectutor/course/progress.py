@@ -2,14 +2,13 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from html import escape
 from pathlib import Path
 from typing import Any
 
 from vectutor.support.words import plural
 
-from .exercise import Exercise
 from .status import MARKS, RANKS, badge
 
 _RESULT = re.compile(r"([\w-]+): (passed|failed|not attempted)\. ")
@@ -39,11 +38,11 @@ def shown_results(cell: Mapping[str, Any]) -> list[tuple[str, str]]:
 class Progress:
     """`lessons` has, for each lesson, the status of each of its exercises."""
 
-    def __init__(self, exercises: Sequence[Exercise], statuses: Mapping[str, str]) -> None:
+    def __init__(self, homes: Mapping[str, str], statuses: Mapping[str, str]) -> None:
+        """`homes` has the lesson of each exercise to show."""
         self.lessons: dict[str, dict[str, str]] = {}
-        for exercise in exercises:
-            status = statuses.get(exercise.name, "not attempted")
-            self.lessons.setdefault(exercise.lesson, {})[exercise.name] = status
+        for name, lesson in homes.items():
+            self.lessons.setdefault(lesson, {})[name] = statuses.get(name, "not attempted")
 
     @property
     def passed(self) -> list[str]:

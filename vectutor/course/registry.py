@@ -19,6 +19,8 @@ from .exercise import Exercise, Function
 from .handover import is_marking, is_validating
 from .prediction import Prediction
 from .progress import Progress, saved_results
+from .puzzles import names as puzzle_names
+from .puzzles.puzzle import puzzle
 from .rule import RuleExercise
 
 F = TypeVar("F", bound=Function)
@@ -146,17 +148,23 @@ class Exercises(Mapping[str, Exercise]):
 
         It counts the answers run in this notebook, and those saved in the notebooks in `folder`.
         """
-        lessons = {each.lesson for each in self.values()}
+        lessons = {puzzle_names.LESSON, *(each.lesson for each in self.values())}
         if lesson is not None and lesson not in lessons:
             raise VectutorError(
                 f"No lesson {lesson!r} has exercises.{did_you_mean(lesson, lessons)}"
             )
-        chosen = [each for each in self.values() if lesson in (None, each.lesson)]
+        statuses = saved_results(Path(folder)) | self._latest
+        # There is no end of puzzles, so these are those of this kernel, and saved attempts.
+        saved = (name for name, status in statuses.items() if status != "not attempted")
+        tried = {*self._latest, *(() if is_validating() else saved)}
+        homes = {name: puzzle_names.LESSON for name in sorted(tried) if puzzle_names.is_one(name)}
+        homes = {name: each.lesson for name, each in self.items()} | homes
+        chosen = {name: home for name, home in homes.items() if lesson in (None, home)}
         if is_validating():  # to nbgrader, anything on stderr fails the cell
-            for name in (each.name for each in chosen if each.kind != "predict"):
+            for name in (each for each in chosen if self[each].kind != "predict"):
                 if (status := self._latest.get(name, "not attempted")) != "passed":
                     print(f"{name}: {status}", file=sys.stderr)
-        return Progress(chosen, saved_results(Path(folder)) | self._latest)
+        return Progress(chosen, statuses)
 
     def _everything(self) -> dict[str, Exercise]:
         for module in pkgutil.iter_modules(catalogue.__path__):
@@ -166,10 +174,15 @@ class Exercises(Mapping[str, Exercise]):
     def __getitem__(self, name: str) -> Exercise:
         is_name = isinstance(name, str)
         known = self._by_name if is_name and name in self._by_name else self._everything()
-        if not is_name or name not in known:
+        if is_name and name in known:
+            return known[name]
+        try:
+            if is_name and (parts := puzzle_names.parsed(name)):
+                return puzzle(parts)
             advice = did_you_mean(str(name), known) or " If it is your own, import its file first."
-            raise UnknownExerciseError(f"There is no exercise {name!r}.{advice}")
-        return known[name]
+        except VectutorError as error:
+            advice = f" {error}"
+        raise UnknownExerciseError(f"There is no exercise {name!r}.{advice}")
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._everything())
@@ -188,6 +201,16 @@ def _is_ours(exercise: Exercise) -> bool:
 exercises = Exercises()
 
 
+@type_checked
+def practice(target: str = "neon", length: int = 2, seed: int | str = 1) -> Exercise:
+    """A new shuffle puzzle, whose shortest answer has `length` instructions, from 1 to 4.
+
+    `target` is "neon", "sse4", "avx2" or "avx512". The same `seed`, a number or text such as a
+    student's id, gives the same puzzle everywhere. Answer it under `@vt.exercise(puzzle.name)`.
+    """
+    return puzzle(puzzle_names.name_of(target, length, seed))
+
+
 def exercise(name: str) -> Callable[[F], F]:
     """Check the function below as an answer to the exercise `name`, and show the result.
 
@@ -202,7 +225,7 @@ def exercise(name: str) -> Callable[[F], F]:
 
         result = chosen.result_of(answer, barred=chosen.solution)
         result.hand_over(is_given=True)
-        exercises._latest[name] = result.status
+        exercises._latest[chosen.name] = result.status
         show_result(result, getattr(answer, "__name__", "answer"))
         return answer
 
