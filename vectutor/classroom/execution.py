@@ -17,8 +17,9 @@ from traitlets import Callable
 
 from vectutor.classroom.converters import Resources
 from vectutor.classroom.sandbox import Sandbox
-from vectutor.course.handover import COMM_TARGET, MARKING
+from vectutor.course.handover import COMM_TARGET
 from vectutor.course.transcript import Json
+from vectutor.support.marking import MARKING
 
 _MOST_CHARACTERS = 50_000_000  # in all the outputs of a notebook
 _LONGEST_REASON = 2000

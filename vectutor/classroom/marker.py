@@ -31,8 +31,8 @@ from vectutor.classroom.report import report
 from vectutor.classroom.sandbox import Sandbox
 from vectutor.classroom.secrecy import Secrets
 from vectutor.classroom.submission import Submission, digest, notebook_in
-from vectutor.course.handover import MARKING
 from vectutor.support.errors import VectutorError
+from vectutor.support.marking import MARKING
 
 
 class Marker(Autograde):

@@ -12,8 +12,8 @@ from pathlib import Path
 from traitlets import Bool, List, Unicode
 from traitlets.config import LoggingConfigurable
 
-from vectutor.course.handover import MARKING
 from vectutor.support.errors import VectutorError
+from vectutor.support.marking import MARKING
 from vectutor.support.site import PACKAGE
 
 _SECONDS_TO_STOP = 5

@@ -21,6 +21,7 @@ from vectutor.ir.program import Program
 from vectutor.support import services
 from vectutor.support.errors import VectutorError
 from vectutor.support.limits import limits
+from vectutor.support.marking import is_marking
 from vectutor.support.services import MimeBundle
 from vectutor.support.types import Type
 from vectutor.support.words import plural
@@ -63,7 +64,7 @@ class Result:
 
     def hand_over(self, is_given: bool) -> None:
         """To the marker, if any. An answer is given with `@vt.exercise`, and tried with `check`."""
-        if not handover.is_marking():
+        if not is_marking():
             return
         answer = {"name": self.exercise.name, "status": self.status, "reason": self.reason}
         try:

@@ -4,12 +4,7 @@ import os
 
 from .transcript import Json
 
-MARKING = "VECTUTOR_MARKING"  # in the environment of a marker, and of the kernels that it starts
 COMM_TARGET = "vectutor.answer"
-
-
-def is_marking() -> bool:
-    return MARKING in os.environ
 
 
 def is_validating() -> bool:

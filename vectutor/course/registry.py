@@ -12,11 +12,12 @@ from typing import Any, TypeVar
 from vectutor.ir.program import Program
 from vectutor.support.errors import VectutorError, did_you_mean
 from vectutor.support.files import FilePath
+from vectutor.support.marking import is_marking
 from vectutor.support.type_checks import Natural, accept, type_checked
 
 from . import catalogue
 from .exercise import Exercise, Function
-from .handover import is_marking, is_validating
+from .handover import is_validating
 from .prediction import Prediction
 from .progress import Progress, saved_results
 from .puzzles import names as puzzle_names
