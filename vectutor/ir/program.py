@@ -125,6 +125,11 @@ class Program:
         """The program as MLIR text, which mlir-opt accepts and `vt.read_mlir` reads back."""
         return services.to_mlir(self)
 
+    def to_c(self) -> str:
+        """The program as a C file, which gcc and clang build and `vt.read_c` reads back."""
+        text: str = services.c_file(self).text
+        return text
+
     def __repr__(self) -> str:
         from .listing import listing
 

@@ -1,5 +1,1 @@
-"""Programs as MLIR text."""
-
-from .module import to_mlir
-
-__all__ = ["to_mlir"]
+"""Programs as text: `mlir` and `c`."""

@@ -1,0 +1,199 @@
+"""A program, the programs that it calls and the buffers that it captures, as one C file."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from vectutor.core.copies import owners_of
+from vectutor.core.memory import Buffer, buffer_at
+from vectutor.core.value import Vec
+from vectutor.ir.control_flow import functions, nodes
+from vectutor.ir.program import Call, Program, Return
+from vectutor.isa.x86 import features
+from vectutor.support.errors import UnsupportedError
+from vectutor.support.types import U8, Element
+
+from .casts import bare
+from .expressions import LEVELS, Expr, word
+from .function import CFunction, Heading
+from .interface import passed_as
+from .literals import literal
+from .names import comment, free_name, identifier
+from .operators import Operators
+from .printing import Printer, wrapped
+from .types import VOID, Declarations, scalar
+from .uses import ValueUses
+
+_HEADERS = {"x86": "immintrin.h", "neon": "arm_neon.h"}
+_ARM_FEATURES = {
+    "dotprod": r"vdot",
+    "i8mm": r"v(us|su)dot|v(us)?mmla",
+    "bf16": r"bf",
+    "fp16": r"_f16",
+    "fp16fml": r"vfml[as]l",
+    "crypto": r"_p64",
+    "sha3": r"v(eor3|bcax|rax1|xar)",
+}
+_NO_FUSING = """\
+#ifndef __clang__  // gcc would fuse a multiply and an add, even across statements
+__attribute__((optimize("fp-contract=off")))
+#endif"""
+
+
+class CFile(NamedTuple):
+    text: str
+    name: str  # of the function
+    parameters: tuple[str, ...]  # a C type for each of the program's inputs
+    result: str  # a C type, or "void"; several results are one struct
+
+
+def c_file(program: Program) -> CFile:
+    try:
+        writer = _FileWriter(program, may_alias=False)
+        if writer.declarations.casts_pointers:  # so C's rule on aliasing cannot be relied on
+            writer = _FileWriter(program, may_alias=True)
+    except RecursionError:
+        raise UnsupportedError(f"{program.name} is nested too deeply to be written as C.") from None
+    name, parameters, result, _ = writer.signatures[program]
+    return CFile(writer.text(), name, tuple(each.spelling for each in parameters), result.spelling)
+
+
+class _FileWriter:
+    def __init__(self, entry: Program, may_alias: bool) -> None:
+        self.entry, self.may_alias, self.uses = entry, may_alias, ValueUses(entry)
+        programs = functions(entry)
+        used = {op.instruction for program in programs for op in program.ops}
+        self.intrinsics = sorted((x.isa, x.name) for x in used if x.isa in _HEADERS)
+        if len({isa for isa, _ in self.intrinsics}) > 1:
+            raise UnsupportedError(
+                f"{entry.name} cannot be written as C: no CPU has both {self.intrinsics[0][1]} "
+                f"and {self.intrinsics[-1][1]}."
+            )
+        self.isa = self.intrinsics[0][0] if self.intrinsics else None
+        has_avx512 = any(features.needs_avx512(name) for _, name in self.intrinsics)
+        self.declarations = Declarations(self.isa, has_avx512)
+        self.names = set[str]()
+        self.globals: dict[Buffer, str] = {}
+        constants = (value for value in self.uses.written if isinstance(value, Vec))
+        self.changed = {owner for value in constants for owner in owners_of(value)}
+        self.signatures = {program: self._signature(program) for program in programs}
+        self.writers = [
+            CFunction(
+                program,
+                self.signatures,
+                Operators(self.declarations, self._pointer),
+                self.uses,
+                may_alias,
+            )
+            for program in reversed(programs)
+        ]
+
+    def _claim(self, wish: str) -> str:
+        self.names.add(name := free_name(wish, self.names, is_global=True))
+        return name
+
+    def _signature(self, program: Program) -> Heading:
+        name = self._claim(identifier(program.name.replace("<lambda>", "")) or "kernel")
+        parameters = tuple(
+            passed_as(self.declarations, value.type, value not in self.uses.written)
+            for value in program.inputs
+        )
+        results = [passed_as(self.declarations, type) for type in program.result_types]
+        if len(results) < 2:
+            return Heading(name, parameters, next(iter(results), VOID), ())
+        ends = (block.end.operands for block in program.blocks if isinstance(block.end, Return))
+        members: dict[str, int] = {}
+        for at, value in enumerate(next(filter(None, ends))):
+            members[free_name(identifier(value.name) or f"r{at}", members)] = at
+        typed = tuple(zip(members, results, strict=True))
+        listed = [type.declare(member) for member, type in typed]
+        struct = self.declarations.struct(self._claim(f"{name.rstrip('_')}_result"), listed)
+        return Heading(name, parameters, struct, typed)
+
+    def _pointer(self, address: int, element: Element) -> Expr:
+        owner = buffer_at(address)
+        if owner is None:
+            type = scalar(element)
+            return word(type, f"({type.spelling}){address:#x}".replace(")0x0", ")0"), bits=address)
+        name, is_const = self._global(owner), owner not in self.changed
+        type = scalar(owner.element.pointer, is_const)
+        steps, spare = divmod(address - owner.address, owner.element.size)
+        if spare:
+            type, steps = scalar(U8.pointer, is_const), address - owner.address
+            name = f"({type.spelling}){name}"
+        return word(type, f"{name} + {steps}", level=LEVELS["+"]) if steps else word(type, name)
+
+    def _global(self, owner: Buffer) -> str:
+        if owner in self.globals:
+            return self.globals[owner]
+        name = self.globals[owner] = self._claim(identifier(owner.name) or "table")
+        element, contents = owner.element, ""
+        bits = owner.now.bytes.view(element.container).tolist()
+        if element.pointee:
+            self.changed.update(filter(None, map(buffer_at, bits)))
+            lanes = [f"(void *)({self._pointer(each, element).template})" for each in bits]
+        else:
+            lanes = [str(bare(literal(element, each)).template) for each in bits]
+        is_const = owner not in self.changed and not element.pointee
+        if any(bits) or is_const:
+            contents = f" = {{{', '.join(lanes) if any(bits) else '0'}}}"
+        alignment = owner.alignment or 64
+        aligned = f"_Alignas({alignment}) " if alignment > element.size else ""
+        array = scalar(element).declare(f"{name}[{max(len(bits), 1)}]")
+        line = f"static {aligned}{'const ' * is_const}{array}{contents};"
+        return self.declarations.declare(name, "\n".join(wrapped(line)))
+
+    def text(self) -> str:
+        definitions = [self._definition(writer) for writer in self.writers]
+        code = "\n\n".join(text for _, text in definitions)
+        order = [writer.program for writer in self.writers]
+        early = {
+            op.callee
+            for at, program in enumerate(order)
+            for block in program.blocks
+            for op in block.ops
+            if isinstance(op, Call) and op.callee in order[at + 1 :]
+        }
+        needed = self.declarations.needed_by(code)
+        needed += [
+            f"{x};" for each, (x, _) in zip(order, definitions, strict=True) if each in early
+        ]
+        lines = [each for each in needed if not each.startswith("static inline")]
+        helpers = [each for each in needed if each.startswith("static inline")]
+        rest = "\n\n".join(filter(None, ["\n".join(lines), *helpers, code]))
+        headers = [_HEADERS[self.isa]] if self.isa else []
+        headers += ["stdbool.h"] * bool(re.search(r"\b(bool|true|false)\b", rest)) + ["stdint.h"]
+        includes = "\n".join(f"#include <{header}>" for header in headers)
+        return f"{comment(self._flags())}\n{includes}\n\n{rest}\n"
+
+    def _flags(self) -> str:
+        names = [name for _, name in self.intrinsics]
+        if self.isa == "x86":
+            extra = sorted({flag.replace("_", "") for x in names for flag in features.needed(x)})
+            return " ".join(["Build with -O2 -march=haswell", *(f"-m{flag}" for flag in extra)])
+        if self.isa == "neon":
+            extra = [x for x, found in _ARM_FEATURES.items() if re.search(found, " ".join(names))]
+            is_late = re.search(r"vrnd(32|64)|vc(add|mla)", " ".join(names))
+            version = "8.5" if is_late else "8.2" if extra or "vqrdml" in " ".join(names) else "8"
+            return "+".join([f"Build for AArch64 with -O2 -march=armv{version}-a", *extra])
+        return "Build with -O2, and on x86 with -march=haswell"
+
+    def _definition(self, writer: CFunction) -> tuple[str, str]:
+        """The heading, and the whole."""
+        program = writer.program
+        printer = Printer(writer.entry, writer.parameters, self.names)
+        parameters = [
+            each.type.declare(
+                "restrict " * (program.contract(at).is_restrict and bool(each.type.element.pointee))
+                + printer.names[each]
+            )
+            for at, each in enumerate(writer.parameters)
+        ]
+        name, _, result, _ = self.signatures[program]
+        heading = f"{result.declare(name)}({', '.join(parameters) or 'void'})"
+        heading = heading if program is self.entry else f"static {heading}"
+        used = {node.primitive.name for node in nodes(self.entry)}
+        lines = [_NO_FUSING] if "fmul" in used and used & {"fadd", "fsub"} else []
+        lines += [*wrapped(heading + " {"), *printer.lines(writer.body.arrays), "}"]
+        return heading, "\n".join(lines)

@@ -1,0 +1,186 @@
+"""C's operators on one row, with the model's meaning and none of C's undefined behaviour."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from vectutor.support.types import F32, F64, I1, I32, Element
+
+from .casts import bare
+from .expressions import LEVELS, POSTFIX, Expr
+from .lanes import Pick, Shuffles
+from .literals import literal, number_in
+from .types import BOOL, TypeName, integer, scalar
+
+_OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+_SUFFIXES = {"f32": "f", "f64": ""}
+
+
+def negation(condition: Expr) -> Expr:
+    """Outside any block, so it is never a variable."""
+    first = next(iter(condition.operands), condition)
+    is_written_out = not condition.is_kept
+    if is_written_out and condition.template == "!{}":
+        return first
+    symbol = _OPPOSITES.get(condition.symbol) if is_written_out else None
+    if symbol and (symbol in "!==" or not first.type.element.is_float):
+        how = {"level": LEVELS[symbol], "needs": condition.needs, "symbol": symbol}
+        return Expr(BOOL, f"{{}} {symbol} {{}}", condition.operands, **how)  # type: ignore[arg-type]
+    return Expr(BOOL, "!{}", (condition,), level=POSTFIX - 1, needs=(POSTFIX,))
+
+
+class Operators(Shuffles):
+    """An operand may be a scalar literal beside a vector, which C repeats in every lane."""
+
+    def apply(self, a: Expr, symbol: str, b: Expr) -> Expr:
+        """Of operands of one type. C works in int on anything narrower, so that is cut back."""
+        type = a.type if a.type.lanes or a.bits is None else b.type
+        type = b.type if b.type.lanes and not type.lanes else type
+        keeps_type = b.bits is not None or symbol in ("<<", ">>")
+        a, b = (a if keeps_type else _plain(a, symbol)), _plain(b, symbol)
+        if type.lanes or type.size >= 4 or not type.element.is_integer or symbol in "&|^>>/%":
+            result = self.binary(type, a, symbol, b)
+            result.is_kept |= type.element.name == "f16"  # or C would go on in float
+            return result
+        if type.size == 2 and symbol in ("*", "<<"):  # which could overflow an int
+            a = self.converted(a, integer(4))
+        return self.converted(
+            self.binary(scalar(integer(4, type.size < 2)), a, symbol, b), type.element
+        )
+
+    def wrapping(self, a: Expr, symbol: str, b: Expr) -> Expr:
+        """Unsigned, since signed overflow is undefined. One unsigned scalar makes the other so."""
+        element = integer(a.type.element.size)
+        is_vector = a.type.lanes or b.type.lanes
+        if is_vector or element.size < 4 or symbol == "<<":
+            a, b = (self.viewed(each, self.like(each, element)) for each in (a, b))
+            return self.apply(a, symbol, b)
+        a, b = _uncast(a), _uncast(b)
+        if a.bits is None and not a.type.element.signed:
+            return self.binary(a.type, a, symbol, _plain(b, symbol))
+        if b.bits is not None:
+            b = literal(element, b.bits)
+        elif b.type.element.signed:
+            a = self.viewed(a, scalar(element))
+        return self.binary(scalar(element), a, symbol, b)
+
+    def compare(self, a: Expr, symbol: str, b: Expr) -> Expr:
+        if a.type.element.pointee and a.type.element is not b.type.element:
+            a, b = (self.cast(TypeName("const void *", a.type.element), each) for each in (a, b))
+        return self.compared(_plain(a, symbol), symbol, _plain(b, symbol))
+
+    def negate(self, a: Expr) -> Expr:
+        """Of a bool or a mask."""
+        if a.type.lanes:
+            return self.unary(a.type, "~", a)
+        made = negation(a)
+        if made.block or made.template is None:
+            return made
+        facts = {"level": made.level, "needs": made.needs, "symbol": made.symbol}
+        return self.make(BOOL, made.template, *made.operands, **facts)
+
+    def select(self, condition: Expr, a: Expr, b: Expr) -> Expr:
+        if not condition.type.lanes and a.type.lanes == b.type.lanes:
+            type = b.type if b.type.is_const or a.bits is not None else a.type
+            if a.type.element is not b.type.element:
+                type = scalar(a.type.element, a.type.is_const or b.type.is_const)
+                a, b = self.viewed(a, type), self.viewed(b, type)
+            a, b = (bare(a), b) if b.bits is None and a.bits is not None else (a, _plain(b, ""))
+            return self.choice(type, bare(condition), a, b)
+        mask = self.mask(condition, a.type.lanes, a.type.element.size)
+        return self._by_halves(self._blend, mask, a, b)
+
+    def _blend(self, mask: Expr, a: Expr, b: Expr) -> Expr:
+        type, cast = a.type, f"({mask.type.spelling})" * (a.type != mask.type)
+        chosen = f"(mask & {cast}a) | (~mask & {cast}b)"
+        name = self.declarations.helper(
+            f"select_{type.element}x{type.lanes}",
+            type,
+            {"mask": mask.type, "a": type, "b": type},
+            f"return ({type.spelling})({chosen});" if cast else f"return {chosen};",
+        )
+        return self.call(type, name, [mask, a, b])
+
+    def _by_halves(self, function: Callable[..., Expr], *rows: Expr) -> Expr:
+        """Compilers warn of a function that takes a vector wider than the registers."""
+        type = rows[-1].type
+        if type.size <= self.declarations.widest:
+            return function(*rows)
+        half, picks = type.lanes // 2, []
+        for start in (0, half):
+            lanes = range(start, start + half)
+            parts = [self.row([Pick(row, i) for i in lanes], row.type.element) for row in rows]
+            result = self._by_halves(function, *parts)
+            picks += [Pick(result, lane) for lane in range(half)]
+        return self.row(picks, type.element)
+
+    def maths(self, name: str, *rows: Expr) -> Expr:
+        """A function of math.h that is one instruction. gcc has no spelling of it for vectors."""
+        if rows[0].type.lanes or name == "sqrt":  # which for clang is then free of errno
+            return self._by_halves(lambda *parts: self._elementwise(name, *parts), *rows)
+        return self.library(name, *rows)
+
+    def library(self, name: str, *scalars: Expr) -> Expr:
+        element = scalars[0].type.element
+        wide = F64 if element is F64 or (name == "fma" and element is not F32) else F32
+        given = [self.converted(each, wide) for each in scalars]
+        called = self.call(scalar(wide), f"__builtin_{name}{_SUFFIXES[wide.name]}", given)
+        return self.converted(called, element)
+
+    def _elementwise(self, name: str, *rows: Expr) -> Expr:
+        type, parameters = rows[0].type, "abc"[: len(rows)]
+        function = f"__builtin_{name}{_SUFFIXES.get(type.element.name, '')}"
+        in_gcc = [f"return {function}(a);"]
+        if type.lanes:
+            lanes = ", ".join(f"{each}[i]" for each in parameters)
+            in_gcc = [f"for (int i = 0; i < {type.lanes}; i++) a[i] = {function}({lanes});"]
+            in_gcc.append("return a;")
+        helper = self.declarations.helper(
+            f"{name}_{type.element}{f'x{type.lanes}' if type.lanes else ''}",
+            type,
+            dict.fromkeys(parameters, type),
+            "#ifdef __clang__",
+            f"return __builtin_elementwise_{name}({', '.join(parameters)});",
+            "#else",
+            *in_gcc,
+            "#endif",
+        )
+        return self.call(type, helper, rows)
+
+    def extended(self, row: Expr, element: Element) -> Expr:
+        """The number in a lane that C has no type for, in one that it has."""
+        if element.fills_bytes or not element.is_integer:
+            return row
+        if element.bits == 1 and row.type.lanes:
+            return row if element.signed else self.unary(row.type, "-", row)
+        if not element.signed:
+            return row
+        if element.bits == 1:
+            return self.unary(scalar(I32), "-", row)
+        spare = literal(I32, 8 * element.size - element.bits)
+        raised = self.viewed(
+            self.apply(row, "<<", spare), self.like(row, integer(element.size, True))
+        )
+        return self.apply(raised, ">>", spare)
+
+    def cut(self, row: Expr, element: Element) -> Expr:
+        """The reverse."""
+        if element.fills_bytes or not element.is_integer:
+            return row
+        if element.bits == 1:
+            return self.compare(self.apply(row, "&", literal(I32, 1)), "!=", literal(I32, 0))
+        whole = self.converted(row, integer(element.size))
+        return self.apply(whole, "&", literal(whole.type.element, (1 << element.bits) - 1))
+
+
+def _uncast(expr: Expr) -> Expr:
+    """With whichever sign it had."""
+    is_view = expr.bare and expr.bits is None and expr.bare.type.size == expr.type.size
+    return expr.bare if is_view and expr.bare and not expr.is_kept else expr
+
+
+def _plain(expr: Expr, symbol: str) -> Expr:
+    """A literal with no suffix, and in hex beside an operator on bits."""
+    if number_in(expr) is None or expr.type.element is I1:
+        return expr
+    return bare(literal(expr.type.element, expr.bits or 0, in_hex=symbol in ("&", "|", "^")))
