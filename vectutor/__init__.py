@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from .read.c import read_c
     from .read.llvm import read_llvm
     from .read.mlir import read_mlir
+    from .search.shuffles.found import find
     from .verify import compare
     from .widgets.explorer import explore
     from .widgets.steps import steps
@@ -49,6 +50,7 @@ _HOMES: dict[str, str] = {
     "practice": ".course.registry",
     "explore": ".widgets.explorer",
     "compare": ".verify",
+    "find": ".search.shuffles.found",
     "read_c": ".read.c",
     "read_llvm": ".read.llvm",
     "read_mlir": ".read.mlir",
@@ -62,6 +64,8 @@ _services.to_mlir.provider = "vectutor.write.mlir:to_mlir"
 _services.c_file.provider = "vectutor.write.c:c_file"
 _services.draw_verdict.provider = "vectutor.drawing.reports:draw_verdict"
 _services.draw_lowerings.provider = "vectutor.drawing.reports:draw_lowerings"
+_services.draw_found.provider = "vectutor.drawing.reports:draw_found"
+_services.stepper.provider = "vectutor.widgets.steps:steps"
 _services.verdict_stepper.provider = "vectutor.widgets.steps:verdict_stepper"
 _services.lowering_stepper.provider = "vectutor.widgets.lowering_stepper:LoweringStepper"
 _services.compiler_stepper.provider = "vectutor.widgets.compiler_panel:compiler_stepper"
@@ -81,6 +85,7 @@ __all__ = [
     "exercise",
     "exercises",
     "explore",
+    "find",
     "limits",
     "loop",
     "lower",

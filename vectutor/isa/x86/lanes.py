@@ -278,7 +278,7 @@ def extend_with_undefined(a: Value, *, lanes: int) -> Value:
     return padded(a, lanes, UNDEFINED)
 
 
-@family("{M} {mm}_zext{stem}{size}_{stem}{width}({P} a)", "vmovaps", RESIZES)
+@cast("{M} {mm}_zext{stem}{size}_{stem}{width}({P} a)", "vmovaps", RESIZES)
 def extend_with_zeros(a: Value, *, lanes: int) -> Value:
     """Use the register as the low {size} bits of a wider one, whose other lanes are 0.
 

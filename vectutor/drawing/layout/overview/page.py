@@ -29,12 +29,14 @@ _PLAIN_GAP, _STRAIGHT_GAP, _SLANTED_GAP = 14, 24, 40
 _ROOMY, _MOST_ROOMY = 28, 4  # the height of each row, in a stage of up to so many
 
 
-def overview_scene(colours: LaneColours, style: Style) -> Scene:
-    return framed(_Page(colours.sketch() if style.labels == "formulas" else colours, style).scene)
+def overview_scene(colours: LaneColours, style: Style, title: str = "", note: str = "") -> Scene:
+    """The `title` takes the place of the kernel's name, and the `note` goes under it."""
+    shown = colours.sketch() if style.labels == "formulas" else colours
+    return framed(_Page(shown, style, title, note).scene)
 
 
 class _Page:
-    def __init__(self, colours: LaneColours, style: Style) -> None:
+    def __init__(self, colours: LaneColours, style: Style, title: str, note: str) -> None:
         self.timeline, self.style = colours.timeline, style
         self.overview = overview = Overview(colours)
         self.captions, self.lanes = overview.captions, OverviewLanes(overview, colours, style)
@@ -55,7 +57,9 @@ class _Page:
         self.above: Fit | None = None  # the stage whose last row is at the foot of the scene
         self.stage_name, self.last_top = "", 0.0  # the top of that row
 
-        self.scene = paragraph(self.timeline.trace.name, style.width, 14, "bold", most=1)
+        self.scene = paragraph(title or self.timeline.trace.name, style.width, 14, "bold", most=1)
+        if note:
+            self.scene.append(prose(note, style, 12, "soft"), 3)
         legend = self.captions.legend(has_short_names=style.labels == "formulas")
         self.scene.append(prose(legend, style, 11, "soft"), 1)
         self._lay_out(overview.stages, 0)

@@ -1,0 +1,72 @@
+"""A program as the search holds it: a term, whose operands are terms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from vectutor.isa.family import Intrinsic
+
+from .moves import WIDEST, ZERO, Move, Pattern, RegisterKind
+
+Constant = tuple[int | None, ...]  # a number for each lane; None where any will do
+
+
+class ShuffleTerm(NamedTuple):
+    """A call of an intrinsic, or with none, a value at hand or ZEROS. Equal terms are one value."""
+
+    holds: Pattern
+    intrinsic: Intrinsic | None = None
+    move: Move | None = None
+    operands: tuple[ShuffleTerm, ...] = ()
+    immediates: tuple[int, ...] = ()
+    constants: tuple[Constant, ...] = ()  # one for each of the move's controls
+    place: int = -1  # among the values at hand
+
+
+ZEROS = ShuffleTerm(Pattern(RegisterKind(WIDEST), bytes([ZERO] * WIDEST)))
+
+
+def in_order(terms: Iterable[ShuffleTerm]) -> list[ShuffleTerm]:
+    """Each term that these need, once, and after its operands."""
+    done: dict[ShuffleTerm, None] = {}
+    stack = [(term, False) for term in reversed([*terms])]
+    while stack:
+        term, is_ready = stack.pop()
+        if is_ready or not term.operands:
+            done[term] = None
+        elif term not in done:
+            stack += [(term, True), *((each, False) for each in reversed(term.operands))]
+    return [*done]
+
+
+def shared_constants(
+    terms: Iterable[ShuffleTerm],
+) -> dict[tuple[ShuffleTerm, int], list[int | None]]:
+    """The register for each constant of each term. Those that can agree are the same list."""
+    registers: list[tuple[object, list[int | None]]] = []
+    found = {}
+    for term in terms:
+        for i, lanes in enumerate(term.constants):
+            assert term.intrinsic and term.move
+            type = term.intrinsic.prototype.parameters[term.move.controls[i]][0].type
+            assert type
+            kind = type.element.bits, type.lanes, len(lanes)
+            for their_kind, theirs in registers:
+                pairs = [*zip(lanes, theirs, strict=False)]
+                if kind == their_kind and all(a == b or None in (a, b) for a, b in pairs):
+                    theirs[:] = [b if a is None else a for a, b in pairs]
+                    break
+            else:
+                registers.append((kind, theirs := [*lanes]))
+            found[term, i] = theirs
+    return found
+
+
+def count(terms: Iterable[ShuffleTerm], constants_free: bool) -> int:
+    """The calls, and unless they are free the constant registers, that some terms need."""
+    needed = in_order(terms)
+    calls = [term for term in needed if term.move]
+    if constants_free:
+        return len(calls)
+    return len(calls) + len({*map(id, shared_constants(calls).values())}) + (ZEROS in needed)
