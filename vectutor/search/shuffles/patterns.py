@@ -47,6 +47,7 @@ def search(
     constants_free: bool = False,
     allowed: Allowed | None = None,
     effort: int = EFFORT,
+    quick: bool = False,
 ) -> Best:
     """The values at hand are the `inputs`, and then any `further` ones that were made of them."""
     widest = max(each.register.size for each in (goal, *inputs))
@@ -58,7 +59,7 @@ def search(
     frontier = _frontier(
         (*inputs, *further, *target.literals), tuple(named), target.widens, constants_free
     )
-    return Search(frontier, [each.bytes[0] for each in inputs], widest, effort).run(goal)
+    return Search(frontier, [each.bytes[0] for each in inputs], widest, effort).run(goal, quick)
 
 
 @lru_cache(maxsize=8)

@@ -44,12 +44,13 @@ def solve(
     allowed: Allowed | None = None,
     start: Program | None = None,
     most_inputs: int = 2,
+    quick: bool = False,
 ) -> Solution:
     """Raises a VectutorError if the goal is not a shuffle of the target's registers.
 
     `allowed` says which instructions may be used; casts always may. `start` is straight-line code
     with the goal's inputs. Every register that it makes is at hand, returned or not, and the
-    program that is found begins with its ops.
+    program that is found begins with its ops. A `quick` search tries only one call or two.
     """
     found = target_named(target)
     check_signature(goal, found, most_inputs)
@@ -64,6 +65,7 @@ def solve(
         further=[*further.values()],
         constants_free=constants_free,
         allowed=allowed,
+        quick=quick,
     )
     if answer.term is None:
         return Solution(None, None, answer.at_least)

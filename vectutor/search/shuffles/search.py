@@ -44,17 +44,17 @@ class Search:
         self._built: dict[Pattern, ShuffleTerm | None] = {}
         self._undone: dict[tuple[Pattern, int], tuple[int, ShuffleTerm | None]] = {}
 
-    def run(self, goal: Pattern) -> Best:
+    def run(self, goal: Pattern, quick: bool = False) -> Best:
         frontier = self.frontier
         self._grain = grain_of(np.array([[*goal.bytes]]))
         self._lanes_only = False
         # `Frontier.cheapest` has tried every program that is shorter than this.
         self._floor = at_least = 2 if frontier.constants_free and self._has_constants else 3
         best = self.near(goal, _NO_LIMIT)
-        if self._count(best) > at_least:
+        if self._count(best) > at_least and not quick:
             self._stop = self.work.done + self.effort
             best = self.build(goal, 0)
-        if self._count(best) > at_least and self.effort:
+        if self._count(best) > at_least and self.effort and not quick:
             best, at_least = self._shorten(goal, best, at_least)
         count = frontier.count(best) if best else None
         return Best(best, count, min(at_least, self._count(best)))
