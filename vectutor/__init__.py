@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from .read.llvm import read_llvm
     from .read.mlir import read_mlir
     from .search.shuffles.found import find
+    from .speed.cost.estimate import cost
     from .verify import compare
     from .widgets.explorer import explore
     from .widgets.steps import steps
@@ -51,6 +52,7 @@ _HOMES: dict[str, str] = {
     "explore": ".widgets.explorer",
     "compare": ".verify",
     "find": ".search.shuffles.found",
+    "cost": ".speed.cost.estimate",
     "read_c": ".read.c",
     "read_llvm": ".read.llvm",
     "read_mlir": ".read.mlir",
@@ -66,6 +68,8 @@ _services.draw_verdict.provider = "vectutor.drawing.reports:draw_verdict"
 _services.draw_lowerings.provider = "vectutor.drawing.reports:draw_lowerings"
 _services.draw_found.provider = "vectutor.drawing.reports:draw_found"
 _services.stepper.provider = "vectutor.widgets.steps:steps"
+_services.draw_costs.provider = "vectutor.speed.cost.picture:draw_costs"
+_services.estimate.provider = "vectutor.speed.cost.estimate:in_brief"
 _services.verdict_stepper.provider = "vectutor.widgets.steps:verdict_stepper"
 _services.lowering_stepper.provider = "vectutor.widgets.lowering_stepper:LoweringStepper"
 _services.compiler_stepper.provider = "vectutor.widgets.compiler_panel:compiler_stepper"
@@ -81,6 +85,7 @@ __all__ = [
     "VectutorError",
     "buffer",
     "compare",
+    "cost",
     "draw",
     "exercise",
     "exercises",

@@ -1,0 +1,154 @@
+"""Chooses the machine sequences for a trip's graph, and gives each its figure.
+
+A generic op's figure is under a pattern, such as `add(mul(i32,i32),i32)x4`: a tree of ops, whose
+leaves are lane types, and then the number of lanes. `p` is an address and `m32` a mask for 32-bit
+lanes. An op whose operands do not tell its type has that after a dot. The graph is covered with
+the patterns that take the fewest micro-ops. What is wider than any pattern takes several of one.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from .cpus import Cpu, Figure, Ports
+from .graph import FREE, Vertex, reached_from
+from .shuffles import shuffle_figure
+from .trips import Trip
+
+NOTHING = Figure(0, (), (), ())
+_DEEPEST = 3
+_TYPED = frozenset(
+    [
+        "load",
+        "load2",
+        "load3",
+        "load4",
+        "gather",
+        "ones",
+        "from_bits",
+        "bitcast",
+        "sext",
+        "zext",
+        "trunc",
+        "fpext",
+        "fptrunc",
+        "sitofp",
+        "uitofp",
+        "fptosi",
+        "fptoui",
+    ]
+)
+_MASK_AT = {
+    "select": 0, "branch": 0, "ones": 0, "compress": 0, "to_bits": 0, "any": 0,
+    "maskedload": 1, "maskedstore": 1, "maskedgather": 2, "maskedscatter": 2,
+}  # fmt: skip
+_COMMUTING = frozenset(["add", "mul", "and", "or", "xor", "fadd", "fma"])
+_OF_OPERAND = ("first", "extract", "reduce_", "to_bits", "any")  # whose lanes are not the result's
+
+
+@dataclass(eq=False, repr=False)
+class Task:
+    """A machine sequence, or, with no micro-ops, just a value."""
+
+    node: Vertex
+    figure: Figure
+    inputs: list[Task] = field(default_factory=list)  # in the order of the figure's latencies
+
+
+class _Cover(NamedTuple):
+    text: str
+    leaves: tuple[Vertex, ...]
+
+
+class Selection:
+    def __init__(self, trip: Trip) -> None:
+        self.cpu: Cpu = trip.graph.cpu
+        self.missing: dict[str, Vertex] = {}  # the ops with no figure, by name
+        self._varying = trip.varying
+        nodes = [each for each in reached_from(trip.roots) if each in trip.varying]
+        self._uses = Counter([*trip.roots, *(x for node in nodes for x in set(node.operands))])
+        best: dict[Vertex, tuple[int, Figure | None, tuple[Vertex, ...]]] = {}
+        for node in nodes:
+            choices = [
+                (
+                    figure.uops + sum(best[x][0] for x in leaves if self._is_private(x)),
+                    figure,
+                    leaves,
+                )
+                for figure, leaves in self._choices(node)
+            ]
+            best[node] = min(choices, key=lambda each: each[0], default=(0, None, node.operands))
+        needed = set(trip.roots)
+        for node in reversed(nodes):
+            if node in needed:
+                needed.update(best[node][2])
+        self.tasks: dict[Vertex, Task] = {}
+        for node in (each for each in nodes if each in needed):
+            _, figure, leaves = best[node]
+            if figure is None:
+                self.missing.setdefault(node.name or node.op, node)
+            inputs = [self.tasks.get(each) or Task(each, NOTHING) for each in leaves]
+            self.tasks[node] = Task(node, figure or NOTHING, inputs)
+            self._fold_load(self.tasks[node])
+
+    def _is_private(self, node: Vertex) -> bool:
+        return self._uses[node] == 1 and node in self._varying
+
+    def _choices(self, node: Vertex) -> Iterator[tuple[Figure, tuple[Vertex, ...]]]:
+        if node.op in FREE:
+            yield NOTHING, node.operands
+        elif (
+            figure := shuffle_figure(node, self.cpu)
+            if node.op == "shuffle"
+            else self.cpu.figure(node.op)
+        ):
+            yield figure, node.operands
+        else:
+            lanes = (node.operands[0] if node.op.startswith(_OF_OPERAND) else node).lanes
+            for text, leaves in self._tiles(node, _DEEPEST):
+                if figure := self._figure(text, lanes):
+                    yield figure, leaves
+
+    def _tiles(self, node: Vertex, depth: int) -> Iterator[_Cover]:
+        """Each pattern that could start here, the larger first."""
+        options = []
+        for position, operand in enumerate(node.operands):
+            is_mask = _MASK_AT.get(node.op) == position
+            mask = f"m{(operand if node.op in _OF_OPERAND else node).lane[1:]}"
+            leaf = "p" if operand.op == "address" else mask if is_mask else operand.lane
+            can_join = depth > 1 and operand.op not in FREE and self._is_private(operand)
+            deeper = list(self._tiles(operand, depth - 1)) if can_join else []
+            options.append([*deeper, _Cover(leaf, (operand,))])
+        orders = [options, [*options[1::-1], *options[2:]]][: 1 + (node.op in _COMMUTING)]
+        head = f"{node.op}.{node.lane}" if node.op in _TYPED else node.op
+        spelt = 1 if node.op in ("shl_k", "lshr_k", "ashr_k") else None  # not the count
+        for parts in (parts for order in orders for parts in itertools.product(*order)):
+            leaves = tuple(leaf for part in parts for leaf in part.leaves)
+            yield _Cover(f"{head}({','.join(part.text for part in parts[:spelt])})", leaves)
+
+    def _figure(self, pattern: str, lanes: int) -> Figure | None:
+        for recorded in (64, 32, 16, 8, 4, 2) if lanes > 1 else (1,):
+            if recorded < 2 * lanes and (figure := self.cpu.figure(f"{pattern}x{recorded}")):
+                return figure.times(-(-lanes // recorded))
+        return None
+
+    def _fold_load(self, task: Task) -> None:
+        """x86 reads one operand straight from memory, which saves a micro-op on some CPUs."""
+        if not task.figure.uops or any(each.node.op == "address" for each in task.inputs):
+            return
+        for load in task.inputs:
+            while load.node.op == "view" and load.inputs and self._is_private(load.node):
+                load = load.inputs[0]
+            if load.node.op == "load" and self._is_private(load.node):
+                lane, add = load.node.lane, "fadd" if load.node.lane[0] == "f" else "add"
+                patterns = f"{add}(load.{lane}(p),{lane})", f"{add}({lane},{lane})"
+                both, alone = (self._figure(each, load.node.lanes) for each in patterns)
+                if both and alone and both.uops - alone.uops < load.figure.uops:
+                    uses = Counter[Ports](dict(both.uses)) - Counter(dict(alone.uses))
+                    uops = max(both.uops - alone.uops, 0)
+                    load.figure = load.figure._replace(uops=uops, uses=tuple(uses.items()))
+                return
