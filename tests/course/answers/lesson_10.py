@@ -16,6 +16,14 @@ def transpose_bytes(*registers):
     return tuple(turned[i : i + 16] for i in range(0, 64, 16))
 
 
+def flipped_and_zipped(a, b, c, d):
+    rows = [d, c, b, a]
+    for _ in range(2):
+        pairs = [(rows[0], rows[2]), (rows[1], rows[3])]
+        rows = [half(x, y) for x, y in pairs for half in (neon.vzip1q_f32, neon.vzip2q_f32)]
+    return rows
+
+
 def as_in_the_lesson(a, b, c, d):
     t0, t1 = x86._mm_unpacklo_ps(a, b), x86._mm_unpackhi_ps(a, b)
     t2, t3 = x86._mm_unpacklo_ps(c, d), x86._mm_unpackhi_ps(c, d)
@@ -47,11 +55,12 @@ WRONG = slips(
     ],
     transpose_by_loading=[("vst1q_f32_x4", "vst4q_f32")],
     transpose_4x4_doubles=[("0x31", "0x13")],
-    rotate_4x4=[("[d, c, b, a]", "[a, b, c, d]"), ("return rows", "return rows[::-1]")],
+    rotate_4x4=[("(d, c, b, a)", "(a, b, c, d)"), ("return rows", "return rows[::-1]")],
     transpose_8x8_bytes=[("range(3)", "range(2)")],
 )
 RIGHT = slips(
     transpose_2x2=[lambda a, b: (neon.vzip1q_f64(a, b), neon.vzip2q_f64(a, b))],
     transpose_4x4=[as_in_the_lesson],
+    rotate_4x4=[flipped_and_zipped],
     transpose_by_loading=[lambda source, target: neon.vst4q_f32(target, neon.vld1q_f32_x4(source))],
 )

@@ -117,7 +117,7 @@ def reverse_32(v: Value) -> Value:
         "All four are right, and two are in the wrong place. Use `_mm256_permute2f128_ps`.",
     ],
     reason="The unpacks do the fine work within each half. Then 0x20 gathers the two low halves, "
-    "and 0x31 the two high ones.",
+    "and 0x31 the two high ones. AVX-512 has no wall for `_mm256_permutex2var_ps`, and needs two.",
 )
 def zip_8(a: Value, b: Value) -> tuple[Value, Value]:
     """Return the true zip, in two registers: a0, b0, ... a3, b3, and then a4, b4, ... a7, b7."""

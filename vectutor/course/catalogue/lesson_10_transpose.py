@@ -1,5 +1,7 @@
 """Transposes by hand, on NEON, SSE and AVX."""
 
+from collections.abc import Sequence
+
 import vectutor as vt
 from vectutor import neon, x86
 from vectutor.core.value import Value, Vec
@@ -127,17 +129,25 @@ def _transpose_then_mirror(a: Value, b: Value, c: Value, d: Value) -> list[Value
     hints=[
         "Reversing the lanes of a register costs instructions. What does it cost to reverse the "
         "order of the registers?",
-        "Mirroring after a transpose is the same as turning upside down before it.",
+        "Mirroring after a transpose is the same as turning upside down before it. That makes 8.",
+        "For 4, look each row up. `vqtbl4q_u8` takes a tuple of four registers as a table of 64 "
+        'bytes, so give it `row.view("u8")` for each.',
     ],
     reason="A flip from top to bottom only renames registers, so it is free. Do that first, and "
-    "the turn costs no more than the transpose.",
+    "the turn costs no more than the transpose: 8 zips. A table of all four registers makes each "
+    "row in one lookup. That is shorter, which need not mean faster: it keeps four registers of "
+    "indices, and a lookup in so large a table is more work than a zip.",
 )
-def rotate(a: Value, b: Value, c: Value, d: Value) -> list[Value]:
-    """This turns a tile a quarter turn clockwise, by a transpose and then a mirror. Halve it."""
-    rows = [d, c, b, a]
-    for _ in range(2):
-        pairs = [(rows[0], rows[2]), (rows[1], rows[3])]
-        rows = [half(x, y) for x, y in pairs for half in (neon.vzip1q_f32, neon.vzip2q_f32)]
+def rotate(a: Value, b: Value, c: Value, d: Value) -> Sequence[Value]:
+    """This turns a tile a quarter turn clockwise, by a transpose and then a mirror. Halve it.
+
+    With another kind of shuffle, you can halve it again.
+    """
+    table = tuple(row.view("u8") for row in (d, c, b, a))
+    rows = []
+    for column in range(4):
+        index = [16 * row + 4 * column + byte for row in range(4) for byte in range(4)]
+        rows.append(neon.vqtbl4q_u8(table, vt.vec(index, "u8")).view("f32"))
     return rows
 
 
