@@ -1,7 +1,9 @@
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from vectutor.classroom.answers import student_copy, without_answers
+import vectutor as vt
+from vectutor.classroom.answers import answered_in, student_copy, without_answers
+from vectutor.course.puzzles.names import for_student
 from vectutor.support.errors import VectutorError
 
 SOLVED = """\
@@ -75,3 +77,10 @@ def test_a_student_keeps_the_pictures_that_give_nothing_away():
     assert student.cells[0] == solved.cells[0]
     assert [cell.source[:6] for cell in student.cells] == ["show()", "reveal", "def f("]
     assert solved.cells[2].source == SOLVED
+
+
+def test_only_a_puzzles_name_may_have_the_student_in_it():
+    [written] = answered_in('@vt.exercise(f"practice-avx2-3-week5-{me}")\ndef answer(a, b): ...')
+    assert for_student(written, "a.b") == vt.practice("avx2", 3, "week5-a.b").name
+    assert for_student("reverse-4", "a.b") == "reverse-4"
+    assert answered_in('@vt.exercise(f"shift-{n}")') == []

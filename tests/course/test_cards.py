@@ -114,3 +114,45 @@ def test_users_text_stays_text(shown):
     outputs += shown(lambda: vt.exercise("tags")(raising))
     html = "".join(output.get("text/html", "") for output in outputs)
     assert html.count("&lt;i&gt;") == 4 and "<i>" not in html
+
+
+def test_a_pass_offers_the_students_own_answer_as_c(shown):
+    def mirrored(v):
+        mine = x86._mm_permute_ps(v, 0x1B)
+        return mine
+
+    [card] = shown(lambda: vt.exercise("reverse-4")(mirrored))
+    assert ("Your answer in C", 1) in summaries(card["text/html"])
+    assert "#include &lt;immintrin.h&gt;" in card["text/html"]
+    text = vt.exercises["reverse-4"].check(mirrored).to_c()
+    assert "__m128 mirrored(__m128 v)" in text and "mine = _mm_permute_ps(v, " in text
+
+
+def test_every_solution_has_its_c():
+    for name, exercise in vt.exercises.items():
+        if exercise.is_kernel:
+            assert f" {exercise.solution.__name__}" in exercise.goals[0].to_c(), name
+
+
+def test_there_is_no_c_of_a_failure_or_of_a_prediction(shown):
+    with pytest.raises(vt.VectutorError, match="Only an answer that has passed"):
+        vt.exercises["reverse-4"].check(lambda v: v).to_c()
+    with pytest.raises(vt.VectutorError, match="is no kernel"):
+        vt.exercises["set-order"].check(lambda: [4, 3, 2, 1]).to_c()
+    assert "in C" not in str(shown(lambda: vt.exercise("set-order")(lambda: [4, 3, 2, 1])))
+
+
+def test_a_pass_stands_if_its_c_cannot_be_written_or_is_long(shown, monkeypatch):
+    def broken(program):
+        raise KeyError("<i>")
+
+    def long(v):
+        for _ in range(201):
+            v = x86._mm_permute_ps(v, 0x1B)
+        return v
+
+    monkeypatch.setattr(vt.Program, "to_c", broken)
+    [card] = shown(lambda: vt.exercise("reverse-4")(lambda v: x86._mm_permute_ps(v, 0x1B)))
+    assert "passed" in card["text/plain"] and "&lt;i&gt;" in card["text/html"]
+    [card] = shown(lambda: vt.exercise("reverse-4")(long))
+    assert ".check(long).to_c()" in card["text/html"] and "KeyError" not in card["text/html"]

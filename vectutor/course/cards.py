@@ -8,12 +8,14 @@ import textwrap
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 
-from vectutor.support.markup import BLUE, code, folded, inline, panel, paragraphs
+from vectutor.support.markup import BLUE, code, failure, folded, inline, panel, paragraphs
 from vectutor.support.services import MimeBundle
 
 from .exercise import KINDS, Exercise, Function, Result
 from .reasons import in_words
 from .status import COLOURS, heading
+
+_MOST_OPS_IN_C = 200
 
 
 def show_exercise(exercise: Exercise) -> None:
@@ -76,15 +78,30 @@ def _hints(exercise: Exercise) -> str:
 def show_result(result: Result, function: str = "your_function") -> None:
     exercise = result.exercise
     html = f"<p><b>{heading(result.status)}</b> {inline(result.reason)}</p>"
+    if result.passed and (result.count or 0) > exercise.par and exercise.has_next_instruction:
+        call = f'vt.exercises["{exercise.name}"].hint({function})'
+        html += paragraphs(f"For the next instruction on a way to par, run `{call}` in a new cell.")
+    if result.passed and exercise.is_kernel:
+        html += folded("Your answer in C", _as_c(result, function))
     if result.passed and exercise.reason:
         title = "Why" if exercise.kind == "predict" else "Compare with our solution"
         html += folded(title, _solution(exercise)[1])
-    if result.verdict and exercise.kind not in ("predict", "rule"):
+    if result.verdict and exercise.is_kernel:
         call = f'vt.exercises["{exercise.name}"].steps({function})'
         html += paragraphs(f"To watch it go wrong, run `{call}` in a new cell.")
     _show(_bundle(repr(result), panel(COLOURS[result.status], html)))
     if result.verdict and InteractiveShell.initialized():
         display(result.verdict)
+
+
+def _as_c(result: Result, function: str) -> str:
+    if result.traced and len(result.traced.programs[0].ops) > _MOST_OPS_IN_C:
+        call = f'print(vt.exercises["{result.exercise.name}"].check({function}).to_c())'
+        return paragraphs(f"It is long. Run `{call}` in a new cell.")
+    try:
+        return code(result.to_c())
+    except Exception as error:  # the pass stands, whatever becomes of its C
+        return failure(error)
 
 
 def show_solution(exercise: Exercise) -> None:

@@ -28,9 +28,11 @@ from vectutor.support.words import plural
 
 from . import handover
 from .guard import barring, guarded
+from .hint import Hint, next_instruction
 from .instructions import counted, fingerprint, is_allowed, require_matches, spelling
 from .reasons import advice_on, against_par, ignored_input, in_words
 from .rejection import Rejected, not_attempted
+from .shortest import MOST_RULED_OUT, LowerBound, ShuffleSearch
 from .status import Status
 from .transcript import Json, Traced, replay
 
@@ -61,6 +63,14 @@ class Result:
     @property
     def passed(self) -> bool:
         return self.status == "passed"
+
+    def to_c(self) -> str:
+        """The answer that passed, as a C function. Nothing is compiled or run."""
+        if not self.exercise.is_kernel:
+            raise VectutorError(f"The answer to {self.exercise.name} is no kernel, so it has no C.")
+        if not (self.passed and self.traced):
+            raise VectutorError(f"Only an answer that has passed is given as C. {self!r}")
+        return self.traced.programs[0].to_c()
 
     def hand_over(self, is_given: bool) -> None:
         """To the marker, if any. An answer is given with `@vt.exercise`, and tried with `check`."""
@@ -104,7 +114,7 @@ class Exercise:
     secret: bool = True  # whether an assignment withholds `solution` from students
     card: Sequence[MimeBundle] = ()  # how it shows, where `solution` is only a stand-in
     source: str = ""  # the body of `solution`, where no file has it
-    fewest: int | None = None  # the count below which every answer has been ruled out
+    stated_bound: LowerBound | None = None  # where that is known with no search of `solution`
 
     _sides = "the goal", "your answer"  # what a counterexample calls them
 
@@ -127,6 +137,24 @@ class Exercise:
     def par(self) -> int:
         """How many instructions a good answer takes."""
         return self.stated_par or sum(len(counted(goal)) for goal in self.goals)
+
+    @cached_property
+    def search(self) -> ShuffleSearch:
+        return ShuffleSearch(self.goals[0], self.allowed)
+
+    @cached_property
+    def lower_bound(self) -> LowerBound:
+        """An answer may be shorter for what `where` promises, of which the search knows nothing."""
+        return self.stated_bound or (LowerBound() if self.where else self.search.lower_bound())
+
+    @property
+    def is_kernel(self) -> bool:
+        return self.kind not in ("predict", "rule")
+
+    @property
+    def has_next_instruction(self) -> bool:
+        """Whether `hint` has a reference that it may show, or a shuffle to search for."""
+        return self.is_kernel and bool(self.reason or self.lower_bound.least)
 
     @cached_property
     def samples(self) -> list[tuple[Vec | Buffer, ...]]:
@@ -187,12 +215,24 @@ class Exercise:
         """Step through an answer: on an input that it gets wrong, or else on the example."""
         from vectutor.widgets.stepper import Stepper
 
-        if self.kind in ("predict", "rule"):
+        if not self.is_kernel:
             raise VectutorError(f"The answer to {self.name} is not a kernel, so it has no steps.")
         verdict = self.check(answer).verdict
         if verdict and (found := verdict.counterexample):
             return Stepper(found.traces[1])
         return Stepper(self._program(answer))
+
+    def hint(self, answer: Function) -> Hint:
+        """The next instruction on a way to par, keeping as much of an answer as can stay."""
+        if not self.has_next_instruction:
+            raise VectutorError(f"{self.name} gives no instruction away. Its card has its hints.")
+        result = self.result_of(answer, self.solution)
+        if result.count is not None and result.count <= self.par:
+            return Hint(f"Your answer needs none: it takes {against_par(result.count, self.par)}.")
+        if result.status == "failed" and not result.traced:
+            return Hint(f"First mend this. {result.reason}")
+        program = result.traced and result.traced.programs[0]
+        return next_instruction(self.search, self.par, program, bool(self.reason))
 
     def reveal(self) -> None:
         """Show the solution, and why it works."""
@@ -207,7 +247,11 @@ class Exercise:
             count = len(counted(program))
             raise not_attempted(f"This is the code as given: {against_par(count, self.par)}.")
         self._require_allowed(program)
-        return self._passed([self._require_equal(goal, program)], len(counted(program)))
+        count = len(counted(program))
+        result = self._passed([self._require_equal(goal, program)], count)
+        if self.stated_bound or count <= min(self.par, MOST_RULED_OUT):
+            return replace(result, reason=result.reason + self.lower_bound.sentence(count))
+        return result
 
     def _program(self, function: Function) -> Program:
         """Traced with its inputs named after its parameters, whatever the examples are called."""
@@ -251,7 +295,7 @@ class Exercise:
 
     def _require_allowed(self, program: Program) -> None:
         for op in counted(program):
-            if not is_allowed(op, self.allowed):
+            if not is_allowed(op.instruction, self.allowed):
                 raise Rejected(
                     f"{spelling(op)} is not allowed here. Allowed: {', '.join(self.allowed)}."
                 )
@@ -278,8 +322,6 @@ class Exercise:
 
     def _passed(self, verdicts: Sequence[Verdict], count: int) -> Result:
         reason = f"{self._how_sure(verdicts)}. It takes {against_par(count, self.par)}."
-        if count == self.fewest:
-            reason += " No shorter answer exists."
         return Result(self, "passed", reason, count)
 
     def _how_sure(self, verdicts: Sequence[Verdict]) -> str:

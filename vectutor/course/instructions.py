@@ -12,6 +12,8 @@ from vectutor.core.operators import BY_NAME, ON_POINTERS
 from vectutor.core.recipe import Returned
 from vectutor.core.value import Value, Vec
 from vectutor.ir.program import Program, Return
+from vectutor.isa.catalogue import INTRINSICS
+from vectutor.isa.family import Intrinsic
 from vectutor.support.errors import VectutorError, did_you_mean
 
 
@@ -28,10 +30,20 @@ def counted(program: Program) -> list[Op]:
     return ops
 
 
-def is_allowed(op: Op, allowed: Sequence[str]) -> bool:
+def is_allowed(instruction: Instruction[Returned], allowed: Sequence[str]) -> bool:
     """Each pattern is a glob over the name, the isa, or "isa kind"; "not ..." rules some out."""
-    labels = _labels(op.instruction)
+    return _is_allowed(_labels(instruction), allowed)
 
+
+def allowed_intrinsics(allowed: Sequence[str]) -> list[Intrinsic]:
+    return [each for each in INTRINSICS.values() if _is_allowed(_intrinsic_labels(each), allowed)]
+
+
+def allows_generic_ops(allowed: Sequence[str]) -> bool:
+    return any(is_allowed(each, allowed) for each in _generic().values())
+
+
+def _is_allowed(labels: Sequence[str], allowed: Sequence[str]) -> bool:
     def matches(patterns: Sequence[str]) -> bool:
         return any(fnmatchcase(label, pattern) for label in labels for pattern in patterns)
 
@@ -42,12 +54,9 @@ def is_allowed(op: Op, allowed: Sequence[str]) -> bool:
 
 def require_matches(allowed: Sequence[str], ops: Iterable[Op]) -> None:
     """Refuse a pattern that fits no instruction that Python can call, nor any of these ops."""
-    from vectutor.isa.catalogue import INTRINSICS
-
     instructions = [*_generic().values(), *(op.instruction for op in ops)]
     labels = {label for instruction in instructions for label in _labels(instruction)}
-    for name, each in INTRINSICS.items():  # whose instructions take seconds to build
-        labels |= {name, each.isa.name, f"{each.isa.name} {each.family.kind}"}
+    labels.update(*map(_intrinsic_labels, INTRINSICS.values()))
     for pattern in allowed:
         glob = pattern.removeprefix("not ")
         if not any(fnmatchcase(label, glob) for label in labels):
@@ -60,10 +69,13 @@ def _labels(instruction: Instruction[Returned]) -> list[str]:
     return [*labels, "operators"] if instruction.syntax else labels
 
 
+def _intrinsic_labels(each: Intrinsic) -> list[str]:
+    """Without its instruction, since to build them all takes seconds."""
+    return [each.name, each.isa.name, f"{each.isa.name} {each.family.kind}"]
+
+
 def instruction_named(name: str) -> Instruction[Returned]:
     """One of those that Python code can call."""
-    from vectutor.isa.catalogue import INTRINSICS
-
     return _generic().get(name) or INTRINSICS[name].instruction
 
 

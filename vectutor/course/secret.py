@@ -31,6 +31,7 @@ from .prediction import Prediction
 from .registry import exercises
 from .rejection import Rejected
 from .rule import RuleExercise
+from .shortest import LowerBound
 from .transcript import Json, Traced, replay, transcribe
 
 _PLAIN_FIELDS = "name", "kind", "allowed", "hints", "reason", "reorder"
@@ -49,6 +50,10 @@ class SampledExercise(Exercise):
     @property
     def is_x86(self) -> bool:
         return self.was_x86
+
+    @property
+    def has_next_instruction(self) -> bool:
+        return False
 
     def _compare(self, goal: Program, program: Program) -> Verdict:
         for known, slack in zip(self.known, self.slacks, strict=True):
@@ -134,6 +139,7 @@ def _sealed(exercise: Exercise) -> Json:
     sealed["programs"] += [_plain(_outcome(goal, each)) for each in samples]
     stub = exercise.stub and _plain(exercise.stub_program)
     slacks = [_slack(each.trace) if exercise.reorder else 0 for each in samples]
+    sealed["bound"] = list(exercise.lower_bound)
     return sealed | {"stub": stub, "slacks": slacks, "is_x86": exercise.is_x86}
 
 
@@ -150,6 +156,7 @@ def _unsealed(sealed: Json, module: str) -> Exercise:
         return Prediction(**details)
     stub = sealed["stub"] and _function(sealed["stub"])
     details |= {"known": programs[1:], "slacks": sealed["slacks"], "was_x86": sealed["is_x86"]}
+    details["stated_bound"] = LowerBound(*sealed.get("bound", ()))  # earlier releases have none
     return SampledExercise(**details, stub=stub)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from vectutor.core.value import Value
 from vectutor.course.exercise import Exercise
+from vectutor.course.shortest import LowerBound
 from vectutor.isa.catalogue import INTRINSICS
 from vectutor.support.types import Array
 from vectutor.support.words import listed
@@ -77,7 +78,7 @@ def puzzle(name: PuzzleName) -> Exercise:
         reason="There may be other ways that are as short. None is shorter.",
         secret=False,
         source="\n".join([*lines, f"return {last}"]),
-        fewest=name.length,
+        stated_bound=LowerBound(name.length),
     )
 
 

@@ -1,0 +1,107 @@
+"""The next instruction on a way to par, from as far as an answer has come."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import TYPE_CHECKING
+
+from vectutor.core.op import Op
+from vectutor.core.trace import Step, Trace
+from vectutor.ir.listing import expression_text
+from vectutor.ir.program import Block, Program, Return
+from vectutor.support.markup import BLUE, panel, paragraphs
+
+from .instructions import counted, is_allowed
+from .shortest import ShuffleSearch
+
+if TYPE_CHECKING:
+    from vectutor.search.shuffles.programs import Solution
+
+_SEARCHED = 6  # the highest par at which a hint asks the search, once for each instruction
+
+
+@dataclass(frozen=True, repr=False)
+class Hint:
+    """A sentence, and the picture of its instruction at work on the example."""
+
+    text: str
+    step: Step | None = None
+
+    def __repr__(self) -> str:
+        call = f"\n{expression_text(self.step)}" if self.step else ""
+        return self.text.replace("`", "") + call
+
+    def _ipython_display_(self) -> None:
+        from IPython.display import display
+
+        from vectutor.drawing.figures import draw
+
+        html = panel(BLUE, paragraphs(self.text))
+        display({"text/plain": repr(self), "text/html": html}, raw=True)
+        if self.step:
+            display(draw(Trace([self.step], self.step.results)))
+
+
+def next_instruction(
+    search: ShuffleSearch, par: int, answer: Program | None, may_show_reference: bool
+) -> Hint:
+    """The more of the answer that can stay, the better. Failing that, the reference's way."""
+
+    def is_allowed_here(op: Op) -> bool:
+        return is_allowed(op.instruction, search.allowed)
+
+    if answer and len(answer.blocks) == 1 and par <= _SEARCHED:
+        ops = [*takewhile(is_allowed_here, counted(answer))][:par]
+        for kept in range(len(ops), 0, -1):
+            found = search.solve(start=_as_far_as(answer, ops[kept - 1]), quick=True)
+            if hint := _from_search(found, kept, par):
+                return hint
+    reference = counted(search.goal)
+    if may_show_reference and len(reference) <= par and all(map(is_allowed_here, reference)):
+        return _from_reference(search.goal, answer)
+    hint = _from_search(search.solve(), 0, par)
+    return hint or Hint("The search finds no way to par here, so there is no instruction to give.")
+
+
+def _from_search(found: Solution | None, kept: int, par: int) -> Hint | None:
+    if not (found and found.program) or kept + len(found.added) > par:
+        return None
+    if not found.added:
+        where = f"after {_first(kept, 'your')}" if kept else "in an input"
+        return Hint(f"The goal is already there {where}. Return that, and leave the rest out.")
+    [step] = (each for each in found.program.run().steps if each.op is found.added[0])
+    opening = f"Keep {_first(kept, 'your')}. Next comes" if kept else "Start with"
+    return _hint(opening, step, len(found.added) - 1)
+
+
+def _from_reference(reference: Program, answer: Program | None) -> Hint:
+    """Its first step that the answer does not take too."""
+    taken = set(map(_effect, answer.try_run().steps if answer else []))
+    ops = counted(reference)
+    for step in reference.run().steps:
+        if step.op in ops and _effect(step) not in taken:
+            number = ops.index(step.op)
+            shared = f"You have {_first(number, 'our')}. Next comes"
+            opening = shared if number else "Our solution starts with"
+            return _hint(opening, step, len(ops) - number - 1)
+    return Hint("You have every instruction of our solution. Leave out those that it can spare.")
+
+
+def _hint(opening: str, step: Step, left: int) -> Hint:
+    rest = f"After it, par takes {left} more." if left else "That is the last."
+    return Hint(f"{opening} `{step.name}`, as drawn. {rest}", step)
+
+
+def _first(count: int, whose: str) -> str:
+    return f"{whose} first instruction" if count == 1 else f"{whose} first {count} instructions"
+
+
+def _as_far_as(program: Program, last: Op) -> Program:
+    ops = program.ops[: [op is last for op in program.ops].index(True) + 1]
+    return replace(program, blocks=[Block(program.inputs, [*ops], Return(()))])
+
+
+def _effect(step: Step) -> Hashable:
+    return step.name, *(value.data.bits.tobytes() for value in step.results)
