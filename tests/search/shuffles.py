@@ -44,7 +44,7 @@ class Shuffle(NamedTuple):
         return vt.program(goal, *self.examples())
 
     def examples(self):
-        rows = [range(1 + k * self.lanes, 1 + (k + 1) * self.lanes) for k in range(self.inputs)]
+        rows = [range(k * self.lanes, (k + 1) * self.lanes) for k in range(self.inputs)]
         return [vt.vec(row, self.element, name) for row, name in zip(rows, "ab", strict=False)]
 
     def llvm(self, name):
@@ -72,6 +72,40 @@ def random_shuffles(element, lanes, how_many, seed):
             Z if chance.random() < zeros else chance.randrange(inputs * lanes) for _ in range(lanes)
         )
         found.append(Shuffle(element, lanes, inputs, tuple(picks)))
+    return found
+
+
+def patterned_shuffles(element, lanes, how_many, seed):
+    """More like those of real code, for which LLVM has many special cases."""
+    chance = random.Random(f"patterned {element} {lanes} {seed}")
+    block = min(lanes, 128 // int(element[1:]))
+
+    def pattern(total):
+        step, start = chance.choice([1, 1, 2, 2, 3, 4, -1]), chance.randrange(total)
+        wide = chance.choice([1, 2, 4])
+        starts = [chance.randrange(0, total, min(wide, lanes)) for _ in range(lanes)]
+        inner = [chance.randrange(block) + chance.randrange(0, total, lanes) for _ in range(block)]
+        return chance.choice(
+            [
+                lambda i: (start + step * i) % total,
+                lambda i: (start + i // 2 + i % 2 * lanes) % total,
+                lambda i: starts[i // wide] + i % wide,
+                lambda i: inner[i % block] + i // block * block,
+                lambda i: i if chance.random() < 0.7 else chance.randrange(total),
+                lambda i: i + chance.randrange(0, total, lanes),
+            ]
+        )
+
+    found = []
+    for number in range(how_many):
+        inputs = 1 + number % 2
+        pick = pattern(inputs * lanes)
+        zeros, undefined = chance.choice([0, 0, 0.3]), chance.choice([0, 0, 0.4])
+        picks = (
+            chance.choices([Z, U, pick(i)], [zeros, undefined, 1 - zeros - undefined])[0]
+            for i in range(1, lanes)
+        )
+        found.append(Shuffle(element, lanes, inputs, (pick(0), *picks)))
     return found
 
 

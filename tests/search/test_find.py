@@ -4,13 +4,11 @@ import numpy as np
 import pytest
 
 import vectutor as vt
-from tests.search.shuffles import Shuffle, U, Z, random_shuffles
-from vectutor import neon
+from tests.search.shuffles import Shuffle, U, Z, patterned_shuffles, random_shuffles
+from tests.write.c_driver import assert_runs_as_the_model
+from vectutor import neon, vector, x86
 from vectutor.isa.catalogue import INTRINSICS
-from vectutor.search.shuffles.moves import ANY, ZERO
-from vectutor.search.shuffles.patterns import calls_for
 from vectutor.search.shuffles.programs import solve
-from vectutor.support.types import F32
 
 A, B = vt.vec([1, 2, 3, 4], "f32", "a"), vt.vec([5, 6, 7, 8], "f32", "b")
 
@@ -22,7 +20,7 @@ def names(program):
 def check(shuffle, target):
     """Against plain indexing, on random bits."""
     found = vt.find(shuffle.program(), target=target)
-    size = int(shuffle.element[1:]) // 8
+    size = shuffle.examples()[0].element.size
     bits = np.random.default_rng(0).bytes(shuffle.inputs * shuffle.lanes * size)
     lanes = np.frombuffer(bits, f"u{size}")
     given = [vt.vec(row).view(shuffle.element) for row in lanes.reshape(shuffle.inputs, -1)]
@@ -63,10 +61,136 @@ def test_it_goes_on_from_values_at_hand():
     assert [op.name for op in found.added] == ["vextq_f32"] and found.count == 1
 
 
-def test_calls_for_a_pattern_need_no_program():
-    def called(pattern, sizes, target):
-        return [each.name for each in calls_for(pattern, sizes, target, F32)]
+@pytest.mark.parametrize(
+    ("target", "shuffle", "expected"),
+    [
+        ("neon", Shuffle("f32", 4, 2, (0, 4, 1, 5)), "vzip1q_f32"),
+        ("neon", Shuffle("f64", 2, 2, (0, 2)), "vzip1q_f64"),
+        ("neon", Shuffle("i16", 4, 2, (1, 3, 5, 7)), "vuzp2_s16"),
+        ("neon", Shuffle("f32", 4, 1, (3, 2, 1, 0)), "vextq_f32 vrev64q_f32"),
+        ("neon", Shuffle("u32", 4, 1, (0, Z, 2, 3)), "vsetq_lane_u32"),
+        ("neon", Shuffle("u8", 16, 1, tuple(range(8))), ""),
+        ("neon", Shuffle("u16", 4, 2, tuple(range(8))), "vcombine_u16"),
+        ("sse4", Shuffle("f32", 4, 1, (3, 2, 1, 0)), "_mm_shuffle_ps"),
+        ("sse4", Shuffle("u32", 4, 1, (3, 2, 1, 0)), "_mm_shuffle_epi32"),
+        ("sse4", Shuffle("i32", 4, 1, (Z, U, U, 0)), "_mm_slli_si128"),
+        ("sse4", Shuffle("f16", 8, 2, (0, 8, 1, 9, 2, 10, 3, 11)), "_mm_unpacklo_epi16"),
+        ("avx2", Shuffle("f32", 8, 1, (7, 6, 5, 4, 3, 2, 0, 1)), "_mm256_permutevar8x32_ps"),
+        ("avx2", Shuffle("f64", 4, 1, (1, 0, Z, Z)), "_mm_permute_pd"),
+        ("avx2", Shuffle("i64", 4, 1, (2, 3)), "_mm256_extracti128_si256"),
+        ("avx2", Shuffle("bf16", 8, 1, (0,) * 16), "_mm256_broadcastw_epi16"),
+        (
+            "avx512",
+            Shuffle("i32", 16, 1, (1, 2, 7, 11, 12, *[Z] * 11)),
+            "_mm512_maskz_compress_epi32",
+        ),
+        ("avx512", Shuffle("f64", 8, 1, (Z, 0, Z, Z, 1, 2, Z, 3)), "_mm512_maskz_expand_pd"),
+    ],
+)
+def test_it_takes_the_names_that_a_person_would(target, shuffle, expected):
+    found = check(shuffle, target)
+    assert sorted(names(found.program)) == expected.split() and found.shortest
 
-    assert called([*range(4), *range(16, 20), *[ANY] * 8], [16, 16], "neon") == ["vzip1q_f32"]
-    assert called([*range(4, 8), *range(4)], [8], "sse4") == ["_mm_shuffle_ps"]
-    assert called([5, ZERO, 3] * 5, [16], "sse4") == ["_mm_shuffle_epi8"]
+
+@pytest.mark.parametrize(
+    ("target", "element", "lanes"),
+    [
+        ("sse4", "u8", 16),
+        ("avx2", "u8", 32),
+        pytest.param("avx512", "u8", 64, marks=pytest.mark.slow),
+    ],
+)
+def test_it_answers_the_hardest_goals_and_says_what_is_open(target, element, lanes):
+    found = check(random_shuffles(element, lanes, 2, seed=2)[1], target)
+    assert not found.shortest and found.at_least == 3 < found.count
+    assert "shorter is not ruled out" in repr(found) and "fewer than 3" in repr(found)
+
+
+def test_a_constant_that_serves_twice_counts_once():
+    found = check(Shuffle("f32", 8, 2, (5, 14, 0, 11, 9, 7, 15, 1)), "avx2")
+    assert (len(names(found.program)), len(found.constants)) in ((3, 1), (4, 0))
+
+
+def test_zeros_alone_are_one_constant():
+    found = check(Shuffle("f32", 4, 1, (Z,) * 4), "sse4")
+    assert (found.count, found.shortest, found.program.ops) == (1, True, [])
+
+
+def test_a_goal_may_be_written_with_arithmetic_or_for_another_target():
+    words = vt.vec(range(8), "u16", "v")
+    found = vt.find(lambda v: (v << 8) | (v >> 8), words, target="neon")
+    assert names(found.program) == ["vrev16q_u8"]
+    found = vt.find(lambda a, b: x86._mm_unpackhi_ps(a, b), A, B, target="neon")
+    assert names(found.program) == ["vzip2q_f32"]
+    found = vt.find(lambda v: vector.convert(v, "u32"), words, target="avx2")
+    assert names(found.program) == ["_mm256_cvtepu16_epi32"]
+
+
+def test_examples_given_with_a_program_become_its_own():
+    goal = vt.program(lambda a: neon.vrev64q_f32(a), A)
+    assert vt.find(goal, B, target="sse4").program.run().results[0].numpy().tolist() == [6, 5, 8, 7]
+
+
+def test_it_shows_itself_with_its_constants():
+    found = vt.find(lambda a, b: vector.shuffle(a, b, [7, 0, 5, 3]), A, B, target="neon")
+    assert repr(found).splitlines()[:3] == [
+        "2 instructions on neon, counting 1 constant: the shortest.",
+        "Proved for every input, with casts free. No neon intrinsics that only move bytes do it in "
+        "fewer than 2.",
+        "idx = [28, 29, 30, 31, 0, 1, 2, 3, 20, 21, 22, 23, 12, 13, 14, 15]: 16 × u8",
+    ]
+    data, _ = found._repr_mimebundle_()
+    assert data["text/plain"] == repr(found) and data["image/png"]
+    assert "vqtbl2q_u8" in repr(vt.draw(found)) and vt.steps(found).slider.max > 0
+
+
+def sometimes(v):
+    return vector.select(v == 0x12345678, v + 1, v)
+
+
+WORDS = vt.vec(range(4), "u32", "v")
+
+
+@pytest.mark.parametrize(
+    ("goal", "examples", "message"),
+    [
+        (lambda a, b: a + b, (A, B), "computes: lane 0"),
+        (lambda v: v >> 4, (WORDS,), "computes"),
+        (lambda v: v | 1, (WORDS,), "computes"),
+        (lambda a, b: vector.maximum(a, b), (A, B), "computes"),
+        (lambda v, i: x86._mm_permutevar_ps(v, i), (A, WORDS), "computes"),
+        (lambda v: v // v, (WORDS,), "fails on some inputs|computes"),
+        (sometimes, (WORDS,), "may depend on its data"),
+        (lambda p: vector.load(p, 4), (vt.buffer(range(4), "f32"),), "touches memory, through p"),
+        (lambda a, b, c: a, (A, B, A), "takes 3 inputs"),
+        (lambda a, b: (b, a), (A, B), "gives 2 results"),
+        (lambda a: a[0], (A,), "The result of lambda is f32, and vt.find wants a register"),
+        (lambda a, b: vector.interleave(a, b), (A, B), 'too large: 256 bits.*target="avx2"'),
+        (lambda v: v, (vt.vec(range(4096), "i32"),), "too large"),
+        (lambda v: v, (vt.vec(range(3), "i32"),), "96 bits, and a register of sse4 has 128"),
+        (lambda a: vector.shuffle(a, a, [-1] * 4), (A,), "undefined: anything will do"),
+        (lambda a: a, (), "vt.find needs an example for each argument"),
+        ([3, 2, 1, 0], (A,), "a function or a Program"),
+    ],
+)
+def test_what_is_no_shuffle_is_refused(goal, examples, message):
+    with pytest.raises(vt.VectutorError, match=message):
+        vt.find(goal, *examples, target="sse4")
+
+
+@pytest.mark.parametrize("target", [None, "sse", "NEON", 3, ["neon"]])
+def test_a_target_is_one_of_four(target):
+    with pytest.raises(
+        vt.VectutorError, match="one of 'neon', 'sse4', 'avx2', 'avx512' for target"
+    ):
+        vt.find(lambda a: a, A, target=target)
+
+
+@pytest.mark.differential
+@pytest.mark.parametrize("target", ["neon", "sse4", "avx2"])
+def test_what_it_finds_runs_as_c(target):
+    width = 32 if target == "avx2" else 16
+    forms = ("f64", width // 8), ("f32", width // 4), ("i16", 8)
+    goals = [each for form in forms for each in patterned_shuffles(*form, 6, seed=3)]
+    programs = [vt.find(each.program(), target=target).program for each in goals]
+    assert_runs_as_the_model(programs, "neon" if target == "neon" else "x86", "gcc")

@@ -25,11 +25,13 @@ def draw_verdict(verdict: Verdict, **options: str) -> Picture:
     return Picture(verdict_scene(verdict, Style.of(**options)))
 
 
-def draw_found(program: Program, headline: str, sentence: str, **options: str) -> Picture:
+def draw_found(
+    program: Program, headline: str, sentence: str, constants: list[str], **options: str
+) -> Picture:
     if "step" in options:
         raise VectutorError("What vt.find gives is one picture. For a step, draw its .program.")
     colours, style = LaneColours(Timeline.of(program)), Style.of(**{"labels": "formulas"} | options)
-    return Picture(overview_scene(colours, style, headline, sentence))
+    return Picture(overview_scene(colours, style, headline, sentence, constants))
 
 
 def draw_lowerings(*lowerings: Lowering, step: int = 0, **options: str) -> Picture:

@@ -12,7 +12,7 @@ from vectutor.isa.x86.forms import blanks
 from vectutor.support.types import I1, I32, Element, Type
 
 from .moves import Move
-from .probing import rows_of
+from .routes import rows_of
 from .targets import Target
 from .terms import ZEROS, ShuffleTerm, in_order, shared_constants
 

@@ -55,24 +55,26 @@ class Found(Displayed):
     @property
     def sentence(self) -> str:
         """What was proved, and what was ruled out."""
-        proved = "It is proved for every input."
+        proved = "Proved for every input, with casts free."
         if not self.count:
-            return f"{proved} Casts are free."
-        fewer = f"fewer than {self.at_least}" if self.at_least > 1 else "casts alone"
-        return (
-            f"{proved} No program of {self.target}'s byte-moving intrinsics does it with {fewer}."
-            " Casts are free."
-        )
+            return proved
+        fewer = f"in fewer than {self.at_least}" if self.at_least > 1 else "for nothing"
+        return f"{proved} No {self.target} intrinsics that only move bytes do it {fewer}."
+
+    @property
+    def _constant_lines(self) -> list[str]:
+        return [f"{each.name} = {_lanes(each)}" for each in self.constants]
 
     def _draw_(self, **options: Any) -> Figure:
-        return services.draw_found(self.program, self.headline, self.sentence, **options)
+        return services.draw_found(
+            self.program, self.headline, self.sentence, self._constant_lines, **options
+        )
 
     def _steps_(self, **options: Any) -> object:
         return services.stepper(self.program, **options)
 
     def __repr__(self) -> str:
-        constants = [f"{each.name} = {_lanes(each)}" for each in self.constants]
-        return "\n".join([self.headline, self.sentence, *constants, repr(self.program)])
+        return "\n".join([self.headline, self.sentence, *self._constant_lines, repr(self.program)])
 
 
 def _lanes(constant: Vec) -> str:

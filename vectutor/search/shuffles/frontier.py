@@ -4,15 +4,28 @@ from __future__ import annotations
 
 import bisect
 import itertools
+import operator
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property, reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from vectutor.isa.family import Intrinsic
 from vectutor.support.types import Array
 
-from .matching import ALL, NO_OPERAND, Few, Many, call, can_serve, could_end_with, fitting, members
+from .matching import (
+    ALL,
+    NO_OPERAND,
+    Few,
+    Many,
+    Pool,
+    call,
+    can_serve,
+    could_end_with,
+    fitting,
+    members,
+)
 from .moves import ANY, JUNK, WIDEST, ZERO, Move, Pattern, RegisterKind
 from .terms import ZEROS, ShuffleTerm, count
 
@@ -25,6 +38,13 @@ class Effort:
     def __init__(self) -> None:
         self.done = 0
         self.skipped = False  # whether a candidate was passed over that might have served
+
+
+class _Operands(NamedTuple):
+    places: tuple[int, ...]  # among the values at hand; just past them is the first call
+    others: frozenset[int]  # those that are at hand
+    pools: list[Pool]
+    serving: int  # the first calls whose register will do
 
 
 class Frontier:
@@ -68,8 +88,10 @@ class Frontier:
             return self.first_call(next(members(candidates)))
         for price in range(1, min(limit, 4) + 1):
             moves = [move for move in self.moves if move.controls and self.price(move) == price]
-            if found := next(self._last_calls(want, moves, self.hand, self._combined, work), None):
-                return found
+            for move, ways in self._last_calls(want, moves, self.hand, self._combined, work):
+                calls = (call(self.moves[move], move, want.bytes, each) for each in ways)
+                if found := next(filter(None, calls), None):
+                    return found
             if pair := self.second_call(want, price - 1, ALL, work):
                 return pair[1]
         return None
@@ -78,41 +100,65 @@ class Frontier:
         self, want: Pattern, price: int, firsts: int, work: Effort
     ) -> tuple[ShuffleTerm, ShuffleTerm] | None:
         """A first call from among `firsts`, and one of this price that makes `want` with it."""
-        pools, first = [*self._alone, self.first_calls], len(self.hand)
-        for move, intrinsic in self.moves.items():
-            if self.price(move) != price or not could_end_with(move, want, self.widens):
+        first, symbols = len(self.hand), {*want.bytes} - {ZERO, ANY}
+        able: dict[frozenset[int], int] = {}  # those with each byte that the other operands lack
+        for move, ways in self._seconds.get(price, {}).items():
+            if not could_end_with(move, want, self.widens):
                 continue
-            for places in self._places_with_first(move):
-                alive = firsts
-                for place, register in zip(places, move.operands, strict=True):
-                    alive &= pools[place].serving(register)
-                alive, done = fitting(
-                    move, want.bytes, [*(pools[place] for place in places), NO_OPERAND], alive
-                )
-                work.done += done + 5
+            for places, others, pools, serving in ways:
+                if others not in able:
+                    lacking = symbols.difference(*(self.hand[i].holds.bytes for i in others))
+                    able[others] = firsts & self.first_calls.with_all_of(lacking)
+                    work.done += len(lacking) // 2
+                work.done += 1
+                if not (alive := able[others] & serving):
+                    continue
+                alive, done = fitting(move, want.bytes, pools, alive)
+                work.done += done + 3
                 for term in map(self.first_call, itertools.islice(members(alive), _TRIES)):
                     operands = [term if place == first else self.hand[place] for place in places]
-                    if found := call(intrinsic, move, want.bytes, operands):
+                    if found := call(self.moves[move], move, want.bytes, operands):
                         return term, found
                 work.skipped |= alive.bit_count() > _TRIES
         return None
 
-    def _places_with_first(self, move: Move) -> list[tuple[int, ...]]:
-        first = len(self.hand)
-        every = itertools.product(range(first + 1), repeat=len(move.operands))
-        return [places for places in every if first in places]
+    @cached_property
+    def _seconds(self) -> dict[int, dict[Move, list[_Operands]]]:
+        """By price, each move with each way to take operands, of which one is the first call."""
+        first, pools = len(self.hand), [*self._alone, self.first_calls]
+        found: dict[int, dict[Move, list[_Operands]]] = {}
+        for move in self.moves:
+            ways = found.setdefault(self.price(move), {}).setdefault(move, [])
+            usable = [[i for i, p in enumerate(pools) if p.serving(r)] for r in move.operands]
+            for places in itertools.product(*usable):
+                kinds = [r for i, r in zip(places, move.operands, strict=True) if i == first]
+                if kinds:
+                    serving = reduce(operator.and_, map(self.first_calls.serving, kinds))
+                    own = [*(pools[i] for i in places), NO_OPERAND]
+                    ways.append(_Operands(places, frozenset(places) - {first}, own, serving))
+        return found
 
     def joined(
-        self, want: Pattern, parts: Sequence[ShuffleTerm], work: Effort
+        self, want: Pattern, parts: Sequence[ShuffleTerm], limit: int, work: Effort
     ) -> ShuffleTerm | None:
-        """The cheapest way to end with one call on some parts.
+        """The cheapest way to end with one call on some parts, if that is within the limit.
 
         It may take the place of a part's own last call, as a masked one does.
         """
         inner = (each for part in parts for each in part.operands)
         terms = [*dict.fromkeys([*parts, *inner, *self.hand, ZEROS])]
         moves = [move for move in self.moves if len(move.operands) <= 3]
-        return min(self._last_calls(want, moves, terms, {}, work), key=self.count, default=None)
+        best, counts = None, cache(self.count)
+        for move, ways in self._last_calls(want, moves, terms, {}, work):
+            for operands in sorted(ways, key=lambda each: counts(*each)):
+                if counts(*operands) >= limit:
+                    break
+                work.done += 300
+                if found := call(self.moves[move], move, want.bytes, operands):
+                    if self.count(found) <= limit:
+                        best, limit = found, self.count(found) - 1
+                    break
+        return best
 
     def _last_calls(
         self,
@@ -121,27 +167,21 @@ class Frontier:
         terms: Sequence[ShuffleTerm],
         combined: dict[int, list[Few]],
         work: Effort,
-    ) -> Iterator[ShuffleTerm]:
-        """Here a candidate is a way to take the operands from among the terms."""
+    ) -> Iterator[tuple[Move, list[list[ShuffleTerm]]]]:
+        """Each move that fits, with the ways in which it can take operands from among the terms."""
         for move in moves:
             if not could_end_with(move, want, self.widens):
                 continue
             if (arity := len(move.operands)) not in combined:
                 combined[arity] = _combinations(terms, arity, self.widens)
-            pools, alive = combined[arity], ALL
+            pools, alive, size = combined[arity], ALL, len(terms)
             for pool, register in zip(pools, move.operands, strict=True):
                 alive &= pool.serving(register)
             alive, done = fitting(move, want.bytes, [*pools, NO_OPERAND], alive)
-            work.done += done + 5
-            ways = (
-                [terms[number // len(terms) ** k % len(terms)] for k in range(arity)]
-                for number in members(alive)
-            )
-            for operands in sorted(ways, key=lambda each: self.count(*each)):
-                work.done += 200
-                if found := call(self.moves[move], move, want.bytes, operands):
-                    yield found
-                    break
+            work.done += done + 10
+            if numbers := [*members(alive)]:
+                digits = range(arity)[::-1]
+                yield move, [[terms[n // size**k % size] for k in digits] for n in numbers]
 
     @property
     def first_calls(self) -> Many:
@@ -166,7 +206,7 @@ class Frontier:
         seen: dict[RegisterKind, set[bytes]] = {}
         for move in (move for move in self.moves if not move.controls):
             known = seen.setdefault(move.result, set())
-            for operands in itertools.product(*map(self._serving, move.operands)):
+            for operands in itertools.product(*map(self.serving, move.operands)):
                 made = _everything_made(move, operands).view(f"V{WIDEST}").ravel().tolist()
                 if new := [row for row in dict.fromkeys(made) if row not in known]:
                     known.update(new)
@@ -178,14 +218,14 @@ class Frontier:
         array = np.frombuffer(b"".join(rows), np.uint8).reshape(-1, WIDEST)
         return Many(array, registers, self.widens), array, starts, makers
 
-    def _serving(self, register: RegisterKind) -> list[ShuffleTerm]:
+    def serving(self, register: RegisterKind) -> list[ShuffleTerm]:
         return [t for t in self.hand if can_serve(t.holds.register, register, self.widens)]
 
 
 def _combinations(terms: Sequence[ShuffleTerm], arity: int, widens: bool) -> list[Few]:
-    """A pool for each operand. Digit k of a candidate's number is the term that operand k is."""
+    """A pool for each operand. The digits of a candidate's number are the terms, in order."""
     size, pools = len(terms), []
-    for k in range(arity):
+    for k in reversed(range(arity)):
         span = size**k
         zeroth = sum(((1 << span) - 1) << start for start in range(0, size**arity, span * size))
         pools.append(Few([(t.holds, zeroth << i * span) for i, t in enumerate(terms)], widens))

@@ -11,7 +11,7 @@ from vectutor.support.errors import LimitError, VectutorError
 from vectutor.support.types import Array, Type
 
 from .moves import ANY, JUNK, ZERO, Pattern
-from .probing import bytes_of, register_of
+from .routes import bytes_of, register_of
 from .sampling import watched_route
 from .targets import TARGETS, Target
 
@@ -88,6 +88,8 @@ def pattern_of(goal: Program) -> Pattern:
     except VectutorError as error:
         message = f"{ONLY_SHUFFLES} {goal.name} fails on some inputs: {error}"
         raise VectutorError(message) from None
+    if {*pattern.bytes} == {ANY}:
+        raise VectutorError(f"Every lane that {goal.name} gives is undefined: anything will do.")
     if JUNK in pattern.bytes:
         raise VectutorError(
             f"{goal.name} computes: lane {pattern.bytes.index(JUNK) // type.element.size} of its "

@@ -5,7 +5,7 @@ A set of candidates is an integer with a bit for each, so one `&` tests thousand
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -17,7 +17,7 @@ from .moves import ANY, JUNK, ZERO, Move, MoveCell, Option, Pattern, RegisterKin
 from .terms import ZEROS, ShuffleTerm
 
 ALL = -1
-_ZERO = bytes([ZERO])
+_ZERO, _BLANKS = bytes([ZERO]), bytes([ZERO, ANY])
 
 
 def members(candidates: int) -> Iterator[int]:
@@ -84,18 +84,31 @@ class Many(Pool):
     def __init__(self, rows: Array, registers: dict[RegisterKind, int], widens: bool) -> None:
         super().__init__(registers, widens)
         self._columns = np.ascontiguousarray(rows.T)
+        self._anywhere: dict[int, int] = {}
 
     def _having(self, offset: int, byte: int) -> int:
-        bits = np.packbits(self._columns[offset] == byte, bitorder="little")
-        return int.from_bytes(bits.tobytes(), "little")
+        return _as_set(self._columns[offset] == byte)
+
+    def with_all_of(self, wanted: Iterable[int]) -> int:
+        """The candidates that hold each of these bytes somewhere."""
+        found = ALL
+        for byte in wanted:
+            if byte not in self._anywhere:
+                self._anywhere[byte] = _as_set((self._columns == byte).any(axis=0))
+            found &= self._anywhere[byte]
+        return found
+
+
+def _as_set(flags: Array) -> int:
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 
 
 NO_OPERAND = Few([(ZEROS.holds, ALL)])  # last among the pools, where a run of zeros looks
 
 
 def could_end_with(move: Move, want: Pattern, widens: bool) -> bool:
-    beyond = want.bytes[move.result.size :]
-    return can_serve(move.result, want.register, widens) and min(beyond, default=ZERO) >= ZERO
+    beyond = want.bytes[move.result.size :].strip(_BLANKS)
+    return not beyond and can_serve(move.result, want.register, widens)
 
 
 def fitting(move: Move, want: bytes, pools: Sequence[Pool], alive: int) -> tuple[int, int]:

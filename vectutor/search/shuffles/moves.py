@@ -37,13 +37,10 @@ class Pattern(NamedTuple):
         return Pattern(register, bytes(content).ljust(WIDEST, bytes([padding])))
 
     @staticmethod
-    def numbered(registers: Sequence[RegisterKind], used: Sequence[int] = ()) -> list[Pattern]:
-        """Inputs, whose bytes count up from 0. Each may fill only so many bytes of its register."""
-        numbers, patterns = itertools.count(), []
-        for register, size in zip(registers, used or [r.size for r in registers], strict=True):
-            content = [*itertools.islice(numbers, size), *[JUNK] * (register.size - size)]
-            patterns.append(Pattern.of(register, content, ZERO))
-        return patterns
+    def numbered(registers: Sequence[RegisterKind]) -> list[Pattern]:
+        """Inputs, whose bytes count up from 0."""
+        numbers = itertools.count()
+        return [Pattern.of(each, itertools.islice(numbers, each.size), ZERO) for each in registers]
 
 
 class ByteRun(NamedTuple):

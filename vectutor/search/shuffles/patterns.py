@@ -1,40 +1,41 @@
-"""From a pattern of bytes to the calls that make it, with no Program and no proof."""
+"""From a pattern of bytes to the shortest calls that can be found for it, with no proof."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
+
+import numpy as np
 
 from vectutor.core.instruction import Instruction
 from vectutor.isa.family import Intrinsic
 from vectutor.isa.x86.features import needs_avx512
-from vectutor.support.types import U8, Element
+from vectutor.support.types import Element
 
 from .frontier import Frontier
-from .moves import Move, Pattern, RegisterKind
-from .search import EFFORT, Best, Search
-from .targets import Target, moves_of, target_named
+from .matching import ALL
+from .moves import Move, Pattern, grain_of
+from .search import Search
+from .targets import Target, moves_of
+from .terms import ShuffleTerm, in_order
 
 Allowed = Callable[[Instruction[Any]], bool]
 
+EFFORT = 200_000  # choices tried in each stage of a search
+_DEEPEST = 5  # last calls that are undone one after another
+_FEW = 40  # moves
 
-def calls_for(
-    pattern: Sequence[int], sizes: Sequence[int], target: str, lane: Element = U8
-) -> list[Intrinsic]:
-    """The intrinsics of a short program, in order, found quickly and with its constants free.
 
-    `sizes` are those of the input registers, in bytes. Each byte of `pattern` is ZERO, ANY, or the
-    number of a byte of the inputs laid end to end. One that fills no register is its low part.
-    Of names that do the same, it takes those for `lane`.
-    """
-    found = target_named(target)
+@dataclass(frozen=True)
+class Best:
+    term: ShuffleTerm | None  # None if no program was found, which takes a ban on some instructions
+    count: int | None
+    at_least: int  # every program with a lower count was ruled out
 
-    def padded(size: int) -> RegisterKind:
-        return RegisterKind(min(each for each in found.sizes if each >= size))
-
-    inputs = Pattern.numbered([*map(padded, sizes)], sizes)
-    goal = Pattern.of(padded(len(pattern)), pattern)
-    answer = search(goal, inputs, found, lane, constants_free=True, effort=0)
-    return [term.intrinsic for term in answer.calls if term.intrinsic]
+    @property
+    def calls(self) -> list[ShuffleTerm]:
+        """In an order in which they can run."""
+        return [term for term in in_order([self.term] if self.term else []) if term.move]
 
 
 def search(
@@ -49,17 +50,76 @@ def search(
     effort: int = EFFORT,
     quick: bool = False,
 ) -> Best:
-    """The values at hand are the `inputs`, and then any `further` ones that were made of them."""
+    """The values at hand are the `inputs`, and then any `further` ones that were made of them.
+
+    A `quick` search tries only one call or two. With no `effort`, it goes on to the first longer
+    programs that it can build from pieces.
+    """
     widest = max(each.register.size for each in (goal, *inputs))
     named = []
     for move, intrinsics in moves_of(target).items():
         if usable := [each for each in intrinsics if not allowed or allowed(each.instruction)]:
             named.append((move, min(usable, key=lambda each: _strangeness(each, lane))))
-    named.sort(key=lambda pair: _awkwardness(pair[0], pair[1], lane, widest))
-    frontier = _frontier(
-        (*inputs, *further, *target.literals), tuple(named), target.widens, constants_free
+    named.sort(key=lambda pair: _awkwardness(pair[0], pair[1], lane, goal.register.size, widest))
+    at_hand, grain = (*inputs, *further, *target.literals), grain_of(np.array([[*goal.bytes]]))
+    full = Search(_frontier(at_hand, tuple(named), target.widens, constants_free))
+    best, at_least = full.near(goal), full.floor
+    if best and best.constants and full.count(best) == 2:
+        best = _in_whole_lanes(full, goal, grain) or best
+    if full.count(best) > at_least and not quick:
+        # To find a program it pays to look among few moves. To rule one out, all are needed.
+        likely = [p for p in named if len(named) < _FEW or _is_likely(*p, grain, widest)]
+        lean = Search(_frontier(at_hand, tuple(likely), target.widens, constants_free), grain)
+        best = _improved(lean, goal, best, [each.bytes[0] for each in inputs], widest, effort)
+    is_worth_it = (
+        effort and not quick and (constants_free or allowed or full.count(best) == at_least + 1)
     )
-    return Search(frontier, [each.bytes[0] for each in inputs], widest, effort).run(goal, quick)
+    if is_worth_it and full.count(best) > at_least and full.can_rule_out_floor(goal):
+        full.allow(3 * effort)
+        best = full.shorten(goal, at_least) or best
+        at_least += not (full.is_tired or full.work.skipped)
+    return Best(best, full.count(best) if best else None, min(at_least, full.count(best)))
+
+
+def _improved(
+    search: Search,
+    goal: Pattern,
+    best: ShuffleTerm | None,
+    starts: Sequence[int],
+    widest: int,
+    effort: int,
+) -> ShuffleTerm | None:
+    """Ever longer and deeper searches, each with what effort the ones before it have left."""
+    search.allow(effort)
+    if effort and (found := search.shorten(goal, search.floor)):
+        return found
+    search.allow(effort)
+    best = min(best, search.build(goal, starts, widest), key=search.count)
+    search.allow(effort)
+    for depth in range(1, _DEEPEST if effort else 0):
+        limit = min(search.count(best) - 1, search.floor + depth + 1)
+        if limit > search.floor:
+            best = search.shorten(goal, limit, depth) or best
+    return best
+
+
+def _in_whole_lanes(search: Search, goal: Pattern, grain: int) -> ShuffleTerm | None:
+    """Two calls that a person would write sooner than a table of indices."""
+    pair = search.frontier.second_call(goal, 1, ALL, search.work) or ()
+    sizes = [each.intrinsic.element.size for each in pair if each.intrinsic]
+    return pair[1] if pair and min(sizes) >= grain else None
+
+
+def _is_likely(move: Move, intrinsic: Intrinsic, grain: int, widest: int) -> bool:
+    """Whether it is worth trying in a long program for lanes of `grain` bytes."""
+    if max(move.result, *move.operands).size > widest:
+        return False
+    if not move.controls:
+        rows = move.routes[len(move.routes) > 1 :, 0]  # the first of several may move nothing
+        return any(grain_of(row[None]) >= min(grain, 4) for row in rows)
+    is_masked = "_mask" in intrinsic.name
+    is_plain = intrinsic.family.kind in ("shuffle", "select", "logic")
+    return is_plain and not (is_masked and (move.cell > grain or move.order))
 
 
 @lru_cache(maxsize=8)
@@ -82,10 +142,14 @@ def _strangeness(intrinsic: Intrinsic, lane: Element) -> tuple[int, ...]:
         own.signed,
         needs_avx512(intrinsic.name),
         intrinsic.name.rpartition("_")[2] in ("p8", "p16", "p64"),
+        ("f128" in intrinsic.name) != lane.is_float,
+        len(intrinsic.name),
     )
 
 
-def _awkwardness(move: Move, intrinsic: Intrinsic, lane: Element, widest: int) -> tuple[int, ...]:
+def _awkwardness(
+    move: Move, intrinsic: Intrinsic, lane: Element, size: int, widest: int
+) -> tuple[int, ...]:
     """Of moves that would serve, the search takes the first by this."""
     registers = move.result, *move.operands
     return (
@@ -93,8 +157,9 @@ def _awkwardness(move: Move, intrinsic: Intrinsic, lane: Element, widest: int) -
         any(each.is_scalar for each in registers),
         intrinsic.family.kind in ("arithmetic", "shift") and bool(move.controls),
         intrinsic.family.kind not in ("shuffle", "select") and not move.zeros,
+        move.result.size != size,
         *_strangeness(intrinsic, lane)[:2],
-        move.result.size != widest,
+        sum(each.size != widest for each in move.operands),
         len(move.operands),
         len(move.every_route),
         needs_avx512(intrinsic.name),

@@ -6,22 +6,32 @@ import numpy as np
 
 from .moves import ANY, ZERO, Pattern, RegisterKind, grain_of
 
+Parts = tuple[Pattern, ...]
+Homes = dict[int, int]  # the offset that each wanted byte has in its own input
+
 _BLOCK = 16  # bytes. Most x86 shuffles stay inside one
 
 
-def pieces(want: Pattern, starts: Sequence[int], widest: int) -> Iterator[tuple[Pattern, ...]]:
+def pieces(want: Pattern, starts: Sequence[int], widest: int) -> Iterator[Parts]:
     """Sets of patterns from which one call might make `want`. `starts` are those of the inputs."""
     content = want.bytes[: want.register.size]
     homes = {byte: byte - max(s for s in starts if s <= byte) for byte in content if byte < ZERO}
     grain = grain_of(np.array([[*content]]))
-    for size in (2, 4, 8, 16):
-        if size > grain or size == grain > 2:
-            yield from _gathered(want, homes, size, widest)
-    yield from _at_home(want, homes, widest)
+    can_blend = len({*homes.values()}) == len(homes)
+    for size in (each for each in (4, 8, 16, 2, 1) if each >= grain):
+        may_move = size > min(grain, 2)
+        yield from _gathered(want, homes, size, may_move, lambda byte: byte)
+        if can_blend and may_move:
+            yield from _gathered(want, homes, size, may_move, homes.__getitem__)
+    if can_blend:  # each byte where its input has it
+        yield (_pattern(widest, {home: byte for byte, home in homes.items()}),)
+    if widest > _BLOCK:
+        for size in (each for each in (8, 4) if each > grain):
+            yield from _prepared(content, homes, size, widest)
     if ZERO in content:
         yield (Pattern.of(want.register, content.replace(bytes([ZERO]), bytes([ANY]))),)
     sides: list[Callable[[int, int], int]] = [
-        lambda i, byte: i % 2 * (grain == 1 and len(content) > 2 * _BLOCK),
+        lambda i, _: i % 2 * (grain == 1 and len(content) > 2 * _BLOCK),  # for lookups of words
         lambda _, byte: byte - homes[byte],  # its input
         lambda i, byte: homes[byte] // _BLOCK != i // _BLOCK,
         lambda _, byte: homes[byte] // _BLOCK,
@@ -32,46 +42,81 @@ def pieces(want: Pattern, starts: Sequence[int], widest: int) -> Iterator[tuple[
     for side in sides:
         labels = {i: side(i, byte) for i, byte in enumerate(content) if byte < ZERO}
         if len(kinds := sorted({*labels.values()})) > 1:
-            is_low = {i: label < kinds[len(kinds) // 2] for i, label in labels.items()}
-            yield from _halves(want, is_low)
+            yield from _sides(
+                want, {i: each < kinds[len(kinds) // 2] for i, each in labels.items()}
+            )
+    if (half := len(content) // 2) >= _BLOCK:
+        yield tuple(Pattern.of(RegisterKind(half), content[at : at + half]) for at in (0, half))
+    yield from _windows(content)
 
 
-def _halves(want: Pattern, is_low: dict[int, bool]) -> Iterator[tuple[Pattern, ...]]:
-    """For an `or`; and for a blend, with the zeros from either side or from neither."""
+def _pattern(size: int, places: dict[int, int]) -> Pattern:
+    return Pattern.of(RegisterKind(size), (places.get(i, ANY) for i in range(size)))
 
-    def half(low: bool, others: int, zeros: int) -> Pattern:
+
+def _blocks(content: bytes) -> Iterator[tuple[int, list[int]]]:
+    """Where each block starts, and the bytes of the inputs that it wants."""
+    for start in range(0, len(content), _BLOCK):
+        yield start, sorted({byte for byte in content[start : start + _BLOCK] if byte < ZERO})
+
+
+def _sides(want: Pattern, is_first: dict[int, bool]) -> Iterator[Parts]:
+    """For an `or`; and for a blend, with the zeros from either side."""
+
+    def side(first: bool, others: int, zeros: int) -> Pattern:
         content = [
-            (byte if is_low[i] == low else others) if i in is_low else max(byte, zeros)
+            (byte if is_first[i] == first else others) if i in is_first else max(byte, zeros)
             for i, byte in enumerate(want.bytes)
         ]
         return Pattern.of(want.register, content)
 
-    yield half(True, ZERO, ZERO), half(False, ZERO, ZERO)
-    yield half(True, ANY, ZERO), half(False, ANY, ANY)
+    yield side(True, ZERO, ZERO), side(False, ZERO, ZERO)
+    yield side(True, ANY, ZERO), side(False, ANY, ANY)
     if ZERO in want.bytes:
-        yield half(True, ANY, ANY), half(False, ANY, ZERO)
-
-
-def _at_home(want: Pattern, homes: dict[int, int], widest: int) -> Iterator[tuple[Pattern]]:
-    """Each byte where its input has it, so that a blend brings them all into one register."""
-    places = {home: byte for byte, home in homes.items()}
-    if len(places) == len(homes):
-        yield (Pattern.of(RegisterKind(widest), (places.get(i, ANY) for i in range(widest))),)
+        yield side(True, ANY, ANY), side(False, ANY, ZERO)
 
 
 def _gathered(
-    want: Pattern, homes: dict[int, int], size: int, widest: int
-) -> Iterator[tuple[Pattern]]:
-    """Each lane of `size` bytes in a block that needs it, for a lookup in each block to finish."""
-    content = [ANY] * widest
-    for block in range(0, want.register.size, _BLOCK):
-        needed = [byte for byte in want.bytes[block : block + _BLOCK] if byte < ZERO]
-        lanes = {byte // size: homes[byte] % _BLOCK // size for byte in sorted(needed)}
-        if len(lanes) > _BLOCK // size:
+    want: Pattern, homes: Homes, size: int, may_move: bool, number: Callable[[int], int]
+) -> Iterator[Parts]:
+    """Each lane of `size` bytes in a block that needs it, for a lookup in each block to finish.
+
+    Bytes travel together if their `number`s are in one lane.
+    """
+    places: dict[int, int] = {}
+    room = min(_BLOCK, want.register.size) // size
+    for start, needed in _blocks(want.bytes):
+        lanes = {number(byte) // size: homes[byte] // size % max(room, 1) for byte in needed}
+        owners = {home: lane for lane, home in lanes.items()}
+        if len(lanes) > min(room, room if may_move else len(owners)):
             return
-        slots = {home: lane for lane, home in lanes.items()}  # its own if it can, else any
-        free = (slot for slot in range(_BLOCK // size) if slot not in slots)
-        places = {lane: home if slots[home] == lane else next(free) for lane, home in lanes.items()}
-        for byte in needed:
-            content[block + places[byte // size] * size + byte % size] = byte
-    yield (Pattern.of(want.register, content[: want.register.size]),)
+        free = (slot for slot in range(room) if slot not in owners)
+        slots = {lane: home if owners[home] == lane else next(free) for lane, home in lanes.items()}
+        places |= {start + slots[number(b) // size] * size + b % size: b for b in needed}
+    yield (_pattern(want.register.size, places),)
+
+
+def _prepared(content: bytes, homes: Homes, size: int, widest: int) -> Iterator[Parts]:
+    """Each lane of the result made in the block that has its bytes, for a permute to finish."""
+    lanes = [*dict.fromkeys(content[at : at + size] for at in range(0, len(content), size))]
+    for by_input in (False, True):  # in one register, or in one for each input
+        made: dict[tuple[int, int], list[bytes]] = {}
+        for lane in (each for each in lanes if min(each) < ANY):
+            blocks = {(by_input * (b - homes[b]), homes[b] // _BLOCK) for b in lane if b < ZERO}
+            made.setdefault(blocks.pop() if blocks else (0, 0), []).append(lane)
+            if blocks:
+                break
+        else:
+            if made and max(map(len, made.values())) <= _BLOCK // size:
+                parts: dict[int, dict[int, int]] = {}
+                for (register, block), own in made.items():
+                    parts.setdefault(register, {}).update(enumerate(b"".join(own), block * _BLOCK))
+                yield tuple(_pattern(widest, places) for places in parts.values())
+
+
+def _windows(content: bytes) -> Iterator[Parts]:
+    """In each block, a run of the inputs that has all that it needs."""
+    blocks = [(start, needed) for start, needed in _blocks(content) if needed]
+    if all(needed[-1] - needed[0] < min(_BLOCK, len(content)) for _, needed in blocks):
+        places = {start + byte - needed[0]: byte for start, needed in blocks for byte in needed}
+        yield (_pattern(len(content), places),)

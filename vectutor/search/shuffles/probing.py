@@ -2,28 +2,20 @@
 
 import itertools
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from vectutor.core import origin
-from vectutor.core.origin import Data
-from vectutor.core.primitive import Effects
-from vectutor.core.recipe import Recipe
-from vectutor.core.value import Value, Vec
 from vectutor.isa.family import Intrinsic
 from vectutor.support.types import I1, Array, Type
 
-from .moves import ANY, ZERO, RegisterKind, kept_in_order
-from .sampling import watched_route
+from .moves import ZERO, RegisterKind, kept_in_order
+from .routes import Immediates, Router, register_of
 
 MoveData = dict[str, Any]  # the fields of a Move, as JSON has them
-Immediates = tuple[int, ...]
 Lanes = tuple[int | None, ...]  # a number for all the lanes of each constant; None if any will do
 
-# These may move bytes by arithmetic, which only watching them shows. Others need a `Recipe.route`.
-_WATCHED = ("shuffle", "select", "logic", "shift", "convert")
 # Indices, a lane of all ones, and the counts by which NEON shifts right.
 _CONSTANT_LANES = (*range(65), -1, *range(-8, -65, -8))
 _PATIENCE = 32  # so many immediates in a row that do nothing new, and the rest are out of range
@@ -55,21 +47,8 @@ def derive(intrinsic: Intrinsic) -> list[MoveData]:
     return next(filter(None, ([*_Probe(intrinsic, [*masks, i]).by_settings()] for i in alike)), [])
 
 
-class _Probe:
-    """An intrinsic of which some parameters, the `controls`, are taken to be constants."""
-
-    def __init__(self, intrinsic: Intrinsic, controls: list[int]) -> None:
-        self.intrinsic, self.controls = intrinsic, controls
-        self.ctypes = [ctype for ctype, _ in intrinsic.prototype.parameters]
-        self.ranges = [ctype.allowed for ctype in self.ctypes if ctype.allowed]
-        self.types = {i: ctype.type for i, ctype in enumerate(self.ctypes) if ctype.type}
-        # For each input of the recipe, its parameter and its type.
-        self.slots = [(i, row) for i, type in self.types.items() for row in rows_of(type)]
-        self.operands = [register_of(type) for i, type in self.slots if i not in controls]
-        self.size = sum(each.size for each in self.operands)
-        assert intrinsic.prototype.result.type
-        self.result = intrinsic.prototype.result.type
-        self.is_watched = intrinsic.family.kind in _WATCHED
+class _Probe(Router):
+    """Each move that it gives is the data of a Move."""
 
     def by_settings(self) -> Iterator[MoveData]:
         """The move that it makes of any data, if it makes one."""
@@ -229,59 +208,6 @@ class _Probe:
                 own = self._data(choices.reshape(1, count + 1, -1), [()], data["shifts"], cell)
                 yield own | {"controls": self.controls, "order": order}
 
-    def route(
-        self, immediates: Immediates, constants: Mapping[int, Array], live: Array | None = None
-    ) -> Array | None:
-        """Where each byte of the result is from, given the lanes of the constants."""
-        recipe = self._recipe(immediates)
-        known = {
-            value: lanes_as_data(constants[i], type)
-            for value, (i, type) in zip(recipe.inputs, self.slots, strict=True)
-            if i in constants
-        }
-        if not recipe.is_pure:
-            return None
-        if live is None and (routes := recipe.route(known)):
-            return _renumbered(recipe, known, routes[0].source.ravel(), routes[0].offset.ravel())
-        if not self.is_watched:
-            return None
-
-        def run(content: Array) -> Array:
-            parts = iter(np.split(content, np.cumsum([each.size for each in self.operands])))
-            inputs = [
-                known.get(value) or Data.marked(next(parts).view(value.element.container))
-                for value in recipe.inputs
-            ]
-            return bytes_of(recipe.run(inputs, Effects(self.intrinsic.name))[0])
-
-        route = watched_route(run, np.ones(self.size, bool) if live is None else live, True)
-        return None if (route >= ANY).any() else route
-
-    def _recipe(self, immediates: Immediates) -> Recipe:
-        numbers, arguments = iter(immediates), list[object]()
-        for i in range(len(self.ctypes)):
-            if i not in self.types:
-                arguments.append(next(numbers))
-            else:
-                rows = tuple(map(Value, rows_of(self.types[i])))
-                arguments.append(rows if len(rows) > 1 else rows[0])
-        return self.intrinsic.instruction.recipe(tuple(arguments))
-
-
-def _renumbered(
-    recipe: Recipe, known: Mapping[Value, Data], sources: Array, offsets: Array
-) -> Array | None:
-    """A `Route` as one number for each byte; None if a byte is of a constant, and is not zero."""
-    route, start = np.full(len(sources), ZERO), 0
-    for position, value in enumerate(recipe.sources):
-        own = sources == position
-        if data := value.data if isinstance(value, Vec) else known.get(value):
-            if own.any() and bytes_of(data)[offsets[own]].any():
-                return None
-        else:
-            route[own], start = start + offsets[own], start + value.type.bits // 8
-    return None if ((sources < 0) & (offsets != origin.ZERO % (1 << 32))).any() else route
-
 
 def _is_of_use(routes: Array, operands: Sequence[RegisterKind], result: Type) -> bool:
     """Not if each route gives zeros, or just what a cast of one operand would."""
@@ -292,25 +218,3 @@ def _is_of_use(routes: Array, operands: Sequence[RegisterKind], result: Type) ->
     idle = {each.astype(np.int64).tobytes() for each in (*casts, np.full(size, ZERO))}
     rows = ({route.astype(np.int64).tobytes() for route in row} for row in routes)
     return any(len(row) > 1 or not row <= idle for row in rows)
-
-
-def rows_of(type: Type) -> list[Type]:
-    """The registers of an operand: one, or those of a NEON table."""
-    return [Type(type.element, type.shape[1:])] * type.shape[0] if len(type.shape) > 1 else [type]
-
-
-def register_of(type: Type) -> RegisterKind:
-    return RegisterKind(type.bits // 8, not type.shape)
-
-
-def lanes_as_data(numbers: Array, type: Type) -> Data:
-    """Integers as the bits of a constant, repeated to fill it."""
-    return Data.marked(
-        np.resize(numbers.astype(np.int64), type.lanes).astype(type.element.container)
-    )
-
-
-def bytes_of(data: Data) -> Array:
-    """With -1 for a byte that has an undefined bit."""
-    content = np.ascontiguousarray(data.bits).view(np.uint8).astype(np.int64)
-    return content if data.is_defined else np.where(data.unknown.view(np.uint8), -1, content)

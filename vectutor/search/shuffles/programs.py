@@ -17,7 +17,7 @@ from .assembly import Assembler
 from .goal import ONLY_SHUFFLES, as_held, check_signature, is_register, pattern_of, patterns_of
 from .moves import ZERO, Pattern
 from .patterns import Allowed, search
-from .probing import register_of
+from .routes import register_of
 from .targets import Target, target_named
 
 

@@ -21,7 +21,6 @@ from .moves import ZERO, Move, Pattern, RegisterKind
 from .probing import derive
 
 RECORD = Path(__file__).with_name("moves.json.gz")
-_SHA3 = ("eor3", "bcax", "rax1", "xar")  # which many Arm cores lack
 _XZR = Pattern.of(RegisterKind(8, is_scalar=True), (), ZERO)
 
 
@@ -34,6 +33,12 @@ class Target(NamedTuple):
     literals: tuple[Pattern, ...] = ()  # scalars that are always at hand
 
 
+def _is_armv8(intrinsic: Intrinsic) -> bool:
+    """With neither SHA-3 nor bfloat16 arithmetic, which many cores lack."""
+    needs_bf16 = intrinsic.family.kind == "convert" and "bf16" in intrinsic.name
+    return not needs_bf16 and intrinsic.machine not in ("eor3", "bcax", "rax1", "xar")
+
+
 def _is_sse(intrinsic: Intrinsic) -> bool:
     return not needed(intrinsic.name) and intrinsic.width == 128 and intrinsic.machine[0] != "v"
 
@@ -41,7 +46,7 @@ def _is_sse(intrinsic: Intrinsic) -> bool:
 TARGETS = {
     each.name: each
     for each in (
-        Target("neon", NEON, (8, 16), False, lambda each: each.machine not in _SHA3, (_XZR,)),
+        Target("neon", NEON, (8, 16), False, _is_armv8, (_XZR,)),
         Target("sse4", X86, (16,), True, _is_sse),
         Target("avx2", X86, (16, 32), True, lambda each: not needed(each.name)),
         Target("avx512", X86, (16, 32, 64), True, lambda each: needed(each.name) <= AVX512),
@@ -64,11 +69,12 @@ def candidates(target: Target) -> list[Intrinsic]:
 
 def moves_of(target: Target) -> dict[Move, list[Intrinsic]]:
     """Each move of a target, with the intrinsics that make it."""
-    return _moves_of(target, len(target.isa.intrinsics))
+    return _moves_of(target, next(reversed(target.isa.intrinsics.values())))
 
 
 @cache
-def _moves_of(target: Target, _: int) -> dict[Move, list[Intrinsic]]:
+def _moves_of(target: Target, _: Intrinsic) -> dict[Move, list[Intrinsic]]:
+    """Remembered until another intrinsic is the newest."""
     found: dict[Move, list[Intrinsic]] = {}
     for intrinsic in candidates(target):
         numbers = _record()["names"].get(intrinsic.name)

@@ -29,10 +29,15 @@ _PLAIN_GAP, _STRAIGHT_GAP, _SLANTED_GAP = 14, 24, 40
 _ROOMY, _MOST_ROOMY = 28, 4  # the height of each row, in a stage of up to so many
 
 
-def overview_scene(colours: LaneColours, style: Style, title: str = "", note: str = "") -> Scene:
-    """The `title` takes the place of the kernel's name, and the `note` goes under it."""
+def overview_scene(
+    colours: LaneColours, style: Style, title: str = "", note: str = "", foot: Sequence[str] = ()
+) -> Scene:
+    """The `title` takes the place of the kernel's name, and `foot` is lines of code to end with."""
     shown = colours.sketch() if style.labels == "formulas" else colours
-    return framed(_Page(shown, style, title, note).scene)
+    scene = _Page(shown, style, title, note).scene
+    for number, line in enumerate(foot):
+        scene.append(code(line, style.width, 4), 3 if number else 14)
+    return framed(scene)
 
 
 class _Page:
