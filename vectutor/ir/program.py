@@ -11,6 +11,7 @@ from vectutor.core.op import Op
 from vectutor.core.trace import Trace
 from vectutor.core.value import Value, Vec
 from vectutor.support import services
+from vectutor.support.c_layout import CDeclaration
 from vectutor.support.site import Site
 from vectutor.support.types import Type
 
@@ -79,6 +80,7 @@ class Program:
     target: str | None = field(default=None, kw_only=True)  # that C was compiled for
     compiler_flags: tuple[str, ...] = field(default=(), kw_only=True)  # such as -DN=4
     is_optimised: bool = field(default=False, kw_only=True)
+    declaration: CDeclaration | None = field(default=None, kw_only=True)  # if it was read from C
     # For C that names no target and has no intrinsics, how to compile it for another.
     for_target: Callable[[str], Program] | None = field(default=None, init=False)
     # For pasted code, how to read each function of the same source again, with inputs by name.

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from vectutor.read.c.own_headers import FOLDER
 from vectutor.read.c.prelude import FILE
 from vectutor.read.llvm.debug_types import DebugTypes, Metadata
+from vectutor.support.c_layout import CDeclaration, CPart
 
 # std::sqrt and std::abs are only other spellings of C's, and so are the program's own work.
 _CPP_LIBRARY = re.compile(
@@ -87,6 +88,19 @@ class DebugInfo(DebugTypes):
             type = max(before, key=_offset)
             start -= _offset(type)
             yield Descent(whole, None, type)
+
+    def declaration(self, function: Metadata) -> CDeclaration:
+        result, *parameters = self.items(self.node(function.get("type")).get("types")) or [{}]
+        members = self.members(self.plain(result))
+        return CDeclaration(
+            tuple(map(self._c_part, parameters)),
+            self._c_part(result),
+            tuple(map(self._c_part, members)),
+        )
+
+    def _c_part(self, type: Metadata) -> CPart:
+        has_lanes = self.plain(type).get("tag") in ("DW_TAG_array_type", "DW_TAG_structure_type")
+        return CPart(self.bits(type) // 8, has_lanes, _offset(type) // 8)
 
     def part(self, variable: Metadata, start: int, bits: int) -> tuple[str, Metadata]:
         """The name and the type of some bits of a variable, such as px.val[1]."""

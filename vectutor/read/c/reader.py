@@ -223,7 +223,9 @@ class CReader(LlvmFunctionReader):
 
     def read(self, types: Sequence[Type] | None) -> None:
         if types is None:
-            cpp_library.require_plain_inputs(self.debug, self.debug.attached(self.function.notes))
+            described = self.debug.attached(self.function.notes)
+            cpp_library.require_plain_inputs(self.debug, described)
+            self.builder.program.declaration = self.debug.declaration(described)
         super().read(types)
         if self._stages:
             show_alias_checks(self.builder.program)
