@@ -81,7 +81,7 @@ def test_results_still_have_the_attributes_that_the_docs_show():
     documented = [
         (lanes, "numpy view type shape"),
         (memory, "numpy view copy"),
-        (p, "run to_mlir"),
+        (p, "run to_mlir to_c"),
         (p.run(), "results"),
         (vt.read_c("int f(int a) { return a; }"), "remarks assembly"),
         (lowering, "program programs rewrites reasons _draw_ _steps_"),

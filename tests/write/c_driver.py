@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from vectutor.verify.rules import picks_a_nan
 from vectutor.write.c import c_file
 
 _ARM = "-march=armv8.6-a+bf16+fp16+fp16fml+crypto+sha3"
-_ZIG_FOR_ARM = "-target", "aarch64-linux-gnu", "-mcpu=neoverse_v1+fptoint+sha3"
+_ZIG_FOR_ARM = "-target", "aarch64-linux-gnu", "-mcpu=neoverse_v1+v8_5a+sha3"
 _SANITIZED = "-fsanitize=undefined,float-cast-overflow", "-fsanitize-undefined-trap-on-error"
 BUILDS = {
     ("x86", "gcc"): ["gcc", "-march=haswell"],
@@ -28,23 +29,23 @@ BUILDS = {
 _LINKERS = {"x86": ["gcc"], "neon": ["aarch64-linux-gnu-gcc", "-static"]}
 _RUNNERS = {"x86": [], "neon": ["qemu-aarch64", "-cpu", "max"]}
 _DECLARED = re.compile(
-    r"(?m)^typedef .*?(\w+)(?: __attribute__.*)?;$|^static [^=\n]*?(\w+)(?:\[\d+\]|\((?!\d))"
+    r"(?m)^typedef .*?(\w+)(?: __attribute__.*)?;$|^(?!__)\w[^=\n]*?(\w+)(?:\[\d+\]|\((?!\d))"
 )
+
+
+written = lru_cache(maxsize=512)(c_file)
 
 
 def isa_of(program):
     """None if any CPU will do."""
-    text = program.to_c()
+    text = written(program).text
     return "x86" if "immintrin.h" in text else "neon" if "arm_neon.h" in text else None
 
 
-def _in_memory(type, spelling):
+def _in_memory(type):
     """Where each lane lies in its C object, in lanes, and how many lanes that has."""
     row = type.shape[-1] if type.shape and type.shape[-1] > 1 else type.lanes
     room = 1 << (row - 1).bit_length()
-    if "x" in spelling and row * type.element.size > 32:  # in parts of 32 bytes
-        part = 32 // type.element.size
-        room = -(-row // part) * part
     lanes = np.arange(type.lanes)
     return lanes // row * room + lanes % row, type.lanes // row * room
 
@@ -55,7 +56,7 @@ def _bytes_of(example, spelling):
         return bits.tobytes()
     if spelling.startswith("__mmask"):
         return np.packbits(bits, bitorder="little").tobytes()
-    places, count = _in_memory(example.type, spelling)
+    places, count = _in_memory(example.type)
     lanes = np.zeros(count, bits.dtype)
     lanes[places] = bits
     return lanes.tobytes()
@@ -63,7 +64,7 @@ def _bytes_of(example, spelling):
 
 def _source(number, program):
     """The file, with names of its own, and a function that calls it on the examples."""
-    file = c_file(program)
+    file = written(program)
     lines, arguments, shown = [], [], []
     for at, (example, type) in enumerate(
         zip(program.examples.values(), file.parameters, strict=True)
@@ -112,7 +113,7 @@ def native_outcomes(programs, isa, compiler):
             'void show(const unsigned char *p, long n) { while (n--) printf("%02x", *p++); '
             'puts(""); }\n'
         )
-        built = build(text, isa, compiler, folder)
+        built = build(text, isa, compiler, folder, *set(re.findall(r"-ffp-contract=off", text)))
         run([*_LINKERS[isa], outside, built, "-lm", "-o", binary])
         lines = iter(run(["timeout", "20", *_RUNNERS[isa], binary]).decode().splitlines())
     return [[bytes.fromhex(next(lines)) for _ in _outputs(program)] for program in programs]
@@ -126,14 +127,14 @@ def _outputs(program):
 def assert_gives_the_models_bits(program, outcome):
     """Any bits will do for an undefined lane, and any NaN where generic arithmetic made one."""
     nan_is_open = any(map(picks_a_nan, nodes(program)))
-    text = program.to_c()
+    text = written(program).text
     for thing, data in zip(model_outcome(program), outcome, strict=True):
         element, expected = thing.element, bits_of(thing)
         bits = np.frombuffer(data, element.container)
         if isinstance(thing, Vec) and element.bits == 1 and len(bits) < len(expected):
             bits = np.unpackbits(bits, bitorder="little")
         elif isinstance(thing, Vec):
-            bits = bits[_in_memory(thing.type, "" if "__m512" in text else "x")[0]]
+            bits = bits[_in_memory(thing.type)[0]]
         same = bits == expected
         if isinstance(thing, Vec):
             same |= thing.data.undefined

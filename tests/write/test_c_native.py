@@ -1,12 +1,114 @@
 """What `to_c` writes builds with no warning, and gives the model's bits on the CPU and in QEMU."""
 
+import re
+
+import numpy as np
 import pytest
 
-from tests.write.c_driver import BUILDS, assert_runs_as_the_model
-from tests.write.test_recipes import unusual_programs
+import vectutor as vt
+from tests.differential.compilers import ZIG, run
+from tests.read.mlir.tools import SEED
+from tests.write import c_programs
+from tests.write.c_driver import (
+    BUILDS,
+    assert_gives_the_models_bits,
+    assert_runs_as_the_model,
+    native_outcomes,
+    written,
+)
+from tests.write.test_recipes import intrinsic_program, prototypes, unusual_programs
+from tests.write.vector_cases import CASES, make_cases
+from vectutor import neon, vector, x86
+from vectutor.isa.x86 import features
+
+pytestmark = pytest.mark.differential
+on_each_build = pytest.mark.parametrize(("isa", "compiler"), BUILDS)
 
 
-@pytest.mark.differential
-@pytest.mark.parametrize(("isa", "compiler"), BUILDS)
-def test_unusual_arguments(isa, compiler):
-    assert_runs_as_the_model(unusual_programs(), isa, compiler)
+def without_avx512(programs):
+    return [each for each in programs if not re.search(r"-march=haswell -m", written(each).text)]
+
+
+@pytest.fixture(scope="module")
+def kernels():
+    return without_avx512(
+        [
+            *c_programs.references(),
+            *c_programs.lowered(),
+            *c_programs.c_kernels(""),
+            *c_programs.c_kernels("-O2"),
+            *c_programs.llvm_features(),
+            *unusual_programs(),
+            c_programs.traced_dot(),
+            *(c_programs.random_jumps(f"{SEED} {k}", 3 + k % 6) for k in range(24)),
+        ]
+    )
+
+
+@on_each_build
+def test_kernels_of_each_origin(kernels, isa, compiler):
+    assert_runs_as_the_model(kernels, isa, compiler)
+
+
+@on_each_build
+def test_each_vector_op(isa, compiler):
+    cases = (case for name in CASES for case in make_cases(name, f"{SEED} {isa} {compiler}", 1))
+    programs = [case.program for case in cases if not case.either_zero]
+    assert_runs_as_the_model([x for x in programs if "bf16" not in repr(x)], isa, compiler)
+
+
+@on_each_build
+def test_intrinsics(isa, compiler):
+    names = [each for each in prototypes() if each.isa == isa and not features.needed(each.name)]
+    programs = [intrinsic_program(each, SEED) for each in names[SEED % 25 :: 25]]
+    assert_runs_as_the_model(programs, isa, compiler)
+
+
+@on_each_build
+def test_a_product_is_rounded_before_it_is_added(isa, compiler):
+    """Fused, (1 + 2⁻¹²)² − (1 + 2⁻¹¹) would be 2⁻²⁴."""
+    multiply, add = {
+        "x86": (x86._mm_mul_ps, x86._mm_add_ps),
+        "neon": (neon.vmulq_f32, neon.vaddq_f32),
+    }[isa]
+    kernels = [
+        lambda a, c: a * a + c,
+        lambda a, c: vector.broadcast(-(a[0] * a[0]) - c[0], 4),
+        lambda a, c: add(multiply(a, a), c),
+    ]
+    inputs = vt.vec([1 + 2**-12] * 4, "f32"), vt.vec([-1 - 2**-11] * 4, "f32")
+    outcomes = native_outcomes([vt.program(each, *inputs) for each in kernels], isa, compiler)
+    if isa == "neon":  # apart, since it asks for a flag
+        with_a_flag = vt.program(lambda a, c: neon.vmlaq_f32(c, a, a), *inputs)
+        outcomes += native_outcomes([with_a_flag], isa, compiler)
+    for (result,) in outcomes:
+        assert np.frombuffer(result, np.float32).tolist() == [0] * 4
+
+
+def test_wrong_bits_are_caught():
+    program = c_programs.traced_dot()
+    [(result, *buffers)] = native_outcomes([program], "x86", "gcc")
+    assert np.frombuffer(result, np.float32) == sum(i * (i + 5) for i in range(16))
+    with pytest.raises(AssertionError):
+        assert_gives_the_models_bits(program, [bytes(4), *buffers])
+
+
+def test_the_flags_in_the_first_line_are_enough(tmp_path):
+    programs = [each for each in c_programs.references() if "-mavx512" in written(each).text]
+    programs.append(
+        vt.program(neon.vdotq_u32, vt.vec([0] * 4, "u32"), *[vt.vec([1] * 16, "u8")] * 2)
+    )
+    assert len(programs) > 1
+    for text in (each.to_c() for each in programs[-3:]):
+        gcc = "aarch64-linux-gnu-gcc" if "AArch64" in text else "gcc"
+        flags = re.findall(r" (-\S+)", text.splitlines()[0])
+        command = [gcc, *flags, "-Wall", "-Werror", "-c", "-xc", "-", "-o", tmp_path / "kernel.o"]
+        run(command, input=text.encode())
+
+
+def test_a_generic_loop_is_one_load_and_one_fma(tmp_path):
+    (source := tmp_path / "dot.c").write_text(c_programs.traced_dot().to_c())
+    flags = "-target x86_64-linux-gnu -mcpu=haswell -O2 -ffreestanding -fno-unroll-loops -g0 -S"
+    run([*ZIG, *flags.split(), source, "-o", tmp_path / "dot.s"])
+    mnemonics = re.findall(r"(?m)^\t(v\w+)\t.*ymm", (tmp_path / "dot.s").read_text())
+    assert [each for each in mnemonics if "extract" not in each] == ["vmovups", "vfmadd231ps"]

@@ -13,12 +13,7 @@ from .types import BOOL, TypeName, container, integer, scalar
 
 def bare(expr: Expr) -> Expr:
     """For a place where C converts to the expression's type by itself, as an assignment does."""
-    while expr.bare and not expr.is_kept:
-        inner = expr.bare
-        if inner.type.size != expr.type.size:
-            return inner
-        expr = inner
-    return expr
+    return expr.bare if expr.bare and not expr.is_kept else expr
 
 
 class Casts(Body):
@@ -38,7 +33,7 @@ class Casts(Body):
         if is_scalar and expr.bits is not None and not new.element.pointee:
             return literal(new.element, expr.bits)
         if is_scalar and old.element.is_integer and new.element.is_integer:
-            return self.cast(type, expr, is_cheap=True, bare=expr)
+            return self._integer(expr, type)
         if old.element.pointee or new.element.pointee:
             self.declarations.casts_pointers |= bool(new.element.pointee)
             if U64 not in (old.element, new.element) or not is_scalar:
@@ -79,8 +74,18 @@ class Casts(Body):
             return literal(element, number)
         if not are_integers:
             return self.cast(type, expr)
-        if element is I32 and old.bits < 32 and expr.type != BOOL:  # C promotes it
-            return self.make(type, "{}", expr, level=expr.level, is_cheap=True, bare=expr)
+        return self._integer(expr, type)
+
+    def _integer(self, expr: Expr, type: TypeName) -> Expr:
+        """From one scalar integer to another. A cast of a cast is one, unless it widens that."""
+        inner = expr.bare if expr.bits is None and not expr.is_kept else None
+        if inner and expr.type != BOOL:
+            old, middle = inner.type.element, expr.type.element
+            is_exact = middle.lowest <= old.lowest and old.highest <= middle.highest
+            if is_exact or type.size <= middle.size:
+                return inner if inner.type == type else self._integer(inner, type)
+        if type.element is I32 and expr.type.size < 4 and expr.type != BOOL:  # C promotes it
+            return self.make(type, "{}", expr, is_cheap=True, bare=expr)
         return self.cast(type, expr, is_cheap=True, bare=expr)
 
     def mask(self, row: Expr, lanes: int, size: int | None = None) -> Expr:
@@ -98,7 +103,10 @@ class Casts(Body):
         """A bool, or a mask."""
         shaped = a if a.type.lanes else b
         element = integer(shaped.type.element.size, signed=True) if shaped.type.lanes else I1
-        return self.binary(self.like(shaped, element), a, symbol, b)
+        result = self.binary(self.like(shaped, element), a, symbol, b)
+        if element.bits == 8:  # clang gives lanes of char, which on Arm has no sign
+            return self.cast(result.type, result, bare=result)
+        return result
 
     def lane(self, row: Expr, index: int, element: Element) -> Expr:
         """Of a row that has these elements."""
@@ -108,7 +116,8 @@ class Casts(Body):
             lane = self.part(scalar(row.type.element), row, f"[{index}]")
             return self.cast(BOOL, lane, is_cheap=True, bare=lane)
         shifted = self.binary(row.type, row, ">>", literal(I32, index)) if index else row
-        return self.binary(BOOL, shifted, "&", literal(I32, 1))
+        bit = self.binary(row.type, shifted, "&", literal(I32, 1))
+        return self.cast(BOOL, bit, is_cheap=True, bare=bit)
 
     def packed(self, pieces: list[tuple[Expr, int, int, int]], element: Element) -> Expr:
         """An integer of pieces: each is some `count` bits of a scalar, from `start`, put `at`."""

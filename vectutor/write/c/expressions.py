@@ -12,7 +12,7 @@ from .types import VOID, Declarations, TypeName
 ANY, CHOICE, UNARY, POSTFIX = 0, 1, 12, 13
 _OPERATORS = ["||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %"]
 LEVELS = {each: level for level, row in enumerate(_OPERATORS, 2) for each in row.split()}
-_WIDEST, _NAME_WIDTH = 76, 5  # in characters
+_WIDEST, _SHORT = 80, 16  # in characters
 
 
 @dataclass(eq=False, repr=False)
@@ -29,6 +29,7 @@ class Expr:
     bits: int | None = None  # of a literal
     bare: Expr | None = None  # what serves as well where C converts it to this type by itself
     name: str | None = None  # what to call it, if it becomes a variable
+    is_users: bool = False  # the name is one that the user chose
     is_kept: bool = False  # it becomes a variable even if it is used just once
     is_cheap: bool = False  # it is written out again at each use
     reads: bool = False  # memory, so it cannot move past an effect
@@ -42,12 +43,17 @@ class Expr:
         self.width = self.measure()
 
     def measure(self) -> int:
-        widths = (_NAME_WIDTH if each.is_kept else each.width for each in self.operands)
-        return len(self.template or "name ") + sum(widths) - 2 * len(self.operands)
+        """About how many characters it takes, written out."""
+        widths = (len(x.name or "t0") if x.is_variable else x.width for x in self.operands)
+        return len(self.template or "") + sum(widths) - 2 * len(self.operands)
+
+    @property
+    def is_variable(self) -> bool:
+        return self.is_kept or self.template is None
 
     def definition(self) -> Expr:
         """What a variable is set to."""
-        return replace(self, is_kept=False)
+        return self.bare or replace(self, is_kept=False)
 
     @property
     def is_braced(self) -> bool:
@@ -56,6 +62,8 @@ class Expr:
 
 @dataclass(eq=False)
 class Assignment:
+    """With no target, the value is there for its effect."""
+
     target: Expr | None
     value: Expr
     stage: str = ""
@@ -155,16 +163,17 @@ def word(type: TypeName, text: str, **facts: Any) -> Expr:
 
 def _shorten(made: Expr) -> None:
     """A line that would be too long has its longest parts worked out beforehand."""
-    while made.width > _WIDEST and not made.is_braced:
-        parts, waiting = [], [each for each in made.operands if not each.is_kept]
+    while made.width > _WIDEST:
+        parts, waiting = [], [each for each in made.operands if not each.is_variable]
         for each in waiting:  # which grows
             if each.is_cheap:
-                waiting += [inner for inner in each.operands if not inner.is_kept]
-            elif each.template is not None:
+                waiting += [inner for inner in each.operands if not inner.is_variable]
+            else:
                 parts.append(each)
-        longest = max(parts, key=lambda each: each.width, default=None)
-        if longest is None or longest.width < 3 * _NAME_WIDTH:
+        longest = max((each.width for each in parts), default=0)
+        if longest < (3 * _SHORT if made.is_braced else _SHORT):
             return
-        longest.is_kept = True
+        for each in parts:
+            each.is_kept |= each.width > longest * 3 // 4
         for each in (*reversed(waiting), made):
             each.width = each.measure()

@@ -18,10 +18,11 @@ from .casts import bare
 from .expressions import LEVELS, Expr, word
 from .function import CFunction, Heading
 from .interface import passed_as
+from .lines import comment, wrapped
 from .literals import literal
-from .names import comment, free_name, identifier
+from .names import free_name, identifier
 from .operators import Operators
-from .printing import Printer, wrapped
+from .printing import Printer
 from .types import VOID, Declarations, scalar
 from .uses import ValueUses
 
@@ -94,7 +95,7 @@ class _FileWriter:
         return name
 
     def _signature(self, program: Program) -> Heading:
-        name = self._claim(identifier(program.name.replace("<lambda>", "")) or "kernel")
+        name = self._claim(identifier(program.name) or "kernel")
         parameters = tuple(
             passed_as(self.declarations, value.type, value not in self.uses.written)
             for value in program.inputs
@@ -116,13 +117,17 @@ class _FileWriter:
         if owner is None:
             type = scalar(element)
             return word(type, f"({type.spelling}){address:#x}".replace(")0x0", ")0"), bits=address)
-        name, is_const = self._global(owner), owner not in self.changed
+        name, is_const = self._global(owner), self._is_const(owner)
         type = scalar(owner.element.pointer, is_const)
         steps, spare = divmod(address - owner.address, owner.element.size)
         if spare:
             type, steps = scalar(U8.pointer, is_const), address - owner.address
             name = f"({type.spelling}){name}"
         return word(type, f"{name} + {steps}", level=LEVELS["+"]) if steps else word(type, name)
+
+    def _is_const(self, owner: Buffer) -> bool:
+        may_change = owner in self.changed or owner in self.entry.changing
+        return not owner.element.pointee and (owner.is_constant or not may_change)
 
     def _global(self, owner: Buffer) -> str:
         if owner in self.globals:
@@ -131,17 +136,18 @@ class _FileWriter:
         element, contents = owner.element, ""
         bits = owner.now.bytes.view(element.container).tolist()
         if element.pointee:
-            self.changed.update(filter(None, map(buffer_at, bits)))
+            self.changed.update(filter(None, map(buffer_at, bits)))  # by way of this one, perhaps
             lanes = [f"(void *)({self._pointer(each, element).template})" for each in bits]
         else:
             lanes = [str(bare(literal(element, each)).template) for each in bits]
-        is_const = owner not in self.changed and not element.pointee
+        is_const = self._is_const(owner)
+        is_static = is_const or self.entry.language == "python" or owner in self.entry.statics
         if any(bits) or is_const:
             contents = f" = {{{', '.join(lanes) if any(bits) else '0'}}}"
         alignment = owner.alignment or 64
         aligned = f"_Alignas({alignment}) " if alignment > element.size else ""
         array = scalar(element).declare(f"{name}[{max(len(bits), 1)}]")
-        line = f"static {aligned}{'const ' * is_const}{array}{contents};"
+        line = f"{'static ' * is_static}{aligned}{'const ' * is_const}{array}{contents};"
         return self.declarations.declare(name, "\n".join(wrapped(line)))
 
     def text(self) -> str:
@@ -160,9 +166,12 @@ class _FileWriter:
             f"{x};" for each, (x, _) in zip(order, definitions, strict=True) if each in early
         ]
         lines = [each for each in needed if not each.startswith("static inline")]
+        lines.sort(key=lambda each: not each.startswith("typedef"))
         helpers = [each for each in needed if each.startswith("static inline")]
         rest = "\n\n".join(filter(None, ["\n".join(lines), *helpers, code]))
         headers = [_HEADERS[self.isa]] if self.isa else []
+        if any(re.search(r"^v\w+h_.*(?<!b)f16", name) for _, name in self.intrinsics):
+            headers.append("arm_fp16.h")
         headers += ["stdbool.h"] * bool(re.search(r"\b(bool|true|false)\b", rest)) + ["stdint.h"]
         includes = "\n".join(f"#include <{header}>" for header in headers)
         return f"{comment(self._flags())}\n{includes}\n\n{rest}\n"
@@ -176,7 +185,10 @@ class _FileWriter:
             extra = [x for x, found in _ARM_FEATURES.items() if re.search(found, " ".join(names))]
             is_late = re.search(r"vrnd(32|64)|vc(add|mla)", " ".join(names))
             version = "8.5" if is_late else "8.2" if extra or "vqrdml" in " ".join(names) else "8"
-            return "+".join([f"Build for AArch64 with -O2 -march=armv{version}-a", *extra])
+            # clang's header has vmlaq_f32 as a + b * c, which it would fuse.
+            fuses = any(re.fullmatch(r"vml[as]q?(_\w+)?_f(32|64)", name) for name in names)
+            flags = "-O2 -ffp-contract=off" if fuses else "-O2"
+            return "+".join([f"Build for AArch64 with {flags} -march=armv{version}-a", *extra])
         return "Build with -O2, and on x86 with -march=haswell"
 
     def _definition(self, writer: CFunction) -> tuple[str, str]:
@@ -193,7 +205,7 @@ class _FileWriter:
         name, _, result, _ = self.signatures[program]
         heading = f"{result.declare(name)}({', '.join(parameters) or 'void'})"
         heading = heading if program is self.entry else f"static {heading}"
-        used = {node.primitive.name for node in nodes(self.entry)}
-        lines = [_NO_FUSING] if "fmul" in used and used & {"fadd", "fsub"} else []
+        used = {node.primitive.name for node in nodes(program)}
+        lines = [_NO_FUSING] if used & {"fmul", "fdiv"} and used & {"fadd", "fsub"} else []
         lines += [*wrapped(heading + " {"), *printer.lines(writer.body.arrays), "}"]
         return heading, "\n".join(lines)

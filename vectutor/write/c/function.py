@@ -13,19 +13,21 @@ from vectutor.core.value import Value, Vec, filled
 from vectutor.ir import program as ir
 from vectutor.ir.control_flow import in_order, loops
 from vectutor.isa.catalogue import INTRINSICS
+from vectutor.support.c_layout import row_lanes
 from vectutor.support.errors import UnsupportedError, VectutorError
 from vectutor.support.types import I1, U64
 
+from .addresses import Setting
 from .casts import bare
 from .expressions import CBlock, Expr
 from .interface import passed, received
 from .intrinsics import write_intrinsic
-from .lanes import Held, name_rows
+from .lanes import Held, known, name_rows
 from .literals import literal
-from .memory import CMemory, Setting
+from .memory import CMemory
 from .names import identifier
 from .operators import Operators
-from .types import TypeName, row_lanes, scalar
+from .types import TypeName, scalar
 from .uses import ValueUses
 
 
@@ -51,7 +53,7 @@ class CFunction:
         self.is_as_written = program.is_c and not program.is_optimised
         self._words = set(re.findall(r"\w+", program.source)) if program.is_c else None
         self.parameters = [
-            Expr(type, name=identifier(value.name) or f"arg{at}", is_kept=True)
+            Expr(type, name=identifier(value.name) or f"arg{at}", is_users=True)
             for at, (value, type) in enumerate(
                 zip(program.inputs, signatures[program].parameters, strict=True)
             )
@@ -93,11 +95,8 @@ class CFunction:
         return self.held[value]
 
     def _op(self, op: Op, is_in_loop: bool) -> None:
-        intrinsic = (
-            INTRINSICS.get(op.instruction.name) if op.instruction.isa in ("x86", "neon") else None
-        )
         try:
-            if intrinsic:
+            if intrinsic := INTRINSICS.get(op.instruction.name):
                 results = write_intrinsic(self.body, op, intrinsic, self.get)
             else:
                 is_trusted = self.uses.hedged.isdisjoint(op.results)
@@ -107,7 +106,7 @@ class CFunction:
                 writer.arithmetic.never_wraps |= op.quiet and self.program.language == "python"
                 results = writer.results()
         except UnsupportedError as lacking:
-            error = UnsupportedError(f"{op.name} cannot be written as C, since it needs {lacking}.")
+            error = UnsupportedError(f"{op.name} cannot be written as C: {lacking}")
             error.site = op.site
             raise error from None
         for value, held in zip(op.results, results, strict=True):
@@ -120,44 +119,43 @@ class CFunction:
         is_address = op is not None and (op.instruction.kind == "address" or op.quiet)
         return self.program.language == "python" or not is_address
 
+    def _name(self, value: Value, op: Op | None) -> str | None:
+        """A load is shown by its place, and a cast by its operand; neither is a name for it."""
+        kind = op.instruction.kind if op else ""
+        is_loaded = self.program.is_c and kind == "load"
+        is_place = "[" in (value.name or "") and (is_loaded or not value.shape)
+        is_operands = op and kind == "cast" and any(value.name == x.name for x in op.operands)
+        return None if is_place or is_operands else identifier(value.name)
+
     def _bind(self, value: Value, held: Held, op: Op | None) -> None:
-        body = self.body
-        is_place = self.program.is_c and op is not None and op.instruction.kind == "load"
-        name = None if is_place and "[" in (value.name or "") else identifier(value.name)
-        is_renamed = (
-            op is None
-            or all(value.name != each.name for each in op.operands)
-            or op.instruction.kind != "cast"
-        )
-        is_kept = bool(name) and is_renamed and self._is_users(value, op)
+        body, type, name = self.body, value.type, self._name(value, op)
+        is_users, uses = bool(name) and self._is_users(value, op), self.uses.counts[value]
         if held.known is not None:
             self.held[value] = Held(
-                value.type, known=Vec(value.type, held.known.data, name if is_kept else None)
+                type, known=Vec(type, held.known.data, name if is_users else None)
             )
             return
         rows = body.raw_rows(held)
-        is_own = rows[0].type in (
-            body.declarations.variable(value.type),
-            body.declarations.row(value.type),
-        )
-        if is_kept and not is_own and value.element.bits > 1 and not rows[0].type.is_opaque:
-            rows = body.rows(held)
-        if name and is_renamed:
-            name_rows(rows, name, is_kept)
-        rows[0].is_index |= self.is_as_written and value.element is U64
-        is_passing = not is_kept and self.uses.counts[value] == 1
-        is_shared = value.element.pointee or (len(rows) > 1 and not is_kept)
-        keeps_picks = value.shape and (is_passing or is_shared)
-        self.held[value] = Held(value.type, rows, held.picks if keeps_picks else None)
+        is_number = not (type.shape or type.element.pointee or rows[0].is_cheap)
+        is_variable = is_users or (uses > 1 and is_number)
+        if is_variable and type.element.bits > 1 and not rows[0].type.is_opaque:
+            own = body.declarations.variable(type), body.declarations.row(type)
+            rows = rows if rows[0].type in own or rows[0].is_variable else body.rows(held)
+            rows[0].is_kept |= rows[0].block is not None and not type.shape
+        if name:
+            name_rows(rows, name, is_users)
+        rows[0].is_index |= self.is_as_written and type.element is U64
+        # A move of what was only moved here picks from the same sources.
+        is_passing = type.element.pointee or (not is_users and (uses == 1 or len(rows) > 1))
+        self.held[value] = Held(type, rows, held.picks if type.shape and is_passing else None)
 
     def _call(self, call: ir.Call) -> None:
         body, signature = self.body, self.signatures[call.callee]
         pairs = zip(call.operands, signature.parameters, strict=True)
         given = [passed(body, self.get(operand), type) for operand, type in pairs]
         result = body.call(signature.result, signature.name, given, is_effect=True)
-        parts = [body.part(type, result, f".{name}") for name, type in signature.members] or [
-            result
-        ]
+        members = [body.part(type, result, f".{name}") for name, type in signature.members]
+        parts = members or [result]
         for value, part, type in zip(call.results, parts, call.callee.result_types, strict=False):
             held = received(body, type, part)
             self._bind(value, Held(value.type, body.raw_rows(held)), None)
@@ -201,6 +199,9 @@ class CFunction:
             self._starts[edge.block] = CBlock(), [self._variables(*pair) for pair in pairs]
         target, variables = self._starts[edge.block]
         for held, rows in zip(given, variables, strict=True):
+            if held.known is not None:  # each variable starts from its own `{0}`
+                body.forget_constants()
+                held = known(held.type, held.known.data)
             body.block.copies += zip(rows, body.rows_as(held, rows[0].type), strict=True)
         body.block.successors = [target]
 
@@ -215,14 +216,12 @@ class CFunction:
         elif value.element.bits == 1 and type.lanes and first.rows and first.rows[0].type.lanes:
             type = first.rows[0].type
         name, count = identifier(value.name), value.type.lanes // row_lanes(value.type)
-        is_users = self.program.language == "python" or (
-            self.program.is_c and self._is_users(value, None)
-        )
+        is_users = self._is_users(value, None) and self.program.language not in ("llvm", "mlir")
         return [
             Expr(
                 type,
                 name=name and (name if count == 1 else f"{name}{row}"),
-                is_kept=bool(name) and is_users,
+                is_users=bool(name) and is_users,
                 is_index=self.is_as_written and value.element is U64,
             )
             for row in range(count)
@@ -236,8 +235,6 @@ class CFunction:
         parts = [
             passed(self.body, self.get(x), type) for x, type in zip(values, types, strict=False)
         ]
-        return (
-            self.body.braces(signature.result, parts)
-            if signature.members
-            else next(iter(parts), None)
-        )
+        if signature.members:
+            return self.body.braces(signature.result, parts)
+        return next(iter(parts), None)

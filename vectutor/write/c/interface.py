@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from vectutor.support.c_layout import padded, row_lanes
 from vectutor.support.types import I32, U8, Element, Type
 
 from .expressions import Expr
 from .lanes import Held, Pick
 from .literals import literal
 from .operators import Operators
-from .types import Declarations, TypeName, padded, row_lanes, scalar
+from .types import Declarations, TypeName, scalar
 
 
 def _is_bytes(declarations: Declarations, type: Type) -> bool:
@@ -26,7 +27,7 @@ def _pieces(declarations: Declarations, type: Type) -> tuple[Type, int]:
     lanes = row_lanes(type)
     most = declarations.widest // element.size
     if lanes > most:
-        return Type(element, (most,)), type.lanes // lanes * -(-lanes // most)
+        return Type(element, (most,)), type.lanes // lanes * padded(lanes) // most
     return Type(element, (lanes,)), type.lanes // lanes
 
 
@@ -78,7 +79,7 @@ def passed(body: Operators, held: Held, type: TypeName) -> Expr:
         return body.braces(type, body.rows_as(held, one), 2)
     picks, parts = body.picks(held), []
     for row in range(0, held.type.lanes, lanes):
-        for start in range(row, row + lanes, piece.lanes):
+        for start in range(row, row + padded(lanes), piece.lanes):
             some: Sequence[Pick | None] = picks[start : min(start + piece.lanes, row + lanes)]
             some = [*some, *[None] * (padded(piece.lanes) - len(some))]
             parts.append(body.viewed(body.row(some, piece.element), one))

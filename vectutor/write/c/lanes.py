@@ -10,13 +10,14 @@ import numpy as np
 
 from vectutor.core.origin import Data
 from vectutor.core.value import Vec
+from vectutor.support.c_layout import padded, row_lanes
 from vectutor.support.types import I1, I32, Element, Type
 
 from .casts import Casts, bare
 from .expressions import Expr
 from .literals import literal
 from .names import identifier
-from .types import Declarations, TypeName, integer, padded, row_lanes, scalar
+from .types import Declarations, TypeName, bools, integer, scalar
 
 
 class Pick(NamedTuple):
@@ -61,6 +62,10 @@ class Shuffles(Casts):
         self._pointer_to = pointer
         self._constants: dict[Any, Expr] = {}
 
+    def forget_constants(self) -> None:
+        """So that the next use of one spells it again."""
+        self._constants, self._in_op = {}, {}
+
     def picks(self, held: Held) -> Sequence[Pick | None]:
         element = held.type.element
         if held.picks is not None:
@@ -79,9 +84,9 @@ class Shuffles(Casts):
         return self._pointer_to(bits, element) if element.pointee else literal(element, bits)
 
     def scalars(self, held: Held) -> list[Expr]:
-        return [self._scalar(pick, held.type.element) for pick in self.picks(held)]
+        return [self.scalar_of(pick, held.type.element) for pick in self.picks(held)]
 
-    def _scalar(self, pick: Pick | None, element: Element) -> Expr:
+    def scalar_of(self, pick: Pick | None, element: Element) -> Expr:
         if pick is None:
             return self._constant(element, 0)
         source, index = pick
@@ -98,13 +103,13 @@ class Shuffles(Casts):
             return held.rows
         type, picks = held.type, self.picks(held)
         if not type.shape:
-            return [self._scalar(picks[0], type.element)]
+            return [self.scalar_of(picks[0], type.element)]
         lanes = row_lanes(type)
         rows = [self.row(picks[i : i + lanes], type.element) for i in range(0, type.lanes, lanes)]
         if held.known is None:
             held.rows = rows
         elif name := identifier(held.known.name):
-            name_rows(rows, name, is_kept=True)
+            name_rows(rows, name, is_users=True)
         return rows
 
     def rows(self, held: Held) -> Sequence[Expr]:
@@ -132,8 +137,32 @@ class Shuffles(Casts):
             return literal(element, sum(bit << at for at, bit in enumerate(lanes)), in_hex=True)
         if held.rows is not None and not held.rows[0].type.lanes and held.type.shape:
             return self.converted(held.rows[0], element)
+        if held.type.shape == (element.bits,) and element.fills_bytes:
+            return self.viewed(self._bits_of(self.rows(held)[0]), scalar(element))
         pieces = [(lane, 0, 1, at) for at, lane in enumerate(self.scalars(held))]
         return self.packed(pieces, element)
+
+    def _bits_of(self, mask: Expr) -> Expr:
+        lanes, type = mask.type.lanes, scalar(integer(mask.type.lanes // 8))
+        if mask.type.size > self.declarations.widest:
+            mask = self.converted(mask, integer(1, signed=True))
+        if mask.type.size > self.declarations.widest:  # then no function may take it
+            bits = [(self.lane(mask, at, I1), 0, 1, at) for at in range(lanes)]
+            return self.packed(bits, type.element)
+        name = self.declarations.helper(
+            f"bits_of_{mask.type.element}x{lanes}",
+            type,
+            {"mask": mask.type},
+            "#ifdef __clang__",
+            bools(lanes),
+            f"return __builtin_bit_cast({type.spelling}, __builtin_convertvector(mask, bools));",
+            "#else",
+            f"{type.declare('bits')} = 0;",
+            f"for (int i = 0; i < {lanes}; i++) bits |= ({type.spelling})(mask[i] & 1) << i;",
+            "return bits;",
+            "#endif",
+        )
+        return self.call(type, name, [bare(mask)])
 
     def row(self, given: Sequence[Pick | None], element: Element) -> Expr:
         """The plainest spelling: a vector as it is, a shuffle of one or two, or a list of lanes.
@@ -157,7 +186,7 @@ class Shuffles(Casts):
         if not scalars and len(picks) >= 4 * len(vectors) > 8:
             halves = self.row(picks[:half], element), self.row(picks[half:], element)
             return self.row([Pick(each, lane) for each in halves for lane in range(half)], element)
-        return self._listed([self._scalar(pick, element) for pick in picks], element)
+        return self._listed([self.scalar_of(pick, element) for pick in picks], element)
 
     def _listed(self, lanes: list[Expr], element: Element) -> Expr:
         type = self.declarations.vector(element, len(lanes))
@@ -167,7 +196,7 @@ class Shuffles(Casts):
         key = type, self.block, *(lane.bits for lane in lanes)
         if None in key:
             return self.braces(type, lanes)
-        if key not in self._constants or self._constants[key].name:
+        if key not in self._constants:
             is_zero = not any(lane.bits for lane in lanes)
             self._constants[key] = self.braces(type, [literal(I32, 0)] if is_zero else lanes)
         return self._constants[key]
@@ -204,10 +233,11 @@ class Shuffles(Casts):
         return self.make(type, f"__builtin_shufflevector({{}}, {{}}, {listed})", a, b)
 
 
-def name_rows(rows: Sequence[Expr], name: str, is_kept: bool) -> None:
+def name_rows(rows: Sequence[Expr], name: str, is_users: bool) -> None:
     """What already has a name keeps it, and so do the rows that a 2-D value merely collects."""
     for number, row in enumerate(rows):
         is_word = row.block is None
-        if not (is_word or (row.name and row.is_kept) or (len(rows) > 1 and row.is_cheap)):
+        if not (is_word or row.is_users or (len(rows) > 1 and row.is_cheap)):
             row.name = name if len(rows) == 1 else f"{name}{'_' * name[-1].isdigit()}{number}"
-            row.is_kept |= is_kept
+            row.is_users = is_users
+            row.is_kept |= is_users

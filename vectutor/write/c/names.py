@@ -18,7 +18,8 @@ _KEYWORDS = """
 """
 # Our typedefs and helpers, and the types and macros of the headers.
 _RESERVED = re.compile(
-    r"(\w+_)?(i|u|f|bf)\d+(x\d+)+(_u)?|([iuf]\d+|pointer)_u|[iuf]\d+_as_\w+|sqrt_f\d+"
+    r"((select|fm(a|in|ax)|sqrt|floor|ceil|trunc|roundeven|masked_(load|store)|bits_of)_)?"
+    r"[iuf]\d+(x\d+)+(_u)?|([iuf]\d+|pointer)_u|(b?f|[iu])\d+_as_\w+|sqrt_f\d+"
     r"|(u?int|b?float|poly|mfloat|size|wchar|ptrdiff|l*div)\w*_t|[A-Z][A-Z\d_]*_(MIN|MAX|C|WIDTH)"
     r"|EXIT_\w+|\w+_ENDIAN|BYTE_ORDER|FD_\w+|W(NOHANG|UNTRACED|STOPPED|EXITED|CONTINUED|NOWAIT)"
 )
@@ -61,9 +62,3 @@ def free_name(wish: str, *taken: Container[str], is_global: bool = False) -> str
         count += 1
         name = f"{stem.rstrip('_')}_{count}"
     return name
-
-
-def comment(text: str) -> str:
-    """On one line, which no backslash or trigraph can join to the next."""
-    printable = "".join(each if each.isprintable() else " " for each in text)
-    return "// " + " ".join(re.sub(r"\?\?+", "?", printable).split()).rstrip("\\ ")

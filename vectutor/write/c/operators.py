@@ -7,12 +7,13 @@ from collections.abc import Callable
 from vectutor.support.types import F32, F64, I1, I32, Element
 
 from .casts import bare
-from .expressions import LEVELS, POSTFIX, Expr
+from .expressions import LEVELS, POSTFIX, UNARY, Expr
 from .lanes import Pick, Shuffles
 from .literals import literal, number_in
-from .types import BOOL, TypeName, integer, scalar
+from .types import BOOL, TypeName, bools, integer, scalar
 
 _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+_IN_CLANG = {"fmin": "minnum", "fmax": "maxnum"}
 _SUFFIXES = {"f32": "f", "f64": ""}
 
 
@@ -22,11 +23,23 @@ def negation(condition: Expr) -> Expr:
     is_written_out = not condition.is_kept
     if is_written_out and condition.template == "!{}":
         return first
+    if is_written_out and condition.symbol in ("&&", "||"):
+        a, b = map(negation, condition.operands)
+        return joined(a, "&&" if condition.symbol == "||" else "||", b)
     symbol = _OPPOSITES.get(condition.symbol) if is_written_out else None
     if symbol and (symbol in "!==" or not first.type.element.is_float):
-        how = {"level": LEVELS[symbol], "needs": condition.needs, "symbol": symbol}
-        return Expr(BOOL, f"{{}} {symbol} {{}}", condition.operands, **how)  # type: ignore[arg-type]
-    return Expr(BOOL, "!{}", (condition,), level=POSTFIX - 1, needs=(POSTFIX,))
+        template, operands = f"{{}} {symbol} {{}}", condition.operands
+        return Expr(
+            BOOL, template, operands, level=condition.level, needs=condition.needs, symbol=symbol
+        )
+    return Expr(BOOL, "!{}", (condition,), level=UNARY, needs=(POSTFIX,))
+
+
+def joined(a: Expr, symbol: str, b: Expr) -> Expr:
+    """A test by `==`, `&&` or `||`; likewise outside any block."""
+    level, least = LEVELS[symbol], LEVELS["+" if symbol == "==" else "=="]
+    needs = tuple(level if each.symbol == symbol != "==" else least for each in (a, b))
+    return Expr(BOOL, f"{{}} {symbol} {{}}", (a, b), level=level, needs=needs, symbol=symbol)
 
 
 class Operators(Shuffles):
@@ -37,6 +50,8 @@ class Operators(Shuffles):
         type = a.type if a.type.lanes or a.bits is None else b.type
         type = b.type if b.type.lanes and not type.lanes else type
         keeps_type = b.bits is not None or symbol in ("<<", ">>")
+        if not keeps_type and symbol in "+-*&|^":
+            a, b = _beside(a, b)
         a, b = (a if keeps_type else _plain(a, symbol)), _plain(b, symbol)
         if type.lanes or type.size >= 4 or not type.element.is_integer or symbol in "&|^>>/%":
             result = self.binary(type, a, symbol, b)
@@ -57,7 +72,8 @@ class Operators(Shuffles):
             return self.apply(a, symbol, b)
         a, b = _uncast(a), _uncast(b)
         if a.bits is None and not a.type.element.signed:
-            return self.binary(a.type, a, symbol, _plain(b, symbol))
+            type, (a, b) = a.type, _beside(a, b)
+            return self.binary(type, a, symbol, _plain(b, symbol))
         if b.bits is not None:
             b = literal(element, b.bits)
         elif b.type.element.signed:
@@ -65,7 +81,11 @@ class Operators(Shuffles):
         return self.binary(scalar(element), a, symbol, b)
 
     def compare(self, a: Expr, symbol: str, b: Expr) -> Expr:
-        if a.type.element.pointee and a.type.element is not b.type.element:
+        if b.bits == 0 and symbol in ("==", "!=") and (test := bare(a)).type == BOOL != a.type:
+            return test if symbol == "!=" else self.negate(test)
+        if b.bits == 0 and a.type.element.pointee:
+            b = literal(I32, 0)
+        elif a.type.element.pointee and a.type.element is not b.type.element:
             a, b = (self.cast(TypeName("const void *", a.type.element), each) for each in (a, b))
         return self.compared(_plain(a, symbol), symbol, _plain(b, symbol))
 
@@ -73,6 +93,10 @@ class Operators(Shuffles):
         """Of a bool or a mask."""
         if a.type.lanes:
             return self.unary(a.type, "~", a)
+        if a.bits is not None:
+            return literal(I1, 1 - a.bits)
+        if a.symbol in ("&&", "||"):
+            return self.make(BOOL, "!{}", a, level=UNARY, needs=(POSTFIX,))
         made = negation(a)
         if made.block or made.template is None:
             return made
@@ -97,9 +121,14 @@ class Operators(Shuffles):
             f"select_{type.element}x{type.lanes}",
             type,
             {"mask": mask.type, "a": type, "b": type},
+            "#if __clang_major__ >= 22",
+            bools(type.lanes),
+            "return __builtin_convertvector(mask, bools) ? a : b;",
+            "#else",
             f"return ({type.spelling})({chosen});" if cast else f"return {chosen};",
+            "#endif",
         )
-        return self.call(type, name, [mask, a, b])
+        return self.call(type, name, [bare(mask), a, b])
 
     def _by_halves(self, function: Callable[..., Expr], *rows: Expr) -> Expr:
         """Compilers warn of a function that takes a vector wider than the registers."""
@@ -130,6 +159,7 @@ class Operators(Shuffles):
     def _elementwise(self, name: str, *rows: Expr) -> Expr:
         type, parameters = rows[0].type, "abc"[: len(rows)]
         function = f"__builtin_{name}{_SUFFIXES.get(type.element.name, '')}"
+        in_clang = f"__builtin_elementwise_{_IN_CLANG.get(name, name)}"
         in_gcc = [f"return {function}(a);"]
         if type.lanes:
             lanes = ", ".join(f"{each}[i]" for each in parameters)
@@ -139,8 +169,8 @@ class Operators(Shuffles):
             f"{name}_{type.element}{f'x{type.lanes}' if type.lanes else ''}",
             type,
             dict.fromkeys(parameters, type),
-            "#ifdef __clang__",
-            f"return __builtin_elementwise_{name}({', '.join(parameters)});",
+            f"#if __has_builtin({in_clang})",
+            f"return {in_clang}({', '.join(parameters)});",
             "#else",
             *in_gcc,
             "#endif",
@@ -177,6 +207,17 @@ def _uncast(expr: Expr) -> Expr:
     """With whichever sign it had."""
     is_view = expr.bare and expr.bits is None and expr.bare.type.size == expr.type.size
     return expr.bare if is_view and expr.bare and not expr.is_kept else expr
+
+
+def _beside(a: Expr, b: Expr) -> tuple[Expr, Expr]:
+    """Without a cast that widens one operand to the other's type, which C does by itself."""
+
+    def is_widened(x: Expr, other: Expr) -> bool:
+        inner = bare(x).type
+        is_typed = other.bits is None and other.type == x.type and x.type.size >= 4
+        return is_typed and inner.size < x.type.size and inner != BOOL
+
+    return (a, bare(b)) if is_widened(b, a) else (bare(a) if is_widened(a, b) else a, b)
 
 
 def _plain(expr: Expr, symbol: str) -> Expr:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from vectutor.isa import c_maths
+from vectutor.support.c_layout import padded, row_lanes
 from vectutor.support.encoding import as_signed
 from vectutor.support.errors import UnsupportedError
 from vectutor.support.types import F32, F64, I32, Element, Type
@@ -13,14 +14,14 @@ from .expressions import Expr
 from .lanes import Held
 from .literals import literal, number_in, of_number
 from .operators import Operators
-from .types import BOOL, container, integer, padded, row_lanes, scalar
+from .types import BOOL, container, integer, scalar
 
 _ON_FLOATS = {"fadd": "+", "fsub": "-", "fmul": "*", "fdiv": "/"}
 _WRAPPING = {"add": "+", "sub": "-", "mul": "*"}
 _ON_BITS = {"and": "&", "or": "|", "xor": "^"}
 _AS_BITS = {"add": "xor", "sub": "xor", "mul": "and"}  # what they come to on i1
 _MATHS = {
-    "fma": "fma",
+    **{name: name for name in ("fma", "fabs", "fmin", "fmax")},
     "fsqrt": "sqrt",
     "round_nearest": "roundeven",
     "round_down": "floor",
@@ -28,6 +29,7 @@ _MATHS = {
     "round_zero": "trunc",
 }
 _TESTS = {"eq": "==", "lt": "<", "≠": "!=", "≤": "<=", ">": ">", "≥": ">="}
+_REPEATING = {*_ON_FLOATS, *_WRAPPING, *_ON_BITS, *_TESTS}  # a scalar beside a vector
 _COUNTS = {"popcount": "popcount", "clz": "clz", "ctz": "ctz"}
 NOTATIONS = {*_TESTS, *_COUNTS, "−"} - {"eq", "lt"}  # the `written` forms that C has as well
 
@@ -45,19 +47,29 @@ class CArithmetic:
         """`name` is that of a primitive, or one of NOTATIONS."""
         element = operands[0].type.element
         if element.name == "bf16" and name != "convert":
-            raise UnsupportedError("arithmetic on bf16")
+            raise UnsupportedError("gcc has no arithmetic on bf16.")
         if element.bits == 1 and _AS_BITS.get(name, name) in _ON_BITS:
             return self._on_masks(_ON_BITS[_AS_BITS.get(name, name)], *operands)
+        if element.bits == 1 and name in ("eq", "≠"):
+            differ = self._on_masks("^", *operands)
+            same = [self.body.negate(row) for row in self.body.rows(differ)]
+            return differ if name == "≠" else Held(type, same)
         function = self._function(name, element, type.element)
         is_padded = padded(row_lanes(type)) != row_lanes(type)
-        is_partial = name in ("div", "rem") and (operands[1].splat is None or is_padded)
+        is_partial = name in ("div", "rem") and (is_padded or not self.is_checked)
+        is_partial |= type.lanes == 1 and any(each.rows is None for each in operands)
         is_partial |= name in ("shl", "shr", "convert") and is_padded
         is_scalar = name in c_maths.PRIMITIVES or name in _COUNTS or element.bits == 1
         if type.shape and (is_partial or (is_scalar and name != "convert")):
             lanes = zip(*map(self.body.scalars, operands), strict=True)
             return self.body.of_scalars(type, [function(*each) for each in lanes])
-        takes_numbers = len(operands) == 2 and any(each.known is None for each in operands)
+        is_operator = len(operands) == 2 and name not in _MATHS
+        takes_numbers = is_operator and any(each.known is None for each in operands)
         rows = [self._rows(each, takes_numbers) for each in operands]
+        if name in _REPEATING and element.fills_bytes and not element.pointee:
+            for at, held in enumerate(operands):
+                if rows[1 - at][0].type.lanes and (one := _repeated(held)):
+                    rows[at] = [one] * len(rows[at])
         return Held(type, [function(*each) for each in zip(*rows, strict=True)])
 
     def _rows(self, held: Held, takes_numbers: bool) -> list[Expr]:
@@ -94,13 +106,14 @@ class CArithmetic:
             return lambda a: self._convert(a, old, new)
         if name == "−":
             return lambda a: body.unary(a.type, "-", a)
-        raise UnsupportedError(f"the primitive {name}")
+        raise UnsupportedError(f"nothing there stands for the primitive {name}.")
 
     def _on_floats(self, a: Expr, symbol: str, b: Expr) -> Expr:
         for each in (a, b) if symbol in "+-" else ():
             while each.template == "-{}":
                 each = each.operands[0]
-            each.is_kept |= each.symbol == "*"  # clang fuses only within a statement
+            if each.symbol == "*":  # clang fuses only within a statement
+                each.is_kept, each.name = True, each.name or "product"
         return self.body.apply(a, symbol, b)
 
     def _test(self, a: Expr, symbol: str, b: Expr) -> Expr:
@@ -218,7 +231,7 @@ class CArithmetic:
     def _convert(self, a: Expr, old: Element, new: Element) -> Expr:
         body = self.body
         if new.name == "bf16":
-            raise UnsupportedError("rounding to bf16")
+            raise UnsupportedError("gcc has no rounding to bf16.")
         if old.name == "bf16":
             raised = body.apply(body.converted(a, integer(4)), "<<", literal(I32, 16))
             a, old = body.viewed(raised, body.like(a, F32)), F32
@@ -246,3 +259,12 @@ class CArithmetic:
         return (
             body.select(is_low, self._filled(result, new.lowest), result) if new.signed else result
         )
+
+
+def _repeated(held: Held) -> Expr | None:
+    """The variable that is in every lane, if it has just their type."""
+    first, *others = set(held.picks or [None])
+    if others or first is None or first.lane is not None:
+        return None
+    is_exact = first.source.is_variable and first.source.type == scalar(held.type.element)
+    return first.source if is_exact else None

@@ -2,54 +2,16 @@
 
 from __future__ import annotations
 
-import re
-import textwrap
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
 from .expressions import Assignment, CBlock, Expr
-from .names import comment, free_name
-from .operators import negation
+from .lines import INDENT, comment, wrapped
+from .names import free_name
 from .structure import CLoop, If, Item, Label, Leave, Structure
+from .tidying import Tidier
 from .types import scalar
 from .variables import Variables
-
-WIDTH, INDENT = 100, "    "
-
-
-def wrapped(line: str, indent: str = "") -> list[str]:
-    """Broken after commas."""
-    pieces = re.sub(r"(?<!,) ", "\0", line)
-    lines = textwrap.wrap(
-        pieces,
-        WIDTH,
-        initial_indent=indent,
-        subsequent_indent=indent + INDENT,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-    return [each.replace("\0", " ") for each in lines]
-
-
-def _leaves(items: list[Item]) -> bool:
-    return bool(items) and isinstance(items[-1], Leave)
-
-
-def _continues(items: list[Item]) -> bool:
-    return any(
-        _continues(each.then + each.otherwise)
-        if isinstance(each, If)
-        else isinstance(each, Leave) and each.word == "continue"
-        for each in items
-    )
-
-
-def _exit_test(item: Item) -> Expr | None:
-    """For `if (c) break;`, the condition for going on."""
-    match item:
-        case If(condition, [Leave("break")], []):
-            return negation(condition)
-    return None
 
 
 class Printer:
@@ -58,28 +20,30 @@ class Printer:
         self.structure = Structure(entry)
         self.names: dict[Expr, str] = {}
         self.scopes: list[set[str]] = [set(outer)]
-        self.labels = {
-            block: f"label{number}"
-            for number, block in enumerate(
-                (each for each in self.structure.order if each in self.structure.labelled), 1
-            )
-        }
+        self.labels: dict[CBlock, str] = {}
         self.stage, self.temporaries = "", 0
+        targets = (each.target for block in self.variables.blocks for each in block.statements)
+        self.users_names = {each.name or "" for each in targets if each and each.is_users}
         for parameter in parameters:
             self.declare(parameter)
 
     def declare(self, variable: Expr) -> str:
         if not variable.name:
             self.temporaries += 1
-        name = free_name(variable.name or f"t{self.temporaries}", *self.scopes)
+            while f"t{self.temporaries}" in self.users_names:
+                self.temporaries += 1
+        others = set() if variable.is_users else self.users_names
+        name = free_name(variable.name or f"t{self.temporaries}", others, *self.scopes)
         self.names[variable] = name
         self.scopes[-1].add(name)
         return name
 
     def lines(self, arrays: list[tuple[Expr, int, int]]) -> list[str]:
-        items = self._tidied(self.structure.items)
+        items = Tidier(self.structure, self.variables).tidied(self.structure.items)
         if items and isinstance(items[-1], Leave) and items[-1].word == "return":
             items = items if items[-1].value else items[:-1]
+        targets = (block for block in self.structure.order if self.structure.gotos[block])
+        self.labels = {block: f"label{number}" for number, block in enumerate(targets, 1)}
         self.totals = Counter(self._mentions(items))
         lines = []
         for array, length, alignment in arrays:
@@ -89,46 +53,6 @@ class Printer:
         if self.structure.goes_back:  # past a declaration, it would lose the value
             lines += [self._bare(each) for each in self.totals if each not in self.names]
         return [INDENT + line for line in lines] + self._sequence(items, INDENT)
-
-    def _tidied(self, items: list[Item]) -> list[Item]:
-        """With no `else` after a jump, and with each loop's test and step in its heading."""
-        done: list[Item] = []
-        for item in items:
-            if isinstance(item, If):
-                done += self._tidied_if(item)
-            elif isinstance(item, CLoop):
-                done.append(self._tidied_loop(item, done))
-            elif not isinstance(item, Label) or item.block in self.labels:
-                done.append(item)
-        return done
-
-    def _tidied_if(self, item: If) -> list[Item]:
-        condition, then, otherwise = item.condition, *map(self._tidied, (item.then, item.otherwise))
-        is_shorter = not _leaves(then) or len(otherwise) < len(then)
-        if not then or (_leaves(otherwise) and is_shorter):
-            condition, then, otherwise = negation(condition), otherwise, then
-        if _leaves(then):
-            return [If(condition, then), *otherwise]
-        return [If(condition, then, otherwise)] if then else []
-
-    def _tidied_loop(self, loop: CLoop, before: list[Item]) -> CLoop:
-        body = self._tidied(loop.body)
-        if body and (condition := _exit_test(body[0])):
-            loop = CLoop(body[1:], condition)
-        elif body and (condition := _exit_test(body[-1])) and not _continues(body):
-            return CLoop(body[:-1], condition, tests_last=True)
-        else:
-            return CLoop(body)
-        last, find = loop.body[-1] if loop.body else None, self.variables.find
-        if isinstance(last, Assignment) and last.target and not _continues(body):
-            counter = find(last.target)
-            if counter in set(self.variables.mentioned(condition)):
-                loop.body, loop.step = loop.body[:-1], last
-                first = before[-1] if before else None
-                if isinstance(first, Assignment) and first.target and find(first.target) is counter:
-                    loop.start = first
-                    before.pop()
-        return loop
 
     def _mentions(self, items: Iterable[Item | None]) -> Iterator[Expr]:
         mentioned = self.variables.mentioned
@@ -189,7 +113,8 @@ class Printer:
             elif isinstance(item, CLoop):
                 lines += self._loop(item, indent)
             elif isinstance(item, Label):
-                lines.append(f"{indent[len(INDENT) :]}{self.labels[item.block]}:;")
+                label = self.labels.get(item.block)
+                lines += [f"{indent[len(INDENT) :]}{label}:;"] if label else []
             else:
                 lines += wrapped(self._leave(item), indent)
         return lines
@@ -234,22 +159,26 @@ class Printer:
 
     def _assignment(self, statement: Assignment) -> str:
         value = statement.value
-        text = self.text(value)
         if not statement.target:
-            return text
+            if value.template == "{} = {}":
+                return self._update(self.text(value.operands[0]), value.operands[1])
+            return self.text(value)
         target = self.variables.find(statement.target)
-        if target not in self.names:
-            if value.is_braced and not value.is_kept:
-                text = text.removeprefix(f"({target.type.spelling})")
-            return f"{target.type.declare(self.declare(target))} = {text}"
-        name = self.names[target]
+        if target in self.names:
+            return self._update(self.names[target], value)
+        text = self.text(value)
+        if value.is_braced and not value.is_kept:
+            text = text.removeprefix(f"({target.type.spelling})")
+        return f"{target.type.declare(self.declare(target))} = {text}"
+
+    def _update(self, place: str, value: Expr) -> str:
         is_operator = value.symbol in ("+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>")
-        if is_operator and not value.is_kept and self.variables.find(value.operands[0]) is target:
-            change = self.text(value.operands[1])
-            if change == "1" and value.symbol in "+-" and not target.type.lanes:
-                return name + 2 * value.symbol
-            return f"{name} {value.symbol}= {change}"
-        return f"{name} = {text}"
+        if value.is_kept or not is_operator or self.text(value.operands[0]) != place:
+            return f"{place} = {self.text(value)}"
+        change = self.text(value.operands[1])
+        if change == "1" and value.symbol in "+-" and not value.type.lanes and place[0] != "*":
+            return place + 2 * value.symbol
+        return f"{place} {value.symbol}= {change}"
 
     def text(self, expr: Expr, least: int = 0) -> str:
         if expr.is_kept or expr.template is None:

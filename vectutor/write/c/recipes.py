@@ -8,20 +8,26 @@ import numpy as np
 
 from vectutor.core.moves import packs_bits
 from vectutor.core.op import Op
+from vectutor.core.operators import BY_NAME
 from vectutor.core.primitive import Node
 from vectutor.core.value import Value, Vec
+from vectutor.isa.vector.arith import maxnum, minnum
+from vectutor.support.c_layout import padded, row_lanes
 from vectutor.support.errors import UnsupportedError
-from vectutor.support.types import I1, Element, Type
+from vectutor.support.types import F32, F64, I1, Element, Type
 
-from .casts import bare
 from .expressions import POSTFIX
 from .lanes import Held, Pick, known
 from .literals import literal
 from .operators import Operators
 from .primitives import NOTATIONS, CArithmetic
-from .types import integer, padded, row_lanes, scalar
+from .types import integer, scalar
 
 _UNSEEN = ("renew", "expose", "note", "aligned")  # they only tell the model what to check
+_LACKING = {
+    **dict.fromkeys(("print", "write", "format"), "it prints, which a kernel does not."),
+    **dict.fromkeys(("dim", "bytes_left"), "a pointer there does not know its buffer's size."),
+}
 
 
 class CRecipe:
@@ -31,12 +37,15 @@ class CRecipe:
         """`is_trusted` says that the result is never poison in a run that is worth having."""
         self.body, self.op, self.recipe, self.is_trusted = body, op, op.recipe, is_trusted
         self.held = dict(zip(self.recipe.inputs, operands, strict=True))
+        self._constants = {value for value, held in self.held.items() if held.known is not None}
         self.makers = {node.result: node for node in self.recipe.nodes if node.result is not None}
         self.arithmetic = CArithmetic(body)
         self.arithmetic.never_wraps = is_trusted and any(flag.name == "nsw" for flag in op.flags)
 
     def results(self) -> list[Held]:
         """Effects are written in order, and anything else only if they or the results need it."""
+        if name := self._function_of_maths():
+            return [self.arithmetic.write(name, self.op.results[0].type, [*self.held.values()])]
         nodes, needed = [], set(self.recipe.results)
         for node in reversed(self.recipe.nodes):
             if node.result in needed or not node.primitive.pure:
@@ -49,6 +58,17 @@ class CRecipe:
                 assert result is not None
                 self.held[node.result] = result
         return [self.get(result) for result in self.recipe.results]
+
+    def _function_of_maths(self) -> str | None:
+        """An op that math.h has whole. Its fmax may give either zero, as a clause must allow."""
+        instruction, results = self.op.instruction, self.op.results
+        if not results or results[0].element not in (F32, F64):
+            return None
+        if instruction is BY_NAME["abs"] and not results[0].shape:
+            return "fabs"
+        if not self.op.clauses:
+            return None
+        return "fmin" if instruction is minnum else "fmax" if instruction is maxnum else None
 
     @property
     def _traps(self) -> bool:
@@ -63,6 +83,8 @@ class CRecipe:
         if not found or " ".join(found.symbols) not in NOTATIONS:
             return None
         first = found.operands[0]
+        if self._constants.issuperset(found.operands):
+            return None  # so that it is worked out now
         is_alike = all(
             x.shape == node.type.shape and x.element is first.element for x in found.operands
         )
@@ -89,6 +111,8 @@ class CRecipe:
         name = node.primitive.name
         if name in _UNSEEN:
             return None
+        if name == "refusal" or name in _LACKING:
+            raise UnsupportedError(_LACKING.get(name) or node.attribute)
         if name == "require":
             self.write_require(node)
             return None
@@ -104,7 +128,7 @@ class CRecipe:
         if method and not notation:
             return method(node, *operands)
         if not (notation or node.primitive.lanewise):
-            raise UnsupportedError(f"the primitive {name}")
+            raise UnsupportedError(f"nothing there stands for the primitive {name}.")
         is_guarded = any(map(self._is_guard, self.recipe.nodes))
         self.arithmetic.is_in_range = self.is_trusted and is_guarded
         return self.arithmetic.write(notation[0] if notation else name, node.type, operands)
@@ -160,9 +184,7 @@ class CRecipe:
         for at in body.scalars(places):
             if whole.type.lanes <= 1 << 8 * at.type.size:
                 at = body.apply(at, "&", literal(at.type.element, whole.type.lanes - 1))
-            lane = body.make(
-                scalar(whole.type.element), "{}[{}]", whole, bare(at), needs=(POSTFIX,)
-            )
+            lane = body.make(scalar(whole.type.element), "{}[{}]", whole, at, needs=(POSTFIX,))
             found.append(body.cut(lane, I1) if element.bits == 1 else lane)
         return body.of_scalars(node.type, found)
 

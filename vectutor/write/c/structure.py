@@ -13,9 +13,8 @@ from typing import NamedTuple
 
 from vectutor.ir.control_flow import reverse_postorder
 
-from .expressions import LEVELS, Assignment, CBlock, Expr
-from .operators import negation
-from .types import BOOL
+from .expressions import Assignment, CBlock, Expr
+from .operators import joined, negation
 
 
 @dataclass(eq=False)
@@ -73,7 +72,7 @@ class Structure:
         self.after_loop: dict[CBlock, list[CBlock]] = defaultdict(list)
         self.placed = set[CBlock]()
         self._place()
-        self.labelled = set[CBlock]()
+        self.gotos = Counter[CBlock]()  # by target
         self.goes_back = False  # whether any goto does
         self.items = self._sequence([entry], _Around())
 
@@ -170,7 +169,9 @@ class Structure:
             return []
         if target is around.header or target is around.exit:
             return [Leave("continue" if target is around.header else "break")]
-        self.labelled.add(target)
+        if not target.statements and not target.successors:
+            return [Leave("return", target.tested)]
+        self.gotos[target] += 1
         self.goes_back |= self.order[target] <= self.order[source]
         return [Leave("goto", target=target)]
 
@@ -178,17 +179,11 @@ class Structure:
 def _conditions(block: CBlock) -> list[Expr]:
     if not block.tested:
         return []
-    return [_joined(block.tested, "==", case) for case in block.cases] or [block.tested]
-
-
-def _joined(a: Expr, symbol: str, b: Expr) -> Expr:
-    level, least = LEVELS[symbol], LEVELS["+" if symbol == "==" else "=="]
-    needs = tuple(level if each.symbol == symbol != "==" else least for each in (a, b))
-    return Expr(BOOL, f"{{}} {symbol} {{}}", (a, b), level=level, needs=needs, symbol=symbol)
+    return [joined(block.tested, "==", case) for case in block.cases] or [block.tested]
 
 
 def _simplify(entry: CBlock) -> None:
-    """Skip empty blocks, give each way to a bare `return` its own, and find `&&` and `||`."""
+    """Skip empty blocks, and find `&&` and `||`."""
 
     def skipped(block: CBlock) -> CBlock:
         seen = set()
@@ -217,7 +212,7 @@ def _join_tests(block: CBlock, arrivals: Counter[CBlock]) -> bool:
         if is_bare_test and inner.tested and inner is not block and other in inner.successors:
             is_aligned = inner.successors[1 - side] is other
             second = inner.tested if is_aligned else negation(inner.tested)
-            block.tested = _joined(block.tested, "||" if side else "&&", second)
+            block.tested = joined(block.tested, "||" if side else "&&", second)
             block.successors = inner.successors[:: 1 if is_aligned else -1]
             arrivals[other] -= 1
             return True

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from vectutor.support.c_layout import padded, row_lanes
 from vectutor.support.types import I1, U8, U64, Element, Type
 
 _FLOATS = {"f16": "_Float16", "f32": "float", "f64": "double"}
@@ -33,16 +34,6 @@ class TypeName(NamedTuple):
 VOID, BOOL = TypeName("void", is_opaque=True), TypeName("bool", I1)
 
 
-def row_lanes(type: Type) -> int:
-    """A value is one C vector for each row. A column counts as a single row."""
-    return type.shape[-1] if type.shape and type.shape[-1] > 1 else type.lanes
-
-
-def padded(lanes: int) -> int:
-    """gcc's vectors have a power of two of lanes."""
-    return 1 << (lanes - 1).bit_length()
-
-
 def integer(size: int, signed: bool = False) -> Element:
     return Element.integer(8 * size, signed)
 
@@ -63,6 +54,11 @@ def scalar(element: Element, is_const: bool = False) -> TypeName:
     if element.is_float or element is I1:
         return TypeName(_FLOATS.get(element.name, "bool"), element)
     return TypeName(f"{'' if element.signed else 'u'}int{element.bits}_t", element)
+
+
+def bools(lanes: int) -> str:
+    """The line by which a helper gets clang's type for a mask, with a bit for each lane."""
+    return f"typedef bool bools __attribute__((ext_vector_type({lanes})));"
 
 
 class Declarations:
