@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from .read.mlir import read_mlir
     from .search.shuffles.found import find
     from .speed.cost.estimate import cost
+    from .speed.timing.benchmark import benchmark
     from .verify import compare
     from .widgets.explorer import explore
     from .widgets.steps import steps
@@ -57,6 +58,7 @@ _HOMES: dict[str, str] = {
     "read_llvm": ".read.llvm",
     "read_mlir": ".read.mlir",
     "lower": ".lowering",
+    "benchmark": ".speed.timing.benchmark",
 }
 
 _services.mimebundle.provider = "vectutor.drawing.figures:mimebundle"
@@ -83,6 +85,7 @@ __all__ = [
     "Program",
     "Vec",
     "VectutorError",
+    "benchmark",
     "buffer",
     "compare",
     "cost",

@@ -29,6 +29,8 @@ class Limits:
     source_characters: int = 2_000_000
     nested_brackets: int = 100
     compile_seconds: float = 60
+    benchmark_seconds: float = 10  # to time one program at one size
+    benchmark_bytes: int = 1 << 30
 
     def __setattr__(self, name: str, value: object) -> None:
         """A bad limit is refused here, and not by whatever next meets it."""

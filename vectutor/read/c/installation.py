@@ -28,22 +28,23 @@ def _is_new(origin: str, changed: float) -> bool:
     return _numbers(importlib.metadata.version("ziglang")) >= _OLDEST_ZIG
 
 
-def advice() -> str:
+def advice(
+    work: str = "Reading C", otherwise: str = "paste LLVM IR, which needs no compiler"
+) -> str:
     """For when there is no zig."""
     if sys.platform == "emscripten":
         return (
-            "Reading this C needs clang, which cannot run in a browser. Install vectutor on a "
-            "computer, or paste LLVM IR, which needs no compiler."
+            f"{work} needs clang, which cannot run in a browser. Install vectutor on a computer, "
+            f"or {otherwise}."
         )
     macos = platform.mac_ver()[0]
     if macos and _numbers(macos)[0] < _OLDEST_MACOS:
         return (
-            f"Reading C needs clang 22 from the ziglang wheel, and macOS {macos} has no such "
-            "wheel. Use macOS 15 or later, a Linux container or a hub; or paste LLVM IR, which "
-            "needs no compiler."
+            f"{work} needs clang 22 from the ziglang wheel, and macOS {macos} has no such wheel. "
+            f"Use macOS 15 or later, a Linux container or a hub; or {otherwise}."
         )
     return (
-        'Reading C needs clang 22, which is in the extra "c". Install it with: '
+        f'{work} needs clang 22, which is in the extra "c". Install it with: '
         f'python -m pip install "{REQUIREMENT}" (or, in a checkout, ".[c]").'
     )
 

@@ -1,0 +1,1 @@
+"""`vt.benchmark`: a workload gives jobs, which the model checks and a harness runs natively."""
