@@ -11,7 +11,7 @@ def test_each_exercise_is_worth_one_mark_and_each_prediction_none():
     points = {each.grade_id: each.points for each in graded if each.grade and each.solution}
     puzzles = {name for name in points if name.startswith("practice-")}
     assert set(points) - puzzles == set(vt.exercises)
-    assert sum(each.points for each in graded) - len(puzzles) == 75
+    assert sum(each.points for each in graded) - len(puzzles) == 80
     unmarked = {name for name, each in vt.exercises.items() if each.kind == "predict"}
     assert {points[name] for name in unmarked} == {0}
     assert {points[name] for name in set(points) - unmarked} == {1}
