@@ -154,13 +154,14 @@ WORDS = vt.vec(range(4), "u32", "v")
 @pytest.mark.parametrize(
     ("goal", "examples", "message"),
     [
-        (lambda a, b: a + b, (A, B), "computes: lane 0"),
+        (lambda a, b: a + b, (A, B), "computes or depends on its data: lane 0"),
         (lambda v: v >> 4, (WORDS,), "computes"),
         (lambda v: v | 1, (WORDS,), "computes"),
         (lambda a, b: vector.maximum(a, b), (A, B), "computes"),
         (lambda v, i: x86._mm_permutevar_ps(v, i), (A, WORDS), "computes"),
         (lambda v: v // v, (WORDS,), "fails on some inputs|computes"),
-        (sometimes, (WORDS,), "may depend on its data"),
+        (sometimes, (WORDS,), "depends on its data: on samples it is a shuffle"),
+        (lambda a: vector.store(a, vt.buffer([0] * 4, "f32")) or a, (A,), "touches memory"),
         (lambda p: vector.load(p, 4), (vt.buffer(range(4), "f32"),), "touches memory, through p"),
         (lambda a, b, c: a, (A, B, A), "takes 3 inputs"),
         (lambda a, b: (b, a), (A, B), "gives 2 results"),

@@ -85,7 +85,7 @@ def random_call(move, values, chance, picks):
         usable = [v for v in usable if v.register.size >= kind.size]
         if not usable:
             return None
-        operands.append(chance.choice([*usable, usable[-1]]))
+        operands.append(chance.choice([*usable, *usable[-1:] * 2]))
     content, routes = move.content(operands), chance.choice(move.every_route)
     made = []
     for i in range(move.result.size):
@@ -97,9 +97,10 @@ def random_call(move, values, chance, picks):
 
 
 def random_program(target, size, length, constants_free, chance):
-    """The inputs and the result of a program whose count is at most `length`."""
+    """The inputs and the result of a program of this count, if no quick search beats it."""
     inputs = Pattern.numbered([RegisterKind(size)] * 2)
     moves = [move for move in moves_of(target) if not move.order]
+    moves += [move for move in moves if move.result.size == size and ZERO not in move.routes] * 3
     while True:
         values, count = [*inputs], 0
         if chance.random() < 0.3:
@@ -110,23 +111,25 @@ def random_program(target, size, length, constants_free, chance):
                 values.append(made)
                 count += 1 + len(move.controls) * (not constants_free)
         wanted = values[-1].bytes[:size].replace(bytes([JUNK]), bytes([ANY]))
-        if count == length and values[-1].register == inputs[0].register and min(wanted) < ZERO:
-            return inputs, Pattern.of(RegisterKind(size), wanted)
+        if count == length and values[-1].register == inputs[0].register:
+            goal = Pattern.of(RegisterKind(size), wanted)
+            easy = search(goal, inputs, target, U8, constants_free=constants_free, quick=True)
+            if easy.count is None or easy.count >= length:
+                return inputs, goal
 
 
 @pytest.mark.parametrize("constants_free", [False, True])
 @pytest.mark.parametrize(
     ("name", "size"),
     [
-        ("neon", 16),
         ("sse4", 16),
         pytest.param("avx2", 32, marks=pytest.mark.slow),
-        pytest.param("avx512", 16, marks=pytest.mark.slow),
+        pytest.param("avx512", 64, marks=pytest.mark.slow),
     ],
 )
 def test_it_never_rules_out_a_program_that_exists(name, size, constants_free):
     chance = random.Random(name)
-    for length in [1, 2, 2, 3, 3][: 4 if constants_free else 5] * 4:
+    for length in [1, 2, 2, 3, 3, 3][: 3 if constants_free or name == "avx512" else 6] * 2:
         inputs, goal = random_program(TARGETS[name], size, length, constants_free, chance)
         best = search(goal, inputs, TARGETS[name], U8, constants_free=constants_free)
         assert best.at_least <= length

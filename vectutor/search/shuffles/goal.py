@@ -65,7 +65,10 @@ def _no_register(opening: str, type: Type, target: Target) -> VectutorError:
 
 
 def patterns_of(
-    run: Callable[..., Sequence[Vec]], inputs: Sequence[Value], results: Sequence[Type]
+    run: Callable[..., Sequence[Vec]],
+    inputs: Sequence[Value],
+    results: Sequence[Type],
+    all_or_none: bool = False,
 ) -> list[Pattern]:
     """What each result holds: ANY where it is undefined, and JUNK where it is computed."""
     sizes = [value.type.bits // 8 for value in inputs]
@@ -75,7 +78,7 @@ def patterns_of(
         given = [Vec(v.type, Data.marked(part.view(v.element.container))) for v, part in parts]
         return np.concatenate([bytes_of(result.data) for result in run(*given)])
 
-    route = watched_route(on_bytes, np.ones(sum(sizes), bool))
+    route = watched_route(on_bytes, np.ones(sum(sizes), bool), all_or_none)
     parts = np.split(route, np.cumsum([type.bits // 8 for type in results]))
     return [Pattern.of(register_of(t), p.tolist()) for t, p in zip(results, parts, strict=False)]
 
@@ -84,18 +87,27 @@ def pattern_of(goal: Program) -> Pattern:
     """What the one result of a goal should hold."""
     (type,) = goal.result_types
     try:
-        (pattern,) = patterns_of(lambda *given: goal.run(*given).results, goal.inputs, [type])
+        (pattern,) = patterns_of(
+            lambda *given: goal.run(*given).results, goal.inputs, [type], all_or_none=True
+        )
     except VectutorError as error:
         message = f"{ONLY_SHUFFLES} {goal.name} fails on some inputs: {error}"
         raise VectutorError(message) from None
     if {*pattern.bytes} == {ANY}:
         raise VectutorError(f"Every lane that {goal.name} gives is undefined: anything will do.")
     if JUNK in pattern.bytes:
+        lane = pattern.bytes.index(JUNK) // type.element.size
         raise VectutorError(
-            f"{goal.name} computes: lane {pattern.bytes.index(JUNK) // type.element.size} of its "
-            f"result is not always the same bytes of its inputs, nor zero. {ONLY_SHUFFLES}"
+            f"{goal.name} {suspicion(goal)}: lane {lane} of its result is not always the same "
+            f"bytes of its inputs, nor zero. {ONLY_SHUFFLES}"
         )
     return pattern
+
+
+def suspicion(goal: Program) -> str:
+    """Why it may be no shuffle. A constant table, or a variable on the stack, does no harm."""
+    uses_memory = any(v.element.pointee for op in goal.ops for v in op.operands)
+    return f"computes{', touches memory' * uses_memory} or depends on its data"
 
 
 def as_held(pattern: Pattern) -> Pattern:

@@ -136,7 +136,7 @@ def _strangeness(intrinsic: Intrinsic, lane: Element) -> tuple[int, ...]:
     """How far a name is from the one that a person would write for such lanes."""
     own = intrinsic.element
     return (
-        own.is_float != lane.is_float,
+        own.is_float != (lane.is_float and (lane.bits > 16 or own is lane)),
         abs(own.bits.bit_length() - lane.bits.bit_length()),
         own is not lane,
         own.signed,

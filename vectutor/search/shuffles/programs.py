@@ -14,7 +14,15 @@ from vectutor.verify import compare
 from vectutor.verify.verdict import Verdict
 
 from .assembly import Assembler
-from .goal import ONLY_SHUFFLES, as_held, check_signature, is_register, pattern_of, patterns_of
+from .goal import (
+    ONLY_SHUFFLES,
+    as_held,
+    check_signature,
+    is_register,
+    pattern_of,
+    patterns_of,
+    suspicion,
+)
 from .moves import ZERO, Pattern
 from .patterns import Allowed, search
 from .routes import register_of
@@ -86,9 +94,8 @@ def _proof(goal: Program, program: Program) -> Verdict:
     verdict = compare(goal, program)
     if verdict.kind != "proved":
         raise VectutorError(
-            f"{goal.name} looked like a shuffle, but is not proved to be one for every input, so "
-            f"it may depend on its data. {ONLY_SHUFFLES} Against that shuffle it is "
-            f"{verdict.kind}: {verdict.sentence}"
+            f"{goal.name} {suspicion(goal)}: on samples it is a shuffle, but against that shuffle "
+            f"the verdict is {verdict.kind}. {verdict.sentence} {ONLY_SHUFFLES}"
         )
     return verdict
 
