@@ -40,6 +40,12 @@ done:
     return total;
 }
 
+long zeros_left(const int16_t *p, int n) {
+    const int16_t *end = p + n;
+    while (p < end && *p) p++;
+    return end - p;
+}
+
 uint32_t punned(float *x) {
     uint32_t before, after;
     __builtin_memcpy(&before, x, 4);

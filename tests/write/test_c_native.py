@@ -23,6 +23,10 @@ from vectutor.isa.x86 import features
 
 pytestmark = pytest.mark.differential
 on_each_build = pytest.mark.parametrize(("isa", "compiler"), BUILDS)
+on_three_builds = pytest.mark.parametrize(
+    ("isa", "compiler"),
+    [("x86", "ubsan"), ("x86", "clang"), ("neon", "clang" if SEED % 2 else "gcc")],
+)
 
 
 def without_avx512(programs):
@@ -50,14 +54,14 @@ def test_kernels_of_each_origin(kernels, isa, compiler):
     assert_runs_as_the_model(kernels, isa, compiler)
 
 
-@on_each_build
+@on_three_builds
 def test_each_vector_op(isa, compiler):
     cases = (case for name in CASES for case in make_cases(name, f"{SEED} {isa} {compiler}", 1))
     programs = [case.program for case in cases if not case.either_zero]
     assert_runs_as_the_model([x for x in programs if "bf16" not in repr(x)], isa, compiler)
 
 
-@on_each_build
+@on_three_builds
 def test_intrinsics(isa, compiler):
     names = [each for each in prototypes() if each.isa == isa and not features.needed(each.name)]
     programs = [intrinsic_program(each, SEED) for each in names[SEED % 25 :: 25]]

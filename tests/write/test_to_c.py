@@ -60,6 +60,16 @@ def test_a_traced_loop_is_a_for():
     ]
 
 
+def test_a_counter_is_stepped_after_the_last_use_of_it():
+    def total(p, n):
+        return vt.loop(n, 1, lambda i, s: s + p[i], vt.vec(0, "f32"))
+
+    assert traced(total, vt.buffer([1, 2], "f32"), vt.vec(2, "i32"))[1:3] == [
+        "for (int32_t i = 0; i < n; i++) {",
+        "s += p[i];",
+    ]
+
+
 def test_pasted_c_comes_back_much_as_it_was():
     assert body(c_programs.from_c("first_above")) == [
         "for (int32_t i = 0; i < n; i++) {",
@@ -200,6 +210,7 @@ ROUND_TRIPS = {
     "masked store": lambda: vt.program(
         lambda p, v: vector.maskedstore(p, v > 0, v), vt.buffer(range(4), "f32"), FLOATS
     ),
+    "pointers": lambda: c_programs.from_c("zeros_left"),
     "globals": lambda: vt.read_c("int a[4], b[4]; void f(void) { a[1] = b[2]; }"),
 }
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from vectutor.support.types import F32, F64, I1, I32, Element
+from vectutor.support.types import F32, F64, I1, I32, I64, U8, U64, Element
 
 from .casts import bare
 from .expressions import LEVELS, POSTFIX, UNARY, Expr
@@ -14,6 +14,7 @@ from .types import BOOL, TypeName, bools, integer, scalar
 
 _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _IN_CLANG = {"fmin": "minnum", "fmax": "maxnum"}
+_ADDRESS = "(uintptr_t)"
 _SUFFIXES = {"f32": "f", "f64": ""}
 
 
@@ -80,10 +81,24 @@ class Operators(Shuffles):
             a = self.viewed(a, scalar(element))
         return self.binary(scalar(element), a, symbol, b)
 
+    def address(self, pointer: Expr) -> Expr:
+        """As a number that is only there to be compared or subtracted, as the pointer can be."""
+        return self.unary(scalar(U64), _ADDRESS, pointer, is_cheap=True)
+
+    def distance(self, a: Expr, b: Expr) -> Expr | None:
+        """In bytes, if both are addresses."""
+        if not (pointers := _pointers_in(a, b)):
+            return None
+        type = scalar(U8.pointer, is_const=True)
+        a, b = (x if x.type.element is type.element else self.cast(type, x) for x in pointers)
+        return self.binary(scalar(I64), a, "-", b)
+
     def compare(self, a: Expr, symbol: str, b: Expr) -> Expr:
+        if not any(each.type.element.signed for each in (a, b)):
+            a, b = _pointers_in(a, b) or (a, b)
         if b.bits == 0 and symbol in ("==", "!=") and (test := bare(a)).type == BOOL != a.type:
             return test if symbol == "!=" else self.negate(test)
-        if b.bits == 0 and a.type.element.pointee:
+        if b.bits == 0 and a.type.element.pointee and symbol in ("==", "!="):
             b = literal(I32, 0)
         elif a.type.element.pointee and a.type.element is not b.type.element:
             a, b = (self.cast(TypeName("const void *", a.type.element), each) for each in (a, b))
@@ -201,6 +216,13 @@ class Operators(Shuffles):
             return self.compare(self.apply(row, "&", literal(I32, 1)), "!=", literal(I32, 0))
         whole = self.converted(row, integer(element.size))
         return self.apply(whole, "&", literal(whole.type.element, (1 << element.bits) - 1))
+
+
+def _pointers_in(*numbers: Expr) -> list[Expr]:
+    """Those that these are the addresses of, or none."""
+    casts = [_uncast(each) for each in numbers]
+    are_addresses = all(x.template == _ADDRESS + "{}" and not x.is_kept for x in casts)
+    return [each.operands[0] for each in casts] if are_addresses else []
 
 
 def _uncast(expr: Expr) -> Expr:

@@ -151,6 +151,8 @@ class CArithmetic:
         return self.body.apply(a, symbol, b)
 
     def _sum(self, a: Expr, symbol: str, b: Expr) -> Expr:
+        if symbol == "-" and (distance := self.body.distance(a, b)):
+            return distance
         element = b.type.element
         back = -as_signed(b.bits or 0, element.bits)
         if symbol in "+-" and 0 < back <= (element.highest if element.signed else 64):

@@ -192,6 +192,9 @@ class CRecipe:
         old, new = a.type, node.type
         if old.element.pointee and new.element.pointee:
             return Held(new, picks=self.body.picks(a))
+        is_seen = any(each.primitive.name == "expose" for each in self.recipe.nodes)
+        if old.element.pointee and not (old.shape or new.shape or is_seen):
+            return Held(new, [self.body.address(self.body.rows(a)[0])])
         return self._repacked(a, new) if packs_bits(node) else self._viewed(a, new)
 
     def _viewed(self, a: Held, new: Type) -> Held:

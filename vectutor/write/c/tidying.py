@@ -86,15 +86,27 @@ class Tidier:
             return CLoop(body[:-1], condition, tests_last=True)
         else:
             return CLoop(body)
-        last, find = loop.body[-1] if loop.body else None, self.variables.find
-        if isinstance(last, Assignment) and last.target and not _continues(body):
-            counter = find(last.target)
-            if all(counter in self.variables.mentioned(each) for each in (condition, last.value)):
-                loop.body, loop.step = loop.body[:-1], last
-                if loop.body and isinstance(label := loop.body[-1], Label):
-                    self._continue_for(label.block, loop.body)
-                loop.start = self._take_start(counter, before)
+        if not _continues(body) and (step := self._take_step(condition, loop.body)):
+            assert step.target
+            loop.step, loop.start = step, self._take_start(self.variables.find(step.target), before)
+            if loop.body and isinstance(label := loop.body[-1], Label):
+                self._continue_for(label.block, loop.body)
         return loop
+
+    def _take_step(self, condition: Expr, body: list[Item]) -> Assignment | None:
+        """What changes a variable of the test last of all, or may as well."""
+        mentioned, read, written = self.variables.mentioned, set[Expr](), set[Expr]()
+        for at, item in reversed([*enumerate(body)][-_NEARBY:]):
+            if not (isinstance(item, Assignment) and item.target) or item.value.is_effect:
+                break
+            counter, needed = self.variables.find(item.target), set(mentioned(item.value))
+            is_free = counter not in read | written and needed.isdisjoint(written)
+            if is_free and counter in needed and counter in mentioned(condition):
+                del body[at]
+                return item
+            read |= needed
+            written.add(counter)
+        return None
 
     def _take_start(self, counter: Expr, before: list[Item]) -> Assignment | None:
         """What sets the counter just before its loop. A number may come past other assignments."""

@@ -64,8 +64,11 @@ class Variables:
             for value in filter(None, (block.tested, *(value for _, value in block.copies))):
                 uses[value].append(_Mention(block, block.epoch, False))
         for block in reversed(self.blocks):
+            steps = {x for target, x in block.copies if _is_counter(x) and x.name == target.name}
             for node in (x for x in reversed(block.nodes) if uses[x] or x.is_effect):
                 own = uses[node]
+                if node in steps and len(own) == 1 and _can_fold(node, own):
+                    node.is_kept = False  # so that it can be the step of a `for`
                 node.is_kept = bool(own) and (node.is_kept or not _can_fold(node, own))
                 if node.is_kept or node.is_effect:
                     target = node if node.is_kept else None
