@@ -1,5 +1,8 @@
 """`vt.find` gives a proved program of the target's intrinsics, and counts it truly."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -195,3 +198,9 @@ def test_what_it_finds_runs_as_c(target):
     goals = [each for form in forms for each in patterned_shuffles(*form, 6, seed=3)]
     programs = [vt.find(each.program(), target=target).program for each in goals]
     assert_runs_as_the_model(programs, "neon" if target == "neon" else "x86", "gcc")
+
+
+def test_the_example_in_the_manual_runs(capsys):
+    page = (Path(__file__).parents[2] / "docs/finding.md").read_text(encoding="utf-8")
+    exec(re.search(r"(?s)```python\n(.*?)```", page)[1], {})
+    assert "_mm_shuffle_epi32" in capsys.readouterr().out

@@ -99,12 +99,15 @@ class Search:
 
     def undo(self, want: Pattern, limit: int, depth: int) -> Iterator[ShuffleTerm]:
         """Ever shorter programs whose last call takes no constant."""
+        seen = set()  # a wide instruction often asks the same of its operands as a narrow one
         for move in self._lasts(want):
-            for first, wanted in self._undone_by(move, want):
+            for first, asked in self._undone_by(move, want):
                 if self.is_tired:
                     raise _TiredError
-                if not all(map(self._keeps_lanes, wanted)):
+                wanted = [*map(self._plain, asked)]
+                if (first, *wanted) in seen or not all(map(self._keeps_lanes, wanted)):
                     continue
+                seen.add((first, *wanted))
                 if first:
                     ways = self._with_first(first, wanted[0], limit - 1, depth - 1)
                 else:
@@ -125,6 +128,12 @@ class Search:
             for first in self._mergeable(move.result, want):
                 if rest := rest_of_merge(move.result, want.bytes, first.holds.bytes):
                     yield first, [rest]
+
+    def _plain(self, want: Pattern) -> Pattern:
+        """Where casts widen for free, only the bytes that are wanted say how wide a register is."""
+        if want.register.is_scalar or not self.frontier.widens:
+            return want
+        return Pattern(RegisterKind(len(want.bytes.rstrip(bytes([ANY])))), want.bytes)
 
     def _keeps_lanes(self, wanted: Pattern) -> bool:
         places = enumerate(self._belong)
