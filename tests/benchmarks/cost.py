@@ -65,6 +65,13 @@ def simulated(loop, cpu):
     return (second - first) / (TRIPS[1] - TRIPS[0])
 
 
+def reference(name, cpu):
+    """The cycles of a trip: with the trap avoided, and as compiled."""
+    loop = main_loop(read(name, LOOPS[name].replace("as written", "-O2"), cpu))
+    raw, split = simulated(loop, cpu), list(unfolded(loop))
+    return min(raw, simulated(split, cpu)) if split != loop else raw, raw
+
+
 def summary(errors):
     within = sum(abs(error) <= 0.2 for error in errors.values())
     worst = max(errors, key=lambda name: abs(errors[name]))
@@ -80,16 +87,13 @@ def main(names):
         errors, raw_errors = {}, {}
         for name, how in LOOPS.items():
             program = read(name, how, cpu)
-            loop = main_loop(program if how != "as written" else read(name, "-O2", cpu))
-            raw = simulated(loop, cpu)
-            split = list(unfolded(loop))
-            reference = min(raw, simulated(split, cpu)) if split != loop else raw
+            cycles, raw = reference(name, cpu)
             start = time.process_time()
             cost = vt.cost(program, cpu=cpu.name)
             seconds.append(time.process_time() - start)
-            errors[name], raw_errors[name] = cost.cycles / reference - 1, cost.cycles / raw - 1
+            errors[name], raw_errors[name] = cost.cycles / cycles - 1, cost.cycles / raw - 1
             print(
-                f"{cpu.name:15}{name:17} estimate {cost.cycles:6.2f}  reference {reference:6.2f}"
+                f"{cpu.name:15}{name:17} estimate {cost.cycles:6.2f}  reference {cycles:6.2f}"
                 f"  as compiled {raw:6.2f}  {errors[name]:+5.0%}  {' '.join(cost.missing)}"
             )
         print(f"{cpu.name}: {summary(errors)}\n  as compiled: {summary(raw_errors)}\n")

@@ -27,7 +27,7 @@ class Sequence(NamedTuple):
 
 def run(command: list[str], text: str = "") -> str:
     done = subprocess.run(
-        command, input=text, capture_output=True, text=True, check=False, timeout=90
+        command, input=text, capture_output=True, text=True, check=False, timeout=600
     )
     if done.returncode:
         raise SystemExit(f"{command[0]} failed:\n{done.stderr[:3000]}")

@@ -203,7 +203,8 @@ class _Function:
         operands: list[_Value] = []
         while (inner := next(self.tokens)) != ")":
             is_scalar = _SCALAR_OPERAND.get(op) == len(operands)
-            operands += self.evaluate(inner, 1 if is_scalar else lanes)
+            ratio = int(op[-1]) if op.startswith("partial") and operands else 1
+            operands += self.evaluate(inner, 1 if is_scalar else lanes // ratio)
         return self.apply(op, lane or operands[-1].lane, lanes, operands)
 
     def apply(self, op: str, lane: str, lanes: int, operands: list[_Value]) -> list[_Value]:
@@ -214,6 +215,8 @@ class _Function:
             return []
         if op[:-1] in ("load", "store") and op[-1].isdigit():
             return self.interleaved(int(op[-1]), _Value(lane, lanes), *operands)
+        if op.startswith("partial"):
+            return [self.partial_sum(*operands)]
         if op == "lookup":
             return [self.looked_up(*operands)]
         if op == "select" and self.cpu.isa == "neon" and lanes > 1 and first in self.mask_lanes:
@@ -256,6 +259,19 @@ class _Function:
         return self.emit(
             *mask[:2], f"xor {mask}, splat ({mask.element} -1); and {b}, @; or {on}, @"
         )
+
+    def partial_sum(self, terms: _Value, total: _Value) -> _Value:
+        """llc finds x86's pmaddwd only in a sum of neighbours."""
+        if self.cpu.isa == "neon":
+            call = f"call {total.type} @llvm.vector.partial.reduce.add({total}, {terms})"
+            return self.emit(*total[:2], call)
+        ratio = terms.lanes // total.lanes
+        part, *rest = (
+            self.shuffle(terms, None, range(i, terms.lanes, ratio)) for i in range(ratio)
+        )
+        for each in (*rest, total):
+            part = self.emit(*total[:2], f"add {part}, {each.name}")
+        return part
 
     def looked_up(self, table: _Value, indices: _Value) -> _Value:
         """llc finds a table instruction in this."""

@@ -8,7 +8,6 @@ import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
-from os.path import commonpath
 from typing import NamedTuple
 
 from vectutor.speed.cost.cpus import Cpu, Figure, Ports
@@ -49,10 +48,9 @@ def _resources(cpu: Cpu) -> dict[str, tuple[Ports, int]]:
     """The ports of each of the model's resources, and how many units those have."""
     listing = mca(cpu, "nop", "-instruction-tables=full")
     rows = re.findall(r"(?m)^\[\d+\] +- (\w+):(\d+)(.*)", listing)
-    prefix = commonpath([name for name, *_ in rows])
 
     def short(name: str) -> str:
-        return re.sub(r"^Port0?(?=\d)", "", name.strip().removeprefix(prefix))
+        return re.sub(r"^(SKL|SPR|Zn\d|[NV]\dUnit)(Port0?(?=\d))?", "", name.strip())
 
     return {
         name: (frozenset(map(short, (members.strip() or name).split(","))), int(units))

@@ -44,7 +44,8 @@ _ON_SCALAR_INTEGERS = """
 """
 _ON_FLOATS = """
     fadd(T,T) fsub(T,T) fmul(T,T) fdiv(T,T) fma(T,T,T) fma(fneg(T),T,T) fma(T,T,fneg(T))
-    fadd(load.T(p),T) sqrt(T) fneg(T) fabs(T) fabs(fsub(T,T)) copysign(T,T) floor(T) round(T)
+    fadd(load.T(p),T) add(ones.I(flt(T,T)),I)
+    sqrt(T) fneg(T) fabs(T) fabs(fsub(T,T)) copysign(T,T) floor(T) round(T)
     minnum(T,T) minnum_nnan(T,T) minimum(T,T) lesser(T,T) flt(T,T) select(flt(T,T),T,T)
 """
 _ON_FLOAT_VECTORS = "reduce_fadd(T) reduce_fmul(T) reduce_fmin(T) reduce_fminimum(T)"
@@ -83,7 +84,10 @@ def _by_lane(on_integers: str, on_floats: str) -> list[str]:
 
 
 def keys(register_bits: int) -> list[str]:
-    """Each pattern for one lane, and for more until its narrowest type fills a register."""
+    """Each pattern for one lane, and for more until its narrowest type fills a register.
+
+    A load or a store goes on to two registers, which Arm takes as a pair.
+    """
     shared = list(_for_any_lanes())
     found = [f"{each}x1" for each in shared + _by_lane(_ON_SCALAR_INTEGERS, _ON_SCALAR_FLOATS)]
     vectors = _by_lane(_ON_ANY_VECTOR + _ON_INTEGER_VECTORS, _ON_ANY_VECTOR + _ON_FLOAT_VECTORS)
@@ -91,8 +95,18 @@ def keys(register_bits: int) -> list[str]:
     vectors += [f"compress(m{lane[1:]},{lane})" for lane in ("i32", "i64", "f32", "f64")]
     for pattern in shared + vectors:
         narrowest = min(map(int, re.findall(r"\b[ifm](\d+)", pattern)))
-        most = min(
-            register_bits // narrowest, 16 if "gather" in pattern or "scat" in pattern else 64
-        )
+        room = register_bits * (2 if re.fullmatch(r"(load\.\w+|store)\([\w,]+\)", pattern) else 1)
+        most = min(room // narrowest, 16 if "gather" in pattern or "scat" in pattern else 64)
         found += [f"{pattern}x{lanes}" for lanes in (2, 4, 8, 16, 32, 64) if lanes <= most]
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys([*found, *_partial_sums(register_bits)]))
+
+
+def _partial_sums(register_bits: int) -> Iterator[str]:
+    """Each lane of a sum takes 2, 4 or 8 lanes of something, as in a dot product."""
+    for narrow, wide in WIDENINGS:
+        ratio = int(wide[1:]) // int(narrow[1:])
+        extended = [f"{extend}.{wide}({narrow})" for extend in ("sext", "zext")]
+        added = [wide, *extended, *(f"mul({each},{each})" for each in extended)]
+        for what, bits in itertools.product(added, (128, 256, 512)):
+            if bits <= register_bits:
+                yield f"partial{ratio}({what},{wide})x{bits // int(narrow[1:])}"

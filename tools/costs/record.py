@@ -53,4 +53,4 @@ def table(isa: str) -> str:
 def _short(sequence: Sequence) -> str:
     """The mnemonics, for whoever reads the table; of a long sequence, only the first."""
     names = [name for name, _ in itertools.groupby(sequence.mnemonics)]
-    return " ".join(names[:4] + ["..."] * (len(names) > 4)) or "nothing"
+    return " ".join(names[:2] + ["..."] * (len(names) > 2)) or "nothing"

@@ -11,13 +11,16 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from vectutor.core.trace import Trace
 from vectutor.ir.program import Program
 from vectutor.read.c import compiled_module
 from vectutor.read.c.options import LEVELS
 from vectutor.read.c.program import CompiledProgram
 from vectutor.read.c.sizes import trip_count
 from vectutor.read.c.stages import has_vector_body, reaches_vector_body, stage_of
+from vectutor.speed.cost.estimate import if_quick
 from vectutor.support.errors import VectutorError
+from vectutor.support.words import plural
 
 from .source_panel import SourcePanel, preformatted
 from .stepper import FITTED, Stepper
@@ -50,10 +53,12 @@ class CompilerPanel:
         self.trips = widgets.IntSlider(continuous_update=False, style=FITTED["style"])
         self.listings = widgets.HTML().add_class("vt-listings")
         self.note = widgets.HTML()
+        self.estimate = widgets.HTML().add_class("vt-estimate")
+        self._estimated = ""
         self._settling = False
         controls = widgets.Box([self.level, self.target, self.fast_math, self.trips])
         self.above: Sequence[widgets.Widget] = controls.add_class("vt-controls"), self.note
-        self.below: Sequence[widgets.Widget] = (self.listings,)
+        self.below: Sequence[widgets.Widget] = self.estimate, self.listings
         self._refresh()
         source.on_change.append(self._refresh)
         for name in _OPTIONS:
@@ -66,12 +71,14 @@ class CompilerPanel:
         return self._source.program
 
     def text(self) -> list[str]:
-        return [f"line {remark.line}: {remark.text}" for remark in self.program.remarks]
+        remarks = [f"line {remark.line}: {remark.text}" for remark in self.program.remarks]
+        return [*remarks, *self._estimated.splitlines()]
 
     def saved(self) -> tuple[str, str]:
         flags = [self.level.value, f"--target={self.target.value}"]
         flags += ["-ffast-math"] * self.fast_math.value
-        return preformatted(f"clang {' '.join(flags)}") + self.note.value, self.listings.value
+        above = preformatted(f"clang {' '.join(flags)}") + self.note.value
+        return above, self.estimate.value + self.listings.value
 
     def _compile(self) -> None:
         first, chosen = self._first, {name: getattr(self, name).value for name in _OPTIONS}
@@ -103,6 +110,8 @@ class CompilerPanel:
         )
         self.note.value = preformatted(_MISSED if is_current and is_missed else "")
         is_listed = is_current and not self.program.options.as_written
+        self._estimated = _estimate(self.program, trace) if is_listed else ""
+        self.estimate.value = preformatted(self._estimated)
         self.listings.value = _listings(self.program) if is_listed else ""
 
 
@@ -110,6 +119,14 @@ def compiler_stepper(program: CompiledProgram, **options: Any) -> Stepper:
     source = SourcePanel.around_run(program, **options)
     source.stepper.add(CompilerPanel(source))
     return source.stepper
+
+
+def _estimate(program: Program, trace: Trace) -> str:
+    if not (cost := if_quick(program, trace=trace)):
+        return ""
+    count = plural(cost.instructions, "instruction")
+    where = f"The loop{cost.where}" if cost.is_loop else program.name
+    return f"{where}: {count} of IR, and {cost.headline} on {cost.cpu}, in L1.\n{cost.sentence}"
 
 
 def _listings(program: CompiledProgram) -> str:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from vectutor.ir.program import Program
 from vectutor.lowering.result import Lowering
+from vectutor.support import services
 from vectutor.support.errors import VectutorError
 from vectutor.verify import Verdict, compare
 
@@ -45,6 +46,11 @@ class CheckedRewrite:
         return CheckedRewrite(
             title, sentences + lowering.reasons, (rewrites[0].before, lowering.program)
         )
+
+    @cached_property
+    def estimates(self) -> list[str]:
+        """The cycles of each side, on one CPU."""
+        return [services.estimate(each, *self.programs) for each in self.programs]
 
     @cached_property
     def verdict(self) -> Verdict | VectutorError:

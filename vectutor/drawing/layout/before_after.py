@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 from collections import Counter
+from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -91,9 +92,9 @@ class _Sides:
         checked, columns = self.checked, Scene()
         listings = self._wrapped_listings if detail is _FULL else self.listings
         height = min(max(map(len, listings)), detail.listing)
+        headings = _headings(checked, self.widths)
         for i, (lines, width) in enumerate(zip(listings, self.widths, strict=True)):
-            title = f"{SIDES[i]}: {count_text(counts(checked.programs[i]))}"
-            column = paragraph(title, width, 12, most=1)
+            column = headings[i]
             column.append(_listing(lines, i, running if i == side else None, width, height), 2)
             columns.place(column, i * (self.widths[0] + _APART), 0)
         scene = paragraph(checked.title, self.room, 14, "bold", most=2 if detail is _FULL else 1)
@@ -155,18 +156,41 @@ class _Sides:
         return self.style.through(*self.checked.timelines, *shown)
 
 
+def _headings(checked: CheckedRewrite, widths: Sequence[float]) -> list[Scene]:
+    """Each side's count, with its estimate beside it; or under it, if either has no room."""
+    pairs = [
+        (
+            paragraph(f"{name}: {count_text(counts(program))}", width, 12, most=1),
+            paragraph(estimate, width, 12, ink="soft", most=1),
+        )
+        for name, program, estimate, width in zip(
+            SIDES, checked.programs, checked.estimates, widths, strict=True
+        )
+    ]
+    sides = zip(pairs, widths, strict=True)
+    fits = all(not b.width or a.width + 12 + b.width <= width for (a, b), width in sides)
+    for count, estimate in pairs:
+        height = count.height * (1 if fits else 2)
+        count.place(
+            estimate, *((count.width + 12 * bool(estimate.width), 0) if fits else (0, count.height))
+        )
+        count.height = height
+    return [count for count, _ in pairs]
+
+
 def description(checked: CheckedRewrite) -> str:
     lines = [checked.title, *checked.sentences]
-    for name, program, timeline in zip(SIDES, checked.programs, checked.timelines, strict=True):
-        lines += [f"{name}: {count_text(counts(program))}"]
+    sides = zip(SIDES, checked.programs, checked.estimates, checked.timelines, strict=True)
+    for name, program, estimate, timeline in sides:
+        lines += [f"{name}: {count_text(counts(program), estimate)}"]
         lines += [str(timeline.error)] if timeline.error else map(repr, timeline.outcome)
     return "\n".join([*lines, ": ".join(checked.judgement)])
 
 
-def count_text(kinds: Counter[str]) -> str:
+def count_text(kinds: Counter[str], estimate: str = "") -> str:
     total = plural(kinds.total(), "op")
     parts = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
-    return f"{total} ({parts})" if parts else total
+    return total + f" ({parts})" * bool(parts) + f"; {estimate}" * bool(estimate)
 
 
 def _compared(*programs: Program) -> list[list[Line]]:

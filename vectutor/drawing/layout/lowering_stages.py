@@ -16,6 +16,7 @@ from vectutor.drawing.analysis.lane_colours import LaneColours
 from vectutor.drawing.analysis.timeline import Timeline
 from vectutor.drawing.palette import CYCLE, GREY, HUES
 from vectutor.lowering.result import Lowering, counts
+from vectutor.support import services
 
 from .before_after import count_text
 from .scene import Box, RuledLine, Scene, Text, flowed, paragraph
@@ -40,7 +41,8 @@ def lowering_stages(lowerings: Sequence[Lowering], style: Style) -> Scene:
     for lowering in lowerings:
         rules = ", ".join(dict.fromkeys(rewrite.rule for rewrite in lowering.rewrites))
         inputs = ", ".join(str(value.type) for value in lowering.program.inputs)
-        facts = [inputs, count_text(counts(lowering.program)), *lowering.reasons[:1]]
+        price = count_text(counts(lowering.program)), services.estimate(lowering.program)
+        facts = [inputs, *filter(None, price), *lowering.reasons[:1]]
         row = paragraph(rules or "no change", words, 13, "bold")
         for fact in facts:
             row.append(paragraph(fact, words, 12, ink="soft"), 2)

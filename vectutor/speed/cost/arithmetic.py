@@ -28,6 +28,7 @@ _PRIMITIVES = {
     "advance": "add", "fsqrt": "sqrt", "div": "±div", "rem": "±rem", "lt": "±lt",
     **dict.fromkeys(["round_nearest", "round_down", "round_up", "round_zero"], "floor"),
 }  # fmt: skip
+_PMADDWD = {8: "_mm_madd_epi16", 16: "_mm256_madd_epi16", 32: "_mm512_madd_epi16"}
 _FLOAT_REDUCTIONS = {"add": "fadd", "mul": "fmul", "minnumf": "fmin", "maxnumf": "fmin"}
 _COMPARISONS = (
     "arith.cmpi",
@@ -59,6 +60,11 @@ def _uniform(node: Vertex) -> int | None:
     """The number that every lane of a constant has."""
     lanes = set(constant_lanes(node) or ()) - {None}
     return lanes.pop() if len(lanes) == 1 else None
+
+
+def _is_short_product(node: Vertex) -> bool:
+    factors = [(each.op, each.operands[0].lane) for each in node.operands if each.operands]
+    return (node.op, node.lane, *factors) == ("mul", "i32", *[("sext", "i16")] * 2)
 
 
 class Simplifier:
@@ -124,6 +130,8 @@ class Simplifier:
         if int(lane[1:]) == int(node.lane[1:]):
             return self.graph.view(node, lane, node.lanes)
         op = extend if int(lane[1:]) > int(node.lane[1:]) else "trunc"
+        if node.op == "ones" and node.lanes == 1:
+            return self.graph.node("ones", lane, 1, node.operands)
         if op != "trunc" and node.op in ("zext", op):  # two extensions are one
             op, node = node.op, node.operands[0]
         return self.graph.node(op, lane, node.lanes, (node,))
@@ -155,6 +163,8 @@ class Simplifier:
             )
         if old.is_float or new.is_float:
             name = _signed("fpto±i", new) if old.is_float else _signed("±itofp", old)
+            if new.is_float and old.size < new.size and node.lanes > 1:
+                node = self.resized(node, f"i{lane[1:]}", "sext" if old.signed else "zext")
             if node.op == "zext":  # it is known not to be negative
                 name = "sitofp"
             return graph.node(name, lane, node.lanes, (node,))
@@ -172,6 +182,21 @@ class Simplifier:
             return first
         if power is not None and name in ("mul", "udiv"):
             return graph.like("shl_k" if name == "mul" else "lshr_k", first, detail=power)
+        if name == "mul" and first.op in ("sext", "zext") and number is not None:
+            narrow = first.operands[0]  # NEON widens as it multiplies, if both operands are narrow
+            if number < 1 << 8 * narrow.lane_bytes - (first.op == "sext"):
+                same = graph.node("constant", narrow.lane, narrow.lanes, (), number)
+                operands[1] = self.resized(same, first.lane, first.op)
+        if name == "add" and graph.cpu.isa == "x86":  # a sum may regroup its terms for pmaddwd
+            for terms, total in (first, last), (last, first):
+                madd = _PMADDWD.get(terms.lanes, "")
+                if (
+                    _is_short_product(terms)
+                    and total.op in ("carried", "add")
+                    and graph.cpu.figure(madd)
+                ):
+                    factors = tuple(each.operands[0] for each in terms.operands)
+                    operands = [graph.node(madd, "i32", terms.lanes, factors), total]
         if power is not None and name == "urem":
             return graph.like("and", first, last, detail=name)
         if name in ("sdiv", "srem", "udiv", "urem") and number is not None:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from .cpus import Cpu, Ports
 from .graph import Vertex
-from .selection import Task
+from .selection import Selection, Task
+from .trips import Trip
 
 _LONGEST_ROUND = 20  # trips that a chain may take to come back to where it began
 
@@ -40,6 +42,20 @@ class Pressure(NamedTuple):
     @property
     def cycles(self) -> float:
         return sum(share for _, share in self.shares) / self.units
+
+
+class Bounds:
+    def __init__(self, trip: Trip) -> None:
+        selection = Selection(trip)
+        tasks = list(selection.tasks.values())
+        chains = (
+            carried_chains(selection.tasks, trip.carried) if trip.header else [critical_path(tasks)]
+        )
+        self.chains = [each for each in chains if each.links]  # the slowest first
+        self.pressure, self.missing = busiest(tasks, trip.graph.cpu), tuple(selection.missing)
+        self.latency = max((chain.cycles for chain in self.chains), default=0.0)
+        self.throughput = self.pressure.cycles
+        self.cycles = max(self.latency, self.throughput)
 
 
 def busiest(tasks: Sequence[Task], cpu: Cpu) -> Pressure:
@@ -105,6 +121,11 @@ def critical_path(tasks: Sequence[Task]) -> Chain:
     return Chain("", max(ways, key=lambda way: way.cycles, default=_Longest(0)).links)
 
 
+def _variable(node: Vertex) -> str:
+    """Without what LLVM adds to a name, as in sum.addr.014.i."""
+    return re.sub(r"\.(addr|\d|i\b).*", "", node.name)
+
+
 def carried_chains(tasks: dict[Vertex, Task], carried: dict[Vertex, Vertex]) -> list[Chain]:
     """The slowest round through each carried value, slowest first, and each round just once."""
     ends = {start: tasks[end] for start, end in carried.items() if end in tasks}
@@ -122,7 +143,7 @@ def carried_chains(tasks: dict[Vertex, Task], carried: dict[Vertex, Vertex]) -> 
             back = earlier
             if home in back:
                 links = tuple(link for way in back[home][1] for link in way.links)
-                rounds.append(Chain(home.name, links, trips))
+                rounds.append(Chain(_variable(home), links, trips))
         found += [max(rounds, key=lambda chain: chain.cycles)] if rounds else []
     chains, taken = [], set[Task]()
     for chain in sorted(found, key=lambda chain: -chain.cycles):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from vectutor.core.trace import Trace
@@ -15,16 +16,15 @@ from vectutor.support.services import Displayed
 from vectutor.support.type_checks import accept
 from vectutor.support.words import listed, plural
 
-from .bounds import busiest, carried_chains, critical_path
+from .bounds import Bounds
 from .cpus import CPUS, Cpu, cpu_named
 from .hottest import hottest_trip, site_of
-from .selection import Selection
-from .wording import ASSUMED, chain_text, cycles_text, pressure_text
+from .wording import ASSUMED, chain_text, cycles_text, number, pressure_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_MOST_PROGRAMS = 12
+_MOST_PROGRAMS, _MOST_QUICK_OPS = 12, 2000
 _ARCHITECTURES = {"neon": "Arm", "x86": "x86"}
 
 
@@ -32,31 +32,28 @@ class Cost(Displayed):
     """The estimate for one trip of a program's hottest loop, or for all of a kernel with none.
 
     `cycles` is the larger of two bounds: `latency`, of the longest chain, and `throughput`, of the
-    busiest ports. A trip takes `elements` of its arrays. `missing` names what has no figure.
+    busiest ports. A trip runs `instructions` of the program, on `elements` of its arrays. `missing`
+    names what has no figure.
     """
 
     def __init__(
         self, program: Program, cpu: Cpu, name: str = "", trace: Trace | None = None
     ) -> None:
         _check_suits(program, cpu)
-        trip = hottest_trip(program, cpu, trace)
-        selection = Selection(trip)
-        tasks = list(selection.tasks.values())
+        bounded = cache(Bounds)
+        trip = hottest_trip(program, cpu, lambda each: bounded(each).cycles, trace)
+        self.bounds = bounds = bounded(trip)
         self.name, self.machine, self.cpu = name or program.name, cpu, cpu.name
-        self.is_loop, self.elements = trip.header is not None, trip.elements
-        self.missing = tuple(selection.missing)
-        chains = (
-            carried_chains(selection.tasks, trip.carried)
-            if self.is_loop
-            else [critical_path(tasks)]
+        self.cycles, self.latency, self.throughput = (
+            bounds.cycles,
+            bounds.latency,
+            bounds.throughput,
         )
-        self.chains, self.pressure = [each for each in chains if each.links], busiest(tasks, cpu)
-        self.latency = max((chain.cycles for chain in self.chains), default=0.0)
-        self.throughput = self.pressure.cycles
-        self.cycles = max(self.latency, self.throughput)
+        self.is_loop, self.elements = trip.header is not None, trip.elements
+        self.instructions, self.missing = trip.walk.instructions, bounds.missing
         self._has_branches, site = trip.walk.has_branches, site_of(trip)
-        self._where = f" in {trip.program.name}" * (trip.program is not program)
-        self._where += f" at line {site.line}" if site and site.pasted else ""
+        self.where = f" in {trip.program.name}" * (trip.program is not program)
+        self.where += f" at line {site.line}" if site and site.pasted else ""
 
     @property
     def headline(self) -> str:
@@ -68,8 +65,9 @@ class Cost(Displayed):
     @property
     def sentence(self) -> str:
         """Which bound binds."""
-        chain = chain_text(self.chains[0], self.is_loop) if self.chains else ""
-        ports = pressure_text(self.pressure) if self.throughput else ""
+        chains = self.bounds.chains
+        chain = chain_text(chains[0], self.is_loop) if chains else ""
+        ports = pressure_text(self.bounds.pressure) if self.throughput else ""
         latency, throughput = cycles_text(self.latency), cycles_text(self.throughput)
         if not self.cycles:
             verdict = "Nothing here that has a figure needs an instruction."
@@ -87,7 +85,7 @@ class Cost(Displayed):
 
     @property
     def summary(self) -> str:
-        loop = f", the loop{self._where}," if self._where else ""
+        loop = f", the loop{self.where}," if self.where else ""
         return f"{self.name}{loop} on {self.cpu}: {self.headline}. {self.sentence}"
 
     def __repr__(self) -> str:
@@ -159,7 +157,8 @@ def _target(program: Program) -> str | None:
     used = _intrinsics(program)
     if "neon" in used.values():
         return "neon"
-    if any(map(needs_avx512, used)):
+    meant = [op.note for op in program.ops]  # a lowering names the intrinsic that a shuffle is for
+    if any(map(needs_avx512, [*used, *meant])):
         return "avx512"
     return program.target or ("avx2" if used else None)
 
@@ -186,10 +185,21 @@ def _check_suits(program: Program, cpu: Cpu) -> None:
         )
 
 
-def in_brief(program: Program, trace: Trace | None = None) -> str:
-    """For beside a count of instructions, as in `24 cycles on skylake`. Empty if there is none."""
+def if_quick(program: Program, *beside: Program, trace: Trace | None = None) -> Cost | None:
+    """For a stepper, which has to open soon, and with or without an estimate."""
+    if len(program.ops) > _MOST_QUICK_OPS:
+        return None
     try:
-        estimate = Cost(program, usual_cpu(program), trace=trace)
+        return Cost(program, usual_cpu(program, *beside), trace=trace)
     except VectutorError:
+        return None
+
+
+def in_brief(program: Program, *beside: Program) -> str:
+    """As in `24 cycles on skylake`; empty if there is no quick estimate."""
+    estimate = if_quick(program, *beside)
+    if estimate is None:
         return ""
-    return f"{estimate.headline} on {estimate.cpu}"
+    can_overlap = not estimate.is_loop and estimate.latency > estimate.throughput
+    overlapped = f" ({number(estimate.throughput)} if repeated)" * can_overlap
+    return f"{estimate.headline}{overlapped} on {estimate.cpu}"

@@ -104,10 +104,14 @@ class Graph:
 
     def unknown(self, op: str, value: Value) -> Rows:
         """A value of which only the type is known."""
-        lanes, rows = row_lanes(value.type), []
+        lane, lanes, rows = lane_of(value.element), row_lanes(value.type), []
+        bits = lanes * value.element.bits
         for _ in range(value.type.lanes // lanes):
-            rows.append(self.new(op, lane_of(value.element), lanes))
-            rows[-1].name, rows[-1].pointee = value.name or "", value.element.pointee
+            # Pasted code may show a whole number as a few lanes, and it may yet be a counter.
+            is_number = value.element.is_integer and value.element.fills_bytes and bits in (32, 64)
+            made = self.new(op, f"i{bits}", 1) if is_number else self.new(op, lane, lanes)
+            made.name, made.pointee = value.name or "", value.element.pointee
+            rows.append(self.view(made, lane, lanes))
         return tuple(rows)
 
     def rows(self, held: Held) -> Rows:
@@ -127,6 +131,12 @@ class Graph:
                 whole = Element.integer(held.element.bits, signed=held.element.bits > 1)
                 made.sum = sums.number(encoding.decode(whole, row).astype(np.int64))
         return tuple(rows)
+
+
+def unviewed(node: Vertex) -> Vertex:
+    """What it is another name for."""
+    is_alias = node.op == "view" and node.detail == 0 and node.bytes == node.operands[0].bytes
+    return node.operands[0] if is_alias else node
 
 
 def constant_lanes(node: Vertex) -> list[int | None] | None:
@@ -162,6 +172,10 @@ def _sum_of(node: Vertex) -> Sum | None:
         return sums.plus(first.sum, last.sum, -1 if node.op == "sub" else 1)
     if node.op == "mul" and max(map(len, (*first.sum, *last.sum, ()))) < 3:
         return sums.times(first.sum, last.sum)
+    if node.op == "not":
+        return sums.plus(sums.number(-1), first.sum, -1)
+    if node.op == "and" and last.sum == {(): 2**32 - 1}:  # the optimiser's zext of a trunc
+        return first.sum
     if node.op == "shl_k" and isinstance(node.detail, int):
         return sums.times(first.sum, sums.number(1 << node.detail % 64))
     return first.sum if node.op in ("sext", "zext", "trunc", "splat") else None

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
 from vectutor.core.op import Op
 from vectutor.core.trace import Trace
-from vectutor.core.value import Vec
 from vectutor.ir.control_flow import functions
 from vectutor.ir.program import Block, Jump, Program
 from vectutor.ir.unrecorded import Unrecorded
@@ -20,32 +20,49 @@ from .trips import Trip
 from .walk import MOST_UNROLLED, InnerLoopError
 
 
-def hottest_trip(program: Program, cpu: Cpu, trace: Trace | None = None) -> Trip:
+def hottest_trip(
+    program: Program, cpu: Cpu, cycles: Callable[[Trip], float], trace: Trace | None = None
+) -> Trip:
     """With several loops to choose from, the program runs on its examples, unless it has."""
-    flow, trips = cache(Flow), {}
+    trips = _innermost(program, cpu)
+    # A short loop, as over four sums, sets up or finishes another, whatever the examples say.
+    long = [each for each in trips if each.count is None or each.count > MOST_UNROLLED] or trips
+    if len(long) == 1:
+        return long[0]
+    made = TripCounts(trace or program.try_run())
+    # The optimiser makes several loops of one. The widest stands for them all, since few elements
+    # or an overlap may keep it from running.
+    versions: dict[object, list[Trip]] = defaultdict(list)
+    for trip in sorted(long, key=lambda trip: -trip.elements):
+        site = site_of(trip) if program.is_optimised else None
+        versions[(trip.program, site.line) if site else trip].append(trip)
+    groups = sorted(versions.values(), key=lambda group: -group[-1].elements)  # as written
+    heat = {group[0]: 0.0 for group in groups}
+    for group in groups:
+        taken = max(made.longest[each.header] * each.elements for each in group)
+        main = next((other for other in groups if _mops_up(group[-1], taken, other)), group)
+        ran = [each for each in group if made.total[each.header]]
+        heat[main[0]] += sum(made.total[each.header] * cycles(each) for each in ran)
+    return max(heat, key=heat.__getitem__)
+
+
+def _mops_up(tail: Trip, taken: int, main: list[Trip]) -> bool:
+    """Whether a loop was written narrower than another, and never has enough for a trip of that."""
+    is_near = tail.program in functions(main[0].program)
+    return is_near and tail.elements < main[-1].elements and taken < main[0].elements
+
+
+def _innermost(program: Program, cpu: Cpu) -> list[Trip]:
+    """A trip of each loop that has no long one inside it; or else the whole program."""
+    flow, trips, unrolled = cache(Flow), [], set[Block]()
     is_final = program.is_optimised or program.language == "llvm"
-    unrolled: set[Block] = set()
     for function in functions(program):
         for header, around in flow(function).loops.items():
             if header in around and header not in unrolled:
                 with suppress(InnerLoopError):
-                    trips[header] = Trip(function, header, cpu, is_final, flow)
-                    unrolled |= trips[header].walk.unrolled
-    if not trips:
-        return Trip(program, None, cpu, is_final, flow)
-    widest_first = sorted(trips.values(), key=lambda trip: -trip.elements)
-    main = {
-        header: next((x for x in widest_first if _mops_up(trip, x, flow(trip.program))), trip)
-        for header, trip in trips.items()
-    }
-    # A short loop, as over four sums, sets up or finishes another, whatever the examples say.
-    long = [each for each in main.values() if each.count is None or each.count > MOST_UNROLLED]
-    heat = dict.fromkeys(long or main.values(), 0.0)
-    if len(heat) > 1:
-        for header, steps in _steps_in(set(trips), trace or program.try_run()).items():
-            if main[header] in heat:
-                heat[main[header]] += steps
-    return max(heat, key=lambda trip: (heat[trip], trip.elements))
+                    trips.append(Trip(function, header, cpu, is_final, flow))
+                    unrolled |= trips[-1].walk.unrolled
+    return trips or [Trip(program, None, cpu, is_final, flow)]
 
 
 def site_of(trip: Trip) -> Site | None:
@@ -60,44 +77,28 @@ def site_of(trip: Trip) -> Site | None:
     return next(filter(None, [*ends, *ops]), None)
 
 
-def _mops_up(tail: Trip, main: Trip, flow: Flow) -> bool:
-    """Whether a loop takes the elements that a wider one leaves, which few examples would hide."""
-    if tail.program is not main.program or not 0 < tail.elements < main.elements:
-        return False
-    assert tail.header and main.header
-    if flow.loops[tail.header][:-1] != flow.loops[main.header][:-1]:
-        return False
-    sites = site_of(tail), site_of(main)
-    if sites[0] and sites[1] and tail.program.is_c and sites[0].line == sites[1].line:
-        return True
-    given = {id(each) for each in tail.program.inputs}
-    starts = [value for edge in flow.entries(tail.header) for value in edge.operands]
-    resumes = any(not isinstance(each, Vec) and id(each) not in given for each in starts)
-    return resumes and flow.position[main.header] < flow.position[tail.header]
+class TripCounts:
+    """Of each loop in a run. A trip with no record is taken to be like those that have one."""
 
+    def __init__(self, trace: Trace) -> None:
+        self.longest: Counter[object] = Counter()  # the last trip of any one run through the loop
+        self._inside: dict[object, dict[object, float]] = defaultdict(lambda: defaultdict(float))
+        self.total = self._inside[None]
+        current: dict[object, tuple[int, ...]] = {}
+        gap = None
+        for step in trace.steps:
+            for depth, loop in enumerate(step.loops, 1):
+                if current.get(loop) != step.iteration[:depth]:
+                    current[loop] = step.iteration[:depth]
+                    self._add({loop: 1}, step.loops[:depth], step.iteration[depth - 1])
+            if isinstance(step, Unrecorded) and step.header and step.trips is not gap:
+                gap, seen = step.trips, self._inside[step.header]  # two steps share a gap
+                share = len(gap) / max(seen[step.header], 1)
+                more = {loop: count * share for loop, count in seen.items()}
+                self._add(more | {step.header: len(gap)}, (*step.loops, step.header), gap.stop)
 
-def _steps_in(headers: set[Block], trace: Trace) -> dict[Block, float]:
-    """A trip that ran with no record is taken to be like those of its loop that have one."""
-    inside: dict[object, dict[Block, float]] = defaultdict(lambda: defaultdict(float))
-    trips: Counter[object] = Counter()
-    current: dict[object, tuple[int, ...]] = {}
-    counted = None
-    for step in trace.steps:
-        owner = next((each for each in step.loops if each in headers), None)
-        added = {owner: 1.0} if isinstance(owner, Block) else {}
-        around = [None, *step.loops]
-        if isinstance(step, Unrecorded) and step.header and trips[step.header]:
-            if step.trips is counted:  # a gap is two steps
-                continue
-            counted = step.trips
-            share = len(step.trips) / trips[step.header]
-            added = {header: steps * share for header, steps in inside[step.header].items()}
-            trips[step.header] += len(step.trips)
-            around.append(step.header)
-        for depth, loop in enumerate(step.loops, 1):
-            trips[loop] += current.get(loop) != step.iteration[:depth]
-            current[loop] = step.iteration[:depth]
-        for loop in around:
-            for header, steps in added.items():
-                inside[loop][header] += steps
-    return inside[None]
+    def _add(self, counts: dict[object, float], loops: tuple[object, ...], trip: int) -> None:
+        self.longest[loops[-1]] = max(self.longest[loops[-1]], trip)
+        for around in (None, *loops):
+            for loop, count in counts.items():
+                self._inside[around][loop] += count

@@ -28,8 +28,7 @@ class Transfer(NamedTuple):
 
     @property
     def place(self) -> frozenset[tuple[object, int]]:
-        """Two addresses with the same place are a known distance apart."""
-        return frozenset((p, factor) for p, factor in self.address.sum.items() if p)
+        return sums.variable_part(self.address.sum)
 
     @property
     def base(self) -> Vertex | None:
@@ -174,7 +173,7 @@ class Traffic:
                     counts.append(covered // (pointee.size if pointee else each.node.lane_bytes))
             if max(counts):
                 return max(counts)
-        return 0
+        return max((x.node.lanes for x in (*self.loads, *self.stores) if not x.is_local), default=0)
 
 
 def _disturbs(store: Transfer, other: Transfer) -> bool:

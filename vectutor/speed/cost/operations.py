@@ -19,7 +19,7 @@ from .graph import Graph, Held, Rows, Vertex, constant_lanes, lane_of, row_lanes
 from .memory import Traffic, Transfer
 from .moves import LaneOf, Mover
 
-_NO_WORK = ("check", "lifetime", "trap", "clause")  # kinds of op that a compiled program lacks
+NO_WORK = ("check", "lifetime", "trap", "clause")  # kinds of op that a compiled program lacks
 _HAND_ON = (moves.FREEZE, moves.POISON_WHERE)
 _SILENT = (moves.REQUIRE, lifetime.RELEASE, lifetime.RENEW, lifetime.EXPOSE)
 
@@ -29,16 +29,20 @@ class OpReader:
         self.graph, self.mover = graph, Mover(graph)
         self.memory = Traffic(graph, self.mover, is_final)
         self.arithmetic = Simplifier(graph)
+        self._reshaped: dict[Held, Rows] = {}  # what each was before a cast
 
     def read(self, op: Op, operands: Sequence[Held]) -> Sequence[Held]:
         self.graph.name, recipe, instruction = op.name, op.recipe, op.instruction
-        if instruction.kind in _NO_WORK and not op.results:
+        if instruction.kind in NO_WORK and not op.results:
             return ()
         if recipe.is_pure and (known := self._known(op, operands)) is not None:
             results = recipe.run([each.data for each in known], Effects(op.name))
             return [Vec(v.type, data) for v, data in zip(op.results, results, strict=True)]
         if instruction.isa in ("neon", "x86") and not _is_plain(recipe):
             return self._whole(op, operands)
+        if "partial.reduce.add" in op.label and (flat := self._reshaped.get(operands[0])):
+            (total,), ratio = self.graph.rows(operands[1]), op.operands[0].shape[-1]
+            return [(self.graph.node(f"partial{ratio}", total.lane, total.lanes, (*flat, total)),)]
         if name := generic_op(op):
             rows = [self._spread(each, op.results) for each in operands]
             return [self.arithmetic.of_op(name, op, rows)]
@@ -123,7 +127,9 @@ class OpReader:
             lane = max((x.lane for x in sources), key=lambda lane: int(lane[1:]))
             return self.mover.move(sources, ids, lane)
         if primitive is moves.BITCAST:
-            return self._bitcast(rows[0], node.operands[0].type, node.type)
+            made = self._bitcast(rows[0], node.operands[0].type, node.type)
+            self._reshaped[made] = rows[0]
+            return made
         if primitive is moves.LOOKUP:
             return tuple(self._lookup(rows[0], index) for index in rows[1])
         if primitive in (access.GATHER, access.SCATTER):

@@ -40,7 +40,9 @@ def draw_costs(costs: Sequence[Cost], **options: Any) -> Picture:
 def _band(cost: Cost, span: float, with_cpu: bool) -> Band:
     count = max(int(span / cost.cycles), 1) if cost.is_loop and cost.cycles else 1
     starts = [trip * cost.cycles for trip in range(min(count, _MOST_BARS))]
-    chains = [each for each in cost.chains if not _only_counts(each) or each.cycles >= cost.cycles]
+    chains = [
+        each for each in cost.bounds.chains if not _only_counts(each) or each.cycles >= cost.cycles
+    ]
     tracks, taken = [], Counter[Ports]()
     for chain in chains[:_MOST_CHAINS]:
         # Chains that start on the same ports have to take turns.
@@ -52,7 +54,7 @@ def _band(cost: Cost, span: float, with_cpu: bool) -> Band:
     if more := chains[_MOST_CHAINS:]:
         tracks.append(Track([], note=f"and {plural(len(more), 'more chain')}"))
     if cost.throughput:
-        busy = cost.pressure
+        busy = cost.bounds.pressure
         parts = [(cycles / busy.units, text) for text, cycles in shares(busy)]
         if not busy.ports or min(parts)[0] < span / 14:
             what = parts[0][1] if len(parts) == 1 and busy.ports else ports_text(busy)
@@ -76,7 +78,7 @@ def _links(chain: Chain, is_loop: bool) -> list[tuple[float, str]]:
     """A sum's bar says which sum it is."""
     parts = [(float(link.cycles), label(link.task.node)) for link in chain.links]
     op = chain.links[0].task.node.op
-    if is_loop and len(parts) == 1 and chain.name and chain.name != "counter":
+    if is_loop and len(parts) == 1 and chain.name and not _only_counts(chain):
         is_sum = any(each in op for each in _ADDS)
         return [(parts[0][0], f"{chain.name} += …" if is_sum else f"{chain.name} = {parts[0][1]}")]
     size = math.ceil(len(parts) / _MOST_BARS)

@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from . import sums
 from .cpus import Cpu, Figure, Ports
 from .graph import FREE, Vertex, reached_from
 from .shuffles import shuffle_figure
@@ -47,7 +48,14 @@ _MASK_AT = {
     "maskedload": 1, "maskedstore": 1, "maskedgather": 2, "maskedscatter": 2,
 }  # fmt: skip
 _COMMUTING = frozenset(["add", "mul", "and", "or", "xor", "fadd", "fma"])
-_OF_OPERAND = ("first", "extract", "reduce_", "to_bits", "any")  # whose lanes are not the result's
+_OF_OPERAND = (
+    "first",
+    "extract",
+    "reduce_",
+    "to_bits",
+    "any",
+    "partial",
+)  # whose lanes are not the result's
 
 
 @dataclass(eq=False, repr=False)
@@ -94,6 +102,8 @@ class Selection:
             inputs = [self.tasks.get(each) or Task(each, NOTHING) for each in leaves]
             self.tasks[node] = Task(node, figure or NOTHING, inputs)
             self._fold_load(self.tasks[node])
+        if self.cpu.isa == "neon":
+            self._pair([task for task in self.tasks.values() if task.node.op in ("load", "store")])
 
     def _is_private(self, node: Vertex) -> bool:
         return self._uses[node] == 1 and node in self._varying
@@ -120,7 +130,10 @@ class Selection:
             is_mask = _MASK_AT.get(node.op) == position
             mask = f"m{(operand if node.op in _OF_OPERAND else node).lane[1:]}"
             leaf = "p" if operand.op == "address" else mask if is_mask else operand.lane
-            can_join = depth > 1 and operand.op not in FREE and self._is_private(operand)
+            # What is hoisted costs nothing to do again. A load that is folded keeps its latency.
+            is_own = self._is_private(operand) or operand not in self._varying
+            is_folded = operand.op == "load" and node.op in ("add", "fadd")
+            can_join = depth > 1 and operand.op not in FREE and is_own and not is_folded
             deeper = list(self._tiles(operand, depth - 1)) if can_join else []
             options.append([*deeper, _Cover(leaf, (operand,))])
         orders = [options, [*options[1::-1], *options[2:]]][: 1 + (node.op in _COMMUTING)]
@@ -131,10 +144,26 @@ class Selection:
             yield _Cover(f"{head}({','.join(part.text for part in parts[:spelt])})", leaves)
 
     def _figure(self, pattern: str, lanes: int) -> Figure | None:
-        for recorded in (64, 32, 16, 8, 4, 2) if lanes > 1 else (1,):
-            if recorded < 2 * lanes and (figure := self.cpu.figure(f"{pattern}x{recorded}")):
+        fitting = [each for each in (64, 32, 16, 8, 4, 2) if each < 2 * lanes]
+        for recorded in fitting or (1, 2):  # a masked access is of vectors only
+            if figure := self.cpu.figure(f"{pattern}x{recorded}"):
                 return figure.times(-(-lanes // recorded))
         return None
+
+    def _pair(self, transfers: list[Task]) -> None:
+        """Arm loads or stores two neighbouring registers with one instruction."""
+        alone: dict[tuple[object, ...], Task] = {}
+        for task in transfers:
+            node, total = task.node, task.node.operands[0].sum
+            pattern = f"load.{node.lane}(p)" if node.op == "load" else f"store(p,{node.lane})"
+            if node.bytes != 16 or task.figure != self._figure(pattern, node.lanes):
+                continue
+            place, offset = (node.op, sums.variable_part(total)), total.get((), 0)
+            other = alone.pop((*place, offset - 16), None) or alone.pop((*place, offset + 16), None)
+            if other and (both := self._figure(pattern, 2 * node.lanes)):
+                other.figure, task.figure = both, both._replace(uops=0, uses=())
+            else:
+                alone[(*place, offset)] = task
 
     def _fold_load(self, task: Task) -> None:
         """x86 reads one operand straight from memory, which saves a micro-op on some CPUs."""

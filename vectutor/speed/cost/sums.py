@@ -44,6 +44,11 @@ def unknowns(total: Sum) -> list[Any]:
     return list({node: None for product in total for node in product})
 
 
+def variable_part(total: Sum) -> frozenset[tuple[Product, int]]:
+    """Two sums of single numbers that have the same are a constant apart."""
+    return frozenset((product, factor) for product, factor in total.items() if product)
+
+
 def as_number(total: Sum) -> int | None:
     value = total.get((), 0)
     return value if isinstance(value, int) and not unknowns(total) else None

@@ -9,7 +9,7 @@ from vectutor.ir.program import Block, Program
 from . import sums
 from .cpus import Cpu
 from .flow import Flow
-from .graph import Graph, Vertex, reached_from
+from .graph import Graph, Vertex, reached_from, unviewed
 from .operations import OpReader
 from .sums import Sum
 from .walk import TripWalk, Values
@@ -38,9 +38,9 @@ class Trip:
             given[0].is_restrict = program.contract(number).is_restrict
         inputs = header.inputs if header else []
         values |= {id(each): graph.unknown("carried", each) for each in inputs}
-        starts = [row for each in inputs for row in graph.rows(values[id(each)])]
+        starts = [unviewed(row) for each in inputs for row in graph.rows(values[id(each)])]
         passed = self.walk.walk(program, header or program.blocks[0], values, 0)
-        ends = [row for each in passed for row in graph.rows(each)]
+        ends = [unviewed(row) for each in passed for row in graph.rows(each)]
         self.carried = dict(zip(starts, ends, strict=False))  # what each becomes in the next trip
         self._steps = _counters(self.carried)
         self._find_varying()
@@ -49,7 +49,7 @@ class Trip:
         self.count: float | None = None  # of its trips, if that is a constant
         if header and counting and len(entries := flow(program).entries(header)) == 1:
             held = [self.walk.held(flow(program), values, each) for each in entries[0].operands]
-            firsts = [row for each in held for row in graph.rows(each)]
+            firsts = [unviewed(row) for each in held for row in graph.rows(each)]
             self.count = self._trips_until(counting[0], dict(zip(starts, firsts, strict=True)))
 
     def _find_varying(self) -> None:
@@ -103,8 +103,9 @@ class Trip:
         graph = self.graph
         fixed = graph.new("constant", "i64", 1)
         for _ in range(adds):
-            graph.name = "counter"
+            graph.name = "the counter"
             start = graph.new("carried", "i64", 1)
+            graph.name = "add"
             self.carried[start] = end = graph.like("add", start, fixed)
             self.roots.append(end)
             self.varying |= {start, end}

@@ -16,7 +16,7 @@ from vectutor.support.errors import VectutorError
 
 from .flow import Flow, short_arms
 from .graph import Held, Vertex
-from .operations import OpReader
+from .operations import NO_WORK, OpReader
 
 MOST_UNROLLED = 16  # trips of an inner loop
 _DEEPEST = 40  # calls
@@ -34,6 +34,7 @@ class TripWalk:
     ) -> None:
         self.graph, self.header, self._reader, self._flow = reader.graph, header, reader, flow
         self.unrolled: set[Block] = set()
+        self.instructions = 0
         self.has_branches = False  # at which it took the longer arm
         self.tests: list[Vertex] = []
 
@@ -62,6 +63,7 @@ class TripWalk:
         for op in block.ops:
             operands = [self.held(flow, values, each) for each in op.operands]
             if isinstance(op, Op):
+                self.instructions += op.instruction.kind not in ("cast", "constant", *NO_WORK)
                 results = self._reader.read(op, operands)
             elif depth < _DEEPEST:
                 given = dict(zip(map(id, op.callee.inputs), operands, strict=False))

@@ -60,7 +60,7 @@ def shares(pressure: Pressure) -> list[tuple[str, int]]:
 def ports_text(pressure: Pressure) -> str:
     if not pressure.ports:
         return plural(sum(share for _, share in pressure.shares), "micro-op")
-    names = sorted(each.lstrip("0") or "0" for each in pressure.ports)
+    names = sorted(pressure.ports, key=lambda name: (len(name) * name.isdigit(), name))
     noun = "port" if names[0].isdigit() else "unit"
     return f"{noun}{'s' * (pressure.units > 1)} {listed(names)}"
 
