@@ -118,8 +118,7 @@ class OpReader:
         if primitive in _HAND_ON:
             return held[-1]
         if primitive is lifetime.ALLOCATE:
-            (made,) = graph.unknown("local", Value(node.type, node.attribute.name))
-            return (made,)
+            return graph.unknown("local", Value(node.type, node.attribute.name))
         rows = [graph.rows(each) for each in held]
         if primitive is moves.MOVE:
             sources = tuple(row for each in rows for row in each)

@@ -9,8 +9,8 @@ import numpy as np
 
 from vectutor.core.value import Vec
 from vectutor.ir.program import Program
+from vectutor.support.c_layout import padded, row_lanes
 from vectutor.write.c import c_file
-from vectutor.write.c.types import padded, row_lanes
 
 from .job import BufferOffset, Job
 
