@@ -18,7 +18,8 @@ OUTCOME = struct.Struct(f"64s{MEMORY_SIZE}s")
 
 CPU, QEMU = "CPU", "QEMU"
 # With a NaN, gcc 12 reads the flags of comiss otherwise than Intel defines and clang does.
-WRONG_IN_GCC = re.compile("_u?comi")
+# It also loads only 8 of the 16 mask bits of a 512-bit dpbf16.
+WRONG_IN_GCC = re.compile("_u?comi|_mm512_maskz?_dpbf16")
 
 
 @cache
@@ -33,9 +34,8 @@ def cpu_has(wanted):
 def best_reference(name):
     if not name.startswith("_"):
         return QEMU
-    if WRONG_IN_GCC.search(name):
-        return GENERIC_IR
-    return CPU if cpu_has(features.needed(name)) else stand_in(name)
+    can_run = cpu_has(features.needed(name)) and not WRONG_IN_GCC.search(name)
+    return CPU if can_run else stand_in(name)
 
 
 def tool_versions(isa):

@@ -53,7 +53,7 @@ def test_the_stand_ins_give_the_recorded_results(tmp_path):
         for prototype, _, _, outcomes in real_outcomes("x86", recorded.SEED, tmp_path, 1, choose)
     }
     assert set(checked) == set(filter(features.needed, records))
-    assert sum(records[name].reference == references.CPU for name in checked) > 400
+    assert sum(records[name].reference == references.CPU for name in checked) > 3000
     assert [name for name in checked if checked[name] != records[name].checksums] == []
 
 
