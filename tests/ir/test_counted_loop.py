@@ -1,3 +1,6 @@
+import itertools
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -54,14 +57,30 @@ def test_loops_nest_and_carry_several_values_or_none():
     assert out.numpy().tolist() == wanted
 
 
+def test_a_trip_may_make_a_table_to_read():
+    def kernel(n):
+        return vt.loop(n, 1, lambda i, total: total + vt.buffer([5, 60, 700])[i], 0)
+
+    assert int(vt.program(kernel, 3).run().results[0]) == 765
+
+
+def test_a_carried_buffer_is_a_pointer_whether_it_is_traced_or_not():
+    def kernel(x, n):
+        vt.loop(n, 1, lambda i, pointer: pointer + len(pointer), x)
+
+    for call in kernel, lambda *inputs: vt.program(kernel, *inputs):
+        with pytest.raises(vt.VectutorError, match="has no length"):
+            call(X, 1)
+
+
 def test_values_take_the_names_of_the_trips_parameters():
     assert "block1(i, sums):" in repr(vt.program(total, X, 20))
 
 
 def leaks(x, n):
-    seen = []
-    vt.loop(n, 1, lambda i: seen.append(x[i]))
-    return seen[0]
+    seen = SimpleNamespace()
+    vt.loop(n, 1, lambda i: setattr(seen, "last", x[i]))
+    return seen.last
 
 
 def sums_by_nonlocal(x, n):
@@ -73,6 +92,42 @@ def sums_by_nonlocal(x, n):
 
     vt.loop(n, 1, trip)
     return so_far + 1
+
+
+def remembers_the_last(x, n):
+    state = SimpleNamespace(last=x[0])
+
+    def trip(i):
+        x[i], state.last = state.last, x[i]
+
+    vt.loop(n, 1, trip)
+
+
+def takes_from_an_iterator(x, n):
+    numbers = itertools.count()
+    return vt.loop(n, 1, lambda i, total: total + next(numbers), 0)
+
+
+def counts_its_trips(x, n):
+    trips = 0
+
+    def trip(i):
+        nonlocal trips
+        trips += 1
+
+    vt.loop(n, 1, trip)
+    return x[0] + trips
+
+
+def reads_what_a_carried_pointer_changed(x, n):
+    first, second = vt.buffer([0]), vt.buffer([0])
+
+    def trip(i, pointer):
+        pointer[0] = i
+        return second.pointer
+
+    vt.loop(n, 1, trip, first)
+    return vt.vec(second.numpy())
 
 
 def makes_a_buffer(x, n):
@@ -96,7 +151,12 @@ def reads_what_a_later_trip_changes(x, n):
     ("kernel", "message"),
     [
         (leaks, "is used after the loop"),
-        (sums_by_nonlocal, "so_far was made in a trip"),
+        (sums_by_nonlocal, "second trip of this vt.loop is unlike the first"),
+        (remembers_the_last, "unlike the first"),
+        (takes_from_an_iterator, "unlike the first"),
+        (counts_its_trips, "changes trips"),
+        (reads_what_a_carried_pointer_changed, "second are not known"),
+        (lambda x, n: vt.loop(n, 1, lambda i, p: p, vt.buffer([[1], [2]])), "has no rows"),
         (makes_a_buffer, "Make it before the loop"),
         (reads_what_a_later_trip_changes, "not known while a function is traced"),
         (lambda x, n: vt.loop(n, 1, lambda i, s: None, 0), "i32. It returned nothing"),

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from types import FunctionType
 from typing import Any
 
 from vectutor.core.memory import Buffer
@@ -16,7 +17,7 @@ from vectutor.support.type_checks import Positive, accept, bind
 from vectutor.support.types import I1, I32
 
 from .program import Block, Edge
-from .tracer import StandIn, Tracer, parameter_names
+from .tracer import CARRY_IT, StandIn, Tracer, parameter_names
 
 Trip = Callable[..., Any]
 
@@ -26,7 +27,7 @@ def loop(n: Any, step: int, trip: Trip, *start: Any) -> Any:
 
     The first trip gets `start`, and each other one what the trip before returned. The result is
     what the last one returned: a value, a tuple of them, or None. Under `vt.program`, an `n` that
-    is an argument gives a Program with a loop in it, and `trip` is traced just once.
+    is an argument gives a Program with a loop in it, in which one trip stands for them all.
     """
     step = accept(step, Positive, "vt.loop", "step")
     bind(accept(trip, Callable, "vt.loop", "trip"), (0, *start), {})
@@ -37,7 +38,8 @@ def loop(n: Any, step: int, trip: Trip, *start: Any) -> Any:
     tracer = current_recorder.get()
     if isinstance(count, Vec):
         for i in range(0, int(count) - step + 1, step):
-            carried = _one_trip(trip, constant(i, count.element), carried)
+            carried = _one_trip(trip, constant(i, count.element), _shapeless(carried))
+        carried = _shapeless(carried)
     elif isinstance(tracer, Tracer):
         names = Caller().result_names(len(carried), as_tuple=len(carried) > 1)
         carried = _traced(tracer, count, step, trip, carried, names)
@@ -47,9 +49,19 @@ def loop(n: Any, step: int, trip: Trip, *start: Any) -> Any:
 
 
 def _as_value(given: Any) -> Value:
-    if isinstance(given, Buffer):
-        return given.pointer
-    return given if isinstance(given, Value) else constant(given, None)
+    if not isinstance(given, Value | Buffer):
+        return constant(given, None)
+    if len(given.extent or ()) > 1:
+        raise VectutorError(
+            "vt.loop carries a buffer as a pointer, which has no rows. Use the buffer in the trip "
+            "without carrying it, or carry buffer + 0."
+        )
+    return given.pointer if isinstance(given, Buffer) else given
+
+
+def _shapeless(carried: Sequence[Value]) -> tuple[Value, ...]:
+    """A traced loop cannot tell that a pointer is still at the start of its buffer."""
+    return tuple(value + 0 if value.extent else value for value in carried)
 
 
 def _one_trip(trip: Trip, index: Value, carried: Sequence[Value]) -> tuple[Value, ...]:
@@ -87,15 +99,36 @@ def _traced(
     with _bookkeeping(tracer):  # i + step might wrap, and n - i cannot
         has_more = index < count if step == 1 else count - index >= step
     tracer.branch(has_more, Edge(body), Edge(after, tuple(carried)))
-    with tracer.repeating(header):
-        tracer.enter(body)
+
+    def one_trip() -> None:
         returned = _one_trip(trip, index, carried)
         with _bookkeeping(tracer):
             following = index + step
         following.name = index.name
         tracer.jump(header, following, *returned)
+
+    before = _variables(trip)
+    tracer.repeat(header, body, one_trip)
+    for name, now in _variables(trip).items():
+        if [*map(id, now)] != [*map(id, before.get(name, ()))]:
+            raise VectutorError(f"A trip of vt.loop changes {name}. {CARRY_IT}")
     tracer.enter(after)
     return tuple(after.inputs)
+
+
+def _variables(trip: Trip) -> dict[str, list[object]]:
+    """What the Python variables that it can see hold now, with the items of lists and dicts."""
+    if not isinstance(trip, FunctionType):
+        return {}
+    code = trip.__code__
+    seen = {name: trip.__globals__[name] for name in code.co_names if name in trip.__globals__}
+    for name, cell in zip(code.co_freevars, trip.__closure__ or (), strict=True):
+        with suppress(ValueError):  # it has no value yet
+            seen[name] = cell.cell_contents
+    return {
+        name: [x, *(x.values() if isinstance(x, dict) else x if isinstance(x, list) else ())]
+        for name, x in seen.items()
+    }
 
 
 @contextmanager

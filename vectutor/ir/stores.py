@@ -21,6 +21,11 @@ class StoreTracker:
         self._owners[value] = set(owners)
         self._seen.update(owners)
 
+    def lose_track_of(self, values: Sequence[Value]) -> None:
+        """For what a jump passes on. A pointer of unknown origin may then be any of these."""
+        for value in values:
+            self._seen.update(owners_of(value) if isinstance(value, Vec) else ())
+
     def add(self, op: Op) -> None:
         pointers = [operand for operand in op.operands if operand.element.pointee]
         if not pointers:

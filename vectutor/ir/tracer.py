@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from vectutor.core.conversions import is_asked_by_user, not_a_key
 from vectutor.core.copies import Copies, is_one_pointer, owners_of
 from vectutor.core.memory import Buffer, rest_of_buffer
-from vectutor.core.op import Op
+from vectutor.core.op import Op, map_values
 from vectutor.core.recipe import as_tuple
 from vectutor.core.recording import current_recorder
 from vectutor.core.value import Value, Vec, vec
@@ -18,8 +18,14 @@ from vectutor.support.errors import VectutorError
 from vectutor.support.types import U8, Shape, Type
 
 from .builder import Builder
+from .control_flow import operands_at_end
 from .extents import Assumed
 from .program import Block, Program
+
+CARRY_IT = (
+    "One traced trip stands for them all, so what changes has to be carried: give it a start, and "
+    "return it from each trip."
+)
 
 
 class StandIn(Value):
@@ -72,20 +78,26 @@ class Tracer(Builder):
         self.program.blocks.append(block)
         self.block = block
 
-    @contextmanager
-    def repeating(self, header: Block) -> Iterator[None]:
-        """For the one trip of a loop that is traced, and that has to stand for them all."""
-        earlier = Buffer(Type(U8, (1,)))  # each new buffer has a higher address
+    def repeat(self, header: Block, body: Block, trip: Callable[[], None]) -> None:
+        """Trace the one trip that stands for them all, and then another to see that it can."""
+        blocks, earlier = self.program.blocks, Buffer(Type(U8, (1,))).address
         self._trips += 1
-        yield
+        self.enter(body)
+        trip()
+        kept, op_count = len(blocks), self._op_count
+        self.enter(Block())
+        trip()
         self._trips -= 1
-        if any(each.address > earlier.address for each in self._stores.stored_to):
+        if any(each.address > earlier for each in self._stores.stored_to):
             raise VectutorError(
                 "A buffer that a trip of vt.loop makes and stores to would not be new in the next "
                 "trip. Make it before the loop."
             )
-        for block in self.program.blocks[self.program.blocks.index(header) :]:
-            self._ended.update(block.inputs, *(op.results for op in block.ops))
+        if _outline(blocks[blocks.index(body) : kept], earlier) != _outline(blocks[kept:], earlier):
+            raise VectutorError(f"The second trip of this vt.loop is unlike the first. {CARRY_IT}")
+        self._ended.update(_made_in(blocks[blocks.index(header) :]))
+        del blocks[kept:]
+        self._op_count = op_count
 
     def may_have_stored_to(self, buffer: Buffer) -> bool:
         """A store later in this trip would come before the next one."""
@@ -100,6 +112,7 @@ class Tracer(Builder):
 
     def jump(self, block: Block, *operands: Value) -> None:
         self._require_in_scope(operands)
+        self._stores.lose_track_of(operands)
         super().jump(block, *operands)
 
     def finish(self, *results: Value) -> Program:
@@ -124,6 +137,28 @@ class Tracer(Builder):
             for base in (each for each in op.operands if each in self.program.assumed):
                 self.program.assumed[base] |= Assumed.LENGTH
         return super().record(op, types, names)
+
+
+def _made_in(blocks: Sequence[Block]) -> Iterator[Value]:
+    for block in blocks:
+        yield from block.inputs
+        yield from (result for op in block.ops for result in op.results)
+
+
+def _outline(blocks: Sequence[Block], earlier: int) -> list[object]:
+    """What is equal for two tracings of one piece of code. New buffers lie above `earlier`."""
+    numbers = {value: number for number, value in enumerate(_made_in(blocks))}
+
+    def describe(value: Value) -> object:
+        if not isinstance(value, Vec):
+            return numbers.get(value, -id(value))
+        if new := [each for each in owners_of(value) if each.address > earlier]:
+            return value.type, new[0].now.bytes.tobytes()
+        return value.type, value.data.bits.tobytes()
+
+    ops = (op for block in blocks for op in block.ops if isinstance(op, Op))
+    ends = [describe(value) for block in blocks for value in operands_at_end(block)]
+    return [*((op.instruction, map_values(describe, op.arguments)) for op in ops), ends]
 
 
 def program(function: Callable[..., Any], *examples: Any) -> Program:
