@@ -4,6 +4,7 @@ import ctypes
 import platform
 import re
 import subprocess
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from vectutor import neon, vector, x86
 from vectutor.course.registry import Exercises
 from vectutor.read.c import installation
 from vectutor.read.c.process import zig_bytes
-from vectutor.speed.timing import native
+from vectutor.speed.timing import growth, native
 from vectutor.speed.timing.harness import Harness
 from vectutor.speed.timing.workload import workload_of
 
@@ -39,6 +40,25 @@ def after(trouble):
             for (long i = 0; i < n; i++) x[i] = 1;
             if (n > 5000) {trouble};
         }}""")
+
+
+@pytest.fixture(autouse=True)
+def few_steps(monkeypatch):
+    monkeypatch.setattr(growth, "_ENOUGH_STEPS", 200)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Set `.seconds` to a function of n, which stands in for each child's answer."""
+
+    def timed(runs):
+        clock.runs += runs
+        n = int(runs[0].what.rpartition(" ")[2].replace(",", ""))
+        return [[clock.seconds(n)] * native.BATCHES for _ in runs]
+
+    clock = SimpleNamespace(seconds=lambda n: n * 1e-9, runs=[])
+    monkeypatch.setattr(native, "timed", timed)
+    return clock
 
 
 @pytest.fixture
@@ -89,6 +109,50 @@ def test_the_harness_calls_a_kernel_of_registers_on_every_block(tmp_path):
     program = vt.program(lambda m, on, k: vector.select(on, m[1], m[0]) * k, rows, mask, 10)
     results = called(program, 60, tmp_path)[-1].view(np.int32)
     assert results[:40].reshape(10, 4)[:, :3].tolist() == [[40, 20, 60]] * 10
+
+
+@on_x86
+def test_a_store_that_nothing_reads_is_still_made():
+    kept = vt.buffer([0.0] * 4, "f32")
+    program = vt.program(lambda v: vector.store(v * 12345.678, kept), V)
+    source = Harness(program).source(workload_of(program, {}).job(4))
+    assert np.float32(12345.678).tobytes() in native.build("kernel", source)
+
+
+def test_a_time_that_stops_growing_is_doubted_wherever_it_is_shown(clock):
+    assert vt.benchmark(SCALAR, n=[10**6]).cautions == ()
+    clock.seconds = lambda n: min(n, 9000) * 1e-9
+    result = vt.benchmark(SCALAR, n=[10**6])
+    [caution] = result.cautions
+    assert "scalar takes little longer at n = 1,000,000" in caution and caution in result.table
+    assert any("takes little longer" in text.get_text() for text in vt.draw(result).texts)
+    with pytest.warns(UserWarning, match="takes little longer"):
+        _ = result.speed_ups
+
+
+def test_programs_with_different_notions_of_an_element_are_doubted(clock):
+    every_float = vt.program(lambda x, n: scalar(x, 3 * n), X, 8)
+    [caution] = vt.benchmark(SCALAR, every_float, n=64).cautions
+    assert "4 in scalar and 12 in lambda" in caution
+
+
+def test_a_random_input_is_the_same_for_all_programs(clock):
+    vt.benchmark(SCALAR, IN_LANES, n=16, x=np.random.default_rng(0).random)
+    assert clock.runs[0].memory.patterns[0] == clock.runs[1].memory.patterns[0]
+
+
+def test_a_tile_gets_as_many_elements_as_a_matrix(clock):
+    matrix = vt.program(lambda x, n: in_lanes(x, n * n), X, 8)
+    vt.benchmark(matrix, vt.program(lambda x: vector.load(x, 4), X), n=32)
+    assert clock.runs[1].calls == 32 * 32 // 4
+
+
+def test_the_usual_sizes_end_where_they_get_slow_or_do_not_fit(clock):
+    assert vt.benchmark(IN_LANES).sizes[-1] == 16_000_000
+    result = vt.benchmark(vt.program(in_lanes, X, vt.vec(8, "u16")))
+    assert result.sizes[-1] == 64_000 and "cannot hold 256,000" in result.table
+    clock.seconds = lambda n: n * n * 1e-9
+    assert vt.benchmark(IN_LANES).sizes == (1024, 4096)
 
 
 def test_a_crash_is_an_error_that_names_the_size():
@@ -175,7 +239,7 @@ def test_nothing_runs_natively_in_marking_or_checking(no_child, monkeypatch):
         (lambda: vt.benchmark(SCALAR, n=range(1, 10**12)), "from 1 to 100 sizes"),
         (lambda: vt.benchmark(SCALAR, n=[0]), "from 1 up"),
         (lambda: vt.benchmark(SCALAR, n=[2.5]), "whole number"),
-        (lambda: vt.benchmark(SCALAR, n=[2**40]), "For n: "),
+        (lambda: vt.benchmark(SCALAR, n=[2**40]), "i32, which cannot hold"),
         (lambda: vt.benchmark(SCALAR, xx=1), "has an input xx. Did you mean x"),
     ],
 )

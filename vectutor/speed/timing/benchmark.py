@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -15,13 +15,10 @@ from vectutor.support.marking import is_marking
 from vectutor.support.type_checks import Positive, accept
 
 from . import native
-from .harness import Harness
-from .job import Job
-from .result import Benchmark, Timings
-from .workload import Blocks, Sized, workload_of
+from .measuring import measure
+from .result import Benchmark
 
 _MOST_PROGRAMS, _MOST_SIZES = 8, 100
-_ELEMENTS = 1e3, 4e3, 16e3, 64e3, 250e3, 1e6, 4e6, 16e6  # from inside L1 to beyond most L3s
 
 
 def benchmark(
@@ -49,7 +46,7 @@ def benchmark(
         raise VectutorError(f"No program has an input {name}.{did_you_mean(name, known)}")
     try:
         with progress.showing("Getting ready to time…") as report:
-            return Benchmark(chosen, sizes, _measure(chosen, sizes, inputs, report))
+            return Benchmark(chosen, sizes, measure(chosen, sizes, inputs, report))
     except native.CannotRunHereError as error:
         result = Benchmark(chosen, sizes, error)
         if or_estimate or is_marking():
@@ -64,47 +61,3 @@ def _sizes(n: object) -> list[int]:
         raise VectutorError(f"n has from 1 to {_MOST_SIZES} sizes.")
     whole = (int(x) if isinstance(x, float) and x.is_integer() else x for x in given)  # as 1e6
     return [accept(each, Positive, "vt.benchmark", "each size") for each in whole]
-
-
-def _usual_sizes(power: int) -> list[int]:
-    """Round ones, for a kernel that has no tail."""
-    unit = 64 // power
-    return [unit * round(each ** (1 / power) / unit) for each in _ELEMENTS]
-
-
-class _Built(NamedTuple):
-    name: str
-    workload: Sized | Blocks
-    harness: Harness
-    library: bytes
-
-    def run_at(self, n: int, job: Job) -> native.NativeRun:
-        what = f"{self.name} at n = {n:,}"
-        return native.NativeRun(what, self.library, self.harness.memory(job), job.calls)
-
-
-def _measure(
-    programs: Sequence[Program],
-    sizes: Sequence[int] | None,
-    inputs: Mapping[str, Any],
-    report: progress.Report,
-) -> Timings:
-    programs, built = [*map(native.for_this_computer, programs)], []
-    for program in programs:
-        report(f"Running {program.name} on the model, and building it…")
-        workload, harness = workload_of(program, inputs, programs), Harness(program)
-        job = workload.checked_job(min(sizes or _usual_sizes(workload.power)))
-        library = native.build(program.name, harness.source(job))
-        built.append(_Built(program.name, workload, harness, library))
-    sizes = sizes or _usual_sizes(max(each.workload.power for each in built))
-    shape = len(programs), len(sizes)
-    samples, elements = np.zeros((*shape, native.BATCHES)), np.zeros(shape)
-    touched = np.zeros(len(sizes))
-    # The largest goes first, so that a limit is met at once.
-    for done, (j, n) in enumerate(sorted(enumerate(sizes), key=lambda pair: -pair[1])):
-        report(f"Timing n = {n:,}, size {done + 1} of {len(sizes)}…")
-        jobs = {each: each.workload.job(n) for each in built}
-        samples[:, j] = native.timed([each.run_at(n, job) for each, job in jobs.items()])
-        elements[:, j], touched[j] = [job.elements for job in jobs.values()], jobs[built[0]].touched
-    remarks = [each.workload.remark for each in built if each.workload.remark]
-    return Timings(tuple(sizes), samples, elements, touched, remarks)

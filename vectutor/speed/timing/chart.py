@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib import style
@@ -18,6 +18,7 @@ from vectutor.support.types import Array
 _THEME = THEMES["light"]
 _MARKERS = "osD^vPX*"  # so that colour is not all that tells the lines apart
 _MOST_TICKS = 5
+_LINE_INCHES = 0.145
 _SPREAD = "A line is the best of nine timings, and its band reaches to the seventh best."
 
 
@@ -30,13 +31,21 @@ class Curve(NamedTuple):
 
 
 def speed_chart(
-    sizes: Sequence[int], touched: Array, curves: Sequence[Curve], remarks: Sequence[str]
+    sizes: Sequence[int],
+    touched: Array,
+    curves: Sequence[Curve],
+    remarks: Sequence[str],
+    cautions: Sequence[str],
 ) -> Figure:
     """`touched` is the bytes of data at each size."""
     order = np.argsort(sizes)
     across, first = np.array(sizes)[order], curves[0]
     with style.context("default"):
-        figure = Figure((9.4 if len(curves) > 1 else 6, 4), layout="constrained")
+        width = 9.4 if len(curves) > 1 else 6
+        caption = textwrap.wrap(" ".join([_SPREAD, *remarks]), round(15 * width))
+        doubts = [line for each in cautions for line in textwrap.wrap(each, round(13 * width))]
+        height = 3.85 + _LINE_INCHES * len(caption + doubts)
+        figure = Figure((width, height), layout="constrained")
         panels = figure.subplots(
             1, min(len(curves), 2), squeeze=False, gridspec_kw={"wspace": 0.06}
         )
@@ -69,8 +78,12 @@ def speed_chart(
         )
         for text in legend.get_texts():
             text.set_parse_math(False)
-        caption = textwrap.fill(" ".join([_SPREAD, *remarks]), round(15 * figure.get_figwidth()))
-        figure.supxlabel(caption, x=0.008, ha="left", size=8.5, color=_THEME.soft, parse_math=False)
+        below = "\n".join(caption + [" "] * len(doubts))  # the layout keeps room only for this
+        left: dict[str, Any] = {"x": 0.008, "ha": "left", "size": 8.5, "parse_math": False}
+        figure.supxlabel(below, color=_THEME.soft, **left)
+        figure.text(
+            y=0.008, s="\n".join(doubts), va="bottom", color=_THEME.wrong, weight="bold", **left
+        )
     return figure
 
 

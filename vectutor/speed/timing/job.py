@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,95 +14,143 @@ from vectutor.core.memory import Buffer
 from vectutor.core.trace import Trace
 from vectutor.core.value import Vec
 from vectutor.ir import interpreter
+from vectutor.ir.control_flow import captured_buffers
 from vectutor.ir.program import Program
-from vectutor.support.errors import LimitError
+from vectutor.read.given_inputs import conform
 from vectutor.support.limits import limits
-from vectutor.support.types import Array, Type
+from vectutor.support.types import Array, Element, Type
 
 _RECORDED = 100  # steps of a loop, where all that matters is whether it has a fault
 
 
-class RepeatedMemory(NamedTuple):
-    """Memory of `length` elements like those of `example`, in which a pattern of bits repeats."""
+class Region(NamedTuple):
+    """Memory of `length` elements, in which a pattern of bytes repeats."""
 
-    example: Buffer
+    element: Element
     pattern: Array
     length: int
+    item_size: int  # in bytes: that of the struct that it holds, or else of an element
 
     @staticmethod
-    def of(example: Buffer) -> RepeatedMemory:
-        return RepeatedMemory(
-            example, example.now.bytes.view(example.element.container), len(example)
-        )
+    def of(owner: Buffer) -> Region:
+        item = owner.record or owner.element
+        return Region(owner.element, owner.now.bytes, len(owner), item.size)
 
     @property
     def size(self) -> int:
-        return self.length * self.example.element.size
+        return self.length * self.element.size
 
-    def buffer(self) -> Buffer:
-        type = Type(self.example.element, (self.length,))
-        return Buffer(type, np.resize(self.pattern, self.length), self.example.name)
+    def buffer(self, name: str) -> Buffer:
+        bits = np.resize(self.pattern, self.size).view(self.element.container)
+        return Buffer(Type(self.element, (self.length,)), bits, name)
 
 
-class BufferOffset(NamedTuple):
-    """Where a pointer points: into the region that stands for a buffer, so many bytes on."""
+class Place(NamedTuple):
+    """Where a pointer points: into a region, so many bytes on."""
 
-    owner: Buffer
+    region: str
     offset: int
 
 
-def argument_of(given: Vec | Buffer) -> Vec | BufferOffset:
-    if isinstance(given, Buffer):
-        return BufferOffset(given, 0)
-    for owner in owners_of(given):
-        return BufferOffset(owner, int(given.data.bits[0]) - owner.address)
-    return given
+class Extent(NamedTuple):
+    """What a run did to one buffer, in its elements."""
+
+    end: int  # how far it reached
+    met: int  # how many it read or wrote
+    element: Element
+
+
+class Footprint(NamedTuple):
+    """What a run of the model did."""
+
+    regions: Mapping[str, Extent]
+    globals: Mapping[Buffer, Extent]  # but not constants
+    steps: int
+
+    @property
+    def extents(self) -> dict[str | Buffer, Extent]:
+        return {**self.regions, **self.globals}  # type: ignore[dict-item]
+
+    @property
+    def bytes(self) -> int:
+        return sum(each.met * each.element.size for each in self.extents.values())
 
 
 class Job(NamedTuple):
-    regions: Mapping[Buffer, RepeatedMemory]
-    arguments: Mapping[str, Vec | BufferOffset]
+    regions: Mapping[str, Region]  # each has the name of the first argument that points into it
+    arguments: Mapping[str, Vec | Place]
     calls: int = 1  # each on the next block of every region
     elements: int = 0
     touched: int = 0  # about how many bytes it reads or writes
 
-    def reaches(self, program: Program, when: str) -> dict[Buffer, int]:
-        """How many elements of each region a run of the model gets to."""
-        buffers = {owner: region.buffer() for owner, region in self.regions.items()}
-        trace = checked_run(program, self._inputs(program, buffers), when, records_all=True)
-        ends = dict.fromkeys(buffers.values(), 0)
-        for access in (access for step in trace.steps for access in step.accesses):
-            end = int(access.offsets.max()) + access.element.size
-            ends[access.buffer] = max(end, ends.get(access.buffer, 0))
-        return {owner: -(-ends[each] // each.element.size) for owner, each in buffers.items()}
+    @staticmethod
+    def of(inputs: Mapping[str, Vec | Buffer]) -> Job:
+        names: dict[Buffer, str] = {}
+        arguments: dict[str, Vec | Place] = {}
+        for key, given in inputs.items():
+            arguments[key] = value = given.pointer if isinstance(given, Buffer) else given
+            for owner in owners_of(value):
+                offset = int(value.data.bits[0]) - owner.address
+                arguments[key] = Place(names.setdefault(owner, key), offset)
+        return Job({name: Region.of(owner) for owner, name in names.items()}, arguments)
+
+    def taking(self, program: Program, given: Mapping[str, Any]) -> Job:
+        """With some inputs replaced, each by what `read_c` would take for it."""
+        slots = dict(zip(self.arguments, program.inputs, strict=True))
+        new = Job.of({key: conform(slots[key], each) for key, each in given.items()})
+        arguments = {**self.arguments, **new.arguments}
+        regions = {**self.regions, **new.regions}
+        used = (each.region for each in arguments.values() if isinstance(each, Place))
+        return Job({name: regions[name] for name in used}, arguments)
 
     def check(self, program: Program, when: str) -> None:
-        buffers = {owner: region.buffer() for owner, region in self.regions.items()}
-        checked_run(program, self._inputs(program, buffers), when)
+        _Model(program, self, when).run(records_all=False)
 
-    def _inputs(self, program: Program, buffers: Mapping[Buffer, Buffer]) -> dict[str, Vec]:
-        inputs = {}
-        for slot, (key, each) in zip(program.inputs, self.arguments.items(), strict=True):
-            if isinstance(each, BufferOffset):
-                start = buffers[each.owner].pointer
-                moved = start.data._replace(bits=start.data.bits + np.uint64(each.offset))
+    def footprint(self, program: Program, when: str) -> Footprint:
+        model = _Model(program, self, when)
+        trace = model.run()
+        met = defaultdict[Buffer, set[int]](set)
+        for access in (access for step in trace.steps for access in step.accesses):
+            size = access.buffer.element.size
+            for within in {*range(0, access.element.size, size), access.element.size - 1}:
+                met[access.buffer].update(((access.offsets + within) // size).tolist())
+
+        def extent(owner: Buffer) -> Extent:
+            return Extent(max(met[owner], default=-1) + 1, len(met[owner]), owner.element)
+
+        regions = {name: extent(owner) for name, owner in model.buffers.items()}
+        variables = {x: extent(copy) for x, copy in model.globals.items() if not x.is_constant}
+        return Footprint(regions, variables, len(trace.steps))
+
+    def is_repeatable(self, program: Program, when: str) -> bool:
+        """Whether a second call, which meets what the first stored, takes the same path."""
+        model = _Model(program, self, when)
+        first, second = ([step.op for step in model.run().steps] for _ in range(2))
+        return first == second
+
+
+class _Model:
+    """Runs a job. A kernel with a fault never gets to the CPU."""
+
+    def __init__(self, program: Program, job: Job, when: str) -> None:
+        self._program, self._when, self._inputs = program, when, {}
+        self.buffers = {name: region.buffer(name) for name, region in job.regions.items()}
+        self.globals = {owner: owner.copy() for owner in captured_buffers(program)}
+        for slot, (key, each) in zip(program.inputs, job.arguments.items(), strict=True):
+            if isinstance(each, Place):
+                start = self.buffers[each.region].pointer
+                moved = start.data._replace(bits=start.data.bits + np.uint64(each.offset % 2**64))
                 each = Vec(slot.type, moved, slot.name)
                 each.buffers = start.buffers
-            inputs[key] = each
-        return inputs
+            self._inputs[key] = each
 
-
-def checked_run(
-    program: Program, inputs: Mapping[str, Vec], when: str, records_all: bool = False
-) -> Trace:
-    """A kernel with a fault never gets to the CPU."""
-    allowed = replace(limits, loop_steps=_RECORDED)
-    trace = interpreter.try_run(program, (), inputs, limits=allowed, records_all=records_all)
-    if error := trace.error:
-        is_needless = records_all and isinstance(error, LimitError)
-        advice = " Or give each buffer as a function of n, to save this run." * is_needless
-        error.args = (
-            f"{program.name} is not timed, since the model stops {when}: {error.args[0]}{advice}",
+    def run(self, records_all: bool = True) -> Trace:
+        allowed = replace(limits, loop_steps=_RECORDED)
+        trace = interpreter.try_run(
+            self._program, (), self._inputs, self.globals, allowed, records_all=records_all
         )
-        raise error
-    return trace
+        if error := trace.error:
+            stops = f"{self._program.name} is not timed, since the model stops {self._when}"
+            error.args = (f"{stops}: {error.args[0]}",)
+            raise error
+        return trace

@@ -30,12 +30,14 @@ BATCHES = 9
 _TIMER = Path(__file__).with_name("timer.py")
 _SHARED_BYTES = 128 << 20  # past this, programs are timed one at a time
 # The loops are timed as they are written, so clang may neither vectorise nor unroll them.
+# Stores to a static that nothing reads have to stay, and so has a vector of 512 bits on Intel.
 # With a C library, zig would first build one, for minutes.
 BUILD = [
     *("cc", "-O2", "-ffreestanding", "-shared", "-nostdlib", "-fvisibility=hidden", "-g0"),
     *("-fno-vectorize", "-fno-slp-vectorize", "-ffp-contract=off", "-fno-math-errno"),
     *("-mllvm", "-unroll-runtime=false", "-mllvm", "-unroll-allow-partial=false"),
     *("-fno-sanitize=all", "-fno-stack-protector", "-mno-stack-arg-probe", "-falign-loops=64"),
+    *("-fkeep-persistent-storage-variables", "-mprefer-vector-width=512"),
     *("-fno-color-diagnostics", "-w", "kernel.c"),
 ]
 _CPU = "-mcpu=native"
@@ -139,7 +141,8 @@ def _how_it_ended(child: subprocess.CompletedProcess[bytes]) -> str:
     if child.returncode < 0:
         return (
             f"crashed: {signal.strsignal(-child.returncode)}. The model found no fault at a small "
-            "size, so look for what only a larger n does, such as filling an array of fixed length."
+            "size, so look for what only this n does: it may fill an array of fixed length, or be "
+            "no multiple of the loop's step."
         )
     last_words = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
     return f"ended with status {child.returncode:#x} before it was timed. {last_words}".strip()

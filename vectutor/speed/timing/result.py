@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -21,14 +21,7 @@ from vectutor.support.types import Array
 from vectutor.support.words import listed
 
 from .chart import Curve, speed_chart
-
-
-class Timings(NamedTuple):
-    sizes: tuple[int, ...]
-    samples: Array  # seconds a call, by program, size and batch
-    elements: Array  # in a call, by program and size
-    touched: Array  # the bytes of the first program's data, by size
-    remarks: Sequence[str]
+from .measuring import Timings
 
 
 class Benchmark:
@@ -62,33 +55,41 @@ class Benchmark:
         return self._timings.sizes
 
     @property
+    def cautions(self) -> tuple[str, ...]:
+        """Reasons why the figures may not mean what they seem to."""
+        return self._timings.cautions
+
+    def _with_warnings(self) -> Timings:
+        """Whoever takes the numbers does not see the chart."""
+        for caution in self.cautions:
+            warnings.warn(caution, stacklevel=3)
+        return self._timings
+
+    @property
     def samples(self) -> Array:
         """The seconds of a call, by program, size and batch."""
-        return self._timings.samples
+        return self._with_warnings().samples
 
     @property
     def seconds(self) -> Array:
         """Of a call, by program and size. It is the best batch, since noise only adds time."""
-        return np.asarray(self.samples.min(axis=2))
+        return np.asarray(self._with_warnings().samples.min(axis=2))
 
     @property
     def speed_ups(self) -> Array:
         """How many times as fast as the first program each is, by program and size."""
-        each = self.seconds / self._timings.elements
-        return np.asarray(each[0] / each)
+        best = self._with_warnings().nanoseconds.min(axis=2)
+        return np.asarray(best[0] / best)
 
     @property
     def table(self) -> str:
-        """The figures of the chart."""
-        nanoseconds = 1e9 * self.seconds / self._timings.elements
+        """The figures of the chart, and what is written under it."""
         rows = [["n", *self.names]]
-        for size, times, ratios in zip(self.sizes, nanoseconds.T, self.speed_ups.T, strict=True):
-            cells = (
-                f"{time:.3g} ns, {ratio:.1f}×" for time, ratio in zip(times, ratios, strict=True)
-            )
-            rows.append([f"{size:,}", *cells])
+        for size, times in zip(self.sizes, self._timings.nanoseconds.min(axis=2).T, strict=True):
+            rows.append([f"{size:,}", *(f"{x:.3g} ns, {times[0] / x:.1f}×" for x in times)])
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return "\n".join("   ".join(map(str.rjust, row, widths)) for row in rows)
+        lines = ("   ".join(map(str.rjust, row, widths)) for row in rows)
+        return "\n".join([*lines, *self._timings.remarks, *self.cautions])
 
     @cached_property
     def estimates(self) -> Costs:
@@ -98,9 +99,11 @@ class Benchmark:
     def _draw_(self) -> Figure:
         if not isinstance(timings := self._outcome, Timings):
             return draw(self.estimates, title=f"Not timed. {self._outcome}")
-        each = 1e9 * timings.samples / timings.elements[..., None]
+        each = timings.nanoseconds
         curves = map(Curve, self.names, each.min(axis=2), np.quantile(each, 0.75, axis=2))
-        return speed_chart(timings.sizes, timings.touched, [*curves], timings.remarks)
+        return speed_chart(
+            timings.sizes, timings.touched, [*curves], timings.remarks, timings.cautions
+        )
 
     def _repr_mimebundle_(self, **_: object) -> MimeBundle:
         figure = self._draw_()
