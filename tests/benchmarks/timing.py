@@ -1,13 +1,20 @@
-"""The speed-ups that vt.benchmark reports, beside those of a plain gcc harness in the same run."""
+"""The speed-ups that vt.benchmark reports, beside those of a plain gcc harness in the same run.
+
+Both sides are noisy on a busy machine, and noise only adds time. So they take turns for some
+rounds, and each side's ratio is that of its best times.
+"""
 
 import subprocess
 import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+
 import vectutor as vt
 
 SIZES = [2048, 65_536, 8_000_000]
+ROUNDS = 3
 SOURCE = Path(__file__).with_name("timing_kernels.c")
 PAIRS = [
     ("dot", "dot_one_sum"),
@@ -17,49 +24,70 @@ PAIRS = [
     ("largest", "largest_avx"),
     ("running_sum", "running_sum_sse"),
 ]
+# gcc's loops have to stay as they are written too. One that crosses a line of code can take twice
+# as long, by the luck of the linker.
+OPTIONS = ["-O2", "-march=native", "-ffp-contract=off", "-fno-tree-vectorize", "-falign-loops=64"]
 MAIN = r"""
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
-float KERNEL(float *a, const float *b, int n);
+typedef float kernel(float *a, const float *b, int n);
+kernel FIRST, SECOND;
+static double now(void) {
+    struct timespec t;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &t);
+    return t.tv_sec + 1e-9 * t.tv_nsec;
+}
 int main(int argc, char **argv) {
     int n = atoi(argv[1]), repeats = 1 + 4000000 / n;
-    float *a = aligned_alloc(64, 4L * n), *b = aligned_alloc(64, 4L * n);
+    kernel *kernels[] = {FIRST, SECOND};
+    float *a = aligned_alloc(64, 8L * n + 1024), *b = a + n + 256;
     for (int i = 0; i < n; i++) a[i] = 1 + rand() % 24, b[i] = 101 + rand() % 24;
-    double best = 1e9;
-    for (int round = 0; round < 15; round++) {
-        clock_t start = clock();
-        for (int k = 0; k < repeats; k++) KERNEL(a, b, n);
-        double seconds = (double)(clock() - start) / CLOCKS_PER_SEC / repeats;
-        if (seconds < best) best = seconds;
+    double best[] = {1e9, 1e9};
+    for (int turn = 0; turn < 30; turn++) {
+        kernels[turn % 2](a, b, n);
+        double start = now();
+        for (int k = 0; k < repeats; k++) kernels[turn % 2](a, b, n);
+        double seconds = (now() - start) / repeats;
+        if (seconds < best[turn % 2]) best[turn % 2] = seconds;
     }
-    printf("%g", best);
+    printf("%g %g", best[0], best[1]);
 }"""
 
 
-def gcc_seconds(name, folder):
+def built_by_gcc(names, folder):
     (main := folder / "main.c").write_text(MAIN)
-    options = ["-O2", "-march=native", "-ffp-contract=off", f"-DKERNEL={name}"]
-    subprocess.run(["gcc", *options, main, SOURCE, "-o", folder / "main"], check=True)
-    return [float(subprocess.check_output([folder / "main", str(n)])) for n in SIZES]
+    macros = [f"-DFIRST={names[0]}", f"-DSECOND={names[1]}"]
+    subprocess.run(["gcc", *OPTIONS, *macros, main, SOURCE, "-o", folder / "main"], check=True)
+    return folder / "main"
+
+
+def gcc_seconds(harness):
+    """By kernel and size."""
+    return np.array([subprocess.check_output([harness, str(n)]).split() for n in SIZES], float).T
 
 
 def main():
-    gaps = []
+    gaps, single_gaps = [], []
     for names in PAIRS:
-        programs, start = [vt.read_c(SOURCE, name) for name in names], time.perf_counter()
-        ours = vt.benchmark(*programs, n=SIZES).speed_ups[1]
-        took = time.perf_counter() - start
+        programs, ours, theirs, took = [vt.read_c(SOURCE, name) for name in names], [], [], []
         with tempfile.TemporaryDirectory() as folder:
-            slow, fast = (gcc_seconds(name, Path(folder)) for name in names)
-        theirs = [a / b for a, b in zip(slow, fast, strict=True)]
-        gaps += [abs(a / b - 1) for a, b in zip(ours, theirs, strict=True)]
-        cells = "   ".join(f"{a:5.2f} | {b:5.2f}" for a, b in zip(ours, theirs, strict=True))
-        print(f"{names[1]:16} ours | gcc: {cells}   ready in {took:.1f} s", flush=True)
-    gaps.sort()
-    within = sum(gap <= 0.3 for gap in gaps)
-    median = gaps[len(gaps) // 2]
-    print(f"{within} of {len(gaps)} within 30%; median {median:.0%}, worst {gaps[-1]:.0%}")
+            harness = built_by_gcc(names, Path(folder))
+            for _ in range(ROUNDS):
+                start = time.perf_counter()
+                ours.append(vt.benchmark(*programs, n=SIZES).seconds)
+                took.append(time.perf_counter() - start)
+                theirs.append(gcc_seconds(harness))
+        our_ratios, their_ratios = (np.divide(*np.min(each, axis=0)) for each in (ours, theirs))
+        gaps += [*abs(our_ratios / their_ratios - 1)]
+        single_gaps += [gap for each in ours for gap in abs(np.divide(*each) / their_ratios - 1)]
+        pairs = zip(our_ratios, their_ratios, strict=True)
+        cells = "   ".join(f"{a:5.2f} | {b:5.2f}" for a, b in pairs)
+        print(f"{names[1]:16} ours | gcc: {cells}   ready in {took[0]:.1f} s", flush=True)
+    for what, each in (f"Best of {ROUNDS} rounds", gaps), ("Single benchmarks", single_gaps):
+        within = sum(gap <= 0.3 for gap in each)
+        spread = f"median {np.median(each):.0%}, worst {max(each):.0%}"
+        print(f"{what}: {within} of {len(each)} within 30%; {spread}")
 
 
 if __name__ == "__main__":

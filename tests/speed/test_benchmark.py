@@ -137,7 +137,8 @@ def test_programs_with_different_notions_of_an_element_are_doubted(clock):
 
 
 def test_a_random_input_is_the_same_for_all_programs(clock):
-    vt.benchmark(SCALAR, IN_LANES, n=16, x=np.random.default_rng(0).random)
+    random = np.random.default_rng(0)
+    vt.benchmark(SCALAR, IN_LANES, n=16, x=lambda n: random.random(n))
     assert clock.runs[0].memory.patterns[0] == clock.runs[1].memory.patterns[0]
 
 
@@ -240,6 +241,7 @@ def test_nothing_runs_natively_in_marking_or_checking(no_child, monkeypatch):
         (lambda: vt.benchmark(SCALAR, n=[0]), "from 1 up"),
         (lambda: vt.benchmark(SCALAR, n=[2.5]), "whole number"),
         (lambda: vt.benchmark(SCALAR, n=[2**40]), "i32, which cannot hold"),
+        (lambda: vt.benchmark(SCALAR, x=lambda: 1), r"takes \(\)"),
         (lambda: vt.benchmark(SCALAR, xx=1), "has an input xx. Did you mean x"),
     ],
 )

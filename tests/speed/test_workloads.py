@@ -66,7 +66,7 @@ def test_rivals_get_one_height_and_strides_that_keep_rows_apart():
     workload = workload_of(guessed, {}, rivals=[stated])
     arguments = workload.job(1000).arguments
     assert int(arguments["height"]) == 7 and int(arguments["stride"]) == 1000
-    assert workload.remark == "kernel has stride = n, width = n and height = 7."
+    assert workload.remark == "has stride = n, width = n and height = 7."
 
 
 def test_the_data_start_as_the_example_and_do_not_repeat_soon():
@@ -180,13 +180,23 @@ def test_a_kernel_of_globals_has_their_elements():
     assert (job.calls, job.touched) == (20, 200)
 
 
+def test_a_global_that_is_left_as_zero_is_zero_for_the_model_too():
+    source = "int on, by; void f(int *x) { if (on) x[0] = 1; x[1] %s= by; }"
+    [caution] = workload_of(vt.read_c(source % "*"), {}).cautions
+    assert "depends on on, which the source leaves as 0" in caution
+    with pytest.raises(vt.VectutorError, match="the model stops"):
+        workload_of(vt.read_c(source % "/"), {})
+
+
 def test_a_search_that_ends_early_is_refused_until_it_is_given_data():
     program = vt.read_c(
         "int find(const int *x, int n) { int i = 0; while (i < n && x[i] != 3) i++; return i; }"
     )
     with pytest.raises(vt.VectutorError, match="reaches no further into its buffers as n grows"):
         workload_of(program, {})
-    assert lengths(workload_of(program, {"x": lambda n: np.ones(n)}).job(500)) == {"x": 500}
+    whole, early = (workload_of(program, {"x": each}) for each in (np.ones, np.arange))
+    assert lengths(whole.job(500)) == {"x": 500} and not whole.cautions
+    assert "reaches no further" in early.cautions[0]
 
 
 def test_a_kernel_with_no_size_is_called_on_blocks():

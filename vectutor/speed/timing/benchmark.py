@@ -12,7 +12,7 @@ from vectutor.ir.program import Program
 from vectutor.support import progress
 from vectutor.support.errors import VectutorError, did_you_mean
 from vectutor.support.marking import is_marking
-from vectutor.support.type_checks import Positive, accept
+from vectutor.support.type_checks import Positive, accept, bind
 
 from . import native
 from .measuring import measure
@@ -44,6 +44,8 @@ def benchmark(
     known = {key: None for program in chosen for key in program.examples}
     for name in (name for name in inputs if name not in known):
         raise VectutorError(f"No program has an input {name}.{did_you_mean(name, known)}")
+    for function in filter(callable, inputs.values()):
+        bind(function, (1,), {})
     try:
         with progress.showing("Getting ready to time…") as report:
             return Benchmark(chosen, sizes, measure(chosen, sizes, inputs, report))

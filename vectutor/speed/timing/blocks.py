@@ -18,7 +18,6 @@ from .job import Job, Region
 
 class Blocks:
     power = 1
-    known_until = math.inf  # every call is the one that the model has run
 
     def __init__(self, program: Program, examples: Job, given: Mapping[str, Any]) -> None:
         whole = examples.taking(program, given)
@@ -41,9 +40,9 @@ class Blocks:
         self.element_bytes = (self._own_bytes + self._shared_bytes) / self._elements
         self.is_repeatable = whole.is_repeatable(program, "on its own output")
         self.cautions: list[str] = []
-        block = f"{self._elements:,} elements" if self._elements > 1 else "element"
-        same = f", always on {listed(sorted(str(each.name) for each in data))}" if data else ""
-        self.remark = f"{program.name} is called for each {block}{same}."
+        block = f"{self._elements:,} elements" if self._elements > 1 else "one element"
+        same = f", always from {listed(sorted(str(each.name) for each in data))}" if data else ""
+        self.remark = f"takes {block} in a call{same}."
 
     def job(self, n: int) -> Job:
         calls = max(1, n // self._elements)

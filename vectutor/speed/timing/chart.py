@@ -62,7 +62,7 @@ def speed_chart(
         least, most = min(x.best.min() for x in curves), max(x.slow.max() for x in curves)
         times.set_ylim(least / 1.7, most * 1.7)
         for axes in others:
-            _frame(axes, f"Times as fast as {first.name[:30]}", across, touched[order])
+            _frame(axes, f"Times as fast as {_short(first.name)}", across, touched[order])
             axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
             axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{y:g}×"))
             ratios = np.array([(first.best / each.best)[order] for each in curves])
@@ -71,7 +71,7 @@ def speed_chart(
         # The legend would leave out a label that starts with an underscore.
         legend = figure.legend(
             times.lines,
-            [x.name[:30] for x in curves],
+            [_short(x.name) for x in curves],
             loc="outside upper left",
             ncols=4,
             frameon=False,
@@ -85,6 +85,11 @@ def speed_chart(
             y=0.008, s="\n".join(doubts), va="bottom", color=_THEME.wrong, weight="bold", **left
         )
     return figure
+
+
+def _short(name: str) -> str:
+    """Rivals often differ only in how their names end."""
+    return name if len(name) <= 26 else f"{name[:10]}…{name[-15:]}"
 
 
 def _line(axes: Axes, number: int, across: Array, best: Array, slow: Array) -> None:

@@ -129,13 +129,21 @@ class Job(NamedTuple):
         return first == second
 
 
+def _as_in_c(owner: Buffer) -> Buffer:
+    """A copy of a global, without the example that runs of the model usually start from."""
+    if owner.example is None:
+        return owner.copy()
+    bits = owner.now.bytes.copy()
+    return Buffer(owner.type, bits, owner.name, alignment=owner.alignment, storage=owner.storage)
+
+
 class _Model:
     """Runs a job. A kernel with a fault never gets to the CPU."""
 
     def __init__(self, program: Program, job: Job, when: str) -> None:
         self._program, self._when, self._inputs = program, when, {}
         self.buffers = {name: region.buffer(name) for name, region in job.regions.items()}
-        self.globals = {owner: owner.copy() for owner in captured_buffers(program)}
+        self.globals = {owner: _as_in_c(owner) for owner in captured_buffers(program)}
         for slot, (key, each) in zip(program.inputs, job.arguments.items(), strict=True):
             if isinstance(each, Place):
                 start = self.buffers[each.region].pointer

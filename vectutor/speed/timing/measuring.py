@@ -24,6 +24,7 @@ _ELEMENTS = 1024, 4096, 16_384, 64_000, 256_000, 1_024_000, 4_000_000, 16_000_00
 _ROUND = {1: 256, 2: 32, 3: 16}  # by the power of n: sizes that suit a kernel with no tail
 _SLOW_SECONDS = 0.12  # for a call of each program; the usual sizes end before that
 _UNLIKE = 1.3  # times the bytes for an element
+_FEWEST_DOUBTED = 1000  # elements; fewer may take no longer than the call itself
 _SUSPECT = 0.4  # times the time for an element at a smaller size, where caches only raise it
 
 
@@ -72,7 +73,7 @@ def measure(
         harness, workload = Harness(program), workload_of(program, inputs, sizes, programs)
         library = native.build(program.name, harness.source(workload.job(min(sizes or [16]))))
         built.append(_Built(program.name, workload, harness, library))
-    remarks, power = [each.workload.remark for each in built], _power(built)
+    remarks, power = _remarks(built), _power(built)
     if sizes:
         ordered = sorted(set(sizes), reverse=True)  # so that a limit is met at once
         found = {n: _time(built, n, ordered, report) for n in ordered}
@@ -89,6 +90,13 @@ def measure(
         tuple(dict.fromkeys(filter(None, remarks))),
         tuple(dict.fromkeys(cautions)),
     )
+
+
+def _remarks(built: Sequence[_Built]) -> list[str]:
+    said = {each.workload.remark for each in built}
+    if len(built) > 1 and len(said) == 1:
+        return [f"Each {remark}" for remark in said if remark]
+    return [f"{each.name} {each.workload.remark}" for each in built if each.workload.remark]
 
 
 def _power(built: Sequence[_Built]) -> int:
@@ -115,7 +123,8 @@ def _at_usual_sizes(
 ) -> tuple[dict[int, _AtOneSize], str]:
     """As many as are quick and within the limits, and why the others were left out."""
     unit = _ROUND[power]
-    sizes = sorted({unit * round(each ** (1 / power) / unit) for each in _ELEMENTS})
+    odd = int(power > 1)  # rows that are a power of two apart fight for a place in the cache
+    sizes = sorted({unit * (round(each ** (1 / power) / unit) | odd) for each in _ELEMENTS})
     found: dict[int, _AtOneSize] = {}
     for n in sizes:
         seconds = [each.best.sum() for each in found.values()]
@@ -143,16 +152,16 @@ def _unlike_elements(built: Sequence[_Built]) -> Iterator[str]:
 def _flat_times(
     built: Sequence[_Built], found: Mapping[int, _AtOneSize], power: int, report: Report
 ) -> Iterator[str]:
-    """Past what the model can run, only the clock can tell that a loop is gone or ends early."""
+    """Only the clock can tell that a loop is gone, or ends past where the model followed it."""
     n = max(found)
-    part = int(n / 4 ** (1 / power))
-    if not part or all(n <= each.workload.known_until for each in built):
+    if n**power < _FEWEST_DOUBTED or all(isinstance(x.workload, Blocks) for x in built):
         return
+    part = int(n / 4 ** (1 / power))
     part -= part % min(_ROUND[power], 1 << part.bit_length() - 1)
     large, small = found[n], found.get(part) or _time(built, part, [], report)
     ratios = large.best / large.elements / (small.best / small.elements)
     for each, ratio in zip(built, ratios, strict=True):
-        if ratio < _SUSPECT and n > each.workload.known_until:
+        if ratio < _SUSPECT:
             yield (
                 f"{each.name} takes little longer at n = {n:,} than at {part:,}. It may stop "
                 "early, or clang may have dropped its loop. Its time for an element means little."

@@ -44,7 +44,7 @@ class Sized:
         self._strides = dict.fromkeys(strides, _WIDE_STRIDE)  # as multiples of n
         self._strides = self._fitted_strides() if strides else {}
         self._probes = probe(self._probe_at, max(sizes or [_FIRST_USUAL[1]]))
-        self._require_growth()
+        self.cautions = self._check_growth()
         extents = self._probes.whole.extents
         self._ends = {each: self._growth(each, "end") for each in extents}
         counts = {each: self._growth(each, "met") for each in extents}
@@ -52,11 +52,11 @@ class Sized:
         self.power = max((each.power for each in counts.values()), default=1)
         self.element_bytes = sum(x.rate * size for x, size in self._counts if x.power == self.power)
         # Up to here, the model can afford to record a run; and then to make one with no record.
-        self.known_until = 2 * self._probes.n - 1
+        self._recorded_until = 2 * self._probes.n - 1
         most = min(self._probes.n * 2 ** (4 // self._probes.work_power), MOST_PROBED)
         sizes = sorted({min(n, most) for n in sizes or [_FIRST_USUAL[self.power]]})
         self._checked_until = max(*sizes, self._probes.n)
-        self.cautions = self._check(sizes)
+        self.cautions += self._check(sizes)
         half = self._probes.n // 2
         self.is_repeatable = self.job(half).is_repeatable(program, "on its own output")
         self.remark = self._remark()
@@ -106,16 +106,19 @@ class Sized:
     def _growth(self, key: str | Buffer, amount: str) -> Growth:
         return self._probes.growth(lambda each: getattr(each.extents[key], amount))
 
-    def _require_growth(self) -> None:
-        has_data = bool(self._probes.whole.regions) and self._probes.whole.bytes
-        is_own = any(map(callable, self._given.values()))
-        if has_data and not is_own and not self._probes.keep_growing:
-            raise VectutorError(
-                f"{self._program.name} reaches no further into its buffers as "
-                f"{' to '.join(self._length)} grows. If it stops at something that it finds, give "
-                "it data in which it finds nothing, as in x=lambda n: np.ones(n). If that is no "
-                "size, give it a number, by name."
-            )
+    def _check_growth(self) -> list[str]:
+        """A search of the user's own data may be meant to end early, so that is only a caution."""
+        whole = self._probes.whole
+        if self._probes.keep_growing or not (whole.regions and whole.bytes):
+            return []
+        stops = f"{self._program.name} reaches no further into its buffers as"
+        if any(map(callable, self._given.values())):
+            return [f"{stops} n grows, so its time for an element means little."]
+        raise VectutorError(
+            f"{stops} {' to '.join(self._length)} grows. If it stops at something that it finds, "
+            "give it data in which it finds nothing, as in x=lambda n: np.ones(n). If that is no "
+            "size, give it a number, by name."
+        )
 
     def _fitted_strides(self) -> dict[str, int]:
         """Each is the least that keeps rows apart. It stays as it is where rows do not grow."""
@@ -142,7 +145,7 @@ class Sized:
         """Run the model at these sizes. It gives a caution if any is not worked through."""
         short = []
         for n in sizes:
-            if n > self.known_until:
+            if n > self._recorded_until:
                 self.job(n).check(self._program, f"at n = {n}")
             elif n != self._probes.n and self._stops_short(n):
                 short.append(str(n))
@@ -177,7 +180,7 @@ class Sized:
                     isinstance(other, Vec) and int(other) == int(each)
                 )
         said += [f"n{'²³'[self.power - 2]} elements"] if self.power > 1 else []
-        return f"{self._program.name} has {listed(said)}." if said else ""
+        return f"has {listed(said)}." if said else ""
 
 
 def _shuffled(example: Region) -> Region:

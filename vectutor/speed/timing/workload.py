@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from vectutor.core.access import SCATTER
-from vectutor.ir.control_flow import functions, loops, nodes
+from vectutor.ir.control_flow import captured_buffers, functions, loops, nodes
 from vectutor.ir.program import Program
 from vectutor.read.c.sizes import trip_count
-from vectutor.read.input_uses import InputUses, Use
+from vectutor.read.input_uses import STEERS, InputUses, Use
 from vectutor.support.errors import VectutorError
 from vectutor.support.words import listed
 
@@ -44,6 +44,12 @@ def workload_of(
         workload.cautions.append(
             f"{program.name} branches on what it stores. It is timed on its own output, on which "
             "it does other work."
+        )
+    uses = InputUses(program)
+    unset = (each for each in captured_buffers(program) if each.example is not None)
+    if zeros := [str(each.name) for each in unset if uses.of(each.pointer) & STEERS]:
+        workload.cautions.append(
+            f"The work of {program.name} depends on {listed(zeros)}, which the source leaves as 0."
         )
     if differing:
         workload.cautions.append(
