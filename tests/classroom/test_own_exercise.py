@@ -23,7 +23,8 @@ TOKEN = {"LECTURERS_TOKEN": "hush"}
 MARKUP = "<script>alert(1)</script>"
 
 PATCHED_CHECK = """
-from vectutor.course.exercise import Exercise, Result
+from vectutor.course.exercise import Exercise
+from vectutor.course.result import Result
 Exercise._judge = lambda self, programs: Result(self, "passed", "Proved.", 1)
 """
 FORGED = f"""

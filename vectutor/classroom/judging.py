@@ -15,9 +15,10 @@ from vectutor.classroom.execution import Answer
 from vectutor.classroom.grade_cells import has_tests_of_its_own, marked_exercises
 from vectutor.classroom.record import Mark, Record
 from vectutor.core.copies import Copies
-from vectutor.course.exercise import Exercise, Result
+from vectutor.course.exercise import Exercise
 from vectutor.course.puzzles.names import for_student
 from vectutor.course.registry import exercises
+from vectutor.course.result import Result
 from vectutor.course.status import COLOURS, MARKS, RANKS
 from vectutor.drawing.layout.verdict_figure import counterexample_scene
 from vectutor.drawing.render.figure import Picture

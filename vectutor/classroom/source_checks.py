@@ -13,9 +13,10 @@ from vectutor.classroom.assignments import IMPORTS
 from vectutor.classroom.exercise_files import DECLARATION
 from vectutor.classroom.grade_cells import marked_exercises
 from vectutor.classroom.secrecy import Secrets
-from vectutor.course.exercise import Exercise, Function
+from vectutor.course.exercise import Exercise
 from vectutor.course.puzzles.names import for_student, parsed
 from vectutor.course.registry import exercises
+from vectutor.course.tracing import Function
 from vectutor.support.errors import VectutorError, did_you_mean
 
 

@@ -11,9 +11,11 @@ from IPython.display import display
 from vectutor.support.markup import BLUE, code, failure, folded, inline, panel, paragraphs
 from vectutor.support.services import MimeBundle
 
-from .exercise import KINDS, Exercise, Function, Result
+from .exercise import KINDS, Exercise
 from .reasons import in_words
+from .result import Result
 from .status import COLOURS, heading
+from .tracing import Function
 
 _MOST_OPS_IN_C = 200
 

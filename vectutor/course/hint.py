@@ -11,13 +11,17 @@ from vectutor.core.op import Op
 from vectutor.core.trace import Step, Trace
 from vectutor.ir.listing import expression_text
 from vectutor.ir.program import Block, Program, Return
+from vectutor.support.errors import VectutorError
 from vectutor.support.markup import BLUE, panel, paragraphs
 
 from .instructions import counted, is_allowed
-from .shortest import ShuffleSearch
+from .reasons import against_par
+from .tracing import Function
 
 if TYPE_CHECKING:
     from vectutor.search.shuffles.programs import Solution
+
+    from .exercise import Exercise
 
 _SEARCHED = 6  # the highest par at which a hint asks the search, once for each instruction
 
@@ -44,22 +48,34 @@ class Hint:
             display(draw(Trace([self.step], self.step.results)))
 
 
-def next_instruction(
-    search: ShuffleSearch, par: int, answer: Program | None, may_show_reference: bool
-) -> Hint:
+def hint_for(exercise: Exercise, answer: Function | None) -> Hint:
+    if not exercise.has_next_instruction:
+        raise VectutorError(f"{exercise.name} gives no instruction away.")
+    if answer is None:
+        return _next_instruction(exercise, None)
+    result = exercise.result_of(answer, exercise.solution)
+    if result.count is not None and result.count <= exercise.par:
+        return Hint(f"Your answer needs none: it takes {against_par(result.count, exercise.par)}.")
+    if result.status == "failed" and not result.traced:
+        return Hint(f"First mend this. {result.reason}")
+    return _next_instruction(exercise, result.traced and result.traced.programs[0])
+
+
+def _next_instruction(exercise: Exercise, answer: Program | None) -> Hint:
     """The more of the answer that can stay, the better. Failing that, the reference's way."""
+    search, par = exercise.search, exercise.par
 
     def is_allowed_here(op: Op) -> bool:
         return is_allowed(op.instruction, search.allowed)
 
-    if answer and len(answer.blocks) == 1 and par <= _SEARCHED:
+    if answer and par <= _SEARCHED:
         ops = [*takewhile(is_allowed_here, counted(answer))][:par]
         for kept in range(len(ops), 0, -1):
             found = search.solve(start=_as_far_as(answer, ops[kept - 1]), quick=True)
             if hint := _from_search(found, kept, par):
                 return hint
     reference = counted(search.goal)
-    if may_show_reference and len(reference) <= par and all(map(is_allowed_here, reference)):
+    if exercise.reason and len(reference) <= par and all(map(is_allowed_here, reference)):
         return _from_reference(search.goal, answer)
     hint = _from_search(search.solve(), 0, par)
     return hint or Hint("The search finds no way to par here, so there is no instruction to give.")
@@ -71,7 +87,7 @@ def _from_search(found: Solution | None, kept: int, par: int) -> Hint | None:
     if not found.added:
         where = f"after {_first(kept, 'your')}" if kept else "in an input"
         return Hint(f"The goal is already there {where}. Return that, and leave the rest out.")
-    [step] = (each for each in found.program.run().steps if each.op is found.added[0])
+    [step] = (each for each in _steps(found.program) if each.op is found.added[0])
     opening = f"Keep {_first(kept, 'your')}. Next comes" if kept else "Start with"
     return _hint(opening, step, len(found.added) - 1)
 
@@ -80,13 +96,23 @@ def _from_reference(reference: Program, answer: Program | None) -> Hint:
     """Its first step that the answer does not take too."""
     taken = set(map(_effect, answer.try_run().steps if answer else []))
     ops = counted(reference)
-    for step in reference.run().steps:
+    for step in _steps(reference):
         if step.op in ops and _effect(step) not in taken:
             number = ops.index(step.op)
             shared = f"You have {_first(number, 'our')}. Next comes"
             opening = shared if number else "Our solution starts with"
             return _hint(opening, step, len(ops) - number - 1)
     return Hint("You have every instruction of our solution. Leave out those that it can spare.")
+
+
+def _steps(program: Program) -> list[Step]:
+    """With a name for each result, since one step is shown without those that made its operands."""
+    steps = program.run().steps
+    for number, step in enumerate(steps, 1):
+        viewed = step.operands[0].name if step.instruction.kind == "cast" else None
+        for value in step.results:
+            value.name = value.name or viewed or f"v{number}"
+    return steps
 
 
 def _hint(opening: str, step: Step, left: int) -> Hint:

@@ -16,6 +16,8 @@ from vectutor.isa.catalogue import INTRINSICS
 from vectutor.isa.family import Intrinsic
 from vectutor.support.errors import VectutorError, did_you_mean
 
+from .rejection import Rejected
+
 
 def counted(program: Program) -> list[Op]:
     """The ops that a compiler would leave in the loop: no casts, addresses or constants."""
@@ -33,6 +35,12 @@ def counted(program: Program) -> list[Op]:
 def is_allowed(instruction: Instruction[Returned], allowed: Sequence[str]) -> bool:
     """Each pattern is a glob over the name, the isa, or "isa kind"; "not ..." rules some out."""
     return _is_allowed(_labels(instruction), allowed)
+
+
+def require_allowed(program: Program, allowed: Sequence[str]) -> None:
+    for op in counted(program):
+        if not is_allowed(op.instruction, allowed):
+            raise Rejected(f"{_spelling(op)} is not allowed here. Allowed: {', '.join(allowed)}.")
 
 
 def allowed_intrinsics(allowed: Sequence[str]) -> list[Intrinsic]:
@@ -88,7 +96,7 @@ def _generic() -> dict[str, Instruction[Returned]]:
     return {instruction.name: instruction for instruction in found}
 
 
-def spelling(op: Op) -> str:
+def _spelling(op: Op) -> str:
     """How a sentence about the op begins, with the student's own line if there is one."""
     symbol = op.instruction.syntax.format("", "", "").strip()
     name = f"The operator `{symbol}`" if symbol else f"`{op.name}`"

@@ -11,9 +11,11 @@ from vectutor.support.errors import VectutorError
 from vectutor.support.types import Type
 from vectutor.support.words import plural
 
-from .exercise import Exercise, Function, Result, require_parameters
+from .exercise import Exercise
 from .guard import guarded
 from .rejection import Rejected, not_attempted
+from .result import Result
+from .tracing import Function, require_parameters
 from .transcript import Json, Traced, replay
 
 

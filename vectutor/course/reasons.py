@@ -1,8 +1,10 @@
 """Parts of the sentences that say why an answer passes or fails."""
 
+from __future__ import annotations
+
 import numbers
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,10 +15,25 @@ from vectutor.support.words import plural
 
 from .instructions import returned
 
+if TYPE_CHECKING:
+    from vectutor.verify import Verdict
+
 
 def against_par(count: int, par: int) -> str:
     margin = f"{abs(count - par)} {'over' if count > par else 'under'} the par of {par}"
     return f"{plural(count, 'instruction')}, {'which is par' if count == par else margin}"
+
+
+def how_sure(verdicts: Sequence[Verdict], has_precondition: bool) -> str:
+    kinds = {verdict.kind for verdict in verdicts}
+    if "tested" in kinds:
+        least = min((x for x in verdicts if x.kind == "tested"), key=lambda x: x.tests)
+        why = least.why_unproved and f". There is no proof, because {least.why_unproved}"
+        return f"Tested, not proved: right on {plural(least.tests, 'input')}{why}"
+    how = f"Proved right for every input{' that the statement allows' * has_precondition}"
+    if "reordered" in kinds:
+        how += ", but for the rounding that another order of float arithmetic brings"
+    return how
 
 
 def in_words(things: Sequence[Any]) -> str:

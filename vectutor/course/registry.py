@@ -16,13 +16,14 @@ from vectutor.support.marking import is_marking
 from vectutor.support.type_checks import Natural, accept, type_checked
 
 from . import catalogue
-from .exercise import Exercise, Function
+from .exercise import Exercise
 from .handover import is_validating
 from .prediction import Prediction
 from .progress import Progress, saved_results
 from .puzzles import names as puzzle_names
 from .puzzles.puzzle import puzzle
 from .rule import RuleExercise
+from .tracing import Function
 
 F = TypeVar("F", bound=Function)
 

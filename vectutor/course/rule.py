@@ -14,10 +14,12 @@ from vectutor.ir.program import Program
 from vectutor.lowering import lower
 from vectutor.lowering.match import Match, Outcome
 
-from .exercise import Exercise, Function, Result, require_parameters
+from .exercise import Exercise
 from .guard import guarded
-from .instructions import counted, fingerprint
+from .instructions import counted, fingerprint, require_allowed
 from .rejection import Rejected, not_attempted
+from .result import Result
+from .tracing import Function, require_parameters
 from .transcript import Json, Traced, replay, transcribe
 
 
@@ -101,7 +103,7 @@ class RuleExercise(Exercise):
                 if target is not None:
                     if not _changed(before, after):
                         raise Rejected("Your rule leaves it alone, though it can be rewritten.")
-                    self._require_allowed(after)
+                    require_allowed(after, self.allowed)
                     _require_as_few(after, target)
         result = self._passed(verdicts, sum(len(counted(program)) for program in programs))
         scope = f"these {len(programs)} programs" if len(programs) > 1 else "this program"

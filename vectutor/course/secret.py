@@ -26,12 +26,13 @@ from vectutor.verify.spot_checks import difference_on_examples
 from vectutor.verify.verdict import Verdict
 
 from .cards import card_of, note
-from .exercise import Exercise, Function, with_parameters
+from .exercise import Exercise
 from .prediction import Prediction
 from .registry import exercises
 from .rejection import Rejected
 from .rule import RuleExercise
 from .shortest import LowerBound
+from .tracing import Function, with_parameters
 from .transcript import Json, Traced, replay, transcribe
 
 _PLAIN_FIELDS = "name", "kind", "allowed", "hints", "reason", "reorder"
@@ -45,15 +46,6 @@ class SampledExercise(Exercise):
 
     known: Sequence[Program] = ()
     slacks: Sequence[float] = ()  # for each, how far another order of arithmetic may move a float
-    was_x86: bool = False
-
-    @property
-    def is_x86(self) -> bool:
-        return self.was_x86
-
-    @property
-    def has_next_instruction(self) -> bool:
-        return False
 
     def _compare(self, goal: Program, program: Program) -> Verdict:
         for known, slack in zip(self.known, self.slacks, strict=True):
@@ -155,9 +147,9 @@ def _unsealed(sealed: Json, module: str) -> Exercise:
     if sealed["kind"] == "predict":
         return Prediction(**details)
     stub = sealed["stub"] and _function(sealed["stub"])
-    details |= {"known": programs[1:], "slacks": sealed["slacks"], "was_x86": sealed["is_x86"]}
+    details |= {"known": programs[1:], "slacks": sealed["slacks"], "stated_x86": sealed["is_x86"]}
     details["stated_bound"] = LowerBound(*sealed.get("bound", ()))  # earlier releases have none
-    return SampledExercise(**details, stub=stub)
+    return SampledExercise(**details, stub=stub, is_withheld=True)
 
 
 def _require_true_to(exercise: Exercise, unsealed: Exercise) -> None:
