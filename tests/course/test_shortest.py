@@ -82,6 +82,18 @@ def test_a_lecturers_par_is_called_the_shortest_only_if_it_is(
     assert result.count == 2 and (CLAIM in result.reason) == is_claimed
 
 
+def test_nothing_is_claimed_of_an_instruction_that_the_search_knows_only_in_part(scratch_registry):
+    evens, odds = vt.vec([-1, 0, -1, 0], "i32"), vt.vec([0, -1, 0, -1], "i32")
+
+    def blend(a, b):
+        return x86._mm_ternarylogic_epi32(a, x86._mm_and_si128(b, evens), odds, 0xEC)
+
+    allowed = ["_mm_and_si128", "_mm_ternarylogic_epi32"]
+    exercise = own(blend, vt.vec(range(4), "i32"), vt.vec(range(4, 8), "i32"), allowed=allowed)
+    assert exercise.check(lambda a, b: x86._mm_ternarylogic_epi32(evens, b, a, 0xCA)).count == 1
+    assert exercise.check(blend).reason.endswith("2 instructions, which is par.")
+
+
 def test_a_par_that_is_too_high_is_not_called_the_shortest(scratch_registry):
     def twice(v):
         return x86._mm_shufflehi_epi16(x86._mm_shufflelo_epi16(v, 0x4E), 0x4E)
@@ -138,6 +150,14 @@ def test_hints_alone_lead_to_par(target):
     assert puzzle.check(answer).count == 3
 
 
+def test_a_hint_names_an_operand_that_the_answer_does_not():
+    def nested(a, b):
+        return neon.vtrn1q_u16(neon.vrev32q_u16(b), neon.vtrn1q_u16(a, a))
+
+    assert repr(vt.practice("neon", 2, 2).hint(nested)).endswith("vtrn1q_u16(v1, a)")
+    assert vt.practice("neon", 2, 2).hint().step.name == "vrev32q_u16"
+
+
 def test_what_comes_after_the_goal_is_to_be_left_out():
     def and_back(v):
         swapped = x86._mm_permute_ps(x86._mm_permute_ps(v, 0x1B), 0xB1)
@@ -154,6 +174,16 @@ def test_beyond_the_search_a_hint_follows_the_solution():
     assert repr(hint).startswith("You have our first 2 instructions. Next comes _mm_unpacklo_ps")
     assert hint.step.results[0].numpy().tolist() == [4, 12, 5, 13]
     assert "ZeroDivisionError" in repr(vt.exercises["reverse-4"].hint(lambda v: 1 / 0))
+
+
+@pytest.mark.parametrize(("place", "stored"), [(0, 2), (2, 0)])
+def test_a_store_to_the_wrong_place_or_of_the_wrong_value_is_not_the_solutions(place, stored):
+    def slip(*buffers):
+        x, y = neon.vld1q_f32(buffers[0]), neon.vld1q_f32(buffers[1])
+        neon.vst1q_f32(buffers[place], [x, y, neon.vaddq_f32(x, y)][stored])
+
+    hint = vt.exercises["add-4-floats"].hint(slip)
+    assert repr(hint).startswith("You have our first 3 instructions. Next comes vst1q_f32")
 
 
 @pytest.mark.slow

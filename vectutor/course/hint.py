@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
+from vectutor.core.copies import owners_of
 from vectutor.core.op import Op
 from vectutor.core.trace import Step, Trace
 from vectutor.ir.listing import expression_text
@@ -87,32 +88,35 @@ def _from_search(found: Solution | None, kept: int, par: int) -> Hint | None:
     if not found.added:
         where = f"after {_first(kept, 'your')}" if kept else "in an input"
         return Hint(f"The goal is already there {where}. Return that, and leave the rest out.")
-    [step] = (each for each in _steps(found.program) if each.op is found.added[0])
+    [step] = (each for each in _run(found.program).steps if each.op is found.added[0])
     opening = f"Keep {_first(kept, 'your')}. Next comes" if kept else "Start with"
     return _hint(opening, step, len(found.added) - 1)
 
 
 def _from_reference(reference: Program, answer: Program | None) -> Hint:
     """Its first step that the answer does not take too."""
-    taken = set(map(_effect, answer.try_run().steps if answer else []))
-    ops = counted(reference)
-    for step in _steps(reference):
-        if step.op in ops and _effect(step) not in taken:
+    ours, theirs = _run(reference), answer.try_run() if answer else Trace([])
+    taken, ops = {_effect(step, theirs) for step in theirs.steps}, counted(reference)
+    for step in ours.steps:
+        if step.op in ops and _effect(step, ours) not in taken:
             number = ops.index(step.op)
             shared = f"You have {_first(number, 'our')}. Next comes"
             opening = shared if number else "Our solution starts with"
             return _hint(opening, step, len(ops) - number - 1)
-    return Hint("You have every instruction of our solution. Leave out those that it can spare.")
+    return Hint(
+        "On the example, you have all of our instructions. Leave out any others, and check your "
+        "constants and what you return."
+    )
 
 
-def _steps(program: Program) -> list[Step]:
+def _run(program: Program) -> Trace:
     """With a name for each result, since one step is shown without those that made its operands."""
-    steps = program.run().steps
-    for number, step in enumerate(steps, 1):
+    run = program.run()
+    for number, step in enumerate(run.steps, 1):
         viewed = step.operands[0].name if step.instruction.kind == "cast" else None
         for value in step.results:
             value.name = value.name or viewed or f"v{number}"
-    return steps
+    return run
 
 
 def _hint(opening: str, step: Step, left: int) -> Hint:
@@ -129,5 +133,11 @@ def _as_far_as(program: Program, last: Op) -> Program:
     return replace(program, blocks=[Block(program.inputs, [*ops], Return(()))])
 
 
-def _effect(step: Step) -> Hashable:
-    return step.name, *(value.data.bits.tobytes() for value in step.results)
+def _effect(step: Step, run: Trace) -> Hashable:
+    """What it gives; or if it is a store, what it puts where."""
+    if step.results:
+        return step.name, *(value.data.bits.tobytes() for value in step.results)
+    buffers = [owner for value in run.inputs.values() for owner in owners_of(value)]
+    places = [(tuple(x is each.buffer for x in buffers), *each.offsets) for each in step.accesses]
+    stored = [value.data.bits.tobytes() for value in step.operands if not value.element.pointee]
+    return step.name, *places, *stored

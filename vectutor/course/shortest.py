@@ -77,7 +77,9 @@ class ShuffleSearch:
             return LowerBound()
         from vectutor.search.shuffles.targets import TARGETS, moves_of
 
-        tried = {each for alike in moves_of(TARGETS[self.target]).values() for each in alike}
+        # Of logic, shifts and the like, the search tries only some uses.
+        moves = moves_of(TARGETS[self.target]).values()
+        tried = {each for alike in moves for each in alike if each.family.kind == "shuffle"}
         untried = [each for each in self._intrinsics if each not in tried]
         within = [x for x in untried if self.target != "avx2" or not needs_avx512(x.name)]
         if allows_generic_ops(self.allowed) or any(map(self._might_do_it_alone, within)):
