@@ -9,7 +9,7 @@ def test_each_exercise_is_worth_one_mark_and_each_prediction_none():
     cells = [cell for content in sources for cell in nbformat.reads(content.decode(), 4).cells]
     graded = [cell.metadata.nbgrader for cell in cells if "nbgrader" in cell.metadata]
     points = {each.grade_id: each.points for each in graded if each.grade and each.solution}
-    puzzles = {name for name in points if name.startswith("practice-")}
+    puzzles = {name for name in points if name.startswith(("practice-", "secret-"))}
     assert set(points) - puzzles == set(vt.exercises)
     assert sum(each.points for each in graded) - len(puzzles) == 80
     unmarked = {name for name, each in vt.exercises.items() if each.kind == "predict"}

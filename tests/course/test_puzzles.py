@@ -19,6 +19,7 @@ from tests.course.edits import defined
 from vectutor import neon, x86
 from vectutor.course.puzzles.exhaustive import ExhaustiveSearch
 from vectutor.course.puzzles.toolboxes import TOOLBOXES
+from vectutor.course.transcript import Traced
 from vectutor.isa.catalogue import INTRINSICS
 
 every_target = pytest.mark.parametrize("target", TOOLBOXES)
@@ -37,6 +38,8 @@ def test_a_name_gives_the_puzzle_that_it_always_gave_whatever_the_hash_seed():
     assert puzzle_sample.DIGESTS.keys() <= TOOLBOXES.keys()
     statement = vt.exercises["practice-neon-3-ada"].statement
     assert statement == "Return the lanes b3, b5, b7, a0, a1, a3, a5, a7."
+    statement = vt.exercises["secret-neon-3-ada"].statement
+    assert statement == "Return the lanes b6, b5, b0, b7, b2, a0, b4, a2."
 
 
 @every_target
@@ -165,6 +168,33 @@ def test_a_puzzle_shows_its_goal_and_hints_and_keeps_to_its_toolbox(shown):
     assert "is not allowed here" in puzzle.check(lambda a, b: a[::-1]).reason
     assert puzzle.check(lambda a, b: neon.vtrn1q_u16(b, a)).verdict.counterexample
     assert "own solution" in puzzle.check(lambda a, b: puzzle.solution(a, b)).reason
+
+
+@every_target
+def test_a_secret_puzzle_can_be_solved_at_par_and_shows_nothing_of_how(target, shown):
+    puzzle = vt.practice(target, 2, "ada", secret=True)
+    assert puzzle is vt.exercises[f"secret-{target}-2-ada"]
+    assert puzzle.statement != vt.practice(target, 2, "ada").statement
+    found = puzzle.search.solve().program
+    result = puzzle.check(puzzle.replayed(Traced.of(found).transcript()))
+    assert result.count == puzzle.par == 2 and result.reason.endswith("No shorter answer exists.")
+
+    card, _goal = shown(lambda: display(puzzle))
+    assert "Par: 2." in card["text/plain"]
+    assert "comes with no solution" in shown(puzzle.reveal)[0]["text/plain"]
+    assert [op.name for op in puzzle.goals[0].ops] == ["vector.shuffle"]
+    with pytest.raises(vt.VectutorError, match="gives no instruction away"):
+        puzzle.hint()
+
+
+def test_the_answer_to_a_secret_x86_puzzle_may_have_any_integer_lanes():
+    result = vt.practice("sse4", 2, "ada", secret=True).check(lambda a, b: a.view("i32"))
+    assert result.verdict.kind == "different"
+
+
+def test_a_lecturers_exercise_may_have_a_name_like_a_puzzles(scratch_registry):
+    vt.exercises.add("practice-neon-1-zip", vt.vec(range(4), "i32"))(lambda v: v + v)
+    assert vt.exercises["practice-neon-1-zip"].check(lambda v: v * 2).passed
 
 
 def test_progress_has_the_puzzles_that_were_answered_here_or_in_a_saved_notebook(shown, tmp_path):

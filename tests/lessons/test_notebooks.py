@@ -130,7 +130,9 @@ def test_every_exercise_is_set_once_where_marking_finds_it():
     answers = [c for name in NAMES for c in read(SOLUTIONS / name).cells if has_answer(c)]
     assert not [cell.source for cell in answers if exercise_in(cell) is None]
     names = [exercise_in(cell) for cell in answers]
-    assert sorted(x for x in names if not x.startswith("practice-")) == sorted(vt.exercises)
+    assert sorted(x for x in names if not x.startswith(("practice-", "secret-"))) == sorted(
+        vt.exercises
+    )
 
 
 def test_each_puzzle_is_solved_in_the_fewest_instructions():

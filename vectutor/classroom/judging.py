@@ -16,7 +16,7 @@ from vectutor.classroom.grade_cells import has_tests_of_its_own, marked_exercise
 from vectutor.classroom.record import Mark, Record
 from vectutor.core.copies import Copies
 from vectutor.course.exercise import Exercise
-from vectutor.course.puzzles.names import for_student
+from vectutor.course.puzzles.names import for_student, is_per_student
 from vectutor.course.registry import exercises
 from vectutor.course.result import Result
 from vectutor.course.status import COLOURS, MARKS, RANKS
@@ -81,10 +81,12 @@ class SaveMarks(SaveAutoGrades):
         self, written: str, exercise: Exercise, cell: NotebookNode, resources: Resources
     ) -> Mark:
         answers = [each for each in resources["answers"] if each.name == exercise.name]
-        none = _in_place_of_none(written, exercise, self._cells)
-        here = [x for x in resources["answers"] if x.is_given and self._cells[x.cell] is cell]
-        anothers = _to_another_puzzle(exercise, here) if "{" in written and not answers else None
-        candidates = [*self._that_count(answers, cell), anothers or none]
+        anothers = None
+        if is_per_student(written) and not answers:
+            here = [x for x in resources["answers"] if x.is_given and self._cells[x.cell] is cell]
+            anothers = _to_another_puzzle(exercise, here)
+        last_resort = anothers or _in_place_of_none(written, exercise, self._cells)
+        candidates = [*self._that_count(answers, cell), last_resort]
         judged = [(each, _judged(exercise, each)) for each in candidates]
         answer, result = max(judged, key=lambda pair: RANKS.index(pair[1].status))
         par = None if exercise.kind == "predict" else exercise.par

@@ -1,6 +1,7 @@
 """Refuses source notebooks whose exercises would be worth nothing, or be given away."""
 
 import ast
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
@@ -14,10 +15,14 @@ from vectutor.classroom.exercise_files import DECLARATION
 from vectutor.classroom.grade_cells import marked_exercises
 from vectutor.classroom.secrecy import Secrets
 from vectutor.course.exercise import Exercise
-from vectutor.course.puzzles.names import for_student, parsed
+from vectutor.course.puzzles.names import OPENING, for_student, parsed
 from vectutor.course.registry import exercises
 from vectutor.course.tracing import Function
 from vectutor.support.errors import VectutorError, did_you_mean
+
+_ANSWER_TO_A_PUZZLE = re.compile(
+    rf"""^[ \t]*@(\w+\.)?exercise\(\s*(\w+\.name\b|f["']{OPENING})""", re.M
+)
 
 
 def require_marks(secrets: Secrets) -> None:
@@ -89,6 +94,11 @@ def _marked_by(path: Path, cell: NotebookNode) -> list[str]:
         )
     if not utils.is_grade(cell):
         return []
+    if not named and _ANSWER_TO_A_PUZZLE.search(shown):
+        raise VectutorError(
+            f"A cell of {path} has points for a puzzle whose name the marker cannot read. Write it "
+            'out, with at most one variable, at its end: @vt.exercise(f"secret-neon-3-{student}").'
+        )
     is_well_formed = answers.has_answer(cell) and answers.answered_in(shown) == named[:1]
     if utils.is_solution(cell) and named and not is_well_formed:
         raise VectutorError(

@@ -126,7 +126,7 @@ class Exercises(Mapping[str, Exercise]):
 
     def register(self, exercise: Exercise) -> None:
         # A teacher's names must not hide the course's, which are not loaded until needed.
-        name, known = exercise.name, self._by_name if _is_ours(exercise) else self
+        name, known = exercise.name, self._by_name if _is_ours(exercise) else self._everything()
         if name in known and known[name].module != exercise.module:
             raise VectutorError(
                 f"{known[name].lesson} already has an exercise {name!r}. Rename one of the two, or "
@@ -204,13 +204,16 @@ exercises = Exercises()
 
 
 @type_checked
-def practice(target: str = "neon", length: int = 2, seed: int | str = 1) -> Exercise:
+def practice(
+    target: str = "neon", length: int = 2, seed: int | str = 1, *, secret: bool = False
+) -> Exercise:
     """A new shuffle puzzle, whose shortest answer has `length` instructions, from 1 to 4.
 
     `target` is "neon", "sse4", "avx2" or "avx512". The same `seed`, a number or text such as a
     student's id, gives the same puzzle everywhere. Answer it under `@vt.exercise(puzzle.name)`.
+    A `secret` puzzle is for marks: it has no hints, and no solution to reveal.
     """
-    return puzzle(puzzle_names.name_of(target, length, seed))
+    return puzzle(puzzle_names.name_of(target, length, seed, secret))
 
 
 def exercise(name: str) -> Callable[[F], F]:

@@ -1,4 +1,7 @@
-"""A puzzle's name, such as practice-neon-3-ada, holds its target, its length and its seed."""
+"""A puzzle's name, such as practice-neon-3-ada, holds its target, its length and its seed.
+
+One that is set for marks starts with "secret" instead, and so is another puzzle.
+"""
 
 import re
 import unicodedata
@@ -12,21 +15,24 @@ from .toolboxes import TOOLBOXES
 LESSON = "practice"
 LONGEST = 4
 _LONGEST_SEED = 200
-_NAME = re.compile(rf"{LESSON}-(\w+)-([0-9]{{1,9}})-(.*)", re.S)
+SECRET = "secret"
+OPENING = rf"(?:{LESSON}|{SECRET})-"
+_NAME = re.compile(rf"{OPENING}(\w+)-([0-9]{{1,9}})-(.*)", re.S)
 # In an f-string of an assignment, for a puzzle whose seed is each student's own id.
-PER_STUDENT = rf"{LESSON}-\w+-[0-9]+-[\w-]*\{{\w+\}}"
+PER_STUDENT = rf"{OPENING}\w+-[0-9]+-[\w-]*\{{\w+\}}"
 
 
 class PuzzleName(NamedTuple):
     target: str
     length: int
     seed: str
+    is_secret: bool
 
     def __str__(self) -> str:
-        return f"{LESSON}-{self.target}-{self.length}-{self.seed}"
+        return f"{SECRET if self.is_secret else LESSON}-{self.target}-{self.length}-{self.seed}"
 
 
-def name_of(target: str, length: int, seed: int | str) -> PuzzleName:
+def name_of(target: str, length: int, seed: int | str, is_secret: bool) -> PuzzleName:
     if target not in TOOLBOXES:
         advice = did_you_mean(target, TOOLBOXES)
         raise VectutorError(f"There are puzzles for {listed(TOOLBOXES)}, not {target!r}.{advice}")
@@ -38,16 +44,16 @@ def name_of(target: str, length: int, seed: int | str) -> PuzzleName:
         raise VectutorError("A puzzle's seed is blank. Give a number, or text such as your id.")
     if len(spelt := _spelt(str(seed))) > _LONGEST_SEED:
         raise VectutorError(f"A puzzle's seed may take {_LONGEST_SEED} characters of its name.")
-    return PuzzleName(target, length, spelt)
+    return PuzzleName(target, length, spelt, is_secret)
 
 
 def parsed(name: str) -> PuzzleName | None:
     """None if it is not meant for a puzzle. Its seed may be any text, as from an f-string."""
     if not (found := _NAME.fullmatch(name)):
         return None
-    if re.fullmatch(PER_STUDENT, name):
+    if is_per_student(name):
         raise VectutorError(f'To fill in the braces, put an f before the quote: f"{name}".')
-    return name_of(found[1], int(found[2]), found[3])
+    return name_of(found[1], int(found[2]), found[3], name.startswith(SECRET))
 
 
 def is_one(name: str) -> bool:
@@ -57,10 +63,13 @@ def is_one(name: str) -> bool:
         return False
 
 
+def is_per_student(written: str) -> bool:
+    return re.fullmatch(PER_STUDENT, written) is not None
+
+
 def for_student(written: str, student: str) -> str:
     """The name that an assignment means for this student."""
-    is_own = re.fullmatch(PER_STUDENT, written)
-    return written.partition("{")[0] + _spelt(student) if is_own else written
+    return written.partition("{")[0] + _spelt(student) if is_per_student(written) else written
 
 
 def _spelt(seed: str) -> str:

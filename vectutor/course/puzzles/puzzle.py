@@ -3,14 +3,17 @@
 import hashlib
 import itertools
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from vectutor import vector
 from vectutor.core.value import Value
 from vectutor.course.exercise import Exercise
 from vectutor.course.shortest import LowerBound
+from vectutor.course.tracing import Function
 from vectutor.isa.catalogue import INTRINSICS
 from vectutor.support.types import Array
 from vectutor.support.words import listed
@@ -51,7 +54,29 @@ class _Draws:
 def puzzle(name: PuzzleName) -> Exercise:
     toolbox = TOOLBOXES[name.target]
     shuffles, goal = _drawn(toolbox, name.length, _Draws(str(name)))
+    places = (goal[:: len(goal) // toolbox.lanes] * toolbox.lanes // len(goal)).tolist()
 
+    def stand_in(a: Value, b: Value) -> Value:
+        return vector.shuffle(a, b, places)
+
+    solution = stand_in if name.is_secret else _solution(shuffles)
+    lanes = (f"{'ab'[x // toolbox.lanes]}{x % toolbox.lanes}" for x in places)
+    solution.__doc__ = f"Return the lanes {', '.join(lanes)}."
+    exercise = Exercise(
+        str(name),
+        solution,
+        toolbox.examples(),
+        module=LESSON,
+        allowed=tuple(toolbox.immediates),
+        stated_par=name.length,
+        stated_bound=LowerBound(name.length),
+        stated_x86=INTRINSICS[shuffles[0].name].isa.name == "x86",
+        is_withheld=name.is_secret,
+    )
+    return exercise if name.is_secret else _with_help(exercise, shuffles, toolbox)
+
+
+def _solution(shuffles: Sequence[_Shuffle]) -> Function:
     def solution(a: Value, b: Value) -> Value:
         values = [a, b]
         for each in shuffles:
@@ -60,26 +85,18 @@ def puzzle(name: PuzzleName) -> Exercise:
             values.append(INTRINSICS[each.name].function(*operands, *immediates))  # type: ignore[arg-type]
         return values[-1]
 
-    places = goal[:: len(goal) // toolbox.lanes] * toolbox.lanes // len(goal)
-    lanes = (f"{'ab'[x // toolbox.lanes]}{x % toolbox.lanes}" for x in places.tolist())
-    solution.__doc__ = f"Return the lanes {', '.join(lanes)}."
+    return solution
+
+
+def _with_help(exercise: Exercise, shuffles: Sequence[_Shuffle], toolbox: Toolbox) -> Exercise:
     *calls, last = (each.text(toolbox) for each in shuffles)
     lines = [f"{variable} = {call}" for variable, call in zip(_VARIABLES[2:], calls, strict=False)]
     names = listed(f"`{each}`" for each in sorted({each.name for each in shuffles}))
     hints = [f"It can be done with {names}."]
     hints += [f"{'Then' if i else 'Start with'} `{line}`." for i, line in enumerate(lines)]
-    return Exercise(
-        str(name),
-        solution,
-        toolbox.examples(),
-        module=LESSON,
-        allowed=tuple(toolbox.immediates),
-        hints=tuple(hints),
-        reason="There may be other ways that are as short. None is shorter.",
-        secret=False,
-        source="\n".join([*lines, f"return {last}"]),
-        stated_bound=LowerBound(name.length),
-    )
+    reason = "There may be other ways that are as short. None is shorter."
+    source = "\n".join([*lines, f"return {last}"])
+    return replace(exercise, hints=tuple(hints), reason=reason, source=source)
 
 
 def _drawn(toolbox: Toolbox, length: int, draws: _Draws) -> tuple[list[_Shuffle], Array]:
