@@ -162,7 +162,8 @@ def rotate(a: Value, b: Value, c: Value, d: Value) -> Sequence[Value]:
         "registers and lanes.",
     ],
     reason="The transpose rotates a six-bit position by three places, so it is three rounds of "
-    "zips. With four registers, each round is four instructions.",
+    "zips. With four registers, each round is four instructions. `vzipq_u8` is counted as one "
+    "call, and so goes under par, but the CPU still runs a zip1 and a zip2 for it.",
 )
 def transpose_bytes(a: Value, b: Value, c: Value, d: Value) -> list[Value]:
     """An 8 × 8 tile of bytes is packed two rows to a register. Return its transpose, so packed."""

@@ -20,13 +20,12 @@ def _floats(first: int = 0) -> vt.Vec:
 )
 def second_sum() -> Value:
     """This loop keeps two sums. What is in the second at the end?"""
-    x, zeros = vt.buffer(range(16), "i32"), vt.vec([0, 0, 0, 0], "i32")
-
-    def trip(i: Value, s0: Value, s1: Value) -> tuple[Value, Value]:
-        return s0 + vector.load(x + i, 4), s1 + vector.load(x + i + 4, 4)
-
-    sums: tuple[Value, Value] = vt.loop(16, 8, trip, zeros, zeros)
-    return sums[1]
+    x = vt.buffer(range(16), "i32")
+    s0 = s1 = vt.vec([0, 0, 0, 0], "i32")
+    for i in range(0, 16, 8):
+        s0 = s0 + vector.load(x + i, 4)
+        s1 = s1 + vector.load(x + i + 4, 4)
+    return s1
 
 
 def _both_from_one(x: Value, s0: Value, s1: Value) -> tuple[Value, Value]:
@@ -124,11 +123,15 @@ def _one_by_one(out: Value, tile: Value) -> None:
         "Load four rows, do the two rounds of zips from lesson 10, and store four columns.",
         "On any CPU, zip1 is `vector.shuffle(a, b, [0, 4, 1, 5])`, and zip2 has `[2, 6, 3, 7]`.",
     ],
-    reason="A CPU stores one or two things in a cycle, whatever their size. This has four stores "
-    "where the scalar code has sixteen, and then its eight shuffles are what it waits for.",
+    reason="A CPU starts only one or two stores in a cycle, and four floats take no longer than "
+    "one. This has four stores where the scalar code has sixteen, and pays eight shuffles for it.",
 )
 def transpose_to_time(out: Value, tile: Value) -> None:
-    """`tile` is a 4 × 4 matrix, row after row. Store its transpose in `out`."""
+    """`tile` is a 4 × 4 matrix, row after row. Store its transpose in `out`.
+
+    Par is for four lanes at a time. Wider shuffles and `vld4q_f32` go under it, and only the clock
+    can say whether they are faster.
+    """
     rows = [vector.load(tile + i, 4) for i in (0, 4, 8, 12)]
     for _ in range(2):
         pairs = (rows[0], rows[2]), (rows[1], rows[3])
