@@ -80,6 +80,9 @@ def test_it_goes_on_from_values_at_hand():
         ("sse4", Shuffle("f16", 8, 2, (0, 8, 1, 9, 2, 10, 3, 11)), "_mm_unpacklo_epi16"),
         ("avx2", Shuffle("f32", 8, 1, (7, 6, 5, 4, 3, 2, 0, 1)), "_mm256_permutevar8x32_ps"),
         ("avx2", Shuffle("f64", 4, 1, (1, 0, Z, Z)), "_mm_permute_pd"),
+        ("avx2", Shuffle("f32", 8, 1, (0, 1, 2, 3, Z, Z, Z, Z)), ""),
+        ("avx2", Shuffle("i64", 4, 1, (3, 0, Z, Z)), "_mm256_permute4x64_epi64"),
+        ("avx2", Shuffle("i64", 4, 1, (2, 3, Z, Z)), "_mm256_extracti128_si256"),
         ("avx2", Shuffle("i64", 4, 1, (2, 3)), "_mm256_extracti128_si256"),
         ("avx2", Shuffle("bf16", 8, 1, (0,) * 16), "_mm256_broadcastw_epi16"),
         (
@@ -151,7 +154,7 @@ def sometimes(v):
     return vector.select(v == 0x12345678, v + 1, v)
 
 
-WORDS = vt.vec(range(4), "u32", "v")
+WORDS, OUT = vt.vec(range(4), "u32", "v"), vt.buffer([0] * 4, "f32")
 
 
 @pytest.mark.parametrize(
@@ -163,8 +166,8 @@ WORDS = vt.vec(range(4), "u32", "v")
         (lambda a, b: vector.maximum(a, b), (A, B), "computes"),
         (lambda v, i: x86._mm_permutevar_ps(v, i), (A, WORDS), "computes"),
         (lambda v: v // v, (WORDS,), "fails on some inputs|computes"),
-        (sometimes, (WORDS,), "depends on its data: on samples it is a shuffle"),
-        (lambda a: vector.store(a, vt.buffer([0] * 4, "f32")) or a, (A,), "touches memory"),
+        (sometimes, (WORDS,), "depends on its data: on samples it gives a shuffle"),
+        (lambda a: vector.store(a, OUT) or a, (A,), "touches memory"),
         (lambda p: vector.load(p, 4), (vt.buffer(range(4), "f32"),), "touches memory, through p"),
         (lambda a, b, c: a, (A, B, A), "takes 3 inputs"),
         (lambda a, b: (b, a), (A, B), "gives 2 results"),
@@ -175,6 +178,7 @@ WORDS = vt.vec(range(4), "u32", "v")
         (lambda a: vector.shuffle(a, a, [-1] * 4), (A,), "undefined: anything will do"),
         (lambda a: a, (), "vt.find needs an example for each argument"),
         ([3, 2, 1, 0], (A,), "a function or a Program"),
+        ("__m128 f(__m128 a) { return a; }", (), "use vt.read_c"),
     ],
 )
 def test_what_is_no_shuffle_is_refused(goal, examples, message):

@@ -15,6 +15,7 @@ from tests.search.shuffles import (
     patterned_shuffles,
     random_shuffles,
 )
+from vectutor import neon, x86
 from vectutor.search.shuffles.moves import ANY, JUNK, ZERO, Pattern, RegisterKind
 from vectutor.search.shuffles.patterns import search
 from vectutor.search.shuffles.programs import solve
@@ -141,11 +142,53 @@ def test_a_constant_that_serves_twice_is_not_ruled_out():
     """pshufb and pblendvb can both read the top bits of one constant, for a count of three."""
     idx = vt.vec([9, -1, 4, -1, -1, 0, 15, 2, -1, 7, 7, -1, 1, 12, -1, 3], "i8")
     a, b = vt.vec(range(16), "i8"), vt.vec(range(16, 32), "i8")
-    x86 = vt.x86
     found = vt.find(
         lambda a, b: x86._mm_blendv_epi8(x86._mm_shuffle_epi8(a, idx), b, idx), a, b, target="sse4"
     )
     assert found.at_least <= 3
+
+
+def low_half(v):
+    return x86._mm256_zextsi128_si256(x86._mm256_castsi256_si128(v))
+
+
+INDICES = vt.vec([3, 5, 0, 7, 2, 1, 6, 1], "i32")
+WITH_A_ZERO = vt.vec([5, 10, 0, 7, 10, 2, 6, 1], "i32")  # 10 is lane 2 of the second table
+SOME_BYTES = vt.vec([-(i in (2, 29)) for i in range(32)], "i8")
+
+
+def with_its_own_cut(a, _):
+    t = x86._mm256_shuffle_epi32(a, 0x1B)
+    return x86._mm256_unpacklo_epi16(t, low_half(t))
+
+
+@pytest.mark.parametrize(
+    ("target", "count", "trick"),
+    [
+        ("avx2", 1, lambda a, b: x86._mm256_unpacklo_epi8(a, low_half(b))),
+        ("avx2", 2, lambda a, _: x86._mm256_permutevar8x32_epi32(low_half(a), INDICES)),
+        ("avx2", 2, lambda a, _: low_half(x86._mm256_permutevar8x32_epi32(a, INDICES))),
+        ("avx2", 2, with_its_own_cut),
+        (
+            "avx2",
+            3,
+            lambda a, b: x86._mm256_blendv_epi8(
+                low_half(a), x86._mm256_alignr_epi8(a, b, 8), SOME_BYTES
+            ),
+        ),
+        ("avx512", 2, lambda a, _: x86._mm256_permutex2var_epi32(a, WITH_A_ZERO, WITH_A_ZERO)),
+        ("sse4", 2, lambda a, b: x86._mm_insert_epi64(a, x86._mm_extract_epi8(b, 5), 1)),
+    ],
+)
+def test_it_knows_where_zeros_come_for_nothing(target, count, trick):
+    a = vt.vec(range(4 if target == "sse4" else 8), "i32")
+    assert vt.find(trick, a, a, target=target).count <= count
+
+
+def test_it_does_not_rule_out_what_neon_does_by_widening_arithmetic():
+    a = vt.vec(range(8), "u8")
+    found = vt.find(lambda a, b: neon.vaddw_u8(neon.vshll_n_u8(b, 8), a), a, a, target="neon")
+    assert found.at_least <= 2
 
 
 def test_a_merge_counts_among_the_moves():
@@ -163,3 +206,16 @@ def test_llc_is_never_shorter(target, element, lanes):
     shuffles = [*random_shuffles(element, lanes, 2, 7), *patterned_shuffles(element, lanes, 4, 7)]
     for shuffle, theirs in zip(shuffles, llc_counts(shuffles, target), strict=True):
         assert vt.find(shuffle.program(), target=target).count <= theirs, shuffle
+
+
+@pytest.mark.differential
+def test_nor_where_it_blends_first_or_merges_four_lookups():
+    picks = (
+        "52 55 18 60 50 z 50 7 39 52 43 55 5 43 4 14 24 z 48 62 4 36 15 z 18 17 51 39 23 33 7 47"
+    )
+    shuffles = [
+        Shuffle("u16", 16, 2, (0, 1, 18, 3, Z, 18, Z, Z, Z, 9, Z, 11, 22, 24, 5, 15)),
+        Shuffle("u8", 32, 2, tuple(each if each == Z else int(each) for each in picks.split())),
+    ]
+    for shuffle, theirs in zip(shuffles, llc_counts(shuffles, "avx2"), strict=True):
+        assert vt.find(shuffle.program(), target="avx2").count <= theirs, shuffle

@@ -14,14 +14,14 @@ from vectutor.support.types import I1, I32, Element, Type
 from .moves import Move
 from .routes import rows_of
 from .targets import Target
-from .terms import ZEROS, ShuffleTerm, in_order, shared_constants
+from .terms import OWN_CONSTANT, ZEROS, ShuffleTerm, in_order, shared_constants
 
 
 class Assembler:
     """Use it while a Builder records."""
 
-    def __init__(self, target: Target, at_hand: Sequence[Value], lane: Element) -> None:
-        self.target, self.at_hand, self.lane = target, at_hand, lane
+    def __init__(self, target: Target, at_hand: Sequence[Value]) -> None:
+        self.target, self.at_hand = target, at_hand
         self._values: dict[ShuffleTerm, Value] = {}
         self._casts: dict[tuple[str, int], Value] = {}
         self._constants: dict[int, Vec] = {}
@@ -32,14 +32,17 @@ class Assembler:
     def emit(self, root: ShuffleTerm, type: Type, needs_zeros: bool) -> Value:
         """`needs_zeros` is whether the result, if it is wider than the last call's, has zeros."""
         terms = self._terms = in_order([root])
-        self._shared = shared_constants(terms)
+        self._shared, last = shared_constants(terms), root.uncut
         for term in terms:
             if term.move:
                 self._values[term] = self._call(term)
-                self._values[term].name = self._name("r" if term is root else "t", term is not root)
+                self._values[term].name = self._name("r" if term is last else "t", term is not last)
+            elif term.operands:
+                whole = self._values[term.operands[0]]
+                self._values[term] = self._resized(whole, 8 * term.holds.register.size, False)
             elif term.holds in self.target.literals:
                 self._values[term] = constant(0, I32)
-            elif term != ZEROS:
+            elif term.place >= 0:
                 self._values[term] = self.at_hand[term.place]
         return self._as(self._value(root, type), type, needs_zeros, is_exact=True)
 
@@ -62,23 +65,26 @@ class Assembler:
         assert term.intrinsic and term.move
         immediates, arguments = iter(term.immediates), list[object]()
         operands = iter(enumerate(term.operands))
-        for i, (ctype, name) in enumerate(term.intrinsic.prototype.parameters):
+        for i, (ctype, _) in enumerate(term.intrinsic.prototype.parameters):
             if not ctype.type:
                 arguments.append(next(immediates))
             elif i in term.move.controls:
-                control = self._constant(term, term.move.controls.index(i), ctype, name)
+                control = self._constant(term, term.move.controls.index(i))
                 arguments.append(self._for(control, ctype, ctype.type, False))
             else:
                 rows = []
                 for row, (k, operand) in zip(rows_of(ctype.type), operands, strict=False):
-                    value = self._value(operand, row)
+                    is_own = operand.place == OWN_CONSTANT
+                    value = self._constant(term, 0) if is_own else self._value(operand, row)
                     rows.append(self._for(value, ctype, row, _reads_above(term.move, k, value)))
                 arguments.append(tuple(rows) if len(rows) > 1 else rows[0])
         return cast(Value, term.intrinsic.instruction(*arguments))
 
-    def _constant(self, term: ShuffleTerm, number: int, ctype: CType, name: str) -> Vec:
+    def _constant(self, term: ShuffleTerm, number: int) -> Vec:
         lanes = self._shared[term, number]
         if id(lanes) not in self._constants:
+            assert term.intrinsic and term.move
+            ctype, name = term.intrinsic.prototype.parameters[term.move.controls[number]]
             assert ctype.type
             element = ctype.type.element
             numbers = np.array([*(lane or 0 for lane in lanes), *[0] * 64][: ctype.type.lanes])

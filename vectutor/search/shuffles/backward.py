@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from .frontier import Effort, Frontier
-from .moves import ANY, ZERO, Move, Pattern, RegisterKind, RouteRow
+from .moves import ANY, WIDEST, ZERO, Move, Pattern, RegisterKind, RouteRow
 
 _Partial = tuple[int, int]  # bytes of the operands as one number, and a mask of those that count
 
@@ -79,7 +79,7 @@ def might_chain(frontier: Frontier, want: Pattern, lasts: Sequence[Move]) -> boo
             offers = [frozenset(content[place] for place in each) for each in move.sources]
             between.add((*offers, *[frozenset([ZERO])] * (len(want.bytes) - len(offers))))
     return any(
-        _might_end(move, want.bytes, operands, offers)
+        _might_end(move, want.bytes, operands, offers, min(frontier.cuts, default=WIDEST))
         for move in lasts
         for operands in itertools.product([*hand, None], repeat=len(move.operands))
         if None in operands
@@ -88,9 +88,13 @@ def might_chain(frontier: Frontier, want: Pattern, lasts: Sequence[Move]) -> boo
 
 
 def _might_end(
-    move: Move, want: bytes, operands: Sequence[Pattern | None], offers: Sequence[frozenset[int]]
+    move: Move,
+    want: bytes,
+    operands: Sequence[Pattern | None],
+    offers: Sequence[frozenset[int]],
+    cut: int,
 ) -> bool:
-    """An operand that is None may hold any of `offers` at each byte."""
+    """An operand that is None may hold any of `offers` at each byte, or zeros from `cut` up."""
     settled: dict[int, int] = {}
     for wanted, sources in zip(want, move.sources, strict=False):
         places = set()
@@ -98,7 +102,7 @@ def _might_end(
             if operand < 0 or (held := operands[operand]):
                 if wanted in (ANY, ZERO if operand < 0 else held and held.bytes[offset]):
                     break
-            elif wanted == ANY:
+            elif wanted == ANY or (wanted == ZERO and offset >= cut):
                 break
             elif wanted in offers[offset]:
                 places.add(offset)

@@ -58,8 +58,10 @@ class Found(Displayed):
         proved = "Proved for every input, with casts free."
         if not self.count:
             return proved
-        fewer = f"in fewer than {self.at_least}" if self.at_least > 1 else "for nothing"
-        return f"{proved} No {self.target} intrinsics that only move bytes do it {fewer}."
+        if self.at_least == 1:
+            return f"{proved} Casts alone cannot do it."
+        movers = f"{self.target} intrinsics that only move bytes"
+        return f"{proved} No {movers} do it in fewer than {self.at_least}."
 
     @property
     def _constant_lines(self) -> list[str]:
@@ -104,9 +106,11 @@ def _as_program(goal: object, examples: tuple[Any, ...]) -> Program:
         inputs = goal.try_run(*examples).inputs  # which checks them
         return replace(goal, examples={name: inputs[name] for name in goal.examples})
     if not callable(goal):
+        advice = "For a list of lanes, write lambda a, b: vector.shuffle(a, b, [...])."
+        if isinstance(goal, str):
+            advice = "To read source text, use vt.read_c, vt.read_mlir or vt.read_llvm."
         raise VectutorError(
-            f"vt.find wants a function or a Program for its goal, and got {goal!r}. For a list of "
-            "lanes, write lambda a, b: vector.shuffle(a, b, [...])."
+            f"vt.find wants a function or a Program for its goal, and got {goal!r:.80}. {advice}"
         )
     try:
         return program(goal, *examples)

@@ -17,6 +17,7 @@ from vectutor.support.types import Array
 from .matching import (
     ALL,
     NO_OPERAND,
+    Cut,
     Few,
     Many,
     Pool,
@@ -27,7 +28,7 @@ from .matching import (
     members,
 )
 from .moves import ANY, JUNK, WIDEST, ZERO, Move, Pattern, RegisterKind
-from .terms import ZEROS, ShuffleTerm, count
+from .terms import ZEROS, ShuffleTerm, count, cut
 
 _TRIES = 8  # of the candidates that fit, how many are looked at
 
@@ -41,14 +42,17 @@ class Effort:
 
 
 class _Operands(NamedTuple):
-    places: tuple[int, ...]  # among the values at hand; just past them is the first call
+    places: tuple[int, ...]  # among the values at hand; just past them, the first call and its cuts
     others: frozenset[int]  # those that are at hand
     pools: list[Pool]
     serving: int  # the first calls whose register will do
 
 
 class Frontier:
-    """`moves` has the intrinsic to call for each, with those that read best first."""
+    """`moves` has the intrinsic to call for each, with those that read best first.
+
+    Any value may be cut to one of the sizes in `cuts`.
+    """
 
     def __init__(
         self,
@@ -56,13 +60,18 @@ class Frontier:
         moves: Mapping[Move, Intrinsic],
         widens: bool,
         constants_free: bool,
+        cuts: Sequence[int] = (),
     ) -> None:
+        self.widens, self.constants_free, self.cuts = widens, constants_free, cuts
         self.hand = [ShuffleTerm(pattern, place=i) for i, pattern in enumerate(at_hand)]
-        self.hand += [ZEROS] * constants_free
-        self.widens, self.constants_free = widens, constants_free
+        self.hand = self.with_cuts([*self.hand, *[ZEROS] * constants_free])
         self.moves = dict(sorted(moves.items(), key=lambda pair: len(pair[0].controls)))
         self._alone = [Few([(term.holds, ALL)], widens) for term in self.hand]
         self._combined: dict[int, list[Few]] = {}
+        self._second_calls = cache(self._seconds)
+
+    def with_cuts(self, terms: Sequence[ShuffleTerm]) -> list[ShuffleTerm]:
+        return [*dict.fromkeys([*terms, *(cut(t, size) for size in self.cuts for t in terms)])]
 
     def count(self, *terms: ShuffleTerm) -> int:
         return count(terms, self.constants_free)
@@ -88,7 +97,7 @@ class Frontier:
             return self.first_call(next(members(candidates)))
         for price in range(1, min(limit, 4) + 1):
             moves = [move for move in self.moves if move.controls and self.price(move) == price]
-            for move, ways in self._last_calls(want, moves, self.hand, self._combined, work):
+            for move, ways in self.last_calls(want, moves, self.hand, self._combined, work):
                 calls = (call(self.moves[move], move, want.bytes, each) for each in ways)
                 if found := next(filter(None, calls), None):
                     return found
@@ -100,9 +109,9 @@ class Frontier:
         self, want: Pattern, price: int, firsts: int, work: Effort
     ) -> tuple[ShuffleTerm, ShuffleTerm] | None:
         """A first call from among `firsts`, and one of this price that makes `want` with it."""
-        first, symbols = len(self.hand), {*want.bytes} - {ZERO, ANY}
+        symbols = {*want.bytes} - {ZERO, ANY}
         able: dict[frozenset[int], int] = {}  # those with each byte that the other operands lack
-        for move, ways in self._seconds.get(price, {}).items():
+        for move, ways in self._second_calls(price).items():
             if not could_end_with(move, want, self.widens):
                 continue
             for places, others, pools, serving in ways:
@@ -116,26 +125,33 @@ class Frontier:
                 alive, done = fitting(move, want.bytes, pools, alive)
                 work.done += done + 3
                 for term in map(self.first_call, itertools.islice(members(alive), _TRIES)):
-                    operands = [term if place == first else self.hand[place] for place in places]
+                    values = [*self.hand, term, *(cut(term, size) for size in self.cuts)]
+                    operands = [values[place] for place in places]
                     if found := call(self.moves[move], move, want.bytes, operands):
                         return term, found
                 work.skipped |= alive.bit_count() > _TRIES
         return None
 
-    @cached_property
-    def _seconds(self) -> dict[int, dict[Move, list[_Operands]]]:
-        """By price, each move with each way to take operands, of which one is the first call."""
-        first, pools = len(self.hand), [*self._alone, self.first_calls]
-        found: dict[int, dict[Move, list[_Operands]]] = {}
-        for move in self.moves:
-            ways = found.setdefault(self.price(move), {}).setdefault(move, [])
-            usable = [[i for i, p in enumerate(pools) if p.serving(r)] for r in move.operands]
+    def _seconds(self, price: int) -> dict[Move, list[_Operands]]:
+        """Each move of a price, with each way to take operands of which one is the first call."""
+        first, whole = len(self.hand), self.first_calls
+        pools = [*self._alone, whole, *(Cut(whole, size) for size in self.cuts)]
+        sizes = [*(t.holds.register.size * bool(t.operands) for t in self.hand), 0, *self.cuts]
+        found: dict[Move, list[_Operands]] = {}
+        for move in (move for move in self.moves if self.price(move) == price):
+            # Only AVX-512 has three operands. With cuts, they would make too many ways.
+            seen = [each.size if len(move.operands) < 3 else 1 for each in move.operands]
+            usable = [
+                [i for i, pool in enumerate(pools) if sizes[i] < size and pool.serving(register)]
+                for register, size in zip(move.operands, seen, strict=True)
+            ]
             for places in itertools.product(*usable):
-                kinds = [r for i, r in zip(places, move.operands, strict=True) if i == first]
-                if kinds:
-                    serving = reduce(operator.and_, map(self.first_calls.serving, kinds))
+                pairs = zip(places, move.operands, strict=True)
+                if firsts := [pools[i].serving(register) for i, register in pairs if i >= first]:
+                    others = frozenset(i for i in places if i < first)
                     own = [*(pools[i] for i in places), NO_OPERAND]
-                    ways.append(_Operands(places, frozenset(places) - {first}, own, serving))
+                    way = _Operands(places, others, own, reduce(operator.and_, firsts))
+                    found.setdefault(move, []).append(way)
         return found
 
     def joined(
@@ -146,10 +162,10 @@ class Frontier:
         It may take the place of a part's own last call, as a masked one does.
         """
         inner = (each for part in parts for each in part.operands)
-        terms = [*dict.fromkeys([*parts, *inner, *self.hand, ZEROS])]
+        terms = self.with_cuts([*parts, *inner, *self.hand, ZEROS])
         moves = [move for move in self.moves if len(move.operands) <= 3]
         best, counts = None, cache(self.count)
-        for move, ways in self._last_calls(want, moves, terms, {}, work):
+        for move, ways in self.last_calls(want, moves, terms, {}, work):
             for operands in sorted(ways, key=lambda each: counts(*each)):
                 if counts(*operands) >= limit:
                     break
@@ -160,7 +176,7 @@ class Frontier:
                     break
         return best
 
-    def _last_calls(
+    def last_calls(
         self,
         want: Pattern,
         moves: Sequence[Move],
@@ -219,7 +235,9 @@ class Frontier:
         return Many(array, registers, self.widens), array, starts, makers
 
     def serving(self, register: RegisterKind) -> list[ShuffleTerm]:
-        return [t for t in self.hand if can_serve(t.holds.register, register, self.widens)]
+        """The values at hand that could be such an operand, but for cuts that it would not see."""
+        usable = (t for t in self.hand if can_serve(t.holds.register, register, self.widens))
+        return [t for t in usable if not t.operands or t.holds.register < register]
 
 
 def _combinations(terms: Sequence[ShuffleTerm], arity: int, widens: bool) -> list[Few]:

@@ -51,7 +51,7 @@ def check_signature(goal: Program, target: Target, most_inputs: int) -> None:
 def _no_register(opening: str, type: Type, target: Target) -> VectutorError:
     if len(type.shape) != 1 or not type.element.fills_bytes or type.element.pointee:
         return VectutorError(
-            f"{opening}, and vt.find wants a register: one row of lanes, each of whole bytes."
+            f"{opening}, and vt.find wants a register: one row of lanes of 8, 16, 32 or 64 bits."
         )
     *others, last = (str(8 * size) for size in target.sizes)
     widths = f"{', '.join(others)} or {last}" if others else last
@@ -65,10 +65,7 @@ def _no_register(opening: str, type: Type, target: Target) -> VectutorError:
 
 
 def patterns_of(
-    run: Callable[..., Sequence[Vec]],
-    inputs: Sequence[Value],
-    results: Sequence[Type],
-    all_or_none: bool = False,
+    run: Callable[..., Sequence[Vec]], inputs: Sequence[Value], results: Sequence[Type]
 ) -> list[Pattern]:
     """What each result holds: ANY where it is undefined, and JUNK where it is computed."""
     sizes = [value.type.bits // 8 for value in inputs]
@@ -78,7 +75,7 @@ def patterns_of(
         given = [Vec(v.type, Data.marked(part.view(v.element.container))) for v, part in parts]
         return np.concatenate([bytes_of(result.data) for result in run(*given)])
 
-    route = watched_route(on_bytes, np.ones(sum(sizes), bool), all_or_none)
+    route = watched_route(on_bytes, np.ones(sum(sizes), bool))
     parts = np.split(route, np.cumsum([type.bits // 8 for type in results]))
     return [Pattern.of(register_of(t), p.tolist()) for t, p in zip(results, parts, strict=False)]
 
@@ -87,9 +84,7 @@ def pattern_of(goal: Program) -> Pattern:
     """What the one result of a goal should hold."""
     (type,) = goal.result_types
     try:
-        (pattern,) = patterns_of(
-            lambda *given: goal.run(*given).results, goal.inputs, [type], all_or_none=True
-        )
+        (pattern,) = patterns_of(lambda *given: goal.run(*given).results, goal.inputs, [type])
     except VectutorError as error:
         message = f"{ONLY_SHUFFLES} {goal.name} fails on some inputs: {error}"
         raise VectutorError(message) from None

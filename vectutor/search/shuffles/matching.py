@@ -99,6 +99,17 @@ class Many(Pool):
         return found
 
 
+class Cut(Pool):
+    """The candidates of another pool, each with zeros from `size` up."""
+
+    def __init__(self, whole: Pool, size: int) -> None:
+        super().__init__({RegisterKind(size): whole.serving(RegisterKind(size))}, widens=True)
+        self._whole, self._size = whole, size
+
+    def _having(self, offset: int, byte: int) -> int:
+        return self._whole[offset, bytes([byte])] if offset < self._size else ALL * (byte == ZERO)
+
+
 def _as_set(flags: Array) -> int:
     return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 

@@ -14,10 +14,12 @@ from vectutor.support.types import Element
 
 from .frontier import Frontier
 from .matching import ALL
-from .moves import Move, Pattern, grain_of
+from .moves import ZERO, Move, Pattern, grain_of
+from .own_constant import with_own_constant
+from .pieces import blended, homes_of
 from .search import Search
 from .targets import Target, moves_of
-from .terms import ShuffleTerm, in_order
+from .terms import ShuffleTerm, before_cut, cut_to_fit, grafted, in_order
 
 Allowed = Callable[[Instruction[Any]], bool]
 
@@ -56,6 +58,8 @@ def search(
     programs that it can build from pieces.
     """
     widest = max(each.register.size for each in (goal, *inputs))
+    cuts = tuple(size for size in target.sizes if size < widest and target.widens)
+    whole, goal = goal, before_cut(goal, cuts)
     named = []
     for move, intrinsics in moves_of(target).items():
         if usable := [each for each in intrinsics if not allowed or allowed(each.instruction)]:
@@ -66,11 +70,20 @@ def search(
     best, at_least = full.near(goal), full.floor
     if best and best.constants and full.count(best) == 2:
         best = _in_whole_lanes(full, goal, grain) or best
+    if cuts and ZERO in goal.bytes and full.count(best):
+        # A compiler copies a register for a cut, so one is taken only where it lowers the count.
+        full = Search(_frontier(at_hand, tuple(named), target.widens, constants_free, cuts))
+        best = full.near(goal, min(full.count(best) - 1, at_least)) or best
+    if full.count(best) > 2 and ZERO in goal.bytes and not constants_free:
+        best = with_own_constant(full.frontier, goal) or best
     if full.count(best) > at_least and not quick:
         # To find a program it pays to look among few moves. To rule one out, all are needed.
         likely = [p for p in named if len(named) < _FEW or _is_likely(*p, grain, widest)]
         lean = Search(_frontier(at_hand, tuple(likely), target.widens, constants_free), grain)
-        best = _improved(lean, goal, best, [each.bytes[0] for each in inputs], widest, effort)
+        starts = [each.bytes[0] for each in inputs]
+        best = _improved(lean, goal, best, starts, widest, effort)
+        if effort and full.count(best) > at_least + 1:
+            best = min(best, _from_a_blend(lean, goal, starts, widest, effort), key=full.count)
     is_worth_it = (
         effort and not quick and (constants_free or allowed or full.count(best) == at_least + 1)
     )
@@ -78,6 +91,9 @@ def search(
         full.allow(3 * effort)
         best = full.shorten(goal, at_least) or best
         at_least += not (full.is_tired or full.work.skipped)
+    if not (target.widens or allowed) and min(each.register for each in inputs) < goal.register:
+        at_least = min(at_least, 2)  # NEON widens as it adds or multiplies, which was not tried
+    best = best and cut_to_fit(best, whole, cuts)
     return Best(best, full.count(best) if best else None, min(at_least, full.count(best)))
 
 
@@ -101,6 +117,23 @@ def _improved(
         if limit > search.floor:
             best = search.shorten(goal, limit, depth) or best
     return best
+
+
+def _from_a_blend(
+    search: Search, goal: Pattern, starts: Sequence[int], widest: int, effort: int
+) -> ShuffleTerm | None:
+    """Blend the inputs into one register, and search afresh with only that at hand."""
+    blend = blended(goal, starts, widest)
+    source = blend and search.near(blend)
+    if not (blend and source and source.move) or source.holds.register > blend.register:
+        return None
+    homes, old = homes_of(goal, starts), search.frontier
+    want = Pattern(goal.register, bytes(homes.get(byte, byte) for byte in goal.bytes))
+    at_hand = tuple(Pattern.numbered([blend.register]))
+    frontier = _frontier(at_hand, tuple(old.moves.items()), old.widens, old.constants_free)
+    alone = Search(frontier, search.grain)
+    found = _improved(alone, want, alone.near(want), [0], widest, effort)
+    return found and grafted(found, source)
 
 
 def _in_whole_lanes(search: Search, goal: Pattern, grain: int) -> ShuffleTerm | None:
@@ -128,8 +161,9 @@ def _frontier(
     named: tuple[tuple[Move, Intrinsic], ...],
     widens: bool,
     constants_free: bool,
+    cuts: tuple[int, ...] = (),
 ) -> Frontier:
-    return Frontier(at_hand, dict(named), widens, constants_free)
+    return Frontier(at_hand, dict(named), widens, constants_free, cuts)
 
 
 def _strangeness(intrinsic: Intrinsic, lane: Element) -> tuple[int, ...]:

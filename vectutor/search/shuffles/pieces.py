@@ -15,16 +15,15 @@ _BLOCK = 16  # bytes. Most x86 shuffles stay inside one
 def pieces(want: Pattern, starts: Sequence[int], widest: int) -> Iterator[Parts]:
     """Sets of patterns from which one call might make `want`. `starts` are those of the inputs."""
     content = want.bytes[: want.register.size]
-    homes = {byte: byte - max(s for s in starts if s <= byte) for byte in content if byte < ZERO}
+    homes, blend = homes_of(want, starts), blended(want, starts, widest)
     grain = grain_of(np.array([[*content]]))
-    can_blend = len({*homes.values()}) == len(homes)
     for size in (each for each in (4, 8, 16, 2, 1) if each >= grain):
         may_move = size > min(grain, 2)
         yield from _gathered(want, homes, size, may_move, lambda byte: byte)
-        if can_blend and may_move:
+        if blend and may_move:
             yield from _gathered(want, homes, size, may_move, homes.__getitem__)
-    if can_blend:  # each byte where its input has it
-        yield (_pattern(widest, {home: byte for byte, home in homes.items()}),)
+    if blend:
+        yield (blend,)
     if widest > _BLOCK:
         for size in (each for each in (8, 4) if each > grain):
             yield from _prepared(content, homes, size, widest)
@@ -48,6 +47,24 @@ def pieces(want: Pattern, starts: Sequence[int], widest: int) -> Iterator[Parts]
     if (half := len(content) // 2) >= _BLOCK:
         yield tuple(Pattern.of(RegisterKind(half), content[at : at + half]) for at in (0, half))
     yield from _windows(content)
+
+
+def by_input(want: Pattern, starts: Sequence[int]) -> Parts:
+    """The bytes of the first input and those of the rest, for an `or`; nothing if it has one."""
+    homes = homes_of(want, starts)
+    is_first = {i: homes[byte] == byte for i, byte in enumerate(want.bytes) if byte < ZERO}
+    return next(_sides(want, is_first)) if len({*is_first.values()}) > 1 else ()
+
+
+def homes_of(want: Pattern, starts: Sequence[int]) -> Homes:
+    return {byte: byte - max(s for s in starts if s <= byte) for byte in want.bytes if byte < ZERO}
+
+
+def blended(want: Pattern, starts: Sequence[int], widest: int) -> Pattern | None:
+    """Each wanted byte where its input has it; None if two would be in one place."""
+    homes = homes_of(want, starts)
+    places = {home: byte for byte, home in homes.items()}
+    return _pattern(widest, places) if len(places) == len(homes) else None
 
 
 def _pattern(size: int, places: dict[int, int]) -> Pattern:
@@ -99,10 +116,10 @@ def _gathered(
 def _prepared(content: bytes, homes: Homes, size: int, widest: int) -> Iterator[Parts]:
     """Each lane of the result made in the block that has its bytes, for a permute to finish."""
     lanes = [*dict.fromkeys(content[at : at + size] for at in range(0, len(content), size))]
-    for by_input in (False, True):  # in one register, or in one for each input
+    for apart in (False, True):  # in one register, or in one for each input
         made: dict[tuple[int, int], list[bytes]] = {}
         for lane in (each for each in lanes if min(each) < ANY):
-            blocks = {(by_input * (b - homes[b]), homes[b] // _BLOCK) for b in lane if b < ZERO}
+            blocks = {(apart * (b - homes[b]), homes[b] // _BLOCK) for b in lane if b < ZERO}
             made.setdefault(blocks.pop() if blocks else (0, 0), []).append(lane)
             if blocks:
                 break

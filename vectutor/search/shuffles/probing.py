@@ -95,9 +95,13 @@ class _Probe(Router):
     def _data(
         self, routes: Array, immediates: list[Immediates], shifts: list[int], cell: int
     ) -> MoveData:
+        result = register_of(self.result)
+        if result.is_scalar and (routes[..., -1] == ZERO).all():  # so C widens it with zeros
+            routes = np.pad(routes, [(0, 0), (0, 0), (0, 8 - result.size)], constant_values=ZERO)
+            result, shifts, cell = RegisterKind(8, True), [*shifts, *shifts[-1:] * 8][:8], 8
         return {
             "operands": self.operands,
-            "result": register_of(self.result),
+            "result": result,
             "routes": [[bytes(route).hex() for route in row] for row in routes.tolist()],
             "immediates": immediates,
             "shifts": shifts,

@@ -60,16 +60,17 @@ def solve(
     with the goal's inputs. Every register that it makes is at hand, returned or not, and the
     program that is found begins with its ops. A `quick` search tries only one call or two.
     """
-    found = target_named(target)
-    check_signature(goal, found, most_inputs)
+    machine = target_named(target)
+    check_signature(goal, machine, most_inputs)
     want, (type,) = pattern_of(goal), goal.result_types
     inputs = Pattern.numbered([register_of(value.type) for value in goal.inputs])
-    further = _made_by(start, goal, found) if start else {}
+    further = _made_by(start, goal, machine) if start else {}
+    lanes = [type.element, *(value.element for value in goal.inputs)]
     answer = search(
         want,
         inputs,
-        found,
-        type.element,
+        machine,
+        min(lanes, key=lambda each: each.bits),
         further=[*further.values()],
         constants_free=constants_free,
         allowed=allowed,
@@ -83,7 +84,7 @@ def solve(
         program = builder.program
         made = _replay(start, program.inputs) if start else []
         before = len(program.ops)
-        assembler = Assembler(found, [*program.inputs, *(made[i] for i in further)], type.element)
+        assembler = Assembler(machine, [*program.inputs, *(made[i] for i in further)])
         needs_zeros = ZERO in want.bytes[answer.term.holds.register.size :]
         builder.finish(assembler.emit(answer.term, type, needs_zeros))
     added = [op for op in program.ops[before:] if op.instruction.kind != "cast"]
@@ -94,8 +95,9 @@ def _proof(goal: Program, program: Program) -> Verdict:
     verdict = compare(goal, program)
     if verdict.kind != "proved":
         raise VectutorError(
-            f"{goal.name} {suspicion(goal)}: on samples it is a shuffle, but against that shuffle "
-            f"the verdict is {verdict.kind}. {verdict.sentence} {ONLY_SHUFFLES}"
+            f"{goal.name} {suspicion(goal)}: on samples it gives a shuffle, but comparing it (the "
+            f"first) with that shuffle (the second) gives '{verdict.kind}'. {verdict.sentence} "
+            f"{ONLY_SHUFFLES}"
         )
     return verdict
 

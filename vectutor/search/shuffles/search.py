@@ -8,10 +8,10 @@ from contextlib import suppress
 
 from .backward import might_chain, operands_wanted, rest_of_merge, unified
 from .frontier import Effort, Frontier
-from .matching import could_end_with, members
-from .moves import ANY, ZERO, Move, Pattern, RegisterKind
-from .pieces import pieces
-from .terms import ShuffleTerm
+from .matching import Cut, could_end_with, members
+from .moves import ANY, WIDEST, ZERO, Move, Pattern, RegisterKind
+from .pieces import Parts, by_input, pieces
+from .terms import ShuffleTerm, before_cut, cut, cut_to_fit
 
 NO_LIMIT = 99
 _HOPELESS = 10_000_000  # work after which pieces will not help. It takes a ban to get there
@@ -25,7 +25,7 @@ class Search:
     """It looks only at values that keep lanes of `grain` bytes whole."""
 
     def __init__(self, frontier: Frontier, grain: int = 1) -> None:
-        self.frontier, self.work, self._stop = frontier, Effort(), 0
+        self.frontier, self.grain, self.work, self._stop = frontier, grain, Effort(), 0
         # The bytes that belong at each place in a lane.
         self._belong = [bytes([*range(i, ZERO, grain), ZERO, ANY]) for i in range(grain)]
         # `near` tries every program with a lower count than this.
@@ -55,24 +55,33 @@ class Search:
     def build(
         self, want: Pattern, starts: Sequence[int], widest: int, depth: int = 0
     ) -> ShuffleTerm | None:
-        """From pieces. Deep down, or when the effort is spent, the first way that works will do."""
+        """From pieces. Deep down, or when the effort is spent, few ways are tried."""
         if want in self._built:
             return self._built[want]
-        best = self._built[want] = self.near(want)
-        for parts in pieces(want, starts, widest):
-            will_do = best and depth and (self.is_tired or depth > 1)
-            if will_do or self.count(best) <= self.floor or self.work.done > _HOPELESS:
-                break
+
+        def attempt(parts: Parts) -> None:
             terms: list[ShuffleTerm] = []
+            limit = self.count(self._built[want]) - 1
             for part in parts:
                 term = self.build(part, starts, widest, depth + 1)
-                if not term or self.frontier.count(*terms, term) >= self.count(best):
-                    break
+                if not term or self.frontier.count(*terms, term) > limit:
+                    return
                 terms.append(term)
-            else:
-                found = self.frontier.joined(want, terms, self.count(best) - 1, self.work)
-                best = self._built[want] = found or best
-        return best
+            if found := self.frontier.joined(want, terms, limit, self.work):
+                self._built[want] = found
+
+        self._built[want] = self.near(want)
+        for parts in pieces(want, starts, widest):
+            best = self._built[want]
+            if self.count(best) <= self.floor or self.work.done > _HOPELESS:
+                break
+            if best and depth and (self.is_tired or depth > 1):
+                # The first way that worked will do, unless the textbook one is shorter.
+                if self.count(best) > self.floor + 2 and (each := by_input(want, starts)):
+                    attempt(each)
+                break
+            attempt(parts)
+        return self._built[want]
 
     def shorten(self, goal: Pattern, limit: int, depth: int = 1) -> ShuffleTerm | None:
         """The best within the limit that undoing so many last calls finds before it tires."""
@@ -113,6 +122,8 @@ class Search:
                 else:
                     ways = self._making(wanted, limit - 1, depth - 1)
                 for operands in ways:
+                    for k, each in enumerate(asked, start=bool(first)):
+                        operands[k] = cut_to_fit(operands[k], each, self.frontier.cuts)
                     found = self.frontier.call(move, want, operands)
                     if self.count(found) <= limit:
                         yield found
@@ -133,6 +144,7 @@ class Search:
         """Where casts widen for free, only the bytes that are wanted say how wide a register is."""
         if want.register.is_scalar or not self.frontier.widens:
             return want
+        want = before_cut(want, self.frontier.cuts)
         return Pattern(RegisterKind(len(want.bytes.rstrip(bytes([ANY])))), want.bytes)
 
     def _keeps_lanes(self, wanted: Pattern) -> bool:
@@ -142,14 +154,16 @@ class Search:
     def _mergeable(self, register: RegisterKind, want: Pattern) -> Iterator[ShuffleTerm]:
         """The values at hand, and those of count 1 that hold nothing but zeros and wanted bytes."""
         yield from self.frontier.serving(register)
-        pool = self.frontier.first_calls
-        candidates = pool.serving(register)
-        for i, byte in enumerate(want.bytes[: register.size]):
-            if byte != ANY:
-                candidates &= pool[i, bytes([byte])] | pool[i, bytes([ZERO])]
-        for number in members(candidates):
-            self.work.done += 200
-            yield self.frontier.first_call(number)
+        whole = self.frontier.first_calls
+        cuts = {size: Cut(whole, size) for size in self.frontier.cuts if size < register.size}
+        for size, pool in {WIDEST: whole, **cuts}.items():
+            candidates = pool.serving(register)
+            for i, byte in enumerate(want.bytes[: register.size]):
+                if byte != ANY:
+                    candidates &= pool[i, bytes([byte])] | pool[i, bytes([ZERO])]
+            for number in members(candidates):
+                self.work.done += 200
+                yield cut(self.frontier.first_call(number), size)
 
     def _with_first(
         self, first: ShuffleTerm, rest: Pattern, limit: int, depth: int
@@ -157,7 +171,7 @@ class Search:
         if other := self._solve(rest, limit - self.frontier.count(first), depth):
             yield [first, other]
         if (
-            first.place < 0
+            first.uncut.place < 0
             and limit >= 2
             and (other := self.frontier.joined(rest, [first], limit, self.work))
         ):

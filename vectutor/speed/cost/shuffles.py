@@ -71,7 +71,7 @@ def _searched(
         assert figure
         uops += figure.uops
         uses.update(dict(figure.uses))
-        start = max((ready.get(each, 0) for each in term.operands), default=0)
+        start = max((ready.get(each.uncut, 0) for each in term.operands), default=0)
         ready[term] = start + max(figure.latencies, default=0)
-    latencies = (ready.get(answer.term, 0),) * sources
+    latencies = (ready.get(answer.term.uncut, 0),) * sources
     return Figure(uops, latencies, latencies, tuple(uses.items()))
