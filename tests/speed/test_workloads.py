@@ -6,7 +6,7 @@ import pytest
 import vectutor as vt
 from vectutor import vector
 from vectutor.speed.timing import growth
-from vectutor.speed.timing.job import Place
+from vectutor.speed.timing.job import BufferOffset
 from vectutor.speed.timing.workload import workload_of
 
 X = vt.buffer(range(64), "f32")
@@ -22,7 +22,7 @@ def kernel(body, parameters="float *out, const float *x, int n"):
 
 
 def lengths(job):
-    places = {key: each for key, each in job.arguments.items() if isinstance(each, Place)}
+    places = {key: each for key, each in job.arguments.items() if isinstance(each, BufferOffset)}
     return {key: job.regions[place.region].length for key, place in places.items()}
 
 

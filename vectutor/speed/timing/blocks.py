@@ -13,7 +13,7 @@ from vectutor.ir.control_flow import functions
 from vectutor.ir.program import Program
 from vectutor.support.words import listed
 
-from .job import Job, Region
+from .job import Job, RepeatedMemory
 
 
 class Blocks:
@@ -50,7 +50,7 @@ class Blocks:
         return self._job._replace(calls=calls, elements=calls * self._elements, touched=touched)
 
 
-def _block(program: Program, region: Region, end: int) -> Region:
+def _block(program: Program, region: RepeatedMemory, end: int) -> RepeatedMemory:
     """It is whole registers, so that every call has the alignment of the first."""
     ops = (op for function in functions(program) for op in function.ops)
     accesses = (op for op in ops if op.instruction.kind in ("load", "store"))

@@ -75,7 +75,7 @@ def probe(run: Callable[[int, Mapping[int, Footprint]], Footprint], largest: int
         if len(seen) >= 3:
             probes = Probes(n, *[*seen.values()][-3:])
             next_steps = seen[n].steps * 2**probes.work_power
-            is_seen = probes.keep_growing or not seen[n].extents
+            is_seen = probes.keep_growing or not seen[n].reaches
             is_enough = is_seen and (2 * n > largest or next_steps > _ENOUGH_STEPS)
             has_just_begun = probes.quarter.bytes == probes.half.bytes < probes.whole.bytes
             if is_enough or n >= MOST_PROBED or (next_steps > _MOST_STEPS and not has_just_begun):

@@ -12,7 +12,7 @@ from vectutor.ir.program import Program
 from vectutor.support.c_layout import padded, row_lanes
 from vectutor.write.c import c_file
 
-from .job import Job, Place
+from .job import BufferOffset, Job
 
 # A loop that works in place would decay into subnormals, which some CPUs take far longer over.
 # That would be the harness's doing, so they are flushed to zero.
@@ -65,7 +65,7 @@ class Harness:
         kernel, lines, arguments = self._kernel, [], []
         for i, (each, ctype) in enumerate(self._typed(job)):
             name, place = f"vectutor_{i}", f"vectutor_at{i} + vectutor_k * "
-            if isinstance(each, Place):
+            if isinstance(each, BufferOffset):
                 arguments.append(f"(void *)({place}{job.regions[each.region].size})")
             else:
                 place += str(len(_bytes_in_c(each, ctype)) if each.shape else 0)
@@ -93,7 +93,7 @@ class Harness:
         sizes = [job.calls * region.size for region in job.regions.values()]
         places = []
         for each, ctype in self._typed(job):
-            if isinstance(each, Place):
+            if isinstance(each, BufferOffset):
                 places.append(([*job.regions].index(each.region), each.offset))
             else:
                 places.append((len(sizes), 0))
@@ -105,7 +105,7 @@ class Harness:
         results = job.calls * len(types) * padded(largest)
         return Memory([*patterns, b""], [*sizes, results], [*places, (len(sizes), 0)])
 
-    def _typed(self, job: Job) -> Iterable[tuple[Vec | Place, str]]:
+    def _typed(self, job: Job) -> Iterable[tuple[Vec | BufferOffset, str]]:
         return zip(job.arguments.values(), self._kernel.parameters, strict=True)
 
 

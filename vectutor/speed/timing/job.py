@@ -23,7 +23,7 @@ from vectutor.support.types import Array, Element, Type
 _RECORDED = 100  # steps of a loop, where all that matters is whether it has a fault
 
 
-class Region(NamedTuple):
+class RepeatedMemory(NamedTuple):
     """Memory of `length` elements, in which a pattern of bytes repeats."""
 
     element: Element
@@ -32,9 +32,9 @@ class Region(NamedTuple):
     item_size: int  # in bytes: that of the struct that it holds, or else of an element
 
     @staticmethod
-    def of(owner: Buffer) -> Region:
+    def of(owner: Buffer) -> RepeatedMemory:
         item = owner.record or owner.element
-        return Region(owner.element, owner.now.bytes, len(owner), item.size)
+        return RepeatedMemory(owner.element, owner.now.bytes, len(owner), item.size)
 
     @property
     def size(self) -> int:
@@ -45,14 +45,14 @@ class Region(NamedTuple):
         return Buffer(Type(self.element, (self.length,)), bits, name)
 
 
-class Place(NamedTuple):
+class BufferOffset(NamedTuple):
     """Where a pointer points: into a region, so many bytes on."""
 
     region: str
     offset: int
 
 
-class Extent(NamedTuple):
+class BufferReach(NamedTuple):
     """What a run did to one buffer, in its elements."""
 
     end: int  # how far it reached
@@ -63,22 +63,22 @@ class Extent(NamedTuple):
 class Footprint(NamedTuple):
     """What a run of the model did."""
 
-    regions: Mapping[str, Extent]
-    globals: Mapping[Buffer, Extent]  # but not constants
+    regions: Mapping[str, BufferReach]
+    globals: Mapping[Buffer, BufferReach]  # but not constants
     steps: int
 
     @property
-    def extents(self) -> dict[str | Buffer, Extent]:
+    def reaches(self) -> dict[str | Buffer, BufferReach]:
         return {**self.regions, **self.globals}  # type: ignore[dict-item]
 
     @property
     def bytes(self) -> int:
-        return sum(each.met * each.element.size for each in self.extents.values())
+        return sum(each.met * each.element.size for each in self.reaches.values())
 
 
 class Job(NamedTuple):
-    regions: Mapping[str, Region]  # each has the name of the first argument that points into it
-    arguments: Mapping[str, Vec | Place]
+    regions: Mapping[str, RepeatedMemory]  # named after the first argument that points there
+    arguments: Mapping[str, Vec | BufferOffset]
     calls: int = 1  # each on the next block of every region
     elements: int = 0
     touched: int = 0  # about how many bytes it reads or writes
@@ -86,13 +86,13 @@ class Job(NamedTuple):
     @staticmethod
     def of(inputs: Mapping[str, Vec | Buffer]) -> Job:
         names: dict[Buffer, str] = {}
-        arguments: dict[str, Vec | Place] = {}
+        arguments: dict[str, Vec | BufferOffset] = {}
         for key, given in inputs.items():
             arguments[key] = value = given.pointer if isinstance(given, Buffer) else given
             for owner in owners_of(value):
                 offset = int(value.data.bits[0]) - owner.address
-                arguments[key] = Place(names.setdefault(owner, key), offset)
-        return Job({name: Region.of(owner) for owner, name in names.items()}, arguments)
+                arguments[key] = BufferOffset(names.setdefault(owner, key), offset)
+        return Job({name: RepeatedMemory.of(owner) for owner, name in names.items()}, arguments)
 
     def taking(self, program: Program, given: Mapping[str, Any]) -> Job:
         """With some inputs replaced, each by what `read_c` would take for it."""
@@ -100,7 +100,7 @@ class Job(NamedTuple):
         new = Job.of({key: conform(slots[key], each) for key, each in given.items()})
         arguments = {**self.arguments, **new.arguments}
         regions = {**self.regions, **new.regions}
-        used = (each.region for each in arguments.values() if isinstance(each, Place))
+        used = (each.region for each in arguments.values() if isinstance(each, BufferOffset))
         return Job({name: regions[name] for name in used}, arguments)
 
     def check(self, program: Program, when: str) -> None:
@@ -115,11 +115,11 @@ class Job(NamedTuple):
             for within in {*range(0, access.element.size, size), access.element.size - 1}:
                 met[access.buffer].update(((access.offsets + within) // size).tolist())
 
-        def extent(owner: Buffer) -> Extent:
-            return Extent(max(met[owner], default=-1) + 1, len(met[owner]), owner.element)
+        def reach(owner: Buffer) -> BufferReach:
+            return BufferReach(max(met[owner], default=-1) + 1, len(met[owner]), owner.element)
 
-        regions = {name: extent(owner) for name, owner in model.buffers.items()}
-        variables = {x: extent(copy) for x, copy in model.globals.items() if not x.is_constant}
+        regions = {name: reach(owner) for name, owner in model.buffers.items()}
+        variables = {x: reach(copy) for x, copy in model.globals.items() if not x.is_constant}
         return Footprint(regions, variables, len(trace.steps))
 
     def is_repeatable(self, program: Program, when: str) -> bool:
@@ -145,7 +145,7 @@ class _Model:
         self.buffers = {name: region.buffer(name) for name, region in job.regions.items()}
         self.globals = {owner: _as_in_c(owner) for owner in captured_buffers(program)}
         for slot, (key, each) in zip(program.inputs, job.arguments.items(), strict=True):
-            if isinstance(each, Place):
+            if isinstance(each, BufferOffset):
                 start = self.buffers[each.region].pointer
                 moved = start.data._replace(bits=start.data.bits + np.uint64(each.offset % 2**64))
                 each = Vec(slot.type, moved, slot.name)

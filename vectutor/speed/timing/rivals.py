@@ -12,36 +12,36 @@ from vectutor.core.value import Value, Vec
 from vectutor.ir.program import Program
 from vectutor.read.input_uses import InputUses, Use
 
-from .job import Job, Place, Region
+from .job import BufferOffset, Job, RepeatedMemory
 
 
 def is_whole_number(value: Value) -> bool:
     return value.element.is_integer and not value.shape
 
 
-class _Example(NamedTuple):
+class _Candidate(NamedTuple):
     is_stated: bool
-    data: Vec | Region
+    data: Vec | RepeatedMemory
 
     @property
     def rank(self) -> tuple[bool, int]:
         """One that the user stated wins, and then the largest, which suits the widest vectors."""
-        if isinstance(self.data, Region):
+        if isinstance(self.data, RepeatedMemory):
             return self.is_stated, self.data.size
         return self.is_stated, int(self.data) if is_whole_number(self.data) else 0
 
     @property
     def numbers(self) -> bytes:
-        if isinstance(self.data, Region):
+        if isinstance(self.data, RepeatedMemory):
             return np.unique(self.data.pattern.view(self.data.element.container)).tobytes()
         return self.data.data.bits.tobytes()
 
 
-def _example(program: Program, key: str) -> _Example:
+def _example(program: Program, key: str) -> _Candidate:
     job = Job.of(program.examples)
     given = job.arguments[key]
-    data = job.regions[given.region] if isinstance(given, Place) else given
-    return _Example(key not in program.guessed, data)
+    data = job.regions[given.region] if isinstance(given, BufferOffset) else given
+    return _Candidate(key not in program.guessed, data)
 
 
 def _types(program: Program) -> dict[str, object]:
@@ -52,7 +52,7 @@ def _types(program: Program) -> dict[str, object]:
     }
 
 
-def _counterparts(program: Program, key: str, rivals: Sequence[Program]) -> Iterator[_Example]:
+def _counterparts(program: Program, key: str, rivals: Sequence[Program]) -> Iterator[_Candidate]:
     """Inputs go by position where only their names differ, and otherwise by name."""
     types = _types(program)
     for rival in rivals:

@@ -17,7 +17,7 @@ from vectutor.support.errors import LimitError, VectutorError
 from vectutor.support.words import listed
 
 from .growth import MOST_PROBED, Growth, probe
-from .job import Footprint, Job, Place, Region
+from .job import BufferOffset, Footprint, Job, RepeatedMemory
 from .rivals import is_whole_number
 
 _PERIOD = 1 << 16  # elements; more than a branch predictor can learn
@@ -45,10 +45,10 @@ class Sized:
         self._strides = self._fitted_strides() if strides else {}
         self._probes = probe(self._probe_at, max(sizes or [_FIRST_USUAL[1]]))
         self.cautions = self._check_growth()
-        extents = self._probes.whole.extents
-        self._ends = {each: self._growth(each, "end") for each in extents}
-        counts = {each: self._growth(each, "met") for each in extents}
-        self._counts = [(counts[key], each.element.size) for key, each in extents.items()]
+        reaches = self._probes.whole.reaches
+        self._ends = {each: self._growth(each, "end") for each in reaches}
+        counts = {each: self._growth(each, "met") for each in reaches}
+        self._counts = [(counts[key], each.element.size) for key, each in reaches.items()]
         self.power = max((each.power for each in counts.values()), default=1)
         self.element_bytes = sum(x.rate * size for x, size in self._counts if x.power == self.power)
         # Up to here, the model can afford to record a run; and then to make one with no record.
@@ -89,7 +89,7 @@ class Sized:
                     f"{key} of {self._program.name} is {element}, which cannot hold {number:,}."
                 )
         own, arguments = self._examples.regions, dict(self._examples.arguments)
-        if len(self._length) == 2 and isinstance(start := arguments[self._length[0]], Place):
+        if len(self._length) == 2 and isinstance(start := arguments[self._length[0]], BufferOffset):
             end = start.offset + n * own[start.region].item_size
             arguments[self._length[1]] = start._replace(offset=end)
         regions = {k: x._replace(length=x.length + rooms.get(k, 0)) for k, x in own.items()}
@@ -99,12 +99,12 @@ class Sized:
         self, n: int, seen: Mapping[int, Footprint], strides: Mapping[str, int] = {}
     ) -> Footprint:
         rooms = dict.fromkeys(self._examples.regions, 1024 + 256 * n)
-        for key, extent in seen[max(seen)].regions.items() if seen else ():
-            rooms[key] = rooms.get(key, 0) + 10 * extent.end
+        for key, reach in seen[max(seen)].regions.items() if seen else ():
+            rooms[key] = rooms.get(key, 0) + 10 * reach.end
         return self._job(n, rooms, strides).footprint(self._program, f"at n = {n}")
 
     def _growth(self, key: str | Buffer, amount: str) -> Growth:
-        return self._probes.growth(lambda each: getattr(each.extents[key], amount))
+        return self._probes.growth(lambda each: getattr(each.reaches[key], amount))
 
     def _check_growth(self) -> list[str]:
         """A search of the user's own data may be meant to end early, so that is only a caution."""
@@ -183,7 +183,7 @@ class Sized:
         return f"has {listed(said)}." if said else ""
 
 
-def _shuffled(example: Region) -> Region:
+def _shuffled(example: RepeatedMemory) -> RepeatedMemory:
     """The example, which may be a table, and then its items at random.
 
     Buffers of one length are drawn from alike, so that what held between them still does.
