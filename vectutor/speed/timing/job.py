@@ -52,7 +52,7 @@ class BufferOffset(NamedTuple):
     offset: int
 
 
-class BufferReach(NamedTuple):
+class ElementsMet(NamedTuple):
     """What a run did to one buffer, in its elements."""
 
     end: int  # how far it reached
@@ -63,12 +63,12 @@ class BufferReach(NamedTuple):
 class Footprint(NamedTuple):
     """What a run of the model did."""
 
-    regions: Mapping[str, BufferReach]
-    globals: Mapping[Buffer, BufferReach]  # but not constants
+    regions: Mapping[str, ElementsMet]
+    globals: Mapping[Buffer, ElementsMet]  # but not constants
     steps: int
 
     @property
-    def reaches(self) -> dict[str | Buffer, BufferReach]:
+    def reaches(self) -> dict[str | Buffer, ElementsMet]:
         return {**self.regions, **self.globals}  # type: ignore[dict-item]
 
     @property
@@ -115,8 +115,8 @@ class Job(NamedTuple):
             for within in {*range(0, access.element.size, size), access.element.size - 1}:
                 met[access.buffer].update(((access.offsets + within) // size).tolist())
 
-        def reach(owner: Buffer) -> BufferReach:
-            return BufferReach(max(met[owner], default=-1) + 1, len(met[owner]), owner.element)
+        def reach(owner: Buffer) -> ElementsMet:
+            return ElementsMet(max(met[owner], default=-1) + 1, len(met[owner]), owner.element)
 
         regions = {name: reach(owner) for name, owner in model.buffers.items()}
         variables = {x: reach(copy) for x, copy in model.globals.items() if not x.is_constant}
