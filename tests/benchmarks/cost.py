@@ -3,6 +3,8 @@
 Where x86 folds a load into arithmetic, llvm-mca may add the load's latency to a chain that it is
 not on. So each loop is simulated twice: as compiled, and with such loads made instructions of their
 own. The faster of the two is the reference, and the error against the first alone is given too.
+
+The estimate was developed on these loops, so it does better on them than on others.
 """
 
 import re
@@ -75,9 +77,9 @@ def reference(name, cpu):
 def summary(errors):
     within = sum(abs(error) <= 0.2 for error in errors.values())
     worst = max(errors, key=lambda name: abs(errors[name]))
-    median = statistics.median(map(abs, errors.values()))
+    median, mean = (f(map(abs, errors.values())) for f in (statistics.median, statistics.mean))
     share = f"{within}/{len(errors)} within 20%"
-    return f"median {median:.1%}, worst {errors[worst]:+.0%} ({worst}), {share}"
+    return f"median {median:.1%}, mean {mean:.1%}, worst {errors[worst]:+.0%} ({worst}), {share}"
 
 
 def main(names):

@@ -15,6 +15,8 @@ from vectutor.drawing.layout.scene import Text
 from vectutor.isa.catalogue import INTRINSICS
 from vectutor.speed.cost.cpus import CPUS
 
+EIGHT = vt.vec(range(8), "f32")
+
 
 @pytest.mark.parametrize(("sums", "cycles"), [(1, 4), (2, 4), (4, 4), (6, 6), (8, 8)])
 def test_more_sums_hide_the_latency_until_the_loads_bind(sums, cycles):
@@ -38,8 +40,13 @@ def test_the_text_says_which_bound_binds_and_what_is_assumed():
 
 
 def c_cost(body, arguments="float *restrict y, const float *restrict x, int n", options=None):
-    source = f"#include <immintrin.h>\n#include <math.h>\nfloat f({arguments}) {{ {body} }}"
+    headers = "".join(f"#include <{name}.h>\n" for name in ("math", "stdlib", "string"))
+    source = f"{headers}float f({arguments}) {{ {body} }}"
     return vt.cost(vt.read_c(source, "f", options=options), cpu="skylake")
+
+
+def texts(*costs):
+    return {mark.text for *_, mark in vt.draw(*costs).scene.walk() if isinstance(mark, Text)}
 
 
 @pytest.mark.parametrize(
@@ -121,7 +128,97 @@ def test_a_store_under_a_branch_is_counted_and_the_text_says_so():
 def test_an_op_with_no_figure_is_named():
     cost = c_cost("for (int i = 0; i < n; i++) y[i] = expf(x[i]); return 0;")
     assert len(cost.missing) == 1 and "exp" in cost.missing[0]
-    assert "at least" in repr(cost) and f"no figure: {cost.missing[0]}" in repr(cost)
+    assert "at least" in repr(cost) and f"no figure for {cost.missing[0]}. Of the rest" in repr(
+        cost
+    )
+    assert "a cycle at most" in texts(cost)
+
+
+@pytest.mark.parametrize(
+    ("trip", "options", "name"),
+    [
+        ("y[i] = rand();", "", "rand"),
+        ("y[i] = strcmp((char *)(x + i), (char *)y);", "", "strcmp"),
+        ("memcpy(y + i * n, x, 4 * n);", "", "memcpy"),
+        ("y[i] = 0;", "-O2 -mavx2", "llvm.memset"),
+        ("y[i] = (long)((__int128)(long)x[i] * n >> 64);", "", "128-bit arithmetic"),
+    ],
+)
+def test_our_own_model_of_a_library_is_not_what_is_estimated(trip, options, name):
+    cost = c_cost(f"for (int i = 0; i < n; i++) {trip} return 0;", options=options)
+    assert cost.missing == (name,) and cost.cycles < 4
+
+
+def test_a_recursive_call_is_named():
+    source = "int f(int n) { int s = 1; for (int i = 0; i < n; i++) s += f(i); return s; }"
+    assert vt.cost(vt.read_c(source, n=3)).missing == ("the recursion of f",)
+
+
+def test_a_loop_with_two_conditions_has_a_figure():
+    cost = c_cost("float s = 1; while (s < x[0] && --n > 0) s *= 3; return s;")
+    assert (cost.missing, cost.latency) == ((), 4)
+
+
+def test_a_store_that_is_overwritten_unread_is_dropped():
+    body = "for (int i = 0; i < n; i++) for (int k = 0; k < 8; k++) y[i] = x[k + i] * k; return 0;"
+    assert c_cost(body).throughput < 2
+    assert c_cost(body, "float *y, const float *x, int n").throughput == 8  # x may be y
+
+
+def test_a_deep_nest_of_short_loops_is_not_unrolled_whole():
+    nest = "".join(f"for (int {k} = 0; {k} < 16; {k}++) " for k in "ijklm")
+    source = f"float f(float *x) {{ float s = 0; {nest} s += x[i + j + k + l + m]; return s; }}"
+    assert vt.cost(vt.read_c(source, x=[0] * 80)).cycles == 4 * 16 * 16
+
+
+@pytest.mark.parametrize("options", ["", "-O2 -mavx2 -fno-unroll-loops"])
+def test_elements_are_of_the_arrays_own_type(options):
+    source = """#include <immintrin.h>
+    #include <stdlib.h>
+    void flip(char *x, int n) {
+        for (int i = 0; i + 32 <= n; i += 32)
+            _mm256_storeu_si256((__m256i *)(x + i), ~_mm256_loadu_si256((__m256i *)(x + i)));
+    }
+    int hash(int n) {
+        int *x = calloc(n, 4), h = 1;
+        for (int i = 0; i < n; i++) x[i] = h = h * h + x[i] + 1;
+        return x[n / 2];
+    }"""
+    costs = vt.cost(*(vt.read_c(source, name, options=options) for name in ("flip", "hash")))
+    assert [each.elements for each in costs] == [32, 1]
+
+
+def test_a_gather_through_pointers_is_one_instruction_if_its_indices_are_narrow():
+    """vgatherdps takes 22 cycles, and eight 64-bit indices would need two."""
+    program = vt.read_llvm("""define <8 x float> @f(ptr %table, <8 x i32> %at) {
+      %wide = sext <8 x i32> %at to <8 x i64>
+      %each = getelementptr float, ptr %table, <8 x i64> %wide
+      %v = call <8 x float> @llvm.masked.gather(
+          <8 x ptr> %each, i32 4, <8 x i1> splat (i1 true), <8 x float> poison)
+      ret <8 x float> %v
+    }""")
+    assert vt.cost(program).latency == 22
+
+
+@pytest.mark.parametrize("cpu", CPUS)
+def test_a_mask_made_from_the_bits_of_a_number_has_a_figure(cpu):
+    program = vt.read_llvm("""define <8 x float> @f(i8 %bits, <8 x float> %a, <8 x float> %b) {
+      %on = bitcast i8 %bits to <8 x i1>
+      %v = select <8 x i1> %on, <8 x float> %a, <8 x float> %b
+      ret <8 x float> %v
+    }""")
+    assert vt.cost(program, cpu=cpu).missing == ()
+
+
+def test_an_and_with_a_vector_of_different_constants():
+    program = vt.program(lambda v: v & vt.vec([1, 2, 4, 8], "i32"), vt.vec(range(4), "i32"))
+    assert vt.cost(program).latency == 1
+
+
+@pytest.mark.parametrize(("half", "latency"), [(0, 0), (1, 3)])
+def test_the_low_half_of_a_register_is_free(half, latency):
+    program = vt.program(lambda v: x86._mm256_extractf128_ps(v, half), EIGHT)
+    assert vt.cost(program).latency == latency
 
 
 def test_the_issue_width_is_a_bound():
@@ -146,9 +243,6 @@ def test_an_accumulator_is_forwarded_only_from_fma_to_fma():
 def test_a_vector_wider_than_a_register_is_several():
     wide, four = vt.cost(vector_dot(1, lanes=32)), vt.cost(vector_dot(4))
     assert (wide.latency, wide.throughput) == (four.latency, four.throughput)
-
-
-EIGHT = vt.vec(range(8), "f32")
 
 
 @pytest.mark.parametrize(
@@ -237,6 +331,19 @@ def test_several_programs_share_an_axis_on_which_sums_start_two_at_a_time():
     assert places["s0 += …"] == pytest.approx(places["s1 += …"] * 2)
     assert places["s2 += …"][0] - places["s1 += …"][0] == pytest.approx(trip / 4)
     assert costs._repr_mimebundle_()[0]["text/plain"] == repr(costs)
+
+
+def test_a_label_that_is_too_long_for_its_bar_stands_after_it():
+    shown = texts(vt.cost(vector_dot(1)), vt.cost(vector_dot(12), vector_dot(4)))
+    assert "2 × load" in shown and not any(
+        text.endswith("…") and "+=" not in text for text in shown
+    )
+
+
+def test_lowerings_are_named_by_their_rules():
+    square = vt.program(lambda m: vector.transpose(m, [1, 0]), vt.vec(np.ones((2, 2)), "f32"))
+    rules = ["transpose-eltwise", "transpose-shuffle"]
+    assert [each.name for each in vt.cost(*(vt.lower(square, x) for x in rules))] == rules
 
 
 def test_the_steppers_show_the_estimate_beside_the_count():

@@ -80,6 +80,7 @@ class Program:
     target: str | None = field(default=None, kw_only=True)  # that C was compiled for
     compiler_flags: tuple[str, ...] = field(default=(), kw_only=True)  # such as -DN=4
     is_optimised: bool = field(default=False, kw_only=True)
+    stands_for: str = field(default="", kw_only=True)  # the C library's function, if it models one
     declaration: CDeclaration | None = field(default=None, kw_only=True)  # if it was read from C
     # For C that names no target and has no intrinsics, how to compile it for another.
     for_target: Callable[[str], Program] | None = field(default=None, init=False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from .scene import SMALLEST, Box, RuledLine, Scene, Text, elide, ems, paragraph
 from .style import Style
 from .value_figure import framed
 
-_ROW, _GAP, _RATE = 22, 2, 92  # a row's height, the gap round a bar, and the width at the right
+_ROW, _GAP, _RATE = 22, 2, 104  # a row's height, the gap round a bar, and the width at the right
 _WIDEST_NAME = 130
 
 
@@ -66,7 +67,7 @@ def _band(band: Band, left: float, scale: float, room: float) -> Scene:
     scene, look = Scene(room, height), LOOKS["plain"]
     name = elide(band.name, left - 12, 13, "mono")
     scene.marks.append(Text(0, height / 2, name, 13, "mono", anchor="start"))
-    for words, y in zip(band.rate, (-8, 8), strict=True):
+    for words, y in zip(band.rate, (-8, 8) if band.rate[1] else (0,), strict=False):
         scene.marks.append(Text(room - _RATE + 12, height / 2 + y, words, 12, anchor="start"))
     for row, track in enumerate(band.tracks):
         top, middle = row * _ROW + _GAP / 2, (row + 0.5) * _ROW
@@ -79,9 +80,18 @@ def _band(band: Band, left: float, scale: float, room: float) -> Scene:
             scene.marks.append(
                 Box(x + gap / 2, top, width - gap, _ROW - _GAP, tone, fill, look.edge)
             )
-            for size in (12, SMALLEST):
-                if (text := elide(bar.text, width - 6, size)) == bar.text or size == SMALLEST:
-                    if text == bar.text or len(text) > 4:
-                        scene.marks.append(Text(x + width / 2, middle, text, size))
-                    break
+        scene.marks += _labels(track.bars, left, scale, room - _RATE, middle)
     return scene
+
+
+def _labels(bars: Sequence[Bar], left: float, scale: float, right: float, y: float) -> list[Text]:
+    """A label is whole or left out. One that is too long for its bar may stand after it."""
+    labels = []
+    for bar, later in itertools.zip_longest(bars, bars[1:]):
+        x, width = left + bar.start * scale, bar.cycles * scale
+        after = (left + later.start * scale if later else right) - x - width
+        if sizes := [size for size in (12, SMALLEST) if ems(bar.text) * size <= width - 6]:
+            labels.append(Text(x + width / 2, y, bar.text, sizes[0]))
+        elif ems(bar.text) * SMALLEST <= after - 10 and (later or len(bars) == 1):
+            labels.append(Text(x + width + 3, y, bar.text, SMALLEST, ink="soft", anchor="start"))
+    return labels

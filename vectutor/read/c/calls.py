@@ -44,6 +44,7 @@ class CallReader(CReader):
     def read(self, types: Sequence[Type] | None) -> None:
         self._refused: dict[str, VectutorError] = {}  # why some variables have no memory
         super().read(types)
+        self.builder.program.stands_for = self.context.label
         for op in self.builder.program.ops if self.context.label else ():
             op.label, op.quiet = self.context.label, op.instruction.kind != "trap"
 

@@ -16,6 +16,7 @@ from vectutor.support.types import I64, U64, Type
 
 _I128 = RegisterType("i128")
 _LOW_32 = 0xFFFFFFFF
+NOTE = "128 bits"  # on each op that works on a half
 
 
 class _Halves(NamedTuple):
@@ -34,7 +35,7 @@ def computes(scope: ValueScope, operation: LlvmOperation) -> bool:
 
 def read(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
     builder, flags = scope.builder, operation.flags
-    marks, builder.marks = builder.marks, {"quiet": True}
+    marks, builder.marks = builder.marks, {"quiet": True, "note": NOTE}
     try:
         if operation.opcode in ("zext", "sext"):
             is_signed = operation.opcode == "sext"

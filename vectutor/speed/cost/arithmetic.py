@@ -115,6 +115,8 @@ class Simplifier:
                 return kept
         if (on := _uniform(mask)) is not None:
             return a if on else b
+        if a.lane != b.lane:  # they are masks too, as in `x < 4 && i < n`
+            a, b = self._alike(a, b)
         if mask.op in ("slt", "ult", "flt") and {a, b} == {*mask.operands}:
             name = "lesser" if mask.op == "flt" else f"{mask.op[0]}min"
             return self.graph.like(name, a, b, detail=mask)

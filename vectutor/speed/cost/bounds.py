@@ -52,7 +52,8 @@ class Bounds:
             carried_chains(selection.tasks, trip.carried) if trip.header else [critical_path(tasks)]
         )
         self.chains = [each for each in chains if each.links]  # the slowest first
-        self.pressure, self.missing = busiest(tasks, trip.graph.cpu), tuple(selection.missing)
+        self.pressure = busiest(tasks, trip.graph.cpu)
+        self.missing = tuple(dict.fromkeys(selection.missing))
         self.latency = max((chain.cycles for chain in self.chains), default=0.0)
         self.throughput = self.pressure.cycles
         self.cycles = max(self.latency, self.throughput)

@@ -10,6 +10,7 @@ from vectutor.core.trace import Trace
 from vectutor.ir.control_flow import functions
 from vectutor.ir.program import Program
 from vectutor.isa.x86.features import needs_avx512
+from vectutor.lowering.result import Lowering
 from vectutor.support import services
 from vectutor.support.errors import VectutorError
 from vectutor.support.services import Displayed
@@ -52,7 +53,7 @@ class Cost(Displayed):
         self.is_loop, self.elements = trip.header is not None, trip.elements
         self.instructions, self.missing = trip.walk.instructions, bounds.missing
         self._has_branches, site = trip.walk.has_branches, site_of(trip)
-        self.where = f" in {trip.program.name}" * (trip.program is not program)
+        self.where = f" in {trip.program.name}" * (trip.program.name != program.name)
         self.where += f" at line {site.line}" if site and site.pasted else ""
 
     @property
@@ -70,7 +71,7 @@ class Cost(Displayed):
         ports = pressure_text(self.bounds.pressure) if self.throughput else ""
         latency, throughput = cycles_text(self.latency), cycles_text(self.throughput)
         if not self.cycles:
-            verdict = "Nothing here that has a figure needs an instruction."
+            verdict = "Nothing needs an instruction."
         elif self.latency == self.throughput:
             verdict = f"Both bounds bind: {chain} and {ports} each need {latency}."
         elif self.latency > self.throughput:
@@ -78,10 +79,10 @@ class Cost(Displayed):
         else:
             other = f"{chain} only {latency}" if chain else "no chain is carried"
             verdict = f"Throughput binds: {ports} needs {throughput}, and {other}."
-        notes = ["At a branch, the longer way is counted."] * self._has_branches
-        if self.missing:
-            notes.append(f"Left out, since there is no figure: {listed(self.missing)}.")
-        return " ".join([verdict, *notes])
+        if self.missing:  # it may well cost more than all the rest, so it comes first
+            rest = f"Of the rest, {verdict[0].lower()}{verdict[1:]}"
+            verdict = f"There is no figure for {listed(self.missing)}. {rest}"
+        return verdict + " At a branch, the longer way is counted." * self._has_branches
 
     @property
     def summary(self) -> str:
@@ -91,9 +92,8 @@ class Cost(Displayed):
     def __repr__(self) -> str:
         return f"{self.summary}\n{ASSUMED}"
 
-    def _draw_(self, *others: Cost, **options: Any) -> Figure:
-        costs = accept([self, *others], Sequence[Cost], "vt.draw", "estimates to draw together")
-        return Costs(costs)._draw_(**options)
+    def _draw_(self, *others: Cost | Costs, **options: Any) -> Figure:
+        return Costs([self])._draw_(*others, **options)
 
 
 class Costs(tuple[Cost, ...], Displayed):
@@ -108,8 +108,11 @@ class Costs(tuple[Cost, ...], Displayed):
     def __repr__(self) -> str:
         return "\n".join([*(each.summary for each in self), ASSUMED])
 
-    def _draw_(self, **options: Any) -> Figure:
-        return services.draw_costs(self, **options)
+    def _draw_(self, *others: Cost | Costs, **options: Any) -> Figure:
+        more = [x for each in others for x in (each if isinstance(each, Costs) else [each])]
+        if not all(isinstance(each, Cost) for each in more):
+            raise VectutorError("An estimate can be drawn only with other estimates.")
+        return services.draw_costs([*self, *more], **options)
 
 
 def cost(*programs: Program, cpu: str | None = None, names: Sequence[str] | None = None) -> Any:
@@ -130,9 +133,15 @@ def cost(*programs: Program, cpu: str | None = None, names: Sequence[str] | None
         )
     costs = [
         Cost(program, usual_cpu(program, *chosen) if cpu is None else cpu_named(cpu), name)
-        for program, name in zip(chosen, names or [""] * len(chosen), strict=True)
+        for program, name in zip(chosen, names or map(_rules, programs), strict=True)
     ]
     return costs[0] if len(costs) == 1 else Costs(costs)
+
+
+def _rules(given: object) -> str:
+    """Lowerings of one program have its name, so their rules tell them apart."""
+    rewrites = given.rewrites if isinstance(given, Lowering) else ()
+    return ", ".join(dict.fromkeys(each.rule for each in rewrites))
 
 
 def usual_cpu(program: Program, *beside: Program) -> Cpu:

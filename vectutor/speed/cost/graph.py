@@ -20,9 +20,10 @@ from .sums import Sum
 MOST_NODES = 100_000
 _MOST_TERMS = 8
 # These are no instruction: a value from elsewhere, or registers under another name.
-FREE = frozenset(
-    ["constant", "outside", "input", "carried", "local", "global", "view", "join", "address"]
-)
+FREE = {
+    "constant", "outside", "returned", "input", "carried", "local", "global", "view", "join",
+    "address",
+}  # fmt: skip
 
 
 @dataclass(eq=False, repr=False)
@@ -174,8 +175,10 @@ def _sum_of(node: Vertex) -> Sum | None:
         return sums.times(first.sum, last.sum)
     if node.op == "not":
         return sums.plus(sums.number(-1), first.sum, -1)
-    if node.op == "and" and last.sum == {(): 2**32 - 1}:  # the optimiser's zext of a trunc
+    if node.op == "and" and sums.as_number(last.sum) == 2**32 - 1:  # a zext of a trunc
         return first.sum
     if node.op == "shl_k" and isinstance(node.detail, int):
         return sums.times(first.sum, sums.number(1 << node.detail % 64))
+    if node.op == "join":  # a splat that is wider than a register
+        return first.sum if first.op == "splat" and len({*node.operands}) == 1 else None
     return first.sum if node.op in ("sext", "zext", "trunc", "splat") else None

@@ -56,12 +56,12 @@ def _innermost(program: Program, cpu: Cpu) -> list[Trip]:
     """A trip of each loop that has no long one inside it; or else the whole program."""
     flow, trips, unrolled = cache(Flow), [], set[Block]()
     is_final = program.is_optimised or program.language == "llvm"
-    for function in functions(program):
+    for function in (each for each in functions(program) if not each.stands_for):
         for header, around in flow(function).loops.items():
-            if header in around and header not in unrolled:
+            if header in around and header not in unrolled and header not in flow(function).copies:
                 with suppress(InnerLoopError):
                     trips.append(Trip(function, header, cpu, is_final, flow))
-                    unrolled |= trips[-1].walk.unrolled
+                    unrolled.update(trips[-1].walk.unrolled)
     return trips or [Trip(program, None, cpu, is_final, flow)]
 
 

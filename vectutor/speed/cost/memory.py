@@ -39,6 +39,15 @@ class Transfer(NamedTuple):
         """Whether it is at a fixed place in a variable, which then needs no memory."""
         return [each.op for each in sums.unknowns(self.address.sum)] == ["local"]
 
+    @property
+    def element_bytes(self) -> int:
+        """A pointer to bytes may be to anything, as malloc's is. Then the lanes have to tell."""
+        base = self.base
+        if base is None or base.pointee is None:
+            return self.node.lane_bytes
+        is_untyped = base.pointee.size == 1 and (base.op == "returned" or self.node.lane[0] == "f")
+        return self.node.lane_bytes if is_untyped else base.pointee.size
+
     def overlaps(self, other: Transfer, shift: int = 0) -> bool:
         gap = other.offset + shift - self.offset
         return -other.size < gap < self.size and self.place == other.place
@@ -88,11 +97,24 @@ class Traffic:
             access.address.operands += tuple(x.node for x in self.stores if access.overlaps(x))
             self.loads.append(access)
             return
+        if access.stored and not self.is_final:
+            self.stores = [each for each in self.stores if not self._hides(access, each)]
         self.stores.append(access)
         if not access.is_local:  # a variable's bytes are read from the latest store that has them
             self._known = [each for each in self._known if not _disturbs(access, each)]
         elif access.stored is None:
             self._known = [each for each in self._known if not access.overlaps(each)]
+
+    def _hides(self, store: Transfer, earlier: Transfer) -> bool:
+        """Whether a store overwrites another before anything can have read that."""
+        if (
+            store.offset != earlier.offset
+            or store.size < earlier.size
+            or store.place != earlier.place
+        ):
+            return False
+        since = (each for each in self.loads if each.node.serial > earlier.node.serial)
+        return not any(_disturbs(earlier, each) for each in since)
 
     def _in_registers(self, wanted: Transfer) -> Vertex | None:
         near = [each for each in self._known if wanted.overlaps(each)]
@@ -169,11 +191,10 @@ class Traffic:
                     bytes = touched[each.base]
                     bytes.update((each.place, each.offset + i) for i in range(each.size))
                     covered = min(len(bytes), abs(sums.as_number(growth) or len(bytes)))
-                    pointee = each.base and each.base.pointee
-                    counts.append(covered // (pointee.size if pointee else each.node.lane_bytes))
+                    counts.append(covered // each.element_bytes)
             if max(counts):
                 return max(counts)
-        return max((x.node.lanes for x in (*self.loads, *self.stores) if not x.is_local), default=0)
+        return 0 if steps is None else self.elements(None)  # the data choose every address
 
 
 def _disturbs(store: Transfer, other: Transfer) -> bool:

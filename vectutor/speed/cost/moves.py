@@ -106,7 +106,8 @@ class Mover:
         (load, first), lanes = picked[0], len(picked)
         count = load.lanes // lanes
         is_field = list(picked) == [LaneOf(load, i) for i in range(first, load.lanes, count or 1)]
-        if load.op != "load" or count not in (2, 3, 4) or not is_field:
+        counts = (2, 3, 4) if self.graph.cpu.isa == "neon" else (3, 4)  # two share nothing on x86
+        if load.op != "load" or count not in counts or not is_field:
             return None
         fields = self.graph.node(f"load{count}", load.lane, lanes, load.operands)
         return self.graph.node("view", load.lane, lanes, (fields,), f"field {first}")

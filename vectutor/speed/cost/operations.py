@@ -11,6 +11,7 @@ from vectutor.core.op import Op
 from vectutor.core.primitive import Effects, Node
 from vectutor.core.recipe import Recipe
 from vectutor.core.value import Value, Vec, constant
+from vectutor.read.llvm import wide
 from vectutor.support.types import I1, Element, Type
 
 from . import sums
@@ -38,6 +39,8 @@ class OpReader:
         if recipe.is_pure and (known := self._known(op, operands)) is not None:
             results = recipe.run([each.data for each in known], Effects(op.name))
             return [Vec(v.type, data) for v, data in zip(op.results, results, strict=True)]
+        if op.note == wide.NOTE:  # how it is modelled is not how a CPU does it
+            return self.unpriced("128-bit arithmetic", operands, op.results)
         if instruction.isa in ("neon", "x86") and not _is_plain(recipe):
             return self._whole(op, operands)
         if "partial.reduce.add" in op.label and (flat := self._reshaped.get(operands[0])):
@@ -47,7 +50,7 @@ class OpReader:
             rows = [self._spread(each, op.results) for each in operands]
             return [self.arithmetic.of_op(name, op, rows)]
         if instruction.kind == "print" or instruction.name in ("llvm.malloc", "llvm.strnlen"):
-            return self._whole(op, operands)
+            return self.unpriced(op.name, operands, op.results)
         values: dict[Value, Held] = dict(zip(recipe.inputs, operands, strict=True))
         values |= {each: each for each in recipe.constants}
         for node in recipe.nodes:
@@ -59,6 +62,19 @@ class OpReader:
                     made = self.arithmetic.extreme(symbols[0], node.type.element, rows)
                 values[node.result] = made
         return [values[each] for each in recipe.results]
+
+    def unpriced(self, name: str, operands: Sequence[Held], results: Sequence[Value]) -> list[Held]:
+        """Work that has no figure. It is named, and a chain passes through it in no time."""
+        graph, self.graph.name = self.graph, name
+        node = graph.new("unpriced", "i64", 1, tuple(graph.rows(each)[0] for each in operands))
+        graph.effects.append(node)
+        return self._results(node, results)
+
+    def _results(self, node: Vertex, results: Sequence[Value]) -> list[Held]:
+        return [
+            (self.graph.node("view", lane_of(v.element), v.type.lanes, (node,), f"result {i}"),)
+            for i, v in enumerate(results)
+        ]
 
     def _known(self, op: Op, operands: Sequence[Held]) -> list[Vec] | None:
         """Constants that give the same result. `j < i + 4` is decided if j is `i + 1`."""
@@ -101,12 +117,7 @@ class OpReader:
             moved, writes = touch.operand("lanes").type, touch.result is None
             size = moved.lanes * moved.element.size
             self.memory.note(Transfer(node, inputs[pointers[0]], size, writes=writes))
-        if not (recipe.is_pure or touches or op.instruction.isa in ("neon", "x86")):
-            graph.effects.append(node)
-        return [
-            (graph.node("view", lane_of(v.element), v.type.lanes, (node,), f"result {i}"),)
-            for i, v in enumerate(op.results)
-        ]
+        return self._results(node, op.results)
 
     def _primitive(self, node: Node, held: list[Held], op: Op) -> Held:
         primitive, graph = node.primitive, self.graph
@@ -134,7 +145,8 @@ class OpReader:
         if primitive in (access.GATHER, access.SCATTER):
             bases = rows[0] * (len(rows[1]) // len(rows[0]))
             places = zip(bases, *rows[1:], strict=True)
-            return tuple(self._access(primitive is access.SCATTER, *each) for each in places)
+            writes, is_indexed = primitive is access.SCATTER, op.instruction.kind == primitive.name
+            return tuple(self._access(writes, is_indexed, *each) for each in places)
         return self.arithmetic.of_primitive(node, rows, op)
 
     def _bitcast(self, rows: Rows, old: Type, new: Type) -> Rows:
@@ -173,13 +185,22 @@ class OpReader:
         return graph.view(graph.like("lookup", *operands), whole.lane, index.lanes)
 
     def _access(
-        self, writes: bool, base: Vertex, offsets: Vertex, mask: Vertex, data: Vertex
+        self,
+        writes: bool,
+        is_indexed: bool,
+        base: Vertex,
+        offsets: Vertex,
+        mask: Vertex,
+        data: Vertex,
     ) -> Vertex:
-        """One row of a gather or a scatter. Lanes that lie side by side are one access."""
+        """One row of a gather or a scatter. Lanes that lie side by side are one access.
+
+        Others at known places are taken one by one, unless the op itself `is_indexed`.
+        """
         total, size = sums.plus(base.sum, offsets.sum), data.lane_bytes
         places, on = sums.lane_offsets(total, data.lanes), constant_lanes(mask)
         is_row = places and places == [places[0] + i * size for i in range(data.lanes)]
-        if places is None or not (on or is_row):
+        if places is None or not (is_row or (on and not is_indexed)):
             return self._uneven(writes, total, offsets, None if on and all(on) else mask, data)
 
         def address(lane: int) -> Vertex:
@@ -212,6 +233,8 @@ class OpReader:
         """A real gather or scatter. Its indices are scaled, and added to the base, for nothing."""
         vectors = [each for each in sums.unknowns(total) if each.lanes > 1]
         index = vectors[0] if len(vectors) == 1 else offsets
+        if sums.lane_offsets(total, data.lanes):
+            index = self.graph.new("constant", "i32", data.lanes)
         if len(vectors) > 1 or index.lane not in ("i32", "i64"):
             terms = self.graph.node("join", "i64", data.lanes, tuple(vectors))
             index = terms if vectors[1:] else self.arithmetic.resized(index, "i32", "zext")
@@ -232,7 +255,7 @@ class OpReader:
 
 
 def _is_plain(recipe: Recipe) -> bool:
-    """Whether an intrinsic is just a load, a store, a cast or some scalars put in lanes.
+    """Whether an intrinsic is just a load, a store, a cast, a low half or scalars put in lanes.
 
     These are read as generic ops, since they fold into others.
     """
@@ -240,6 +263,10 @@ def _is_plain(recipe: Recipe) -> bool:
     if not nodes:
         return all(x.shape for x in (*recipe.inputs, *recipe.results))
     if all(node.primitive is moves.MOVE for node in nodes):
+        ids = np.ravel(nodes[0].attribute)
+        is_low_part = len(nodes) == len(recipe.inputs) == 1 and np.array_equal(ids, range(len(ids)))
+        if is_low_part and recipe.results[0].shape:
+            return not recipe.constants
         return not recipe.constants and not any(each.shape for each in recipe.inputs)
     if len(nodes) > 1 or nodes[0].primitive not in (access.GATHER, access.SCATTER):
         return False

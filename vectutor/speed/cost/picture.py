@@ -16,7 +16,7 @@ from vectutor.support.words import plural
 from .bounds import Chain
 from .cpus import Ports
 from .estimate import Cost
-from .wording import ASSUMED, label, number, ports_text, shares
+from .wording import ASSUMED, cycles_text, label, number, ports_text, shares
 
 _MOST_CHAINS, _MOST_BARS = 12, 160
 _ADDS = ("add", "fadd", "fma", "mla", "madd", "dp", "dot")
@@ -60,12 +60,15 @@ def _band(cost: Cost, span: float, with_cpu: bool) -> Band:
             what = parts[0][1] if len(parts) == 1 and busy.ports else ports_text(busy)
             parts = [(cost.throughput, what)]
         tracks.append(Track(_laid(parts, starts), is_chain=False))
-    rate = (number(cost.cycles), "cycle" if cost.cycles == 1 else "cycles")
+    return Band(cost.name, tracks, _rate(cost), f"On {cost.cpu}: " * with_cpu + cost.sentence)
+
+
+def _rate(cost: Cost) -> tuple[str, str]:
     if cost.is_loop and cost.elements and cost.cycles:
         each = number(cost.elements / cost.cycles)
-        rate = f"{each} element{'s' * (each != '1')}", "a cycle"
-    sentence = f"On {cost.cpu}: " * with_cpu + cost.sentence
-    return Band(cost.name, tracks, rate, sentence)
+        return f"{each} element{'s' * (each != '1')}", "a cycle" + " at most" * bool(cost.missing)
+    words = ["a trip"] * cost.is_loop + ["at least"] * bool(cost.missing)
+    return cycles_text(cost.cycles), " ".join(words)
 
 
 def _only_counts(chain: Chain) -> bool:

@@ -22,40 +22,17 @@ from .trips import Trip
 
 NOTHING = Figure(0, (), (), ())
 _DEEPEST = 3
-_TYPED = frozenset(
-    [
-        "load",
-        "load2",
-        "load3",
-        "load4",
-        "gather",
-        "ones",
-        "from_bits",
-        "bitcast",
-        "sext",
-        "zext",
-        "trunc",
-        "fpext",
-        "fptrunc",
-        "sitofp",
-        "uitofp",
-        "fptosi",
-        "fptoui",
-    ]
-)
+_TYPED = {
+    "load", "load2", "load3", "load4", "gather", "ones", "from_bits", "bitcast", "sext", "zext",
+    "trunc", "fpext", "fptrunc", "sitofp", "uitofp", "fptosi", "fptoui",
+}  # fmt: skip
 _MASK_AT = {
     "select": 0, "branch": 0, "ones": 0, "compress": 0, "to_bits": 0, "any": 0,
     "maskedload": 1, "maskedstore": 1, "maskedgather": 2, "maskedscatter": 2,
 }  # fmt: skip
 _COMMUTING = frozenset(["add", "mul", "and", "or", "xor", "fadd", "fma"])
-_OF_OPERAND = (
-    "first",
-    "extract",
-    "reduce_",
-    "to_bits",
-    "any",
-    "partial",
-)  # whose lanes are not the result's
+# These are recorded by the lanes of their operand, which are not the result's.
+_OF_OPERAND = "first", "extract", "reduce_", "to_bits", "any", "partial"
 
 
 @dataclass(eq=False, repr=False)
@@ -75,7 +52,7 @@ class _Cover(NamedTuple):
 class Selection:
     def __init__(self, trip: Trip) -> None:
         self.cpu: Cpu = trip.graph.cpu
-        self.missing: dict[str, Vertex] = {}  # the ops with no figure, by name
+        self.missing: list[str] = []  # the ops with no figure
         self._varying = trip.varying
         nodes = [each for each in reached_from(trip.roots) if each in trip.varying]
         self._uses = Counter([*trip.roots, *(x for node in nodes for x in set(node.operands))])
@@ -98,7 +75,7 @@ class Selection:
         for node in (each for each in nodes if each in needed):
             _, figure, leaves = best[node]
             if figure is None:
-                self.missing.setdefault(node.name or node.op, node)
+                self.missing.append(node.name or node.op)
             inputs = [self.tasks.get(each) or Task(each, NOTHING) for each in leaves]
             self.tasks[node] = Task(node, figure or NOTHING, inputs)
             self._fold_load(self.tasks[node])
@@ -124,7 +101,7 @@ class Selection:
                     yield figure, leaves
 
     def _tiles(self, node: Vertex, depth: int) -> Iterator[_Cover]:
-        """Each pattern that could start here, the larger first."""
+        """Each pattern that could start here. The smaller come first, and so win a tie."""
         options = []
         for position, operand in enumerate(node.operands):
             is_mask = _MASK_AT.get(node.op) == position
@@ -135,9 +112,10 @@ class Selection:
             is_folded = operand.op == "load" and node.op in ("add", "fadd")
             can_join = depth > 1 and operand.op not in FREE and is_own and not is_folded
             deeper = list(self._tiles(operand, depth - 1)) if can_join else []
-            options.append([*deeper, _Cover(leaf, (operand,))])
+            options.append([_Cover(leaf, (operand,)), *deeper])
         orders = [options, [*options[1::-1], *options[2:]]][: 1 + (node.op in _COMMUTING)]
-        head = f"{node.op}.{node.lane}" if node.op in _TYPED else node.op
+        lane = f"m{node.lane[1:]}" if node.op == "from_bits" else node.lane
+        head = f"{node.op}.{lane}" if node.op in _TYPED else node.op
         spelt = 1 if node.op in ("shl_k", "lshr_k", "ashr_k") else None  # not the count
         for parts in (parts for order in orders for parts in itertools.product(*order)):
             leaves = tuple(leaf for part in parts for leaf in part.leaves)

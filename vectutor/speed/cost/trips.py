@@ -39,7 +39,7 @@ class Trip:
         inputs = header.inputs if header else []
         values |= {id(each): graph.unknown("carried", each) for each in inputs}
         starts = [unviewed(row) for each in inputs for row in graph.rows(values[id(each)])]
-        passed = self.walk.walk(program, header or program.blocks[0], values, 0)
+        passed = self.walk.walk(program, header or program.blocks[0], values)
         ends = [unviewed(row) for each in passed for row in graph.rows(each)]
         self.carried = dict(zip(starts, ends, strict=False))  # what each becomes in the next trip
         self._steps = _counters(self.carried)

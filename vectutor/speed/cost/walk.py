@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 
 from vectutor.core.op import Op
 from vectutor.core.value import Value, Vec
-from vectutor.ir.program import Block, Edge, Jump, Program
+from vectutor.ir.program import Block, Call, Edge, Jump, Program
 from vectutor.support.errors import VectutorError
 
 from .flow import Flow, short_arms
@@ -19,13 +19,13 @@ from .graph import Held, Vertex
 from .operations import NO_WORK, OpReader
 
 MOST_UNROLLED = 16  # trips of an inner loop
-_DEEPEST = 40  # calls
+_MOST_IN_ALL = 320  # enough for 16 rows of 16
 
 Values = dict[int, Held]  # by the id of a Value
 
 
 class InnerLoopError(VectutorError):
-    """The trip has a loop or a recursion in it that cannot be unrolled."""
+    """The trip has a loop in it that cannot be unrolled."""
 
 
 class TripWalk:
@@ -33,17 +33,18 @@ class TripWalk:
         self, reader: OpReader, header: Block | None, flow: Callable[[Program], Flow]
     ) -> None:
         self.graph, self.header, self._reader, self._flow = reader.graph, header, reader, flow
-        self.unrolled: set[Block] = set()
+        self.unrolled = Counter[Block]()  # the trips of each inner loop
         self.instructions = 0
         self.has_branches = False  # at which it took the longer arm
         self.tests: list[Vertex] = []
+        self._callers: list[Program] = []
 
-    def walk(self, program: Program, block: Block, values: Values, depth: int) -> list[Held]:
+    def walk(self, program: Program, block: Block, values: Values) -> list[Held]:
         """As far as the function's return, or the jump that ends the trip; gives their operands."""
         flow, visits = self._flow(program), Counter[Block]()
-        header = None if depth else self.header
+        header = None if self._callers else self.header
         while True:
-            self._read(flow, block, values, depth)
+            self._read(flow, block, values)
             if not isinstance(block.end, Jump):
                 return [self.held(flow, values, each) for each in block.end.operands]
             target, passed = self._jump(flow, block, block.end, values)
@@ -53,23 +54,27 @@ class TripWalk:
                 raise InnerLoopError("This loop never makes a second trip.")
             if target in flow.loops[target]:
                 visits[target] = visits[target] + 1 if target in flow.loops[block] else 0
-                self.unrolled.add(target)
-                if visits[target] > MOST_UNROLLED:
+                self.unrolled[target] += 1
+                if visits[target] > MOST_UNROLLED or self.unrolled.total() > _MOST_IN_ALL:
                     raise InnerLoopError("This loop has another inside it.")
             values.update(zip(map(id, target.inputs), passed, strict=True))
             block = target
 
-    def _read(self, flow: Flow, block: Block, values: Values, depth: int) -> None:
+    def _read(self, flow: Flow, block: Block, values: Values) -> None:
         for op in block.ops:
             operands = [self.held(flow, values, each) for each in op.operands]
             if isinstance(op, Op):
                 self.instructions += op.instruction.kind not in ("cast", "constant", *NO_WORK)
                 results = self._reader.read(op, operands)
-            elif depth < _DEEPEST:
-                given = dict(zip(map(id, op.callee.inputs), operands, strict=False))
-                results = self.walk(op.callee, op.callee.blocks[0], given, depth + 1)
+            elif op.callee.stands_for or op.callee in (flow.program, *self._callers):
+                self.instructions += 1
+                name = op.callee.stands_for or f"the recursion of {op.callee.name}"
+                results = self._reader.unpriced(name, operands, op.results)
             else:
-                raise InnerLoopError(f"{op.callee.name} calls itself, and has no trip to estimate.")
+                given = dict(zip(map(id, op.callee.inputs), operands, strict=False))
+                self._callers.append(flow.program)
+                results = self.walk(op.callee, op.callee.blocks[0], given)
+                self._callers.pop()
             values.update(zip(map(id, op.results), results, strict=False))
 
     def held(self, flow: Flow, values: Values, wanted: Value) -> Held:
@@ -81,7 +86,10 @@ class TripWalk:
                 continue
             op = flow.makers.get(id(value))
             if not (isinstance(op, Op) and (op.recipe.is_pure or op.instruction.kind == "address")):
-                values[id(value)] = self.graph.unknown("outside", value)
+                is_returned = isinstance(op, Call) and value.element.pointee
+                values[id(value)] = self.graph.unknown(
+                    "returned" if is_returned else "outside", value
+                )
             elif missing := [
                 x for x in op.operands if not isinstance(x, Vec) and id(x) not in values
             ]:
@@ -99,6 +107,9 @@ class TripWalk:
         self, flow: Flow, block: Block, jump: Jump, values: Values
     ) -> tuple[Block, list[Held]]:
         edges = self._edges(flow, jump, values)
+        if copy := flow.copies.get(block):
+            self._reader.unpriced(copy.name, (), ())
+            edges = [x for x in jump.edges if x.block not in flow.staying(block)]
         if len(edges) > 1 and jump.selector is not None:
             if not self._reader.memory.is_final and (arms := short_arms(flow, block)):
                 return arms[-1], self._merged(flow, block, arms, values)
@@ -142,7 +153,7 @@ class TripWalk:
                 if block is arms[-1]:
                     break
                 values.update(zip(map(id, block.inputs), passed, strict=True))
-                self._read(flow, block, values, 0)
+                self._read(flow, block, values)
             jump = block.end
             assert isinstance(jump, Jump)
             edges = self._edges(flow, jump, values)

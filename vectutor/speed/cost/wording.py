@@ -14,6 +14,8 @@ _MOST_NAMED = 3
 
 
 def number(value: float) -> str:
+    if 0 < value < 0.1:
+        return f"{value:.2g}"
     return f"{value:.0f}" if value >= 100 else f"{value:.2f}".rstrip("0").rstrip(".")
 
 
@@ -27,7 +29,8 @@ def label(node: Vertex) -> str:
         return node.op
     if node.op in ("load", "store", "shuffle", "insert", "extract", "splat"):
         return node.op
-    return node.name.rpartition(".")[2]
+    name = node.name.rpartition(".")[2]
+    return name.upper() if name in ("and", "or", "not") else name  # or it reads as the sentence's
 
 
 def _some(counted: list[str]) -> str:
