@@ -15,7 +15,7 @@ from vectutor.classroom.answers import answered_in
 from vectutor.classroom.handout import LESSONS, SOLUTIONS
 from vectutor.core.access import AccessError
 from vectutor.core.memory import Buffer
-from vectutor.course.exercise import KINDS
+from vectutor.course.question import KINDS
 
 MODULES = [
     importlib.import_module(f"tests.course.answers.{path.stem}")

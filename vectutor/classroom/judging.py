@@ -17,6 +17,7 @@ from vectutor.classroom.record import Mark, Record
 from vectutor.core.copies import Copies
 from vectutor.course.exercise import Exercise
 from vectutor.course.puzzles.names import for_student, is_per_student
+from vectutor.course.question import Question
 from vectutor.course.registry import exercises
 from vectutor.course.result import Result
 from vectutor.course.status import COLOURS, MARKS, RANKS
@@ -163,7 +164,7 @@ def _behaviour(result: Result) -> str:
     return hashlib.sha256(said.encode(errors="replace")).hexdigest()[:16]
 
 
-def _outcomes(program: Program, exercise: Exercise) -> str:
+def _outcomes(program: Program, exercise: Question) -> str:
     outcomes: list[object] = []
     for sample in exercise.samples:
         inputs = [*map(Copies().of, sample)]

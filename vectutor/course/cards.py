@@ -11,7 +11,7 @@ from IPython.display import display
 from vectutor.support.markup import BLUE, code, failure, folded, inline, panel, paragraphs
 from vectutor.support.services import MimeBundle
 
-from .exercise import KINDS, Exercise
+from .question import KINDS, Question
 from .reasons import in_words
 from .result import Result
 from .status import COLOURS, heading
@@ -20,12 +20,12 @@ from .tracing import Function
 _MOST_OPS_IN_C = 200
 
 
-def show_exercise(exercise: Exercise) -> None:
+def show_exercise(exercise: Question) -> None:
     for bundle in exercise.card or card_of(exercise):
         _show(bundle)
 
 
-def card_of(exercise: Exercise) -> list[MimeBundle]:
+def card_of(exercise: Question) -> list[MimeBundle]:
     from .goal import goal_picture  # matplotlib is slow to import, and a passing answer needs none
 
     title = f"<p><b>{KINDS[exercise.kind]}</b> · <code>{exercise.name}</code></p>"
@@ -49,7 +49,7 @@ def note(text: str) -> MimeBundle:
     return _bundle(text, panel(BLUE, paragraphs(text)))
 
 
-def _terms(exercise: Exercise) -> list[str]:
+def _terms(exercise: Question) -> list[str]:
     """What an answer takes and returns, what it may use, and par."""
     goal = exercise.goals[0]
     returns = in_words(goal.result_types)
@@ -66,7 +66,7 @@ def _terms(exercise: Exercise) -> list[str]:
     return [rules] if exercise.kind == "rule" else [signature, rules]
 
 
-def _hints(exercise: Exercise) -> str:
+def _hints(exercise: Question) -> str:
     """Each hint is folded inside the one before, so that they open one at a time."""
     html = ""
     if exercise.reason:
@@ -106,12 +106,12 @@ def _as_c(result: Result, function: str) -> str:
         return failure(error)
 
 
-def show_solution(exercise: Exercise) -> None:
+def show_solution(exercise: Question) -> None:
     text, html = _solution(exercise)
     _show(_bundle(text, panel(BLUE, html)))
 
 
-def _solution(exercise: Exercise) -> tuple[str, str]:
+def _solution(exercise: Question) -> tuple[str, str]:
     """As text, and as HTML."""
     if not exercise.reason:
         text = f"{exercise.name} comes with no solution."

@@ -1,31 +1,24 @@
-"""An exercise: what it asks for, and which answers pass."""
+"""How an answer to an exercise is checked."""
 
 from __future__ import annotations
 
-import inspect
-import itertools
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from vectutor.core.access import SCATTER
-from vectutor.core.memory import Buffer
-from vectutor.core.value import Vec
-from vectutor.ir.control_flow import nodes
 from vectutor.ir.program import Program
-from vectutor.support import services
 from vectutor.support.errors import VectutorError
 from vectutor.support.limits import limits
-from vectutor.support.services import MimeBundle
 
 from .guard import barring
-from .hint import Hint, hint_for
-from .instructions import counted, fingerprint, require_allowed, require_matches
+from .hint import Hint, next_instruction
+from .instructions import counted, fingerprint, require_allowed
+from .question import Question
 from .reasons import against_par, how_sure, ignored_input
 from .rejection import Rejected, not_attempted
 from .result import Result
-from .shortest import MOST_RULED_OUT, LowerBound, ShuffleSearch
+from .shortest import MOST_RULED_OUT
 from .tracing import Function, program_of, traced_answer, with_parameters
 from .transcript import Json, Traced, replay
 
@@ -33,109 +26,17 @@ if TYPE_CHECKING:
     from vectutor.verify import Verdict
     from vectutor.widgets.stepper import Stepper
 
-KINDS = {
-    "write": "Write the kernel",
-    "bug": "Find the bug",
-    "par": "Beat par",
-    "predict": "Predict the lanes",
-    "rule": "Write a rewrite rule",
-}
-_SAMPLES = 24
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Exercise:
+class Exercise(Question):
     """A kernel to write, mend or shorten. Any answer that does what `solution` does passes."""
 
-    name: str
-    solution: Function  # its docstring is the statement
-    examples: tuple[Any, ...]
-    _: KW_ONLY
-    module: str  # that declares it
-    kind: str = "write"
-    allowed: Sequence[str] = ()  # patterns, as `is_allowed` reads them; none allows everything
-    hints: Sequence[str] = ()
-    reason: str = ""  # why the solution works; with none, the solution is never shown
-    stub: Function | None = None  # the code that the student is given, if it is not blank
-    reorder: bool = False  # whether floats may be summed in any order
-    where: Function | None = None  # what the statement promises about the inputs
-    stated_par: int | None = None
-    secret: bool = True  # whether an assignment withholds `solution` from students
-    card: Sequence[MimeBundle] = ()  # how it shows, where `solution` is only a stand-in
-    source: str = ""  # the body of `solution`, where no file has it
-    stated_bound: LowerBound | None = None  # where that is known with no search of `solution`
-    stated_x86: bool = False  # whether the stand-in is for x86 code
-    is_withheld: bool = False  # whether `solution` is a stand-in, and no instruction is given away
-
     _sides = "the goal", "your answer"  # what a counterexample calls them
-
-    @property
-    def statement(self) -> str:
-        return inspect.cleandoc(self.solution.__doc__ or "")
-
-    @property
-    def lesson(self) -> str:
-        """After the file that defines it: `lesson_01_lanes.py` gives "01-lanes"."""
-        file = self.module.rpartition(".")[2]
-        return file.removeprefix("lesson_").strip("_").replace("_", "-")
-
-    @cached_property
-    def goals(self) -> list[Program]:
-        """What an answer has to equal. The first is the one that is drawn."""
-        return [program_of(self.solution, self.examples)]
-
-    @property
-    def par(self) -> int:
-        """How many instructions a good answer takes."""
-        return self.stated_par or sum(len(counted(goal)) for goal in self.goals)
-
-    @cached_property
-    def search(self) -> ShuffleSearch:
-        return ShuffleSearch(self.goals[0], self.allowed)
-
-    @cached_property
-    def lower_bound(self) -> LowerBound:
-        """An answer may be shorter for what `where` promises, of which the search knows nothing."""
-        return self.stated_bound or (LowerBound() if self.where else self.search.lower_bound())
-
-    @property
-    def is_kernel(self) -> bool:
-        return self.kind not in ("predict", "rule")
-
-    @property
-    def has_next_instruction(self) -> bool:
-        """Whether `hint` has a reference that it may show, or a shuffle to search for."""
-        return (
-            self.is_kernel and not self.is_withheld and bool(self.reason or self.lower_bound.least)
-        )
-
-    @cached_property
-    def samples(self) -> list[tuple[Vec | Buffer, ...]]:
-        """Some inputs that the statement allows, the plainest first. Run on copies of them."""
-        from vectutor.verify.spot_checks import sample_inputs
-
-        return list(itertools.islice(sample_inputs(self.goals[0], self.where), _SAMPLES))
 
     @cached_property
     def stub_program(self) -> Program:
         assert self.stub
         return self._trace(self.stub).programs[0]
-
-    @property
-    def is_x86(self) -> bool:
-        return self.stated_x86 or any(op.instruction.isa == "x86" for op in self.goals[0].ops)
-
-    def validate(self) -> None:
-        """Refuse an exercise that any answer would pass, or none."""
-        require_matches(self.allowed, (op for goal in self.goals for op in goal.ops))
-        if problem := self._problem():
-            raise VectutorError(problem)
-
-    def _problem(self) -> str:
-        [goal] = self.goals
-        if goal.result_types or any(node.primitive is SCATTER for node in nodes(goal)):
-            return ""
-        return "Its reference returns nothing and stores nothing. Is a return missing?"
 
     def check(self, answer: Function) -> Result:
         """Judge an answer. Whatever is wrong with it, the result says so and nothing is raised."""
@@ -177,11 +78,10 @@ class Exercise:
 
     def hint(self, answer: Function | None = None) -> Hint:
         """The next instruction on a way to par, keeping as much of an answer as can stay."""
-        return hint_for(self, answer)
-
-    def reveal(self) -> None:
-        """Show the solution, and why it works."""
-        services.show_solution(self)
+        if not self.has_next_instruction:
+            raise VectutorError(f"{self.name} gives no instruction away.")
+        result = None if answer is None else self.result_of(answer, self.solution)
+        return next_instruction(self, result)
 
     def _judge(self, programs: list[Program]) -> Result:
         [goal], [program] = self.goals, programs
@@ -227,9 +127,3 @@ class Exercise:
 
     def _how_sure(self, verdicts: Sequence[Verdict]) -> str:
         return how_sure(verdicts, bool(self.where))
-
-    def __repr__(self) -> str:
-        return f"{self.name}: {KINDS[self.kind]}"
-
-    def _ipython_display_(self) -> None:
-        services.show_exercise(self)

@@ -15,10 +15,10 @@ from vectutor.drawing.layout.value_figure import Section
 from vectutor.drawing.render.figure import Picture
 from vectutor.ir.interpreter import bind_inputs
 
-from .exercise import Exercise
+from .question import Question
 
 
-def goal_picture(exercise: Exercise) -> Picture:
+def goal_picture(exercise: Question) -> Picture:
     goal = exercise.goals[0]
     count = len(goal.result_types)
     names = [f"result {i}" for i in range(count)] if count > 1 else ["result"] * count

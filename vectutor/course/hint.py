@@ -12,17 +12,15 @@ from vectutor.core.op import Op
 from vectutor.core.trace import Step, Trace
 from vectutor.ir.listing import expression_text
 from vectutor.ir.program import Block, Program, Return
-from vectutor.support.errors import VectutorError
 from vectutor.support.markup import BLUE, panel, paragraphs
 
 from .instructions import counted, is_allowed
+from .question import Question
 from .reasons import against_par
-from .tracing import Function
+from .result import Result
 
 if TYPE_CHECKING:
     from vectutor.search.shuffles.programs import Solution
-
-    from .exercise import Exercise
 
 _SEARCHED = 6  # the highest par at which a hint asks the search, once for each instruction
 
@@ -49,22 +47,20 @@ class Hint:
             display(draw(Trace([self.step], self.step.results)))
 
 
-def hint_for(exercise: Exercise, answer: Function | None) -> Hint:
-    if not exercise.has_next_instruction:
-        raise VectutorError(f"{exercise.name} gives no instruction away.")
-    if answer is None:
-        return _next_instruction(exercise, None)
-    result = exercise.result_of(answer, exercise.solution)
-    if result.count is not None and result.count <= exercise.par:
-        return Hint(f"Your answer needs none: it takes {against_par(result.count, exercise.par)}.")
+def next_instruction(question: Question, result: Result | None) -> Hint:
+    """`result` is that of the answer so far, if there is one."""
+    if result is None:
+        return _going_on(question, None)
+    if result.count is not None and result.count <= question.par:
+        return Hint(f"Your answer needs none: it takes {against_par(result.count, question.par)}.")
     if result.status == "failed" and not result.traced:
         return Hint(f"First mend this. {result.reason}")
-    return _next_instruction(exercise, result.traced and result.traced.programs[0])
+    return _going_on(question, result.traced and result.traced.programs[0])
 
 
-def _next_instruction(exercise: Exercise, answer: Program | None) -> Hint:
+def _going_on(question: Question, answer: Program | None) -> Hint:
     """The more of the answer that can stay, the better. Failing that, the reference's way."""
-    search, par = exercise.search, exercise.par
+    search, par = question.search, question.par
 
     def is_allowed_here(op: Op) -> bool:
         return is_allowed(op.instruction, search.allowed)
@@ -76,7 +72,7 @@ def _next_instruction(exercise: Exercise, answer: Program | None) -> Hint:
             if hint := _from_search(found, kept, par):
                 return hint
     reference = counted(search.goal)
-    if exercise.reason and len(reference) <= par and all(map(is_allowed_here, reference)):
+    if question.reason and len(reference) <= par and all(map(is_allowed_here, reference)):
         return _from_reference(search.goal, answer)
     hint = _from_search(search.solve(), 0, par)
     return hint or Hint("The search finds no way to par here, so there is no instruction to give.")

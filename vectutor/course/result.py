@@ -10,18 +10,17 @@ from vectutor.support.errors import VectutorError
 from vectutor.support.marking import is_marking
 
 from . import handover
+from .question import Question
 from .status import Status
 from .transcript import Traced
 
 if TYPE_CHECKING:
     from vectutor.verify import Verdict
 
-    from .exercise import Exercise
-
 
 @dataclass(frozen=True, repr=False)
 class Result:
-    exercise: Exercise
+    exercise: Question
     status: Status
     reason: str
     count: int | None = None  # the instructions in an answer that passed
