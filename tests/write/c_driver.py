@@ -92,20 +92,29 @@ def _source(number, program):
     return re.sub(rf"(?<![<\\])\b({'|'.join(own)})\b", rf"\1_of{number}", text)
 
 
-def build(text, isa, compiler, folder, *flags):
-    """An object file. Any warning is an error."""
+def _first_lines(text):
+    return " ".join(re.findall(r"(?m)^// Build .*", text))
+
+
+def build(text, isa, compiler, folder):
+    """An object file, with the flags that the text asks for. Any warning is an error."""
+    flags = sorted({*re.findall(r" (-m(?!arch)\w+|-ffp-contract=off)", _first_lines(text))})
     source, built = Path(folder, "kernels.c"), Path(folder, "kernels.o")
     source.write_text(text)
     run([*BUILDS[isa, compiler], "-O2", "-Wall", "-Werror", *flags, "-c", source, "-o", built])
     return built
 
 
-def native_outcomes(programs, isa, compiler):
-    """For each program, the bytes of each result and then of each buffer."""
+def driven(programs):
+    """One file, whose `main` calls each program on its examples."""
     calls = " ".join(f"drive_{number}();" for number in range(len(programs)))
     text = "void show(const void *, long), escape(void *);\n"
     text += "".join(map(_source, range(len(programs)), programs))
-    text += f"int main(void) {{ {calls} return 0; }}\n"
+    return text + f"int main(void) {{ {calls} return 0; }}\n"
+
+
+def native_outcomes(programs, isa, compiler):
+    """For each program, the bytes of each result and then of each buffer."""
     with tempfile.TemporaryDirectory() as folder:
         outside, binary = Path(folder, "outside.c"), Path(folder, "run")
         outside.write_text(
@@ -113,7 +122,7 @@ def native_outcomes(programs, isa, compiler):
             'void show(const unsigned char *p, long n) { while (n--) printf("%02x", *p++); '
             'puts(""); }\n'
         )
-        built = build(text, isa, compiler, folder, *set(re.findall(r"-ffp-contract=off", text)))
+        built = build(driven(programs), isa, compiler, folder)
         run([*_LINKERS[isa], outside, built, "-lm", "-o", binary])
         lines = iter(run(["timeout", "20", *_RUNNERS[isa], binary]).decode().splitlines())
     return [[bytes.fromhex(next(lines)) for _ in _outputs(program)] for program in programs]

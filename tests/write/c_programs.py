@@ -6,7 +6,7 @@ from pathlib import Path
 import vectutor as vt
 from tests.lowering import programs
 from tests.read.llvm.test_features import EXPECTED, FILE
-from vectutor import vector
+from vectutor import vector, x86
 
 C_KERNELS = Path(__file__).with_name("kernels.c")
 TRANSPOSE_RULES = ["eltwise", "shuffle", "flat", "avx2"]
@@ -24,6 +24,15 @@ def dot(a, b, n):
 def traced_dot():
     a, b = (vt.buffer(range(start, start + 16), "f32") for start in (0, 5))
     return vt.program(dot, a, b, vt.vec(16, "i32"))
+
+
+def packed_masks():
+    def masks(a, b, on):
+        less = x86._mm512_cmp_epi32_mask(a, b, x86._MM_CMPINT_LT)
+        return x86._mm512_mask_blend_epi32(less & on & (a != 3), a, b), less
+
+    wide = vt.vec(range(16), "i32")
+    return vt.program(masks, wide, wide[::-1], wide > 2)
 
 
 def from_c(name, options=""):

@@ -7,12 +7,15 @@ import pytest
 
 import vectutor as vt
 from tests.differential.compilers import ZIG, run
+from tests.differential.references import cpu_has
 from tests.read.mlir.tools import SEED
 from tests.write import c_programs
 from tests.write.c_driver import (
     BUILDS,
     assert_gives_the_models_bits,
     assert_runs_as_the_model,
+    build,
+    driven,
     native_outcomes,
     written,
 )
@@ -29,8 +32,13 @@ on_three_builds = pytest.mark.parametrize(
 )
 
 
+def extensions(program):
+    """What an x86 CPU needs beyond Haswell."""
+    return {flag for op in program.ops for flag in features.needed(op.instruction.name)}
+
+
 def without_avx512(programs):
-    return [each for each in programs if not re.search(r"-march=haswell -m", written(each).text)]
+    return [each for each in programs if not extensions(each)]
 
 
 @pytest.fixture(scope="module")
@@ -66,6 +74,18 @@ def test_intrinsics(isa, compiler):
     names = [each for each in prototypes() if each.isa == isa and not features.needed(each.name)]
     programs = [intrinsic_program(each, SEED) for each in names[SEED % 25 :: 25]]
     assert_runs_as_the_model(programs, isa, compiler)
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_avx512_is_run_where_the_cpu_has_it_and_else_built(compiler, tmp_path):
+    names = [each for each in prototypes() if features.needed(each.name) == features.AVX512]
+    programs = [each for each in c_programs.references() if extensions(each) == features.AVX512]
+    programs += [intrinsic_program(each, SEED) for each in names[SEED % 50 :: 50]]
+    programs.append(c_programs.packed_masks())
+    if cpu_has(features.AVX512):
+        assert_runs_as_the_model(programs, "x86", compiler)
+    else:
+        build(driven(programs), "x86", compiler, tmp_path)
 
 
 @on_each_build

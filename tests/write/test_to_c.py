@@ -186,12 +186,7 @@ def test_what_c_cannot_say_is_refused_by_name(make, message):
         make().to_c()
 
 
-def masks(a, b, on):
-    less = x86._mm512_cmp_epi32_mask(a, b, x86._MM_CMPINT_LT)
-    return x86._mm512_mask_blend_epi32(less & on & (a != 3), a, b), less
-
-
-WIDE, MASK = vt.vec(range(16), "i32"), vt.vec([1, 0, 0], "i1")
+MASK = vt.vec([1, 0, 0], "i1")
 ROUND_TRIPS = {
     "several results": split_channels,
     "awkward names": awkward_names,
@@ -201,7 +196,7 @@ ROUND_TRIPS = {
     "small rows": lambda: programs.transpose((2, 3), (1, 0), "u8"),
     "small results": lambda: vt.program(lambda v: (v[0] > 0, v[1], v[:2]), FLOATS),
     "masks": lambda: vt.program(lambda m, v: (~m, vector.select(m, v, 0)), MASK, FLOATS[:3]),
-    "packed masks": lambda: vt.program(masks, WIDE, WIDE + 1, WIDE > 2),
+    "packed masks": c_programs.packed_masks,
     "wide": lambda: vt.program(lambda v: vector.maximum(v, v[::-1]) * v, vt.vec(range(16), "f32")),
     "neon rows": lambda: vt.program(
         lambda m: (neon.vnegq_f32(m[1]), m), vt.vec([[0] * 4] * 5, "f32")

@@ -10,7 +10,8 @@ class CPart(NamedTuple):
 
     size: int  # in bytes
     has_lanes: bool  # it is a vector or a struct
-    offset: int = 0
+    alignment: int
+    offset: int
 
 
 class CDeclaration(NamedTuple):
@@ -28,8 +29,3 @@ def row_lanes(type: Type) -> int:
 
 def padded(lanes: int) -> int:
     return 1 << (lanes - 1).bit_length()
-
-
-def size_in_c(type: Type) -> int:
-    """A lane of a mask takes a byte."""
-    return type.lanes // row_lanes(type) * padded(row_lanes(type)) * type.element.size

@@ -29,6 +29,7 @@ def assumptions(signature: Signature, rules: Rules, swept: Collection[int] = ())
             yield f"{slot.name} = {vec_text(Vec(slot.type, Data.marked(slot.example)))}"
         elif not slot.window and (place := _place(signature, slot)):
             yield f"{slot.name} = {place}"
+    yield from signature.assumed
     if signature.precondition:
         yield "the precondition holds"
     yield from _of_buffers(signature, [slot for slot in arguments if slot.window], bool(swept))

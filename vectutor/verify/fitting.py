@@ -15,7 +15,7 @@ from vectutor.ir.program import Program, Return
 from vectutor.support.errors import VectutorError
 from vectutor.support.types import U8, Type
 
-from .passing import is_packed, pass_as
+from .passing import pass_as
 
 Groups = list[tuple[range, range]]  # positions in p's list and in q's that hold the same bits
 
@@ -31,11 +31,18 @@ def _regroup(values: tuple[Value, ...], types: tuple[Type, ...]) -> list[Value]:
     ]
 
 
-def fit(p: Program, q: Program, names: tuple[str, str]) -> None:
-    """Change q, which is a copy, to have an input and a result for each of p's."""
+def fit(p: Program, q: Program, names: tuple[str, str]) -> list[str]:
+    """Change two copies to have like inputs and results, and say what that takes for granted."""
+    inputs = [[value.type for value in program.inputs] for program in (p, q)]
+    is_fit = _groups(*inputs) is not None and _groups(p.result_types, q.result_types) is not None
+    assumed = [] if is_fit else pass_as(*((p, q) if q.declaration else (q, p)))
+    _cut_alike(p, q, names)
+    return assumed
+
+
+def _cut_alike(p: Program, q: Program, names: tuple[str, str]) -> None:
+    """Change q to have an input and a result for each of p's."""
     is_pasted = any(program.language != "python" for program in (p, q))
-    if not _would_fit(p, q):
-        pass_as(*((p, q) if q.declaration else (q, p)))
     inputs = [[value.type for value in program.inputs] for program in (p, q)]
     groups = _groups(*inputs) if is_pasted or inputs[0] == inputs[1] else None
     if groups is None:
@@ -51,27 +58,18 @@ def fit(p: Program, q: Program, names: tuple[str, str]) -> None:
             given: list[Value] = []
             for ours, theirs in groups:
                 values = tuple(block.end.operands[i] for i in theirs)
-                if not _is_cut_alike([results[0][i] for i in ours], [x.type for x in values]):
+                if len(ours) + len(theirs) > 2:
                     block.ops.append(op := _op(values, [Value(results[0][i]) for i in ours]))
                     values = op.results
                 given += values
             block.end = Return(tuple(given))
 
 
-def _is_cut_alike(ours: Sequence[Type], theirs: Sequence[Type]) -> bool:
-    return len(ours) + len(theirs) == 2 and not is_packed(*ours, *theirs)
-
-
-def _would_fit(p: Program, q: Program) -> bool:
-    inputs = [[value.type for value in program.inputs] for program in (p, q)]
-    return _groups(*inputs) is not None and _groups(p.result_types, q.result_types) is not None
-
-
 def _fit_inputs(p: Program, q: Program, groups: Groups) -> None:
     inputs, examples, contracts = [], {}, {}
     keys = [list(program.examples) for program in (p, q)]
     for ours, theirs in groups:
-        if _is_cut_alike([p.inputs[i].type for i in ours], [q.inputs[i].type for i in theirs]):
+        if len(ours) + len(theirs) == 2:
             inputs.append(q.inputs[theirs[0]])
             examples[keys[1][theirs[0]]] = q.examples[keys[1][theirs[0]]]
             contracts[ours[0]] = q.contract(theirs[0])
@@ -118,8 +116,6 @@ def _are_alike(types: Sequence[Type]) -> bool:
         a, b = (type.element for type in types)
         is_a_mask_at_most = bool(types[0].shape) or a.is_float == b.is_float
         return bool(a.pointee) == bool(b.pointee) and is_a_mask_at_most
-    if len(types) == 2 and is_packed(*types):
-        return True
     is_plain = all(t.element.fills_bytes and not t.element.pointee for t in types)
     return is_plain and max(len(type.shape) for type in types) == 1
 

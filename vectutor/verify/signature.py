@@ -38,14 +38,15 @@ class Signature:
     ) -> None:
         self.names = _names(p, q)
         self.programs = with_clauses(p), with_clauses(q)
-        fit(*self.programs, self.names)
+        self.assumed = fit(*self.programs, self.names)
+        inputs = self.programs[0].inputs
         given = {self.position(name): values for name, values in fixed.items()}
         # A range for one number is a sweep.
         self.ranges = {
             number: values
             for number, values in given.items()
-            if isinstance(values, range) and not p.inputs[number].shape
-            if not p.inputs[number].element.pointee
+            if isinstance(values, range) and not inputs[number].shape
+            if not inputs[number].element.pointee
         }
         held = {number: values for number, values in given.items() if number not in self.ranges}
         self._plain = StartingState(self.programs, self.names, held, (p, q)).slots

@@ -92,6 +92,9 @@ class DebugInfo(DebugTypes):
     def declaration(self, function: Metadata) -> CDeclaration:
         result, *parameters = self.items(self.node(function.get("type")).get("types")) or [{}]
         members = self.members(self.plain(result))
+        is_union = self.plain(result).get("tag") == "DW_TAG_union_type"
+        if is_union or any("BitField" in each.get("flags", "") for each in members):
+            members = []  # they are not values side by side
         return CDeclaration(
             tuple(map(self._c_part, parameters)),
             self._c_part(result),
@@ -100,7 +103,7 @@ class DebugInfo(DebugTypes):
 
     def _c_part(self, type: Metadata) -> CPart:
         has_lanes = self.plain(type).get("tag") in ("DW_TAG_array_type", "DW_TAG_structure_type")
-        return CPart(self.bits(type) // 8, has_lanes, _offset(type) // 8)
+        return CPart(self.bits(type) // 8, has_lanes, self.alignment(type), _offset(type) // 8)
 
     def part(self, variable: Metadata, start: int, bits: int) -> tuple[str, Metadata]:
         """The name and the type of some bits of a variable, such as px.val[1]."""
