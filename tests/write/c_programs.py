@@ -35,6 +35,14 @@ def packed_masks():
     return vt.program(masks, wide, wide[::-1], wide > 2)
 
 
+def awkward_for_gcc():
+    """For x86 it makes a float of a lone f16, and it negates the lowest number in a comparison."""
+    halves = vt.vec([1, -2, 0.1, 6e4], "f16")
+    yield vt.program(lambda v: (v * 1.5 - v[0], -v[:1] + v[1:2]), halves)
+    lanes = vt.vec([1, -1] * 4, "i16")
+    yield vt.program(lambda v: vector.convert(vector.convert(v > 0, "i16") < -32768, "i16"), lanes)
+
+
 def from_c(name, options=""):
     return vt.read_c(C_KERNELS, name, options=options)
 

@@ -59,6 +59,10 @@ void copy_and_clear(uint8_t *restrict out, uint8_t *restrict in, size_t n) {
     __builtin_memset(in, 0, n);
 }
 
+void move_up(uint8_t *p, size_t n) {
+    if (n) __builtin_memmove(p + 1, p, n - 1);
+}
+
 int through_a_table(const uint8_t *in, int n) {
     static const int8_t table[4] = {3, -1, 4, -5};
     int counts[4] = {0};

@@ -52,6 +52,7 @@ def kernels():
             *c_programs.llvm_features(),
             *unusual_programs(),
             c_programs.traced_dot(),
+            *c_programs.awkward_for_gcc(),
             *(c_programs.random_jumps(f"{SEED} {k}", 3 + k % 6) for k in range(24)),
         ]
     )
@@ -107,6 +108,36 @@ def test_a_product_is_rounded_before_it_is_added(isa, compiler):
         outcomes += native_outcomes([with_a_flag], isa, compiler)
     for (result,) in outcomes:
         assert np.frombuffer(result, np.float32).tolist() == [0] * 4
+
+
+def test_twice_a_number_overflows_before_it_is_added_to():
+    """gcc takes a + a for 2 × a, and fused with the next sum that would give 3e38."""
+    program = vt.program(lambda a, b: a + a + b, vt.vec(3e38, "f32"), vt.vec(-3e38, "f32"))
+    [(result,)] = native_outcomes([program], "x86", "gcc")
+    assert np.frombuffer(result, np.float32) == np.inf
+
+
+def test_a_store_of_another_type_is_seen(tmp_path):
+    """Each stores an int, then a float in the same place, and loads the int."""
+
+    def by_an_intrinsic(p, i):
+        p[0] = 7
+        x86._mm_store_ss((p + i).view("f32"), x86._mm_set1_ps(2))
+        return p[0]
+
+    def by_a_view(p, floats):
+        p[0] = 7
+        floats[0] = 2
+        return p[0]
+
+    memory = vt.buffer([0], "i32")
+    text = vt.program(by_an_intrinsic, memory, vt.vec(0, "i32")).to_c()
+    text += vt.program(by_a_view, memory, memory.view("f32")).to_c()
+    (main := tmp_path / "main.c").write_text("""
+        int by_an_intrinsic(void *, int), by_a_view(void *, void *), printf(const char *, ...), p;
+        int main() { printf("%x %x", by_an_intrinsic(&p, 0), by_a_view(&p, &p)); }""")
+    run(["gcc", main, build(text, "x86", "gcc", tmp_path), "-o", tmp_path / "run"])
+    assert run([tmp_path / "run"]) == b"40000000 40000000"
 
 
 def test_wrong_bits_are_caught():

@@ -83,6 +83,38 @@ def test_pasted_c_comes_back_much_as_it_was():
     assert not any("goto" in line for line in lines)
 
 
+def test_a_copy_of_any_length_is_one_call():
+    assert body(c_programs.from_c("copy_and_clear")) == [
+        "__builtin_memcpy(out, in, n);",
+        "__builtin_memset(in, 0, n);",
+    ]
+    text = c_programs.from_c("move_up").to_c()
+    assert re.findall(r"__builtin_\w+", text) == ["__builtin_memmove"]  # with no room on the stack
+
+
+def test_an_alignment_need_not_be_a_constant():
+    program = vt.read_c("""#include <immintrin.h>
+        int f(int x) { int *p = _mm_malloc(64, 32); *p = x; x = *p; _mm_free(p); return x + 1; }""")
+    assert int(vt.read_c(program.to_c(), "f", x=4).run().results[0]) == 5
+
+
+def test_another_files_global_is_only_declared():
+    program = vt.read_c("""extern const int table[4]; extern float any[]; volatile int count;
+        float f(void) { return table[1] + any[count]; }""")
+    lines = program.to_c().splitlines()
+    assert {"extern const int32_t table[4];", "extern float any[];"} <= set(lines)
+    assert lines[1] == "// What was volatile in the source is not so here."
+    assert "extern" not in c_file(program).text  # which has to be built alone
+
+
+def test_an_intrinsic_with_no_result_is_kept():
+    def kernel(v):
+        x86._mm256_zeroupper()
+        return v
+
+    assert traced(kernel, FLOATS)[0] == "_mm256_zeroupper();"
+
+
 def test_a_loop_with_two_ways_in_takes_a_goto():
     assert any("goto" in c_programs.random_jumps(seed).to_c() for seed in range(3))
 
@@ -206,6 +238,10 @@ ROUND_TRIPS = {
         lambda p, v: vector.maskedstore(p, v > 0, v), vt.buffer(range(4), "f32"), FLOATS
     ),
     "pointers": lambda: c_programs.from_c("zeros_left"),
+    "copies": lambda: c_programs.from_c("copy_and_clear"),
+    "llvm global": lambda: vt.read_llvm(
+        "@g = global i32 5\ndefine void @f(i32 %x) {\nstore i32 %x, ptr @g\nret void\n}"
+    ),
     "globals": lambda: vt.read_c("int a[4], b[4]; void f(void) { a[1] = b[2]; }"),
 }
 

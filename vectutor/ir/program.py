@@ -77,6 +77,8 @@ class Program:
     # The globals that may hold anything when it is called, whatever they were initialised to.
     changing: frozenset[Buffer] = field(default=frozenset(), kw_only=True)
     statics: frozenset[Buffer] = field(default=frozenset(), kw_only=True)  # no other file has these
+    # The globals that another file defines, and whether this one states the size of each.
+    externals: Mapping[Buffer, bool] = field(default_factory=dict, kw_only=True)
     target: str | None = field(default=None, kw_only=True)  # that C was compiled for
     compiler_flags: tuple[str, ...] = field(default=(), kw_only=True)  # such as -DN=4
     is_optimised: bool = field(default=False, kw_only=True)
@@ -130,7 +132,7 @@ class Program:
 
     def to_c(self) -> str:
         """The program as a C file, which gcc and clang build and `vt.read_c` reads back."""
-        text: str = services.c_file(self).text
+        text: str = services.c_file(self, defines_externals=False).text
         return text
 
     def __repr__(self) -> str:

@@ -160,7 +160,8 @@ class StartingState:
     def _are_one(self, a: Buffer, b: Buffer) -> bool:
         if a is b or all(program.language == "python" for program in self.programs):
             return a is b
-        is_named_alike = a.name == b.name or (a.is_constant and b.is_constant)
+        names = {(each.name or "").removeprefix("@") for each in (a, b)}  # which C lacks
+        is_named_alike = len(names) == 1 or (a.is_constant and b.is_constant)
         same_shadow = np.array_equal(a.now.shadow, b.now.shadow)  # type: ignore[arg-type]
         return is_named_alike and same_shadow and np.array_equal(a.now.bytes, b.now.bytes)
 

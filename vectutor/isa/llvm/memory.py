@@ -123,6 +123,7 @@ def _window(element: Element, lanes: int, length: Value | None) -> tuple[Array, 
     return offsets, True if length is None else constant(offsets, U64) < unsigned(length)
 
 
+SPARE = "memmove"  # names the room that a long copy goes by way of, if its ends may overlap
 # A step has a fixed number of lanes, so a reader loops over these when the length is not known.
 _EXTENT = Parameter("element"), Parameter("lanes"), Operand("length", I64, default=None)
 

@@ -201,7 +201,7 @@ def copy_apart(scope: ValueScope, target: Value, source: Value, length: Value) -
 
 def copy_overlapping(scope: ValueScope, target: Value, source: Value, length: Value) -> None:
     if not isinstance(length, Vec) or _length_of(length) > limits.lanes:
-        original, source = source, memory.alloca(U8, _length(length), "memmove")
+        original, source = source, memory.alloca(U8, _length(length), memory.SPARE)
         copy(scope, source, original, length)
     copy(scope, target, source, length)
 

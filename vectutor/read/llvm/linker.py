@@ -73,6 +73,11 @@ class Linker:
         program.dropped = dict.fromkeys(self._dropped) | program.dropped
         own = (key for key in self._variables if _OWN.search(self._variable(key).notes))
         program.statics = frozenset(self._variables[key] for key in own)
+        program.externals = {
+            owner: bool(self.entities.resolve(variable.type).size)
+            for key, owner in self._variables.items()
+            if (variable := self._variable(key)).initial is None
+        }
         if name != "main":
             program.changing = frozenset(
                 buffer for name, buffer in self._variables.items() if self._can_change(name)

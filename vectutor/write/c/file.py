@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from vectutor.core.copies import owners_of
 from vectutor.core.memory import Buffer, buffer_at
 from vectutor.core.value import Vec
-from vectutor.ir.control_flow import functions, nodes
+from vectutor.ir.control_flow import functions
 from vectutor.ir.program import Call, Program, Return
 from vectutor.isa.x86 import features
 from vectutor.support.errors import UnsupportedError
 from vectutor.support.types import U8, Element
 
 from .casts import bare
+from .copies import with_whole_copies
 from .expressions import LEVELS, Expr, word
 from .function import CFunction, Heading
 from .interface import passed_as
@@ -36,6 +38,7 @@ _ARM_FEATURES = {
     "crypto": r"_p64",
     "sha3": r"v(eor3|bcax|rax1|xar)",
 }
+_PLAIN = ("atomic", "volatile")  # the model takes such an access as a plain one
 _NO_FUSING = """\
 #ifndef __clang__  // gcc would fuse a multiply and an add, even across statements
 __attribute__((optimize("fp-contract=off")))
@@ -49,15 +52,26 @@ class CFile(NamedTuple):
     result: str  # a C type, or "void"; several results are one struct
 
 
-def c_file(program: Program) -> CFile:
+def c_file(program: Program, defines_externals: bool = True) -> CFile:
+    """So that the file can be built alone, another file's global is given the model's contents."""
+    program = with_whole_copies(program)
+    if defines_externals:
+        program.externals = {}
     try:
         writer = _FileWriter(program, may_alias=False)
-        if writer.declarations.casts_pointers:  # so C's rule on aliasing cannot be relied on
+        if writer.declarations.casts_pointers or _is_given_views(program):
             writer = _FileWriter(program, may_alias=True)
     except RecursionError:
         raise UnsupportedError(f"{program.name} is nested too deeply to be written as C.") from None
     name, parameters, result, _ = writer.signatures[program]
     return CFile(writer.text(), name, tuple(each.spelling for each in parameters), result.spelling)
+
+
+def _is_given_views(program: Program) -> bool:
+    """Whether two of its pointers reach one buffer as different types, which C's rule forbids."""
+    pairs = zip(program.inputs, program.examples.values(), strict=False)
+    views = {(owner, value.element) for value, example in pairs for owner in owners_of(example)}
+    return len(views) > len({owner for owner, _ in views})
 
 
 class _FileWriter:
@@ -135,6 +149,11 @@ class _FileWriter:
         name = self.globals[owner] = self._claim(identifier(owner.name) or "table")
         element, contents = owner.element, ""
         bits = owner.now.bytes.view(element.container).tolist()
+        if owner in self.entry.externals:
+            length = len(bits) if self.entry.externals[owner] else ""
+            array = scalar(element).declare(f"{name}[{length}]")
+            is_const = self._is_const(owner)
+            return self.declarations.declare(name, f"extern {'const ' * is_const}{array};")
         if element.pointee:
             self.changed.update(filter(None, map(buffer_at, bits)))  # by way of this one, perhaps
             lanes = [f"(void *)({self._pointer(each, element).template})" for each in bits]
@@ -174,7 +193,10 @@ class _FileWriter:
             headers.append("arm_fp16.h")
         headers += ["stdbool.h"] * bool(re.search(r"\b(bool|true|false)\b", rest)) + ["stdint.h"]
         includes = "\n".join(f"#include <{header}>" for header in headers)
-        return f"{comment(self._flags())}\n{includes}\n\n{rest}\n"
+        dropped = {word for each in self.writers for word in each.program.dropped}
+        notes = [self._flags()]
+        notes += [f"What was {x} in the source is not so here." for x in _PLAIN if x in dropped]
+        return "\n".join([*map(comment, notes), includes, "", rest, ""])
 
     def _flags(self) -> str:
         names = [name for _, name in self.intrinsics]
@@ -205,7 +227,14 @@ class _FileWriter:
         name, _, result, _ = self.signatures[program]
         heading = f"{result.declare(name)}({', '.join(parameters) or 'void'})"
         heading = heading if program is self.entry else f"static {heading}"
-        used = {node.primitive.name for node in nodes(program)}
-        lines = [_NO_FUSING] if used & {"fmul", "fdiv"} and used & {"fadd", "fsub"} else []
+        lines = [_NO_FUSING] * _may_be_fused(program)
         lines += [*wrapped(heading + " {"), *printer.lines(writer.body.arrays), "}"]
         return heading, "\n".join(lines)
+
+
+def _may_be_fused(program: Program) -> bool:
+    """gcc also makes a product of `a / 2`, and of any sum that it finds to be `a + a`."""
+    ops = (op for function in functions(program) for op in function.ops)
+    used = Counter(node.primitive.name for op in ops for node in op.recipe.nodes)
+    sums = used["fadd"] + used["fsub"]
+    return sums > 0 and sums + used["fmul"] + used["fdiv"] > 1

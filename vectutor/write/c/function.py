@@ -11,8 +11,9 @@ from vectutor.core.op import Op
 from vectutor.core.origin import POISON
 from vectutor.core.value import Value, Vec, filled
 from vectutor.ir import program as ir
-from vectutor.ir.control_flow import in_order, loops
+from vectutor.ir.control_flow import captured_buffers, in_order, loops
 from vectutor.isa.catalogue import INTRINSICS
+from vectutor.isa.llvm.ending import refuse
 from vectutor.support.c_layout import row_lanes
 from vectutor.support.errors import UnsupportedError, VectutorError
 from vectutor.support.types import I1, U64
@@ -52,6 +53,7 @@ class CFunction:
         self.entry, self.held = body.block, dict[Value, Held]()
         self.is_as_written = program.is_c and not program.is_optimised
         self._words = set(re.findall(r"\w+", program.source)) if program.is_c else None
+        self._globals = {owner.name for owner in captured_buffers(program)}
         self.parameters = [
             Expr(type, name=identifier(value.name) or f"arg{at}", is_users=True)
             for at, (value, type) in enumerate(
@@ -106,7 +108,8 @@ class CFunction:
                 writer.arithmetic.never_wraps |= op.quiet and self.program.language == "python"
                 results = writer.results()
         except UnsupportedError as lacking:
-            error = UnsupportedError(f"{op.name} cannot be written as C: {lacking}")
+            what = self.program.name if op.instruction is refuse else op.name
+            error = UnsupportedError(f"{what} cannot be written as C: {lacking}")
             error.site = op.site
             raise error from None
         for value, held in zip(op.results, results, strict=True):
@@ -124,6 +127,7 @@ class CFunction:
         kind = op.instruction.kind if op else ""
         is_loaded = self.program.is_c and kind == "load"
         is_place = "[" in (value.name or "") and (is_loaded or not value.shape)
+        is_place |= is_loaded and value.name in self._globals
         is_operands = op and kind == "cast" and any(value.name == x.name for x in op.operands)
         return None if is_place or is_operands else identifier(value.name)
 

@@ -23,7 +23,8 @@ from .types import VOID, TypeName, container, integer, scalar
 _FOUR_SELECTORS = re.compile(
     r"_(shuffle(hi|lo)?_(ps|epi\d+|[fi]32x4|[fi]64x2)|permute_ps|permute(4x64|x)_)"
 )
-_SAME_AS = {"int": "int32_t"}  # as a pointee; `long long` and `char` are not int64_t and int8_t
+# As pointees. `long long` and `char` are not int64_t and int8_t.
+_SAME_AS = {"int": "int32_t", "float32_t": "float", "float64_t": "double"}
 
 
 def write_intrinsic(
@@ -43,7 +44,8 @@ def write_intrinsic(
     ]
     used = {node.primitive.name for node in op.recipe.nodes}
     type = _type(body, result)
-    call = body.call(type, name, arguments, reads="gather" in used, is_effect="scatter" in used)
+    is_effect = "scatter" in used or type == VOID
+    call = body.call(type, name, arguments, reads="gather" in used, is_effect=is_effect)
     if result.type and len(result.type.shape) == 2:
         one = _type(body, _member(result))
         rows = [body.part(one, call, f".val[{at}]") for at in range(len(op.results))]
@@ -104,6 +106,8 @@ def _pointer(body: Operators, spelling: str, pointer: Expr) -> Expr:
     is_allowed = spelling.startswith("const ") or not pointer.type.is_const
     if is_allowed and _SAME_AS.get(wanted, wanted) in (own, "void"):
         return pointer
+    # gcc's _mm_store_ss is a plain store of a float. Its vectors, like chars, may alias anything.
+    body.declarations.casts_pointers |= not re.search("__m|char|void", wanted)
     return body.cast(TypeName(spelling, U8.pointer), pointer, is_cheap=True)
 
 

@@ -6,17 +6,18 @@ from vectutor.core.primitive import Node
 from vectutor.core.value import Value
 from vectutor.isa.llvm import memory as llvm
 from vectutor.support.c_layout import padded, row_lanes
-from vectutor.support.errors import UnsupportedError
-from vectutor.support.types import I64, U8, U64, Element, Type
+from vectutor.support.types import I32, I64, U8, U64, Element, Type
 
 from .addresses import CAddresses, Indexed, Offset
 from .casts import bare
-from .expressions import Expr
+from .expressions import POSTFIX, Expr
 from .lanes import Held, Pick
 from .literals import literal
 from .masked import masked_load, masked_store
 from .names import identifier
 from .types import VOID, TypeName, scalar
+
+_ALIGNED_ALLOC = "void *aligned_alloc(__SIZE_TYPE__, __SIZE_TYPE__);"
 
 
 class CMemory(CAddresses):
@@ -27,19 +28,17 @@ class CMemory(CAddresses):
         return super().results()
 
     def _copy_or_fill(self) -> None:
-        """A length that is not known comes a window at a time, and a whole one needs no call."""
         body, (element, lanes) = self.body, self.op.arguments[2:4]
         target, source, *length = (body.rows(self.get(each))[0] for each in self.recipe.inputs)
         target, size = body.viewed(target, scalar(target.type.element)), lanes * element.size
         name = "memmove" if self.op.instruction is llvm.memcpy else "memset"
         if size > 1 and any(array is target and count == size for array, count, _ in body.arrays):
             target = body.make(target.type, "&{}[0]", target)  # or gcc suspects a missing sizeof
-        whole, part = (f"__builtin_{name}({{}}, {{}}, {each})" for each in (size, "{}"))
-        if not length:
-            return body.do(whole, target, source)
-        left = body.viewed(length[0], scalar(U64))
-        is_whole = body.compare(left, ">=", literal(U64, size))
-        body.do(f"if ({{}}) {whole}; else {part}", is_whole, target, source, target, source, left)
+        if length:  # all of it, as `with_whole_copies` has arranged
+            name, count = str(self.op.label), body.viewed(length[0], scalar(U64), is_assigned=True)
+        else:
+            count = literal(I32, size)
+        body.call(VOID, f"__builtin_{name}", [target, bare(source), count], is_effect=True)
 
     def _runs(self, node: Node) -> list[tuple[range, Indexed]]:
         """The lanes that are not known to be off, in groups that each take one load or store."""
@@ -129,28 +128,28 @@ class CMemory(CAddresses):
             array = Expr(scalar(how.element.pointer), name=identifier(how.name) or "array")
             body.arrays.append((array, max(count.splat, 1), how.alignment or 64))
             return Held(node.type, [array])
-        return self._block(node.type, how.storage == "stack", size, how.alignment or 64)
+        alignment = literal(I32, how.alignment or 64)
+        return self._block(node.type, how.storage == "stack", size, alignment)
 
     def write_malloc(self, node: Node, size: Held, alignment: Held) -> Held:
-        kind, bytes = node.attribute, self.body.rows(size)[0]
-        if alignment.splat is None:
-            raise UnsupportedError("its alignment is not a constant.")
-        block = self._block(node.type, kind.allocator == "alloca", bytes, alignment.splat)
+        kind, (bytes,), (aligned,) = node.attribute, *map(self.body.rows, (size, alignment))
+        block = self._block(node.type, kind.allocator == "alloca", bytes, aligned)
         if kind.is_zeroed:
             self.body.do("__builtin_memset({}, 0, {})", *self.body.rows(block), bare(bytes))
         return block
 
-    def _block(self, type: Type, is_on_stack: bool, size: Expr, alignment: int) -> Held:
-        body, template = self.body, "__builtin_malloc({})"
-        if is_on_stack:
-            start = f"(uintptr_t)__builtin_alloca({{}} + {alignment})"
-            template = f"(void *)(({start} + {alignment - 1}) & -{alignment})"
-        elif alignment > 16:
-            body.declarations.declare(
-                "aligned_alloc", "void *aligned_alloc(__SIZE_TYPE__, __SIZE_TYPE__);"
-            )
-            template = f"aligned_alloc({alignment}, ({{}} + {alignment - 1}) & -{alignment})"
-        made = body.make(scalar(type.element), template, size, needs=(10,), is_effect=True)
+    def _block(self, type: Type, is_on_stack: bool, size: Expr, alignment: Expr) -> Held:
+        body, template, operands = self.body, "__builtin_malloc({})", [size]
+        if is_on_stack or alignment.bits is None or alignment.bits > 16:
+            size, alignment = (body.converted(each, U64) for each in (size, alignment))
+            room = body.apply(size, "+", body.apply(alignment, "-", literal(U64, 1)))
+            start = "(uintptr_t)__builtin_alloca({}) + {} - 1"
+            template, operands = f"(void *)(({start}) & -{{}})", [room, alignment, alignment]
+            if not is_on_stack:
+                body.declarations.declare("aligned_alloc", _ALIGNED_ALLOC)
+                template, operands = "aligned_alloc({}, {} & -{})", [alignment, room, alignment]
+        needs = (POSTFIX,) * len(operands) * (len(operands) > 1)
+        made = body.make(scalar(type.element), template, *operands, needs=needs, is_effect=True)
         return Held(type, [made])
 
     def write_release(self, node: Node, pointer: Held) -> None:

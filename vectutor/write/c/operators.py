@@ -197,7 +197,8 @@ class Operators(Shuffles):
         if element.fills_bytes or not element.is_integer:
             return row
         if element.bits == 1 and row.type.lanes:
-            return row if element.signed else self.unary(row.type, "-", row)
+            # Not `-row`, which gcc 12 gets wrong in a comparison with the lowest number.
+            return row if element.signed else self.apply(row, "&", literal(I32, 1))
         if not element.signed:
             return row
         if element.bits == 1:

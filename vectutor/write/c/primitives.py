@@ -57,16 +57,17 @@ class CArithmetic:
         function = self._function(name, element, type.element)
         is_padded = padded(row_lanes(type)) != row_lanes(type)
         is_partial = name in ("div", "rem") and (is_padded or not self.is_checked)
-        is_partial |= type.lanes == 1 and any(each.rows is None for each in operands)
+        is_half = element.name == "f16"  # gcc for x86 makes a float of one beside a vector
+        is_partial |= type.lanes == 1 and (is_half or any(x.rows is None for x in operands))
         is_partial |= name in ("shl", "shr", "convert") and is_padded
         is_scalar = name in c_maths.PRIMITIVES or name in _COUNTS or element.bits == 1
         if type.shape and (is_partial or (is_scalar and name != "convert")):
             lanes = zip(*map(self.body.scalars, operands), strict=True)
             return self.body.of_scalars(type, [function(*each) for each in lanes])
-        is_operator = len(operands) == 2 and name not in _MATHS
+        is_operator = len(operands) == 2 and name not in _MATHS and not is_half
         takes_numbers = is_operator and any(each.known is None for each in operands)
         rows = [self._rows(each, takes_numbers) for each in operands]
-        if name in _REPEATING and element.fills_bytes and not element.pointee:
+        if name in _REPEATING and element.fills_bytes and not (element.pointee or is_half):
             for at, held in enumerate(operands):
                 if rows[1 - at][0].type.lanes and (one := _repeated(held)):
                     rows[at] = [one] * len(rows[at])
