@@ -38,7 +38,8 @@ class CMemory(CAddresses):
             name, count = str(self.op.label), body.viewed(length[0], scalar(U64), is_assigned=True)
         else:
             count = literal(I32, size)
-        body.call(VOID, f"__builtin_{name}", [target, bare(source), count], is_effect=True)
+        if count.bits != 0:  # of which compilers warn
+            body.call(VOID, f"__builtin_{name}", [target, bare(source), count], is_effect=True)
 
     def _runs(self, node: Node) -> list[tuple[range, Indexed]]:
         """The lanes that are not known to be off, in groups that each take one load or store."""
