@@ -72,6 +72,7 @@ def test_it_goes_on_from_values_at_hand():
         ("neon", Shuffle("i16", 4, 2, (1, 3, 5, 7)), "vuzp2_s16"),
         ("neon", Shuffle("f32", 4, 1, (3, 2, 1, 0)), "vextq_f32 vrev64q_f32"),
         ("neon", Shuffle("u32", 4, 1, (0, Z, 2, 3)), "vsetq_lane_u32"),
+        ("neon", Shuffle("bf16", 4, 2, (0, 4, 1, 5)), "vzip1_u16"),
         ("neon", Shuffle("u8", 16, 1, tuple(range(8))), ""),
         ("neon", Shuffle("u16", 4, 2, tuple(range(8))), "vcombine_u16"),
         ("sse4", Shuffle("f32", 4, 1, (3, 2, 1, 0)), "_mm_shuffle_ps"),

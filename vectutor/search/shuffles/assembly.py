@@ -106,25 +106,30 @@ class Assembler:
             value = self._resized(value, type.bits, needs_zeros)
         if value.element is type.element or (not is_exact and value.element.is_integer):
             return value
-        is_x86 = self.target.widens
-        if is_x86 and value.element.bits == 16 and value.element.is_float:
-            return self._as(self._view(value, Element.named("u16")), type, False, is_exact)
-        via = Type.of("u16", type.bits // 16) if is_x86 and type.element.bits == 16 else type
-        if name := self.target.isa.cast(value.type, via):
+        value, via = self._named(value), Type(self._stand_in(type.element), type.shape)
+        if value.type != via and (name := self.target.isa.cast(value.type, via)):
             value = self._cast(name, value)
         is_done = value.element is type.element or (not is_exact and value.element.is_integer)
         return value if is_done else self._view(value, type.element)
 
     def _resized(self, value: Value, bits: int, needs_zeros: bool) -> Value:
+        value = self._named(value)
         if not self.target.widens:
             return self._cast(f"vget_low_{suffix(value.element)}", value)
-        if value.element.bits == 16 and value.element.is_float:
-            value = self._view(value, Element.named("u16"))
         have = value.type.bits
         form = blanks(value.element.name, max(have, bits))
         stem = "si" if value.element.is_integer else form["t"]
         how = "zext" if bits > have and needs_zeros else "cast"
         return self._cast(f"{form['mm']}_{how}{stem}{have}_{stem}{bits}", value)
+
+    def _stand_in(self, element: Element) -> Element:
+        """Integers, for the floats that the target has no names for."""
+        lacking = ("f16", "bf16") if self.target.widens else ("bf16",)
+        return Element.named("u16") if element.name in lacking else element
+
+    def _named(self, value: Value) -> Value:
+        element = self._stand_in(value.element)
+        return value if element is value.element else self._view(value, element)
 
     def _cast(self, name: str, value: Value) -> Value:
         if (name, id(value)) not in self._casts:

@@ -57,9 +57,10 @@ def search(
     A `quick` search tries only one call or two. With no `effort`, it goes on to the first longer
     programs that it can build from pieces.
     """
+    sizes = target.sizes * target.widens
+    whole, goal = goal, before_cut(goal, sizes)
     widest = max(each.register.size for each in (goal, *inputs))
-    cuts = tuple(size for size in target.sizes if size < widest and target.widens)
-    whole, goal = goal, before_cut(goal, cuts)
+    cuts = tuple(size for size in sizes if size < widest)
     named = []
     for move, intrinsics in moves_of(target).items():
         if usable := [each for each in intrinsics if not allowed or allowed(each.instruction)]:
@@ -93,7 +94,7 @@ def search(
         at_least += not (full.is_tired or full.work.skipped)
     if not (target.widens or allowed) and min(each.register for each in inputs) < goal.register:
         at_least = min(at_least, 2)  # NEON widens as it adds or multiplies, which was not tried
-    best = best and cut_to_fit(best, whole, cuts)
+    best = best and cut_to_fit(best, whole, sizes)
     return Best(best, full.count(best) if best else None, min(at_least, full.count(best)))
 
 

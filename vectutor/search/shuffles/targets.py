@@ -34,9 +34,8 @@ class Target(NamedTuple):
 
 
 def _is_armv8(intrinsic: Intrinsic) -> bool:
-    """With neither SHA-3 nor bfloat16 arithmetic, which many cores lack."""
-    needs_bf16 = intrinsic.family.kind == "convert" and "bf16" in intrinsic.name
-    return not needs_bf16 and intrinsic.machine not in ("eor3", "bcax", "rax1", "xar")
+    """With neither SHA-3 nor bfloat16, which many cores lack."""
+    return "bf16" not in intrinsic.name and intrinsic.machine not in ("eor3", "bcax", "rax1", "xar")
 
 
 def _is_sse(intrinsic: Intrinsic) -> bool:
