@@ -251,3 +251,36 @@ def test_the_run_command_lists_a_globals_example_data(tmp_path, capsys):
     }""")
     assert main(["run", str(path)]) == 0
     assert "@a: buffer of 2 × i32 = [1, 2]" in capsys.readouterr().out
+
+
+TOTAL = "int f(const int *p, const int *end) { int s = 0; while (p != end) s += *p++; return s; }"
+
+
+@pytest.mark.parametrize("options", ["", "-O2"])
+def test_an_end_pointer_is_a_count_on_from_its_beginning(options):
+    program = vt.read_c(TOTAL, options=options)
+    begin, end = program.examples.values()
+    count = (int(end.data.bits[0]) - begin.address) // 4
+    assert count >= 5
+    assert int(program.run().results[0]) == sum(begin.numpy().tolist()[:count])
+
+
+def test_the_end_of_a_given_buffer_is_its_end():
+    program = vt.read_c(TOTAL, p=[1, 20, 300])
+    assert int(program.run().results[0]) == 321
+    assert vt.compare(program, vt.read_c(TOTAL)).kind == "proved"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "typedef struct { float x; char c; } P;\n"
+        "float f(P *p, P *end) { float s = 0; for (; p != end; p++) s += p->x * p->c; return s; }",
+        "#include <immintrin.h>\nvoid f(float *p, float *end) "
+        "{ for (; p != end; p += 8) _mm256_storeu_ps(p, _mm256_set1_ps(1)); }",
+        "void f(int *a, int *a_end, int *b, int *b_end, int *out) "
+        "{ while (a < a_end) *out++ = *a++; while (b < b_end) *out++ = *b++; }",
+    ],
+)
+def test_loops_to_an_end_pointer_run_on_default_inputs(text):
+    assert sum(len(step.accesses) for step in vt.read_c(text).run().steps) >= 5

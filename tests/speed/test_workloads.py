@@ -233,3 +233,8 @@ def test_a_kernel_with_no_size_is_called_on_blocks():
 def test_what_cannot_be_sized_or_has_a_fault_is_refused(program, message):
     with pytest.raises(vt.VectutorError, match=f"(?s){message}"):
         workload_of(program(), {}, [1000])
+
+
+def test_pointers_that_are_only_checked_for_null_are_no_start_and_end():
+    body = "if (!a || !b) return; for (int i = 0; i < 64; i++) b[i] = a[i];"
+    assert workload_of(kernel(body, "float *a, float *b"), {}).job(640).elements == 640

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vectutor.core.memory import Buffer
+from vectutor.core.copies import owners_of
+from vectutor.core.memory import Buffer, rest_of_buffer
 from vectutor.core.origin import Data
 from vectutor.core.records import StructLayout
 from vectutor.core.value import Value, Vec
@@ -76,7 +77,14 @@ class ExampleMaker:
         registers = (v for v in program.inputs if v.shape and v.element is not I1)
         if any(not self.uses.of(v) & STEERS for v in registers):
             next(self.memories)  # the first hundred numbers go to those registers
-        program.examples = {k: fixed[k] if k in fixed else self.make(v) for k, v in slots.items()}
+        ends, program.examples = self.uses.ends(program.inputs), {}
+        for key, slot in slots.items():
+            if key in fixed:
+                program.examples[key] = fixed[key]
+            else:
+                program.examples[key] = (
+                    self.end(slot, ends[slot]) if slot in ends else self.make(slot)
+                )
         for owner in self.wanted.globals:
             if owner.type.lanes == 1:
                 number = self.scalar(owner.pointer, owner.element)
@@ -91,6 +99,20 @@ class ExampleMaker:
             return self.memory(slot, slot.element.pointee)
         numbers = self.lanes(slot) if slot.shape else np.array([self.scalar(slot, slot.element)])
         return Vec.source(slot.type, Data.marked(bits_of(slot.element, numbers)), slot.name)
+
+    def end(self, slot: Value, begin: Value) -> Vec:
+        """A count on from the beginning; or, if the user gave that, the end of its buffer."""
+        key = parameter_name(begin)
+        example = self.wanted.program.examples[key]
+        start = example.pointer if isinstance(example, Buffer) else example
+        _, rest, _ = rest_of_buffer(start)
+        record = self.wanted.records.get(key)
+        size = record.size if record else rest.element.size
+        count = self.count if self.cap is None else min(self.count, self.cap)
+        distance = rest.lanes * rest.element.size if key in self.wanted.fixed else count * size
+        made = Vec(slot.type, Data.marked(start.data.bits + np.uint64(distance)), slot.name)
+        made.buffers = tuple(owners_of(start))
+        return made
 
     def scalar(self, slot: Value, element: Element) -> float:
         use, turn = self.uses.of(slot), next(self.turns)

@@ -54,6 +54,8 @@ def choose_inputs(program: Program, given: Mapping[str, Any]) -> None:
         program.examples = {key: fixed[key] for key in slots}
         return
     uses = InputUses(program)
+    ends = uses.ends(program.inputs).items()
+    program.guessed -= {parameter_name(end) for end, of in ends if parameter_name(of) in chosen}
     wanted = Wanted(program, uses, fixed, records, [x for x in unset if _is_input(x, uses)])
     choices, trial = choose_sizes(wanted)
     if wanted.globals and trial and trial.trace.error:  # as a string does that has no end

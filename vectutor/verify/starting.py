@@ -92,7 +92,9 @@ class StartingState:
     def _guess(self, number: int) -> Vec | Buffer:
         """What a reader made up. A size that a type states wins."""
         programs = sorted(self.programs, key=lambda program: not self._is_sized(program, number))
-        return list(programs[0].examples.values())[number]
+        example = list(programs[0].examples.values())[number]
+        is_at_end = is_one_pointer(example) and not rest_of_buffer(example)[1].lanes
+        return owners_of(example)[0] if is_at_end else example
 
     def _own_buffer(self, number: int, name: str, example: Vec | Buffer, is_made_up: bool) -> Slot:
         owner = example if isinstance(example, Buffer) else buffer(example, name=name)

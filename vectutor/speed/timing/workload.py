@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from vectutor.core.access import SCATTER
+from vectutor.core.copies import owners_of
 from vectutor.ir.control_flow import captured_buffers, functions, loops, nodes
 from vectutor.ir.program import Program
 from vectutor.read.c.sizes import trip_count
@@ -79,7 +81,7 @@ def _require_timeable(program: Program) -> None:
 
 
 def _length(program: Program) -> list[str]:
-    """The parameter that is the size; or two pointers, which are a start and an end; or none."""
+    """The parameter that is the size; or the start and the end of one buffer; or none."""
     if not any(any(loops(function).values()) for function in functions(program)):
         return []
     slots, uses = dict(zip(program.examples, program.inputs, strict=True)), InputUses(program)
@@ -88,8 +90,14 @@ def _length(program: Program) -> list[str]:
         count = trip_count(program)
     if count is not None:
         return [key for key, slot in slots.items() if slot is count]
-    ends = [key for key, x in slots.items() if x.element.pointee and Use.END in uses.of(x)]
-    starts = [key for key in ends if uses.of(slots[key]) & (Use.READ | Use.WRITTEN)]
-    if len(ends) == 2 and (len(starts) == 1 or slots[ends[0]].type == slots[ends[1]].type):
-        return sorted(ends, key=lambda key: key not in starts)
+    compared = {
+        key: owners
+        for key, slot in slots.items()
+        if Use.END in uses.of(slot) and (owners := owners_of(program.examples[key]))
+    }
+    for pair in itertools.combinations(compared, 2):
+        # A reader keeps apart two ends that are both followed, and then its examples do not run.
+        is_shared = compared[pair[0]][0] is compared[pair[1]][0]
+        if is_shared or (len(compared) == 2 and program.try_run().error):
+            return sorted(pair, key=lambda key: not uses.of(slots[key]) & (Use.READ | Use.WRITTEN))
     return []
