@@ -152,7 +152,7 @@ def _is_native(type: Type) -> bool:
     return not type.shape and type.element.name != "bf16" and type.bits in (1, 8, 16, 32, 64)
 
 
-class _Argument(NamedTuple):
+class _Passed(NamedTuple):
     part: CPart
     positions: range  # among the C function's inputs
     is_copy: bool  # it is a pointer to the object
@@ -177,14 +177,14 @@ def pass_as(model: Program, c: Program) -> list[str]:
     return assumed
 
 
-def _arguments(c: Program, declared: CDeclaration) -> list[_Argument] | None:
+def _arguments(c: Program, declared: CDeclaration) -> list[_Passed] | None:
     """None if the sizes do not account for the inputs, as with an empty struct."""
     found, at = [], int(c.contract(0).is_blank)
     for part in declared.parameters:
         is_copy = part.has_lanes and c.contract(at).is_private
         ends = _ends([each.type for each in c.inputs[at:]])
         count = 1 if is_copy else sum(end < part.size for end in ends) + 1
-        found.append(_Argument(part, range(at, at + count), is_copy))
+        found.append(_Passed(part, range(at, at + count), is_copy))
         at += count
     return found if at == len(c.inputs) else None
 
@@ -214,7 +214,7 @@ def _pass_results(model: Program, c: Program, declared: CDeclaration) -> bool:
 
 
 def _pass_inputs(
-    model: Program, c: Program, arguments: list[_Argument], result: CPart
+    model: Program, c: Program, arguments: list[_Passed], result: CPart
 ) -> list[str]:
     def on_the_stack(values: Sequence[Value], part: CPart, at: int) -> Op:
         alignment = max(part.alignment, c.contract(at).alignment or 1)
