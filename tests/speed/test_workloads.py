@@ -238,3 +238,9 @@ def test_what_cannot_be_sized_or_has_a_fault_is_refused(program, message):
 def test_pointers_that_are_only_checked_for_null_are_no_start_and_end():
     body = "if (!a || !b) return; for (int i = 0; i < 64; i++) b[i] = a[i];"
     assert workload_of(kernel(body, "float *a, float *b"), {}).job(640).elements == 640
+
+
+def test_a_prefetch_that_is_not_timed_gets_a_caution():
+    body = "for (int i = 0; i < n; i++) __builtin_prefetch(x + i + 64), x[i] = 1;"
+    [caution] = workload_of(kernel(body, "float *x, int n"), {}).cautions
+    assert "timed without each prefetch" in caution

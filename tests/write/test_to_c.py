@@ -107,6 +107,24 @@ def test_another_files_global_is_only_declared():
     assert "extern" not in c_file(program).text  # which has to be built alone
 
 
+@pytest.mark.parametrize("options", ["", "-O2"])
+@pytest.mark.parametrize(
+    ("statement", "kind"),
+    [
+        ("_mm_prefetch(x + 64, _MM_HINT_T0)", "prefetch"),
+        ("__builtin_prefetch(x)", "prefetch"),
+        ("_mm_sfence()", "fence"),
+        ('__asm__ volatile("mfence")', "fence"),
+        ("_mm_clflush(x)", "cache flush"),
+    ],
+)
+def test_a_hint_that_is_left_out_is_named_and_changes_no_verdict(statement, kind, options):
+    source = "#include <immintrin.h>\nvoid f(char *x) { x[0] = 1; %s; }"
+    program = vt.read_c(source % statement, options=options)
+    assert f"// Each {kind} of the source is left out." in program.to_c()
+    assert vt.compare(program, vt.read_c(source % "")).kind == "proved"
+
+
 def test_an_intrinsic_with_no_result_is_kept():
     def kernel(v):
         x86._mm256_zeroupper()

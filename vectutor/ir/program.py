@@ -18,6 +18,13 @@ from vectutor.support.types import Type
 from .clauses import Clause, Contract, Touch
 from .extents import Assumed
 
+# What changes only the time of a single thread, with a pattern for how instructions spell it.
+HINTS = {
+    "prefetch": "prefetch|prfm",
+    "fence": r"[lms]fence|\bd[ms]b\b",
+    "cache flush": "clflush|clwb",
+}
+
 
 @dataclass(eq=False)
 class Call:
@@ -69,7 +76,7 @@ class Program:
     assumed: dict[Value, Assumed] = field(default_factory=dict, kw_only=True)  # by input
     source: str = ""  # for pasted code, all of it
     language: str = "python"
-    # What the source of this function says, is not modelled, and could matter to a verdict.
+    # What this function says and is not modelled: its HINTS, and what could matter to a verdict.
     dropped: dict[str, Site | None] = field(default_factory=dict, kw_only=True)
     contracts: dict[int, Contract] = field(default_factory=dict, kw_only=True)  # by position
     result_clauses: tuple[Clause, ...] = field(default=(), kw_only=True)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from vectutor.ir.control_flow import functions, nodes
-from vectutor.ir.program import Call, Program
+from vectutor.ir.program import HINTS, Call, Program
 
 from .rules import picks_a_nan
 from .signature import Signature
@@ -51,7 +51,7 @@ def _doubts(signature: Signature) -> Iterator[Doubts]:
         for word, site in said[side].items():
             at = f" at line {site.line}" if site else ""
             reason, key = f"{name} has {word}{at}, which is not modelled", word.split()[0]
-            if key == "norecurse" and not _is_recursive(program):
+            if word in HINTS or (key == "norecurse" and not _is_recursive(program)):
                 continue
             if _PROMISES.fullmatch(key):
                 yield Doubts(on_a_proof=reason) if side else Doubts(on_a_difference=reason)

@@ -213,9 +213,7 @@ def _pass_results(model: Program, c: Program, declared: CDeclaration) -> bool:
     return True
 
 
-def _pass_inputs(
-    model: Program, c: Program, arguments: list[_Passed], result: CPart
-) -> list[str]:
+def _pass_inputs(model: Program, c: Program, arguments: list[_Passed], result: CPart) -> list[str]:
     def on_the_stack(values: Sequence[Value], part: CPart, at: int) -> Op:
         alignment = max(part.alignment, c.contract(at).alignment or 1)
         return _op(_to_stack, values, [c.inputs[at]], part.size, alignment)

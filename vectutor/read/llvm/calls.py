@@ -12,7 +12,7 @@ from lark import Token
 from vectutor.core.origin import ZERO
 from vectutor.core.recipe import as_tuple
 from vectutor.core.value import Value, constant, filled
-from vectutor.ir.program import Program
+from vectutor.ir.program import HINTS, Program
 from vectutor.isa.llvm import memory
 from vectutor.isa.vector import arith
 from vectutor.read import foreign
@@ -34,6 +34,14 @@ from vectutor.support.errors import VectutorError, did_you_mean
 from vectutor.support.types import Type
 
 _TYPE_SUFFIXES = re.compile(r"(\.((nx)?v\d+[a-z]\w*|p\d+\w*|b?f\d+|i\d+))+$")
+
+
+def hints_in(operation: LlvmOperation) -> list[str]:
+    """The kinds of `HINTS` that an intrinsic or some inline assembly has."""
+    callee = operation.callee
+    if not isinstance(callee, Token) or not (callee.type == "ASM" or callee.startswith("@llvm.")):
+        return []
+    return [kind for kind, spelling in HINTS.items() if re.search(spelling, callee)]
 
 
 def callee_name(operation: LlvmOperation) -> str:

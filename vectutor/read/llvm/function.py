@@ -200,6 +200,7 @@ class LlvmFunctionReader(ValueScope):
         blocks, block = self.builder.program.blocks, self.builder.block
         first_block, first_op = len(blocks), len(block.ops)
         llvm_value = self.evaluate(operation)
+        self.builder.drop(*calls.hints_in(operation))
         emitted = block.ops[first_op:] + [op for added in blocks[first_block:] for op in added.ops]
         for op in emitted:
             if isinstance(op, Call):

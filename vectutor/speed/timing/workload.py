@@ -9,7 +9,7 @@ from typing import Any
 from vectutor.core.access import SCATTER
 from vectutor.core.copies import owners_of
 from vectutor.ir.control_flow import captured_buffers, functions, loops, nodes
-from vectutor.ir.program import Program
+from vectutor.ir.program import HINTS, Program
 from vectutor.read.c.sizes import trip_count
 from vectutor.read.input_uses import STEERS, InputUses, Use
 from vectutor.support.errors import VectutorError
@@ -52,6 +52,11 @@ def workload_of(
     if zeros := [str(each.name) for each in unset if uses.of(each.pointer) & STEERS]:
         workload.cautions.append(
             f"The work of {program.name} depends on {listed(zeros)}, which the source leaves as 0."
+        )
+    dropped = {word for function in functions(program) for word in function.dropped}
+    if hints := [each for each in HINTS if each in dropped]:
+        workload.cautions.append(
+            f"{program.name} is timed without each {listed(hints)}, which the model leaves out."
         )
     if differing:
         workload.cautions.append(
