@@ -120,3 +120,25 @@ def random_jumps(seed, blocks=7):
         ]
     )
     return vt.read_llvm(text, x=dice.getrandbits(31), y=dice.getrandbits(31))
+
+
+def integer_op(name, bits, lanes):
+    """An LLVM intrinsic, on lanes that are at and near the ends of their range."""
+    row, top = f"<{lanes} x i{bits}>", 2 ** (bits - 1)
+    result = f"i{bits}" if "reduce" in name else row
+    more = f", {row} %b" if "sat" in name else ", i1 false" if name in ("ctlz", "cttz") else ""
+    text = f"""define {result} @f({row} %a, {row} %b) {{
+        %r = call {result} @llvm.{name}.v{lanes}i{bits}({row} %a{more})
+        ret {result} %r
+    }}"""
+    a = [top - 1, -top + 1, -3, 101, 7, -top, 0, 88] if lanes == 8 else [-top + 3, top - 5]
+    return vt.read_llvm(text, a=a, b=[5, -9, top - 1, -top, 1, 1, -1, 100][:lanes])
+
+
+def integer_ops():
+    lanewise = "sadd.sat", "ssub.sat", "ctpop", "ctlz", "cttz", "bitreverse"
+    kinds = "add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax"
+    names = *lanewise, *(f"vector.reduce.{kind}" for kind in kinds)
+    shapes = (8, 8), (16, 2), (16, 8), (64, 2), (64, 8)
+    programs = [integer_op(name, *shape) for name in names for shape in shapes]
+    return programs + [integer_op("bswap", *shape) for shape in shapes[1:]]

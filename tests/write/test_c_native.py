@@ -52,6 +52,7 @@ def kernels():
             *c_programs.llvm_features(),
             *unusual_programs(),
             c_programs.traced_dot(),
+            *c_programs.integer_ops(),
             *c_programs.awkward_for_gcc(),
             *(c_programs.random_jumps(f"{SEED} {k}", 3 + k % 6) for k in range(24)),
         ]
@@ -167,3 +168,17 @@ def test_a_generic_loop_is_one_load_and_one_fma(tmp_path):
     run([*ZIG, *flags.split(), source, "-o", tmp_path / "dot.s"])
     mnemonics = re.findall(r"(?m)^\t(v\w+)\t.*ymm", (tmp_path / "dot.s").read_text())
     assert [each for each in mnemonics if "extract" not in each] == ["vmovups", "vfmadd231ps"]
+
+
+@pytest.mark.parametrize(
+    "name", ["sadd.sat", "ctpop", "cttz", "bitreverse", "bswap", "vector.reduce.smax"]
+)
+def test_clang_makes_as_little_of_an_integer_op_as_llc_does(name, tmp_path):
+    program = c_programs.integer_op(name, 16, 8)
+    source, listing = tmp_path / "f.c", tmp_path / "f.s"
+    source.write_text(program.to_c())
+    lean = "-O2", "-g0", "-fno-slp-vectorize", "-fomit-frame-pointer"
+    run([*BUILDS["x86", "clang"], *lean, "-S", "-o", listing, source])
+    theirs = run(["llc-22", "-mcpu=haswell", "-o", "-"], input=program.source.encode()).decode()
+    ours, theirs = (len(re.findall(r"(?m)^\t[a-z]", x)) for x in (listing.read_text(), theirs))
+    assert ours <= theirs + 1

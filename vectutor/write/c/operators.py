@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from vectutor.support.types import F32, F64, I1, I32, I64, U8, U64, Element
 
@@ -127,7 +127,7 @@ class Operators(Shuffles):
             a, b = (bare(a), b) if b.bits is None and a.bits is not None else (a, _plain(b, ""))
             return self.choice(type, bare(condition), a, b)
         mask = self.mask(condition, a.type.lanes, a.type.element.size)
-        return self._by_halves(self._blend, mask, a, b)
+        return self.by_halves(self._blend, mask, a, b)
 
     def _blend(self, mask: Expr, a: Expr, b: Expr) -> Expr:
         type, cast = a.type, f"({mask.type.spelling})" * (a.type != mask.type)
@@ -145,7 +145,7 @@ class Operators(Shuffles):
         )
         return self.call(type, name, [bare(mask), a, b])
 
-    def _by_halves(self, function: Callable[..., Expr], *rows: Expr) -> Expr:
+    def by_halves(self, function: Callable[..., Expr], *rows: Expr) -> Expr:
         """Compilers warn of a function that takes a vector wider than the registers."""
         type = rows[-1].type
         if type.size <= self.declarations.widest:
@@ -154,14 +154,14 @@ class Operators(Shuffles):
         for start in (0, half):
             lanes = range(start, start + half)
             parts = [self.row([Pick(row, i) for i in lanes], row.type.element) for row in rows]
-            result = self._by_halves(function, *parts)
+            result = self.by_halves(function, *parts)
             picks += [Pick(result, lane) for lane in range(half)]
         return self.row(picks, type.element)
 
     def maths(self, name: str, *rows: Expr) -> Expr:
         """A function of math.h that is one instruction. gcc has no spelling of it for vectors."""
         if rows[0].type.lanes or name == "sqrt":  # which for clang is then free of errno
-            return self._by_halves(lambda *parts: self._elementwise(name, *parts), *rows)
+            return self.by_halves(lambda *parts: self._elementwise(name, *parts), *rows)
         return self.library(name, *rows)
 
     def library(self, name: str, *scalars: Expr) -> Expr:
@@ -174,23 +174,30 @@ class Operators(Shuffles):
     def _elementwise(self, name: str, *rows: Expr) -> Expr:
         type, parameters = rows[0].type, "abc"[: len(rows)]
         function = f"__builtin_{name}{_SUFFIXES.get(type.element.name, '')}"
-        in_clang = f"__builtin_elementwise_{_IN_CLANG.get(name, name)}"
+        in_clang = f"elementwise_{_IN_CLANG.get(name, name)}({', '.join(parameters)})"
         in_gcc = [f"return {function}(a);"]
         if type.lanes:
             lanes = ", ".join(f"{each}[i]" for each in parameters)
             in_gcc = [f"for (int i = 0; i < {type.lanes}; i++) a[i] = {function}({lanes});"]
             in_gcc.append("return a;")
+        return self.builtin(name, type, rows, in_clang, in_gcc)
+
+    def builtin(
+        self, name: str, result: TypeName, rows: Sequence[Expr], call: str, in_gcc: Sequence[str]
+    ) -> Expr:
+        """A helper of a, b and c that makes this call of clang's, and has these lines for gcc."""
+        type = rows[0].type
         helper = self.declarations.helper(
             f"{name}_{type.element}{f'x{type.lanes}' if type.lanes else ''}",
-            type,
-            dict.fromkeys(parameters, type),
-            f"#if __has_builtin({in_clang})",
-            f"return {in_clang}({', '.join(parameters)});",
+            result,
+            dict.fromkeys("abc"[: len(rows)], type),
+            f"#if __has_builtin(__builtin_{call.partition('(')[0]})",
+            f"return __builtin_{call};",
             "#else",
             *in_gcc,
             "#endif",
         )
-        return self.call(type, helper, rows)
+        return self.call(result, helper, rows)
 
     def extended(self, row: Expr, element: Element) -> Expr:
         """The number in a lane that C has no type for, in one that it has."""

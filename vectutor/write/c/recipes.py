@@ -17,6 +17,7 @@ from vectutor.support.errors import UnsupportedError
 from vectutor.support.types import F32, F64, I1, Element, Type
 
 from .expressions import POSTFIX
+from .integer_helpers import as_helper
 from .lanes import Held, Pick, known
 from .literals import literal
 from .operators import Operators
@@ -46,6 +47,8 @@ class CRecipe:
         """Effects are written in order, and anything else only if they or the results need it."""
         if name := self._function_of_maths():
             return [self.arithmetic.write(name, self.op.results[0].type, [*self.held.values()])]
+        if whole := as_helper(self.body, self.op, [*self.held.values()]):
+            return [whole]
         nodes, needed = [], set(self.recipe.results)
         for node in reversed(self.recipe.nodes):
             if node.result in needed or not node.primitive.pure:
