@@ -352,3 +352,34 @@ def test_the_steppers_show_the_estimate_beside_the_count():
     source = "float f(float *x, int n) { float s = 0; while (n--) s += *x++; return s; }"
     stepper = vt.steps(vt.read_c(source, options="-O2 -mavx2 -fno-unroll-loops"))
     assert "instructions of IR, and 4 cycles a trip of 1 element on skylake" in repr(stepper)
+
+
+def test_a_cast_that_widens_costs_nothing():
+    """llvm-mca gives the one vinserti128 that is left 1 cycle on port 5."""
+    a = vt.vec(range(4), "i32")
+
+    def join(a, b):
+        return x86._mm256_inserti128_si256(x86._mm256_castsi128_si256(a), b, 1)
+
+    assert vt.cost(vt.program(join, a, a), cpu="skylake").throughput == 1
+
+
+@pytest.mark.parametrize(
+    ("body", "options", "work"),
+    [
+        (
+            "y[4 * i] = y[4 * i + 1] = y[4 * i + 2] = x[i], y[4 * i + 3] = 9",
+            "-O2",
+            "interleaved store",
+        ),
+        (
+            "s ^= x[4 * i] + x[4 * i + 1] + x[4 * i + 2] + x[4 * i + 3] + y[i] + y[2 * i]",
+            "",
+            "of a load",
+        ),
+    ],
+)
+def test_an_op_is_named_for_the_work_that_it_gives_the_port(body, options, work):
+    source = f"""int f(unsigned char *restrict x, unsigned char *restrict y, long n) {{
+        int s = 0; for (long i = 0; i < n; i++) {body}; return s; }}"""
+    assert work in vt.cost(vt.read_c(source, options=options), cpu="skylake").sentence

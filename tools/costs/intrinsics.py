@@ -74,6 +74,8 @@ def _settings(intrinsic: Intrinsic) -> list[int]:
 
 def _most_typical(intrinsic: Intrinsic, found: list[Sequence]) -> Sequence:
     """The shortest that has the instruction which the catalogue names, or else the first."""
+    if intrinsic.machine == "none":  # alone, a cast may be compiled to fill its undefined half
+        return found[0]._replace(instructions=())
     named = re.split(r"\W", intrinsic.machine)[0].removeprefix("v")
     fitting = [each for each in found if named in [m.removeprefix("v") for m in each.mnemonics]]
     doing = [each for each in found if each.instructions]

@@ -8,6 +8,7 @@ from vectutor.support.words import listed, plural
 
 from .bounds import Chain, Pressure
 from .graph import Vertex
+from .selection import Task
 
 ASSUMED = "Memory is taken to be in L1, and every branch to be predicted."
 _MOST_NAMED = 3
@@ -29,8 +30,17 @@ def label(node: Vertex) -> str:
         return node.op
     if node.op in ("load", "store", "shuffle", "insert", "extract", "splat"):
         return node.op
+    if node.op[:-1] in ("load", "store"):  # such as store4, which on x86 is mostly shuffles
+        return f"interleaved {node.op[:-1]}"
     name = node.name.rpartition(".")[2]
     return name.upper() if name in ("and", "or", "not") else name  # or it reads as the sentence's
+
+
+def _work(task: Task) -> str:
+    """A sequence that also loads is on the ports of a load."""
+    apart = {each.node for each in task.inputs}
+    loads = any(each.op == "load" and each not in apart for each in task.node.operands)
+    return label(task.node) + " of a load" * loads
 
 
 def _some(counted: list[str]) -> str:
@@ -55,8 +65,8 @@ def shares(pressure: Pressure) -> list[tuple[str, int]]:
     """What keeps the ports busy, and for how many cycles of one unit; the most first."""
     counts, cycles = Counter[str](), Counter[str]()
     for task, share in pressure.shares:
-        counts[label(task.node)] += 1
-        cycles[label(task.node)] += share
+        counts[_work(task)] += 1
+        cycles[_work(task)] += share
     return [(_times(counts[name], name), total) for name, total in cycles.most_common()]
 
 
