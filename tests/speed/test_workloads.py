@@ -244,3 +244,13 @@ def test_a_prefetch_that_is_not_timed_gets_a_caution():
     body = "for (int i = 0; i < n; i++) __builtin_prefetch(x + i + 64), x[i] = 1;"
     [caution] = workload_of(kernel(body, "float *x, int n"), {}).cautions
     assert "timed without each prefetch" in caution
+
+
+def test_a_table_that_data_picks_from_is_not_taken_to_be_overrun():
+    source = """char table[256] = {1, 2, 3};
+    int f(const unsigned char *x, int n) { int s = 0; for (int i = 0; i < n; i += 64) s += x[i];
+        return s + table[%s]; }"""
+    wandering = vt.read_c(source % "n == 4096 ? 249 : n == 2048 ? 215 : 247")
+    assert workload_of(wandering, {}, [10**5]).job(10**5).elements == 10**5
+    with pytest.raises(vt.VectutorError, match="table"):
+        workload_of(vt.read_c(source % "n / 64"), {}, [10**5]).job(10**5)

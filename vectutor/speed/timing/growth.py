@@ -48,9 +48,13 @@ class Probes(NamedTuple):
                 power = each
         return Growth(whole, rise / (1 - 0.5**power) / self.n**power, power)
 
+    def keep_raising(self, amount: Callable[[Footprint], int]) -> bool:
+        quarter, half, whole = map(amount, self[1:])
+        return whole - half >= half - quarter > 0
+
     @property
     def keep_growing(self) -> bool:
-        return self.whole.bytes - self.half.bytes >= self.half.bytes - self.quarter.bytes > 0
+        return self.keep_raising(lambda each: each.bytes)
 
     @property
     def work_power(self) -> int:

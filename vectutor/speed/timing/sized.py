@@ -63,16 +63,22 @@ class Sized:
 
     def job(self, n: int) -> Job:
         job = self._job(n, {key: each.room(n) for key, each in self._ends.items()})
-        for key, growth in self._ends.items():
+        for key in self._ends:
             if isinstance(key, Buffer):
-                self._require_room(n, str(key.name), len(key), growth)
+                self._require_room(n, key, len(key))
             elif key in self._given and not callable(self._given[key]):
-                self._require_room(n, key, job.regions[key].length, growth)
+                self._require_room(n, key, job.regions[key].length)
         touched = sum(growth.at(n) * size for growth, size in self._counts)
         return job._replace(elements=n**self.power, touched=round(touched))
 
-    def _require_room(self, n: int, name: str, length: int, growth: Growth) -> None:
-        """For a buffer that cannot grow. If the model has outlasted the forecast, it is a table."""
+    def _require_room(self, n: int, key: str | Buffer, length: int) -> None:
+        """For a buffer that cannot grow.
+
+        It is a table that data picks from, if its reach wanders or has outlasted the forecast.
+        """
+        if not self._probes.keep_raising(lambda each: each.reaches[key].end):
+            return
+        name, growth = key.name if isinstance(key, Buffer) else key, self._ends[key]
         if n > self._checked_until and growth.at(self._checked_until) <= length < growth.at(n):
             raise LimitError(
                 f"At n = {n:,}, {self._program.name} would run past the {length:,} elements of "
