@@ -268,7 +268,31 @@ def test_an_end_pointer_is_a_count_on_from_its_beginning(options):
 def test_the_end_of_a_given_buffer_is_its_end():
     program = vt.read_c(TOTAL, p=[1, 20, 300])
     assert int(program.run().results[0]) == 321
-    assert vt.compare(program, vt.read_c(TOTAL)).kind == "proved"
+
+
+def test_an_end_is_no_assumption_of_a_verdict():
+    p, q = (f"int f(int *a, int *b) {{ return {x}a[0]; }}" for x in ("a == b ? 0 : ", ""))
+    assert "a + " not in str(vt.compare(vt.read_c(p, a=[1, 2]), vt.read_c(q, a=[1, 2])))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (a) a[0] = b ? 1 : 2;",
+        "if (a) *(float *)(((unsigned long)b + 15) & -16ul) = a[0];",
+    ],
+)
+def test_a_pointer_that_never_meets_another_has_its_own_buffer(body):
+    assert isinstance(
+        vt.read_c(f"void f(float *a, float *b) {{ {body} }}").examples["b"], vt.Buffer
+    )
+
+
+@pytest.mark.parametrize("options", ["", "-O2"])
+def test_an_end_belongs_to_the_pointer_that_it_is_compared_with(options):
+    text = "void f(int *p, int *out, int *end) { if (out) while (p != end) *out++ = *p++ + 1; }"
+    run = vt.read_c(text, options=options).run()
+    assert run.inputs["out"].numpy()[:5].tolist() == (run.inputs["p"].numpy()[:5] + 1).tolist()
 
 
 @pytest.mark.parametrize(

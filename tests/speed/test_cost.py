@@ -383,3 +383,8 @@ def test_an_op_is_named_for_the_work_that_it_gives_the_port(body, options, work)
     source = f"""int f(unsigned char *restrict x, unsigned char *restrict y, long n) {{
         int s = 0; for (long i = 0; i < n; i++) {body}; return s; }}"""
     assert work in vt.cost(vt.read_c(source, options=options), cpu="skylake").sentence
+
+
+def test_a_fence_that_is_left_out_is_named():
+    source = "void f(int *x, int n) { for (int i = 0; i < n; i++) x[i] = 1, __sync_synchronize(); }"
+    assert "Each fence is left out." in vt.cost(vt.read_c(source)).sentence

@@ -254,3 +254,20 @@ def test_a_table_that_data_picks_from_is_not_taken_to_be_overrun():
     assert workload_of(wandering, {}, [10**5]).job(10**5).elements == 10**5
     with pytest.raises(vt.VectutorError, match="table"):
         workload_of(vt.read_c(source % "n / 64"), {}, [10**5]).job(10**5)
+
+
+def test_an_overrun_that_starts_slowly_is_refused():
+    source = "int g[1000]; void f(int *x, int n) { for (int i = 0; i < n; i++) g[i / 25] += x[i]; }"
+    with pytest.raises(vt.VectutorError, match="run past the 1,000 elements of g"):
+        workload_of(vt.read_c(source), {}, [105_000]).job(105_000)
+
+
+def test_an_end_follows_a_start_that_is_given_as_a_function_of_n():
+    program = kernel("while (p != end) *p++ = 0;", "int *p, int *end")
+    p, end = workload_of(program, {"p": np.ones}).job(1000).arguments.values()
+    assert end.offset - p.offset == 4000
+
+
+def test_a_flag_that_is_a_pointer_is_no_end():
+    body = "if (a) for (int i = 0; i < 64; i++) a[i] = flag ? 1 : 2;"
+    assert workload_of(kernel(body, "float *a, float *flag"), {}).job(640).elements == 640

@@ -9,7 +9,7 @@ from vectutor.core.memory import Buffer
 from vectutor.core.primitive import Node
 from vectutor.core.value import Value, Vec
 
-from .program import Block, Call, Jump, Program
+from .program import HINTS, Block, Call, Jump, Program
 
 
 class HasSuccessors(Protocol):
@@ -101,3 +101,8 @@ def next_trips(
     if target in counted:
         counted[target] += 1
     return counted
+
+
+def hints_of(program: Program) -> list[str]:
+    """The kinds of `HINTS` that were left out of it, or of what it calls."""
+    return [kind for kind in HINTS if any(kind in each.dropped for each in functions(program))]

@@ -21,7 +21,7 @@ from .extents import Assumed
 # What changes only the time of a single thread, with a pattern for how instructions spell it.
 HINTS = {
     "prefetch": "prefetch|prfm",
-    "fence": r"[lms]fence|\bd[ms]b\b",
+    "fence": r"[lms]fence|\b(d[ms]b|isb)\b",
     "cache flush": "clflush|clwb",
 }
 

@@ -41,6 +41,7 @@ class Wanted(NamedTuple):
     fixed: Mapping[str, Vec | Buffer]
     records: Mapping[str, StructLayout]
     globals: Sequence[Buffer]  # those that get examples
+    ends: Mapping[Value, Value]  # pointers that end a range, each with its beginning
 
     @property
     def parameters(self) -> list[Value]:
@@ -77,7 +78,7 @@ class ExampleMaker:
         registers = (v for v in program.inputs if v.shape and v.element is not I1)
         if any(not self.uses.of(v) & STEERS for v in registers):
             next(self.memories)  # the first hundred numbers go to those registers
-        ends, program.examples = self.uses.ends(program.inputs), {}
+        ends, program.examples = self.wanted.ends, {}
         for key, slot in slots.items():
             if key in fixed:
                 program.examples[key] = fixed[key]

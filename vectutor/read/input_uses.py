@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from enum import Flag, auto
 from typing import NamedTuple
 
@@ -103,19 +103,6 @@ class InputUses:
     def has_side(self, inputs: Iterable[Value]) -> bool:
         """Whether one of these is a count and a stride at once, as a matrix's side is."""
         return any(Use.COUNT | Use.FACTOR in self.of(each) for each in inputs if not each.shape)
-
-    def ends(self, inputs: Sequence[Value]) -> dict[Value, Value]:
-        """Each pointer that is compared but never followed, with the one whose range it ends."""
-        compared = [
-            x for x in inputs if x.element.pointee and not x.shape and Use.END in self.of(x)
-        ]
-        ends, begin = {}, None
-        for each in compared:
-            if self.of(each) & _OF_POINTERS:
-                begin = each
-            elif begin is not None:
-                ends[each], begin = begin, None
-        return ends
 
     def reached_from(self, inputs: Iterable[Value]) -> dict[Hashable, set[Value]]:
         """For each value, which of these inputs go into it as data."""

@@ -13,6 +13,7 @@ from vectutor.ir.program import Program
 from vectutor.read.example_maker import ExampleMaker, Wanted, parameter_name
 from vectutor.read.given_inputs import conform
 from vectutor.read.input_uses import InputUses, Use
+from vectutor.read.pointer_ranges import ends
 from vectutor.read.thresholds import settle_comparisons
 from vectutor.read.trials import choose_sizes, try_out
 from vectutor.support.errors import VectutorError, did_you_mean
@@ -54,9 +55,8 @@ def choose_inputs(program: Program, given: Mapping[str, Any]) -> None:
         program.examples = {key: fixed[key] for key in slots}
         return
     uses = InputUses(program)
-    ends = uses.ends(program.inputs).items()
-    program.guessed -= {parameter_name(end) for end, of in ends if parameter_name(of) in chosen}
-    wanted = Wanted(program, uses, fixed, records, [x for x in unset if _is_input(x, uses)])
+    inputs = [each for each in unset if _is_input(each, uses)]
+    wanted = Wanted(program, uses, fixed, records, inputs, ends(program, uses))
     choices, trial = choose_sizes(wanted)
     if wanted.globals and trial and trial.trace.error:  # as a string does that has no end
         for owner in wanted.globals:

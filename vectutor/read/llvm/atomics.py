@@ -58,7 +58,7 @@ def _cmpxchg(scope: ValueScope, operation: LlvmOperation) -> LlvmValue:
 
 
 def _fence(scope: ValueScope, _: LlvmOperation) -> LlvmValue:
-    scope.builder.drop("atomic")
+    scope.builder.drop("atomic", "fence")
     return LlvmValue(VOID, ())
 
 

@@ -41,7 +41,7 @@ def hints_in(operation: LlvmOperation) -> list[str]:
     callee = operation.callee
     if not isinstance(callee, Token) or not (callee.type == "ASM" or callee.startswith("@llvm.")):
         return []
-    return [kind for kind, spelling in HINTS.items() if re.search(spelling, callee)]
+    return [kind for kind, spelling in HINTS.items() if re.search(spelling, callee.lower())]
 
 
 def callee_name(operation: LlvmOperation) -> str:

@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from vectutor.core.trace import Trace
-from vectutor.ir.control_flow import functions
+from vectutor.ir.control_flow import functions, hints_of
 from vectutor.ir.program import Program
 from vectutor.isa.x86.features import needs_avx512
 from vectutor.lowering.result import Lowering
@@ -52,6 +52,7 @@ class Cost(Displayed):
         )
         self.is_loop, self.elements = trip.header is not None, trip.elements
         self.instructions, self.missing = trip.walk.instructions, bounds.missing
+        self._hints = hints_of(program)
         self._has_branches, site = trip.walk.has_branches, site_of(trip)
         self.where = f" in {trip.program.name}" * (trip.program.name != program.name)
         self.where += f" at line {site.line}" if site and site.pasted else ""
@@ -82,6 +83,7 @@ class Cost(Displayed):
         if self.missing:  # it may well cost more than all the rest, so it comes first
             rest = f"Of the rest, {verdict[0].lower()}{verdict[1:]}"
             verdict = f"There is no figure for {listed(self.missing)}. {rest}"
+        verdict += f" Each {listed(self._hints)} is left out." if self._hints else ""
         return verdict + " At a branch, the longer way is counted." * self._has_branches
 
     @property

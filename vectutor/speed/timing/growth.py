@@ -48,13 +48,13 @@ class Probes(NamedTuple):
                 power = each
         return Growth(whole, rise / (1 - 0.5**power) / self.n**power, power)
 
-    def keep_raising(self, amount: Callable[[Footprint], int]) -> bool:
+    def wanders(self, amount: Callable[[Footprint], int]) -> bool:
         quarter, half, whole = map(amount, self[1:])
-        return whole - half >= half - quarter > 0
+        return not quarter <= half <= whole
 
     @property
     def keep_growing(self) -> bool:
-        return self.keep_raising(lambda each: each.bytes)
+        return self.whole.bytes - self.half.bytes >= self.half.bytes - self.quarter.bytes > 0
 
     @property
     def work_power(self) -> int:

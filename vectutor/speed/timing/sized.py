@@ -76,7 +76,7 @@ class Sized:
 
         It is a table that data picks from, if its reach wanders or has outlasted the forecast.
         """
-        if not self._probes.keep_raising(lambda each: each.reaches[key].end):
+        if self._probes.wanders(lambda each: each.reaches[key].end):
             return
         name, growth = key.name if isinstance(key, Buffer) else key, self._ends[key]
         if n > self._checked_until and growth.at(self._checked_until) <= length < growth.at(n):

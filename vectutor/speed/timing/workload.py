@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from vectutor.core.access import SCATTER
 from vectutor.core.copies import owners_of
-from vectutor.ir.control_flow import captured_buffers, functions, loops, nodes
-from vectutor.ir.program import HINTS, Program
+from vectutor.ir.control_flow import captured_buffers, functions, hints_of, loops, nodes
+from vectutor.ir.program import Program
 from vectutor.read.c.sizes import trip_count
 from vectutor.read.input_uses import STEERS, InputUses, Use
+from vectutor.read.pointer_ranges import compared_pairs, is_followed
 from vectutor.support.errors import VectutorError
 from vectutor.support.words import listed
 
@@ -36,7 +36,7 @@ def workload_of(
     given = {key: each for key, each in given.items() if key in program.examples}
     length, examples = _length(program), shared_examples(program, rivals)
     differing = unshared(program, rivals, [*given, *length])
-    length = length if given.keys().isdisjoint(length) else []
+    length = length if given.keys().isdisjoint(length[-1:]) else []
     workload: Workload
     if length or any(map(callable, given.values())):
         workload = Sized(program, examples, given, length, sizes)
@@ -53,8 +53,7 @@ def workload_of(
         workload.cautions.append(
             f"The work of {program.name} depends on {listed(zeros)}, which the source leaves as 0."
         )
-    dropped = {word for function in functions(program) for word in function.dropped}
-    if hints := [each for each in HINTS if each in dropped]:
+    if hints := hints_of(program):
         workload.cautions.append(
             f"{program.name} is timed without each {listed(hints)}, which the model leaves out."
         )
@@ -95,14 +94,10 @@ def _length(program: Program) -> list[str]:
         count = trip_count(program)
     if count is not None:
         return [key for key, slot in slots.items() if slot is count]
-    compared = {
-        key: owners
-        for key, slot in slots.items()
-        if Use.END in uses.of(slot) and (owners := owners_of(program.examples[key]))
-    }
-    for pair in itertools.combinations(compared, 2):
+    keys, pairs = {slot: key for key, slot in slots.items()}, compared_pairs(program, uses)
+    for pair in pairs:
+        first, second = (set(owners_of(program.examples[keys[each]])) for each in pair)
         # A reader keeps apart two ends that are both followed, and then its examples do not run.
-        is_shared = compared[pair[0]][0] is compared[pair[1]][0]
-        if is_shared or (len(compared) == 2 and program.try_run().error):
-            return sorted(pair, key=lambda key: not uses.of(slots[key]) & (Use.READ | Use.WRITTEN))
+        if first & second or (len(pairs) == 1 and program.try_run().error):
+            return [keys[each] for each in sorted(pair, key=lambda x: not is_followed(uses, x))]
     return []
