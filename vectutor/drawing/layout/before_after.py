@@ -313,7 +313,8 @@ class RewritePages(StepPages):
         detail = self._detail(left) if self._is_part else _FULL
         scene = framed(self._sides.scene(detail, op_at(self.timeline, number), self._side))
         scene.append(step, -MARGIN)
-        scene.description += f"\n{step.description}"
+        # The step comes first, since a screen reader's label is cut short.
+        scene.description = f"{step.description}\n{scene.description}"
         return scene
 
 
