@@ -28,13 +28,16 @@ function render({ model, el }) {
     const { number, html } = model.get("opening");
     // A change of room often leaves a small picture as it was, and the lane under the pointer too.
     const same = fetched.get(number) === html && painted.get(number);
-    for (const frame of painted.values()) if (frame !== same) frame.remove();
+    // If the reader has moved on meanwhile, their step stays on show until its new frame comes.
+    const kept = number !== step && !overview && viewer.shown !== same && viewer.shown;
+    for (const frame of painted.values()) if (frame !== same && frame !== kept) frame.remove();
     for (const each of [fetched, painted, asked]) each.clear();
     folded = new Set(model.get("folded"));
     fetched.set(number, html);
     if (same) painted.set(number, same);
     box.style.minHeight = "";
-    viewer.show(overview ?? paint(number));
+    if (kept) painted.set("stale", kept);
+    else viewer.show(overview ?? paint(number));
     viewer.pin(viewer.pinned); // these may be other steps
     turn();
   }
