@@ -125,6 +125,20 @@ def test_a_hint_that_is_left_out_is_named_and_changes_no_verdict(statement, kind
     assert vt.compare(program, vt.read_c(source % "")).kind == "proved"
 
 
+@pytest.mark.parametrize(
+    ("name", "helper"),
+    [
+        ("ctpop", "popcount_u16x8"),
+        ("sadd.sat", "add_sat_i16x8"),
+        ("vector.reduce.add", "reduce_add_u16x8"),
+    ],
+)
+def test_a_function_may_have_the_name_of_a_helper(name, helper):
+    program = c_programs.integer_op(name, 16, 8)
+    program.name = helper
+    assert c_file(program).name == f"{helper}_" and f" {helper}(" in program.to_c()
+
+
 def test_an_intrinsic_with_no_result_is_kept():
     def kernel(v):
         x86._mm256_zeroupper()

@@ -18,7 +18,8 @@ _KEYWORDS = """
 """
 # Our typedefs and helpers, and the types and macros of the headers.
 _RESERVED = re.compile(
-    r"((select|fm(a|in|ax)|sqrt|floor|ceil|trunc|roundeven|masked_(load|store)|bits_of)_)?"
+    r"((select|fm(a|in|ax)|sqrt|floor|ceil|trunc|roundeven|masked_(load|store)|bits_of"
+    r"|(add|sub)_sat|popcount|c[lt]zg|bitreverse|reduce_(add|mul|and|x?or|min|max))_)?"
     r"[iuf]\d+(x\d+)+(_u)?|([iuf]\d+|pointer)_u|(b?f|[iu])\d+_as_\w+|sqrt_f\d+"
     r"|(u?int|b?float|poly|mfloat|size|wchar|ptrdiff|l*div)\w*_t|[A-Z][A-Z\d_]*_(MIN|MAX|C|WIDTH)"
     r"|EXIT_\w+|\w+_ENDIAN|BYTE_ORDER|FD_\w+|W(NOHANG|UNTRACED|STOPPED|EXITED|CONTINUED|NOWAIT)"
