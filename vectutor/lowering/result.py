@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -29,6 +30,11 @@ class Rewrite:
 
     def __repr__(self) -> str:
         return f"{self.rule}: {self.sentence}"
+
+
+def rules_text(rewrites: Iterable[Rewrite]) -> str:
+    """The name of each rule that was used, once."""
+    return ", ".join(dict.fromkeys(each.rule for each in rewrites))
 
 
 @dataclass(eq=False, repr=False)

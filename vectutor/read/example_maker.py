@@ -78,14 +78,9 @@ class ExampleMaker:
         registers = (v for v in program.inputs if v.shape and v.element is not I1)
         if any(not self.uses.of(v) & STEERS for v in registers):
             next(self.memories)  # the first hundred numbers go to those registers
-        ends, program.examples = self.wanted.ends, {}
+        program.examples = {}  # one by one, since an end goes by the example of its beginning
         for key, slot in slots.items():
-            if key in fixed:
-                program.examples[key] = fixed[key]
-            else:
-                program.examples[key] = (
-                    self.end(slot, ends[slot]) if slot in ends else self.make(slot)
-                )
+            program.examples[key] = fixed[key] if key in fixed else self.make(slot)
         for owner in self.wanted.globals:
             if owner.type.lanes == 1:
                 number = self.scalar(owner.pointer, owner.element)
@@ -96,6 +91,8 @@ class ExampleMaker:
                 )
 
     def make(self, slot: Value) -> Vec | Buffer:
+        if slot in self.wanted.ends:
+            return self.end(slot, self.wanted.ends[slot])
         if slot.element.pointee:
             return self.memory(slot, slot.element.pointee)
         numbers = self.lanes(slot) if slot.shape else np.array([self.scalar(slot, slot.element)])

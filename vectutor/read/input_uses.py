@@ -20,6 +20,7 @@ from vectutor.core.value import Value, Vec
 from vectutor.ir.extents import DIMENSION
 from vectutor.ir.program import Call, Jump, Program, Return
 from vectutor.isa.vector.memref_checks import require_equal
+from vectutor.support.graphs import reached
 from vectutor.support.types import I1
 
 
@@ -106,18 +107,15 @@ class InputUses:
 
     def reached_from(self, inputs: Iterable[Value]) -> dict[Hashable, set[Value]]:
         """For each value, which of these inputs go into it as data."""
-        users = defaultdict(list)
+        users: dict[Hashable, list[Hashable]] = defaultdict(list)
         for target, sources in self._sources.items():
             for source in () if target in self._not_data else sources:
                 users[source].append(target)
-        reached: dict[Hashable, set[Value]] = defaultdict(set)
+        found: dict[Hashable, set[Value]] = defaultdict(set)
         for each in inputs:
-            waiting: list[Hashable] = [each]
-            while waiting:
-                if each not in reached[value := waiting.pop()]:
-                    reached[value].add(each)
-                    waiting += users[value]
-        return reached
+            for value in reached(list[Hashable]([each]), users.__getitem__):
+                found[value].add(each)
+        return found
 
     def _keep_promise(self, value: Hashable, number: int) -> None:
         """If the value is just the size of a buffer, passed along, then that is its size."""

@@ -12,6 +12,7 @@ from vectutor.core.value import Value
 from vectutor.ir.control_flow import functions
 from vectutor.ir.program import Jump, Program, Return
 from vectutor.read.input_uses import InputUses, Use
+from vectutor.support.graphs import reached
 
 _RELATING = arithmetic.eq, arithmetic.lt, arithmetic.sub
 
@@ -42,7 +43,7 @@ def compared_pairs(program: Program, uses: InputUses) -> list[tuple[Value, Value
     users = defaultdict(list)
     for source, target in _flows(program):
         users[source].append(target)
-    made = {each: _made_from(each, users) for each in pointers}
+    made = {each: reached([each], users.__getitem__) for each in pointers}
 
     def meet(a: Value, b: Value) -> bool:
         sides = (pair for op in relating for pair in itertools.permutations(op.operands, 2))
@@ -70,12 +71,3 @@ def _flows(program: Program) -> Iterator[tuple[Value, Value]]:
                 yield from itertools.product(op.operands, op.results)
         for edge in block.end.edges if isinstance(block.end, Jump) else ():
             yield from zip(edge.operands, edge.block.inputs, strict=True)
-
-
-def _made_from(pointer: Value, users: dict[Value, list[Value]]) -> set[Value]:
-    found, waiting = set[Value](), [pointer]
-    while waiting:
-        if (value := waiting.pop()) not in found:
-            found.add(value)
-            waiting += users.get(value, ())
-    return found

@@ -54,7 +54,11 @@ class Trial(NamedTuple):
 
 def try_out(wanted: Wanted, choices: Choices, steps: int) -> Trial:
     """A run of at most so many steps, with room to spare in every buffer."""
-    sizes = [int(v.numpy()) for v in wanted.fixed.values() if isinstance(v, Vec) and _is_number(v)]
+    sizes = [
+        int(v.numpy())
+        for v in wanted.fixed.values()
+        if isinstance(v, Vec) and v.type.is_whole_number
+    ]
     room = range(_ROOM.start, _ROOM.stop + min(8 * max([0, *sizes]), 1 << 20))
     maker = ExampleMaker(wanted, choices._replace(reaches=dict.fromkeys(wanted.parameters, room)))
     maker.fill()
@@ -95,10 +99,6 @@ def choose_sizes(wanted: Wanted) -> tuple[Choices, Trial | None]:
     return next((each for each in tried if not each[1].trace.error), tried[0])
 
 
-def _is_number(value: Value) -> bool:
-    return value.element.is_integer and not value.shape
-
-
 def _uses_vectors(trace: Trace) -> bool:
     return any(len(access.lanes) > 1 for step in trace.steps for access in step.accesses)
 
@@ -109,7 +109,8 @@ def _strides(wanted: Wanted, cap: int | None) -> dict[Value, float]:
         return {}
     offsets = [
         slot
-        for slot in filter(_is_number, wanted.parameters)
+        for slot in wanted.parameters
+        if slot.type.is_whole_number
         if Use.ADDRESS in (use := wanted.uses.of(slot)) and slot.element.highest >= _FAR
         if Use.COUNT not in use or STRIDE.search(parameter_name(slot))
     ]

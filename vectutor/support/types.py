@@ -144,6 +144,10 @@ class Type(NamedTuple):
     def is_one_number(self) -> bool:
         return self.lanes == 1 and not self.element.pointee
 
+    @property
+    def is_whole_number(self) -> bool:
+        return self.element.is_integer and not self.shape
+
     def __str__(self) -> str:
         return " × ".join([*map(str, self.shape), self.element.name])
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from vectutor.ir.program import Program
-from vectutor.lowering.result import Lowering
+from vectutor.lowering.result import Lowering, rules_text
 from vectutor.support import services
 from vectutor.support.errors import VectutorError
 from vectutor.verify import Verdict, compare
@@ -38,7 +38,7 @@ class CheckedRewrite:
             one = rewrites[number - 1]
             title = f"Rewrite {number} of {count}: {one.rule}"
             return CheckedRewrite(title, [one.sentence], (one.before, one.after))
-        title = ", ".join(dict.fromkeys(each.rule for each in rewrites))
+        title = rules_text(rewrites)
         sentences = [each.sentence for each in rewrites]
         if count > 1:
             title = f"All {count} rewrites: {title}"

@@ -16,6 +16,7 @@ from vectutor.core.memory import Buffer
 from vectutor.core.origin import lane_around, locate
 from vectutor.core.trace import Step
 from vectutor.core.value import Value
+from vectutor.support.graphs import reached
 
 from .lane_links import End, LaneLinks, LinkKind, MemoryPart, Part
 from .operand_roles import roles_of
@@ -140,9 +141,4 @@ def _bytes(part: Part, lane: int) -> range:
 
 
 def _reached(starts: Iterable[int], edges: Mapping[int, Sequence[int]]) -> set[int]:
-    found, waiting = set(starts), list(starts)
-    while waiting:
-        new = set(edges.get(waiting.pop(), ())) - found
-        found |= new
-        waiting += new
-    return found
+    return reached(starts, lambda each: edges.get(each, ()))

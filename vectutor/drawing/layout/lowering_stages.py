@@ -15,7 +15,7 @@ from vectutor.core.value import Vec
 from vectutor.drawing.analysis.lane_colours import LaneColours
 from vectutor.drawing.analysis.timeline import Timeline
 from vectutor.drawing.palette import CYCLE, GREY, HUES
-from vectutor.lowering.result import Lowering, counts
+from vectutor.lowering.result import Lowering, counts, rules_text
 from vectutor.support import services
 
 from .before_after import count_text
@@ -39,7 +39,7 @@ def lowering_stages(lowerings: Sequence[Lowering], style: Style) -> Scene:
     beside = room >= _LABEL + _MOST_STAGES * (_TILE + _ARROW)
     words = _LABEL - 12 if beside else room
     for lowering in lowerings:
-        rules = ", ".join(dict.fromkeys(rewrite.rule for rewrite in lowering.rewrites))
+        rules = rules_text(lowering.rewrites)
         inputs = ", ".join(str(value.type) for value in lowering.program.inputs)
         price = count_text(counts(lowering.program)), services.estimate(lowering.program)
         facts = [inputs, *filter(None, price), *lowering.reasons[:1]]

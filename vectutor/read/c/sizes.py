@@ -16,7 +16,7 @@ _VECTORISED = re.compile(r"vectorization width: (\d+), interleaved count: (\d+)"
 
 
 def _counts(program: Program, uses: InputUses) -> list[Value]:
-    integers = [value for value in program.inputs if value.element.is_integer and not value.shape]
+    integers = [value for value in program.inputs if value.type.is_whole_number]
     return [value for value in integers if Use.COUNT in uses.of(value)]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from vectutor.isa.family import Intrinsic
+from vectutor.support.graphs import operands_first
 
 from .moves import ANY, JUNK, WIDEST, ZERO, Move, Pattern, RegisterKind
 
@@ -66,15 +67,7 @@ def grafted(root: ShuffleTerm, source: ShuffleTerm) -> ShuffleTerm:
 
 def in_order(terms: Iterable[ShuffleTerm]) -> list[ShuffleTerm]:
     """Each term that these need, once, and after its operands."""
-    done: dict[ShuffleTerm, None] = {}
-    stack = [(term, False) for term in reversed([*terms])]
-    while stack:
-        term, is_ready = stack.pop()
-        if is_ready or not term.operands:
-            done[term] = None
-        elif term not in done:
-            stack += [(term, True), *((each, False) for each in reversed(term.operands))]
-    return [*done]
+    return operands_first(terms, lambda term: term.operands)
 
 
 def shared_constants(

@@ -10,7 +10,7 @@ from vectutor.core.trace import Trace
 from vectutor.ir.control_flow import functions, hints_of
 from vectutor.ir.program import Program
 from vectutor.isa.x86.features import needs_avx512
-from vectutor.lowering.result import Lowering
+from vectutor.lowering.result import Lowering, rules_text
 from vectutor.support import services
 from vectutor.support.errors import VectutorError
 from vectutor.support.services import Displayed
@@ -142,8 +142,7 @@ def cost(*programs: Program, cpu: str | None = None, names: Sequence[str] | None
 
 def _rules(given: object) -> str:
     """Lowerings of one program have its name, so their rules tell them apart."""
-    rewrites = given.rewrites if isinstance(given, Lowering) else ()
-    return ", ".join(dict.fromkeys(each.rule for each in rewrites))
+    return rules_text(given.rewrites) if isinstance(given, Lowering) else ""
 
 
 def usual_cpu(program: Program, *beside: Program) -> Cpu:

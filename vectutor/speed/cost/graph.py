@@ -11,6 +11,7 @@ from vectutor.core.memory import buffer_at
 from vectutor.core.value import Value, Vec
 from vectutor.support import encoding
 from vectutor.support.errors import VectutorError
+from vectutor.support.graphs import operands_first
 from vectutor.support.types import Element, Type
 
 from . import sums
@@ -151,17 +152,7 @@ def constant_lanes(node: Vertex) -> list[int | None] | None:
 
 def reached_from(roots: Iterable[Vertex]) -> list[Vertex]:
     """The roots and all that they use, each after its operands."""
-    order: list[Vertex] = []
-    seen: set[Vertex] = set()
-    waiting = [(root, False) for root in reversed([*roots])]
-    while waiting:
-        node, is_ready = waiting.pop()
-        if is_ready:
-            order.append(node)
-        elif node not in seen:
-            seen.add(node)
-            waiting += [(node, True), *((operand, False) for operand in node.operands[::-1])]
-    return order
+    return operands_first(roots, lambda node: node.operands)
 
 
 def _sum_of(node: Vertex) -> Sum | None:

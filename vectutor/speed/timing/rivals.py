@@ -8,15 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from vectutor.core.memory import Buffer
-from vectutor.core.value import Value, Vec
+from vectutor.core.value import Vec
 from vectutor.ir.program import Program
 from vectutor.read.input_uses import InputUses, Use
 
 from .job import BufferOffset, Job, RepeatedMemory
-
-
-def is_whole_number(value: Value) -> bool:
-    return value.element.is_integer and not value.shape
 
 
 class _Candidate(NamedTuple):
@@ -28,7 +24,7 @@ class _Candidate(NamedTuple):
         """One that the user stated wins, and then the largest, which suits the widest vectors."""
         if isinstance(self.data, RepeatedMemory):
             return self.is_stated, self.data.size
-        return self.is_stated, int(self.data) if is_whole_number(self.data) else 0
+        return self.is_stated, int(self.data) if self.data.type.is_whole_number else 0
 
     @property
     def numbers(self) -> bytes:
@@ -77,9 +73,11 @@ def shared_examples(program: Program, rivals: Sequence[Program]) -> Job:
     return Job(regions, arguments)
 
 
-def unshared(program: Program, rivals: Sequence[Program], ignored: Collection[str]) -> list[str]:
+def unshared(
+    program: Program, uses: InputUses, rivals: Sequence[Program], ignored: Collection[str]
+) -> list[str]:
     """The inputs that steer the program, and for which a rival was given other numbers."""
-    uses, found = InputUses(program), []
+    found = []
     for key, slot in zip(program.examples, program.inputs, strict=True):
         if key not in {*ignored, *program.guessed} and uses.of(slot) & (Use.COUNT | Use.INDEX):
             stated = (each for each in _counterparts(program, key, rivals) if each.is_stated)

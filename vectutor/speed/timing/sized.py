@@ -18,7 +18,6 @@ from vectutor.support.words import listed
 
 from .growth import MOST_PROBED, Growth, probe
 from .job import BufferOffset, Footprint, Job, RepeatedMemory
-from .rivals import is_whole_number
 
 _PERIOD = 1 << 16  # elements; more than a branch predictor can learn
 _FIRST_USUAL = {1: 1024, 2: 32, 3: 16}  # size, by the power of n
@@ -39,7 +38,7 @@ class Sized:
         self._slots = dict(zip(program.examples, program.inputs, strict=True))
         own = {k: _shuffled(x) for k, x in examples.regions.items()}
         self._examples = examples._replace(regions=own)
-        open_numbers = {k for k in program.guessed if is_whole_number(self._slots[k])}
+        open_numbers = {k for k in program.guessed if self._slots[k].type.is_whole_number}
         strides = sorted(filter(STRIDE.search, open_numbers.difference(given, length)))
         self._strides = dict.fromkeys(strides, _WIDE_STRIDE)  # as multiples of n
         self._strides = self._fitted_strides() if strides else {}
@@ -180,7 +179,7 @@ class Sized:
             if key in self._strides or [key] == self._length != ["n"]:
                 times = self._strides.get(key, 1)
                 said.append(f"{key} = {times if times > 1 else ''}n")
-            elif isinstance(each, Vec) and is_whole_number(each):
+            elif isinstance(each, Vec) and each.type.is_whole_number:
                 other = small[key]
                 said += [f"{key} = {int(each)}"] * (
                     isinstance(other, Vec) and int(other) == int(each)

@@ -16,7 +16,7 @@ from vectutor.support.errors import VectutorError
 from vectutor.support.words import listed
 
 from .blocks import Blocks
-from .rivals import is_whole_number, shared_examples, unshared
+from .rivals import shared_examples, unshared
 from .sized import Sized
 
 Workload = Sized | Blocks
@@ -34,8 +34,9 @@ def workload_of(
     """
     _require_timeable(program)
     given = {key: each for key, each in given.items() if key in program.examples}
-    length, examples = _length(program), shared_examples(program, rivals)
-    differing = unshared(program, rivals, [*given, *length])
+    uses = InputUses(program)
+    length, examples = _length(program, uses), shared_examples(program, rivals)
+    differing = unshared(program, uses, rivals, [*given, *length])
     length = length if given.keys().isdisjoint(length[-1:]) else []
     workload: Workload
     if length or any(map(callable, given.values())):
@@ -47,7 +48,6 @@ def workload_of(
             f"{program.name} branches on what it stores. It is timed on its own output, on which "
             "it does other work."
         )
-    uses = InputUses(program)
     unset = (each for each in captured_buffers(program) if each.example is not None)
     if zeros := [str(each.name) for each in unset if uses.of(each.pointer) & STEERS]:
         workload.cautions.append(
@@ -84,13 +84,13 @@ def _require_timeable(program: Program) -> None:
         )
 
 
-def _length(program: Program) -> list[str]:
+def _length(program: Program, uses: InputUses) -> list[str]:
     """The parameter that is the size; or the start and the end of one buffer; or none."""
     if not any(any(loops(function).values()) for function in functions(program)):
         return []
-    slots, uses = dict(zip(program.examples, program.inputs, strict=True)), InputUses(program)
+    slots = dict(zip(program.examples, program.inputs, strict=True))
     count = slots.get("n")
-    if count is None or not is_whole_number(count) or Use.COUNT not in uses.of(count):
+    if count is None or not count.type.is_whole_number or Use.COUNT not in uses.of(count):
         count = trip_count(program)
     if count is not None:
         return [key for key, slot in slots.items() if slot is count]

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from vectutor.core.copies import owners_of
 from vectutor.core.memory import Buffer, buffer_at
 from vectutor.core.value import Vec
-from vectutor.ir.control_flow import functions
-from vectutor.ir.program import HINTS, Call, Program, Return
+from vectutor.ir.control_flow import functions, hints_of
+from vectutor.ir.program import Call, Program, Return
 from vectutor.isa.x86 import features
 from vectutor.support.errors import UnsupportedError
 from vectutor.support.types import U8, Element
@@ -196,7 +196,7 @@ class _FileWriter:
         dropped = {word for each in self.writers for word in each.program.dropped}
         notes = [self._flags()]
         notes += [f"What was {x} in the source is not so here." for x in _PLAIN if x in dropped]
-        notes += [f"Each {x} of the source is left out." for x in HINTS if x in dropped]
+        notes += [f"Each {x} of the source is left out." for x in hints_of(self.entry)]
         return "\n".join([*map(comment, notes), includes, "", rest, ""])
 
     def _flags(self) -> str:

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from vectutor.ir.control_flow import reverse_postorder
+from vectutor.support.graphs import reached
 
 from .expressions import Assignment, CBlock, Expr
 from .operators import joined, negation
@@ -97,13 +98,8 @@ class Structure:
         return a is b
 
     def _loop(self, header: CBlock) -> set[CBlock]:
-        waiting = [each for each in self.sources[header] if self._dominates(header, each)]
-        body = {header} if waiting else set()
-        while waiting:
-            if (block := waiting.pop()) not in body:
-                body.add(block)
-                waiting += self.sources[block]
-        return body
+        ends = [each for each in self.sources[header] if self._dominates(header, each)]
+        return reached(ends, lambda block: () if block is header else self.sources[block])
 
     def _place(self) -> None:
         exits = {header: self._main_exit(header) for header in self.loops}

@@ -10,6 +10,7 @@ from vectutor.core.op import Op
 from vectutor.core.value import Value
 from vectutor.ir.control_flow import functions, operands_at_end
 from vectutor.ir.program import Call, Jump, Program, Return
+from vectutor.support.graphs import reached
 
 _CHANGE_MEMORY = ("scatter", "free")
 
@@ -50,26 +51,20 @@ class ValueUses:
             self._sources[input].append(operand)
 
     def _behind(self, values: list[Value], counts: Callable[[Value], bool]) -> set[Value]:
-        found, waiting = set[Value](), list(values)
-        while waiting:
-            value = waiting.pop()
-            if value not in found and counts(value):
-                found.add(value)
-                waiting += self._sources.get(value, ())
-        return found
+        return reached(filter(counts, values), lambda x: filter(counts, self._sources.get(x, ())))
 
 
 def _written_through(op: Op) -> Iterator[Value]:
     """The operands that give an address to store to, and pointers that are stored."""
-    reached = set[Value]()
+    feeding = set[Value]()
     for node in reversed(op.recipe.nodes):
         is_freed = node.primitive.name == "release" and not node.attribute
         if node.primitive.name in _CHANGE_MEMORY or is_freed:
-            reached.update(node.operands[::3] if node.primitive is SCATTER else node.operands)
-        elif node.result in reached and node.primitive.pure:
-            reached.update(node.operands)
+            feeding.update(node.operands[::3] if node.primitive is SCATTER else node.operands)
+        elif node.result in feeding and node.primitive.pure:
+            feeding.update(node.operands)
     pairs = zip(op.recipe.inputs, op.operands, strict=True)
-    return (operand for input, operand in pairs if input in reached)
+    return (operand for input, operand in pairs if input in feeding)
 
 
 def _hedged_by(op: Op) -> Iterable[Value]:

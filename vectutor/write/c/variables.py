@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from vectutor.ir.control_flow import reverse_postorder
+from vectutor.support.graphs import reached
 
 from .expressions import Assignment, CBlock, Expr
 from .jumps import backwards, live_out, mentioned, straightened
@@ -47,13 +48,9 @@ class Variables:
         sources = defaultdict(list)
         for target, value in (copy for block in self.blocks for copy in block.copies):
             sources[target].append(value)
-        waiting = [node for block in self.blocks for node in block.nodes if node.is_effect]
-        waiting += [block.tested for block in self.blocks if block.tested]
-        used = set[Expr]()
-        while waiting:
-            if (expr := waiting.pop()) not in used:
-                used.add(expr)
-                waiting += [*expr.operands, *sources.get(expr, ())]
+        roots = [node for block in self.blocks for node in block.nodes if node.is_effect]
+        roots += [block.tested for block in self.blocks if block.tested]
+        used = reached(roots, lambda expr: (*expr.operands, *sources.get(expr, ())))
         for block in self.blocks:
             block.copies = [(x, value) for x, value in block.copies if x in used and x is not value]
 
